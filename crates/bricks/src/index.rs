@@ -1,0 +1,124 @@
+//! The JSON objects that lead from a variable to its bricks.
+
+use serde::{Deserialize, Serialize};
+use skybrick_field::{Grid, Levels, Time};
+
+use crate::{BRICK_SHAPE, Kind, ObjectId, Scale, Stored};
+
+/// The fields that one variable has.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct VariableIndex {
+    pub fields: Vec<FieldEntry>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FieldEntry {
+    /// The valid time.
+    pub time: Time,
+    pub member: u32,
+    /// When the forecast started.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub run: Option<Time>,
+    /// Its [`FieldIndex`].
+    pub field: ObjectId,
+}
+
+/// One variable at one time, for one member. It has its own geometry, because nests move.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FieldIndex {
+    pub grid: Grid,
+    pub levels: Levels,
+    pub values: Array,
+    /// The coordinate array, where the levels need one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub coordinate: Option<Array>,
+    /// For levels that run through mountains: the ground's pressure in Pa, or its height in m.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ground: Option<Array>,
+}
+
+/// Numbers on a field's grid.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Array {
+    /// One for each level; `None` where the whole level is missing.
+    pub scales: Vec<Option<Scale>>,
+    /// A [`BrickList`] for each tier. Tier `n` keeps every `2^n`th row and column.
+    pub tiers: Vec<ObjectId>,
+}
+
+/// The bricks of one tier of an array: along x first, then y, then upward.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct BrickList {
+    pub bricks: Vec<BrickEntry>,
+}
+
+/// A brick, and the least and greatest full-resolution value in its place, if there is any.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct BrickEntry(pub ObjectId, pub Option<[f32; 2]>);
+
+/// Tiers halve a grid until one brick covers it.
+pub fn tier_count(grid: &Grid) -> usize {
+    let bricks = grid.shape().into_iter().zip(BRICK_SHAPE).map(|(points, side)| points.div_ceil(side)).max();
+    bricks.unwrap_or(1).next_power_of_two().ilog2() as usize + 1
+}
+
+impl VariableIndex {
+    pub fn entry(&self, time: Time, member: u32) -> Option<&FieldEntry> {
+        self.fields.iter().find(|entry| entry.time == time && entry.member == member)
+    }
+}
+
+impl FieldIndex {
+    /// The least and greatest pressure in Pa, or height in m, at which `level` lies.
+    pub fn level_extent(&self, level: usize) -> Option<[f64; 2]> {
+        let [a, b] = self.levels.coefficients(level);
+        let coordinate = match self.levels.coordinate_level(level) {
+            Some(own) => self.coordinate.as_ref()?.scales[own]?.range(),
+            None => [0.0; 2],
+        };
+        Some(coordinate.map(|c| a + b * c))
+    }
+
+    fn check(&self) -> Result<(), String> {
+        self.grid.check().map_err(|cause| format!("the grid is unusable: {cause}"))?;
+        self.levels.check().map_err(|cause| format!("the levels are unusable: {cause}"))?;
+        let fits = |array: Option<&Array>, levels: usize| {
+            array.map_or(levels == 0, |array| {
+                array.scales.len() == levels && array.tiers.len() == tier_count(&self.grid)
+            })
+        };
+        let all_fit = fits(Some(&self.values), self.levels.count())
+            && fits(self.coordinate.as_ref(), self.levels.coordinate_levels())
+            && fits(self.ground.as_ref(), self.ground.iter().len());
+        all_fit.then_some(()).ok_or_else(|| "its arrays do not fit its grid and levels".into())
+    }
+}
+
+fn from_json<T: for<'a> Deserialize<'a>>(bytes: &[u8]) -> Result<T, String> {
+    serde_json::from_slice(bytes).map_err(|cause| cause.to_string())
+}
+
+impl Stored for VariableIndex {
+    const KIND: Kind = Kind::Json;
+
+    fn decode(bytes: &[u8]) -> Result<Self, String> {
+        from_json(bytes)
+    }
+}
+
+impl Stored for FieldIndex {
+    const KIND: Kind = Kind::Json;
+
+    fn decode(bytes: &[u8]) -> Result<Self, String> {
+        let field: Self = from_json(bytes)?;
+        field.check().map(|()| field)
+    }
+}
+
+impl Stored for BrickList {
+    const KIND: Kind = Kind::Json;
+
+    fn decode(bytes: &[u8]) -> Result<Self, String> {
+        from_json(bytes)
+    }
+}

@@ -1,0 +1,24 @@
+//! The dataset format, which `docs/format.md` specifies: a manifest, and immutable objects named by
+//! their checksums. This crate does no I/O; it turns values into objects and objects into values.
+
+mod brick;
+mod error;
+mod index;
+mod manifest;
+mod object;
+mod reader;
+mod scale;
+mod store;
+#[cfg(feature = "write")]
+mod writer;
+
+pub use brick::{BRICK_SHAPE, Brick, MISSING_CODE, brick_counts};
+pub use error::Error;
+pub use index::{Array, BrickEntry, BrickList, FieldEntry, FieldIndex, VariableIndex, tier_count};
+pub use manifest::{FORMAT_VERSION, MANIFEST_PATH, Manifest, Variable};
+pub use object::{Kind, ObjectId, Stored};
+pub use reader::{LoadedArray, LoadedField, Region, probe};
+pub use scale::{Precision, Scale};
+pub use store::{Store, Wait};
+#[cfg(feature = "write")]
+pub use writer::{ArrayWriter, Sink};

@@ -1,0 +1,168 @@
+//! Gathers the bricks of part of a field, and samples them.
+
+use std::{collections::BTreeMap, ops::Range, sync::Arc};
+
+use skybrick_field::{Column, Columns, Grid, Missing, Place, VerticalAxis, sample};
+
+use crate::{
+    Array, BRICK_SHAPE, Brick, BrickList, Error, FieldIndex, Kind, ObjectId, Scale, Store, Wait, brick_counts,
+};
+
+/// A part of a field at one tier.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Region {
+    pub tier: usize,
+    /// Bricks along x and y, each once.
+    pub stacks: Vec<[usize; 2]>,
+    pub levels: Range<usize>,
+}
+
+impl Region {
+    /// The region that holds `columns` of the tier's grid.
+    pub fn around(tier: usize, columns: impl IntoIterator<Item = Column>, levels: Range<usize>) -> Self {
+        let mut stacks: Vec<_> =
+            columns.into_iter().map(|[i, j]| [i / BRICK_SHAPE[0], j / BRICK_SHAPE[1]]).collect();
+        stacks.sort_unstable();
+        stacks.dedup();
+        Self { tier, stacks, levels }
+    }
+
+    /// The levels that a sample between two positions, in Pa or m, can depend on.
+    pub fn levels_between(field: &FieldIndex, positions: [f64; 2]) -> Range<usize> {
+        let axis = field.levels.axis();
+        let upward = |pair: [f64; 2]| {
+            let [a, b] = pair.map(|position| axis.upward(position));
+            [a.min(b), a.max(b)]
+        };
+        let ([bottom, top], count) = (upward(positions), field.levels.count());
+        let extent = |level| field.level_extent(level).map(upward);
+        let first = (0..count).rfind(|&level| extent(level).is_some_and(|[_, highest]| highest < bottom));
+        let last = (0..count).find(|&level| extent(level).is_some_and(|[lowest, _]| lowest > top));
+        first.unwrap_or(0)..last.map_or(count, |level| level + 1)
+    }
+}
+
+/// The bricks of one array in a [`Region`].
+pub struct LoadedArray {
+    /// How many bricks the whole tier has along each axis.
+    pub counts: [usize; 3],
+    /// By their place in the tier's list.
+    pub bricks: BTreeMap<usize, (ObjectId, Arc<Brick>)>,
+    pub scales: Vec<Option<Scale>>,
+}
+
+impl LoadedArray {
+    fn load(
+        store: &mut Store,
+        array: &Array,
+        grid: &Grid,
+        region: &Region,
+        levels: Range<usize>,
+    ) -> Result<Self, Wait> {
+        let list_id = array.tiers[region.tier];
+        let list = store.get::<BrickList>(list_id)?;
+        let shape = [grid.x.count(), grid.y.count(), array.scales.len()];
+        let counts = brick_counts(shape);
+        let misfit = || Error::Damaged {
+            path: list_id.path(Kind::Json),
+            cause: "its bricks do not fit the grid".into(),
+        };
+        if list.bricks.len() != counts.iter().product::<usize>() {
+            return Err(misfit().into());
+        }
+        let slabs = levels.start / BRICK_SHAPE[2]..levels.end.div_ceil(BRICK_SHAPE[2]);
+        let load = |at: [usize; 3]| {
+            let index = (at[2] * counts[1] + at[1]) * counts[0] + at[0];
+            let id = list.bricks[index].0;
+            let brick = store.get::<Brick>(id)?;
+            let expected =
+                [0, 1, 2].map(|axis| BRICK_SHAPE[axis].min(shape[axis] - at[axis] * BRICK_SHAPE[axis]));
+            if brick.shape == expected { Ok((index, (id, brick))) } else { Err(misfit().into()) }
+        };
+        // Asking for all before looking at any lets them be fetched together.
+        let asked: Vec<Result<_, Wait>> =
+            slabs.flat_map(|z| region.stacks.iter().map(move |&[x, y]| [x, y, z])).map(load).collect();
+        Ok(Self {
+            counts,
+            bricks: asked.into_iter().collect::<Result<_, _>>()?,
+            scales: array.scales.clone(),
+        })
+    }
+
+    /// NaN where missing, or outside what was loaded.
+    pub fn at(&self, [i, j]: Column, level: usize) -> f64 {
+        let [nx, ny, nz] = BRICK_SHAPE;
+        let index = (level / nz * self.counts[1] + j / ny) * self.counts[0] + i / nx;
+        let (Some((_, brick)), Some(scale)) = (self.bricks.get(&index), self.scales[level]) else {
+            return f64::NAN;
+        };
+        scale.decode(brick.codes[(level % nz * brick.shape[1] + j % ny) * brick.shape[0] + i % nx])
+    }
+}
+
+/// A [`Region`] of a field with all that is needed to sample it.
+pub struct LoadedField {
+    pub index: Arc<FieldIndex>,
+    pub region: Region,
+    /// The tier's grid.
+    pub grid: Grid,
+    pub values: LoadedArray,
+    pub coordinate: Option<LoadedArray>,
+    pub ground: Option<LoadedArray>,
+}
+
+impl LoadedField {
+    pub fn load(store: &mut Store, index: &Arc<FieldIndex>, region: Region) -> Result<Self, Wait> {
+        let grid = index.grid.thinned(1 << region.tier);
+        let mut load = |array: &Array| {
+            let levels = if array.scales.len() == 1 { 0..1 } else { region.levels.clone() };
+            LoadedArray::load(store, array, &grid, &region, levels)
+        };
+        let values = load(&index.values);
+        let [coordinate, ground] =
+            [&index.coordinate, &index.ground].map(|array| array.as_ref().map(&mut load).transpose());
+        Ok(Self {
+            values: values?,
+            coordinate: coordinate?,
+            ground: ground?,
+            index: index.clone(),
+            region,
+            grid,
+        })
+    }
+
+    /// The exact value at `position`, in Pa or m, which must lie among the region's levels.
+    pub fn sample(&self, lon_lat: [f64; 2], position: f64) -> Result<f64, Missing> {
+        sample(&self.grid, &self.index.levels, self, lon_lat, position)
+    }
+}
+
+impl Columns for LoadedField {
+    fn value(&self, column: Column, level: usize) -> f64 {
+        self.values.at(column, level)
+    }
+
+    fn coordinate(&self, column: Column, level: usize) -> f64 {
+        let Some(array) = &self.coordinate else { return f64::NAN };
+        if array.scales.len() == 1 || self.region.levels.contains(&level) {
+            return array.at(column, level);
+        }
+        // A level that was not loaded lies wholly above or below, so any position of it steers a search.
+        array.scales[level].map_or(f64::NAN, |scale| scale.offset)
+    }
+}
+
+/// The exact value of a field at a place, from its full-resolution bricks.
+pub fn probe(store: &mut Store, field: ObjectId, place: Place) -> Result<Result<f64, Missing>, Wait> {
+    let index = store.get::<FieldIndex>(field)?;
+    let axis = index.levels.axis();
+    let position = place.altitude.on(axis).ok_or(match axis {
+        VerticalAxis::Pressure => Error::WrongAxis { has: "pressure", give: "pressure_hpa" },
+        VerticalAxis::Height => Error::WrongAxis { has: "height", give: "height_m" },
+    })?;
+    let lon_lat = [place.lon, place.lat];
+    let Some(stencil) = index.grid.stencil(lon_lat) else { return Ok(Err(Missing::OutsideDomain)) };
+    let region =
+        Region::around(0, stencil.map(|(column, _)| column), Region::levels_between(&index, [position; 2]));
+    Ok(LoadedField::load(store, &index, region)?.sample(lon_lat, position))
+}

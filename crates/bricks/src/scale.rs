@@ -1,0 +1,79 @@
+//! Quantisation. Each level has its own scale: one range for a whole field would wipe out
+//! stratospheric humidity, and the tropopause beside a mesosphere at thousands of PVU.
+
+use serde::{Deserialize, Serialize};
+use skybrick_field::Plane;
+
+use crate::MISSING_CODE;
+
+/// How finely a level's range is divided.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Precision {
+    /// The error is at most 1/8000 of the range.
+    Values,
+    /// All 16 bits, because the pressures of neighbouring levels must stay in order.
+    Coordinate,
+}
+
+impl Precision {
+    fn steps(self) -> f64 {
+        match self {
+            // A few over 4000 leave room for rounding in `f32`.
+            Self::Values => 4095.0,
+            Self::Coordinate => f64::from(MISSING_CODE - 1),
+        }
+    }
+}
+
+/// Code `c` stands for `offset + c · step`; `top` is the greatest code in use.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "(f64, f64, u16)", into = "(f64, f64, u16)")]
+pub struct Scale {
+    pub offset: f64,
+    pub step: f64,
+    pub top: u16,
+}
+
+impl Scale {
+    /// The scale for `plane`, on the source's own step if that is coarse enough. `None` if it has no value.
+    pub fn fit(plane: &Plane, precision: Precision) -> Option<Self> {
+        let widen = |[low, high]: [f32; 2], &value: &f32| {
+            let value = if value.is_finite() { value } else { f32::NAN };
+            [low.min(value), high.max(value)]
+        };
+        let [low, high] = plane.values.iter().fold([f32::INFINITY, f32::NEG_INFINITY], widen).map(f64::from);
+        if low >= high {
+            return (low == high).then_some(Self { offset: low, step: 0.0, top: 0 });
+        }
+        let fits = |step: &f64| (1.0..=precision.steps()).contains(&((high - low) / step).round());
+        let step = plane.step.map(f64::abs).filter(fits).unwrap_or((high - low) / precision.steps());
+        Some(Self { offset: low, step, top: ((high - low) / step).round() as u16 })
+    }
+
+    pub fn encode(&self, values: &[f32]) -> Vec<u16> {
+        let per_step = if self.step > 0.0 { 1.0 / self.step } else { 0.0 };
+        let code = |value: f32| (((f64::from(value) - self.offset) * per_step + 0.5) as u16).min(self.top);
+        values.iter().map(|&value| if value.is_finite() { code(value) } else { MISSING_CODE }).collect()
+    }
+
+    pub fn decode(&self, code: u16) -> f64 {
+        if code == MISSING_CODE { f64::NAN } else { self.offset + f64::from(code) * self.step }
+    }
+
+    /// The level's least and greatest value.
+    pub fn range(&self) -> [f64; 2] {
+        [self.offset, self.decode(self.top)]
+    }
+}
+
+impl From<(f64, f64, u16)> for Scale {
+    fn from((offset, step, top): (f64, f64, u16)) -> Self {
+        Self { offset, step, top }
+    }
+}
+
+impl From<Scale> for (f64, f64, u16) {
+    fn from(scale: Scale) -> Self {
+        (scale.offset, scale.step, scale.top)
+    }
+}

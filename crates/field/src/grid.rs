@@ -1,0 +1,169 @@
+//! Horizontal grids: where each column stands, and which columns surround a place.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Axis, Earth, Projection};
+
+/// Indices along x and y.
+pub type Column = [usize; 2];
+
+/// The four columns around a place with their bilinear weights. A weight may be zero.
+pub type Stencil = [(Column, f64); 4];
+
+/// A place this close to a grid line, in cells, lies on it.
+const ON_LINE: f64 = 1e-6;
+
+/// Columns on a projection's plane. Both axes ascend; values are stored row by row, x fastest.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Grid {
+    pub projection: Projection,
+    pub earth: Earth,
+    pub x: Axis,
+    pub y: Axis,
+    /// The rows circle the globe: the first column follows the last, and is not repeated.
+    pub wraps: bool,
+    /// For a reduced grid, which wraps: the number of points in each row, evenly spaced from
+    /// `x.first()`. `x` then describes the longest row, and shorter rows are padded to it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub row_lengths: Option<Vec<usize>>,
+}
+
+impl Grid {
+    /// The most columns along one axis.
+    pub const MAX_SIDE: usize = 1 << 16;
+
+    /// A grid with full rows, which wraps if one more step along x completes the circle.
+    pub fn new(projection: Projection, earth: Earth, x: Axis, y: Axis) -> Self {
+        let (step, count) = (x.mean_step(), x.count());
+        let period =
+            projection.x_period(earth).filter(|period| (period - step * count as f64).abs() < 0.25 * step);
+        let x = match (period, x) {
+            // Files round their increments, which would open a gap at the seam.
+            (Some(period), Axis::Regular { start, .. }) => {
+                Axis::Regular { start, step: period / count as f64, count }
+            }
+            (_, x) => x,
+        };
+        Self { projection, earth, x, y, wraps: period.is_some(), row_lengths: None }
+    }
+
+    /// Says what is wrong with a grid that came from outside.
+    pub fn check(&self) -> Result<(), String> {
+        if !(self.x.is_ascending() && self.y.is_ascending()) {
+            return Err("its coordinates do not ascend".into());
+        }
+        let [nx, ny] = self.shape();
+        if nx.max(ny) > Self::MAX_SIDE {
+            return Err(format!("it is {nx} × {ny} points, and the limit is {} a side", Self::MAX_SIDE));
+        }
+        if self.wraps
+            && self
+                .projection
+                .x_period(self.earth)
+                .is_none_or(|period| self.x.last() - self.x.first() >= period)
+        {
+            return Err("it is said to circle the globe, but its coordinates do not".into());
+        }
+        if self
+            .row_lengths
+            .as_ref()
+            .is_some_and(|rows| !self.wraps || rows.len() != ny || rows.iter().any(|n| !(1..=nx).contains(n)))
+        {
+            return Err("its row lengths do not fit it".into());
+        }
+        if !(self.earth.radius_m > 0.0 && self.lon_lat([0, 0]).iter().all(|degrees| degrees.is_finite())) {
+            return Err("its projection has impossible parameters".into());
+        }
+        Ok(())
+    }
+
+    pub fn shape(&self) -> [usize; 2] {
+        [self.x.count(), self.y.count()]
+    }
+
+    /// The length of one stored level, padding included.
+    pub fn point_count(&self) -> usize {
+        self.x.count() * self.y.count()
+    }
+
+    pub fn row_length(&self, row: usize) -> usize {
+        self.row_lengths.as_ref().map_or(self.x.count(), |lengths| lengths[row])
+    }
+
+    /// Where a column stands on the projection's plane.
+    pub fn position(&self, [i, j]: Column) -> [f64; 2] {
+        let x = match &self.row_lengths {
+            Some(lengths) => self.x.first() + 360.0 * i as f64 / lengths[j] as f64,
+            None => self.x.at(i),
+        };
+        [x, self.y.at(j)]
+    }
+
+    pub fn lon_lat(&self, column: Column) -> [f64; 2] {
+        self.projection.inverse(self.earth, self.position(column))
+    }
+
+    /// Fractional indices of a place, also outside the grid. On a grid that wraps, the first is in
+    /// `[0, x.count()]`; on a reduced grid it counts along the longest row.
+    pub fn index_at(&self, lon_lat: [f64; 2]) -> [f64; 2] {
+        let [x, y] = self.projection.forward(self.earth, lon_lat);
+        let (first, last) = (self.x.first(), self.x.last());
+        let i = match self.projection.x_period(self.earth) {
+            None => self.x.index_of(x),
+            Some(period) if self.wraps => {
+                let x = first + (x - first).rem_euclid(period);
+                if x <= last {
+                    self.x.index_of(x)
+                } else {
+                    (self.x.count() - 1) as f64 + (x - last) / (first + period - last)
+                }
+            }
+            Some(period) => self.x.index_of(x - period * ((x - (first + last) / 2.0) / period).round()),
+        };
+        [i, self.y.index_of(y)]
+    }
+
+    /// The columns around a place, or `None` outside the domain.
+    pub fn stencil(&self, lon_lat: [f64; 2]) -> Option<Stencil> {
+        let [i, j] = self.index_at(lon_lat);
+        let along_row = |(row, row_weight): (usize, f64)| {
+            let length = self.row_length(row);
+            let pair = neighbours(i * length as f64 / self.x.count() as f64, length, self.wraps)?;
+            Some(pair.map(|(column, weight)| ([column, row], weight * row_weight)))
+        };
+        let [south, north] = neighbours(j, self.y.count(), false)?.map(along_row);
+        let ([a, b], [c, d]) = (south?, north?);
+        Some([a, b, c, d])
+    }
+
+    /// The grid of every `stride`th row and column.
+    pub fn thinned(&self, stride: usize) -> Self {
+        let thin =
+            |lengths: &Vec<usize>| lengths.iter().step_by(stride).map(|n| n.div_ceil(stride)).collect();
+        let row_lengths: Option<Vec<usize>> = self.row_lengths.as_ref().map(thin);
+        let count = self.x.count().div_ceil(stride);
+        let x = match row_lengths {
+            Some(_) => Axis::Regular { start: self.x.first(), step: 360.0 / count as f64, count },
+            None => self.x.thinned(stride),
+        };
+        Self { x, y: self.y.thinned(stride), row_lengths, ..*self }
+    }
+
+    /// The column whose values `column` of [`Self::thinned`] takes; `None` in a row's padding.
+    pub fn thinned_from(&self, stride: usize, [i, j]: Column) -> Option<Column> {
+        let length = self.row_length(j * stride);
+        let kept = length.div_ceil(stride);
+        let source = if self.row_lengths.is_some() { (i * length + kept / 2) / kept } else { i * stride };
+        (i < kept).then_some([source, j * stride])
+    }
+}
+
+/// The two points around fractional `index` among `count`, with their weights.
+fn neighbours(index: f64, count: usize, wraps: bool) -> Option<[(usize, f64); 2]> {
+    let index = if (index - index.round()).abs() < ON_LINE { index.round() } else { index };
+    let end = if wraps { count } else { count - 1 };
+    (0.0..=end as f64).contains(&index).then(|| {
+        let (below, weight) = (index as usize, index.fract());
+        [(below % count, 1.0 - weight), ((below + 1) % count, weight)]
+    })
+}

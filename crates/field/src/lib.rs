@@ -1,0 +1,21 @@
+//! The one primitive of Skybrick: the value of a field at a place.
+//!
+//! A field is values on a horizontal [`Grid`] and a set of [`Levels`]. [`sample`] defines its value
+//! everywhere else, in `f64`; the shaders are tested against it. This crate does no I/O.
+
+mod axis;
+mod grid;
+mod levels;
+mod plane;
+mod projection;
+mod sampler;
+pub mod standard_atmosphere;
+mod time;
+
+pub use axis::Axis;
+pub use grid::{Column, Grid, Stencil};
+pub use levels::{Altitude, Levels, VerticalAxis};
+pub use plane::Plane;
+pub use projection::{Earth, Projection, wrap_degrees};
+pub use sampler::{Columns, Missing, Place, level_position, sample, sample_column};
+pub use time::Time;

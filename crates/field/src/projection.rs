@@ -1,0 +1,196 @@
+//! Map projections, after the formulas in Snyder (1987), "Map Projections: A Working Manual".
+//!
+//! They are written out here because the viewer ships them, and a general projection library would
+//! weigh more than the renderer. Lambert, polar stereographic and Mercator are one family: cones
+//! of constant `n` over the isometric latitude, with `|n| = 1` a plane and `n = 0` a cylinder.
+
+use serde::{Deserialize, Serialize};
+
+/// The figure of the Earth that a file's coordinates refer to.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Earth {
+    /// The equatorial radius.
+    pub radius_m: f64,
+    /// Zero for a sphere.
+    pub flattening: f64,
+}
+
+impl Earth {
+    pub const fn sphere(radius_m: f64) -> Self {
+        Self { radius_m, flattening: 0.0 }
+    }
+
+    fn eccentricity(self) -> f64 {
+        (self.flattening * (2.0 - self.flattening)).sqrt()
+    }
+
+    /// The radius of the parallel at `lat` degrees.
+    pub fn parallel_radius_m(self, lat: f64) -> f64 {
+        let (sin, cos) = lat.to_radians().sin_cos();
+        self.radius_m * cos / (1.0 - (self.eccentricity() * sin).powi(2)).sqrt()
+    }
+
+    fn isometric_latitude(self, lat: f64) -> f64 {
+        let (lat, e) = (lat.to_radians(), self.eccentricity());
+        lat.tan().asinh() - e * (e * lat.sin()).atanh()
+    }
+
+    fn latitude_from_isometric(self, psi: f64) -> f64 {
+        let e = self.eccentricity();
+        // Each round gains a factor e², so six reach a micrometre.
+        let rounds = if e == 0.0 { 0 } else { 6 };
+        (0..rounds)
+            .fold(psi.sinh().atan(), |lat, _| (psi + e * (e * lat.sin()).atanh()).sinh().atan())
+            .to_degrees()
+    }
+}
+
+/// All angles are in degrees. Plane coordinates are degrees for the first two, else metres.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Projection {
+    LonLat,
+    /// As CF's `rotated_latitude_longitude`: where the grid's north pole lies, and the grid
+    /// longitude of the true north pole.
+    RotatedPole {
+        pole_lon: f64,
+        pole_lat: f64,
+        north_pole_grid_lon: f64,
+    },
+    /// The plane's origin is at (`central_lon`, `origin_lat`).
+    Lambert {
+        central_lon: f64,
+        origin_lat: f64,
+        parallels: [f64; 2],
+    },
+    /// The origin is the pole on the side of `true_lat`.
+    PolarStereographic {
+        central_lon: f64,
+        true_lat: f64,
+    },
+    /// The origin is on the equator.
+    Mercator {
+        central_lon: f64,
+        true_lat: f64,
+    },
+}
+
+/// `degrees` brought into [-180, 180).
+pub fn wrap_degrees(degrees: f64) -> f64 {
+    (degrees + 180.0).rem_euclid(360.0) - 180.0
+}
+
+impl Projection {
+    pub fn is_in_degrees(&self) -> bool {
+        matches!(self, Self::LonLat | Self::RotatedPole { .. })
+    }
+
+    /// The distance along x after which a cylindrical plane repeats.
+    pub fn x_period(&self, earth: Earth) -> Option<f64> {
+        match *self {
+            Self::LonLat | Self::RotatedPole { .. } => Some(360.0),
+            Self::Mercator { true_lat, .. } => {
+                Some(std::f64::consts::TAU * earth.parallel_radius_m(true_lat))
+            }
+            Self::Lambert { .. } | Self::PolarStereographic { .. } => None,
+        }
+    }
+
+    pub fn forward(&self, earth: Earth, [lon, lat]: [f64; 2]) -> [f64; 2] {
+        match *self {
+            Self::LonLat => [lon, lat],
+            Self::RotatedPole { pole_lon, pole_lat, north_pole_grid_lon } => {
+                let [x, y] = swap_poles(pole_lat, lon - pole_lon, lat);
+                [wrap_degrees(x + north_pole_grid_lon), y]
+            }
+            Self::Mercator { central_lon, true_lat } => {
+                let radius = earth.parallel_radius_m(true_lat);
+                [
+                    radius * wrap_degrees(lon - central_lon).to_radians(),
+                    radius * earth.isometric_latitude(lat),
+                ]
+            }
+            Self::Lambert { central_lon, origin_lat, parallels } => {
+                Cone::lambert(earth, origin_lat, parallels).forward(lon - central_lon, lat)
+            }
+            Self::PolarStereographic { central_lon, true_lat } => {
+                Cone::polar(earth, true_lat).forward(lon - central_lon, lat)
+            }
+        }
+    }
+
+    /// Longitude in [-180, 180) and latitude.
+    pub fn inverse(&self, earth: Earth, [x, y]: [f64; 2]) -> [f64; 2] {
+        let (central_lon, [lon, lat]) = match *self {
+            Self::LonLat => (0.0, [x, y]),
+            Self::RotatedPole { pole_lon, pole_lat, north_pole_grid_lon } => {
+                (pole_lon, swap_poles(pole_lat, x - north_pole_grid_lon, y))
+            }
+            Self::Mercator { central_lon, true_lat } => {
+                let radius = earth.parallel_radius_m(true_lat);
+                (central_lon, [(x / radius).to_degrees(), earth.latitude_from_isometric(y / radius)])
+            }
+            Self::Lambert { central_lon, origin_lat, parallels } => {
+                (central_lon, Cone::lambert(earth, origin_lat, parallels).inverse(x, y))
+            }
+            Self::PolarStereographic { central_lon, true_lat } => {
+                (central_lon, Cone::polar(earth, true_lat).inverse(x, y))
+            }
+        };
+        [wrap_degrees(central_lon + lon), lat]
+    }
+}
+
+/// Coordinates about another pole, which lies at `pole_lat` on longitude 0. It is its own inverse.
+fn swap_poles(pole_lat: f64, lon: f64, lat: f64) -> [f64; 2] {
+    let (sin_pole, cos_pole) = pole_lat.to_radians().sin_cos();
+    let ((sin_lon, cos_lon), (sin_lat, cos_lat)) = (lon.to_radians().sin_cos(), lat.to_radians().sin_cos());
+    let x = cos_pole * sin_lat - sin_pole * cos_lat * cos_lon;
+    let y = -cos_lat * sin_lon;
+    let z = sin_pole * sin_lat + cos_pole * cos_lat * cos_lon;
+    [y.atan2(x).to_degrees(), z.atan2(x.hypot(y)).to_degrees()]
+}
+
+/// A conformal cone. Radii take the sign of `n`, which is negative in the south.
+struct Cone {
+    earth: Earth,
+    n: f64,
+    equator_radius: f64,
+    origin_radius: f64,
+}
+
+impl Cone {
+    fn lambert(earth: Earth, origin_lat: f64, [first, second]: [f64; 2]) -> Self {
+        let (radius, psi) = (earth.parallel_radius_m(first), earth.isometric_latitude(first));
+        let n = if (first - second).abs() < 1e-7 {
+            first.to_radians().sin()
+        } else {
+            (radius / earth.parallel_radius_m(second)).ln() / (earth.isometric_latitude(second) - psi)
+        };
+        let cone = Self { earth, n, equator_radius: radius * (n * psi).exp() / n, origin_radius: 0.0 };
+        Self { origin_radius: cone.radius_at(origin_lat), ..cone }
+    }
+
+    fn polar(earth: Earth, true_lat: f64) -> Self {
+        let (n, sin, e) = (true_lat.signum(), true_lat.abs().to_radians().sin(), earth.eccentricity());
+        // The parallel's radius times exp(psi), in a form that stays finite at the pole.
+        let radius =
+            earth.radius_m * (1.0 + sin) * (-e * (e * sin).atanh()).exp() / (1.0 - (e * sin).powi(2)).sqrt();
+        Self { earth, n, equator_radius: n * radius, origin_radius: 0.0 }
+    }
+
+    fn radius_at(&self, lat: f64) -> f64 {
+        self.equator_radius * (-self.n * self.earth.isometric_latitude(lat)).exp()
+    }
+
+    fn forward(&self, lon: f64, lat: f64) -> [f64; 2] {
+        let (radius, (sin, cos)) = (self.radius_at(lat), (self.n * wrap_degrees(lon).to_radians()).sin_cos());
+        [radius * sin, self.origin_radius - radius * cos]
+    }
+
+    fn inverse(&self, x: f64, y: f64) -> [f64; 2] {
+        let (x, y) = (x * self.n.signum(), (self.origin_radius - y) * self.n.signum());
+        let psi = -(x.hypot(y) / self.equator_radius.abs()).ln() / self.n;
+        [(x.atan2(y) / self.n).to_degrees(), self.earth.latitude_from_isometric(psi)]
+    }
+}

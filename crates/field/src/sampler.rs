@@ -1,0 +1,87 @@
+//! The exact sample: linear in ln p or in height in each of four columns, then bilinear.
+//!
+//! Nothing is extrapolated. A sample is missing if any column that has weight lacks it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Altitude, Column, Grid, Levels};
+
+/// A place this close to a level, relative to its pressure or height, lies on it.
+const ON_LEVEL: f64 = 1e-9;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Place {
+    pub lon: f64,
+    pub lat: f64,
+    #[serde(flatten)]
+    pub altitude: Altitude,
+}
+
+/// Why a field has no value at a place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Missing {
+    OutsideDomain,
+    AboveTop,
+    BelowBottom,
+    /// Flagged as missing in the file.
+    NoData,
+}
+
+/// Read access to a field's numbers, wherever they are kept. Both give NaN where missing.
+pub trait Columns {
+    fn value(&self, column: Column, level: usize) -> f64;
+    /// From the coordinate array that [`Levels`] describes; `level` counts that array's own.
+    fn coordinate(&self, column: Column, level: usize) -> f64;
+}
+
+/// The pressure in Pa, or the height in m, of one grid point.
+pub fn level_position(levels: &Levels, data: &impl Columns, column: Column, level: usize) -> f64 {
+    let [a, b] = levels.coefficients(level);
+    levels.coordinate_level(level).map_or(a, |own| a + b * data.coordinate(column, own))
+}
+
+/// The value at `lon_lat` and `position`, which is in Pa or m as the levels are.
+pub fn sample(
+    grid: &Grid,
+    levels: &Levels,
+    data: &impl Columns,
+    lon_lat: [f64; 2],
+    position: f64,
+) -> Result<f64, Missing> {
+    let stencil = grid.stencil(lon_lat).ok_or(Missing::OutsideDomain)?;
+    let weighted = stencil.into_iter().filter(|&(_, weight)| weight > 0.0);
+    weighted.map(|(column, weight)| Ok(weight * sample_column(levels, data, column, position)?)).sum()
+}
+
+/// The value in one column at `position`, in Pa or m.
+pub fn sample_column(
+    levels: &Levels,
+    data: &impl Columns,
+    column: Column,
+    position: f64,
+) -> Result<f64, Missing> {
+    let axis = levels.axis();
+    let target = axis.upward(position);
+    let slack = ON_LEVEL * target.abs().clamp(1.0, 1e5);
+    let known = |number: f64| if number.is_nan() { Err(Missing::NoData) } else { Ok(number) };
+    let rise_to = |level| known(axis.upward(level_position(levels, data, column, level)) - target);
+    let value = |level| known(data.value(column, level));
+
+    // Bisect for the lowest level that is not below the target.
+    let (mut above, mut end) = (0, levels.count());
+    while above < end {
+        let middle = (above + end) / 2;
+        if rise_to(middle)? < -slack { above = middle + 1 } else { end = middle }
+    }
+    if above == levels.count() {
+        return Err(Missing::AboveTop);
+    }
+    let rise = rise_to(above)?;
+    if rise <= slack {
+        return value(above);
+    }
+    let below = above.checked_sub(1).ok_or(Missing::BelowBottom)?;
+    let share_below = rise / (rise - rise_to(below)?);
+    Ok(value(below)? * share_below + value(above)? * (1.0 - share_below))
+}
