@@ -1,6 +1,7 @@
 //! Readers of weather files: one module a format, all of which describe a file as a [`Source`].
 
 mod error;
+pub mod grib;
 mod input;
 mod layout;
 mod open;
