@@ -2,9 +2,9 @@
 
 use std::{
     fs::File,
-    io::{Read, Seek, SeekFrom},
+    io::{self, BufWriter, Read, Seek, SeekFrom, Write},
     path::Path,
-    sync::Arc,
+    sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
 };
 
 use crate::Error;
@@ -21,6 +21,8 @@ enum Bytes {
     /// Opened anew for each read, since a run may be spread over more files than a process may hold.
     File(Arc<Path>),
     Memory(Arc<Vec<u8>>),
+    /// From this offset of the scratch file.
+    Scratch(Arc<Mutex<File>>, u64),
 }
 
 impl Input {
@@ -51,12 +53,8 @@ impl Input {
         }
         match &self.bytes {
             Bytes::Memory(bytes) => Ok(bytes[offset as usize..end as usize].to_vec()),
-            Bytes::File(path) => {
-                let (mut file, mut bytes) = (File::open(path)?, vec![0; len]);
-                file.seek(SeekFrom::Start(offset))?;
-                file.read_exact(&mut bytes)?;
-                Ok(bytes)
-            }
+            Bytes::File(path) => Ok(read_exactly(&File::open(path)?, offset, len)?),
+            Bytes::Scratch(file, start) => Ok(read_exactly(&lock(file), start + offset, len)?),
         }
     }
 
@@ -64,6 +62,65 @@ impl Input {
     pub fn read_up_to(&self, offset: u64, len: usize) -> Result<Vec<u8>, Error> {
         let offset = offset.min(self.len);
         self.read_at(offset, (self.len - offset).min(len as u64) as usize)
+    }
+
+    /// Reads it from start to end.
+    pub fn reader(&self) -> impl Read {
+        Reader { input: self, offset: 0 }
+    }
+
+    /// All of `content` as a new input: in memory if this one is, else in the scratch file.
+    pub(crate) fn store_alike(&self, content: &mut impl Read) -> io::Result<Self> {
+        if matches!(self.bytes, Bytes::Memory(_)) {
+            let mut bytes = Vec::new();
+            content.read_to_end(&mut bytes)?;
+            return Ok(bytes.into());
+        }
+        let scratch = scratch_file()?;
+        let mut file = lock(&scratch);
+        let start = file.seek(SeekFrom::End(0))?;
+        let mut writer = BufWriter::with_capacity(1 << 18, &*file);
+        let len = io::copy(content, &mut writer)?;
+        writer.flush()?;
+        Ok(Self { bytes: Bytes::Scratch(scratch.clone(), start), len })
+    }
+}
+
+/// One nameless temporary file, which lasts while any input is in it. It costs a single descriptor,
+/// and leaves nothing behind however the process ends.
+fn scratch_file() -> io::Result<Arc<Mutex<File>>> {
+    static SHARED: Mutex<Weak<Mutex<File>>> = Mutex::new(Weak::new());
+    let mut shared = lock(&SHARED);
+    let file = match shared.upgrade() {
+        Some(file) => file,
+        None => Arc::new(Mutex::new(tempfile::tempfile()?)),
+    };
+    *shared = Arc::downgrade(&file);
+    Ok(file)
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn read_exactly(mut file: &File, offset: u64, len: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = vec![0; len];
+    file.seek(SeekFrom::Start(offset))?;
+    file.read_exact(&mut bytes)?;
+    Ok(bytes)
+}
+
+struct Reader<'a> {
+    input: &'a Input,
+    offset: u64,
+}
+
+impl Read for Reader<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let bytes = self.input.read_up_to(self.offset, buffer.len()).map_err(io::Error::other)?;
+        buffer[..bytes.len()].copy_from_slice(&bytes);
+        self.offset += bytes.len() as u64;
+        Ok(bytes.len())
     }
 }
 

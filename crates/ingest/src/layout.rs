@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use skybrick_field::{Axis, Earth, Grid, Projection};
+use skybrick_field::{Axis, Column, Earth, Grid, Projection};
 
 use crate::Error;
 
@@ -22,13 +22,8 @@ pub struct Layout {
 impl Layout {
     /// `x` and `y` are the file's coordinates on the projection's plane, in the file's order.
     pub fn new(projection: Projection, earth: Earth, x: &[f64], y: &[f64]) -> Result<Self, Error> {
-        let unusable = |why: &str| Error::Unsupported(format!("its grid cannot be used: {why}"));
         if x.len() < 2 || y.len() < 2 {
-            return Err(unusable(&format!(
-                "it is {} × {} points, and a volume needs 2 × 2",
-                x.len(),
-                y.len()
-            )));
+            return Err(Self::too_small([x.len(), y.len()]));
         }
         let mut columns = ascending(x);
         if let Some(period) = projection.x_period(earth) {
@@ -47,23 +42,36 @@ impl Layout {
         Ok(Self { grid: Arc::new(grid), columns, rows, file_row_length: x.len() })
     }
 
+    pub(crate) fn too_small([nx, ny]: [usize; 2]) -> Error {
+        unusable(&format!("it is {nx} × {ny} points, and a volume needs 2 × 2"))
+    }
+
+    /// The file's indices of a column of the grid.
+    pub fn in_file(&self, [i, j]: Column) -> Column {
+        [self.columns[i], self.rows[j]]
+    }
+
     /// One plane in the grid's order, from all of the file's, row by row with x fastest.
     pub fn reorder(&self, values: &[f32]) -> Vec<f32> {
-        self.gather(values, [1, self.file_row_length], |value| value)
+        self.gather(values, [1, self.file_row_length])
     }
 
     /// One plane in the grid's order, from `values` whose neighbours along x and y are `strides` apart.
-    pub fn gather<T: Copy>(&self, values: &[T], strides: [usize; 2], convert: impl Fn(T) -> f32) -> Vec<f32> {
+    pub fn gather(&self, values: &[f32], strides: [usize; 2]) -> Vec<f32> {
         let runs: Vec<&[usize]> = self.columns.chunk_by(|a, b| strides[0] == 1 && a + 1 == *b).collect();
         let mut plane = Vec::with_capacity(self.grid.point_count());
         for row in &self.rows {
             for run in &runs {
                 let start = row * strides[1] + run[0] * strides[0];
-                plane.extend(values[start..start + run.len()].iter().map(|&value| convert(value)));
+                plane.extend_from_slice(&values[start..start + run.len()]);
             }
         }
         plane
     }
+}
+
+fn unusable(why: &str) -> Error {
+    Error::Unsupported(format!("its grid cannot be used: {why}"))
 }
 
 /// A coordinate and its index in the file.

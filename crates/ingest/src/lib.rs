@@ -1,14 +1,19 @@
 //! Readers of weather files: one module a format, all of which describe a file as a [`Source`].
 
+mod cf;
+mod compressed;
+mod container;
 mod error;
 pub mod grib;
 mod input;
 mod layout;
+mod mesh;
 mod open;
 mod source;
+mod wrf;
 
 pub use error::Error;
 pub use input::Input;
 pub use layout::Layout;
-pub use open::{open, open_input};
+pub use open::{is_zarr, open, open_input};
 pub use source::{Level, Quantity, ReadPlanes, Skipped, Source, Stack, VariableInfo};

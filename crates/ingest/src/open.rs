@@ -2,20 +2,49 @@
 
 use std::path::Path;
 
-use crate::{Error, Input, Source, grib};
+use crate::{
+    Error, Input, Source, cf,
+    compressed::Compression,
+    container::{Container, netcdf},
+    grib, wrf,
+};
 
-/// Describes the file at `path`. Values are read later, so it must stay in place.
+/// Enough for the signature of any format.
+const HEAD_BYTES: usize = 8;
+
+/// Whether a folder is one input, a Zarr store, and no collection of files.
+pub fn is_zarr(folder: &Path) -> bool {
+    ["zarr.json", ".zgroup"].iter().any(|name| folder.join(name).is_file())
+}
+
+/// Describes the file or Zarr store at `path`. Values are read later, so it must stay in place.
 pub fn open(path: &Path) -> Result<Source, Error> {
     open_input(Input::file(path)?)
 }
 
 /// Describes a file that may be in memory.
-pub fn open_input(input: Input) -> Result<Source, Error> {
-    if input.is_empty() {
-        return Err(Error::Damaged("it is empty".into()));
+pub fn open_input(mut input: Input) -> Result<Source, Error> {
+    if let Some(compression) = Compression::of(&input.read_up_to(0, HEAD_BYTES)?) {
+        input = compression.unpack(&input)?;
     }
-    if grib::recognises(&input)? {
-        return grib::read(input);
+    let head = input.read_up_to(0, HEAD_BYTES)?;
+    if netcdf::recognises(&head) {
+        return by_convention(&netcdf::open(&input)?);
     }
-    Err(Error::Unsupported("it is not GRIB, NetCDF or Zarr".into()))
+    // An archive that only stores its files would pass for the GRIB inside it.
+    let cause = match head[..] {
+        [] => return Err(Error::Damaged("it is empty".into())),
+        [b'P', b'K', 3, 4, ..] => "it is a zip archive; unpack it with `unzip` first",
+        [0xfd, b'7', b'z', b'X', b'Z', ..] => "it is compressed with xz; unpack it with `xz -d` first",
+        [0x28, 0xb5, 0x2f, 0xfd, ..] => "it is compressed with Zstandard; unpack it with `zstd -d` first",
+        [0x0e, 0x03, 0x13, 0x01, ..] => "it is HDF4; `h4tonccf_nc4 IN OUT` makes NetCDF of it",
+        _ if Compression::of(&head).is_some() => "it is compressed twice; unpack it once first",
+        _ if grib::recognises(&input)? => return grib::read(input),
+        _ => "it is not GRIB, NetCDF or Zarr",
+    };
+    Err(Error::Unsupported(cause.into()))
+}
+
+fn by_convention(container: &Container) -> Result<Source, Error> {
+    if wrf::recognises(container) { wrf::read(container) } else { cf::read(container) }
 }

@@ -222,7 +222,7 @@ impl Geometry {
             values.chunks_mut(run).skip(1).step_by(2).for_each(<[f32]>::reverse);
         }
         match &self.order {
-            Order::Full { layout, strides } => layout.gather(&values, *strides, |value| value),
+            Order::Full { layout, strides } => layout.gather(&values, *strides),
             Order::Reduced { north_first } => {
                 let [nx, ny] = self.grid.shape();
                 let (mut plane, mut rest) = (vec![f32::NAN; nx * ny], &values[..]);

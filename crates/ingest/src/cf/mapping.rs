@@ -1,0 +1,87 @@
+//! Grid mappings (CF appendix F).
+
+use skybrick_field::{Earth, Projection};
+
+use crate::container::Attributes;
+
+/// Where a file names no figure: the sphere of GRIB2's shape 6, which netCDF-Java assumes too.
+pub const DEFAULT_EARTH: Earth = Earth::sphere(6_371_229.0);
+
+pub struct Mapping {
+    pub projection: Projection,
+    pub earth: Earth,
+    /// In the units of the file's x and y.
+    pub false_origin: [f64; 2],
+    /// The file's plane is the projection's, enlarged by this.
+    pub scale: f64,
+}
+
+impl Mapping {
+    /// `None` for a projection that is not read, or that lacks a parameter.
+    pub fn new(attributes: &Attributes) -> Option<Self> {
+        let number = |name| attributes.number(name);
+        let parallels = attributes.numbers("standard_parallel");
+        let (parallel, origin_lat) = (parallels.first().copied(), number("latitude_of_projection_origin"));
+        let central_lon = number("straight_vertical_longitude_from_pole")
+            .or(number("longitude_of_central_meridian"))
+            .or(number("longitude_of_projection_origin"));
+        let projection = match attributes.text("grid_mapping_name") {
+            "latitude_longitude" => Projection::LonLat,
+            "rotated_latitude_longitude" => Projection::RotatedPole {
+                pole_lon: number("grid_north_pole_longitude")?,
+                pole_lat: number("grid_north_pole_latitude")?,
+                north_pole_grid_lon: number("north_pole_grid_longitude").unwrap_or(0.0),
+            },
+            // netCDF-Java's names for GRIB's parameters.
+            "rotated_latlon_grib" if number("grid_south_pole_angle").unwrap_or(0.0) == 0.0 => {
+                Projection::RotatedPole {
+                    pole_lon: number("grid_south_pole_longitude")? - 180.0,
+                    pole_lat: -number("grid_south_pole_latitude")?,
+                    north_pole_grid_lon: 0.0,
+                }
+            }
+            "lambert_conformal_conic" => Projection::Lambert {
+                central_lon: central_lon?,
+                origin_lat: origin_lat.or(parallel)?,
+                parallels: [parallel?, *parallels.last()?],
+            },
+            "polar_stereographic" | "stereographic" if origin_lat.is_none_or(|lat| lat.abs() == 90.0) => {
+                let true_lat = parallel.unwrap_or(90.0).copysign(origin_lat.or(parallel)?);
+                Projection::PolarStereographic { central_lon: central_lon?, true_lat }
+            }
+            "mercator" => {
+                Projection::Mercator { central_lon: central_lon?, true_lat: parallel.unwrap_or(0.0) }
+            }
+            _ => return None,
+        };
+        // Off the equator, a standard parallel already fixes the scale.
+        let scale = number("scale_factor_at_projection_origin").filter(|_| parallel.unwrap_or(0.0) == 0.0);
+        Some(Self {
+            projection,
+            earth: earth(attributes),
+            false_origin: ["false_easting", "false_northing"].map(|name| number(name).unwrap_or(0.0)),
+            scale: scale.unwrap_or(1.0),
+        })
+    }
+}
+
+fn earth(attributes: &Attributes) -> Earth {
+    let proj = attributes.first_text(&["proj4", "proj4_params", "proj4string", "proj4text"]).unwrap_or("");
+    let in_proj = |key| proj.split_whitespace().find_map(|word| word.strip_prefix(key)?.parse().ok());
+    // Older netCDF-Java gives kilometres.
+    let metres = |length: f64| if length < 1e4 { length * 1e3 } else { length };
+    let length = |name, key| attributes.number(name).or_else(|| in_proj(key)).map(metres);
+    if let Some(radius_m) = attributes.number("earth_radius").map(metres) {
+        return Earth::sphere(radius_m);
+    }
+    let Some(radius_m) = length("semi_major_axis", "+a=") else {
+        let is_wgs84 = proj.contains("=WGS84") || proj.contains("=GRS80");
+        let named = is_wgs84.then_some(Earth { radius_m: 6_378_137.0, flattening: 1.0 / 298.257_223_563 });
+        return in_proj("+R=").map(Earth::sphere).or(named).unwrap_or(DEFAULT_EARTH);
+    };
+    let flattening = match attributes.number("inverse_flattening") {
+        Some(inverse) if inverse > 1.0 => 1.0 / inverse,
+        _ => length("semi_minor_axis", "+b=").map_or(0.0, |minor| 1.0 - minor / radius_m),
+    };
+    Earth { radius_m, flattening }
+}

@@ -1,0 +1,126 @@
+//! What a coordinate variable measures (CF 4, and the habits of common writers).
+
+use std::sync::Arc;
+
+use super::{calendar::counts_from_a_date, units};
+use crate::container::{Container, Variable};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    Longitude,
+    Latitude,
+    /// On a projection's plane, or about a rotated pole.
+    X,
+    Y,
+    Vertical,
+    Time,
+    /// When the forecast started.
+    Run,
+    /// How long it has run.
+    Lead,
+    Member,
+}
+
+impl Role {
+    pub fn of(variable: &Variable) -> Option<Self> {
+        let name = variable.name.to_lowercase();
+        Self::by_standard_name(variable)
+            .or_else(|| Self::by_attributes(variable, &name))
+            .or_else(|| Self::by_name(&name))
+            .filter(|role| match role {
+                Self::Member => true,
+                Self::Lead => units::factor(variable.units(), "s").is_some(),
+                _ => variable.is_numeric(),
+            })
+    }
+
+    fn by_standard_name(variable: &Variable) -> Option<Self> {
+        Some(match variable.standard_name() {
+            "longitude" => Self::Longitude,
+            "latitude" => Self::Latitude,
+            "grid_longitude" | "projection_x_coordinate" => Self::X,
+            "grid_latitude" | "projection_y_coordinate" => Self::Y,
+            "forecast_reference_time" => Self::Run,
+            "forecast_period" if !counts_from_a_date(variable.units()) => Self::Lead,
+            "realization" => Self::Member,
+            "air_pressure" | "altitude" | "height" | "model_level_number" => Self::Vertical,
+            name if name.starts_with("atmosphere_") && name.ends_with("_coordinate") => Self::Vertical,
+            _ => return None,
+        })
+    }
+
+    fn by_attributes(variable: &Variable, name: &str) -> Option<Self> {
+        let (attributes, units) = (&variable.attributes, variable.units().to_lowercase());
+        let axis = attributes.first_text(&["_CoordinateAxisType", "axis", "cartesian_axis"]).unwrap_or("");
+        if counts_from_a_date(&units) {
+            let is_run = axis == "RunTime" || Self::by_name(name) == Some(Self::Run);
+            return Some(if is_run { Self::Run } else { Self::Time });
+        }
+        let compass = units.strip_prefix("degree").map(|rest| rest.trim_start_matches(['s', '_', ' ']));
+        match (compass, axis) {
+            (Some("east" | "e"), _) | (_, "Lon") => Some(Self::Longitude),
+            (Some("north" | "n"), _) | (_, "Lat") => Some(Self::Latitude),
+            (_, "X" | "GeoX") => Self::by_name(name).or(Some(Self::X)),
+            (_, "Y" | "GeoY") => Self::by_name(name).or(Some(Self::Y)),
+            (_, "E" | "Ensemble") => Some(Self::Member),
+            (_, "Z" | "GeoZ" | "Pressure" | "Height") => Some(Self::Vertical),
+            _ => (attributes.first_text(&["positive", "formula_terms"]).is_some()
+                || units::factor(&units, "Pa").is_some())
+            .then_some(Self::Vertical),
+        }
+    }
+
+    /// For a lower-case name, also of a dimension that has no coordinate.
+    pub fn by_name(name: &str) -> Option<Self> {
+        Some(match name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_') {
+            "lon" | "longitude" => Self::Longitude,
+            "lat" | "latitude" => Self::Latitude,
+            "x" | "rlon" => Self::X,
+            "y" | "rlat" => Self::Y,
+            "lev" | "level" | "levels" | "plev" | "mlev" | "model_level" | "model_level_number"
+            | "hybrid" | "z" | "height" | "alt" | "altitude" | "pressure" | "pressure_level" | "isobaric"
+            | "pfull" => Self::Vertical,
+            "time" | "valid_time" => Self::Time,
+            "reftime" | "init_time" | "initial_time" | "forecast_reference_time" => Self::Run,
+            "step" | "lead" | "lead_time" | "leadtime" | "forecast_period" | "prediction_timedelta" => {
+                Self::Lead
+            }
+            "number" | "member" | "member_id" | "ens" | "ensemble" | "ensemble_member" | "realization" => {
+                Self::Member
+            }
+            _ => return None,
+        })
+    }
+}
+
+/// The coordinates of one variable.
+pub struct Coordinates<'a>(Vec<(Role, &'a Arc<Variable>)>);
+
+impl<'a> Coordinates<'a> {
+    /// Those of its dimensions come first, then those it names, then those that only fit it.
+    pub fn of(container: &'a Container, variable: &Variable) -> Self {
+        let own = variable.dimensions.iter().map(|dimension| dimension.name.as_str());
+        let named = own.chain(variable.attributes.text("coordinates").split_whitespace());
+        let with_role = |other: &'a Arc<Variable>| Some((Role::of(other)?, other));
+        let fits = |other: &&Arc<Variable>| {
+            other.name != variable.name
+                && other.dimensions.iter().all(|own| variable.dimensions.contains(own))
+        };
+        let mut found: Vec<_> =
+            named.filter_map(|name| container.variable(name)).filter(fits).filter_map(with_role).collect();
+        // Tools often drop the `coordinates` attribute. A level is never guessed so: it may be another variable's.
+        let unnamed: Vec<_> = (container.variables.iter().filter(fits).filter_map(with_role))
+            .filter(|(role, _)| *role != Role::Vertical && found.iter().all(|(known, _)| known != role))
+            .collect();
+        found.extend(unnamed);
+        Self(found)
+    }
+
+    pub fn with(&self, role: Role) -> impl Iterator<Item = &'a Arc<Variable>> {
+        self.0.iter().filter(move |(own, _)| *own == role).map(|(_, variable)| *variable)
+    }
+
+    pub fn with_rank(&self, role: Role, rank: usize) -> Option<&'a Arc<Variable>> {
+        self.with(role).find(|variable| variable.dimensions.len() == rank)
+    }
+}

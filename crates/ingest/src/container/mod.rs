@@ -1,0 +1,154 @@
+//! Named arrays with attributes, as NetCDF and Zarr both hold them.
+//!
+//! A container only has to list its variables and implement [`Array`]. What the numbers mean is
+//! decided once for all containers, in `cf` and `wrf`.
+
+mod attributes;
+mod chunk_cache;
+mod describe;
+pub mod netcdf;
+mod packing;
+mod planes;
+
+use std::{
+    ops::Range,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+};
+
+pub use attributes::{Attribute, Attributes};
+use packing::Packing;
+pub use planes::Planes;
+
+use crate::{Error, Skipped};
+
+/// The most values in one level, or in one coordinate.
+const MAX_POINTS: usize = 1 << 26;
+
+pub struct Container {
+    pub attributes: Attributes,
+    pub variables: Vec<Arc<Variable>>,
+    /// What else it holds, such as nested groups.
+    pub unread: Vec<Skipped>,
+}
+
+impl Container {
+    pub fn variable(&self, name: &str) -> Option<&Arc<Variable>> {
+        self.variables.iter().find(|variable| variable.name == name)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Dimension {
+    pub name: String,
+    pub len: usize,
+}
+
+/// How elements are stored.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Integer {
+        bits: u8,
+    },
+    Float32,
+    Float64,
+    /// Text, or anything else that is no number.
+    Other,
+}
+
+/// Stored numbers, in the narrower type that holds them exactly.
+pub enum Numbers {
+    Single(Vec<f32>),
+    Double(Vec<f64>),
+}
+
+/// The stored elements of a variable.
+pub trait Array: Send + Sync {
+    /// A box of them, with the last dimension fastest.
+    fn numbers(&self, ranges: &[Range<usize>]) -> Result<Numbers, Error>;
+    fn strings(&self) -> Result<Vec<String>, Error>;
+    /// The shape of the pieces that can only be decoded whole.
+    fn chunk_shape(&self) -> Result<Option<Vec<usize>>, Error>;
+    /// What elements that were never written hold, where that marks them as missing.
+    fn implicit_fill(&self) -> Option<f64>;
+}
+
+pub struct Variable {
+    pub name: String,
+    pub dimensions: Vec<Dimension>,
+    pub attributes: Attributes,
+    pub kind: Kind,
+    packing: Packing,
+    array: Box<dyn Array>,
+    /// Unique in the process.
+    id: u64,
+}
+
+impl Variable {
+    pub fn new(
+        name: String,
+        dimensions: Vec<Dimension>,
+        attributes: Attributes,
+        kind: Kind,
+        array: impl Array + 'static,
+    ) -> Arc<Self> {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        let packing = Packing::new(&attributes, kind, array.implicit_fill());
+        let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
+        Arc::new(Self { name, dimensions, attributes, kind, packing, array: Box::new(array), id })
+    }
+
+    pub fn is_numeric(&self) -> bool {
+        self.kind != Kind::Other
+    }
+
+    pub fn units(&self) -> &str {
+        self.attributes.text("units")
+    }
+
+    pub fn standard_name(&self) -> &str {
+        self.attributes.text("standard_name")
+    }
+
+    pub fn axis_of(&self, dimension: &str) -> Option<usize> {
+        self.dimensions.iter().position(|own| own.name == dimension)
+    }
+
+    /// All values of a coordinate, NaN where missing. A `float` counts as the decimal it was written
+    /// from, so that 0.1 is on the grid. Stated valid ranges, often stale on coordinates, do not apply.
+    pub fn coordinates(&self) -> Result<Vec<f64>, Error> {
+        let ranges: Vec<_> = self.dimensions.iter().map(|dimension| 0..dimension.len).collect();
+        self.check_size(&ranges)?;
+        let stored = match self.array.numbers(&ranges)? {
+            Numbers::Single(values) => values.into_iter().map(attributes::decimal).collect(),
+            Numbers::Double(values) => values,
+        };
+        Ok(stored.into_iter().map(|value| self.packing.coordinate(value)).collect())
+    }
+
+    pub fn strings(&self) -> Result<Vec<String>, Error> {
+        self.check_size(&self.dimensions.iter().map(|dimension| 0..dimension.len).collect::<Vec<_>>())?;
+        self.array.strings()
+    }
+
+    /// A box of values: masked, then scaled.
+    fn values(&self, ranges: &[Range<usize>]) -> Result<Vec<f32>, Error> {
+        Ok(self.packing.unpack(self.array.numbers(ranges)?))
+    }
+
+    fn check_size(&self, ranges: &[Range<usize>]) -> Result<(), Error> {
+        if element_count(ranges.iter().map(Range::len)) > MAX_POINTS {
+            let name = &self.name;
+            return Err(Error::Unsupported(format!(
+                "{name} has over {MAX_POINTS} points, which is the limit"
+            )));
+        }
+        Ok(())
+    }
+}
+
+pub fn element_count(lengths: impl IntoIterator<Item = usize>) -> usize {
+    lengths.into_iter().fold(1, usize::saturating_mul)
+}

@@ -1,0 +1,106 @@
+//! From stored numbers to values: masked first, then scaled (CF 2.5.1 and 8.1).
+
+use super::{Attribute, Attributes, Kind, Numbers};
+
+const UNBOUNDED: [f64; 2] = [f64::MIN, f64::MAX];
+
+pub struct Packing {
+    is_integer: bool,
+    /// Added to negative numbers, where unsigned ones are stored in a signed type.
+    unsigned_span: f64,
+    fills: Vec<f64>,
+    valid_stored: [f64; 2],
+    valid_scaled: [f64; 2],
+    scale: f64,
+    offset: f64,
+}
+
+impl Packing {
+    pub fn new(attributes: &Attributes, kind: Kind, implicit_fill: Option<f64>) -> Self {
+        let is_integer = matches!(kind, Kind::Integer { .. });
+        let unsigned_span = match kind {
+            Kind::Integer { bits } if attributes.text("_Unsigned").eq_ignore_ascii_case("true") => {
+                2f64.powi(bits.into())
+            }
+            _ => 0.0,
+        };
+        let as_stored = |number: f64| match kind {
+            Kind::Float32 => f64::from(number as f32),
+            _ => unsigned(number, unsigned_span),
+        };
+        let mut fills = attributes.numbers("missing_value");
+        fills.extend(attributes.number("_FillValue").or(implicit_fill));
+        if kind == Kind::Float64 {
+            // Doubles are often filled with a float's marker.
+            fills.extend(fills.clone().into_iter().map(|fill| f64::from(fill as f32)));
+        }
+        let mut fills: Vec<f64> = fills.into_iter().filter(|fill| fill.is_finite()).map(as_stored).collect();
+        fills.dedup();
+
+        let range = attributes.numbers("valid_range");
+        let limit = |index: usize, name| range.get(index).copied().or(attributes.number(name));
+        let limits = [limit(0, "valid_min"), limit(1, "valid_max")];
+        let limits_are_real = ["valid_range", "valid_min", "valid_max"]
+            .iter()
+            .any(|name| matches!(attributes.get(name), Some(Attribute::Reals(_))));
+        let valid = |convert: &dyn Fn(f64) -> f64| {
+            let valid =
+                [0, 1].map(|end| limits[end].map_or(UNBOUNDED[end], convert).clamp(f64::MIN, f64::MAX));
+            if valid[0] < valid[1] { valid } else { UNBOUNDED }
+        };
+        let (scale, offset) = (
+            attributes.number("scale_factor").unwrap_or(1.0),
+            attributes.number("add_offset").unwrap_or(0.0),
+        );
+        // A range in the unpacked type, as NOAA's reanalyses have it, is in the unpacked unit.
+        let (valid_stored, valid_scaled) = if is_integer && limits_are_real {
+            let ([least, most], rounding) = (valid(&|limit| limit), scale.abs() / 2.0);
+            (UNBOUNDED, [least - rounding, most + rounding])
+        } else {
+            (valid(&as_stored), UNBOUNDED)
+        };
+        Self { is_integer, unsigned_span, fills, valid_stored, valid_scaled, scale, offset }
+    }
+
+    /// The spacing of the values that can occur.
+    pub fn step(&self) -> Option<f64> {
+        (self.is_integer && self.scale.is_normal()).then_some(self.scale.abs())
+    }
+
+    pub fn coordinate(&self, stored: f64) -> f64 {
+        let stored = unsigned(stored, self.unsigned_span);
+        if self.fills.contains(&stored) { f64::NAN } else { stored * self.scale + self.offset }
+    }
+
+    pub fn unpack(&self, numbers: Numbers) -> Vec<f32> {
+        match numbers {
+            Numbers::Single(values) => self.unpack_all(values),
+            Numbers::Double(values) => self.unpack_all(values),
+        }
+    }
+
+    /// One simple pass a rule, so that each is vectorised.
+    fn unpack_all<T: Copy + Into<f64> + From<f32>>(&self, mut stored: Vec<T>) -> Vec<f32> {
+        let (span, missing) = (self.unsigned_span, T::from(f32::NAN));
+        for &fill in &self.fills {
+            for number in &mut stored {
+                *number = if unsigned((*number).into(), span) == fill { missing } else { *number };
+            }
+        }
+        let within = |value: f64, [least, most]: [f64; 2]| (least <= value) & (value <= most);
+        let unpack = |number: T| {
+            let number = unsigned(number.into(), span);
+            let value = number * self.scale + self.offset;
+            if within(number, self.valid_stored) & within(value, self.valid_scaled) {
+                value as f32
+            } else {
+                f32::NAN
+            }
+        };
+        stored.into_iter().map(unpack).collect()
+    }
+}
+
+fn unsigned(number: f64, span: f64) -> f64 {
+    if number < 0.0 { number + span } else { number }
+}
