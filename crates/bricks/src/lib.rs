@@ -15,7 +15,7 @@ mod writer;
 pub use brick::{BRICK_SHAPE, Brick, MISSING_CODE, brick_counts};
 pub use error::Error;
 pub use index::{Array, BrickEntry, BrickList, FieldEntry, FieldIndex, VariableIndex, tier_count};
-pub use manifest::{FORMAT_VERSION, MANIFEST_PATH, Manifest, Variable};
+pub use manifest::{FORMAT_VERSION, MANIFEST_PATH, Manifest, UNDATED, Variable};
 pub use object::{Kind, ObjectId, Stored};
 pub use reader::{LoadedArray, LoadedField, Region, probe};
 pub use scale::{Precision, Scale};

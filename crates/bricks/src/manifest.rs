@@ -7,6 +7,8 @@ use crate::{Error, ObjectId};
 
 pub const FORMAT_VERSION: u32 = 1;
 pub const MANIFEST_PATH: &str = "skybrick.json";
+/// Stands for the time of a dataset whose files give none.
+pub const UNDATED: Time = Time { year: 0, month: 1, day: 1, hour: 0, minute: 0, second: 0 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
@@ -19,6 +21,9 @@ pub struct Manifest {
     /// Every member number, ascending; `[0]` without an ensemble.
     pub members: Vec<u32>,
     pub variables: Vec<Variable>,
+    /// What a writer needs in order to add to the dataset. Readers ignore it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ledger: Option<ObjectId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,6 +34,9 @@ pub struct Variable {
     /// A second name, given only where values and units are as that standard name promises.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub standard_name: Option<String>,
+    /// As ecCodes' `typeOfLevel`, or the name of the file's vertical dimension.
+    #[serde(default)]
+    pub level_type: String,
     pub axis: VerticalAxis,
     /// Its [`crate::VariableIndex`].
     pub index: ObjectId,
@@ -53,12 +61,15 @@ impl Manifest {
         Ok(manifest)
     }
 
-    /// The variable of that name, else of that standard name.
+    /// The variable of that name, else of that standard name. Either may end in `@level_type`.
     pub fn variable(&self, name: &str) -> Result<&Variable, Error> {
         let named = self.variables.iter().find(|variable| variable.name == name);
-        let standard =
-            || self.variables.iter().find(|variable| variable.standard_name.as_deref() == Some(name));
-        named.or_else(standard).ok_or_else(|| {
+        let (bare, on) = name.split_once('@').map_or((name, None), |(bare, on)| (bare, Some(on)));
+        let fits = |variable: &&Variable| {
+            (variable.name == bare || variable.standard_name.as_deref() == Some(bare))
+                && on.is_none_or(|on| on == variable.level_type)
+        };
+        named.or_else(|| self.variables.iter().find(fits)).ok_or_else(|| {
             let names: Vec<&str> = self.variables.iter().map(|variable| variable.name.as_str()).collect();
             Error::UnknownVariable { name: name.into(), known: names.join(", ") }
         })

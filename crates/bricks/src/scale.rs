@@ -11,7 +11,8 @@ use crate::MISSING_CODE;
 pub enum Precision {
     /// The error is at most 1/8000 of the range.
     Values,
-    /// All 16 bits, because the pressures of neighbouring levels must stay in order.
+    /// All 16 bits, because the pressures of neighbouring levels must stay in order, and because
+    /// what is derived from humidity depends on its smallest values.
     Coordinate,
 }
 

@@ -1,8 +1,11 @@
 //! Readers of weather files: one module a format, all of which describe a file as a [`Source`].
 
+pub mod assemble;
 mod cf;
 mod compressed;
 mod container;
+mod demo;
+pub mod derive;
 mod error;
 pub mod grib;
 mod input;
@@ -12,8 +15,9 @@ mod open;
 mod source;
 mod wrf;
 
+pub use demo::demo;
 pub use error::Error;
 pub use input::Input;
 pub use layout::Layout;
 pub use open::{is_zarr, open, open_input};
-pub use source::{Level, Quantity, ReadPlanes, Skipped, Source, Stack, VariableInfo};
+pub use source::{Level, Quantity, ReadPlanes, Skipped, Source, Stack, Standard, VariableInfo};

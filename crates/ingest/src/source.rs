@@ -5,6 +5,7 @@
 
 use std::{ops::Range, sync::Arc};
 
+use serde::{Deserialize, Serialize};
 use skybrick_field::{Grid, Plane, Time};
 
 use crate::Error;
@@ -18,7 +19,7 @@ pub struct Source {
 }
 
 /// Something in a file that is not read.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Skipped {
     /// With the command that would make it readable, where there is one.
     pub reason: String,
@@ -46,7 +47,7 @@ pub struct Stack {
 /// Reads a range of a stack's levels, in the grid's order and the variable's own units.
 pub type ReadPlanes = Arc<dyn Fn(Range<usize>) -> Result<Vec<Plane>, Error> + Send + Sync>;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct VariableInfo {
     /// As in the file; for GRIB, the ecCodes short name.
     pub name: String,
@@ -59,7 +60,20 @@ pub struct VariableInfo {
     pub hidden: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+impl VariableInfo {
+    pub fn measures(&self, quantity: Quantity) -> bool {
+        self.quantity.is_some_and(|(own, _)| own == quantity)
+    }
+
+    /// Its standard name, if its values are as that name promises without any conversion.
+    pub fn standard_name(&self) -> Option<&'static str> {
+        let (quantity, conversion) = self.quantity?;
+        quantity.standard().filter(|_| conversion == [1.0, 0.0]).map(|standard| standard.name)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Level {
     /// A 2-D field.
     Surface,
@@ -83,7 +97,8 @@ pub enum Level {
 }
 
 /// The quantities that placing and deriving fields need.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Quantity {
     /// Pa.
     Pressure,
@@ -127,4 +142,62 @@ pub enum Quantity {
     PotentialVorticity,
     /// dBZ.
     Reflectivity,
+}
+
+/// A name that means the same quantity, in the same unit, whatever the file calls it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Standard {
+    pub quantity: Quantity,
+    pub name: &'static str,
+    pub long_name: &'static str,
+    pub units: &'static str,
+}
+
+impl Standard {
+    #[rustfmt::skip]
+    pub const ALL: [Self; 12] = [
+        Self::new(Quantity::Temperature, "temperature", "Temperature", "K"),
+        Self::new(Quantity::DewPoint, "dew_point", "Dew point", "K"),
+        Self::new(Quantity::PotentialTemperature, "potential_temperature", "Potential temperature", "K"),
+        Self::new(Quantity::EquivalentPotentialTemperature, "equivalent_potential_temperature", "Equivalent potential temperature", "K"),
+        Self::new(Quantity::RelativeHumidity, "relative_humidity", "Relative humidity", "%"),
+        Self::new(Quantity::GeopotentialHeight, "geopotential_height", "Geopotential height", "m"),
+        Self::new(Quantity::EastwardWind, "eastward_wind", "Eastward wind", "m/s"),
+        Self::new(Quantity::NorthwardWind, "northward_wind", "Northward wind", "m/s"),
+        Self::new(Quantity::WindSpeed, "wind_speed", "Wind speed", "m/s"),
+        Self::new(Quantity::RelativeVorticity, "relative_vorticity", "Relative vorticity", "1/s"),
+        Self::new(Quantity::PotentialVorticity, "potential_vorticity", "Potential vorticity", "PVU"),
+        Self::new(Quantity::Reflectivity, "reflectivity", "Reflectivity", "dBZ"),
+    ];
+
+    const fn new(
+        quantity: Quantity,
+        name: &'static str,
+        long_name: &'static str,
+        units: &'static str,
+    ) -> Self {
+        Self { quantity, name, long_name, units }
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|standard| standard.name == name)
+    }
+}
+
+impl From<Standard> for VariableInfo {
+    fn from(Standard { quantity, name, long_name, units }: Standard) -> Self {
+        Self {
+            name: name.into(),
+            long_name: long_name.into(),
+            units: units.into(),
+            quantity: Some((quantity, [1.0, 0.0])),
+            hidden: false,
+        }
+    }
+}
+
+impl Quantity {
+    pub fn standard(self) -> Option<Standard> {
+        Standard::ALL.into_iter().find(|standard| standard.quantity == self)
+    }
 }

@@ -1,0 +1,103 @@
+//! `skybrick convert`
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow};
+use skybrick_convert::{Error, Report};
+use skybrick_field::Time;
+use skybrick_ingest::assemble::{BoundingBox, Contents, Selection, Span};
+
+use crate::{
+    inputs,
+    report::{Progress, counted, printable, summary},
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files, Zarr stores, or folders of them
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// The dataset's folder
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    #[command(flatten)]
+    selection: SelectionArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Taking a part")]
+pub struct SelectionArgs {
+    /// Names in the file, or standard names such as wind_speed [default: all 3-D and derived fields]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    variables: Vec<String>,
+    /// An area, in degrees
+    #[arg(long, value_name = "WEST,SOUTH,EAST,NORTH", allow_hyphen_values = true)]
+    bbox: Option<BoundingBox>,
+    /// Levels or ranges, such as 850,500..200: hPa (also for hybrid levels), m, or level numbers
+    #[arg(long, value_name = "A,B..C", value_delimiter = ',')]
+    levels: Vec<Span<f64>>,
+    /// Valid times or ranges in UTC, such as 2018-11-15T00..2018-11-16T12
+    #[arg(long, value_name = "A,B..C", value_delimiter = ',')]
+    times: Vec<Span<Time>>,
+    /// The start of the forecast to take, where the input holds several
+    #[arg(long, value_name = "TIME")]
+    run: Option<Time>,
+}
+
+impl From<SelectionArgs> for Selection {
+    fn from(SelectionArgs { variables, bbox, levels, times, run }: SelectionArgs) -> Self {
+        let variables =
+            variables.iter().map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect();
+        Self { variables, levels, times, run, area: bbox }
+    }
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let progress = Progress::new();
+    let contents = inputs::read(&inputs::list(&args.inputs)?, &progress)?;
+    let Report { manifest, changed, .. } =
+        write(contents, &args.inputs, &args.selection.into(), &args.output, progress)?;
+    let names: Vec<&str> = manifest.variables.iter().map(|variable| variable.name.as_str()).collect();
+    let holds = match manifest.times.len() {
+        0 => "nothing to draw yet".into(),
+        times => format!(
+            "{} at {} for {}",
+            names.join(", "),
+            counted(times, "time"),
+            counted(manifest.members.len(), "member")
+        ),
+    };
+    eprintln!(
+        "{} {} {}",
+        args.output.display(),
+        if changed { "now has" } else { "is unchanged, with" },
+        printable(&holds)
+    );
+    Ok(())
+}
+
+/// Converts the `contents` of `inputs`, and says what was left out.
+pub fn write(
+    contents: Contents,
+    inputs: &[PathBuf],
+    selection: &Selection,
+    folder: &Path,
+    progress: Progress,
+) -> Result<Report> {
+    let outcome = skybrick_convert::convert(contents, selection, folder, &|stage, share| {
+        progress.advance_stage(stage, share)
+    });
+    drop(progress);
+    match &outcome {
+        Ok(report) => {
+            eprint!("{}{}", summary("Skipped", &report.skipped), summary("Not drawn yet:", &report.waiting))
+        }
+        Err(error @ Error::NothingToConvert(skipped)) => {
+            eprint!("{}", summary("Skipped", skipped));
+            let others = if inputs.len() > 1 { " and the rest" } else { "" };
+            return Err(anyhow!("{}{others}: {error}", inputs[0].display()));
+        }
+        Err(_) => {}
+    }
+    Ok(outcome?)
+}

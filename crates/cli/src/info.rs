@@ -1,0 +1,237 @@
+//! `skybrick info`
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt::Write as _,
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use anyhow::Result;
+use serde::Serialize;
+use skybrick_bricks::{FieldIndex, VariableIndex};
+use skybrick_field::{Grid, Levels, Projection, Time};
+use skybrick_ingest::{
+    Level, Skipped,
+    assemble::{Label, Part, Wanted, derived, gather, place},
+};
+
+use crate::{
+    dataset::{self, Dataset},
+    inputs,
+    report::{Progress, counted, printable, summary},
+};
+
+/// To tell what can be derived, any time's coordinates will do.
+const CONTEXT_PARTS: usize = 8;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// An input file, a folder of them, or a dataset
+    #[arg(value_name = "PATH")]
+    path: PathBuf,
+    /// For programs
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Default, Serialize)]
+struct Description {
+    /// `input` or `dataset`.
+    kind: &'static str,
+    title: Option<String>,
+    times: BTreeSet<Time>,
+    runs: BTreeSet<Time>,
+    members: BTreeSet<u32>,
+    variables: Vec<VariableDescription>,
+    /// The fields that a conversion would add.
+    derived: BTreeSet<String>,
+    skipped: BTreeSet<Skipped>,
+}
+
+/// Grid and levels are those of its first field.
+#[derive(Serialize)]
+struct VariableDescription {
+    name: String,
+    long_name: String,
+    units: String,
+    standard_name: Option<String>,
+    level_type: String,
+    level_kind: &'static str,
+    levels: usize,
+    projection: &'static str,
+    shape: [usize; 2],
+    fields: usize,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let description = if dataset::is_at(&args.path) { of_dataset(&args.path)? } else { of_input(args.path)? };
+    let text = if args.json {
+        serde_json::to_string_pretty(&description)? + "\n"
+    } else {
+        printable(&description.text()?)
+    };
+    Ok(io::stdout().write_all(text.as_bytes())?)
+}
+
+fn of_dataset(folder: &Path) -> Result<Description> {
+    let mut dataset = Dataset::open(folder)?;
+    let manifest = dataset.manifest.clone();
+    let mut description = Description {
+        kind: "dataset",
+        title: Some(manifest.title),
+        times: manifest.times.into_iter().collect(),
+        members: manifest.members.into_iter().collect(),
+        ..Description::default()
+    };
+    for variable in manifest.variables {
+        let index = dataset.ask(|store| store.get::<VariableIndex>(variable.index))?;
+        let Some(first) = index.fields.first() else { continue };
+        let field = dataset.ask(|store| store.get::<FieldIndex>(first.field))?;
+        description.runs.extend(index.fields.iter().filter_map(|entry| entry.run));
+        description.variables.push(VariableDescription {
+            name: variable.name,
+            long_name: variable.long_name,
+            units: variable.units,
+            standard_name: variable.standard_name,
+            level_type: variable.level_type,
+            level_kind: match field.levels {
+                Levels::Pressure { .. } => "pressure",
+                Levels::Hybrid { .. } => "hybrid",
+                Levels::Height { .. } => "height",
+                Levels::AuxiliaryPressure { .. } | Levels::AuxiliaryHeight { .. } => "model",
+            },
+            levels: field.levels.count(),
+            projection: projection_name(&field.grid),
+            shape: field.grid.shape(),
+            fields: index.fields.len(),
+        });
+    }
+    Ok(description)
+}
+
+fn of_input(path: PathBuf) -> Result<Description> {
+    let contents = inputs::read(&inputs::list(&[path])?, &Progress::new())?;
+    let mut description = Description {
+        kind: "input",
+        title: contents.title,
+        skipped: contents.skipped,
+        ..Description::default()
+    };
+    // Runs are kept apart, since this is where people look up which to choose.
+    let mut steps = BTreeMap::<_, Vec<Part>>::new();
+    for part in contents.parts {
+        steps.entry((part.label.time, part.label.member, part.label.run)).or_default().push(part);
+    }
+    let steps: Vec<Vec<Part>> =
+        steps.into_values().map(|parts| gather(parts, &[])).collect::<Result<_, _>>()?;
+    let coordinates: Vec<Part> = steps
+        .iter()
+        .flatten()
+        .filter(|part| part.label.is_coordinate())
+        .take(CONTEXT_PARTS)
+        .cloned()
+        .collect();
+    let mut variables = BTreeMap::new();
+    for parts in steps {
+        let derived = derived(&place(&parts, &coordinates)?.0, &Wanted::All);
+        description.derived.extend(derived.iter().map(|field| field.label.variable.name.clone()));
+        for Part { label, .. } in parts.iter().filter(|part| !part.label.variable.hidden) {
+            if label.levels.len() == 1 {
+                description
+                    .skipped
+                    .insert(Skipped { reason: "only one level".into(), name: label.variable.name.clone() });
+                continue;
+            }
+            description.times.extend(label.time);
+            description.runs.extend(label.run);
+            description.members.insert(label.member.unwrap_or(0));
+            variables
+                .entry((label.variable.name.clone(), label.level_type.clone()))
+                .or_insert_with(|| describe(label))
+                .fields += 1;
+        }
+    }
+    description.variables = variables.into_values().collect();
+    description.variables.sort_by_key(|variable| std::cmp::Reverse(variable.levels));
+    let mut taken = BTreeSet::new();
+    for variable in description.variables.iter_mut().filter(|variable| !taken.insert(variable.name.clone())) {
+        variable.name = format!("{}@{}", variable.name, variable.level_type);
+    }
+    Ok(description)
+}
+
+fn describe(label: &Label) -> VariableDescription {
+    VariableDescription {
+        name: label.variable.name.clone(),
+        long_name: label.variable.long_name.clone(),
+        units: label.variable.units.clone(),
+        standard_name: label.variable.standard_name().map(Into::into),
+        level_type: label.level_type.to_string(),
+        level_kind: match label.levels[0] {
+            Level::Pressure { .. } => "pressure",
+            Level::Hybrid { .. } => "hybrid",
+            Level::Height { .. } => "height",
+            Level::Model { .. } | Level::Surface => "model",
+        },
+        levels: label.levels.len(),
+        projection: projection_name(&label.grid),
+        shape: label.grid.shape(),
+        fields: 0,
+    }
+}
+
+fn projection_name(grid: &Grid) -> &'static str {
+    match grid.projection {
+        Projection::LonLat if grid.row_lengths.is_some() => "reduced",
+        Projection::LonLat => "lon_lat",
+        Projection::RotatedPole { .. } => "rotated_pole",
+        Projection::Lambert { .. } => "lambert",
+        Projection::PolarStereographic { .. } => "polar_stereographic",
+        Projection::Mercator { .. } => "mercator",
+    }
+}
+
+fn span<T: std::fmt::Display + Ord>(items: &BTreeSet<T>) -> Option<String> {
+    let (first, last) = items.first().zip(items.last())?;
+    Some(if items.len() == 1 { first.to_string() } else { format!("{}, {first} to {last}", items.len()) })
+}
+
+impl Description {
+    fn text(&self) -> Result<String> {
+        let mut text = String::new();
+        let derived = (!self.derived.is_empty()).then(|| Vec::from_iter(self.derived.clone()).join(", "));
+        let members = span(&self.members).filter(|_| self.members.len() > 1);
+        let facts = [
+            ("Title", self.title.clone()),
+            ("Runs", span(&self.runs)),
+            ("Times", span(&self.times)),
+            ("Members", members),
+            ("Derived", derived),
+        ];
+        for (heading, fact) in facts {
+            fact.map_or(Ok(()), |fact| writeln!(text, "{heading:8} {fact}"))?;
+        }
+        let row = |variable: &VariableDescription| {
+            let [nx, ny] = variable.shape;
+            [
+                variable.name.clone(),
+                variable.units.clone(),
+                counted(variable.levels, &format!("{} level", variable.level_kind)),
+                format!("{nx} × {ny} {}", variable.projection),
+                variable.long_name.clone(),
+            ]
+        };
+        let rows: Vec<[String; 5]> = self.variables.iter().map(row).collect();
+        let [a, b, c, d] =
+            [0, 1, 2, 3].map(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
+        writeln!(text)?;
+        for [name, units, levels, grid, long_name] in &rows {
+            writeln!(text, "{name:a$}  {units:b$}  {levels:>c$}  {grid:d$}  {long_name}")?;
+        }
+        if !self.skipped.is_empty() {
+            write!(text, "\n{}", summary("Skipped", &self.skipped))?;
+        }
+        Ok(text)
+    }
+}

@@ -1,0 +1,201 @@
+//! Places as people write them: on the command line, or in a table from a spreadsheet.
+
+use std::io::Read;
+
+use anyhow::{Context, Result, bail, ensure};
+use csv::{ByteRecord, ReaderBuilder};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use skybrick_field::{Altitude, Place, VerticalAxis};
+
+const MAX_BYTES: u64 = 256 << 20;
+/// Titles and notes may stand above the header.
+const HEADER_WITHIN_ROWS: usize = 50;
+const LON: &[&str] = &["lon", "longitude"];
+const LAT: &[&str] = &["lat", "latitude"];
+
+pub struct Point {
+    pub place: Place,
+    /// Of time and member.
+    pub indices: [Option<usize>; 2],
+}
+
+pub struct Row {
+    pub line: u64,
+    pub cells: ByteRecord,
+    pub point: Point,
+}
+
+/// Every row has as many cells as the header.
+pub struct Table {
+    pub header: ByteRecord,
+    pub rows: Vec<Row>,
+}
+
+pub fn parse_place(text: &str) -> Result<Place> {
+    const FORM: &str = "give LON,LAT and a level with its unit, such as 5,50,500hPa or 5,50,3000m";
+    let text = text.to_ascii_lowercase();
+    let [lon, lat, level] = text.split(',').map(str::trim).collect::<Vec<_>>()[..] else { bail!(FORM) };
+    let units = [("hpa", VerticalAxis::Pressure), ("m", VerticalAxis::Height)];
+    let (level, axis) =
+        units.into_iter().find_map(|(unit, axis)| Some((level.strip_suffix(unit)?, axis))).context(FORM)?;
+    let [lon, lat, level] = [lon, lat, level].map(|number| number.trim().parse::<f64>().ok().context(FORM));
+    place(lon?, lat?, axis, level?)
+}
+
+fn place(lon: f64, lat: f64, axis: VerticalAxis, level: f64) -> Result<Place> {
+    ensure!(lon.abs() <= 720.0, "the longitude {lon} is not in degrees");
+    ensure!(lat.abs() <= 90.0, "the latitude {lat} is not between -90 and 90");
+    ensure!(
+        level.is_finite() && (level > 0.0 || axis == VerticalAxis::Height),
+        "{level} is not a possible level"
+    );
+    Ok(Place { lon, lat, altitude: Altitude::new(axis, level) })
+}
+
+fn cell_text(cell: &[u8]) -> String {
+    String::from_utf8_lossy(cell).trim().to_owned()
+}
+
+fn positions(header: &ByteRecord, names: &[&str]) -> Vec<usize> {
+    let is_named =
+        |cell: &[u8]| names.contains(&cell_text(cell).to_lowercase().replace([' ', '-'], "_").as_str());
+    (0..header.len()).filter(|&at| is_named(&header[at])).collect()
+}
+
+fn records(text: &[u8], delimiter: u8) -> impl Iterator<Item = csv::Result<ByteRecord>> {
+    ReaderBuilder::new()
+        .delimiter(delimiter)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text)
+        .into_byte_records()
+}
+
+impl Table {
+    pub fn read(input: impl Read) -> Result<Self> {
+        let mut text = Vec::new();
+        DecodeReaderBytesBuilder::new()
+            .strip_bom(true)
+            .utf8_passthru(true)
+            .build(input)
+            .take(MAX_BYTES + 1)
+            .read_to_end(&mut text)?;
+        ensure!(text.len() as u64 <= MAX_BYTES, "it is larger than {} MB; split it", MAX_BYTES >> 20);
+
+        let is_header =
+            |record: &ByteRecord| [LON, LAT].iter().all(|names| !positions(record, names).is_empty());
+        let header_with = |delimiter| {
+            let found = records(&text, delimiter)
+                .take(HEADER_WITHIN_ROWS)
+                .flatten()
+                .enumerate()
+                .find(|(_, record)| is_header(record));
+            found.map(|(at, header)| (delimiter, at, header))
+        };
+        let (delimiter, at, header) = (b",;\t|".iter().copied().find_map(header_with)).context(
+            "no line names the columns lon and lat; start the table with one like lon,lat,pressure_hpa",
+        )?;
+        let columns = Columns::new(&header)?;
+
+        let is_data = |record: &ByteRecord| {
+            let is_remark = record.iter().skip(1).all(|cell| cell.is_empty()) && record[0].starts_with(b"#");
+            !(is_remark || record.iter().all(|cell| cell_text(cell).is_empty()) || is_header(record))
+        };
+        let mut data = records(&text, delimiter).skip(at + 1).collect::<Result<Vec<_>, _>>()?;
+        data.retain(is_data);
+        let numbers = || data.iter().flat_map(|record| columns.place.iter().filter_map(|&at| record.get(at)));
+        let decimal_comma = delimiter != b',' && numbers().any(|cell| cell.contains(&b','));
+        // `1,500` may be a thousand and a half. Other digits after a comma prove that it is not.
+        let proves =
+            |cell: &[u8]| cell_text(cell).split_once(',').is_some_and(|(_, digits)| digits.len() != 3);
+        let style = Style { decimal_comma: decimal_comma && numbers().any(proves) };
+
+        let row = |mut cells: ByteRecord| {
+            let line = cells.position().map_or(0, csv::Position::line);
+            let point = columns.point(&cells, &header, style).with_context(|| format!("line {line}"))?;
+            cells.truncate(header.len());
+            (cells.len()..header.len()).for_each(|_| cells.push_field(b""));
+            Ok(Row { line, cells, point })
+        };
+        let rows = data.into_iter().map(row).collect::<Result<_>>()?;
+        Ok(Self { header, rows })
+    }
+}
+
+/// How a table writes its numbers.
+#[derive(Clone, Copy)]
+struct Style {
+    decimal_comma: bool,
+}
+
+impl Style {
+    fn number(self, text: &str) -> Option<f64> {
+        let text = text.replace('\u{2212}', "-");
+        match self.decimal_comma {
+            true if text.contains('.') => None,
+            true => text.replace(',', ".").parse().ok(),
+            false => text.parse().ok(),
+        }
+    }
+}
+
+struct Columns {
+    /// Longitude, latitude and level.
+    place: [usize; 3],
+    axis: VerticalAxis,
+    /// Time and member.
+    indices: [Option<usize>; 2],
+}
+
+impl Columns {
+    fn new(header: &ByteRecord) -> Result<Self> {
+        let find = |names: &[&str]| {
+            let found = positions(header, names);
+            ensure!(found.len() < 2, "there are {} columns {}; keep one", found.len(), names[0]);
+            Ok(found.first().copied())
+        };
+        let (level, axis) = match (find(&["pressure_hpa"])?, find(&["height_m"])?) {
+            (Some(at), None) => (at, VerticalAxis::Pressure),
+            (None, Some(at)) => (at, VerticalAxis::Height),
+            _ => bail!("the table must have one of the columns pressure_hpa and height_m"),
+        };
+        Ok(Self {
+            place: [
+                find(LON)?.context("there is no column lon")?,
+                find(LAT)?.context("there is no column lat")?,
+                level,
+            ],
+            axis,
+            indices: [find(&["time_index"])?, find(&["member_index"])?],
+        })
+    }
+
+    fn point(&self, cells: &ByteRecord, header: &ByteRecord, style: Style) -> Result<Point> {
+        ensure!(
+            cells.iter().skip(header.len()).all(|cell| cell_text(cell).is_empty()),
+            "it has {} cells, but the header has {}; write numbers with a decimal point",
+            cells.len(),
+            header.len()
+        );
+        let text = |at: usize| cell_text(cells.get(at).unwrap_or_default());
+        let number = |at: usize| {
+            let example = if style.decimal_comma { "1234,5" } else { "1234.5" };
+            style.number(&text(at)).with_context(|| {
+                format!("{} is \"{}\", not a number like {example}", cell_text(&header[at]), text(at))
+            })
+        };
+        let index = |at: usize| {
+            let index = number(at)?;
+            ensure!(
+                index >= 0.0 && index.fract() == 0.0,
+                "{} is {index}, not a count from 0",
+                cell_text(&header[at])
+            );
+            Ok(index as usize)
+        };
+        let [lon, lat, level] = self.place.map(number);
+        let [time, member] =
+            self.indices.map(|at| at.filter(|&at| !text(at).is_empty()).map(index).transpose());
+        Ok(Point { place: place(lon?, lat?, self.axis, level?)?, indices: [time?, member?] })
+    }
+}

@@ -1,0 +1,117 @@
+//! `skybrick probe`
+
+use std::{
+    fs::File,
+    io::{self, Write},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use anyhow::{Context, Result};
+use skybrick_bricks::{VariableIndex, probe};
+use skybrick_field::{Missing, Place};
+
+use crate::{
+    dataset::Dataset,
+    points::{self, Point, Table},
+    report::counted,
+};
+
+const CACHE_BYTES: usize = 256 << 20;
+const ROWS_BETWEEN_TRIMS: usize = 64;
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("where").required(true))]
+pub struct Args {
+    /// A dataset
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// Its name in the file, or a standard name
+    #[arg(long, value_name = "NAME")]
+    variable: String,
+    /// One place, such as 5,50,500hPa or 5,50,3000m
+    #[arg(long, group = "where", value_name = "LON,LAT,LEVEL", allow_hyphen_values = true, value_parser = points::parse_place)]
+    at: Option<Place>,
+    /// A table of lon, lat, and pressure_hpa or height_m; - is standard input
+    #[arg(long, group = "where", value_name = "CSV")]
+    points: Option<PathBuf>,
+    /// Counts valid times from 0; for points that give none
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    time_index: usize,
+    /// Counts members from 0; for points that give none
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    member_index: usize,
+}
+
+struct Prober {
+    dataset: Dataset,
+    index: Arc<VariableIndex>,
+    /// For points that give no time or member.
+    default_indices: [usize; 2],
+}
+
+/// A value and its status, as they are printed.
+type Answer = (String, &'static str);
+
+pub fn run(args: Args) -> Result<()> {
+    let mut dataset = Dataset::open(&args.folder)?;
+    let index = dataset.manifest.variable(&args.variable)?.index;
+    let index = dataset.ask(|store| store.get(index))?;
+    let mut prober = Prober { dataset, index, default_indices: [args.time_index, args.member_index] };
+    if let Some(place) = args.at {
+        let (value, status) = prober.answer(&Point { place, indices: [None; 2] })?;
+        writeln!(io::stdout(), "{value}")?;
+        if status != "ok" {
+            eprintln!("{status}");
+        }
+    }
+    args.points.map_or(Ok(()), |path| prober.answer_table(&path))
+}
+
+impl Prober {
+    fn answer(&mut self, point: &Point) -> Result<Answer> {
+        let [time, member] = [0, 1].map(|at| point.indices[at].unwrap_or(self.default_indices[at]));
+        let manifest = &self.dataset.manifest;
+        let beyond = |noun, index, count| {
+            move || {
+                format!(
+                    "{noun}_index is {index}, but it counts from 0 and the dataset has {}",
+                    counted(count, noun)
+                )
+            }
+        };
+        let time = *manifest.times.get(time).with_context(beyond("time", time, manifest.times.len()))?;
+        let member =
+            *manifest.members.get(member).with_context(beyond("member", member, manifest.members.len()))?;
+        let missing = |status| ("nan".into(), status);
+        let Some(entry) = self.index.entry(time, member) else { return Ok(missing("no_field")) };
+        Ok(match self.dataset.ask(|store| probe(store, entry.field, point.place))? {
+            Ok(value) => (format!("{:?}", value as f32), "ok"),
+            Err(Missing::OutsideDomain) => missing("outside_domain"),
+            Err(Missing::AboveTop) => missing("above_top"),
+            Err(Missing::BelowBottom) => missing("below_bottom"),
+            Err(Missing::NoData) => missing("no_data"),
+        })
+    }
+
+    /// Prints nothing unless every row is answered.
+    fn answer_table(&mut self, path: &Path) -> Result<()> {
+        let (name, table) = if path == Path::new("-") {
+            ("standard input".into(), Table::read(io::stdin()))
+        } else {
+            (path.display().to_string(), File::open(path).map_err(Into::into).and_then(Table::read))
+        };
+        let Table { header, rows } = table.context(name.clone())?;
+        let mut output = csv::Writer::from_writer(Vec::new());
+        output.write_record(header.iter().chain([&b"value"[..], b"status"]))?;
+        for (count, row) in rows.iter().enumerate() {
+            let (value, status) =
+                self.answer(&row.point).with_context(|| format!("{name}: line {}", row.line))?;
+            output.write_record(row.cells.iter().chain([value.as_bytes(), status.as_bytes()]))?;
+            if count % ROWS_BETWEEN_TRIMS == 0 {
+                self.dataset.store.trim(CACHE_BYTES);
+            }
+        }
+        Ok(io::stdout().write_all(&output.into_inner()?)?)
+    }
+}

@@ -1,0 +1,69 @@
+//! What people are told on standard error.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::{Mutex, PoisonError},
+    time::Duration,
+};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use skybrick_convert::Stage;
+use skybrick_ingest::Skipped;
+
+const NAMES_SHOWN: usize = 12;
+const BAR_LENGTH: u64 = 1_000_000_000;
+
+/// Names come from files, and must not steer the terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(|letter: char| letter.is_control() && letter != '\n', "\u{fffd}")
+}
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// One line for each reason.
+pub fn summary(heading: &str, skipped: &BTreeSet<Skipped>) -> String {
+    let mut by_reason = BTreeMap::<&str, Vec<&str>>::new();
+    skipped.iter().for_each(|item| by_reason.entry(&item.reason).or_default().push(&item.name));
+    let line = |(reason, names): (&str, Vec<&str>)| {
+        let shown = names[..names.len().min(NAMES_SHOWN)].join(", ");
+        let more = if names.len() > NAMES_SHOWN {
+            format!(" and {} more", names.len() - NAMES_SHOWN)
+        } else {
+            String::new()
+        };
+        printable(&format!("{heading} {shown}{more}: {reason}\n"))
+    };
+    by_reason.into_iter().map(line).collect()
+}
+
+/// A progress bar, which shows only on a terminal and is cleared when dropped.
+pub struct Progress {
+    bar: ProgressBar,
+    activity: Mutex<&'static str>,
+}
+
+impl Progress {
+    pub fn new() -> Self {
+        let style = ProgressStyle::with_template("{msg:>10} {wide_bar} {percent:>3}% {elapsed:>4}")
+            .expect("a sound template");
+        let bar = ProgressBar::new(BAR_LENGTH).with_style(style).with_finish(ProgressFinish::AndClear);
+        bar.enable_steady_tick(Duration::from_millis(250));
+        Self { bar, activity: Mutex::new("") }
+    }
+
+    /// Another `share` of `activity` is done.
+    pub fn advance(&self, activity: &'static str, share: f64) {
+        let mut current = self.activity.lock().unwrap_or_else(PoisonError::into_inner);
+        if std::mem::replace(&mut *current, activity) != activity {
+            self.bar.set_position(0);
+            self.bar.set_message(activity);
+        }
+        self.bar.inc((share * BAR_LENGTH as f64) as u64);
+    }
+
+    pub fn advance_stage(&self, stage: Stage, share: f64) {
+        self.advance(if stage == Stage::Storing { "Converting" } else { "Deriving" }, share);
+    }
+}

@@ -1,0 +1,147 @@
+//! `skybrick serve`: the viewer at `/` and one dataset under `/data/`, for this machine only.
+
+use std::{
+    fs,
+    io::{self, Read, Write},
+    net::{Ipv4Addr, TcpListener},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use anyhow::{Context, Result};
+use axum::{
+    Router,
+    http::{HeaderMap, HeaderName, StatusCode, Uri, header, uri::Authority},
+    response::{IntoResponse, Response},
+    routing::get,
+    serve::ListenerExt,
+};
+use flate2::{Compression, bufread::GzEncoder};
+use rust_embed::Embed;
+use skybrick_bricks::MANIFEST_PATH;
+
+use crate::dataset::Dataset;
+
+const DEFAULT_PORT: u16 = 8642;
+const NO_VIEWER: &str = "This skybrick was built without its viewer. Build it with scripts/build.\n";
+
+#[derive(Embed)]
+#[folder = "../../dist"]
+#[allow_missing = true]
+struct Viewer;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A dataset
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    #[command(flatten)]
+    port: PortArgs,
+}
+
+#[derive(clap::Args)]
+pub struct PortArgs {
+    /// 0 picks a free one [default: 8642, or a free one if that is taken]
+    #[arg(long, value_name = "N")]
+    port: Option<u16>,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    Server::start(&args.folder, &args.port)?.run()
+}
+
+pub struct Server {
+    pub url: String,
+    listener: TcpListener,
+    root: Arc<Path>,
+}
+
+impl Server {
+    /// Listens, and prints the address.
+    pub fn start(folder: &Path, port: &PortArgs) -> Result<Self> {
+        Dataset::open(folder)?;
+        let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
+        let listener = match port.port {
+            Some(port) => bind(port)
+                .with_context(|| format!("cannot listen on port {port}; --port 0 picks a free one"))?,
+            None => bind(DEFAULT_PORT).or_else(|_| bind(0))?,
+        };
+        let url = format!("http://{}/", listener.local_addr()?);
+        writeln!(io::stdout(), "{url}")?;
+        eprintln!("Serving; stop with Ctrl-C.");
+        Ok(Self { url, listener, root: std::path::absolute(folder)?.into() })
+    }
+
+    pub fn run(self) -> Result<()> {
+        let root = self.root;
+        let handler = async move |uri: Uri, headers: HeaderMap| {
+            let response = tokio::task::spawn_blocking(move || respond(&root, uri.path(), &headers)).await;
+            response.unwrap_or(Err(StatusCode::INTERNAL_SERVER_ERROR))
+        };
+        self.listener.set_nonblocking(true)?;
+        tokio::runtime::Builder::new_multi_thread().enable_all().build()?.block_on(async {
+            let listener = tokio::net::TcpListener::from_std(self.listener)?
+                .tap_io(|stream| drop(stream.set_nodelay(true)));
+            Ok(axum::serve(listener, Router::new().fallback(get(handler))).await?)
+        })
+    }
+}
+
+fn respond(root: &Path, path: &str, request: &HeaderMap) -> Result<Response, StatusCode> {
+    let text = |name: HeaderName| request.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
+    // Any web page can point a name of its own at this machine, and so read what is served.
+    let is_local = |host: Authority| {
+        ["localhost", "127.0.0.1", "[::1]"].contains(&host.host().to_ascii_lowercase().as_str())
+    };
+    if !text(header::HOST).parse().is_ok_and(is_local) {
+        return Ok(
+            (StatusCode::MISDIRECTED_REQUEST, "Use the address localhost or 127.0.0.1.\n").into_response()
+        );
+    }
+    let name = if path == "/" { "index.html" } else { path.trim_start_matches('/') };
+    if name.split('/').any(|part| part.is_empty() || part.starts_with('.') || part.contains(['\\', ':'])) {
+        return Err(StatusCode::NOT_FOUND);
+    }
+    let mut body = match name.strip_prefix("data/") {
+        Some(name) => dataset_file(root, name).ok_or(StatusCode::NOT_FOUND)?,
+        None => match Viewer::get(name) {
+            Some(file) => file.data.into_owned(),
+            None if name == "index.html" => return Ok(NO_VIEWER.into_response()),
+            None => return Err(StatusCode::NOT_FOUND),
+        },
+    };
+
+    let kind = mime_guess::from_path(name).first_or_octet_stream();
+    let mut encoding = None;
+    if !(name.starts_with("data/") && name.ends_with(".bin")) && accepts_gzip(text(header::ACCEPT_ENCODING)) {
+        let mut packed = Vec::new();
+        GzEncoder::new(&body[..], Compression::fast())
+            .read_to_end(&mut packed)
+            .map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)?;
+        (body, encoding) = (packed, Some([(header::CONTENT_ENCODING, "gzip")]));
+    }
+    let caching =
+        if name.starts_with("data/objects/") { "public, max-age=31536000, immutable" } else { "no-cache" };
+    let headers = [
+        (header::CONTENT_TYPE, kind.as_ref()),
+        (header::CACHE_CONTROL, caching),
+        (header::VARY, "Accept-Encoding"),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    ];
+    Ok((headers, encoding, body).into_response())
+}
+
+fn accepts_gzip(accepted: &str) -> bool {
+    accepted.split(',').any(|choice| {
+        let (coding, weight) = choice.split_once(";q=").unwrap_or((choice, "1"));
+        coding.trim() == "gzip" && weight.trim().parse() != Ok(0.0)
+    })
+}
+
+/// Only the dataset's own files, and none that a link leads to outside its folder.
+fn dataset_file(root: &Path, name: &str) -> Option<Vec<u8>> {
+    let (root, path) = (root.canonicalize().ok()?, root.join(name).canonicalize().ok()?);
+    let is_own =
+        (name == MANIFEST_PATH || name.starts_with("objects/")) && path.starts_with(root) && path.is_file();
+    is_own.then(|| fs::read(path).ok())?
+}

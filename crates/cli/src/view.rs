@@ -1,0 +1,113 @@
+//! `skybrick view`
+
+use std::{
+    fs::{self, File},
+    hash::{DefaultHasher, Hash, Hasher},
+    path::{Path, PathBuf},
+    time::{Duration, SystemTime},
+};
+
+use anyhow::{Context, Result, bail};
+use skybrick_bricks::MANIFEST_PATH;
+use skybrick_ingest::assemble::{Contents, Selection};
+use walkdir::WalkDir;
+
+use crate::{
+    convert::{self, SelectionArgs},
+    dataset,
+    inputs::{self, InputFile},
+    report::Progress,
+    serve::{PortArgs, Server},
+};
+
+/// A cached dataset that has not been opened for this long is removed.
+const KEPT_UNUSED: Duration = Duration::from_hours(7 * 24);
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files, Zarr stores, folders of them, or one dataset
+    #[arg(value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// Only print the address
+    #[arg(long)]
+    no_open: bool,
+    #[command(flatten)]
+    port: PortArgs,
+    #[command(flatten)]
+    selection: SelectionArgs,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let selection = Selection::from(args.selection);
+    let folder = match &args.inputs[..] {
+        [folder] if dataset::is_at(folder) && selection == Selection::default() => folder.clone(),
+        inputs => cached(inputs, &selection)?,
+    };
+    let server = Server::start(&folder, &args.port)?;
+    if !args.no_open
+        && let Err(cause) = open::that_detached(&server.url)
+    {
+        eprintln!("No browser could be started ({cause}); open the address yourself.");
+    }
+    server.run()
+}
+
+/// The dataset of `paths`, which is converted unless the cache has it.
+fn cached(paths: &[PathBuf], selection: &Selection) -> Result<PathBuf> {
+    let files = inputs::list(paths)?;
+    let cache =
+        dirs::cache_dir().context("there is no cache folder; set HOME")?.join("skybrick").join("views");
+    let folder = cache.join(key(&files, selection)?);
+    if let Ok(manifest) = File::options().write(true).open(folder.join(MANIFEST_PATH)) {
+        manifest.set_modified(SystemTime::now()).ok();
+        return Ok(folder);
+    }
+    remove_unused(&cache);
+
+    let progress = Progress::new();
+    let mut contents: Contents = inputs::read(&files, &progress)?;
+    match paths.first() {
+        None => contents.add("the demo", skybrick_ingest::demo()),
+        Some(first) => {
+            contents.title = contents.title.or_else(|| Some(first.file_name()?.display().to_string()))
+        }
+    }
+    if convert::write(contents, paths, selection, &folder, progress)?.manifest.variables.is_empty() {
+        fs::remove_dir_all(&folder).ok();
+        bail!("there is nothing to draw; give all the files of the run together");
+    }
+    Ok(folder)
+}
+
+/// Changes with any input file, and with the program itself.
+fn key(files: &[InputFile], selection: &Selection) -> Result<String> {
+    let mut hasher = DefaultHasher::new();
+    (env!("CARGO_PKG_VERSION"), format!("{selection:?}")).hash(&mut hasher);
+    for path in files.iter().map(|file| &file.path).chain([&std::env::current_exe()?]) {
+        for entry in WalkDir::new(path.canonicalize()?).follow_links(true).sort_by_file_name() {
+            let entry = entry?;
+            let metadata = entry.metadata()?;
+            (entry.path(), metadata.len(), metadata.modified()?).hash(&mut hasher);
+            // A copy or a download may keep the modification time of what it replaces.
+            #[cfg(unix)]
+            {
+                use std::os::unix::fs::MetadataExt;
+                (metadata.ctime(), metadata.ctime_nsec()).hash(&mut hasher);
+            }
+        }
+    }
+    Ok(format!("{:016x}", hasher.finish()))
+}
+
+fn remove_unused(cache: &Path) {
+    for folder in cache.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
+        let used = folder
+            .join(MANIFEST_PATH)
+            .metadata()
+            .or_else(|_| folder.metadata())
+            .and_then(|metadata| metadata.modified());
+        if used.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT_UNUSED)) {
+            fs::remove_dir_all(folder).ok();
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! One variable at one time, for one member, with all that places it in space.
+
+use std::{ops::Range, sync::Arc};
+
+use rayon::prelude::*;
+use skybrick_field::{Levels, Plane, VerticalAxis};
+
+use super::{Label, Planes};
+use crate::{Error, Level, Standard};
+
+#[derive(Clone)]
+pub struct Field {
+    /// Its levels are from the lowest up, one for each of [`Self::levels`].
+    pub label: Label,
+    pub levels: Levels,
+    /// In the variable's own units.
+    pub values: Planes,
+    /// The coordinate array that [`Levels`] describes.
+    pub coordinate: Option<Planes>,
+    /// For levels that run through mountains: the ground's pressure in Pa, or its height in m.
+    pub ground: Option<Planes>,
+}
+
+impl Field {
+    /// A field on the grid and levels of the first of `sources`, which must all have the same.
+    /// `read` must depend on nothing but them: a dataset computes it anew only when they change.
+    pub fn derived(
+        standard: Standard,
+        sources: &[&Self],
+        read: impl Fn(Range<usize>) -> Result<Vec<Plane>, Error> + Send + Sync + 'static,
+    ) -> Self {
+        let first = sources[0];
+        let inputs = sources.iter().flat_map(|source| [&source.values].into_iter().chain(&source.coordinate));
+        let quantities: Vec<_> = sources.iter().map(|source| source.label.variable.quantity).collect();
+        let how = format!("{} from {quantities:?} on {:?}", standard.name, first.levels);
+        Self {
+            label: Label { variable: Arc::new(standard.into()), ..first.label.clone() },
+            values: Planes::computed(&how, inputs, first.levels.count(), read),
+            ..first.clone()
+        }
+    }
+
+    /// Its values in its quantity's unit.
+    pub fn in_standard_unit(&self) -> Planes {
+        self.values.scaled(self.label.variable.quantity.map_or([1.0, 0.0], |(_, conversion)| conversion))
+    }
+
+    /// Each point's pressure in Pa, if the levels are on the pressure axis.
+    pub fn pressure(&self) -> Option<Planes> {
+        (self.levels.axis() == VerticalAxis::Pressure).then(|| self.positions())
+    }
+
+    /// Each point's pressure in Pa or height in m, as the levels' axis is.
+    pub fn positions(&self) -> Planes {
+        let (levels, coordinate) = (self.levels.clone(), self.coordinate.clone());
+        if let (Levels::AuxiliaryPressure { .. } | Levels::AuxiliaryHeight { .. }, Some(own)) =
+            (&levels, &coordinate)
+        {
+            return own.clone();
+        }
+        let points = self.label.grid.point_count();
+        Planes::computed(&format!("{levels:?}"), &self.coordinate, levels.count(), move |range| {
+            let surface = match &coordinate {
+                Some(coordinate) => coordinate.read_one(0)?.values,
+                None => vec![0.0; points],
+            };
+            let plane = |level| {
+                let [a, b] = levels.coefficients(level);
+                surface.iter().map(|&pa| (a + b * f64::from(pa)) as f32).collect::<Vec<_>>().into()
+            };
+            Ok(range.into_par_iter().map(plane).collect())
+        })
+    }
+
+    /// Whether the two are on the same grid, and their levels of one kind.
+    pub fn aligns_with(&self, other: &Self) -> bool {
+        let (a, b) = (&self.label, &other.label);
+        std::mem::discriminant(&self.levels) == std::mem::discriminant(&other.levels)
+            && (a.level_type == b.level_type || !matches!(a.levels[0], Level::Model { .. }))
+            && super::same_columns(&a.grid, &b.grid)
+    }
+
+    /// The fields on only the levels that all have; `None` unless they align and share two.
+    pub fn on_common_levels<const N: usize>(fields: [&Self; N]) -> Option<[Self; N]> {
+        let shared = |level: &&Level| fields.iter().all(|field| field.label.levels.contains(level));
+        let common: Vec<Level> = fields[0].label.levels.iter().filter(shared).copied().collect();
+        let usable = common.len() > 1 && fields.iter().all(|field| field.aligns_with(fields[0]));
+        usable.then(|| fields.map(|field| field.on_levels(&common)))
+    }
+
+    /// The field on those of its levels that are among `wanted`.
+    pub fn on_levels(&self, wanted: &[Level]) -> Self {
+        let kept: Vec<usize> =
+            (0..self.levels.count()).filter(|&at| wanted.contains(&self.label.levels[at])).collect();
+        let label =
+            Label { levels: kept.iter().map(|&at| self.label.levels[at]).collect(), ..self.label.clone() };
+        let levels = levels_of(&label.levels, self.levels.axis());
+        let is_hybrid = matches!(levels, Levels::Hybrid { .. });
+        let coordinate =
+            self.coordinate.as_ref().map(|own| if is_hybrid { own.clone() } else { own.select(&kept) });
+        Self { label, levels, values: self.values.select(&kept), coordinate, ground: self.ground.clone() }
+    }
+}
+
+/// `axis` is that of the coordinate, for model levels.
+pub(super) fn levels_of(levels: &[Level], axis: VerticalAxis) -> Levels {
+    let (a, b): (Vec<f64>, Vec<f64>) = (levels.iter())
+        .map(|level| match *level {
+            Level::Hybrid { a_pa, b } => (a_pa, b),
+            Level::Pressure { pa: a } | Level::Height { m: a } => (a, 0.0),
+            Level::Surface | Level::Model { .. } => (0.0, 0.0),
+        })
+        .unzip();
+    match (levels.first(), axis) {
+        (Some(Level::Pressure { .. }), _) => Levels::Pressure { pa: a },
+        (Some(Level::Hybrid { .. }), _) => Levels::Hybrid { a_pa: a, b },
+        (Some(Level::Height { .. }), _) => Levels::Height { m: a },
+        (_, VerticalAxis::Pressure) => Levels::AuxiliaryPressure { count: levels.len() },
+        (_, VerticalAxis::Height) => Levels::AuxiliaryHeight { count: levels.len() },
+    }
+}

@@ -1,0 +1,182 @@
+//! Joins the parts of one variable, time and member, and refuses those that contradict each other.
+
+use std::{collections::BTreeMap, mem::discriminant, ops::Range, sync::Arc};
+
+use skybrick_field::{Levels, Plane};
+
+use super::{Label, Part, Planes, place::can_place, same_columns};
+use crate::{Error, Level, Quantity, VariableInfo};
+
+/// One part for each variable, time and member, with its levels from the lowest up.
+///
+/// Which way model levels count is learnt from their coordinate, among `parts` or `context`.
+pub fn gather(parts: Vec<Part>, context: &[Part]) -> Result<Vec<Part>, Error> {
+    let groups = group(parts)?;
+    let ascending: Vec<Part> = groups.iter().map(|pieces| join(pieces, true)).collect::<Result<_, _>>()?;
+    // A stored part is in order already, so it tells the direction without being read.
+    let stored = groups.iter().flatten().chain(context).filter(|part| part.planes.recipe().is_some());
+    let coordinates: Vec<&Part> = stored
+        .chain(&ascending)
+        .filter(|part| part.label.is_coordinate() && part.planes.count() > 1)
+        .collect();
+    let mut known: Vec<(&Part, bool)> = Vec::new();
+    let mut gathered = Vec::new();
+    for (pieces, part) in groups.iter().zip(&ascending) {
+        let places = |coordinate: &Part| can_place(&coordinate.label, &part.label);
+        let mut upward = known.iter().find(|(coordinate, _)| places(coordinate)).map(|known| known.1);
+        let mut candidates = coordinates.iter().filter(|coordinate| places(coordinate));
+        while upward.is_none()
+            && let Some(coordinate) = candidates.next()
+        {
+            upward = counts_upward(coordinate)?;
+            known.extend(upward.map(|upward| (*coordinate, upward)));
+        }
+        let as_stored = || pieces.iter().find_map(stored_direction);
+        gathered.push(if upward.or_else(as_stored) == Some(false) {
+            join(pieces, false)?
+        } else {
+            part.clone()
+        });
+    }
+    Ok(gathered)
+}
+
+/// Sets of parts that make up one field each, in an order that does not depend on that of `parts`.
+fn group(parts: Vec<Part>) -> Result<Vec<Vec<Part>>, Error> {
+    let mut by_key = BTreeMap::<_, Vec<Vec<Part>>>::new();
+    for part in parts {
+        let Label { variable, time, member, level_type, grid, .. } = &part.label;
+        let is_surface = part.label.is_surface();
+        let key = (*time, member.unwrap_or(0), variable.name.clone(), level_type.clone(), is_surface);
+        let groups = by_key.entry(key).or_default();
+        // Each grid of a model may bring its own surface pressure.
+        match groups.iter_mut().find(|group| !is_surface || same_columns(&group[0].label.grid, grid)) {
+            Some(group) => {
+                check_agreement(&group[0], &part)?;
+                group.push(part);
+            }
+            None => {
+                groups.push(vec![part]);
+                groups.sort_by_key(|group| group[0].label.grid.shape());
+            }
+        }
+    }
+    Ok(by_key.into_values().flatten().collect())
+}
+
+fn check_agreement(first: &Part, second: &Part) -> Result<(), Error> {
+    let (a, b) = (&first.label, &second.label);
+    let difference = if !same_columns(&a.grid, &b.grid) {
+        let [[ax, ay], [bx, by]] = [a.grid.shape(), b.grid.shape()];
+        format!("on different grids ({ax} × {ay} and {bx} × {by} points)")
+    } else if a.variable.units != b.variable.units {
+        format!("in different units ({} and {})", a.variable.units, b.variable.units)
+    } else if a.variable.quantity != b.variable.quantity {
+        "with different meanings".into()
+    } else if discriminant(&a.levels[0]) != discriminant(&b.levels[0]) {
+        "on different kinds of level".into()
+    } else if let (Some(one), Some(other), false) = (a.run, b.run, a.is_constant())
+        && one != other
+    {
+        format!("from different runs ({one} and {other}); choose one with --run")
+    } else {
+        return Ok(());
+    };
+    Err(conflict(first, second, &difference))
+}
+
+fn conflict(first: &Part, second: &Part, difference: &str) -> Error {
+    let (a, b, label) = (&first.origin, &second.origin, &first.label);
+    Error::Ambiguous(if a == b {
+        format!("{a} holds {label} twice, {difference}")
+    } else {
+        format!("{a} and {b} both hold {label}, but {difference}")
+    })
+}
+
+/// A number that grows upward, if model levels count `upward`.
+fn rise(level: Level, upward: bool) -> f64 {
+    match level {
+        Level::Surface => 0.0,
+        Level::Pressure { pa } => -pa,
+        Level::Hybrid { a_pa, b } => -(a_pa + b * 1e5),
+        Level::Height { m } => m,
+        Level::Model { number } => number * if upward { 1.0 } else { -1.0 },
+    }
+}
+
+fn join(pieces: &[Part], upward: bool) -> Result<Part, Error> {
+    let level = |(piece, at): (usize, usize)| pieces[piece].label.levels[at];
+    let mut picks: Vec<(usize, usize)> = (pieces.iter().enumerate())
+        .flat_map(|(piece, part)| (0..part.planes.count()).map(move |at| (piece, at)))
+        .collect();
+    picks.sort_by(|&a, &b| rise(level(a), upward).total_cmp(&rise(level(b), upward)));
+    let by_level: Vec<&[(usize, usize)]> = picks.chunk_by(|&a, &b| level(a) == level(b)).collect();
+
+    let labels = || pieces.iter().map(|piece| &piece.label);
+    let first = labels().min_by_key(|label| &label.variable.long_name).expect("a group has a part");
+    let hidden = labels().all(|label| label.variable.hidden);
+    let label = Label {
+        variable: Arc::new(VariableInfo { hidden, ..(*first.variable).clone() }),
+        run: labels().filter_map(|label| label.run).min(),
+        member: labels().filter_map(|label| label.member).max(),
+        levels: by_level.iter().map(|copies| level(copies[0])).collect(),
+        ..first.clone()
+    };
+    let origin = pieces[pieces.len() - 1].origin.clone();
+    if by_level.len() > Levels::MAX_COUNT {
+        let (count, most) = (by_level.len(), Levels::MAX_COUNT);
+        return Err(Error::Unsupported(format!(
+            "{origin}: {label} has {count} levels, and the limit is {most}"
+        )));
+    }
+    // Copy n of each level; the last copy stands in where a level has fewer.
+    let copy = |n: usize| {
+        let picks: Vec<_> = by_level.iter().map(|copies| copies[n.min(copies.len() - 1)]).collect();
+        Planes::join(pieces.iter().map(|piece| piece.planes.clone()).collect(), picks)
+    };
+    let most_copies = by_level.iter().map(|copies| copies.len()).max().unwrap_or(1);
+    let planes = (1..most_copies).fold(copy(0), |planes, n| {
+        let holders =
+            |copies: &&[(usize, usize)]| Some([copies[0], *copies.get(n)?].map(|at| pieces[at.0].clone()));
+        agreeing(planes, copy(n), by_level.iter().map(holders).collect())
+    });
+    Ok(Part { label, planes, origin })
+}
+
+/// `planes`, which fail to read where `again` differs. `holders` names the parts that share a level.
+fn agreeing(planes: Planes, again: Planes, holders: Vec<Option<[Part; 2]>>) -> Planes {
+    if planes.recipe().is_some() && planes.recipe() == again.recipe() {
+        return planes;
+    }
+    let same = |a: &Plane, b: &Plane| {
+        a.values.iter().zip(&b.values).all(|(a, b)| a == b || a.is_nan() && b.is_nan())
+    };
+    let inputs = [planes.clone(), again.clone()];
+    Planes::computed("agreeing", &inputs, planes.count(), move |levels: Range<usize>| {
+        let (read, read_again) = (planes.read(levels.clone())?, again.read(levels.clone())?);
+        for ((one, other), holders) in read.iter().zip(&read_again).zip(&holders[levels]) {
+            if let Some([first, second]) = holders.as_ref().filter(|_| !same(one, other)) {
+                return Err(conflict(first, second, "with different values"));
+            }
+        }
+        Ok(read)
+    })
+}
+
+fn stored_direction(part: &Part) -> Option<bool> {
+    let [first, second, ..] = part.label.levels[..] else { return None };
+    part.planes.recipe().map(|_| rise(first, true) < rise(second, true))
+}
+
+/// Whether the numbers of a coordinate's levels grow upward; `None` if it has no values that tell.
+fn counts_upward(coordinate: &Part) -> Result<Option<bool>, Error> {
+    if let Some(upward) = stored_direction(coordinate) {
+        return Ok(Some(upward));
+    }
+    let middle = coordinate.planes.count() / 2;
+    let pair = coordinate.planes.read(middle - 1..middle + 1)?;
+    let growth = pair[0].values.iter().zip(&pair[1].values).map(|(a, b)| f64::from(b - a));
+    let growth: f64 = growth.filter(|growth| growth.is_finite()).sum();
+    Ok((growth != 0.0).then_some((growth > 0.0) != coordinate.label.variable.measures(Quantity::Pressure)))
+}

@@ -1,0 +1,26 @@
+//! Turns the stacks of any number of files into fields. Nothing is read until values are asked for.
+//!
+//! 1. [`Contents::add`] makes each stack a [`Part`], and [`Selection`] drops what is not wanted.
+//! 2. [`gather`] joins the parts of one variable, time and member, from the lowest level up.
+//! 3. [`place`] joins those of one time and member to their surface pressure, 3-D pressure or
+//!    height, and [`derived`] adds what can be computed from them.
+//!
+//! A part may as well come from a dataset as from a file. That is how pieces which arrive in
+//! separate jobs end up as they would have together.
+
+mod crop;
+mod field;
+mod gather;
+mod ground;
+mod part;
+mod place;
+mod planes;
+mod select;
+
+pub use crop::BoundingBox;
+pub use field::Field;
+pub use gather::gather;
+pub use part::{Contents, Label, Part, same_columns};
+pub use place::{derived, place};
+pub use planes::Planes;
+pub use select::{Selection, Span, Wanted};

@@ -1,0 +1,160 @@
+//! Some levels of one variable, not yet joined to anything.
+
+use std::{collections::BTreeSet, fmt, ops::Range, sync::Arc};
+
+use serde::{Deserialize, Serialize};
+use skybrick_field::{Grid, Plane, Time, wrap_degrees};
+
+use super::Planes;
+use crate::{Error, Level, Quantity, Skipped, Source, Stack, VariableInfo};
+
+/// All that is known of a [`Part`] without reading it. The fields are as a [`Stack`]'s.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Label {
+    pub variable: Arc<VariableInfo>,
+    pub time: Option<Time>,
+    pub run: Option<Time>,
+    pub member: Option<u32>,
+    pub grid: Arc<Grid>,
+    pub level_type: Arc<str>,
+    pub levels: Arc<[Level]>,
+}
+
+/// A 2-D part is a surface pressure in Pa or an orography in m; no other is kept.
+#[derive(Clone)]
+pub struct Part {
+    pub label: Label,
+    pub planes: Planes,
+    /// Where it comes from, for messages.
+    pub origin: Arc<str>,
+}
+
+/// What a set of files holds.
+#[derive(Default)]
+pub struct Contents {
+    pub title: Option<String>,
+    pub parts: Vec<Part>,
+    pub skipped: BTreeSet<Skipped>,
+}
+
+impl Label {
+    pub fn is_surface(&self) -> bool {
+        self.levels[0] == Level::Surface
+    }
+
+    /// It does not change with time, so one time's serves all.
+    pub fn is_constant(&self) -> bool {
+        self.variable.measures(Quantity::Orography) || self.variable.measures(Quantity::Height)
+    }
+
+    /// It can say where the levels of other variables lie, or where the ground is.
+    pub fn is_coordinate(&self) -> bool {
+        let placing = [Quantity::Pressure, Quantity::Height, Quantity::GeopotentialHeight];
+        self.is_surface()
+            || matches!(self.levels[0], Level::Model { .. })
+                && placing.into_iter().any(|quantity| self.variable.measures(quantity))
+    }
+
+    pub fn hide(&mut self) {
+        Arc::make_mut(&mut self.variable).hidden = true;
+    }
+}
+
+impl fmt::Display for Label {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}", self.variable.name)?;
+        self.time.map_or(Ok(()), |time| write!(f, " at {time}"))?;
+        self.member.map_or(Ok(()), |member| write!(f, " of member {member}"))
+    }
+}
+
+impl Part {
+    /// The given levels, in that order.
+    pub fn select(&self, levels: &[usize]) -> Self {
+        let label =
+            Label { levels: levels.iter().map(|&at| self.label.levels[at]).collect(), ..self.label.clone() };
+        Self { label, planes: self.planes.select(levels), origin: self.origin.clone() }
+    }
+
+    /// Its values in its quantity's unit.
+    pub fn in_standard_unit(&self) -> Planes {
+        self.planes.scaled(self.label.variable.quantity.map_or([1.0, 0.0], |(_, conversion)| conversion))
+    }
+
+    /// This as a 2-D part, if it measures the surface.
+    fn as_surface(&self) -> Option<Self> {
+        let (quantity, [scale, offset]) = self.label.variable.quantity?;
+        let (quantity, units, planes) = match quantity {
+            Quantity::Orography => (quantity, "m", self.in_standard_unit()),
+            Quantity::SurfacePressure => (quantity, "Pa", self.in_standard_unit()),
+            Quantity::LogSurfacePressure => {
+                let pascals = move |value: f32| (f64::from(value) * scale + offset).exp() as f32;
+                let exp =
+                    move |plane: Plane| plane.values.into_iter().map(pascals).collect::<Vec<_>>().into();
+                (Quantity::SurfacePressure, "Pa", self.planes.map("exp", exp))
+            }
+            _ => return None,
+        };
+        let variable = Arc::new(VariableInfo {
+            units: units.into(),
+            quantity: Some((quantity, [1.0, 0.0])),
+            hidden: true,
+            ..(*self.label.variable).clone()
+        });
+        let label = Label { variable, levels: [Level::Surface].into(), ..self.label.clone() };
+        Some(Self { label, planes: planes.select(&[0]), origin: self.origin.clone() })
+    }
+}
+
+impl Contents {
+    /// `origin` names the file in messages, those of later reads included.
+    pub fn add(&mut self, origin: &str, source: Source) {
+        let origin: Arc<str> = origin.into();
+        // The least, so that the order of the files makes no difference.
+        self.title = self.title.take().into_iter().chain(source.title).min();
+        self.skipped.extend(source.skipped);
+        for stack in source.stacks.into_iter().filter(|stack| !stack.levels.is_empty()) {
+            let part = part_of(stack, origin.clone());
+            let name = part.label.variable.name.clone();
+            if let Err(cause) = part.label.grid.check() {
+                self.skipped.insert(Skipped { reason: format!("the grid is unusable: {cause}"), name });
+            } else if let Some(surface) = part.as_surface() {
+                self.parts.push(surface);
+            } else if !part.label.is_surface() {
+                self.parts.push(part);
+            } else if !part.label.variable.hidden {
+                self.skipped.insert(Skipped { reason: "2-D field".into(), name });
+            }
+        }
+    }
+}
+
+fn part_of(stack: Stack, origin: Arc<str>) -> Part {
+    let Stack { variable, time, run, member, grid, level_type, levels, read } = stack;
+    let (file, what, points) = (origin.clone(), variable.clone(), grid.point_count());
+    let checked = move |levels: Range<usize>| {
+        let fault =
+            |cause: &dyn fmt::Display| Error::Damaged(format!("{file}: reading {}: {cause}", what.name));
+        let planes = read(levels.clone()).map_err(|cause| fault(&cause))?;
+        let fit = planes.len() == levels.len() && planes.iter().all(|plane| plane.values.len() == points);
+        if fit { Ok(planes) } else { Err(fault(&"its values do not fit its grid")) }
+    };
+    let planes = Planes::new(levels.len(), Arc::new(checked));
+    Part { label: Label { variable, time, run, member, grid, level_type, levels }, planes, origin }
+}
+
+/// Whether two grids have the same columns, but for rounding: GRIB 1 and 2 describe one grid with
+/// different precision, and on different spheres.
+pub fn same_columns(a: &Grid, b: &Grid) -> bool {
+    const WITHIN_CELLS: f64 = 0.05;
+    const METRES_PER_DEGREE: f64 = 111e3;
+    let coincide = |column| {
+        let ([lon, lat], [other_lon, other_lat]) = (a.lon_lat(column), b.lon_lat(column));
+        let apart = (wrap_degrees(lon - other_lon) * lat.to_radians().cos()).hypot(lat - other_lat);
+        let cell = a.y.mean_step() / if a.projection.is_in_degrees() { 1.0 } else { METRES_PER_DEGREE };
+        apart < WITHIN_CELLS * cell
+    };
+    let [nx, ny] = a.shape();
+    let spread = [[0, 0], [nx - 1, 0], [nx / 2, ny / 2], [nx / 4, ny / 4], [0, ny - 1], [nx - 1, ny - 1]];
+    a == b || a.shape() == b.shape() && a.row_lengths == b.row_lengths && spread.into_iter().all(coincide)
+}

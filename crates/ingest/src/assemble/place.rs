@@ -1,0 +1,153 @@
+//! Joins the parts of one time and member to what says where their levels lie.
+
+use std::ops::Range;
+
+use skybrick_field::{Plane, VerticalAxis};
+
+use super::{Field, Label, Part, Planes, Wanted, field::levels_of, ground, same_columns};
+use crate::{Error, Level, Quantity, Skipped, derive};
+
+/// ICON and COSMO give heights only on the half levels, between which these full levels lie.
+const LAYER_TYPE: &str = "generalVerticalLayer";
+const HALF_LEVEL_TYPE: &str = "generalVertical";
+
+/// The fields that the gathered `parts` of one time and member make, and why the others make none.
+///
+/// `context` holds coordinates of no particular time or member, the most fitting first.
+pub fn place(parts: &[Part], context: &[Part]) -> Result<(Vec<Field>, Vec<Skipped>), Error> {
+    check_one_run(parts)?;
+    let known: Vec<&Part> = parts.iter().chain(context).collect();
+    let (mut fields, mut waiting) = (Vec::new(), Vec::new());
+    for part in parts.iter().filter(|part| !part.label.is_surface()) {
+        match field_of(part, &known) {
+            Ok(field) => fields.push(field),
+            Err(_) if part.label.variable.hidden && part.label.is_coordinate() => {}
+            Err(reason) => waiting.push(Skipped { reason, name: part.label.variable.name.clone() }),
+        }
+    }
+    Ok((fields, waiting))
+}
+
+/// The `wanted` fields that can be computed from `fields`, and that no listed one already is.
+pub fn derived(fields: &[Field], wanted: &Wanted) -> Vec<Field> {
+    let is_new = |derived: &Field| {
+        let name = &derived.label.variable.name;
+        !fields.iter().filter(|field| !field.label.variable.hidden).any(|field| {
+            let variable = &field.label.variable;
+            variable.name == *name && field.label.level_type == derived.label.level_type
+                || variable.standard_name() == Some(name) && field.aligns_with(derived)
+        })
+    };
+    derive::all(fields).into_iter().filter(|field| wanted.includes(&field.label) && is_new(field)).collect()
+}
+
+fn check_one_run(parts: &[Part]) -> Result<(), Error> {
+    let mut dated = parts
+        .iter()
+        .filter(|part| !part.label.is_constant())
+        .filter_map(|part| Some((part, part.label.run?)));
+    let Some((first, run)) = dated.next() else { return Ok(()) };
+    let Some((second, other)) = dated.find(|(_, other)| *other != run) else { return Ok(()) };
+    Err(Error::Ambiguous(format!(
+        "{} holds {} from the run of {run}, but {} holds {} from the run of {other}; choose one with --run",
+        first.origin, first.label, second.origin, second.label.variable.name
+    )))
+}
+
+/// Whether `coordinate` is a 3-D pressure or height for the model levels of `label`.
+pub(super) fn can_place(coordinate: &Label, label: &Label) -> bool {
+    matches!(label.levels[0], Level::Model { .. })
+        && coordinate.is_coordinate()
+        && !coordinate.is_surface()
+        && (coordinate.level_type == label.level_type
+            || (&*coordinate.level_type, &*label.level_type) == (HALF_LEVEL_TYPE, LAYER_TYPE))
+        && same_columns(&coordinate.grid, &label.grid)
+}
+
+fn field_of(part: &Part, known: &[&Part]) -> Result<Field, String> {
+    let label = &part.label;
+    if label.levels.len() < 2 {
+        return Err("only one level so far".into());
+    }
+    let on_grid = |quantity| {
+        let fits = move |other: &&&Part| {
+            other.label.variable.measures(quantity) && same_columns(&other.label.grid, &label.grid)
+        };
+        known.iter().filter(fits).copied()
+    };
+    // Where there are both, `lnsp` belongs to the model's levels and `sp` to the others.
+    let surface_pressure = on_grid(Quantity::SurfacePressure)
+        .min_by_key(|other| (other.label.member != label.member, other.label.level_type != label.level_type))
+        .map(|part| part.planes.clone());
+    let orography = on_grid(Quantity::Orography).next().map(|part| part.planes.clone());
+    let mut field = Field {
+        label: label.clone(),
+        levels: levels_of(&label.levels, VerticalAxis::Pressure),
+        values: part.planes.clone(),
+        coordinate: None,
+        ground: None,
+    };
+    match label.levels[0] {
+        Level::Hybrid { .. } => {
+            let lack = "no surface pressure (sp or lnsp) of the same time and grid so far; convert it too";
+            field.coordinate = Some(surface_pressure.ok_or(lack)?);
+        }
+        Level::Pressure { .. } => {
+            let heights = on_grid(Quantity::GeopotentialHeight)
+                .filter(|part| matches!(part.label.levels[..], [Level::Pressure { .. }, _, ..]))
+                .max_by_key(|part| part.planes.count());
+            field.ground = surface_pressure.or_else(|| Some(ground::pressure(&orography?, heights)));
+        }
+        Level::Height { .. } => field.ground = orography,
+        Level::Model { .. } | Level::Surface => {
+            let placed = [Quantity::Pressure, Quantity::Height, Quantity::GeopotentialHeight]
+                .into_iter()
+                .flat_map(on_grid)
+                .filter(|coordinate| can_place(&coordinate.label, label))
+                .find_map(|coordinate| on_model_levels(part, coordinate));
+            field = placed
+                .ok_or("no 3-D pressure or height of the same levels and grid so far; convert it too")?;
+        }
+    }
+    field.levels.check().map_err(|cause| format!("the levels are unusable: {cause}"))?;
+    Ok(field)
+}
+
+/// The part on those of its levels that `coordinate` has, if they are at least two.
+fn on_model_levels(part: &Part, coordinate: &Part) -> Option<Field> {
+    let is_pressure = coordinate.label.variable.measures(Quantity::Pressure);
+    let between = coordinate.label.level_type != part.label.level_type;
+    let find = |number| coordinate.label.levels.iter().position(|level| *level == Level::Model { number });
+    let (kept, (own, next)): (Vec<usize>, (Vec<usize>, Vec<usize>)) = (part.label.levels.iter().enumerate())
+        .filter_map(|(at, level)| {
+            let Level::Model { number } = *level else { return None };
+            Some((at, (find(number)?, find(number + if between { 1.0 } else { 0.0 })?)))
+        })
+        .unzip();
+    if kept.len() < 2 {
+        return None;
+    }
+    let (part, positions) = (part.select(&kept), coordinate.in_standard_unit());
+    let positions = if between {
+        midway(positions.select(&own), positions.select(&next))
+    } else {
+        positions.select(&own)
+    };
+    let axis = if is_pressure { VerticalAxis::Pressure } else { VerticalAxis::Height };
+    let levels = levels_of(&part.label.levels, axis);
+    Some(Field { label: part.label, levels, values: part.planes, coordinate: Some(positions), ground: None })
+}
+
+fn midway(first: Planes, second: Planes) -> Planes {
+    let mean = |(a, b): (Plane, Plane)| {
+        a.values.iter().zip(b.values).map(|(a, b)| a.midpoint(b)).collect::<Vec<_>>().into()
+    };
+    Planes::computed(
+        "midway",
+        &[first.clone(), second.clone()],
+        first.count(),
+        move |levels: Range<usize>| {
+            Ok(first.read(levels.clone())?.into_iter().zip(second.read(levels)?).map(mean).collect())
+        },
+    )
+}

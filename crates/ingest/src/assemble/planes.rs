@@ -1,0 +1,103 @@
+//! A lazy array: levels that are read or computed when asked for.
+
+use std::{ops::Range, sync::Arc};
+
+use rayon::prelude::*;
+use skybrick_field::Plane;
+
+use crate::{Error, ReadPlanes};
+
+#[derive(Clone)]
+pub struct Planes {
+    count: usize,
+    read: ReadPlanes,
+    recipe: Option<Arc<str>>,
+}
+
+impl Planes {
+    /// Planes of a file, which have no recipe.
+    pub fn new(count: usize, read: ReadPlanes) -> Self {
+        Self { count, read, recipe: None }
+    }
+
+    /// Planes whose content `id` identifies.
+    pub fn stored(id: &str, count: usize, read: ReadPlanes) -> Self {
+        Self { count, read, recipe: Some(id.into()) }
+    }
+
+    /// Planes that are decided by `how`, the grid and `inputs`, and by nothing else.
+    pub fn computed<'a>(
+        how: &str,
+        inputs: impl IntoIterator<Item = &'a Self>,
+        count: usize,
+        read: impl Fn(Range<usize>) -> Result<Vec<Plane>, Error> + Send + Sync + 'static,
+    ) -> Self {
+        let inputs: Option<Vec<&str>> = inputs.into_iter().map(Self::recipe).collect();
+        let recipe = inputs.map(|inputs| format!("{how}({})", inputs.join(",")).into());
+        Self { count, read: Arc::new(read), recipe }
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// On one grid, equal recipes give equal values, so a dataset computes each only once.
+    pub fn recipe(&self) -> Option<&str> {
+        self.recipe.as_deref()
+    }
+
+    pub fn read(&self, levels: Range<usize>) -> Result<Vec<Plane>, Error> {
+        (self.read)(levels)
+    }
+
+    pub fn read_one(&self, level: usize) -> Result<Plane, Error> {
+        Ok(self.read(level..level + 1)?.swap_remove(0))
+    }
+
+    /// Changes each plane as `how` says.
+    pub fn map(&self, how: &str, change: impl Fn(Plane) -> Plane + Send + Sync + 'static) -> Self {
+        let source = self.clone();
+        let read = move |levels| Ok(source.read(levels)?.into_par_iter().map(&change).collect());
+        Self::computed(how, [self], self.count, read)
+    }
+
+    /// Each value times `scale`, plus `offset`.
+    pub fn scaled(&self, [scale, offset]: [f64; 2]) -> Self {
+        if [scale, offset] == [1.0, 0.0] {
+            return self.clone();
+        }
+        self.map(&format!("scale {scale} {offset}"), move |mut plane| {
+            plane.values.iter_mut().for_each(|value| *value = (f64::from(*value) * scale + offset) as f32);
+            Plane { step: plane.step.map(|step| step * scale), ..plane }
+        })
+    }
+
+    /// The given levels, in that order.
+    pub fn select(&self, levels: &[usize]) -> Self {
+        Self::join(vec![self.clone()], levels.iter().map(|&level| (0, level)).collect())
+    }
+
+    /// One level for each pick, which is a source and a level of it.
+    pub fn join(sources: Vec<Self>, picks: Vec<(usize, usize)>) -> Self {
+        if let Some(&(only, _)) = picks.first()
+            && picks.iter().copied().eq((0..sources[only].count).map(|level| (only, level)))
+        {
+            return sources[only].clone();
+        }
+        let (how, count, inputs) = (format!("join {picks:?}"), picks.len(), sources.clone());
+        Self::computed(&how, &inputs, count, move |levels| {
+            // One read for each source's run of levels, since a chunk of a file may hold them all.
+            let mut order: Vec<usize> = levels.collect();
+            order.sort_by_key(|&at| picks[at]);
+            let runs: Vec<_> = order.chunk_by(|&a, &b| picks[b] == (picks[a].0, picks[a].1 + 1)).collect();
+            let read = |run: &[usize]| {
+                let (source, first) = picks[run[0]];
+                sources[source].read(first..first + run.len())
+            };
+            let runs: Vec<Vec<Plane>> = runs.into_par_iter().map(read).collect::<Result<_, _>>()?;
+            let mut planes: Vec<_> = order.iter().zip(runs.into_iter().flatten()).collect();
+            planes.sort_by_key(|(at, _)| **at);
+            Ok(planes.into_iter().map(|(_, plane)| plane).collect())
+        })
+    }
+}
