@@ -61,6 +61,7 @@ impl Catalogue {
 
         let quantity = match level {
             _ if product.variant.is_some() || product.statistic.is_some_and(|code| code != AVERAGE) => None,
+            _ if record.keys.is_height_above_ground() => None,
             Level::Surface => quantity::at_ground(&plain_name),
             _ => quantity::aloft(&plain_name, geometry.has_grid_winds),
         };

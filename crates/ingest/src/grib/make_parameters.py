@@ -19,7 +19,7 @@ import eccodeslib
 
 EXPORT = Path(eccodeslib.__file__).parent / "bin" / "codes_export_resource"
 
-# The WMO's tables are centre 0.
+# The WMO's tables are centre 0, and the entries of last resort centre 255.
 TABLES = [
     (1, 0, "grib1/{}.def"),
     (1, 34, "grib1/localConcepts/rjtd/{}.def"),
@@ -28,8 +28,14 @@ TABLES = [
     (2, 0, "grib2/{}.def"),
     (2, 7, "grib2/localConcepts/kwbc/{}.def"),
     (2, 78, "grib2/localConcepts/edzw/{}.def"),
-    (2, 98, "grib2/localConcepts/ecmf/{}.legacy.def"),
     (2, 98, "grib2/localConcepts/ecmf/{}.def"),
+    (2, 255, "grib2/localConcepts/ecmf/{}.legacy.def"),
+    (2, 255, "grib2/{}.legacy.def"),
+]
+# Parameters of the WMO's code table 4.2 that derived fields need, and that ecCodes does not name.
+ADDED = [
+    "0.1.2\t\tmixr\tkg kg**-1\tHumidity mixing ratio",
+    "0.3.33\t\talt\tm\tGeometric altitude above mean sea level",
 ]
 CODE_KEYS = {
     1: ["table2Version", "indicatorOfParameter"],
@@ -78,7 +84,8 @@ def rows(edition: int, pattern: str) -> Iterator[str]:
             repeated = code[0] in ("1", "3")
         else:
             repeated = code[0] == "192" and ecmwf_edition1_names().get((code[1], code[2])) == short_name
-        if short_name != "~" and not repeated and keys.keys() <= CONDITION_KEYS.keys():
+        known = all(key in CONDITION_KEYS and "[" not in value for key, value in keys.items())
+        if short_name != "~" and known and not repeated:
             conditions = " ".join(CONDITION_KEYS[k] + v.replace("missing()", "-") for k, v in keys.items())
             yield "\t".join([".".join(code), conditions, short_name, units, name])
 
@@ -91,7 +98,7 @@ def main() -> None:
     ]
     for edition, centre, pattern in TABLES:
         lines += [f"[{edition} {centre}]", *rows(edition, pattern)]
-    Path(__file__).with_name("parameters.tsv").write_text("\n".join(lines) + "\n")
+    Path(__file__).with_name("parameters.tsv").write_text("\n".join(lines + ADDED) + "\n")
 
 
 if __name__ == "__main__":

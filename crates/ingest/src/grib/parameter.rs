@@ -7,6 +7,7 @@ use super::level::Surface;
 const WMO: u16 = 0;
 pub const NCEP: u16 = 7;
 pub const ECMWF: u16 = 98;
+const LAST_RESORT: u16 = 255;
 
 /// All that a name can depend on.
 #[derive(Clone, Copy, Default)]
@@ -87,6 +88,11 @@ impl Keys {
         Parameter { name, long_name, units: entry.map_or("", |entry| entry.units) }
     }
 
+    /// ecCodes names this `h`, as it does the height above sea level.
+    pub fn is_height_above_ground(&self) -> bool {
+        (self.edition, self.code) == (2, [0, 3, 34])
+    }
+
     fn code_text(&self) -> String {
         let parts: Vec<String> = self.code[..=usize::from(self.edition)].iter().map(u8::to_string).collect();
         parts.join(".")
@@ -98,7 +104,9 @@ impl Keys {
             (2, _, [192, table, number]) => {
                 self.best_of(&[ECMWF]).or_else(|| with(1, [table, number, 0]).best_of(&[ECMWF]))
             }
-            (2, ..) => self.best_of(&[self.centre, WMO]).or_else(|| self.best_of(&[ECMWF])),
+            (2, ..) => [&[self.centre, WMO][..], &[ECMWF], &[LAST_RESORT]]
+                .into_iter()
+                .find_map(|centres| self.best_of(centres)),
             // Table 131, of the regional reanalysis, extends table 2. None is ECMWF's of the same number.
             (_, NCEP, [1..=3 | 131, number, _]) => match NCEP_OWN.iter().find(|own| own.0 == number) {
                 Some(&(_, code)) => Self { edition: 2, centre: NCEP, code, ..Self::default() }.entry(),

@@ -27,7 +27,7 @@ pub fn aloft(name: &str, has_grid_winds: bool) -> Option<(Quantity, f64)> {
         "eqpt" | "papt" => (EquivalentPotentialTemperature, 1.0),
         "dpt" => (DewPoint, 1.0),
         "q" => (SpecificHumidity, 1.0),
-        "mixr" => (MixingRatio, 1.0),
+        "mixr" | "MIXRAT" => (MixingRatio, 1.0),
         "r" => (RelativeHumidity, 1.0),
         "u" => (if has_grid_winds { GridXWind } else { EastwardWind }, 1.0),
         "v" => (if has_grid_winds { GridYWind } else { NorthwardWind }, 1.0),

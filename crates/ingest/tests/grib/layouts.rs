@@ -1,0 +1,102 @@
+//! Arrangements that ecCodes does not write, put together from the WMO's manual.
+
+use std::sync::Arc;
+
+use super::{PACKINGS, messages, open, plane};
+
+/// The sections of a GRIB2 message, by their numbers.
+fn sections(message: &[u8]) -> [Vec<u8>; 8] {
+    let (mut sections, mut rest) = (<[Vec<u8>; 8]>::default(), &message[16..]);
+    while rest != b"7777" {
+        let len = u32::from_be_bytes(rest[..4].try_into().unwrap());
+        let section = rest.split_off(..len as usize).unwrap();
+        sections[usize::from(section[4])] = section.into();
+    }
+    sections
+}
+
+fn section(number: u8, body: &[u8]) -> Vec<u8> {
+    [&(body.len() as u32 + 5).to_be_bytes()[..], &[number], body].concat()
+}
+
+fn message(sections: &[&[u8]]) -> Vec<u8> {
+    let body = sections.concat();
+    [b"GRIB\0\0\0\x02", &(body.len() as u64 + 20).to_be_bytes()[..], &body, b"7777"].concat()
+}
+
+fn all_bits(bytes: &[u8]) -> Vec<Vec<u32>> {
+    open(bytes)
+        .stacks
+        .iter()
+        .map(|stack| plane(stack).values.into_iter().map(f32::to_bits).collect())
+        .collect()
+}
+
+#[test]
+fn bulletin_headers_and_padding_change_nothing() {
+    let header = b"\x01\r\r\n123\r\r\nHTRA50 KWBC 281200 GRIB bulletin\r\r\n";
+    let wrap = |message| [&header[..], message, b"\r\r\n\x03", &[0; 70_000]].concat();
+    let wrapped: Vec<u8> = messages(PACKINGS).into_iter().flat_map(wrap).collect();
+    assert_eq!(all_bits(&wrapped), all_bits(PACKINGS));
+}
+
+#[test]
+fn the_fields_of_one_message_share_its_grid_and_bitmap() {
+    let singles = [5, 7].map(|index| messages(PACKINGS)[index]);
+    let [a, b] = singles.map(sections);
+    let same_bitmap = section(6, &[254]);
+    let joined = message(&[&a[1], &a[3], &a[4], &a[5], &a[6], &a[7], &b[4], &b[5], &same_bitmap, &b[7]]);
+    assert_eq!(all_bits(&joined), all_bits(&singles.concat()));
+    let stacks = open(&joined).stacks;
+    assert!(
+        Arc::ptr_eq(&stacks[0].grid, &stacks[1].grid)
+            && Arc::ptr_eq(&stacks[0].variable, &stacks[1].variable)
+    );
+}
+
+#[test]
+fn integer_fields_are_read() {
+    let original = messages(PACKINGS)[6];
+    let mut parts = sections(original);
+    parts[5][20] = 1;
+    assert_eq!(all_bits(&message(&parts.each_ref().map(Vec::as_slice))), all_bits(original));
+}
+
+#[test]
+fn complex_packing_passes_over_its_own_missing_values() {
+    let parts = sections(messages(PACKINGS)[4]);
+    let representation = [
+        &630u32.to_be_bytes()[..],
+        &[0, 3],
+        &20f32.to_be_bytes(),
+        &[0, 0, 0, 1, 4, 0, 1, 2], // One decimal; references of 4 bits; two kinds of missing value.
+        &[0; 8],
+        &[0, 0, 0, 3, 0, 2],      // Three groups, whose widths take 2 bits,
+        &[0, 0, 0, 1, 1],         // and whose lengths count from 1,
+        &[0, 0, 2, 111, 3, 1, 1], // but for the last, of 623. First differences, from one octet.
+    ];
+    let data = [
+        &[50, 0x82][..],             // The first value, and the least difference: -2.
+        &[0x12, 0xf0],               // References: 1, 2, missing.
+        &[0b1100_0000],              // Widths: 3, 0, 0.
+        &[0b1000_0100, 0],           // Lengths: 5, 2.
+        &[0b0001_1110, 0b0110_0000], // 0, missing, 4, missing of the second kind, 0.
+    ];
+    let [representation, data] = [section(5, &representation.concat()), section(7, &data.concat())];
+    let file = message(&[&parts[1], &parts[3], &parts[4], &representation, &parts[6], &data]);
+    let values = plane(&open(&file).stacks[0]).values;
+    let present: Vec<_> = values.into_iter().enumerate().filter(|(_, value)| !value.is_nan()).collect();
+    assert_eq!(present, [(0, 7.0), (2, 7.3), (4, 7.2), (5, 7.2), (6, 7.2)]);
+}
+
+#[test]
+fn grib1_lengths_may_count_in_units_of_120() {
+    let original = messages(PACKINGS)[2];
+    let length_at = |at: usize| usize::from(original[at + 1]) << 8 | usize::from(original[at + 2]);
+    let data_at = 8 + length_at(8) + length_at(8 + length_at(8));
+    let units = (original.len() - 4).div_ceil(120);
+    let mut long = original.to_vec();
+    long[4..7].copy_from_slice(&[0x80, 0, units as u8]);
+    long[data_at..data_at + 3].copy_from_slice(&[0, 0, (units * 120 + 4 - original.len()) as u8]);
+    assert_eq!(all_bits(&long), all_bits(original));
+}

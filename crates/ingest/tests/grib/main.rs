@@ -1,0 +1,138 @@
+//! GRIB files written by ecCodes (see `make_fixtures.py`), and the same with their bytes rearranged.
+
+mod damage;
+mod layouts;
+
+use skybrick_field::{Plane, Projection};
+use skybrick_ingest::{Level, Quantity, Source, Stack, open_input};
+
+const GRIDS: &[u8] = include_bytes!("grids.grib");
+const PACKINGS: &[u8] = include_bytes!("packings.grib");
+const PRODUCTS: &[u8] = include_bytes!("products.grib");
+
+fn open(bytes: &[u8]) -> Source {
+    open_input(bytes.to_vec().into()).unwrap()
+}
+
+fn plane(stack: &Stack) -> Plane {
+    (stack.read)(0..1).unwrap().remove(0)
+}
+
+/// The messages of a fixture, none of which has the end mark among its values.
+fn messages(mut bytes: &[u8]) -> Vec<&[u8]> {
+    let mut messages = Vec::new();
+    while let Some(at) = bytes.windows(8).position(|window| window == b"7777GRIB") {
+        messages.push(bytes.split_off(..at + 4).unwrap());
+    }
+    messages.push(bytes);
+    messages
+}
+
+#[test]
+fn every_grid_and_scanning_mode_puts_values_where_eccodes_does() {
+    let source = open(GRIDS);
+    assert_eq!((source.stacks.len(), source.skipped), (messages(GRIDS).len(), vec![]));
+    for (index, stack) in source.stacks.iter().enumerate() {
+        let (grid, values, [nx, ny]) = (&stack.grid, plane(stack).values, stack.grid.shape());
+        for (i, j) in (0..ny).flat_map(|j| (0..grid.row_length(j)).map(move |i| (i, j))) {
+            let [lon, lat] = grid.lon_lat([i, j]).map(f64::to_radians);
+            let expected = 100.0 * (lat.cos() * (lon.cos() + 2.0 * lon.sin()) + 3.0 * lat.sin());
+            let found = f64::from(values[j * nx + i]);
+            assert!((found - expected).abs() < 0.006, "message {index} at {i},{j}: {found} for {expected}");
+        }
+        let is_global = grid.projection == Projection::LonLat && grid.x.mean_step() > 20.0;
+        assert_eq!(grid.wraps, is_global, "message {index}");
+        assert!(nx != 7, "message {index} keeps its repeated column");
+    }
+}
+
+#[test]
+fn winds_are_along_the_grid_only_where_its_axes_turn() {
+    for stack in open(GRIDS).stacks {
+        let upright = matches!(stack.grid.projection, Projection::LonLat | Projection::Mercator { .. });
+        let expected = if upright { Quantity::EastwardWind } else { Quantity::GridXWind };
+        assert_eq!(stack.variable.quantity, Some((expected, [1.0, 0.0])));
+    }
+}
+
+fn pattern(bits: u32, index: u64, count: u64) -> u64 {
+    let most = (1 << bits) - 1;
+    most & match index % 480 {
+        _ if index + 1 == count => most,
+        ..200 => 0,
+        200..300 => index % 7 / 6,
+        300..400 => index * 3 + index * index % 11,
+        _ => (index * index * 2_654_435_761) >> 7,
+    }
+}
+
+#[test]
+fn every_packing_gives_back_its_numbers_with_and_without_a_bitmap() {
+    let source = open(PACKINGS);
+    assert_eq!((source.stacks.len(), source.skipped), (messages(PACKINGS).len(), vec![]));
+    for (message, stack) in source.stacks.iter().enumerate() {
+        let Level::Pressure { pa } = stack.levels[0] else { panic!("message {message} has no pressure") };
+        let (bits, plane) = ((pa / 100.0) as u32 - 100, plane(stack));
+        assert_eq!(plane.values.len(), 630);
+        for (index, &found) in (0..).zip(&plane.values) {
+            if stack.variable.name == "r" && index % 7 == 3 {
+                assert!(found.is_nan(), "message {message} at {index}");
+            } else {
+                assert_eq!(found, 5.0 + pattern(bits, index, 630) as f32, "message {message} at {index}");
+            }
+        }
+        let is_float = bits == 10;
+        assert_eq!(plane.step, (bits > 0 && !is_float).then_some(1.0), "message {message}");
+    }
+}
+
+/// Names, levels, times and members are those of `grib_ls`, but for the names that it lacks or shares.
+#[test]
+fn products_are_named_placed_and_dated() {
+    use Quantity::*;
+    let (at_500, start) = (Level::Pressure { pa: 50_000.0 }, "2024-02-28T12:00:00Z");
+    let hybrid = |a_pa, b| Level::Hybrid { a_pa, b };
+    let model = |number| Level::Model { number };
+    let expected = [
+        ("t", "isobaricInhPa", Level::Pressure { pa: 40.0 }, "2024-02-29T13:30:00Z", None, Some(Temperature)),
+        ("q", "hybrid", hybrid(3000.0, 0.25), start, None, Some(SpecificHumidity)),
+        ("lnsp", "surface", Level::Surface, start, None, Some(LogSurfacePressure)),
+        ("z", "surface", Level::Surface, start, None, Some(Orography)),
+        ("z", "hybrid", hybrid(1000.0, 0.0), start, None, Some(GeopotentialHeight)),
+        ("pres", "hybrid", model(7.0), start, None, Some(Pressure)),
+        ("HHL", "generalVertical", model(3.0), start, None, Some(Height)),
+        ("QI", "generalVerticalLayer", model(3.0), start, None, None),
+        ("HSURF", "surface", Level::Surface, start, None, Some(Orography)),
+        ("refd", "heightAboveSea", Level::Height { m: 1500.0 }, start, None, Some(Reflectivity)),
+        ("u", "isobaricInhPa", at_500, start, Some(7), Some(EastwardWind)),
+        ("u_spread", "isobaricInhPa", at_500, start, None, None),
+        ("avg_v", "isobaricInhPa", at_500, "2024-02-29T18:00:00Z", None, Some(NorthwardWind)),
+        ("go3", "isobaricInhPa", at_500, start, None, None),
+        ("param0.190.250", "isobaricInhPa", at_500, start, None, None),
+        ("t", "isobaricInhPa", at_500, start, Some(3), Some(Temperature)),
+        ("q", "hybrid", hybrid(2000.0, 0.75), start, None, Some(SpecificHumidity)),
+        ("clwmr", "isobaricInhPa", at_500, "2024-03-12T00:00:00Z", None, None),
+        ("gh", "isobaricInhPa", at_500, start, None, Some(GeopotentialHeight)),
+    ];
+    let stacks = open(PRODUCTS).stacks;
+    assert_eq!(stacks.len(), expected.len());
+    for (Stack { variable, level_type, levels, time, run, member, .. }, expected) in
+        stacks.iter().zip(expected)
+    {
+        let (time, quantity) = (time.unwrap().to_string(), variable.quantity.map(|(quantity, _)| quantity));
+        assert_eq!((&*variable.name, &**level_type, levels[0], &*time, *member, quantity), expected);
+        assert_eq!(run.unwrap().to_string(), start);
+    }
+    assert_eq!(stacks[3].variable.quantity.unwrap().1, [1.0 / 9.806_65, 0.0]);
+}
+
+#[test]
+fn what_is_not_read_is_listed_with_its_remedy() {
+    let skipped = open(PRODUCTS).skipped;
+    let expected =
+        [("2t", "2-D"), ("pv", "theta"), ("u", "grib_set -r"), ("vo", "cdo sp2gp"), ("t", "cdo remap")];
+    assert_eq!(skipped.len(), expected.len(), "{skipped:?}");
+    for (name, words) in expected {
+        assert!(skipped.iter().any(|skip| skip.name == name && skip.reason.contains(words)), "{skipped:?}");
+    }
+}

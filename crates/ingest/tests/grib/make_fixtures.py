@@ -1,0 +1,234 @@
+"""Write the GRIB files of the tests beside this script, with ecCodes.
+
+    pip install eccodes numpy pyproj
+    python make_fixtures.py
+
+Values follow formulas that the tests repeat, at the places that ecCodes gives.
+"""
+
+from collections.abc import Iterator
+from itertools import product
+from pathlib import Path
+
+import eccodes
+import numpy as np
+import pyproj
+
+Keys = dict[str, int | float | str | list[int] | list[float]]
+MISSING = 1e9
+FIRST_LON, FIRST_LAT = "longitudeOfFirstGridPointInDegrees", "latitudeOfFirstGridPointInDegrees"
+LAST_LON, LAST_LAT = "longitudeOfLastGridPointInDegrees", "latitudeOfLastGridPointInDegrees"
+
+
+def message(sample: str, *settings: Keys) -> int:
+    return change(eccodes.codes_grib_new_from_samples(sample), *settings)
+
+
+def change(handle: int, *settings: Keys) -> int:
+    for keys in settings:
+        for key, value in keys.items():
+            (eccodes.codes_set_array if isinstance(value, list) else eccodes.codes_set)(handle, key, value)
+    return handle
+
+
+def encode(handle: int, values: np.ndarray, then: Keys | None = None) -> bytes:
+    eccodes.codes_set_values(handle, values.astype(float).ravel())
+    return eccodes.codes_get_message(change(handle, then or {}))
+
+
+def area(west: float, south: float, step: float, nx: int, ny: int) -> Keys:
+    return {
+        "Ni": nx, "Nj": ny, "jScansPositively": 1,
+        "iDirectionIncrementInDegrees": step, "jDirectionIncrementInDegrees": step,
+        FIRST_LON: west, LAST_LON: west + step * (nx - 1), FIRST_LAT: south, LAST_LAT: south + step * (ny - 1),
+    }  # fmt: skip
+
+
+def places(handle: int) -> tuple[np.ndarray, np.ndarray]:
+    if eccodes.codes_is_missing(handle, "Ni"):
+        count = eccodes.codes_get_array(handle, "pl").sum()
+    else:
+        count = eccodes.codes_get(handle, "Ni") * eccodes.codes_get(handle, "Nj")
+    handle = eccodes.codes_new_from_message(encode(handle, np.arange(count)))
+    lon, lat = eccodes.codes_get_array(handle, "longitudes"), eccodes.codes_get_array(handle, "latitudes")
+    # ecCodes 2.50 makes GRIB1's southern polar grids true at 60° N; the manual says the nearer 60°.
+    if eccodes.codes_get(handle, "gridType") == "polar_stereographic" and lat[0] < 0:
+        stated = eccodes.codes_get(handle, "projString")
+        (x, y), right = pyproj.Proj(stated)(lon, lat), pyproj.Proj(stated.replace("lat_ts=60", "lat_ts=-60"))
+        x0, y0 = right(lon[0], lat[0])
+        return right(x - x[0] + x0, y - y[0] + y0, inverse=True)
+    return lon, lat
+
+
+def slope(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+    lon, lat = np.radians(lon), np.radians(lat)
+    return 100 * (np.cos(lat) * (np.cos(lon) + 2 * np.sin(lon)) + 3 * np.sin(lat))
+
+
+def scanned(edition: int, grid: Keys, modes: list[int]) -> Iterator[bytes]:
+    """A grid that is given from the south-west, in each scanning mode."""
+    sample, shape = f"regular_ll_pl_grib{edition}", (grid["Nj"], grid["Ni"])
+    lon, lat = (array.reshape(shape) for array in places(message(sample, grid)))
+    for mode in modes:
+        flip = np.s_[:: 1 if mode & 0x40 else -1, :: -1 if mode & 0x80 else 1]
+        values = slope(lon, lat)[flip]
+        values = (values.T if mode & 0x20 else values).copy()
+        if mode & 0x10:
+            values[1::2] = values[1::2, ::-1].copy()
+        if "jDirectionIncrementInDegrees" in grid:
+            lats, lons = [grid[FIRST_LAT], grid[LAST_LAT]][flip[0]], [grid[FIRST_LON], grid[LAST_LON]][flip[1]]
+        else:
+            lats, lons = (array[flip].flat[[0, -1]].tolist() for array in (lat, lon))
+        corners = {FIRST_LAT: lats[0], FIRST_LON: lons[0] % 360}
+        if LAST_LAT in grid:
+            corners |= {LAST_LAT: lats[1], LAST_LON: lons[1] if lons[1] == 360 else lons[1] % 360}
+        handle = message(sample, grid, corners, {"shortName": "u", "bitsPerValue": 20})
+        along_grid = eccodes.codes_get(handle, "resolutionAndComponentFlags") | 8
+        eccodes.codes_set(handle, "resolutionAndComponentFlags", along_grid)
+        yield encode(handle, values, {"scanningMode": mode})
+
+
+PLANE: Keys = {"Ni": 5, "Nj": 4, "jScansPositively": 1}
+STEPS: Keys = {"DxInMetres": 300_000, "DyInMetres": 250_000}
+
+
+def lambert(edition: int, lon: float, lat: float, parallels: tuple[float, float]) -> Keys:
+    keys: Keys = {"gridType": "lambert", **PLANE, **STEPS, FIRST_LON: lon - 9, FIRST_LAT: lat}
+    keys |= {"LoVInDegrees": lon, "Latin1InDegrees": parallels[0], "Latin2InDegrees": parallels[1]}
+    return keys | ({"LaDInDegrees": parallels[0]} if edition == 2 else {})
+
+
+def polar(edition: int, lat: float) -> Keys:
+    keys: Keys = {"gridType": "polar_stereographic", **PLANE, **STEPS, FIRST_LON: 200, FIRST_LAT: lat}
+    keys |= {"orientationOfTheGridInDegrees": 255, "projectionCentreFlag": 0 if lat > 0 else 128}
+    return keys | ({"LaDInDegrees": 70 if lat > 0 else -70} if edition == 2 else {})
+
+
+def grids() -> Iterator[bytes]:
+    rotated: Keys = {"gridType": "rotated_ll", **area(-6, -3, 3, 5, 4)}
+    rotated |= {"latitudeOfSouthernPoleInDegrees": -40, "longitudeOfSouthernPoleInDegrees": 10}
+    mercator: Keys = {"gridType": "mercator", **PLANE, "DiInMetres": 300_000, "DjInMetres": 250_000}
+    mercator |= {FIRST_LON: 175, FIRST_LAT: -5, LAST_LON: 186.5, LAST_LAT: 2, "LaDInDegrees": 20}
+    for edition in (1, 2):
+        every_mode = list(range(0, 0x100, 0x10 if edition == 2 else 0x20))
+        yield from scanned(edition, area(-6, 40, 3, 5, 4), every_mode)
+        yield from scanned(edition, area(174, -4, 3, 5, 4), [0x00])
+        yield from scanned(edition, area(0, -60, 60, 6, 3), [0x00])
+        yield from scanned(edition, area(0, -60, 60, 7, 3), [0x40])  # The last column repeats the first.
+        for grid in (rotated, lambert(edition, 262, 35, (30, 60)), mercator, polar(edition, 80)):
+            yield from scanned(edition, grid, [0x40, 0x00, 0xE0])
+        for grid in (lambert(edition, 140, -35, (-30, -30)), polar(edition, -75)):
+            yield from scanned(edition, grid, [0x40])
+        gaussian = np.degrees(np.arcsin(np.polynomial.legendre.leggauss(8)[0]))[::-1].tolist()
+        whole: Keys = {"N": 4, "Nj": 8, FIRST_LAT: gaussian[0], LAST_LAT: gaussian[-1], FIRST_LON: 0}
+        regular: Keys = whole | {"Ni": 16, "iDirectionIncrementInDegrees": 22.5, LAST_LON: 337.5}
+        for sample, grid in [
+            ("regular_gg_pl", regular),
+            ("regular_gg_pl", regular | {"Nj": 3, FIRST_LAT: gaussian[5], LAST_LAT: gaussian[7]}),
+            ("reduced_gg_pl_32", whole | {LAST_LON: 337.5, "pl": [5, 9, 12, 16, 16, 12, 9, 6]}),
+        ]:
+            handle = message(f"{sample}_grib{edition}", grid, {"shortName": "u", "bitsPerValue": 20})
+            if "pl" in grid and edition == 2:
+                eccodes.codes_set(handle, "numberOfDataPoints", sum(grid["pl"]))
+            yield encode(handle, slope(*places(handle)))
+    radius: Keys = {"scaleFactorOfRadiusOfSphericalEarth": 1, "scaledValueOfRadiusOfSphericalEarth": 63_000_000}
+    for earth in ({"shapeOfTheEarth": 1, **radius}, {"shapeOfTheEarth": 5}, {"shapeOfTheEarth": 6}):
+        yield from scanned(2, lambert(2, 262, 35, (30, 60)) | earth, [0x40])
+
+
+def pattern(bits: int, count: int) -> np.ndarray:
+    """Whole numbers of `bits` bits, in stretches that are flat, nearly flat, smooth and noisy."""
+    index, most = np.arange(count, dtype=np.int64), 2**bits - 1
+    stretches = [index * 0, index % 7 // 6, index * 3 + index * index % 11, index * index * 2654435761 >> 7]
+    numbers = np.choose(np.digitize(index % 480, [200, 300, 400]), stretches) & most
+    numbers[-1] = most
+    return numbers
+
+
+def packings() -> Iterator[bytes]:
+    """The level says how many bits the numbers have; with `r`, every seventh is missing."""
+    complex_packings = ["grid_complex", "grid_complex_spatial_differencing"]
+    cases: list[tuple[int, str, int, Keys]] = [(1, "grid_simple", bits, {}) for bits in (3, 16)]
+    cases += [(2, "grid_simple", bits, {}) for bits in (1, 11)]
+    cases += [(2, "grid_ccsds", bits, {}) for bits in (2, 8, 12, 24)]
+    cases += [(2, "grid_ccsds", 9, {"ccsdsBlockSize": 8, "ccsdsRsi": 7})]
+    cases += [(2, "grid_ccsds", 4, {"ccsdsBlockSize": 8, "ccsdsFlags": flags}) for flags in (6, 30)]
+    cases += [(2, "grid_png", bits, {}) for bits in (1, 7, 13, 24)]
+    cases += [(2, "grid_jpeg", bits, {}) for bits in (1, 12, 20, 23)]
+    cases += [(2, packing, 12, {}) for packing in complex_packings]
+    cases += [(2, complex_packings[1], 12, {"orderOfSpatialDifferencing": order}) for order in (1, 2)]
+    cases += [(2, "grid_ieee", 10, {"precision": precision}) for precision in (1, 2)]
+    cases += [(edition, "grid_simple", 0, {}) for edition in (1, 2)]
+    for (edition, packing, bits, options), name in product(cases, ("t", "r")):
+        values = 5.0 + pattern(bits, 30 * 21)
+        keys: Keys = {"shortName": name, "level": 100 + bits, "missingValue": MISSING}
+        if name == "r":
+            values[3::7] = MISSING
+            keys["bitmapPresent"] = 1
+        handle = message(f"regular_ll_pl_grib{edition}", area(0, 0, 1, 30, 21), keys, {"bitsPerValue": bits})
+        encode(handle, values)
+        change(handle, {"packingType": packing}, options)
+        if packing != "grid_ieee":
+            eccodes.codes_set(handle, "bitsPerValue", bits)
+        written = encode(handle, values)
+        check = eccodes.codes_new_from_message(written)
+        eccodes.codes_set(check, "missingValue", MISSING)
+        assert eccodes.codes_get(check, "packingType") == packing, (packing, bits)
+        assert (eccodes.codes_get_values(check) == values).all(), (packing, bits, name)
+        yield written
+
+
+def products() -> Iterator[bytes]:
+    def code(category: int, number: int, centre: int = 98) -> Keys:
+        return {"centre": centre, "parameterCategory": category, "parameterNumber": number}
+
+    def surface(kind: int, value: int, factor: int = 0, which: str = "First") -> Keys:
+        keys = (f"typeOf{which}", f"scaleFactorOf{which}", f"scaledValueOf{which}")
+        return {f"{key}FixedSurface": number for key, number in zip(keys, (kind, factor, value), strict=True)}
+
+    def old(centre: int, table: int, number: int) -> Keys:
+        return {"centre": centre, "table2Version": table, "indicatorOfParameter": number}
+
+    def template(number: int) -> Keys:
+        return {"productDefinitionTemplateNumber": number}
+
+    hybrid: Keys = {"PVPresent": 1, "pv": [0.0, 2000.0, 4000.0, 0.0, 0.0, 0.0, 0.5, 1.0]}
+    general: Keys = {"PVPresent": 1, "pv": [66.0, 4.0, 0.0, 0.0, 0.0, 0.0]}
+    cases: list[tuple[int, Keys]] = [
+        (2, code(0, 0) | surface(100, 4, -1) | {"indicatorOfUnitForForecastTime": 0, "forecastTime": 1530}),
+        (2, code(1, 0) | surface(105, 2) | hybrid),
+        (2, code(3, 25) | surface(105, 1) | hybrid),
+        (2, code(3, 4) | surface(105, 1) | hybrid),
+        (2, code(3, 4) | surface(105, 1) | hybrid | {"value": 400_000}),
+        (2, code(3, 0, 7) | surface(105, 7)),
+        (2, code(3, 6, 78) | general | surface(150, 3) | {"typeOfSecondFixedSurface": 101}),
+        (2, code(1, 82, 78) | general | surface(150, 3) | surface(150, 4, which="Second")),
+        (2, code(3, 6, 78) | surface(1, 0) | {"typeOfSecondFixedSurface": 101}),
+        (2, code(16, 195, 7) | surface(102, 1500)),
+        (2, template(1) | code(2, 2) | {"perturbationNumber": 7}),
+        (2, template(2) | code(2, 2) | {"derivedForecast": 4}),
+        (2, template(8) | code(2, 3) | {"typeOfStatisticalProcessing": 0, "stepRange": "6-30"}),
+        (2, template(40) | code(20, 2) | {"constituentType": 0}),
+        (2, code(190, 250)),
+        (1, old(98, 128, 130) | {"localDefinitionNumber": 1, "perturbationNumber": 3}),
+        (1, old(98, 128, 133) | {"indicatorOfTypeOfLevel": 109, "level": 3} | hybrid),
+        (1, old(7, 2, 153) | {"timeRangeIndicator": 10, "P1": 1, "P2": 44}),
+        (1, old(7, 131, 7)),
+        (2, code(0, 0) | surface(103, 2)),
+        (2, code(2, 14) | surface(107, 320)),
+        (1, old(98, 128, 131) | {"packingType": "grid_second_order"}),
+    ]
+    when: Keys = {"dataDate": 20240228, "dataTime": 1200, "level": 500}
+    for edition, keys in cases:
+        handle = message(f"regular_ll_pl_grib{edition}", area(0, 0, 1, 4, 3), when)
+        values = keys.pop("value", 100) + np.arange(12)
+        encode(handle, values)
+        yield encode(change(handle, keys), values)
+    spectral = message("sh_pl_grib2", {"shortName": "vo", "J": 21, "K": 21, "M": 21})
+    yield encode(spectral, np.ones(22 * 23))
+    yield eccodes.codes_get_message(message("GRIB2", {"gridDefinitionTemplateNumber": 101}, surface(100, 50000)))
+
+
+if __name__ == "__main__":
+    for messages in (grids, packings, products):
+        Path(__file__).with_name(f"{messages.__name__}.grib").write_bytes(b"".join(messages()))
