@@ -1,1 +1,31 @@
-//! The viewer.
+//! The viewer: one [`Scene`] decides a picture, for which bricks are streamed and raycast.
+//!
+//! [`Viewer`] knows nothing of the DOM or of HTTP. Its host fetches what it asks for and gives it
+//! a texture to draw on: `web` does so in the browser, and [`Offscreen`] natively.
+
+mod camera;
+mod error;
+mod map;
+#[cfg(not(target_arch = "wasm32"))]
+mod offscreen;
+mod picture;
+mod render;
+mod scene;
+mod space;
+mod statistics;
+mod stream;
+mod transfer;
+mod viewer;
+#[cfg(target_arch = "wasm32")]
+mod web;
+
+pub use camera::Gesture;
+pub use error::Error;
+pub use map::{Align, Label, Theme};
+#[cfg(not(target_arch = "wasm32"))]
+pub use offscreen::{Image, Offscreen};
+pub use render::{Device, Texture, Tracer};
+pub use scene::{Color, Layer, LayerKind, Palette, Scene};
+pub use statistics::Histogram;
+pub use stream::{Library, Request, Resource};
+pub use viewer::{LayerStatus, Pick, Screen, Settings, State, Status, Viewer};

@@ -6,7 +6,7 @@
 
 use std::{any::Any, collections::BTreeMap, sync::Arc};
 
-use crate::{Error, Kind, ObjectId, Stored};
+use crate::{Brick, Error, Kind, ObjectId, Stored};
 
 /// Why there is no answer yet.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,7 +26,7 @@ type Shared = Arc<dyn Any + Send + Sync>;
 type Decoder = fn(&[u8]) -> Result<(Shared, usize), String>;
 
 enum Entry {
-    Wanted { kind: Kind, decode: Decoder, requested: bool },
+    Wanted { kind: Kind, decode: Decoder, requested: bool, last_use: u64 },
     Present { object: Shared, bytes: usize, last_use: u64 },
     Failed(Error),
 }
@@ -34,7 +34,9 @@ enum Entry {
 #[derive(Default)]
 pub struct Store {
     entries: BTreeMap<ObjectId, Entry>,
+    /// Counts every `get`.
     clock: u64,
+    round_start: u64,
 }
 
 impl Store {
@@ -45,8 +47,18 @@ impl Store {
             Ok((Arc::new(object), memory))
         };
         self.clock += 1;
-        match self.entries.entry(id).or_insert(Entry::Wanted { kind: T::KIND, decode, requested: false }) {
-            Entry::Wanted { .. } => Err(Wait::Pending),
+        match self.entries.entry(id).or_insert(Entry::Wanted {
+            kind: T::KIND,
+            decode,
+            requested: false,
+            last_use: 0,
+        }) {
+            Entry::Wanted { last_use, .. } => {
+                if *last_use <= self.round_start {
+                    *last_use = self.clock;
+                }
+                Err(Wait::Pending)
+            }
             Entry::Failed(error) => Err(error.clone().into()),
             Entry::Present { object, last_use, .. } => {
                 *last_use = self.clock;
@@ -59,15 +71,42 @@ impl Store {
         }
     }
 
-    /// Up to `limit` objects to fetch, with their paths. Each is handed out once.
-    pub fn take_requests(&mut self, limit: usize) -> Vec<(ObjectId, String)> {
-        let request = |(id, entry): (&ObjectId, &mut Entry)| match entry {
-            Entry::Wanted { kind, requested, .. } => {
-                (!std::mem::replace(requested, true)).then(|| (*id, id.path(*kind)))
-            }
-            _ => None,
+    /// Up to `limit` objects to fetch, in the order they were asked for. Each is handed out once.
+    pub fn take_requests(&mut self, limit: usize) -> Vec<(ObjectId, Kind)> {
+        let mut open: Vec<_> = (self.entries.iter_mut())
+            .filter_map(|(id, entry)| match entry {
+                Entry::Wanted { kind, requested, last_use, .. } if !*requested => {
+                    Some((*last_use, *id, *kind, requested))
+                }
+                _ => None,
+            })
+            .collect();
+        open.sort_unstable_by_key(|wish| wish.0);
+        open.truncate(limit);
+        let hand_out = |(_, id, kind, requested): (u64, ObjectId, Kind, &mut bool)| {
+            *requested = true;
+            (id, kind)
         };
-        self.entries.iter_mut().filter_map(request).take(limit).collect()
+        open.into_iter().map(hand_out).collect()
+    }
+
+    /// How many objects are wished for or on their way.
+    pub fn pending(&self) -> usize {
+        self.entries.values().filter(|entry| matches!(entry, Entry::Wanted { .. })).count()
+    }
+
+    pub fn wants(&self, id: ObjectId) -> bool {
+        matches!(self.entries.get(&id), Some(Entry::Wanted { .. }))
+    }
+
+    /// Hands in a brick that was checked and decoded elsewhere, such as on another thread.
+    pub fn receive_brick(&mut self, id: ObjectId, brick: Brick) {
+        if self.wants(id) {
+            self.entries.insert(
+                id,
+                Entry::Present { bytes: brick.memory(), object: Arc::new(brick), last_use: self.clock },
+            );
+        }
     }
 
     /// Hands in a request's bytes, or why there are none.
@@ -85,9 +124,14 @@ impl Store {
         self.entries.insert(id, decoded.map_or_else(Entry::Failed, present));
     }
 
-    /// Drops the wishes that have not been handed out, for an owner that is about to ask afresh.
-    pub fn forget_wishes(&mut self) {
-        self.entries.retain(|_, entry| !matches!(entry, Entry::Wanted { requested: false, .. }));
+    /// For an owner that asks for all it needs again and again: drops the wishes that were not
+    /// repeated since the last call, and trims what was not used since then to `budget` bytes.
+    pub fn end_round(&mut self, budget: usize) {
+        let start = self.round_start;
+        self.entries
+            .retain(|_, entry| !matches!(entry, Entry::Wanted { last_use, .. } if *last_use <= start));
+        self.trim_used_before(start, budget);
+        self.round_start = self.clock;
     }
 
     /// Lets objects that failed be fetched again.
@@ -97,6 +141,10 @@ impl Store {
 
     /// Drops the objects that have gone unused longest, until `budget` bytes hold the rest.
     pub fn trim(&mut self, budget: usize) {
+        self.trim_used_before(self.clock, budget);
+    }
+
+    fn trim_used_before(&mut self, time: u64, budget: usize) {
         let mut present: Vec<_> = (self.entries.iter())
             .filter_map(|(id, entry)| match entry {
                 Entry::Present { bytes, last_use, .. } => Some((*last_use, *bytes, *id)),
@@ -104,9 +152,9 @@ impl Store {
             })
             .collect();
         let mut total: usize = present.iter().map(|(_, bytes, _)| bytes).sum();
-        present.sort_unstable();
-        for (_, bytes, id) in present {
-            if total <= budget {
+        present.sort_unstable_by_key(|entry| entry.0);
+        for (last_use, bytes, id) in present {
+            if total <= budget || last_use > time {
                 break;
             }
             total -= bytes;
@@ -131,8 +179,8 @@ impl Store {
 
     /// Serves every open request through `read`.
     pub fn fetch_all(&mut self, read: impl Fn(&str) -> std::io::Result<Vec<u8>>) {
-        for (id, path) in self.take_requests(usize::MAX) {
-            self.receive(id, read(&path).as_deref().map_err(ToString::to_string));
+        for (id, kind) in self.take_requests(usize::MAX) {
+            self.receive(id, read(&id.path(kind)).as_deref().map_err(ToString::to_string));
         }
     }
 }

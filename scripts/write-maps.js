@@ -1,0 +1,32 @@
+// Writes Natural Earth's coastlines and borders in the form that src/map/outlines.rs reads.
+
+import { writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { deflateRawSync } from "node:zlib";
+import { feature, mesh } from "topojson-client";
+
+/** @typedef {[number, number][]} Line */
+
+/**
+ * @param {number} kind
+ * @param {Line} line
+ * @returns {number[]}
+ */
+function encode(kind, line) {
+  const points = line.map((point) => point.map((degrees) => Math.round(degrees * 1000)));
+  const steps = points.flatMap(([lon, lat], n) => (n ? [lon - points[n - 1][0], lat - points[n - 1][1]] : [lon, lat]));
+  return [kind, line.length, ...steps];
+}
+
+for (const scale of ["50m", "10m"]) {
+  const world = createRequire(import.meta.url)(`world-atlas/countries-${scale}.json`);
+  /** @type {Line[]} */
+  const rings = feature(world, world.objects.land).features[0].geometry.coordinates.flat();
+  // The source closes Antarctica with a ring around the pole, which is no coast.
+  const coasts = rings.filter((ring) => ring[0][1] > -89.9);
+  /** @type {Line[]} */
+  const borders = mesh(world, world.objects.countries, (a, b) => a !== b).coordinates;
+  const numbers = [coasts, borders].flatMap((lines, kind) => lines.flatMap((line) => encode(kind, line)));
+  writeFileSync(join(process.argv[2], `map-${scale}.bin`), deflateRawSync(new Int32Array(numbers)));
+}

@@ -1,0 +1,36 @@
+// The map's land and sea, with the layers' shadows on them.
+
+struct Ground {
+    // Low corner in xy and high in zw: of what is drawn, and of what the two textures cover.
+    drawn: vec4f,
+    covered: vec4f,
+    sea: vec4f,
+    land: vec4f,
+    // Alpha is the darkness of a full shadow.
+    shadow: vec4f,
+}
+
+@group(0) @binding(1) var<uniform> ground: Ground;
+@group(0) @binding(2) var land: texture_2d<f32>;
+@group(0) @binding(3) var shadows: texture_2d<f32>;
+// Repeats along x where the map circles the globe.
+@group(0) @binding(4) var across: sampler;
+
+struct OnGround {
+    @builtin(position) clip: vec4f,
+    @location(0) uv: vec2f,
+}
+
+@vertex
+fn place(@builtin(vertex_index) corner: u32) -> OnGround {
+    let point = mix(ground.drawn.xy, ground.drawn.zw, vec2f(f32(corner & 1u), f32(corner >> 1u)));
+    let uv = (point - ground.covered.xy) / (ground.covered.zw - ground.covered.xy);
+    return OnGround(view.clip_from_world * vec4f(point, 0.0, 1.0), uv);
+}
+
+@fragment
+fn paint(in: OnGround) -> @location(0) vec4f {
+    let color = mix(ground.sea.rgb, ground.land.rgb, textureSampleLevel(land, across, in.uv, 0.0).x);
+    let shadow = textureSampleLevel(shadows, across, in.uv, 0.0).x;
+    return vec4f(mix(color, ground.shadow.rgb, shadow * ground.shadow.a), 1.0);
+}

@@ -1,0 +1,44 @@
+// Smooth lines of a fixed width on screen, one instance a segment.
+
+struct Pen {
+    color: vec4f,
+    // In pixels.
+    width: f32,
+    // Segments are moved by whole periods along x, to lie nearest to `centre`; 0 leaves them.
+    period: f32,
+    centre: f32,
+}
+
+@group(0) @binding(1) var<uniform> pen: Pen;
+
+struct OnLine {
+    @builtin(position) clip: vec4f,
+    // Pixels from the line's middle, times w, and w: their ratio is linear on screen.
+    @location(0) aside: vec2f,
+}
+
+// `point`, or where the way from it to `other` comes in front of the camera.
+fn in_front(point: vec4f, other: vec4f) -> vec4f {
+    let near = view.near * 1.01;
+    return select(point, mix(point, other, (near - point.w) / (other.w - point.w)), point.w < near && other.w > near);
+}
+
+@vertex
+fn place(@builtin(vertex_index) corner: u32, @location(0) start: vec3f, @location(1) end: vec3f) -> OnLine {
+    let shift = vec3f(pen.period * round((0.5 * (start.x + end.x) - pen.centre) / max(pen.period, 1.0)), 0.0, 0.0);
+    let first = view.clip_from_world * vec4f(start - shift, 1.0);
+    let second = view.clip_from_world * vec4f(end - shift, 1.0);
+    let a = in_front(first, second);
+    let b = in_front(second, first);
+    let along = normalize((b.xy / b.w - a.xy / a.w) * view.size + vec2f(1e-9, 0.0));
+    let aside = (0.5 * pen.width + 0.5) * select(-1.0, 1.0, (corner & 1u) == 1u);
+    let point = select(a, b, corner >= 2u);
+    let offset = vec2f(-along.y, along.x) * aside * 2.0 / view.size;
+    return OnLine(point + vec4f(offset * point.w, 0.0, 0.0), vec2f(aside, 1.0) * point.w);
+}
+
+@fragment
+fn paint(in: OnLine) -> @location(0) vec4f {
+    let coverage = saturate(0.5 * pen.width + 0.5 - abs(in.aside.x / in.aside.y));
+    return vec4f(pen.color.rgb, 1.0) * pen.color.a * coverage;
+}

@@ -1,0 +1,240 @@
+// The exact sample, from native bricks: the twin of `skybrick_field::sample`.
+//
+// A window is part of a field with a regular lattice over it. Positions are in that lattice's
+// voxels, and values are scaled to [-1, 1].
+
+struct Window {
+    // voxel = world * voxel_scale + voxel_offset
+    voxel_scale: vec3f,
+    // Voxels along x after which the window repeats, or 0.
+    period: f32,
+    voxel_offset: vec3f,
+    // The window's first slice in the display volumes.
+    display_z: f32,
+    last_voxel: vec3f,
+    // The window's first slice in the skip fields, for the layer that this copy belongs to.
+    skip_z: i32,
+    cells_per_voxel: vec3f,
+    // Voxels along z from one native level to the next, on average.
+    level_spacing: f32,
+    // Where the lattice follows the grid, its first column.
+    first_column: vec2f,
+    grid_size: vec2i,
+    // -ln p or height is `x + y * voxel.z`.
+    upward: vec2f,
+    // The lowest and highest resident level.
+    level_range: vec2i,
+    // Offset and step of the surface pressure (xy) and the ground (zw).
+    surface_scales: vec4f,
+    // Pages along x, and in one slab.
+    page_strides: vec2i,
+    // These point into `tables`; an optional one is negative if absent.
+    levels: i32,
+    level_guesses: i32,
+    value_pages: i32,
+    coordinate_pages: i32,
+    ground_pages: i32,
+    row_lengths: i32,
+    column_map: i32,
+    wraps: u32,
+    on_pressure: u32,
+    coordinate_is_3d: u32,
+}
+
+// Layer n has its whole domain in window 2n, and may have a finer part in window 2n + 1.
+@group(0) @binding(1) var<uniform> windows: array<Window, 2 * MAX_LAYERS>;
+@group(0) @binding(2) var pool: texture_3d<u32>;
+@group(0) @binding(3) var tables: texture_2d<f32>;
+
+// A sample is a value and a bound on its error. A negative bound means missing: WGSL has no dependable NaN.
+const MISSING = vec2f(0.0, -1.0);
+const MISSING_CODE = 65535.0;
+// A place this close to a grid line in cells, or to a level in relative terms, lies on it.
+const ON_LINE = 1e-4;
+const ON_LEVEL = 4e-6;
+
+fn table(index: i32) -> vec4f {
+    return textureLoad(tables, vec2i(index & (TABLE_WIDTH - 1), index >> TABLE_WIDTH_BITS), 0);
+}
+
+fn code_at(w: u32, pages: i32, column: vec2i, level: i32) -> f32 {
+    let point = vec3i(column, level);
+    let brick = point >> BRICK_BITS;
+    let page = table(pages + brick.x + brick.y * windows[w].page_strides.x + brick.z * windows[w].page_strides.y);
+    let code = textureLoad(pool, vec3i(page.xyz) + point - (brick << BRICK_BITS), 0).x;
+    return select(MISSING_CODE, f32(code), page.w > 0.0);
+}
+
+// One column of the grid. `surface` is its surface pressure on hybrid levels.
+struct Column {
+    index: vec2i,
+    surface: f32,
+    missing: bool,
+}
+
+fn column_at(w: u32, index: vec2i) -> Column {
+    if windows[w].coordinate_pages < 0 || windows[w].coordinate_is_3d != 0u {
+        return Column(index, 0.0, false);
+    }
+    let code = code_at(w, windows[w].coordinate_pages, index, 0);
+    return Column(index, windows[w].surface_scales.x + windows[w].surface_scales.y * code, code == MISSING_CODE);
+}
+
+// One grid point. Its place is minus its pressure, or its height, so that it rises with the level.
+struct Knot {
+    level: i32,
+    place: f32,
+    // The offset and step of the level's values.
+    scale: vec2f,
+    missing: bool,
+}
+
+fn knot_at(w: u32, column: Column, level: i32) -> Knot {
+    let entry = table(windows[w].levels + level);
+    var coordinate = column.surface;
+    var missing = column.missing;
+    if windows[w].coordinate_is_3d != 0u {
+        coordinate = code_at(w, windows[w].coordinate_pages, column.index, level);
+        missing = coordinate == MISSING_CODE;
+    }
+    return Knot(level, entry.z + entry.w * coordinate, entry.xy, missing);
+}
+
+fn knot_value(w: u32, column: Column, knot: Knot) -> vec2f {
+    let code = code_at(w, windows[w].value_pages, column.index, knot.level);
+    return select(vec2f(knot.scale.x + knot.scale.y * code, 0.0), MISSING, code == MISSING_CODE || knot.missing);
+}
+
+fn place_at(w: u32, voxel_z: f32) -> f32 {
+    let upward = windows[w].upward.x + windows[w].upward.y * voxel_z;
+    return select(upward, -exp(-upward), windows[w].on_pressure != 0u);
+}
+
+// How far `place` is from `below` to `above`: linear in ln p, or in height.
+fn share_between(w: u32, below: f32, above: f32, place: f32) -> f32 {
+    let ends = vec2f(place, above);
+    let rise = select(ends - below, log(abs(ends / below)), windows[w].on_pressure != 0u);
+    return rise.x / rise.y;
+}
+
+fn guess_level(w: u32, voxel_z: f32) -> i32 {
+    return i32(table(windows[w].level_guesses + i32(voxel_z + 0.5)).x);
+}
+
+struct ColumnSample {
+    sample: vec2f,
+    // The highest level that is not above the place; one under the resident range if there is none.
+    below: i32,
+}
+
+// Gallops from `guess`, which is usually right, so that most searches read two levels.
+fn sample_column(w: u32, column: Column, place: f32, guess: i32) -> ColumnSample {
+    let range = windows[w].level_range;
+    var below = Knot(range.x - 1, 0.0, vec2f(0.0), true);
+    var above = Knot(range.y + 1, 0.0, vec2f(0.0), true);
+    var level = clamp(guess, range.x, range.y);
+    var stride = 1;
+    while above.level - below.level > 1 {
+        let knot = knot_at(w, column, level);
+        if knot.place <= place {
+            below = knot;
+            level = min(level + stride, (level + above.level + 1) >> 1u);
+        } else {
+            above = knot;
+            level = max(level - stride, (level + below.level) >> 1u);
+        }
+        stride *= 2;
+    }
+    let slack = ON_LEVEL * max(abs(place), 100.0);
+    if !above.missing && above.place - place <= slack {
+        below = above;
+    } else if !below.missing && place - below.place <= slack {
+        above = below;
+    }
+    if below.missing || above.missing {
+        return ColumnSample(MISSING, below.level);
+    }
+    let low = knot_value(w, column, below);
+    let high = knot_value(w, column, above);
+    let share = select(share_between(w, below.place, above.place, place), 0.0, below.level == above.level);
+    return ColumnSample(vec2f(mix(low.x, high.x, share), min(low.y, high.y)), below.level);
+}
+
+// The place of the ground, below which pressure levels are hidden.
+fn ground_at(w: u32, column: vec2i) -> f32 {
+    if windows[w].ground_pages < 0 {
+        return -1e9;
+    }
+    let code = code_at(w, windows[w].ground_pages, column, 0);
+    return select(windows[w].surface_scales.z + windows[w].surface_scales.w * code, -1e9, code == MISSING_CODE);
+}
+
+// Fractional grid indices at a lattice position.
+fn grid_index_at(w: u32, voxel: vec2f) -> vec2f {
+    if windows[w].column_map < 0 {
+        return voxel + windows[w].first_column;
+    }
+    let last = windows[w].last_voxel.xy;
+    let corner = clamp(floor(voxel), vec2f(0.0), last - 1.0);
+    let width = i32(last.x) + 1;
+    let first = windows[w].column_map + i32(corner.x) + i32(corner.y) * width;
+    let a = table(first).xy;
+    var x = vec4f(a.x);
+    var y = vec4f(a.y);
+    for (var i = 1; i < 4; i++) {
+        let entry = table(first + (i & 1) + (i >> 1u) * width);
+        x[i] = entry.x;
+        y[i] = entry.y;
+    }
+    if windows[w].wraps != 0u {
+        let period = f32(windows[w].grid_size.x);
+        x -= period * round((x - a.x) / period);
+    }
+    let f = voxel - corner;
+    let weights = vec4f(1.0 - f.x, f.x, 1.0 - f.x, f.x) * vec4f(vec2f(1.0 - f.y), vec2f(f.y));
+    return a + vec2f(dot(x - a.x, weights), dot(y - a.y, weights));
+}
+
+struct Corner {
+    column: vec2i,
+    weight: f32,
+    outside: bool,
+}
+
+// One of the four columns around fractional grid indices.
+fn corner_of(w: u32, index: vec2f, corner: i32) -> Corner {
+    let size = windows[w].grid_size;
+    let row = i32(floor(index.y)) + (corner >> 1u);
+    var length = size.x;
+    var x = index.x;
+    if windows[w].row_lengths >= 0 {
+        length = i32(table(windows[w].row_lengths + clamp(row, 0, size.y - 1)).x);
+        x *= f32(length) / f32(size.x);
+    }
+    var i = i32(floor(x)) + (corner & 1);
+    let weights = 1.0 - abs(vec2f(x, index.y) - vec2f(f32(i), f32(row)));
+    if windows[w].wraps != 0u {
+        i -= length * i32(floor((f32(i) + 0.5) / f32(length)));
+    }
+    let weight = select(weights.x * weights.y, 0.0, min(weights.x, weights.y) < ON_LINE);
+    return Corner(vec2i(i, row), weight, i < 0 || i >= length || row < 0 || row >= size.y);
+}
+
+fn sample_exact(w: u32, voxel: vec3f) -> vec2f {
+    let index = grid_index_at(w, voxel.xy);
+    let place = place_at(w, voxel.z);
+    var guess = guess_level(w, voxel.z);
+    // The value, the ground's place, and the weight.
+    var sums = vec3f(0.0);
+    var missing = false;
+    for (var n = 0; n < 4 && !missing; n++) {
+        let corner = corner_of(w, index, n);
+        if corner.weight > 0.0 {
+            let found = sample_column(w, column_at(w, corner.column), place, guess);
+            guess = found.below;
+            missing = corner.outside || found.sample.y < 0.0;
+            sums += corner.weight * vec3f(found.sample.x, ground_at(w, corner.column), 1.0);
+        }
+    }
+    return select(vec2f(sums.x / sums.z, 0.0), MISSING, missing || place * sums.z < sums.y);
+}

@@ -1,0 +1,42 @@
+// The camera. World space is the scene's plane in km, with exaggerated height above the map as z.
+
+struct View {
+    clip_from_world: mat4x4f,
+    // A ray's origin and direction are both linear in its pixel: `base + x * per_x + y * per_y`.
+    origins: mat3x3f,
+    directions: mat3x3f,
+    light: vec3f,
+    // A depth of 1 lies this far ahead, and 0 infinitely far.
+    near: f32,
+    size: vec2f,
+    // A pixel is `x + y * t` wide at distance t.
+    pixel_width: vec2f,
+}
+
+@group(0) @binding(0) var<uniform> view: View;
+
+struct Ray {
+    origin: vec3f,
+    direction: vec3f,
+}
+
+const FAR = 1e30;
+
+fn pixel_width_at(t: f32) -> f32 {
+    return view.pixel_width.x + view.pixel_width.y * t;
+}
+
+// 1 / direction, finite along the axes too.
+fn reciprocal(direction: vec3f) -> vec3f {
+    return 1.0 / select(direction, vec3f(1e-20), abs(direction) < vec3f(1e-20));
+}
+
+// Where a ray enters and leaves a box; it misses if x >= y.
+fn span_in_box(ray: Ray, low: vec3f, high: vec3f) -> vec2f {
+    let per_unit = reciprocal(ray.direction);
+    let a = (low - ray.origin) * per_unit;
+    let b = (high - ray.origin) * per_unit;
+    let enter = min(a, b);
+    let leave = max(a, b);
+    return vec2f(max(max(enter.x, enter.y), max(enter.z, 0.0)), min(leave.x, min(leave.y, leave.z)));
+}

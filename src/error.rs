@@ -1,0 +1,81 @@
+//! What can keep a scene from being shown.
+
+use serde::{Serialize, ser::SerializeStruct};
+
+/// Each message names the cause and, where there is one, what to do.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Dataset(#[from] skybrick_bricks::Error),
+    #[error("the scene is not valid: {0}")]
+    Scene(String),
+    #[error("the link is not valid: {0}")]
+    Link(String),
+    #[error("the place is not valid: {0}")]
+    Place(String),
+    /// The dataset lacks what a layer or a probe asks for.
+    #[error("{0}")]
+    Absent(String),
+    #[error("no graphics device is available: {0}")]
+    NoDevice(String),
+    #[error("the graphics device failed: {0}")]
+    Device(String),
+}
+
+impl Error {
+    /// A stable name for programs.
+    pub fn code(&self) -> &'static str {
+        use skybrick_bricks::Error as Dataset;
+        match self {
+            Self::Dataset(Dataset::NotADataset(_)) => "not_a_dataset",
+            Self::Dataset(Dataset::NewerVersion(_)) => "newer_version",
+            Self::Dataset(Dataset::Damaged { .. }) => "damaged_data",
+            Self::Dataset(Dataset::Unreadable { .. }) => "fetch_failed",
+            Self::Dataset(Dataset::UnknownVariable { .. }) => "unknown_variable",
+            Self::Dataset(Dataset::WrongAxis { .. }) => "wrong_axis",
+            Self::Scene(_) => "bad_scene",
+            Self::Link(_) => "bad_link",
+            Self::Place(_) => "bad_place",
+            Self::Absent(_) => "absent",
+            Self::NoDevice(_) => "no_device",
+            Self::Device(_) => "device_failed",
+        }
+    }
+}
+
+impl Serialize for Error {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_struct("Error", 2)?;
+        fields.serialize_field("code", self.code())?;
+        fields.serialize_field("message", &self.to_string())?;
+        fields.end()
+    }
+}
+
+/// Why there is no answer yet.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Wait {
+    Pending,
+    Failed(Error),
+}
+
+impl From<Error> for Wait {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+impl From<skybrick_bricks::Error> for Wait {
+    fn from(error: skybrick_bricks::Error) -> Self {
+        Self::Failed(error.into())
+    }
+}
+
+impl From<skybrick_bricks::Wait> for Wait {
+    fn from(wait: skybrick_bricks::Wait) -> Self {
+        match wait {
+            skybrick_bricks::Wait::Pending => Self::Pending,
+            skybrick_bricks::Wait::Failed(error) => error.into(),
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Meridians and parallels on the scene's plane.
+
+use super::{Segment, segments_in};
+use crate::{
+    space::{Rect, Space},
+    statistics::round_to_step,
+};
+
+const SEGMENTS: usize = 120;
+
+pub struct Line {
+    pub is_meridian: bool,
+    pub degrees: f64,
+    pub segments: Vec<Segment>,
+}
+
+impl Line {
+    /// Such as `30°W`.
+    pub fn name(&self) -> String {
+        let degrees = round_to_step(skybrick_field::wrap_degrees(self.degrees), 0.01);
+        let side = match (self.is_meridian, degrees > 0.0) {
+            _ if degrees == 0.0 || degrees == -180.0 => "",
+            (true, true) => "E",
+            (true, false) => "W",
+            (false, true) => "N",
+            (false, false) => "S",
+        };
+        format!("{}°{side}", degrees.abs())
+    }
+}
+
+/// The limits of the data with some room, since a map reaches a little past them.
+fn limits(space: &Space) -> [[f64; 2]; 2] {
+    let [lon, lat] =
+        space.lon_lat_limits().map(|[low, high]| [low - 0.2 * (high - low), high + 0.2 * (high - low)]);
+    [if lon[1] - lon[0] < 360.0 { lon } else { [-180.0, 180.0] }, lat.map(|lat| lat.clamp(-89.999, 89.999))]
+}
+
+fn segments(
+    space: &Space,
+    rect: Rect,
+    [lon, lat]: [[f64; 2]; 2],
+    is_meridian: bool,
+    degrees: f64,
+) -> Vec<Segment> {
+    let along = |[low, high]: [f64; 2], n: usize| low + (high - low) * n as f64 / SEGMENTS as f64;
+    segments_in(
+        space,
+        rect,
+        (0..=SEGMENTS).map(|n| if is_meridian { [degrees, along(lat, n)] } else { [along(lon, n), degrees] }),
+    )
+}
+
+/// The part of one meridian or parallel that lies in `rect`.
+pub fn graticule_line(space: &Space, rect: Rect, is_meridian: bool, degrees: f64) -> Vec<Segment> {
+    segments(space, rect, limits(space), is_meridian, degrees)
+}
+
+/// All that are multiples of `step` degrees.
+pub fn lines(space: &Space, rect: Rect, step: f64) -> impl Iterator<Item = Line> {
+    let limits = limits(space);
+    [true, false].into_iter().zip(limits).flat_map(move |(is_meridian, [low, high])| {
+        let multiples =
+            ((low / step).ceil() as i64..(high / step).ceil() as i64).map(move |n| n as f64 * step);
+        multiples.map(move |degrees| Line {
+            is_meridian,
+            degrees,
+            segments: segments(space, rect, limits, is_meridian, degrees),
+        })
+    })
+}

@@ -1,0 +1,353 @@
+//! The graphics device, and the little plumbing that every pass shares.
+
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+    sync::{Arc, OnceLock},
+};
+
+use futures_channel::oneshot;
+use wgpu::util::DeviceExt;
+
+use super::program::Program;
+use crate::Error;
+
+/// Room for the uniforms of many frames; no one submission comes near it.
+const UNIFORM_RING_BYTES: u64 = 1 << 18;
+const UNIFORM_ALIGNMENT: u64 = 256;
+
+/// A GPU with its compiled pipelines. Clones share it, so many viewers can use one.
+#[derive(Clone)]
+pub struct Device(Rc<Shared>);
+
+pub struct Shared {
+    pub instance: wgpu::Instance,
+    pub adapter: wgpu::Adapter,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    failure: Arc<OnceLock<String>>,
+    uniforms: wgpu::Buffer,
+    uniforms_used: Cell<u64>,
+    /// Clamping, and repeating along x.
+    samplers: [wgpu::Sampler; 2],
+    pipelines: RefCell<Vec<(Program, wgpu::RenderPipeline)>>,
+}
+
+impl std::ops::Deref for Device {
+    type Target = Shared;
+
+    fn deref(&self) -> &Shared {
+        &self.0
+    }
+}
+
+/// Frees its memory when dropped; a browser would wait for its garbage collector.
+pub struct Texture {
+    pub texture: wgpu::Texture,
+    pub view: wgpu::TextureView,
+    dimension: wgpu::TextureViewDimension,
+}
+
+impl Drop for Texture {
+    fn drop(&mut self) {
+        self.texture.destroy();
+    }
+}
+
+impl Texture {
+    pub fn shape(&self) -> [usize; 3] {
+        [self.texture.width(), self.texture.height(), self.texture.depth_or_array_layers()]
+            .map(|side| side as usize)
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.shape().iter().product::<usize>() * self.texel_bytes()
+    }
+
+    fn texel_bytes(&self) -> usize {
+        self.texture.format().block_copy_size(None).unwrap_or(4) as usize
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Binding<'a> {
+    Uniform(&'a [u8]),
+    Texture(&'a Texture),
+    Sampler { repeat_x: bool },
+}
+
+/// A pipeline with its bindings.
+pub struct Prepared {
+    pipeline: wgpu::RenderPipeline,
+    group: wgpu::BindGroup,
+}
+
+impl Prepared {
+    pub fn set(&self, pass: &mut wgpu::RenderPass) {
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, &self.group, &[]);
+    }
+
+    /// Runs a program that has the full-screen vertex stage.
+    pub fn cover(&self, pass: &mut wgpu::RenderPass, instance: u32) {
+        self.set(pass);
+        pass.draw(0..3, instance..instance + 1);
+    }
+}
+
+/// A texture's bytes on their way back from the GPU.
+pub struct Readback {
+    buffer: wgpu::Buffer,
+    mapped: oneshot::Receiver<bool>,
+    row_bytes: usize,
+}
+
+impl Readback {
+    /// The bytes if they have arrived. They are given once.
+    pub fn try_take(&mut self) -> Option<Vec<u8>> {
+        self.mapped.try_recv().ok()??.then(|| self.bytes())?
+    }
+
+    /// `None` if the device has failed.
+    pub async fn take(mut self) -> Option<Vec<u8>> {
+        (&mut self.mapped).await.ok()?.then(|| self.bytes())?
+    }
+
+    fn bytes(&self) -> Option<Vec<u8>> {
+        let mapped = self.buffer.get_mapped_range(..).ok()?;
+        let rows: Vec<&[u8]> =
+            mapped.chunks(padded_row(self.row_bytes)).map(|row| &row[..self.row_bytes]).collect();
+        Some(rows.concat())
+    }
+}
+
+fn padded_row(bytes: usize) -> usize {
+    bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize)
+}
+
+fn extent([width, height, depth]: [usize; 3]) -> wgpu::Extent3d {
+    wgpu::Extent3d { width: width as u32, height: height as u32, depth_or_array_layers: depth as u32 }
+}
+
+impl Device {
+    /// The viewer needs no optional feature and only default limits; `features` is for benchmarks.
+    pub async fn request(features: wgpu::Features) -> Result<Self, Error> {
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::HighPerformance,
+            ..Default::default()
+        };
+        let adapter =
+            instance.request_adapter(&options).await.map_err(|cause| Error::NoDevice(cause.to_string()))?;
+        let wanted = wgpu::DeviceDescriptor { required_features: features, ..Default::default() };
+        let (device, queue) =
+            adapter.request_device(&wanted).await.map_err(|cause| Error::NoDevice(cause.to_string()))?;
+
+        // Only the first failure is kept: the rest follow from it.
+        let failure = Arc::new(OnceLock::new());
+        let (on_error, on_loss) = (failure.clone(), failure.clone());
+        device.on_uncaptured_error(Arc::new(move |error| _ = on_error.set(error.to_string())));
+        device.set_device_lost_callback(move |_, message| _ = on_loss.set(format!("it was lost. {message}")));
+
+        let uniforms = device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: UNIFORM_RING_BYTES,
+            usage: wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        });
+        let samplers = [wgpu::AddressMode::ClampToEdge, wgpu::AddressMode::Repeat].map(|address_mode_u| {
+            let (mag_filter, min_filter) = (wgpu::FilterMode::Linear, wgpu::FilterMode::Linear);
+            device.create_sampler(&wgpu::SamplerDescriptor {
+                address_mode_u,
+                mag_filter,
+                min_filter,
+                ..Default::default()
+            })
+        });
+        let (uniforms_used, pipelines) = Default::default();
+        Ok(Self(Rc::new(Shared {
+            instance,
+            adapter,
+            device,
+            queue,
+            failure,
+            uniforms,
+            uniforms_used,
+            samplers,
+            pipelines,
+        })))
+    }
+
+    /// Fails once the device is lost or has reported an error.
+    pub fn check(&self) -> Result<(), Error> {
+        self.failure.get().map_or(Ok(()), |cause| Err(Error::Device(cause.clone())))
+    }
+
+    /// Resolves when the GPU has done all that was submitted.
+    pub fn finished(&self) -> impl Future<Output = ()> + use<> {
+        let (sender, receiver) = oneshot::channel();
+        self.queue.on_submitted_work_done(move || _ = sender.send(()));
+        // Natively this waits; a browser runs the callbacks by itself.
+        _ = self.device.poll(wgpu::PollType::wait_indefinitely());
+        async { _ = receiver.await }
+    }
+
+    pub fn texture(
+        &self,
+        format: wgpu::TextureFormat,
+        dimension: wgpu::TextureViewDimension,
+        shape: [usize; 3],
+        usage: wgpu::TextureUsages,
+    ) -> Texture {
+        let texture = self.device.create_texture(&wgpu::TextureDescriptor {
+            label: None,
+            size: extent(shape),
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: dimension.compatible_texture_dimension(),
+            format,
+            usage: usage | wgpu::TextureUsages::TEXTURE_BINDING,
+            view_formats: &[],
+            texture_binding_view_dimension: None,
+        });
+        let view = texture
+            .create_view(&wgpu::TextureViewDescriptor { dimension: Some(dimension), ..Default::default() });
+        Texture { texture, view, dimension }
+    }
+
+    /// A 2-D texture to draw into and read from.
+    pub fn target(&self, format: wgpu::TextureFormat, [width, height]: [usize; 2]) -> Texture {
+        let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
+        self.texture(format, wgpu::TextureViewDimension::D2, [width, height, 1], usage)
+    }
+
+    /// A texture that the CPU fills.
+    pub fn data(
+        &self,
+        format: wgpu::TextureFormat,
+        dimension: wgpu::TextureViewDimension,
+        shape: [usize; 3],
+    ) -> Texture {
+        self.texture(format, dimension, shape, wgpu::TextureUsages::COPY_DST)
+    }
+
+    pub fn write(&self, texture: &Texture, origin: [usize; 3], shape: [usize; 3], bytes: &[u8]) {
+        let [x, y, z] = origin.map(|at| at as u32);
+        let destination = wgpu::TexelCopyTextureInfo {
+            origin: wgpu::Origin3d { x, y, z },
+            ..texture.texture.as_image_copy()
+        };
+        let bytes_per_row = Some((shape[0] * texture.texel_bytes()) as u32);
+        let layout =
+            wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row, rows_per_image: Some(shape[1] as u32) };
+        self.queue.write_texture(destination, bytes, layout, extent(shape));
+    }
+
+    pub fn vertices(&self, contents: &[u8]) -> wgpu::Buffer {
+        self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: None,
+            contents,
+            usage: wgpu::BufferUsages::VERTEX,
+        })
+    }
+
+    /// Starts to read a 2-D texture back.
+    pub fn read(&self, texture: &Texture) -> Readback {
+        let shape @ [width, height, _] = texture.shape();
+        let row_bytes = width * texture.texel_bytes();
+        let buffer = self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: (padded_row(row_bytes) * height) as u64,
+            usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        });
+        let layout = wgpu::TexelCopyBufferLayout {
+            bytes_per_row: Some(padded_row(row_bytes) as u32),
+            ..Default::default()
+        };
+        let destination = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
+        self.submit(|encoder| {
+            encoder.copy_texture_to_buffer(texture.texture.as_image_copy(), destination, extent(shape))
+        });
+        let (sender, mapped) = oneshot::channel();
+        buffer.map_async(wgpu::MapMode::Read, .., move |result| _ = sender.send(result.is_ok()));
+        Readback { buffer, mapped, row_bytes }
+    }
+
+    pub fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        record(&mut encoder);
+        self.queue.submit([encoder.finish()]);
+    }
+
+    /// Binds resources by their binding numbers. A program is compiled the first time it is used.
+    pub fn prepare(&self, program: Program, bindings: &[(u32, Binding)]) -> Prepared {
+        let describe = |(binding, resource)| {
+            let (ty, resource) = self.describe(resource);
+            let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
+            (
+                wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None },
+                wgpu::BindGroupEntry { binding, resource },
+            )
+        };
+        let (types, entries): (Vec<_>, Vec<_>) = bindings.iter().copied().map(describe).unzip();
+        let layout = self
+            .device
+            .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &types });
+        let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &layout,
+            entries: &entries,
+        });
+
+        let mut pipelines = self.pipelines.borrow_mut();
+        let at = pipelines.iter().position(|(known, _)| *known == program).unwrap_or_else(|| {
+            let pipeline = program.compile(&self.device, &layout);
+            pipelines.push((program, pipeline));
+            pipelines.len() - 1
+        });
+        Prepared { pipeline: pipelines[at].1.clone(), group }
+    }
+
+    fn describe<'a>(&'a self, binding: Binding<'a>) -> (wgpu::BindingType, wgpu::BindingResource<'a>) {
+        use wgpu::{BindingResource as Resource, BindingType as Type, TextureSampleType as Sample};
+        match binding {
+            Binding::Uniform(bytes) => {
+                let size = bytes.len() as u64;
+                let offset = Some(self.uniforms_used.get())
+                    .filter(|used| used + size <= UNIFORM_RING_BYTES)
+                    .unwrap_or(0);
+                self.uniforms_used.set((offset + size).next_multiple_of(UNIFORM_ALIGNMENT));
+                self.queue.write_buffer(&self.uniforms, offset, bytes);
+                let ty = Type::Buffer {
+                    ty: wgpu::BufferBindingType::Uniform,
+                    has_dynamic_offset: false,
+                    min_binding_size: None,
+                };
+                (
+                    ty,
+                    Resource::Buffer(wgpu::BufferBinding {
+                        buffer: &self.uniforms,
+                        offset,
+                        size: wgpu::BufferSize::new(size),
+                    }),
+                )
+            }
+            Binding::Texture(texture) => {
+                // Depth is read as a plain float, which WebGL2 allows too.
+                let sample_type = texture.texture.format().sample_type(None, Some(self.device.features()));
+                let sample_type = sample_type
+                    .filter(|kind| *kind != Sample::Depth)
+                    .unwrap_or(Sample::Float { filterable: false });
+                (
+                    Type::Texture { sample_type, view_dimension: texture.dimension, multisampled: false },
+                    Resource::TextureView(&texture.view),
+                )
+            }
+            Binding::Sampler { repeat_x } => (
+                Type::Sampler(wgpu::SamplerBindingType::Filtering),
+                Resource::Sampler(&self.samplers[usize::from(repeat_x)]),
+            ),
+        }
+    }
+}

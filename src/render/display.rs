@@ -1,0 +1,134 @@
+//! The display volumes: each window resampled onto its lattice, so that a step along a ray is one
+//! filtered read on any kind of level. They share one texture, so that one loop serves all layers.
+
+use std::rc::Rc;
+
+use super::{
+    device::{Binding, Device, Readback, Texture},
+    pass::{CLEAR, Pass},
+    program::Program,
+    skip, tables,
+    tables::WindowUniform,
+};
+use crate::{scene::MAX_LAYERS, stream::Window};
+
+/// A value, and a bound on its error.
+pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rg16Float;
+pub const BOUNDS_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R32Uint;
+/// Long submissions make browsers reset the device.
+const VOXELS_PER_SUBMISSION: usize = 1 << 21;
+
+/// The least and greatest value in each cell, as `bounds.wgsl` codes them.
+pub type Bounds = Vec<[u16; 2]>;
+
+struct Slot {
+    window: Rc<Window>,
+    readback: Option<Readback>,
+    bounds: Option<Bounds>,
+}
+
+pub struct Display {
+    pub texture: Texture,
+    slots: Vec<Option<Slot>>,
+}
+
+/// The shape of a texture that gives each of `windows` an equal slot.
+pub fn shape_for(windows: &[&Window]) -> [usize; 3] {
+    let [x, y, z] =
+        [0, 1, 2].map(|axis| windows.iter().map(|window| window.shape()[axis]).max().unwrap_or(1));
+    [x, y, z * windows.len().max(1)]
+}
+
+impl Display {
+    pub fn new(device: &Device, shape: [usize; 3], slots: usize) -> Self {
+        let texture = device.texture(
+            FORMAT,
+            wgpu::TextureViewDimension::D3,
+            shape,
+            wgpu::TextureUsages::RENDER_ATTACHMENT,
+        );
+        Self { texture, slots: (0..slots.max(1)).map(|_| None).collect() }
+    }
+
+    /// Whether `windows` fit without a new texture.
+    pub fn has_room(&self, windows: &[&Window]) -> bool {
+        let [x, y, _] = self.texture.shape();
+        let fits = |window: &&Window| {
+            window.shape().iter().zip([x, y, self.slot_depth()]).all(|(&side, room)| side <= room)
+        };
+        windows.len() <= self.slots.len() && windows.iter().all(fits)
+    }
+
+    /// Frees the slots of all windows but `kept`.
+    pub fn keep(&mut self, kept: &[Rc<Window>]) {
+        for slot in &mut self.slots {
+            slot.take_if(|slot| !kept.contains(&slot.window));
+        }
+    }
+
+    /// The first slice of the window's slot.
+    pub fn first_slice(&self, window: &Window) -> Option<usize> {
+        self.slots
+            .iter()
+            .position(|slot| slot.as_ref().is_some_and(|slot| *slot.window == *window))
+            .map(|n| n * self.slot_depth())
+    }
+
+    /// Resamples a window into a free slot, and starts to read its bounds back.
+    pub fn add(
+        &mut self,
+        device: &Device,
+        window: &Rc<Window>,
+        mut uniform: WindowUniform,
+        [pool, lookups]: [&Texture; 2],
+    ) {
+        let free = self.slots.iter().position(Option::is_none).expect("room was made for every window");
+        let (first, [nx, ny, nz]) = (free * self.slot_depth(), window.shape());
+        uniform.display_z = first as f32;
+        let windows = [uniform; 2 * MAX_LAYERS];
+        let windows = (1, Binding::Uniform(bytemuck::cast_slice(&windows)));
+
+        let program = Program::Resample { aligned: window.plan.lattice.aligned };
+        let resample =
+            device.prepare(program, &[windows, (2, Binding::Texture(pool)), (3, Binding::Texture(lookups))]);
+        let batch = (VOXELS_PER_SUBMISSION / (nx * ny)).max(1);
+        for start in (0..nz).step_by(batch) {
+            device.submit(|encoder| {
+                for z in start..nz.min(start + batch) {
+                    let slice = Some((first + z) as u32);
+                    let pass = Pass {
+                        colors: &[&self.texture.view],
+                        slice,
+                        clear: CLEAR,
+                        size: Some([nx, ny]),
+                        depth: None,
+                    };
+                    resample.cover(&mut pass.begin(encoder), z as u32);
+                }
+            });
+        }
+
+        let cells: usize = skip::cell_counts(window).iter().product();
+        let list = device.target(BOUNDS_FORMAT, [tables::WIDTH, cells.div_ceil(tables::WIDTH)]);
+        let measure = device.prepare(Program::Bounds, &[windows, (4, Binding::Texture(&self.texture))]);
+        device.submit(|encoder| {
+            measure
+                .cover(&mut Pass { colors: &[&list.view], clear: CLEAR, ..Pass::default() }.begin(encoder), 0)
+        });
+        self.slots[free] =
+            Some(Slot { window: window.clone(), readback: Some(device.read(&list)), bounds: None });
+    }
+
+    /// A window's bounds, once they have come back.
+    pub fn bounds(&mut self, window: &Window) -> Option<&Bounds> {
+        let slot = self.slots.iter_mut().flatten().find(|slot| *slot.window == *window)?;
+        if let Some(bytes) = slot.readback.as_mut().and_then(Readback::try_take) {
+            (slot.bounds, slot.readback) = (Some(bytemuck::pod_collect_to_vec(&bytes)), None);
+        }
+        slot.bounds.as_ref()
+    }
+
+    fn slot_depth(&self) -> usize {
+        self.texture.shape()[2] / self.slots.len()
+    }
+}

@@ -1,0 +1,69 @@
+//! The map under the layers: land, sea, outlines and shadows.
+
+use std::rc::Rc;
+
+use super::{
+    device::{Binding, Device, Texture},
+    lines::{Lines, Sheet},
+    program::Program,
+};
+use crate::{
+    map::{Map, Style},
+    space::Rect,
+};
+
+pub struct Ground {
+    pub map: Rc<Map>,
+    style: Style,
+    land: Texture,
+    lines: Vec<Lines>,
+}
+
+impl Ground {
+    /// Keeps `earlier` if it shows the same.
+    pub fn of(earlier: Option<Self>, device: &Device, map: &Rc<Map>, style: Style) -> Self {
+        let earlier = earlier.filter(|ground| Rc::ptr_eq(&ground.map, map));
+        let land = match earlier {
+            Some(ground) if ground.style == style => return ground,
+            Some(ground) => ground.land,
+            None => {
+                let shape = [map.land.size[0], map.land.size[1], 1];
+                let land = device.data(wgpu::TextureFormat::R8Unorm, wgpu::TextureViewDimension::D2, shape);
+                device.write(&land, [0; 3], shape, &map.land.texels);
+                land
+            }
+        };
+        Self { map: map.clone(), style, land, lines: Lines::upload(device, &map.strokes(style)) }
+    }
+
+    /// `shadows` covers the map's own rectangle.
+    pub fn draw(
+        &self,
+        device: &Device,
+        pass: &mut wgpu::RenderPass,
+        sheet: &Sheet,
+        drawn: Rect,
+        shadows: Option<&Texture>,
+    ) {
+        let [sea, land, shadow] = self.style.theme.ground_colors();
+        let uniform = [
+            drawn.to_f32(),
+            self.map.rect.to_f32(),
+            sea,
+            land,
+            if shadows.is_some() { shadow } else { [0.0; 4] },
+        ];
+        let bindings = [
+            (0, Binding::Uniform(bytemuck::bytes_of(&sheet.view))),
+            (1, Binding::Uniform(bytemuck::cast_slice(&uniform))),
+            (2, Binding::Texture(&self.land)),
+            (3, Binding::Texture(shadows.unwrap_or(&self.land))),
+            (4, Binding::Sampler { repeat_x: self.map.period.is_some() }),
+        ];
+        device.prepare(Program::Ground(sheet.format), &bindings).set(pass);
+        pass.draw(0..4, 0..1);
+        for lines in &self.lines {
+            lines.draw(device, pass, sheet, [self.map.period.unwrap_or(0.0) as f32, drawn.centre().x as f32]);
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! Draws a [`Picture`]. `docs/rendering.md` follows a frame through these modules.
+
+mod device;
+mod display;
+mod ground;
+mod layers;
+mod lines;
+mod pass;
+mod pool;
+mod program;
+mod resident;
+mod shadow;
+mod skip;
+mod slice;
+mod tables;
+mod view;
+
+use std::rc::Rc;
+
+pub use device::{Device, Texture};
+use glam::{DVec2, DVec3};
+pub use layers::{Staged, Tracer};
+
+use self::{
+    device::Binding,
+    ground::Ground,
+    layers::{Layers, Targets},
+    lines::{Lines, Sheet},
+    pass::Pass,
+    program::{DEPTH_FORMAT, LAYERS_FORMAT, PICK_FORMAT, Program},
+    shadow::Shadow,
+    view::ViewUniform,
+};
+use crate::{
+    camera::Camera,
+    map::{Frame, Map, Style},
+    picture::Picture,
+    space::Rect,
+};
+
+/// All that one frame shows.
+pub struct Shot<'a> {
+    pub staged: Staged<'a>,
+    /// Sized in the target's pixels.
+    pub camera: Camera,
+    /// Layers are raycast at this share of the full resolution.
+    pub scale: f64,
+    pub pixel_ratio: f64,
+    pub style: Style,
+    pub map: Option<(&'a Rc<Map>, &'a Frame)>,
+    pub shadows: bool,
+}
+
+/// What the GPU found under a pixel.
+pub struct Picked {
+    /// Its place in the picture.
+    pub layer: usize,
+    pub point: DVec3,
+    /// As its window scales it.
+    pub value: Option<f64>,
+}
+
+pub struct Renderer {
+    pub device: Device,
+    layers: Layers,
+    ground: Option<Ground>,
+    shadow: Option<Shadow>,
+    /// The layers' colours, and the slices' depth.
+    targets: Option<[Texture; 2]>,
+}
+
+impl Renderer {
+    pub fn new(device: Device) -> Self {
+        Self { layers: Layers::new(&device), device, ground: None, shadow: None, targets: None }
+    }
+
+    pub fn set_tracer(&mut self, tracer: Option<Tracer>) -> Option<Tracer> {
+        std::mem::replace(&mut self.layers.tracer, tracer)
+    }
+
+    /// See [`resident::Resident::hold`].
+    pub fn hold(&mut self, pictures: &[&Picture], expected: usize, budget: usize) -> (usize, bool) {
+        self.layers.resident.hold(&self.device, pictures, expected, budget)
+    }
+
+    /// The GPU memory that grows with the data and with the screen.
+    pub fn bytes(&self) -> usize {
+        self.layers.resident.bytes() + self.targets.iter().flatten().map(Texture::bytes).sum::<usize>()
+    }
+
+    pub fn draw(&mut self, shot: &Shot, target: &wgpu::Texture) {
+        let (device, picture) = (&self.device, shot.staged.picture);
+        let size = [target.width(), target.height()].map(|side| side as usize);
+        self.targets.take_if(|[colors, _]| colors.shape()[..2] != size);
+        let [colors, depth] = &*self
+            .targets
+            .get_or_insert_with(|| [LAYERS_FORMAT, DEPTH_FORMAT].map(|format| device.target(format, size)));
+
+        self.ground = shot.map.map(|(map, _)| Ground::of(self.ground.take(), device, map, shot.style));
+        self.shadow = self.ground.as_ref().filter(|_| shot.shadows).map(|ground| {
+            let kept = self.shadow.take().filter(|shadow| shadow.picture == *picture);
+            kept.unwrap_or_else(|| {
+                Shadow::cast(device, &mut self.layers, shot.staged, ground.map.rect, depth)
+            })
+        });
+
+        let whole = Rect { low: DVec2::ZERO, high: shot.camera.size };
+        let drawn = size.map(|side| (side as f64 * shot.scale).ceil() as usize);
+        let sheet = Sheet {
+            view: ViewUniform::new(&shot.camera, whole, size),
+            format: target.format(),
+            pixel_ratio: shot.pixel_ratio as f32,
+        };
+        let sizes = [0, 1].map(|axis| {
+            [drawn[axis] as f32 / size[axis] as f32, 1.0, drawn[axis] as f32 - 0.5]
+                .map(|texels| texels / size[axis] as f32)
+        });
+        let sizes = [0, 1, 2, 2].map(|n| [sizes[0][n], sizes[1][n]]);
+        let compose = [
+            (0, Binding::Uniform(bytemuck::cast_slice(&sizes))),
+            (1, Binding::Texture(colors)),
+            (2, Binding::Sampler { repeat_x: false }),
+        ];
+        let draw_strokes = |pass: &mut wgpu::RenderPass, strokes| {
+            Lines::upload(device, strokes)
+                .iter()
+                .for_each(|lines| lines.draw(device, pass, &sheet, [0.0; 2]));
+        };
+
+        device.submit(|encoder| {
+            let targets = Targets { colors: &[colors], depth, size: drawn, with_slices: true };
+            self.layers.draw(
+                device,
+                encoder,
+                shot.staged,
+                ViewUniform::new(&shot.camera, whole, drawn),
+                targets,
+            );
+
+            let (screen, clear) =
+                (target.create_view(&Default::default()), Some(shot.style.theme.background()));
+            let mut pass = Pass { colors: &[&screen], clear, ..Pass::default() }.begin(encoder);
+            if let Some((ground, (_, frame))) = self.ground.as_ref().zip(shot.map) {
+                ground.draw(
+                    device,
+                    &mut pass,
+                    &sheet,
+                    frame.rect,
+                    self.shadow.as_ref().map(|shadow| &shadow.texture),
+                );
+                draw_strokes(&mut pass, &frame.behind);
+            }
+            device.prepare(Program::Compose(sheet.format), &compose).cover(&mut pass, 0);
+            if let Some((_, frame)) = shot.map {
+                draw_strokes(&mut pass, &frame.in_front);
+            }
+        });
+    }
+
+    /// Traces the one ray through `pixel` of the camera's picture.
+    pub fn pick(
+        &mut self,
+        staged: Staged,
+        camera: &Camera,
+        pixel: DVec2,
+    ) -> impl Future<Output = Option<Picked>> + use<> {
+        let device = &self.device;
+        let [point, layer, depth] =
+            [PICK_FORMAT, PICK_FORMAT, DEPTH_FORMAT].map(|format| device.target(format, [1, 1]));
+        let view = ViewUniform::new(camera, Rect { low: pixel - 0.5, high: pixel + 0.5 }, [1, 1]);
+        let targets = Targets { colors: &[&point, &layer], depth: &depth, size: [1, 1], with_slices: true };
+        device.submit(|encoder| self.layers.draw(device, encoder, staged, view, targets));
+        let (point, layer) = (device.read(&point), device.read(&layer));
+        async {
+            let [x, y, z, value] =
+                bytemuck::pod_read_unaligned::<[f32; 4]>(&point.take().await?).map(f64::from);
+            let [layer, has_value, ..] = bytemuck::pod_read_unaligned::<[u32; 4]>(&layer.take().await?);
+            Some(Picked {
+                layer: layer.checked_sub(1)? as usize,
+                point: DVec3::new(x, y, z),
+                value: (has_value == 1).then_some(value),
+            })
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! Shadows cast straight down, which tell where a feature lies. They are the layers raycast from above.
+
+use super::{
+    device::{Binding, Device, Texture},
+    layers::{Layers, Staged, Targets},
+    pass::{CLEAR, Pass},
+    program::{LAYERS_FORMAT, Program},
+    view::ViewUniform,
+};
+use crate::{picture::Picture, space::Rect};
+
+const TEXELS: f64 = 50_000.0;
+
+pub struct Shadow {
+    pub texture: Texture,
+    pub picture: Picture,
+}
+
+impl Shadow {
+    /// Over `rect`. `depth` is only bound, not read.
+    pub fn cast(device: &Device, layers: &mut Layers, staged: Staged, rect: Rect, depth: &Texture) -> Self {
+        let size = (rect.size() * (TEXELS / rect.size().element_product()).sqrt())
+            .to_array()
+            .map(|side| (side as usize).clamp(8, 2048));
+        let (from_above, texture) =
+            (device.target(LAYERS_FORMAT, size), device.target(wgpu::TextureFormat::R8Unorm, size));
+        let view = ViewUniform::from_above(rect, staged.picture.height.top_z(), size);
+        let bindings = [
+            (0, Binding::Texture(&from_above)),
+            (1, Binding::Sampler { repeat_x: staged.space.period.is_some() }),
+        ];
+        device.submit(|encoder| {
+            let targets = Targets { colors: &[&from_above], depth, size, with_slices: false };
+            layers.draw(device, encoder, Staged { shown: rect, ..staged }, view, targets);
+            let mut pass = Pass { colors: &[&texture.view], clear: CLEAR, ..Pass::default() }.begin(encoder);
+            device.prepare(Program::Shadow, &bindings).cover(&mut pass, 0);
+        });
+        Self { texture, picture: staged.picture.clone() }
+    }
+}

@@ -1,0 +1,163 @@
+//! Skip fields, which `walk.wgsl` describes: one for each layer and window.
+//!
+//! They are built on the CPU. A sweep in which each cell follows from its neighbours takes a few
+//! milliseconds there, while on the GPU it would need a pass for each slice and direction.
+
+use std::rc::Rc;
+
+use super::{
+    device::{Device, Texture},
+    display::Bounds,
+};
+use crate::stream::Window;
+
+const MOST_CELLS: usize = 300_000;
+/// Octants lie four across and two down in a texture of at most 2048 a side.
+const MOST_CELLS_ALONG: [usize; 3] = [512, 1024, 32];
+const MOST_FIELDS: usize = 2048 / MOST_CELLS_ALONG[2];
+
+/// A cell's size in voxels: as small as keeps a field quick to rebuild.
+pub fn cell_shape(window: &Window) -> [usize; 3] {
+    let steps = window.shape().map(|count| count - 1);
+    let depth = steps[2].div_ceil(MOST_CELLS_ALONG[2]).next_power_of_two();
+    let fits = |shape: &[usize; 3]| {
+        let counts = [0, 1, 2].map(|axis| steps[axis].div_ceil(shape[axis]));
+        counts.iter().product::<usize>() <= MOST_CELLS
+            && counts[0] <= MOST_CELLS_ALONG[0]
+            && counts[1] <= MOST_CELLS_ALONG[1]
+    };
+    (1..6).map(|power| [1 << power, 1 << power, depth]).find(fits).unwrap_or([64, 64, depth])
+}
+
+pub fn cell_counts(window: &Window) -> [usize; 3] {
+    let cell = cell_shape(window);
+    [0, 1, 2].map(|axis| (window.shape()[axis] - 1).div_ceil(cell[axis]))
+}
+
+/// What a field depends on.
+#[derive(Clone, PartialEq)]
+pub struct Key {
+    pub window: Rc<Window>,
+    /// The values that show.
+    pub intervals: Vec<[f64; 2]>,
+}
+
+pub struct SkipFields {
+    pub texture: Texture,
+    slots: Vec<Option<Key>>,
+}
+
+impl SkipFields {
+    /// With room for `keys`.
+    pub fn new(device: &Device, keys: &[Key]) -> Self {
+        let [x, y] =
+            [0, 1].map(|axis| keys.iter().map(|key| cell_counts(&key.window)[axis]).max().unwrap_or(1));
+        let slots = vec![None; keys.len().clamp(1, MOST_FIELDS)];
+        let shape = [4 * x, 2 * y, MOST_CELLS_ALONG[2] * slots.len()];
+        Self {
+            texture: device.data(wgpu::TextureFormat::R8Uint, wgpu::TextureViewDimension::D3, shape),
+            slots,
+        }
+    }
+
+    pub fn octant_size(&self) -> [usize; 2] {
+        [self.texture.shape()[0] / 4, self.texture.shape()[1] / 2]
+    }
+
+    /// Makes room for `keys`, and frees all other fields.
+    pub fn keep(&mut self, device: &Device, keys: &[Key]) {
+        let fits = |key: &Key| {
+            cell_counts(&key.window).iter().zip(self.octant_size()).all(|(&count, room)| count <= room)
+        };
+        if keys.len() > self.slots.len() || !keys.iter().all(fits) {
+            *self = Self::new(device, keys);
+        }
+        for slot in &mut self.slots {
+            slot.take_if(|key| !keys.contains(key));
+        }
+    }
+
+    pub fn first_slice(&self, key: &Key) -> Option<usize> {
+        self.slots.iter().position(|slot| slot.as_ref() == Some(key)).map(|n| n * MOST_CELLS_ALONG[2])
+    }
+
+    pub fn add(&mut self, device: &Device, key: &Key, bounds: &Bounds) {
+        let free = self.slots.iter().position(Option::is_none).expect("room was made for every field");
+        let counts = cell_counts(&key.window);
+        let code = |value: f64| (key.window.scaled(value) * 0.5 + 0.5) * 65535.0;
+        let mut empty = vec![u8::MAX; counts.iter().product()];
+        for &[from, to] in key.intervals.iter().filter(|&&[from, to]| code(from) < 65536.0 && code(to) > -1.0)
+        {
+            let (from, to) = (code(from).floor() as u16, code(to).ceil() as u16);
+            for (empty, &[low, high]) in empty.iter_mut().zip(bounds) {
+                *empty = if low <= to && high >= from && low <= high { 0 } else { *empty };
+            }
+        }
+        let [width, height] = self.octant_size();
+        for octant in 0..8 {
+            let forward = [0, 1, 2].map(|axis| octant >> axis & 1 == 1);
+            let origin = [octant % 4 * width, octant / 4 * height, free * MOST_CELLS_ALONG[2]];
+            device.write(&self.texture, origin, counts, &empty_cubes(&empty, counts, forward));
+        }
+        self.slots[free] = Some(key.clone());
+    }
+}
+
+/// For each cell, the side of the largest empty cube that starts there and extends up each axis that
+/// is `forward`, and down the others. `empty` is 0 where a cell is occupied, else 255; outside is empty.
+fn empty_cubes(empty: &[u8], [nx, ny, nz]: [usize; 3], forward: [bool; 3]) -> Vec<u8> {
+    let from_far_end =
+        |axis: usize, count: usize| (0..count).map(move |n| if forward[axis] { count - 1 - n } else { n });
+    let next = |axis: usize, at: usize, count: usize| {
+        if forward[axis] { Some(at + 1).filter(|&n| n < count) } else { at.checked_sub(1) }
+    };
+    let mut sides = vec![0; empty.len()];
+    let mut ahead = vec![u8::MAX; nx];
+    for z in from_far_end(2, nz) {
+        for y in from_far_end(1, ny) {
+            let (next_y, next_z) = (next(1, y, ny), next(2, z, nz));
+            ahead.fill(u8::MAX);
+            for (y, z) in [next_y.zip(Some(z)), Some(y).zip(next_z), next_y.zip(next_z)].into_iter().flatten()
+            {
+                let row = &sides[(z * ny + y) * nx..][..nx];
+                ahead.iter_mut().zip(row).for_each(|(least, &side)| *least = side.min(*least));
+            }
+            let start = (z * ny + y) * nx;
+            let mut behind = u8::MAX;
+            let sweep = |((side, &empty), &ahead): ((&mut u8, &u8), &u8)| {
+                *side = ahead.min(behind).saturating_add(1) & empty;
+                behind = ahead.min(*side);
+            };
+            let row = sides[start..][..nx].iter_mut().zip(&empty[start..][..nx]).zip(&ahead);
+            if forward[0] { row.rev().for_each(sweep) } else { row.for_each(sweep) }
+        }
+    }
+    sides
+}
+
+#[cfg(test)]
+mod tests {
+    use super::empty_cubes;
+
+    #[test]
+    fn cubes_reach_exactly_to_the_nearest_occupied_cell_ahead() {
+        let shape @ [nx, ny, nz] = [9, 7, 5];
+        let at = |n: usize| [n % nx, n / nx % ny, n / (nx * ny)].map(|i| i as i32);
+        let empty: Vec<u8> = (0..nx * ny * nz).map(|n| if n * n % 47 == 3 { 0 } else { 255 }).collect();
+        assert!(empty.contains(&0));
+        for octant in 0..8 {
+            let forward = [0, 1, 2].map(|axis| octant >> axis & 1 == 1);
+            for (n, side) in empty_cubes(&empty, shape, forward).into_iter().enumerate() {
+                let offsets = |m: usize| {
+                    [0, 1, 2].map(|axis| (at(m)[axis] - at(n)[axis]) * if forward[axis] { 1 } else { -1 })
+                };
+                let ahead = (0..empty.len())
+                    .filter(|&m| empty[m] == 0)
+                    .map(offsets)
+                    .filter(|offset| offset.iter().all(|&o| o >= 0));
+                let nearest = ahead.filter_map(|offset| offset.into_iter().max()).min();
+                assert_eq!(i32::from(side), nearest.unwrap_or(255), "cell {n} in octant {octant}");
+            }
+        }
+    }
+}

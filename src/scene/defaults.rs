@@ -1,0 +1,135 @@
+//! What a scene leaves out, chosen so that the first view already shows the weather.
+
+use skybrick_bricks::{FieldIndex, Manifest, Variable};
+use skybrick_field::VerticalAxis;
+
+use super::{Color, Layer, LayerKind, Opacity, Palette, SliceAxis};
+use crate::{
+    space::{Height, Space},
+    statistics::{Statistics, nice_step, round_to_step},
+};
+
+/// Above this, mesospheric winds would roof over every jet.
+const TOP_HPA: f64 = 100.0;
+const TOP_M: f64 = 20_000.0;
+
+const SURFACE_COLORS: [Color; 6] = [
+    Color::hex(0x5eb1e8),
+    Color::hex(0xf09a36),
+    Color::hex(0x62bd74),
+    Color::hex(0xdb5f7e),
+    Color::hex(0xa184dc),
+    Color::hex(0xe3cf54),
+];
+
+/// The variable that says most at a glance.
+pub fn lead_variable(manifest: &Manifest) -> Option<&Variable> {
+    let favourites = ["reflectivity", "wind_speed", "eastward_wind", "u", "relative_humidity", "temperature"];
+    favourites.into_iter().find_map(|name| manifest.variable(name).ok()).or(manifest.variables.first())
+}
+
+fn is(variable: &Variable, standard_name: &str) -> bool {
+    variable.standard_name.as_deref().unwrap_or(&variable.name) == standard_name
+}
+
+/// A storm as a volume; anything else as a solid core in a translucent shell.
+pub fn layers(variable: &Variable, statistics: &Statistics) -> Vec<Layer> {
+    let layer = |kind| Layer { kind, variable: Some(variable.name.clone()), ..Layer::default() };
+    if is(variable, "reflectivity") {
+        return vec![layer(LayerKind::Volume)];
+    }
+    let surface = |quantile, opacity| Layer {
+        value: Some(statistics.threshold(quantile)),
+        opacity: Some(Opacity::Even(opacity)),
+        ..layer(LayerKind::Isosurface)
+    };
+    let (shell, core) = (surface(0.91, 0.22), surface(0.98, 1.0));
+    if shell.value == core.value { vec![core] } else { vec![shell, core] }
+}
+
+/// In hPa or m: all of the data, up to the default top.
+pub fn vertical_range(field: &FieldIndex, axis: VerticalAxis) -> [f64; 2] {
+    let levels = (0..field.levels.count()).filter(|_| field.levels.axis() == axis);
+    let extents = levels.filter_map(|level| field.level_extent(level)).flatten();
+    let (least, most) = extents
+        .map(|si| si / axis.si_per_unit())
+        .fold((f64::MAX, f64::MIN), |(a, b), x| (a.min(x), b.max(x)));
+    match axis {
+        VerticalAxis::Pressure if least < most && most > 2.0 * TOP_HPA => {
+            [(most / 25.0).ceil() * 25.0, ((least / 25.0).floor() * 25.0).max(TOP_HPA)]
+        }
+        VerticalAxis::Pressure if least < most => [most, least],
+        VerticalAxis::Pressure => [1000.0, TOP_HPA],
+        VerticalAxis::Height if least < most => {
+            let top = (most / 500.0).ceil() * 500.0;
+            [0.0, if least < TOP_M / 2.0 { top.clamp(500.0, TOP_M) } else { top }]
+        }
+        VerticalAxis::Height => [0.0, TOP_M],
+    }
+}
+
+/// Makes the scene a fifth as high as it is wide, and the whole globe half that.
+pub fn exaggeration(space: &Space, true_scale: Height) -> f64 {
+    let size = space.extent.size();
+    let share = if space.period.is_some() { 0.11 } else { 0.22 };
+    let ideal = (share * (size.x * size.y).sqrt() / true_scale.top_z()).clamp(1.0, 1e4);
+    round_to_step(ideal, nice_step(ideal / 10.0).max(1.0))
+}
+
+/// Whether the layer lacks what [`fit_layer`] gives.
+pub fn needs_statistics(layer: &Layer) -> bool {
+    match layer.kind {
+        LayerKind::Isosurface => layer.value.is_none(),
+        LayerKind::Volume => !matches!(layer.opacity, Some(Opacity::Curve(_))),
+        LayerKind::Slice => false,
+    }
+}
+
+/// Fills in what depends on the data.
+pub fn fit_layer(layer: &mut Layer, statistics: &Statistics) {
+    if layer.kind == LayerKind::Isosurface {
+        layer.value = Some(statistics.threshold(0.95));
+        return;
+    }
+    let peak = if let Some(Opacity::Even(opacity)) = layer.opacity { opacity } else { 0.6 };
+    let [low, high] = layer.range.unwrap_or([statistics.threshold(0.8), statistics.threshold(0.998)]);
+    let high = if high > low { high } else { statistics.nice_range()[1].max(low) };
+    layer.opacity = Some(Opacity::Curve(vec![[low, 0.0], [high, peak]]));
+}
+
+/// Fills in the rest. `taken` are the colours of the other layers.
+pub fn complete_layer(
+    layer: &mut Layer,
+    variable: &Variable,
+    taken: &[Color],
+    space: &Space,
+    height: Height,
+) {
+    if layer.kind == LayerKind::Isosurface {
+        let uses = |color: &Color| taken.iter().filter(|other| *other == color).count();
+        layer.color = layer.color.or(SURFACE_COLORS.into_iter().min_by_key(uses));
+        layer.opacity.get_or_insert(Opacity::Even(1.0));
+        return;
+    }
+    layer.palette.get_or_insert(match () {
+        () if is(variable, "relative_humidity") => Palette::Blues,
+        () if is(variable, "temperature") => Palette::Spectral,
+        () if is(variable, "reflectivity") => Palette::Turbo,
+        () if is(variable, "wind_speed") => Palette::Plasma,
+        () => Palette::Viridis,
+    });
+    if layer.kind == LayerKind::Slice {
+        let [lon, lat] = space.lon_lat(space.extent.centre()).map(|degrees| round_to_step(degrees, 0.1));
+        let [bottom, top] = height.range;
+        let level = match height.axis {
+            VerticalAxis::Pressure if bottom > 700.0 && top < 400.0 => 500.0,
+            _ => round_to_step((bottom + top) / 2.0, nice_step((top - bottom).abs() / 20.0)),
+        };
+        let at = match layer.axis.get_or_insert(SliceAxis::Level) {
+            SliceAxis::Level => level,
+            SliceAxis::Lon => lon,
+            SliceAxis::Lat => lat,
+        };
+        layer.at.get_or_insert(at);
+    }
+}

@@ -1,0 +1,184 @@
+//! World space: the first dataset's own projection in km, with exaggerated height as z.
+//!
+//! All projecting happens here on the CPU, because a GPU's `sin` and `cos` may be kilometres off.
+
+use glam::DVec2;
+use skybrick_field::{Earth, Grid, Projection, VerticalAxis};
+
+/// Pressure falls by a factor of e over this height.
+const SCALE_HEIGHT_KM: f64 = 7.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rect {
+    pub low: DVec2,
+    pub high: DVec2,
+}
+
+impl Rect {
+    pub fn around(points: impl IntoIterator<Item = DVec2>) -> Self {
+        let empty = Self { low: DVec2::MAX, high: DVec2::MIN };
+        let finite = points.into_iter().filter(|point| point.is_finite());
+        finite.fold(empty, |rect, point| Self { low: rect.low.min(point), high: rect.high.max(point) })
+    }
+
+    pub fn size(&self) -> DVec2 {
+        self.high - self.low
+    }
+
+    pub fn centre(&self) -> DVec2 {
+        (self.low + self.high) / 2.0
+    }
+
+    pub fn grown(&self, margin: DVec2) -> Self {
+        Self { low: self.low - margin, high: self.high + margin }
+    }
+
+    /// Without overlap, the result has no area.
+    pub fn intersect(&self, other: &Self) -> Self {
+        let low = self.low.max(other.low);
+        Self { low, high: self.high.min(other.high).max(low) }
+    }
+
+    /// Anticlockwise from the low corner.
+    pub fn corners(&self) -> [DVec2; 4] {
+        [self.low, DVec2::new(self.high.x, self.low.y), self.high, DVec2::new(self.low.x, self.high.y)]
+    }
+
+    /// `count` × `count` points that span it evenly.
+    pub fn mesh(self, count: usize) -> impl Iterator<Item = DVec2> {
+        let share = move |n: usize| DVec2::new((n % count) as f64, (n / count) as f64) / (count - 1) as f64;
+        (0..count * count).map(move |n| self.low + self.size() * share(n))
+    }
+
+    pub fn to_f32(self) -> [f32; 4] {
+        [self.low.x, self.low.y, self.high.x, self.high.y].map(|km| km as f32)
+    }
+}
+
+/// The scene's plane.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Space {
+    projection: Projection,
+    earth: Earth,
+    /// In the projection's unit.
+    origin: DVec2,
+    km_per_unit: DVec2,
+    /// Where the data are.
+    pub extent: Rect,
+    /// The width of the extent, if the data circle the globe. The plane then repeats along x.
+    pub period: Option<f64>,
+}
+
+impl Space {
+    /// The plane of `first`, with room for `last` too, since nests move.
+    pub fn new(first: &Grid, last: &Grid) -> Self {
+        let Grid { projection, earth, .. } = *first;
+        let low = DVec2::new(first.x.first(), first.y.first());
+        let turn = projection.x_period(earth).filter(|_| first.wraps);
+        let high = DVec2::new(turn.map_or(first.x.last(), |turn| low.x + turn), first.y.last());
+        let origin = (low + high) / 2.0;
+        let km_per_unit = if projection.is_in_degrees() {
+            // Shapes are true at the middle latitude.
+            DVec2::new(origin.y.to_radians().cos().max(0.15), 1.0) * earth.radius_m.to_radians() / 1000.0
+        } else {
+            DVec2::splat(0.001)
+        };
+        let half = ((high - origin) * km_per_unit).max(DVec2::splat(0.01));
+        let extent = Rect { low: -half, high: half };
+        let mut space =
+            Self { projection, earth, origin, km_per_unit, extent, period: turn.map(|_| extent.size().x) };
+        if space.period.is_none() && space.is_plane_of(last) {
+            let corners =
+                [[0, 0], last.shape().map(|count| count - 1)].map(|column| space.plane(last.lon_lat(column)));
+            space.extent = Rect::around(corners.into_iter().chain([extent.low, extent.high]));
+        }
+        space
+    }
+
+    pub fn is_plane_of(&self, grid: &Grid) -> bool {
+        self.projection == grid.projection && (self.projection.is_in_degrees() || self.earth == grid.earth)
+    }
+
+    /// From the projection's own coordinates.
+    pub fn plane_from_projected(&self, projected: [f64; 2]) -> DVec2 {
+        (DVec2::from(projected) - self.origin) * self.km_per_unit
+    }
+
+    /// The distance along x after which places recur, whether or not the data reach that far.
+    pub fn turn(&self) -> Option<f64> {
+        self.projection.x_period(self.earth).map(|turn| turn * self.km_per_unit.x)
+    }
+
+    /// `x` moved by whole turns to lie nearest to `near`.
+    pub fn nearest_x(&self, x: f64, near: f64) -> f64 {
+        self.turn().map_or(x, |turn| x - turn * ((x - near) / turn).round())
+    }
+
+    pub fn plane(&self, lon_lat: [f64; 2]) -> DVec2 {
+        let point = self.plane_from_projected(self.projection.forward(self.earth, lon_lat));
+        DVec2::new(self.nearest_x(point.x, 0.0), point.y)
+    }
+
+    pub fn lon_lat(&self, point: DVec2) -> [f64; 2] {
+        let [lon, lat] = self.projection.inverse(self.earth, (point / self.km_per_unit + self.origin).into());
+        [lon, lat.clamp(-90.0, 90.0)]
+    }
+
+    /// What is shown when looking at `target`. A globe is cut open on the far side of it.
+    pub fn shown_around(&self, target: DVec2) -> Rect {
+        let shift = DVec2::new(if self.period.is_some() { target.x } else { 0.0 }, 0.0);
+        Rect { low: self.extent.low + shift, high: self.extent.high + shift }
+    }
+
+    /// The west, east, south and north limits of the extent in degrees; east may exceed 180.
+    pub fn lon_lat_limits(&self) -> [[f64; 2]; 2] {
+        let middle = self.lon_lat(self.extent.centre())[0];
+        let unwrapped = |point| {
+            let [lon, lat] = self.lon_lat(point);
+            DVec2::new(middle + skybrick_field::wrap_degrees(lon - middle), lat)
+        };
+        let Rect { low, high } = Rect::around(self.extent.mesh(33).map(unwrapped));
+        [if high.x - low.x > 330.0 { [-180.0, 180.0] } else { [low.x, high.x] }, [low.y, high.y]]
+    }
+}
+
+/// The scene's vertical axis. Its bottom is z = 0, where the map lies.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Height {
+    pub axis: VerticalAxis,
+    /// Bottom and top, in hPa or m.
+    pub range: [f64; 2],
+    pub exaggeration: f64,
+}
+
+impl Height {
+    /// -ln p or height, from hPa or m.
+    pub fn upward(&self, level: f64) -> f64 {
+        self.axis.upward(level * self.axis.si_per_unit())
+    }
+
+    pub fn z_from_upward(&self, upward: f64) -> f64 {
+        (upward - self.upward(self.range[0])) * self.z_per_upward()
+    }
+
+    pub fn z(&self, level: f64) -> f64 {
+        self.z_from_upward(self.upward(level))
+    }
+
+    pub fn top_z(&self) -> f64 {
+        self.z(self.range[1])
+    }
+
+    /// The hPa or m at `z`.
+    pub fn level(&self, z: f64) -> f64 {
+        let rise = z / self.z_per_upward();
+        match self.axis {
+            VerticalAxis::Pressure => self.range[0] * (-rise).exp(),
+            VerticalAxis::Height => self.range[0] + rise,
+        }
+    }
+
+    fn z_per_upward(&self) -> f64 {
+        self.exaggeration * if self.axis == VerticalAxis::Pressure { SCALE_HEIGHT_KM } else { 0.001 }
+    }
+}

@@ -1,0 +1,114 @@
+//! How a field's values are spread over the air in view, for default thresholds and histograms.
+
+use serde::Serialize;
+use skybrick_bricks::LoadedField;
+use skybrick_field::sample_column;
+
+use crate::space::Height;
+
+const COLUMNS: usize = 1200;
+const HEIGHTS: usize = 24;
+const BINS: usize = 64;
+
+/// The greatest of 1, 2 and 5 times a power of ten that is not above `limit`.
+pub fn nice_step(limit: f64) -> f64 {
+    let power = 10f64.powf(limit.max(1e-30).log10().floor());
+    [5.0, 2.0].into_iter().map(|factor| factor * power).find(|&step| step <= limit).unwrap_or(power)
+}
+
+/// The nearest multiple of a [`nice_step`], with no stray binary digits when printed.
+pub fn round_to_step(number: f64, step: f64) -> f64 {
+    let steps = (number / step).round();
+    // Adding zero turns -0 into 0.
+    0.0 + if step < 1.0 { steps / (1.0 / step).round() } else { steps * step }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Histogram {
+    /// Round numbers that enclose all values in view.
+    pub range: [f64; 2],
+    /// Equal bins over the range, counting equal parts of the scene.
+    pub counts: Vec<u32>,
+}
+
+pub struct Statistics {
+    sorted: Vec<f32>,
+    range: [f64; 2],
+}
+
+impl Statistics {
+    /// Of a whole domain between the two levels of `height`, which may be equal.
+    pub fn new(field: &LoadedField, height: Height) -> Self {
+        let (grid, levels, axis) = (&field.grid, &field.index.levels, height.axis);
+        let count = if height.top_z() > 0.0 { HEIGHTS } else { 1 };
+        let position =
+            |n| height.level(height.top_z() * (n as f64 + 0.5) / count as f64) * axis.si_per_unit();
+        let positions: Vec<f64> = (0..count).map(position).collect();
+
+        let stride = (grid.point_count() * count).div_ceil(COLUMNS * HEIGHTS).isqrt().max(1);
+        let mut sorted = Vec::new();
+        for j in (0..grid.y.count()).step_by(stride) {
+            for column in (0..grid.row_length(j)).step_by(stride).map(|i| [i, j]) {
+                let ground =
+                    field.ground.as_ref().map_or(f64::NAN, |ground| axis.upward(ground.at(column, 0)));
+                let above_ground =
+                    positions.iter().filter(|&&position| ground.is_nan() || axis.upward(position) >= ground);
+                sorted.extend(
+                    above_ground
+                        .filter_map(|&at| sample_column(levels, field, column, at).ok())
+                        .map(|v| v as f32),
+                );
+            }
+        }
+        sorted.sort_unstable_by(f32::total_cmp);
+
+        // The samples may miss a core, but the levels' own ranges come from every point.
+        let in_view = height.upward(height.range[0])..=height.upward(height.range[1]);
+        let is_in_view = |&level: &usize| {
+            field
+                .index
+                .level_extent(level)
+                .is_some_and(|extent| extent.iter().all(|&at| in_view.contains(&axis.upward(at))))
+        };
+        let whole_levels =
+            (0..levels.count()).filter(is_in_view).filter_map(|level| field.index.values.scales[level]);
+        let sampled = sorted.first().into_iter().chain(sorted.last()).map(|&value| f64::from(value));
+        let extremes = whole_levels.flat_map(|scale| scale.range()).chain(sampled);
+        let range = extremes.map(|value| [value; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        Self { sorted, range: range.unwrap_or([0.0, 1.0]) }
+    }
+
+    /// Round numbers that enclose all values, and differ.
+    pub fn nice_range(&self) -> [f64; 2] {
+        let [low, high] = self.range;
+        let step = if high > low { nice_step((high - low) / 12.0) } else { 1.0 };
+        let [low, high] = [(low / step).floor(), (high / step).ceil()];
+        [low, high.max(low + 1.0)].map(|steps| round_to_step(steps * step, step))
+    }
+
+    /// A round value that about `quantile` of the air is below. Where most of the air has the least
+    /// value, as with cloud water, only the rest counts.
+    pub fn threshold(&self, quantile: f64) -> f64 {
+        let [low, high] = self.range;
+        let at_floor = self.sorted.partition_point(|&value| f64::from(value) <= low + (high - low) * 1e-3);
+        let counted = if at_floor > self.sorted.len() / 2 { &self.sorted[at_floor..] } else { &self.sorted };
+        let found = counted
+            .get((counted.len() as f64 * quantile) as usize)
+            .map_or((low + high) / 2.0, |&value| value.into());
+        if high <= low {
+            return low;
+        }
+        let step = nice_step(((high - low) / 14.0).min((found - low) / 3.0).max((high - low) * 1e-4));
+        // A surface at the very maximum, such as 100 % humidity, would enclose nothing.
+        round_to_step(found.min(high - 0.6 * step), step)
+    }
+
+    pub fn histogram(&self) -> Histogram {
+        let range @ [low, high] = self.nice_range();
+        let mut counts = vec![0; BINS];
+        for &value in &self.sorted {
+            counts[(((f64::from(value) - low) / (high - low) * BINS as f64) as usize).min(BINS - 1)] += 1;
+        }
+        Histogram { range, counts }
+    }
+}

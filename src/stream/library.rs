@@ -1,0 +1,200 @@
+//! Everything that is fetched, and the requests that the host is to serve.
+
+use std::{collections::BTreeMap, rc::Rc, sync::Arc};
+
+use serde::Serialize;
+use skybrick_bricks::{
+    Brick, FieldIndex, Kind, MANIFEST_PATH, Manifest, ObjectId, Store, Variable, VariableIndex,
+};
+use skybrick_field::Time;
+
+use crate::{Error, error::Wait, map::Outlines};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Resource {
+    /// May change, so caches must revalidate it.
+    Manifest,
+    Index,
+    Brick,
+    /// One of the viewer's own files; its URL is relative to the viewer.
+    Map,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Request {
+    pub url: String,
+    pub resource: Resource,
+    /// An object's checksum.
+    pub id: Option<ObjectId>,
+    #[serde(skip)]
+    dataset: usize,
+}
+
+/// One variable at one time, for one member.
+#[derive(Clone)]
+pub struct Field {
+    pub dataset: usize,
+    pub id: ObjectId,
+    pub index: Arc<FieldIndex>,
+    pub run: Option<Time>,
+}
+
+/// A file that is not named by its checksum.
+type Loose<T> = Result<Rc<T>, Wait>;
+
+struct Dataset {
+    /// Ends in a slash.
+    url: String,
+    manifest: Loose<Manifest>,
+    store: Store,
+}
+
+#[derive(Default)]
+pub struct Library {
+    datasets: Vec<Dataset>,
+    maps: BTreeMap<&'static str, Loose<Outlines>>,
+    in_flight: Vec<Request>,
+}
+
+impl Library {
+    /// The number by which the dataset at `url` is known here.
+    pub fn open(&mut self, url: &str) -> usize {
+        let url = format!("{}/", url.trim_end_matches(MANIFEST_PATH).trim_end_matches('/'));
+        self.datasets.iter().position(|dataset| dataset.url == url).unwrap_or_else(|| {
+            self.datasets.push(Dataset { url, manifest: Err(Wait::Pending), store: Store::default() });
+            self.datasets.len() - 1
+        })
+    }
+
+    pub fn manifest(&self, dataset: usize) -> Loose<Manifest> {
+        self.datasets[dataset].manifest.clone()
+    }
+
+    pub fn store(&mut self, dataset: usize) -> &mut Store {
+        &mut self.datasets[dataset].store
+    }
+
+    pub fn outlines(&mut self, file: &'static str) -> Loose<Outlines> {
+        self.maps.entry(file).or_insert(Err(Wait::Pending)).clone()
+    }
+
+    /// `member` counts the dataset's members from 0.
+    pub fn field(
+        &mut self,
+        dataset: usize,
+        variable: &Variable,
+        time: Time,
+        member: usize,
+    ) -> Result<Field, Wait> {
+        let members = &self.manifest(dataset)?.members;
+        let name = &variable.name;
+        let absent = || match members.len() {
+            1 if member == 0 => Error::Absent(format!("there is no {name} at {time}")),
+            count => Error::Absent(format!(
+                "there is no {name} at {time} for member {member} of 0 to {}",
+                count.max(1) - 1
+            )),
+        };
+        let fields = self.store(dataset).get::<VariableIndex>(variable.index)?;
+        let entry = members.get(member).and_then(|&number| fields.entry(time, number)).ok_or_else(absent)?;
+        Ok(Field { dataset, id: entry.field, index: self.store(dataset).get(entry.field)?, run: entry.run })
+    }
+
+    /// A variable's earliest and latest field.
+    pub fn end_fields(
+        &mut self,
+        dataset: usize,
+        variable: &Variable,
+    ) -> Result<[(Time, Arc<FieldIndex>); 2], Wait> {
+        let store = self.store(dataset);
+        let fields = &store.get::<VariableIndex>(variable.index)?.fields;
+        let ends =
+            [fields.iter().min_by_key(|entry| entry.time), fields.iter().max_by_key(|entry| entry.time)];
+        let [first, last] = ends.map(|entry| {
+            let entry = entry.ok_or_else(|| Error::Absent(format!("{} has no data", variable.name)))?;
+            Ok::<_, Wait>((entry.time, store.get(entry.field)?))
+        });
+        Ok([first?, last?])
+    }
+
+    /// New requests, most urgent first, such that at most `limit` are in flight.
+    pub fn take_requests(&mut self, limit: usize) -> Vec<Request> {
+        let loose = |url: String, resource, dataset| Request { url, resource, id: None, dataset };
+        let is_pending = |wait: Option<&Wait>| wait == Some(&Wait::Pending);
+        let manifests = self
+            .datasets
+            .iter()
+            .enumerate()
+            .filter(|(_, dataset)| is_pending(dataset.manifest.as_ref().err()));
+        let manifests = manifests
+            .map(|(n, dataset)| loose(format!("{}{MANIFEST_PATH}", dataset.url), Resource::Manifest, n));
+        let maps = self.maps.iter().filter(|(_, map)| is_pending(map.as_ref().err()));
+        let maps = maps.map(|(file, _)| loose((*file).into(), Resource::Map, 0));
+        let mut requests: Vec<Request> =
+            manifests.chain(maps).filter(|request| !self.in_flight.contains(request)).collect();
+        for (n, dataset) in self.datasets.iter_mut().enumerate() {
+            let room = limit.saturating_sub(self.in_flight.len() + requests.len());
+            requests.extend(dataset.store.take_requests(room).into_iter().map(|(id, kind)| Request {
+                url: format!("{}{}", dataset.url, id.path(kind)),
+                resource: if kind == Kind::Brick { Resource::Brick } else { Resource::Index },
+                id: Some(id),
+                dataset: n,
+            }));
+        }
+        self.in_flight.extend(requests.iter().cloned());
+        requests
+    }
+
+    /// The URLs in flight that are no longer wanted.
+    pub fn take_cancelled(&mut self) -> Vec<String> {
+        let is_unwanted = |request: &mut Request| {
+            request.id.is_some_and(|id| !self.datasets[request.dataset].store.wants(id))
+        };
+        self.in_flight.extract_if(.., is_unwanted).map(|request| request.url).collect()
+    }
+
+    pub fn pending(&self) -> usize {
+        self.datasets.iter().map(|dataset| dataset.store.pending()).sum()
+    }
+
+    /// Hands in a request's bytes, or why there are none.
+    pub fn receive(&mut self, url: &str, fetched: Result<&[u8], String>) {
+        let Some(request) = self.land(url) else { return };
+        let unreadable = |cause| skybrick_bricks::Error::Unreadable { path: url.into(), cause };
+        let dataset = &mut self.datasets[request.dataset];
+        if let Some(id) = request.id {
+            dataset.store.receive(id, fetched);
+        } else if request.resource == Resource::Manifest {
+            dataset.manifest =
+                fetched.map_err(unreadable).and_then(Manifest::parse).map(Rc::new).map_err(Wait::from);
+        } else if let Some(map) = self.maps.get_mut(url) {
+            *map = fetched.and_then(Outlines::decode).map(Rc::new).map_err(|cause| unreadable(cause).into());
+        }
+    }
+
+    /// As [`Self::receive`], for a brick that the host has had checked and decoded on another thread.
+    pub fn receive_brick(&mut self, url: &str, brick: Brick) {
+        if let Some(Request { id: Some(id), dataset, .. }) = self.land(url) {
+            self.store(dataset).receive_brick(id, brick);
+        }
+    }
+
+    /// Lets all that failed be fetched again.
+    pub fn retry(&mut self) {
+        for dataset in &mut self.datasets {
+            dataset.manifest = dataset.manifest.clone().map_err(|_| Wait::Pending);
+            dataset.store.forget_failures();
+        }
+        self.maps.retain(|_, map| map.is_ok());
+    }
+
+    pub(crate) fn end_round(&mut self, cache_bytes: usize) {
+        let share = cache_bytes / self.datasets.len();
+        self.datasets.iter_mut().for_each(|dataset| dataset.store.end_round(share));
+    }
+
+    fn land(&mut self, url: &str) -> Option<Request> {
+        self.in_flight.iter().position(|request| request.url == url).map(|at| self.in_flight.remove(at))
+    }
+}

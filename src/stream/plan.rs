@@ -1,0 +1,191 @@
+//! Chooses the tiers and windows of a field that a view needs and that the memory budget allows.
+
+use std::ops::Range;
+
+use glam::{DVec2, Vec3Swizzles};
+use skybrick_bricks::{BRICK_SHAPE, FieldIndex, ObjectId, Region};
+
+use super::{Field, Lattice};
+use crate::{
+    camera::Camera,
+    space::{Height, Rect, Space},
+};
+
+/// The most values, pressures included, that the first picture of a field is made from.
+const FIRST_VALUES: usize = 600_000;
+/// A tier is fine enough if a cell at the camera's target spans at most this many pixels.
+const PIXELS_PER_CELL: f64 = 1.5;
+/// WebGPU's default limit on each side of a 3-D texture.
+const MAX_SIDE: usize = 2048;
+/// Lets two windows for each of eight layers be stacked in one texture.
+const MAX_DEPTH: usize = 128;
+const BRICK_SIDE: usize = BRICK_SHAPE[0];
+
+/// All that decides a window's contents.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Plan {
+    pub field: ObjectId,
+    pub tier: usize,
+    pub lattice: Lattice,
+    pub is_whole: bool,
+    /// The lattice's bottom and top, as -ln p or height.
+    pub upward: [f64; 2],
+    /// Its number of points from bottom to top.
+    pub depth: usize,
+    /// The native levels that this needs.
+    pub levels: Range<usize>,
+}
+
+impl Plan {
+    /// Whether both show the same field over the same heights.
+    pub fn has_source_of(&self, other: &Self) -> bool {
+        self.field == other.field && self.upward == other.upward
+    }
+
+    fn whole(space: &Space, field: &Field, height: Height, tier: usize) -> Self {
+        let (index, axis) = (&field.index, height.axis);
+        let levels = levels_in_view(index, height);
+        let reached =
+            levels.clone().filter_map(|level| index.level_extent(level)).flatten().map(|at| axis.upward(at));
+        let (lowest, highest) =
+            reached.fold((f64::MAX, f64::MIN), |(low, high), at| (low.min(at), high.max(at)));
+        let [bottom, top] = height.range.map(|level| height.upward(level));
+        let upward = if lowest.max(bottom) < highest.min(top) {
+            [lowest.max(bottom), highest.min(top)]
+        } else {
+            [bottom, top]
+        };
+        // More slices than levels shrink the error bounds; a large grid cannot afford many more.
+        let slices_per_level = if index.grid.point_count() > 1 << 16 { 1.2 } else { 4.0 };
+        let depth =
+            ((levels.len() as f64 * slices_per_level) as usize).next_multiple_of(16).clamp(64, MAX_DEPTH);
+        let lattice = Lattice::over(space, &index.grid.thinned(1 << tier));
+        Self { field: field.id, tier, lattice, is_whole: true, upward, depth, levels }
+    }
+}
+
+fn levels_in_view(index: &FieldIndex, height: Height) -> Range<usize> {
+    Region::levels_between(index, height.range.map(|level| level * height.axis.si_per_unit()))
+}
+
+/// How many codes one column takes in the bricks that hold `levels`.
+fn codes_per_column(index: &FieldIndex, levels: &Range<usize>) -> usize {
+    let depth = BRICK_SHAPE[2];
+    let held = levels.end.next_multiple_of(depth) - levels.start / depth * depth;
+    let coordinate =
+        if index.levels.coordinate_levels() > 1 { held } else { index.levels.coordinate_levels() * depth };
+    held + coordinate + index.ground.iter().len() * depth
+}
+
+/// The small, coarse copy of a field that is shown first, and that statistics are taken from.
+pub fn first_look(index: &FieldIndex, height: Height) -> Region {
+    let (levels, coarsest) = (levels_in_view(index, height), index.values.tiers.len() - 1);
+    let shape = |tier: usize| index.grid.shape().map(|count| count.div_ceil(1 << tier));
+    let values = |tier| shape(tier).iter().product::<usize>() * codes_per_column(index, &levels);
+    let tier = (0..coarsest).find(|&tier| values(tier) <= FIRST_VALUES).unwrap_or(coarsest);
+    let [across, down] = shape(tier).map(|count| count.div_ceil(BRICK_SIDE));
+    Region { tier, stacks: (0..across * down).map(|n| [n % across, n / across]).collect(), levels }
+}
+
+/// What a view can show.
+#[derive(Clone, Copy)]
+pub struct Sight {
+    /// Sized in device pixels.
+    pub camera: Camera,
+    pub height: Height,
+    /// GPU memory for each window.
+    pub window_bytes: usize,
+}
+
+impl Sight {
+    pub fn first_plan(&self, space: &Space, field: &Field) -> Plan {
+        Plan::whole(space, field, self.height, first_look(&field.index, self.height).tier)
+    }
+
+    /// The whole domain, and a finer part if the screen can show more than that holds.
+    pub fn plan(&self, space: &Space, field: &Field) -> (Plan, Option<Plan>) {
+        let at_tier = |tier| Plan::whole(space, field, self.height, tier);
+        let (finest, first) = (at_tier(0), self.first_plan(space, field));
+        let room = self.room(&field.index, &finest);
+        let fits = |size: [usize; 2]| size[0] <= room[0] && size[1] <= room[1];
+
+        let cells_per_pixel =
+            self.camera.distance * self.camera.pixel_angle() / finest.lattice.spacing.min_element();
+        let sharp = ((cells_per_pixel * PIXELS_PER_CELL).log2().max(0.0) as usize).min(first.tier);
+        let fitting =
+            (sharp..first.tier).map(at_tier).find(|plan| fits(plan.lattice.size)).unwrap_or(first.clone());
+
+        let seen = self.camera.footprint(self.height.top_z(), 3.0 * self.camera.distance);
+        let seen_cells = seen.size().min(finest.lattice.rect().size()) / finest.lattice.spacing;
+        let is_close_up =
+            seen_cells.element_product() < 0.25 * (finest.lattice.size[0] * finest.lattice.size[1]) as f64;
+        let backdrop =
+            if is_close_up { at_tier(first.tier.min(fitting.tier.max(sharp + 2))) } else { fitting };
+        // A finer window is worth its memory if it covers a good part of the picture's height.
+        let needed = self.camera.distance * self.camera.pixel_angle() * self.camera.size.y;
+        let covers = |plan: &Plan| {
+            (0..2).all(|axis| {
+                plan.lattice.size[axis] <= room[axis]
+                    || room[axis] as f64 * plan.lattice.spacing[axis] >= needed
+            })
+        };
+        let detail = (sharp..backdrop.tier)
+            .map(at_tier)
+            .find(covers)
+            .and_then(|plan| self.part_in_view(space, plan, seen, room));
+        (backdrop, detail)
+    }
+
+    /// The most lattice points along x and y that one window may have, in the domain's proportions.
+    fn room(&self, index: &FieldIndex, finest: &Plan) -> [usize; 2] {
+        // A window that is not on brick boundaries needs more bricks than columns.
+        let spare = if finest.lattice.aligned { 1.15 } else { 2.0 };
+        let column_bytes =
+            4.0 * finest.depth as f64 + 2.0 * spare * codes_per_column(index, &finest.levels) as f64;
+        let stacks = (self.window_bytes as f64 / column_bytes) as usize / BRICK_SIDE.pow(2);
+        let [across, down] =
+            finest.lattice.size.map(|count| count.div_ceil(BRICK_SIDE).min(MAX_SIDE / BRICK_SIDE));
+        let rows = ((stacks * down) as f64 / across as f64).sqrt().round().clamp(1.0, down as f64) as usize;
+        [(stacks / rows).clamp(2.min(across), across), rows.max(2).min(down)]
+            .map(|stacks| stacks * BRICK_SIDE)
+    }
+
+    /// The bricks of a whole plan that are `seen`, cut down around the target to fit `room`.
+    fn part_in_view(&self, space: &Space, whole: Plan, seen: Rect, room: [usize; 2]) -> Option<Plan> {
+        let lattice = whole.lattice;
+        let mut target = self.camera.target.xy();
+        let shift = DVec2::new(space.nearest_x(target.x, lattice.rect().centre().x) - target.x, 0.0);
+        target += shift;
+        let in_bricks = |point: DVec2| (point - lattice.origin) / lattice.spacing / BRICK_SIDE as f64;
+        let (low, high, target) =
+            (in_bricks(seen.low + shift).floor(), in_bricks(seen.high + shift).ceil(), in_bricks(target));
+
+        let (mut first, mut size) = (DVec2::ZERO, lattice.size);
+        for axis in 0..2 {
+            let (count, most) = (lattice.size[axis], (room[axis] / BRICK_SIDE) as f64);
+            let is_endless = axis == 0 && lattice.wraps;
+            let (low, high) = match is_endless {
+                true => (low[axis], high[axis]),
+                false => (low[axis].max(0.0), high[axis].min(count.div_ceil(BRICK_SIDE) as f64)),
+            };
+            let bricks = (high - low).min(most);
+            if bricks < 1.0 {
+                return None;
+            }
+            if (bricks as usize) < count.div_ceil(BRICK_SIDE) {
+                first[axis] =
+                    (target[axis] - bricks / 2.0).round().clamp(low, high - bricks) * BRICK_SIDE as f64;
+                size[axis] = (bricks as usize * BRICK_SIDE).min(if is_endless {
+                    count
+                } else {
+                    count - first[axis] as usize
+                });
+            }
+        }
+        (size[0] > 1 && size[1] > 1).then(|| Plan {
+            lattice: lattice.part(first, size),
+            is_whole: false,
+            ..whole
+        })
+    }
+}

@@ -1,0 +1,423 @@
+//! The viewer's state, and the steps by which a host drives it.
+//!
+//! After any change the host calls [`Viewer::update`], serves the library's requests, and calls
+//! [`Viewer::draw`] if [`Viewer::needs_draw`]. Nothing here blocks.
+
+mod resolve;
+mod status;
+
+use std::rc::Rc;
+
+use futures_channel::oneshot;
+use glam::{DVec2, Vec3Swizzles};
+use serde::Deserialize;
+use skybrick_bricks::Manifest;
+use skybrick_field::{Altitude, Place};
+pub use status::{LayerStatus, Pick, State, Status};
+
+use self::resolve::{MAIN_DATASET, Resolved, Resolver, height_of};
+use crate::{
+    Device, Error, Gesture, Histogram, Label, Layer, Scene, Theme, Tracer,
+    camera::Camera,
+    error::Wait,
+    map::{Frame, Map, Style},
+    picture::Look,
+    render::{Renderer, Shot, Staged},
+    stream::{Library, Sight},
+};
+
+/// How many later times are made ready while the viewer rests.
+const TIMES_AHEAD: usize = 2;
+/// WebGPU's default limit on each side of a 2-D texture.
+const MAX_PIXELS_A_SIDE: f64 = 8192.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    /// The most GPU memory to use, in MB of 2²⁰ bytes.
+    pub memory_mb: usize,
+    /// Whether to fetch the next times before they are asked for.
+    pub prefetch: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { memory_mb: 512, prefetch: true }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+pub struct Screen {
+    /// In CSS pixels.
+    pub size: [f64; 2],
+    pub pixel_ratio: f64,
+    pub theme: Theme,
+}
+
+type Answer = oneshot::Sender<Result<Option<f64>, Error>>;
+
+pub struct Viewer {
+    scene: Scene,
+    settings: Settings,
+    screen: Screen,
+    resolver: Resolver,
+    renderer: Renderer,
+    /// What is on the GPU, with the scene that it came from.
+    shown: Option<(Resolved, Scene)>,
+    /// Data are chosen for the view at rest, not for each step of a drag.
+    sight: Option<Sight>,
+    /// The map, and whether its outlines have come.
+    map: Option<(Rc<Map>, bool)>,
+    labels: Vec<Label>,
+    probes: Vec<(Layer, Place, Answer)>,
+    /// While dragging: the share of the full resolution to draw at.
+    drag_scale: Option<f64>,
+    /// Why what is shown is not yet the scene at full quality.
+    shortfall: Option<Wait>,
+    notices: Vec<Error>,
+    is_drawable: bool,
+    is_drawn: bool,
+    waits_for_gpu: bool,
+}
+
+impl Viewer {
+    /// A viewer of the dataset at the URL `src`.
+    pub fn new(device: Device, src: &str, screen: Screen, settings: Settings) -> Self {
+        let mut resolver = Resolver::default();
+        resolver.library.open(src);
+        Self {
+            scene: Scene::default(),
+            settings,
+            screen,
+            resolver,
+            renderer: Renderer::new(device),
+            shown: None,
+            sight: None,
+            map: None,
+            labels: Vec::new(),
+            probes: Vec::new(),
+            drag_scale: None,
+            shortfall: Some(Wait::Pending),
+            notices: Vec::new(),
+            is_drawable: false,
+            is_drawn: false,
+            waits_for_gpu: false,
+        }
+    }
+
+    pub fn library(&mut self) -> &mut Library {
+        &mut self.resolver.library
+    }
+
+    pub fn device(&self) -> &Device {
+        &self.renderer.device
+    }
+
+    /// Carries on with another device, after the first was lost.
+    pub fn set_device(&mut self, device: Device) {
+        self.renderer = Renderer::new(device);
+        (self.is_drawable, self.is_drawn) = (false, false);
+    }
+
+    /// Replaces the way rays are traced, and returns the one before.
+    pub fn set_tracer(&mut self, tracer: Option<Tracer>) -> Option<Tracer> {
+        self.renderer.set_tracer(tracer)
+    }
+
+    /// What was left out has been filled in, as far as its data have arrived.
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    pub fn set_scene(&mut self, scene: Scene) {
+        self.scene = scene;
+        self.shortfall = Some(Wait::Pending);
+    }
+
+    pub fn set_screen(&mut self, screen: Screen) {
+        self.is_drawn &= screen == self.screen;
+        self.screen = screen;
+    }
+
+    /// While a drag lasts, `Some` share of the full resolution to draw at.
+    pub fn set_drag_scale(&mut self, scale: Option<f64>) {
+        self.is_drawn &= scale.is_some() || self.drag_scale.is_none();
+        self.drag_scale = scale.map(|scale| scale.clamp(0.1, 1.0));
+    }
+
+    pub fn move_camera(&mut self, gesture: Gesture) {
+        if let Some((space, height)) = self.resolver.space.as_ref().zip(height_of(&self.scene)) {
+            let mut camera = Camera::new(&self.scene.camera, space, height, self.css_size());
+            camera.apply(gesture, space);
+            camera.store(&mut self.scene.camera, space);
+        }
+    }
+
+    /// The size that [`Self::draw`] wants its target to have.
+    pub fn pixel_size(&self) -> [u32; 2] {
+        let pixels = self.css_size() * self.screen.pixel_ratio;
+        let pixels = pixels * (MAX_PIXELS_A_SIDE / pixels.max_element()).min(1.0);
+        pixels.round().max(DVec2::ONE).as_uvec2().into()
+    }
+
+    /// Brings everything as near to the scene as the data at hand allow.
+    pub fn update(&mut self) {
+        self.resolver.streamer.begin_round();
+        self.notices.clear();
+        self.shortfall = self.advance().err();
+        let ahead = if self.shortfall.is_none() && self.is_drawn { self.resolve_ahead() } else { Vec::new() };
+        if let Some((shown, _)) = &self.shown {
+            let pictures: Vec<_> =
+                [shown].into_iter().chain(&ahead).map(|resolved| &resolved.picture).collect();
+            let (ready, waits) =
+                self.renderer.hold(&pictures, 1 + self.times_ahead().len(), self.data_budget());
+            (self.is_drawable, self.waits_for_gpu) = (ready > 0, waits);
+        }
+        self.answer_probes();
+        self.resolver.library.end_round(self.settings.memory_mb << 19);
+    }
+
+    /// Whether to call [`Self::update`] again once the GPU has finished its work.
+    pub fn waits_for_gpu(&self) -> bool {
+        self.waits_for_gpu
+    }
+
+    pub fn is_drawable(&self) -> bool {
+        self.is_drawable
+    }
+
+    pub fn needs_draw(&self) -> bool {
+        self.is_drawable && !self.is_drawn
+    }
+
+    /// Draws a frame from scratch, if there is anything to show, and tells whether there was.
+    pub fn draw(&mut self, target: &wgpu::Texture) -> bool {
+        let (Some(((shown, scene), space)), Some(camera)) =
+            (self.shown.as_ref().zip(self.resolver.space.as_ref()), self.shown_camera())
+        else {
+            return false;
+        };
+        let (picture, style) = (&shown.picture, Style::new(self.screen.theme, &camera, space));
+        let map = self.map.as_ref().filter(|_| scene.map).map(|(map, _)| map);
+        let frame = map.map(|map| Frame::new(map, &camera, picture.height, style));
+        let size = DVec2::new(target.width().into(), target.height().into());
+        let shot = Shot {
+            staged: Staged { picture, space, shown: space.shown_around(camera.target.xy()) },
+            camera: camera.with_size(size),
+            scale: self.drag_scale.unwrap_or(1.0),
+            pixel_ratio: size.y / camera.size.y,
+            style,
+            map: map.zip(frame.as_ref()),
+            shadows: scene.shadows,
+        };
+        self.renderer.draw(&shot, target);
+        self.labels = frame.map(|frame| frame.labels).unwrap_or_default();
+        self.is_drawn = true;
+        true
+    }
+
+    /// The text that belongs over the last frame.
+    pub fn labels(&self) -> &[Label] {
+        &self.labels
+    }
+
+    pub fn status(&self) -> Status {
+        let error = match &self.shortfall {
+            Some(Wait::Failed(error)) => Some(error.clone()),
+            _ => None,
+        };
+        let error = self.device().check().err().or(error);
+        let is_settled = self.shortfall.is_none() && self.is_drawn && self.drag_scale.is_none();
+        let state = match error {
+            Some(_) => State::Failed,
+            None if is_settled => State::Settled,
+            None => State::Loading,
+        };
+        let (notices, pending) = (self.notices.clone(), self.resolver.library.pending());
+        let mut status =
+            Status { state, error, notices, pending, gpu_bytes: self.renderer.bytes(), ..Status::default() };
+        if let Some((shown, _)) = &self.shown {
+            status.full_resolution = shown
+                .picture
+                .layers
+                .iter()
+                .all(|layer| layer.windows.iter().any(|window| window.plan.tier == 0));
+            (status.time, status.run, status.member) = (Some(shown.time), shown.run, shown.member);
+            status.layers.clone_from(&shown.layers);
+        }
+        status
+    }
+
+    /// Whether all data that the scene needs are at hand.
+    pub fn is_loaded(&self) -> bool {
+        self.shortfall.is_none() && self.is_drawable
+    }
+
+    pub fn manifest(&self) -> Option<Rc<Manifest>> {
+        self.resolver.library.manifest(MAIN_DATASET).ok()
+    }
+
+    /// The west and east, then the south and north limit of the data.
+    pub fn lon_lat_limits(&self) -> Option<[[f64; 2]; 2]> {
+        self.resolver.space.as_ref().map(|space| space.lon_lat_limits())
+    }
+
+    /// Of a layer's variable in the vertical range, once its data are at hand.
+    pub fn histogram(&mut self, layer: usize) -> Option<Histogram> {
+        let time = self.resolver.time_of(&self.scene).ok()?;
+        let field = self.resolver.field_of(&self.scene, self.scene.layers().get(layer)?, time).ok()?;
+        Some(self.resolver.statistics(&field, height_of(&self.scene)?).ok()?.histogram())
+    }
+
+    /// The exact value at the scene's time and member, or `None` where it is missing. The answer
+    /// comes with a later [`Self::update`].
+    pub fn probe(
+        &mut self,
+        variable: &str,
+        place: Place,
+    ) -> impl Future<Output = Result<Option<f64>, Error>> + use<> {
+        let (answer, receiver) = oneshot::channel();
+        self.probes.push((Layer { variable: Some(variable.into()), ..Layer::default() }, place, answer));
+        async { receiver.await.unwrap_or_else(|_| Err(Error::Absent("the viewer was closed".into()))) }
+    }
+
+    /// What the GPU draws at a position in CSS pixels.
+    pub fn pick(&mut self, at: [f64; 2]) -> impl Future<Output = Option<Pick>> + use<> {
+        let stage = self.shown.as_ref().zip(self.resolver.space.clone()).zip(self.shown_camera());
+        let asked = stage.filter(|_| DVec2::from(at).clamp(DVec2::ZERO, self.css_size()) == at.into()).map(
+            |(((shown, _), space), camera)| {
+                let staged = Staged {
+                    picture: &shown.picture,
+                    space: &space,
+                    shown: space.shown_around(camera.target.xy()),
+                };
+                (self.renderer.pick(staged, &camera, at.into()), shown.picture.clone(), space)
+            },
+        );
+        async {
+            let (picked, picture, space) = asked?;
+            let picked = picked.await?;
+            let layer = picture.layers.get(picked.layer)?;
+            let [lon, lat] = space.lon_lat(picked.point.xy());
+            let place = Place {
+                lon,
+                lat,
+                altitude: Altitude::new(picture.height.axis, picture.height.level(picked.point.z)),
+            };
+            // A surface's very edge can lie a rounding error into missing data.
+            let isovalue = if let Look::Isosurface { value, .. } = layer.look { Some(value) } else { None };
+            Some(Pick {
+                layer: layer.index,
+                place,
+                value: picked.value.map(|value| layer.windows.whole.unscaled(value)).or(isovalue)?,
+            })
+        }
+    }
+
+    fn css_size(&self) -> DVec2 {
+        DVec2::from(self.screen.size).max(DVec2::ONE)
+    }
+
+    /// The camera follows the scene at once, even while the layers' data are on their way.
+    fn shown_camera(&self) -> Option<Camera> {
+        let (shown, scene) = self.shown.as_ref().filter(|_| self.is_drawable)?;
+        Some(Camera::new(&scene.camera, self.resolver.space.as_ref()?, shown.picture.height, self.css_size()))
+    }
+
+    /// What the budget leaves for bricks and display volumes, after the screen, the map and the tables.
+    fn data_budget(&self) -> usize {
+        let [width, height] = self.pixel_size().map(|side| side as usize);
+        let budget = self.settings.memory_mb.clamp(32, 2048) << 20;
+        (budget - budget / 12).saturating_sub(8 * width * height).max(budget / 4)
+    }
+
+    fn advance(&mut self) -> Result<(), Wait> {
+        let size = self.css_size();
+        let completed = self.resolver.complete(&mut self.scene, size);
+        if let Some((_, scene)) = self.shown.as_mut().filter(|_| self.scene.camera.distance_km.is_some()) {
+            self.is_drawn &= scene.camera == self.scene.camera;
+            scene.camera = self.scene.camera;
+        }
+        let (space, height) = completed?;
+        let time = self.resolver.time_of(&self.scene)?;
+        if let Some(wanted) = self.scene.time.filter(|&wanted| wanted != time) {
+            self.notices.push(Error::Absent(format!("the dataset has nothing for {wanted}; showing {time}")));
+        }
+
+        let mut fields: Vec<_> = self
+            .scene
+            .layers()
+            .iter()
+            .filter(|layer| !layer.hidden)
+            .map(|layer| (&layer.dataset, &layer.variable, layer.member))
+            .collect();
+        fields.sort_unstable();
+        fields.dedup();
+        let window_bytes = self.data_budget() / (2 * fields.len().max(1));
+        let moving =
+            Camera::new(&self.scene.camera, &space, height, DVec2::from(self.pixel_size().map(f64::from)));
+        let camera = self.sight.filter(|_| self.drag_scale.is_some()).map_or(moving, |sight| sight.camera);
+        let sight = *self.sight.insert(Sight { camera, height, window_bytes });
+
+        let resolved = self.resolver.resolve(&self.scene, time, &space, &sight, self.drag_scale.is_some())?;
+        let shown = Some((resolved, self.scene.clone()));
+        self.is_drawn &= shown == self.shown;
+        self.shown = shown;
+        // The outlines are asked for last, so that they do not delay the first picture.
+        let outlines = if self.scene.map { self.advance_map(&space) } else { Ok(()) };
+        self.resolver.streamer.shortfall.clone().map_or(outlines, Err)
+    }
+
+    fn advance_map(&mut self, space: &crate::space::Space) -> Result<(), Wait> {
+        let outlines = self.resolver.library.outlines(Map::file_for(space));
+        if self.map.as_ref().is_none_or(|(_, has_outlines)| *has_outlines != outlines.is_ok()) {
+            self.map = Some((Rc::new(Map::new(space, outlines.as_deref().ok())), outlines.is_ok()));
+            self.is_drawn = false;
+        }
+        match outlines {
+            Err(Wait::Pending) => return Err(Wait::Pending),
+            Err(Wait::Failed(error)) => self.notices.push(error),
+            Ok(_) => {}
+        }
+        Ok(())
+    }
+
+    /// The times to prefetch; a loop goes on from the first.
+    fn times_ahead(&self) -> Vec<skybrick_field::Time> {
+        let Some(((shown, _), manifest)) =
+            self.shown.as_ref().zip(self.manifest()).filter(|_| self.settings.prefetch)
+        else {
+            return Vec::new();
+        };
+        let (earlier, later) =
+            manifest.times.split_at(manifest.times.partition_point(|&time| time <= shown.time));
+        later.iter().chain(earlier).copied().filter(|&time| time != shown.time).take(TIMES_AHEAD).collect()
+    }
+
+    /// The pictures of the next times, as far as they are whole.
+    fn resolve_ahead(&mut self) -> Vec<Resolved> {
+        let Some((space, sight)) = self.resolver.space.clone().zip(self.sight) else { return Vec::new() };
+        let times = self.times_ahead();
+        let resolve = |time| {
+            let resolved =
+                self.resolver.resolve(&self.scene, time, &space, &sight, self.drag_scale.is_some()).ok()?;
+            self.resolver.streamer.shortfall.is_none().then_some(resolved)
+        };
+        times.into_iter().map_while(resolve).collect()
+    }
+
+    fn answer_probes(&mut self) {
+        for (layer, place, answer) in std::mem::take(&mut self.probes) {
+            let mut probe = || {
+                let field =
+                    self.resolver.field_of(&self.scene, &layer, self.resolver.time_of(&self.scene)?)?;
+                Ok(skybrick_bricks::probe(self.resolver.library.store(field.dataset), field.id, place)?.ok())
+            };
+            match probe() {
+                Err(Wait::Pending) => self.probes.push((layer, place, answer)),
+                Err(Wait::Failed(error)) => _ = answer.send(Err(error)),
+                Ok(value) => _ = answer.send(Ok(value)),
+            }
+        }
+    }
+}

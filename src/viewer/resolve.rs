@@ -1,0 +1,273 @@
+//! Turns a scene into a picture: fills in what it leaves out, and finds each layer's data.
+
+use std::rc::Rc;
+
+use glam::DVec2;
+use skybrick_bricks::{LoadedField, ObjectId, Variable};
+use skybrick_field::{Time, VerticalAxis};
+
+use super::LayerStatus;
+use crate::{
+    Error, Layer, LayerKind, Scene,
+    camera::Camera,
+    error::Wait,
+    picture::{Drawn, Look, Picture},
+    scene::{Opacity, SliceAxis, defaults},
+    space::{Height, Space},
+    statistics::Statistics,
+    stream::{Field, Library, Sight, Streamer, first_look},
+    transfer::Transfer,
+};
+
+/// The element's own dataset is the first that the library opens.
+pub const MAIN_DATASET: usize = 0;
+const KEPT_STATISTICS: usize = 16;
+
+/// A picture, with what describes it.
+#[derive(Clone, PartialEq)]
+pub struct Resolved {
+    pub picture: Picture,
+    pub time: Time,
+    pub run: Option<Time>,
+    pub member: usize,
+    pub layers: Vec<LayerStatus>,
+}
+
+#[derive(Default)]
+pub struct Resolver {
+    pub library: Library,
+    pub streamer: Streamer,
+    pub space: Option<Rc<Space>>,
+    statistics: Vec<(ObjectId, [f64; 2], Rc<Statistics>)>,
+}
+
+/// The vertical axis of a scene that [`Resolver::complete`] has been through.
+pub fn height_of(scene: &Scene) -> Option<Height> {
+    let vertical = scene.vertical;
+    Some(Height { axis: vertical.axis?, range: vertical.range?, exaggeration: vertical.exaggeration? })
+}
+
+/// What a layer lacks keeps only that layer from being drawn.
+fn is_layer_problem(error: &Error) -> bool {
+    matches!(error.code(), "absent" | "unknown_variable" | "wrong_axis")
+}
+
+impl Resolver {
+    /// Fills in what the scene leaves out, as far as the data have arrived. `size` is the picture's.
+    pub fn complete(&mut self, scene: &mut Scene, size: DVec2) -> Result<(Rc<Space>, Height), Wait> {
+        let manifest = self.library.manifest(MAIN_DATASET)?;
+        let lead = defaults::lead_variable(&manifest)
+            .ok_or_else(|| Error::Absent("the dataset has no variable to draw".into()))?;
+        let [(first_time, first), (_, last)] = self.library.end_fields(MAIN_DATASET, lead)?;
+        let space = self.space.get_or_insert_with(|| Rc::new(Space::new(&first.grid, &last.grid))).clone();
+        let time = *scene.time.get_or_insert(first_time);
+
+        // The first layer decides the vertical axis: variables may be on different levels.
+        let named = scene
+            .layers()
+            .iter()
+            .find(|layer| layer.dataset.is_none())
+            .and_then(|layer| layer.variable.as_ref());
+        let variable = named.and_then(|name| manifest.variable(name).ok()).unwrap_or(lead);
+        let axis = *scene.vertical.axis.get_or_insert(variable.axis);
+        let [a, b] = match scene.vertical.range {
+            Some(range) => range,
+            None => defaults::vertical_range(&self.library.end_fields(MAIN_DATASET, variable)?[0].1, axis),
+        };
+        if axis == VerticalAxis::Pressure && a.min(b) <= 0.0 {
+            return Err(Error::Scene("the pressures in vertical.range must be above 0".into()).into());
+        }
+        let range =
+            *scene.vertical.range.insert(if axis.upward(a) < axis.upward(b) { [a, b] } else { [b, a] });
+        let true_scale = Height { axis, range, exaggeration: 1.0 };
+        let exaggeration =
+            *scene.vertical.exaggeration.get_or_insert_with(|| defaults::exaggeration(&space, true_scale));
+        let height = Height { exaggeration, ..true_scale };
+        let camera = scene.camera;
+        if [camera.lon, camera.lat, camera.distance_km, camera.heading, camera.pitch].contains(&None) {
+            Camera::new(&camera, &space, height, size).store(&mut scene.camera, &space);
+        }
+
+        if scene.layers.is_none() {
+            let field = self.library.field(MAIN_DATASET, lead, time, scene.member);
+            let field = field.or_else(|wait| {
+                if wait == Wait::Pending {
+                    Err(wait)
+                } else {
+                    self.library.field(MAIN_DATASET, lead, first_time, 0)
+                }
+            })?;
+            scene.layers = Some(defaults::layers(lead, &*self.statistics(&field, height)?));
+        }
+        let completed: Vec<_> = (0..scene.layers().len())
+            .map(|index| self.complete_layer(scene, index, &space, height))
+            .collect();
+        let is_fatal = |wait: &Wait| !matches!(wait, Wait::Failed(error) if is_layer_problem(error));
+        completed.into_iter().filter_map(Result::err).find(is_fatal).map_or(Ok((space, height)), Err)
+    }
+
+    fn complete_layer(
+        &mut self,
+        scene: &mut Scene,
+        index: usize,
+        space: &Space,
+        height: Height,
+    ) -> Result<(), Wait> {
+        let mut layer = scene.layers()[index].clone();
+        let (_, variable) = self.variable_of(scene, &layer)?;
+        layer.variable.get_or_insert_with(|| variable.name.clone());
+        if defaults::needs_statistics(&layer) {
+            let field = self.field_of(scene, &layer, self.time_of(scene)?)?;
+            defaults::fit_layer(&mut layer, &*self.statistics(&field, height)?);
+        }
+        let taken: Vec<_> = scene.layers().iter().filter_map(|layer| layer.color).collect();
+        defaults::complete_layer(&mut layer, &variable, &taken, space, height);
+        scene.layers.get_or_insert_default()[index] = layer;
+        Ok(())
+    }
+
+    /// The dataset's time that stands for the scene's: that one, else the next, else the last.
+    pub fn time_of(&self, scene: &Scene) -> Result<Time, Wait> {
+        let times = &self.library.manifest(MAIN_DATASET)?.times;
+        let time = times.iter().find(|&&time| Some(time) >= scene.time).or(times.last());
+        Ok(*time.ok_or_else(|| Error::Absent("the dataset has no times".into()))?)
+    }
+
+    fn variable_of(&mut self, scene: &Scene, layer: &Layer) -> Result<(usize, Variable), Wait> {
+        let dataset =
+            layer.dataset.as_ref().map_or(MAIN_DATASET, |id| self.library.open(&scene.datasets[id]));
+        let manifest = self.library.manifest(dataset)?;
+        let name =
+            layer.variable.as_ref().or(defaults::lead_variable(&manifest).map(|variable| &variable.name));
+        Ok((dataset, manifest.variable(name.map_or("", String::as_str))?.clone()))
+    }
+
+    pub fn field_of(&mut self, scene: &Scene, layer: &Layer, time: Time) -> Result<Field, Wait> {
+        let (dataset, variable) = self.variable_of(scene, layer)?;
+        self.library.field(dataset, &variable, time, layer.member.unwrap_or(scene.member))
+    }
+
+    pub fn statistics(&mut self, field: &Field, height: Height) -> Result<Rc<Statistics>, Wait> {
+        check_axis(field, height)?;
+        if let Some((.., known)) =
+            self.statistics.iter().find(|(id, range, _)| (*id, *range) == (field.id, height.range))
+        {
+            return Ok(known.clone());
+        }
+        let coarse = LoadedField::load(
+            self.library.store(field.dataset),
+            &field.index,
+            first_look(&field.index, height),
+        )?;
+        let statistics = Rc::new(Statistics::new(&coarse, height));
+        self.statistics.truncate(KEPT_STATISTICS);
+        self.statistics.insert(0, (field.id, height.range, statistics.clone()));
+        Ok(statistics)
+    }
+
+    /// The best picture of a completed scene at `time` that the data at hand allow.
+    pub fn resolve(
+        &mut self,
+        scene: &Scene,
+        time: Time,
+        space: &Space,
+        sight: &Sight,
+        hurried: bool,
+    ) -> Result<Resolved, Wait> {
+        let (mut layers, mut drawn, mut run, mut wait) = (Vec::new(), Vec::new(), None, None);
+        for (index, layer) in scene.layers().iter().enumerate() {
+            let mut status = LayerStatus { layer: layer.clone(), ..LayerStatus::default() };
+            let mut gather = || {
+                let (_, variable) = self.variable_of(scene, layer)?;
+                (status.long_name, status.units) = (variable.long_name, variable.units);
+                if !layer.hidden {
+                    let field = self.field_of(scene, layer, time)?;
+                    check_axis(&field, sight.height)?;
+                    let (windows, look) = (
+                        self.streamer.windows(&mut self.library, space, &field, sight, hurried),
+                        self.look(layer, &field, sight.height)?,
+                    );
+                    status.range = look.transfer().map(|transfer| transfer.range);
+                    run = run.or(field.run);
+                    drawn.push(Drawn {
+                        index,
+                        look,
+                        clip: layer.clip.map(|clip| clip.level),
+                        windows: windows?,
+                    });
+                }
+                Ok(())
+            };
+            match gather() {
+                Err(Wait::Failed(error)) if is_layer_problem(&error) => status.problem = Some(error),
+                outcome => wait = wait.or(outcome.err()),
+            }
+            layers.push(status);
+        }
+        drawn.retain(|layer| !matches!(layer.look, Look::Isosurface { color: [.., 0.0], .. }));
+        wait.map_or(
+            Ok(Resolved {
+                picture: Picture::new(sight.height, drawn),
+                time,
+                run,
+                member: scene.member,
+                layers,
+            }),
+            Err,
+        )
+    }
+
+    /// A layer is complete here, unless it had no data when the scene was completed.
+    fn look(&mut self, layer: &Layer, field: &Field, height: Height) -> Result<Look, Wait> {
+        let incomplete = || Error::Absent("the layer has no data to take its defaults from".into());
+        let look = match (layer.kind, &layer.opacity) {
+            (LayerKind::Isosurface, Some(Opacity::Even(opacity))) => {
+                let color = layer.color.map(|color| color.with_alpha(*opacity as f32));
+                layer.value.zip(color).map(|(value, color)| Look::Isosurface { value, color })
+            }
+            (LayerKind::Volume, Some(Opacity::Curve(curve))) => {
+                let ends = Some([curve[0][0], curve[curve.len() - 1][0]]).filter(|[low, high]| low < high);
+                let range = self.range_or_data(layer.range.or(ends), field, height)?;
+                layer.palette.map(|palette| Look::Volume(Transfer { palette, range, curve: curve.clone() }))
+            }
+            (LayerKind::Slice, _) => {
+                let (axis, at) = layer.axis.zip(layer.at).ok_or_else(incomplete)?;
+                let is_level_in_view =
+                    axis == SliceAxis::Level && (-1e-9..=height.top_z() + 1e-9).contains(&height.z(at));
+                let range = self.range_or_data(
+                    layer.range,
+                    field,
+                    if is_level_in_view { Height { range: [at; 2], ..height } } else { height },
+                )?;
+                layer.palette.map(|palette| Look::Slice {
+                    transfer: Transfer { palette, range, curve: vec![[range[0], 0.5]] },
+                    axis,
+                    at,
+                })
+            }
+            _ => None,
+        };
+        Ok(look.ok_or_else(incomplete)?)
+    }
+
+    fn range_or_data(
+        &mut self,
+        range: Option<[f64; 2]>,
+        field: &Field,
+        height: Height,
+    ) -> Result<[f64; 2], Wait> {
+        range.map_or_else(|| Ok(self.statistics(field, height)?.nice_range()), Ok)
+    }
+}
+
+fn check_axis(field: &Field, height: Height) -> Result<(), Error> {
+    match field.index.levels.axis() {
+        axis if axis == height.axis => Ok(()),
+        VerticalAxis::Pressure => {
+            Err(Error::Absent("the variable is on pressures, and the scene's vertical axis is height".into()))
+        }
+        VerticalAxis::Height => {
+            Err(Error::Absent("the variable is on heights, and the scene's vertical axis is pressure".into()))
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! What a host shows beside the picture. All of it describes the picture on screen, which may lag
+//! behind the scene, so that no picture ever stands under the wrong label.
+
+use serde::Serialize;
+use skybrick_field::{Place, Time};
+
+use crate::{Error, Layer};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    #[default]
+    Loading,
+    /// The scene is on screen at full quality.
+    Settled,
+    Failed,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Status {
+    pub state: State,
+    /// Why the state is failed.
+    pub error: Option<Error>,
+    /// What differs from the scene, or from the usual, though the picture is drawn.
+    pub notices: Vec<Error>,
+    /// Files still to come.
+    pub pending: usize,
+    /// False while any layer is drawn from thinned data where the camera looks.
+    pub full_resolution: bool,
+    pub time: Option<Time>,
+    pub run: Option<Time>,
+    pub member: usize,
+    /// One for each of the scene's layers.
+    pub layers: Vec<LayerStatus>,
+    pub gpu_bytes: usize,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct LayerStatus {
+    pub layer: Layer,
+    pub long_name: String,
+    pub units: String,
+    /// The values at the ends of its palette.
+    pub range: Option<[f64; 2]>,
+    /// Why it is not drawn.
+    pub problem: Option<Error>,
+}
+
+/// What is drawn at a pixel.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Pick {
+    /// Its index among the scene's layers.
+    pub layer: usize,
+    #[serde(flatten)]
+    pub place: Place,
+    pub value: f64,
+}
