@@ -32,9 +32,9 @@ fn settle(walk: Walk, level: f32, near: Mark, far: Mark, far_in_doubt: bool) -> 
     var b = far;
     var in_doubt = far_in_doubt;
     var hit = FAR;
-    let precise = pixel_width_at(far.t) * select(0.25, 0.002, PICK);
+    let fine = pixel_width_at(far.t) * select(0.25, 0.002, PICK);
     // Hardware filters in 256ths of a texel, which shows when a cell spans hundreds of pixels.
-    let filter_is_coarse = PICK || walk.step > 256.0 * precise;
+    let filter_is_coarse = PICK || walk.step > 256.0 * fine;
     for (var n = 0; n < select(12, 24, PICK); n++) {
         let crosses = a.side * b.side == -1.0;
         let slope = (b.excess - a.excess) / (b.t - a.t);
@@ -42,7 +42,7 @@ fn settle(walk: Walk, level: f32, near: Mark, far: Mark, far_in_doubt: bool) -> 
         let margin = min(0.03 * f32(n * n), 0.5);
         let share = select(0.5, clamp(a.excess / (a.excess - b.excess), margin, 1.0 - margin), crosses);
         let t = select(mix(a.t, b.t, share), b.t, in_doubt);
-        let close = select(0.0, abs(slope) * precise, crosses && !in_doubt);
+        let close = select(0.0, abs(slope) * fine, crosses && !in_doubt);
 
         var sample = sample_display(walk.window, voxel_on(walk, t));
         let bound_matters = sample.y > close && abs(sample.x - level) <= sample.y + close;
@@ -62,7 +62,7 @@ fn settle(walk: Walk, level: f32, near: Mark, far: Mark, far_in_doubt: bool) -> 
         in_doubt = false;
         let bracketed = a.side * b.side == -1.0;
         hit = select(FAR, 0.5 * (a.t + b.t), bracketed);
-        if a.side == UNSEEN || a.side == b.side || b.t - a.t < select(2.0, 1.0, bracketed) * precise {
+        if a.side == UNSEEN || a.side == b.side || b.t - a.t < select(2.0, 1.0, bracketed) * fine {
             break;
         }
     }
