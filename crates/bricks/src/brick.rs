@@ -60,6 +60,14 @@ impl Stored for Brick {
 }
 
 fn accumulate(run: &mut [u16], stride: usize) {
+    if stride == 1 {
+        let mut sum = 0_u16;
+        for code in run {
+            sum = sum.wrapping_add(*code);
+            *code = sum;
+        }
+        return;
+    }
     let (mut previous, rest) = run.split_at_mut(stride);
     for next in rest.chunks_exact_mut(stride) {
         next.iter_mut().zip(&*previous).for_each(|(code, before)| *code = code.wrapping_add(*before));
@@ -70,32 +78,66 @@ fn accumulate(run: &mut [u16], stride: usize) {
 #[cfg(feature = "write")]
 impl Brick {
     pub fn encode(&self) -> Vec<u8> {
-        let [along_x, along_y, along_z] = strides(self.shape);
-        let x = differences(&self.codes, along_x);
-        let xy = differences(&x, along_y);
-        let (xz, xyz) = (differences(&x, along_z), differences(&xy, along_z));
-        let fold = |residual: u16| (residual << 1) ^ (residual >> 15).wrapping_neg();
-        // No predictor wins on all fields. The residuals' bit lengths rank them as deflate would.
-        let bits = |residuals: &[u16]| {
-            residuals.iter().step_by(7).map(|&r| 16 - fold(r).leading_zeros()).sum::<u32>()
-        };
-        let choices = [(0b000, &self.codes), (0b001, &x), (0b011, &xy), (0b101, &xz), (0b111, &xyz)];
-        let (axes, residuals) =
-            choices.into_iter().min_by_key(|(_, residuals)| bits(residuals)).expect("five choices");
+        let axes = self.best_axes();
+        let residuals = residuals(&self.codes, self.shape, axes);
+        let plane = |shift: u32| residuals.iter().map(|&residual| (fold(residual) >> shift) as u8).collect();
+        let [low, high]: [Vec<u8>; 2] = [plane(0), plane(8)];
+        let mut bytes = [&MAGIC[..], &self.shape.map(|side| side as u8), &[axes]].concat();
+        crate::deflate::deflate(&[&low, &high], &mut bytes);
+        bytes
+    }
 
-        let plane = |shift: u32| residuals.iter().map(move |&residual| (fold(residual) >> shift) as u8);
-        let planes: Vec<u8> = plane(0).chain(plane(8)).collect();
-        let body = miniz_oxide::deflate::compress_to_vec(&planes, 1);
-        [&MAGIC[..], &self.shape.map(|side| side as u8), &[axes], &body].concat()
+    /// No predictor wins on all fields. The bit lengths of a few rows' residuals rank them as the
+    /// whole brick's deflated size would.
+    fn best_axes(&self) -> u8 {
+        const ROWS_BETWEEN_PAIRS: usize = 32;
+        let [nx, ny, nz] = self.shape;
+        if ny < 2 {
+            return 0b101;
+        }
+        let pair = |j: usize| {
+            let rows = self.codes.chunks_exact(nx * ny).map(|level| &level[j * nx..][..2 * nx]);
+            rows.collect::<Vec<_>>().concat()
+        };
+        let first = (ny - 2).min(ROWS_BETWEEN_PAIRS) / 2;
+        let pairs: Vec<Vec<u16>> = (first..ny - 1).step_by(ROWS_BETWEEN_PAIRS).map(pair).collect();
+        let bits = |axes: &u8| -> u32 {
+            // Plain codes have no sign, so folding adds a bit that costs nothing.
+            let unused = u16::from(*axes == 0);
+            let of_pair = |pair: &Vec<u16>| -> u32 {
+                let residuals = residuals(pair, [nx, 2, nz], *axes);
+                let second_rows = residuals.chunks_exact(nx).skip(1).step_by(2);
+                second_rows
+                    .map(|row| row.iter().map(|&residual| bit_length(fold(residual) >> unused)).sum::<u32>())
+                    .sum()
+            };
+            pairs.iter().map(of_pair).sum()
+        };
+        [0b000, 0b001, 0b011, 0b101, 0b111].into_iter().min_by_key(bits).expect("five choices")
     }
 }
 
+/// Interleaves the signs, so that small residuals of either have an empty high byte.
 #[cfg(feature = "write")]
-fn differences(codes: &[u16], (stride, run): (usize, usize)) -> Vec<u16> {
-    let mut residuals = Vec::with_capacity(codes.len());
-    for run in codes.chunks_exact(run) {
-        residuals.extend_from_slice(&run[..stride]);
-        residuals.extend(run[stride..].iter().zip(run).map(|(code, before)| code.wrapping_sub(*before)));
-    }
-    residuals
+fn fold(residual: u16) -> u16 {
+    (residual << 1) ^ (residual >> 15).wrapping_neg()
+}
+
+/// The logarithm of `value + 1` to base 2 in sixteenths, roughly: a float's exponent and next bits.
+#[cfg(feature = "write")]
+fn bit_length(value: u16) -> u32 {
+    ((f32::from(value) + 1.0).to_bits() - 1_f32.to_bits()) >> 19
+}
+
+#[cfg(feature = "write")]
+fn residuals(codes: &[u16], shape: [usize; 3], axes: u8) -> std::borrow::Cow<'_, [u16]> {
+    let chosen = strides(shape).into_iter().enumerate().filter(|(axis, _)| axes >> axis & 1 == 1);
+    chosen.fold(codes.into(), |codes, (_, (stride, run))| {
+        let mut residuals = Vec::with_capacity(codes.len());
+        for run in codes.chunks_exact(run) {
+            residuals.extend_from_slice(&run[..stride]);
+            residuals.extend(run[stride..].iter().zip(run).map(|(code, before)| code.wrapping_sub(*before)));
+        }
+        residuals.into()
+    })
 }

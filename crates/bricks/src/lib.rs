@@ -2,6 +2,8 @@
 //! their checksums. This crate does no I/O; it turns values into objects and objects into values.
 
 mod brick;
+#[cfg(feature = "write")]
+mod deflate;
 mod error;
 mod index;
 mod manifest;

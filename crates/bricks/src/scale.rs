@@ -38,11 +38,7 @@ pub struct Scale {
 impl Scale {
     /// The scale for `plane`, on the source's own step if that is coarse enough. `None` if it has no value.
     pub fn fit(plane: &Plane, precision: Precision) -> Option<Self> {
-        let widen = |[low, high]: [f32; 2], &value: &f32| {
-            let value = if value.is_finite() { value } else { f32::NAN };
-            [low.min(value), high.max(value)]
-        };
-        let [low, high] = plane.values.iter().fold([f32::INFINITY, f32::NEG_INFINITY], widen).map(f64::from);
+        let [low, high] = finite_range(&plane.values).map(f64::from);
         if low >= high {
             return (low == high).then_some(Self { offset: low, step: 0.0, top: 0 });
         }
@@ -51,10 +47,19 @@ impl Scale {
         Some(Self { offset: low, step, top: ((high - low) / step).round() as u16 })
     }
 
+    /// `values` are those that the scale was fitted to.
     pub fn encode(&self, values: &[f32]) -> Vec<u16> {
         let per_step = if self.step > 0.0 { 1.0 / self.step } else { 0.0 };
-        let code = |value: f32| (((f64::from(value) - self.offset) * per_step + 0.5) as u16).min(self.top);
-        values.iter().map(|&value| if value.is_finite() { code(value) } else { MISSING_CODE }).collect()
+        // Adding this leaves the nearest whole number in the low bits. A cast is not vectorised.
+        const ROUNDER: f64 = (3_u64 << 51) as f64;
+        let top = f64::from(self.top);
+        let code = |&value: &f32| {
+            let steps = (f64::from(value) - self.offset) * per_step;
+            let steps = if steps < top { steps } else { top };
+            let steps = if value.abs() <= f32::MAX { steps } else { f64::from(MISSING_CODE) };
+            (steps + ROUNDER).to_bits() as u16
+        };
+        values.iter().map(code).collect()
     }
 
     pub fn decode(&self, code: u16) -> f64 {
@@ -65,6 +70,23 @@ impl Scale {
     pub fn range(&self) -> [f64; 2] {
         [self.offset, self.decode(self.top)]
     }
+}
+
+/// In lanes, and with plain comparisons, so that it is vectorised.
+fn finite_range(values: &[f32]) -> [f32; 2] {
+    const LANES: usize = 16;
+    let (mut lows, mut highs) = ([f32::INFINITY; LANES], [f32::NEG_INFINITY; LANES]);
+    let (chunks, rest) = values.as_chunks::<LANES>();
+    let rest = std::array::from_fn(|lane| rest.get(lane).copied().unwrap_or(f32::NAN));
+    for chunk in chunks.iter().chain([&rest]) {
+        for lane in 0..LANES {
+            // An infinity becomes NaN, which no comparison lets in.
+            let value = chunk[lane] + chunk[lane] * 0.0;
+            lows[lane] = if value < lows[lane] { value } else { lows[lane] };
+            highs[lane] = if value > highs[lane] { value } else { highs[lane] };
+        }
+    }
+    [lows.into_iter().fold(f32::INFINITY, f32::min), highs.into_iter().fold(f32::NEG_INFINITY, f32::max)]
 }
 
 impl From<(f64, f64, u16)> for Scale {

@@ -102,11 +102,23 @@ impl<'a, S: Sink> ArrayWriter<'a, S> {
 
     fn cut(&self, slab: &[Level], stride: usize, [x, y]: [usize; 2], [nx, ny]: [usize; 2]) -> Brick {
         let width = self.grid.x.count();
-        let source = |column| self.grid.thinned_from(stride, column).map(|[i, j]| j * width + i);
-        let sources: Vec<_> = (y..y + ny).flat_map(|j| (x..x + nx).map(move |i| source([i, j]))).collect();
-        let mut codes = Vec::with_capacity(sources.len() * slab.len());
-        for level in slab {
-            codes.extend(sources.iter().map(|source| source.map_or(MISSING_CODE, |at| level.codes[at])));
+        let mut codes = Vec::with_capacity(nx * ny * slab.len());
+        if self.grid.row_lengths.is_some() {
+            let source = |column| self.grid.thinned_from(stride, column).map(|[i, j]| j * width + i);
+            let sources: Vec<_> =
+                (y..y + ny).flat_map(|j| (x..x + nx).map(move |i| source([i, j]))).collect();
+            for level in slab {
+                codes.extend(sources.iter().map(|source| source.map_or(MISSING_CODE, |at| level.codes[at])));
+            }
+        } else {
+            for row in
+                slab.iter().flat_map(|level| (y..y + ny).map(|j| &level.codes[(j * width + x) * stride..]))
+            {
+                match stride {
+                    1 => codes.extend_from_slice(&row[..nx]),
+                    _ => codes.extend((0..nx).map(|i| row[i * stride])),
+                }
+            }
         }
         Brick { shape: [nx, ny, slab.len()], codes }
     }
@@ -129,9 +141,12 @@ impl<'a, S: Sink> ArrayWriter<'a, S> {
 
 fn bounds(brick: &Brick, slab: &[Level]) -> Option<[f32; 2]> {
     let of_level = |(codes, level): (&[u16], &Level)| {
-        let low = codes.iter().copied().min().filter(|&code| code != MISSING_CODE)?;
+        let low = codes.iter().copied().fold(MISSING_CODE, u16::min);
+        if low == MISSING_CODE {
+            return None;
+        }
         // Adding one wraps the missing code round to the bottom.
-        let high = codes.iter().map(|code| code.wrapping_add(1)).max()? - 1;
+        let high = codes.iter().map(|code| code.wrapping_add(1)).fold(0, u16::max) - 1;
         let scale = level.scale?;
         Some(
             [(scale.decode(low) as f32).next_down(), (scale.decode(high) as f32).next_up()]

@@ -1,0 +1,170 @@
+//! The codec and the quantisation, on seeded random input.
+
+use std::{
+    collections::BTreeMap,
+    io,
+    sync::{Arc, Mutex},
+};
+
+use fastrand::Rng;
+use skybrick_bricks::{
+    ArrayWriter, BRICK_SHAPE, Brick, BrickList, FieldIndex, LoadedField, MISSING_CODE, Precision, Region,
+    Scale, Sink, Store, Stored,
+};
+use skybrick_field::{Axis, Earth, Grid, Levels, Plane, Projection};
+
+/// Smooth, noisy, constant, holed or of very skewed frequencies, which need the longest codes.
+fn random_brick(rng: &mut Rng) -> Brick {
+    let shape = BRICK_SHAPE.map(|most| if rng.bool() { most } else { rng.usize(1..=most) });
+    let (kind, noise, holes) = (rng.u8(0..4), 1_u32 << rng.u32(0..=16), rng.f32().powi(4));
+    let mut in_hole = false;
+    let code = |at: usize| {
+        in_hole = if rng.u8(..) < 4 { rng.f32() < holes } else { in_hole };
+        match kind {
+            _ if in_hole => MISSING_CODE,
+            0 => 7,
+            1 => rng.u32(..noise) as u16,
+            2 => rng.u32(..).trailing_zeros() as u16,
+            _ => (at % shape[0] * 9 + at / shape[0] + rng.u32(..noise) as usize) as u16,
+        }
+    };
+    Brick { shape, codes: (0..shape.iter().product()).map(code).collect() }
+}
+
+#[test]
+fn bricks_come_back_exactly_and_a_second_inflater_reads_them() {
+    let mut rng = Rng::with_seed(1);
+    for case in 0..400 {
+        let brick = random_brick(&mut rng);
+        let bytes = brick.encode();
+        let inflated = io::copy(&mut flate2::bufread::DeflateDecoder::new(&bytes[8..]), &mut io::sink());
+        assert_eq!(inflated.ok(), Some(2 * brick.codes.len() as u64), "case {case}");
+        assert!(Brick::decode(&bytes) == Ok(brick), "case {case}");
+    }
+}
+
+#[test]
+fn bricks_are_hardly_larger_than_their_entropy() {
+    let mut rng = Rng::with_seed(2);
+    let count = BRICK_SHAPE.iter().product();
+    let bits_a_value = |codes| 8.0 * Brick { shape: BRICK_SHAPE, codes }.encode().len() as f64 / count as f64;
+    assert!(bits_a_value((0..count).map(|_| rng.u16(..32)).collect()) < 5.1);
+    assert!(bits_a_value(vec![MISSING_CODE; count]) < 0.1);
+}
+
+#[test]
+fn a_damaged_brick_is_refused_or_decoded_but_never_panics() {
+    let mut rng = Rng::with_seed(3);
+    for _ in 0..100 {
+        let mut bytes = random_brick(&mut rng).encode();
+        assert!(Brick::decode(&bytes[..rng.usize(..bytes.len() - 1)]).is_err());
+        let at = rng.usize(..bytes.len().min(200));
+        bytes[at] ^= rng.u8(1..);
+        assert!(
+            Brick::decode(&bytes)
+                .ok()
+                .is_none_or(|brick| brick.codes.len() == brick.shape.iter().product::<usize>())
+        );
+    }
+}
+
+fn random_plane(rng: &mut Rng) -> Plane {
+    let (centre, spread) = (10_f32.powi(rng.i32(-12..12)) * (rng.f32() - 0.5), 10_f32.powi(rng.i32(-30..30)));
+    let count = rng.usize(2..300);
+    let value = |_| match rng.u8(..40) {
+        0 => f32::NAN,
+        1 => f32::INFINITY,
+        2 => f32::NEG_INFINITY,
+        _ => centre + spread * (rng.f32() - 0.5),
+    };
+    (0..count).map(value).collect::<Vec<_>>().into()
+}
+
+#[test]
+fn the_error_is_at_most_an_8000th_of_the_range() {
+    let mut rng = Rng::with_seed(4);
+    for _ in 0..2000 {
+        let plane = random_plane(&mut rng);
+        let finite = || plane.values.iter().filter(|value| value.is_finite()).map(|&value| f64::from(value));
+        let range = finite().fold(f64::MIN, f64::max) - finite().fold(f64::MAX, f64::min);
+        let Some(scale) = Scale::fit(&plane, Precision::Values) else {
+            assert_eq!(finite().count(), 0);
+            continue;
+        };
+        for (&value, code) in plane.values.iter().zip(scale.encode(&plane.values)) {
+            let error = (scale.decode(code) - f64::from(value)).abs();
+            assert!(
+                if value.is_finite() { error <= range / 8000.0 } else { code == MISSING_CODE },
+                "{value} in {scale:?}"
+            );
+        }
+    }
+}
+
+/// Levels that arrive in separate jobs are joined by decoding them and writing them again.
+#[test]
+fn writing_decoded_values_again_gives_the_same_codes() {
+    let mut rng = Rng::with_seed(5);
+    for precision in [Precision::Values, Precision::Coordinate].repeat(2000) {
+        let plane = random_plane(&mut rng);
+        let Some(scale) = Scale::fit(&plane, precision) else { continue };
+        let codes = scale.encode(&plane.values);
+        let again = Plane {
+            values: codes.iter().map(|&code| scale.decode(code) as f32).collect(),
+            step: Some(scale.step),
+        };
+        assert_eq!(Scale::fit(&again, precision), Some(scale));
+        assert_eq!(scale.encode(&again.values), codes);
+    }
+}
+
+#[test]
+fn coarsely_packed_values_keep_their_own_step() {
+    let plane = Plane { values: vec![-31.5, 0.0, 12.5, f32::NAN, 74.0], step: Some(0.5) };
+    let scale = Scale::fit(&plane, Precision::Values).unwrap();
+    assert_eq!(scale, Scale { offset: -31.5, step: 0.5, top: 211 });
+    assert_eq!(scale.encode(&plane.values), [0, 63, 88, MISSING_CODE, 211]);
+}
+
+#[derive(Default)]
+struct Memory(Mutex<BTreeMap<String, Vec<u8>>>);
+
+impl Sink for Memory {
+    fn write(&self, path: &str, bytes: &[u8]) -> io::Result<()> {
+        self.0.lock().unwrap().insert(path.into(), bytes.into());
+        Ok(())
+    }
+}
+
+#[test]
+fn tiers_keep_every_nth_point_and_their_bounds_hide_no_core() {
+    let ([nx, ny, nz], core) = ([150, 67, 18], [131, 65, 17]);
+    let [x, y] = [nx, ny].map(|count| Axis::Regular { start: 0.0, step: 1.0, count });
+    let grid = Grid::new(Projection::LonLat, Earth::sphere(6e6), x, y);
+    let value = |at: [usize; 3]| if at == core { 4000.0 } else { (at[0] + 2 * at[1] + 3 * at[2]) as f32 };
+    let plane =
+        |k| Plane { values: (0..nx * ny).map(|at| value([at % nx, at / nx, k])).collect(), step: Some(1.0) };
+    let memory = Memory::default();
+    let mut writer = ArrayWriter::new(&memory, &grid, Precision::Values);
+    writer.push(&(0..nz).map(plane).collect::<Vec<_>>()).unwrap();
+    let (values, levels) =
+        (writer.finish().unwrap(), Levels::Height { m: (0..nz).map(|k| k as f64).collect() });
+    let field = Arc::new(FieldIndex { grid, levels, values, coordinate: None, ground: None });
+    assert_eq!(field.values.tiers.len(), 3);
+
+    let read = |path: &str| Ok(memory.0.lock().unwrap()[path].clone());
+    for (tier, &list) in field.values.tiers.iter().enumerate() {
+        let columns: Vec<_> = (0..ny.div_ceil(1 << tier))
+            .flat_map(|j| (0..nx.div_ceil(1 << tier)).map(move |i| [i, j]))
+            .collect();
+        let region = Region::around(tier, columns.clone(), 0..nz);
+        let loaded =
+            Store::default().resolve(read, |store| LoadedField::load(store, &field, region.clone())).unwrap();
+        for ([i, j], k) in columns.into_iter().flat_map(|column| (0..nz).map(move |k| (column, k))) {
+            assert_eq!(loaded.values.at([i, j], k), f64::from(value([i << tier, j << tier, k])));
+        }
+        let list = Store::default().resolve(read, |store| store.get::<BrickList>(list)).unwrap();
+        let holds_core: Vec<bool> = list.bricks.iter().map(|entry| entry.1.unwrap()[1] >= 4000.0).collect();
+        assert_eq!(holds_core.iter().position(|&holds| holds), Some(holds_core.len() - 1));
+    }
+}
