@@ -138,9 +138,10 @@ fn of_input(path: PathBuf) -> Result<Description> {
         description.derived.extend(derived.iter().map(|field| field.label.variable.name.clone()));
         for Part { label, .. } in parts.iter().filter(|part| !part.label.variable.hidden) {
             if label.levels.len() == 1 {
-                description
-                    .skipped
-                    .insert(Skipped { reason: "only one level".into(), name: label.variable.name.clone() });
+                description.skipped.insert(Skipped {
+                    reason: "only one level".into(),
+                    name: format!("{}@{}", label.variable.name, label.level_type),
+                });
                 continue;
             }
             description.times.extend(label.time);

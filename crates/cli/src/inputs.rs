@@ -4,7 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
-use skybrick_ingest::{Error, Skipped, Source, assemble::Contents, is_zarr};
+use skybrick_ingest::{
+    Error, Skipped, Source,
+    assemble::{Contents, without_panic},
+    is_zarr,
+};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::{dataset, report::Progress};
@@ -58,7 +62,7 @@ pub fn list(paths: &[PathBuf]) -> Result<Vec<InputFile>> {
 
 pub fn read(files: &[InputFile], progress: &Progress) -> Result<Contents> {
     let open = |file: &InputFile| {
-        let source = match skybrick_ingest::open(&file.path) {
+        let source = match without_panic(|| skybrick_ingest::open(&file.path)) {
             Err(Error::Unsupported(reason)) if file.found => Ok(Source {
                 skipped: vec![Skipped { reason, name: file.path.display().to_string() }],
                 ..Source::default()

@@ -103,12 +103,14 @@ impl Table {
         };
         let mut data = records(&text, delimiter).skip(at + 1).collect::<Result<Vec<_>, _>>()?;
         data.retain(is_data);
-        let numbers = || data.iter().flat_map(|record| columns.place.iter().filter_map(|&at| record.get(at)));
-        let decimal_comma = delimiter != b',' && numbers().any(|cell| cell.contains(&b','));
-        // `1,500` may be a thousand and a half. Other digits after a comma prove that it is not.
-        let proves =
-            |cell: &[u8]| cell_text(cell).split_once(',').is_some_and(|(_, digits)| digits.len() != 3);
-        let style = Style { decimal_comma: decimal_comma && numbers().any(proves) };
+        // A level of `1,500` may be a thousand and a half, but no longitude or latitude can be.
+        let proves_decimal_comma = |record: &ByteRecord| {
+            let [lon, lat, level] = columns.place.map(|at| cell_text(record.get(at).unwrap_or_default()));
+            lon.contains(',')
+                || lat.contains(',')
+                || level.split_once(',').is_some_and(|(_, digits)| digits.len() != 3)
+        };
+        let style = Style { decimal_comma: data.iter().any(proves_decimal_comma) };
 
         let row = |mut cells: ByteRecord| {
             let line = cells.position().map_or(0, csv::Position::line);

@@ -23,6 +23,9 @@ use crate::{
 /// A cached dataset that has not been opened for this long is removed.
 const KEPT_UNUSED: Duration = Duration::from_hours(7 * 24);
 
+/// The demo obeys no equation, so its other derived fields would cost time and show little.
+const DEMO_VARIABLES: [&str; 5] = ["u", "v", "t", "r", "wind_speed"];
+
 #[derive(clap::Args)]
 pub struct Args {
     /// Files, Zarr stores, folders of them, or one dataset
@@ -38,7 +41,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let selection = Selection::from(args.selection);
+    let mut selection = Selection::from(args.selection);
+    if args.inputs.is_empty() && selection.variables.is_empty() {
+        selection.variables = DEMO_VARIABLES.map(Into::into).into();
+    }
     let folder = match &args.inputs[..] {
         [folder] if dataset::is_at(folder) && selection == Selection::default() => folder.clone(),
         inputs => cached(inputs, &selection)?,

@@ -5,6 +5,7 @@
 //! The system releases both when a job is killed.
 
 use std::{
+    ffi::OsString,
     fs::{self, File},
     io::{self, Write},
     path::{Path, PathBuf},
@@ -16,7 +17,7 @@ use std::{
 
 use same_file::Handle;
 use serde::{Serialize, de::DeserializeOwned};
-use skybrick_bricks::{Kind, MANIFEST_PATH, Manifest, ObjectId, Sink, Store, Stored};
+use skybrick_bricks::{Error as Fault, Kind, MANIFEST_PATH, Manifest, ObjectId, Sink, Store, Stored};
 
 use crate::Error;
 
@@ -24,6 +25,7 @@ use crate::Error;
 pub const WORK_FOLDER: &str = ".skybrick";
 pub(crate) const JOB_PREFIX: &str = "job-";
 pub(crate) const RETIRED_PREFIX: &str = "retired-";
+const PUBLISH_LOCK: &str = "publish.lock";
 /// What systems put into a folder that its owner thinks empty.
 const LITTER: [&str; 4] = ["lost+found", ".DS_Store", "Thumbs.db", "desktop.ini"];
 
@@ -50,8 +52,14 @@ impl Folder {
     pub(crate) fn open(root: &Path) -> Result<Self, Error> {
         let cannot_write = |cause| Error::Write { folder: root.into(), cause };
         let made_root = !root.exists();
-        if !made_root && !is_ours(root).map_err(cannot_write)? {
-            return Err(Error::ForeignFolder(root.into()));
+        match read_manifest(root) {
+            _ if made_root => {}
+            Ok(Some(_)) => {}
+            Ok(None) if is_free(root).map_err(cannot_write)? => {}
+            Err(cause) if root.is_dir() && !matches!(cause, Fault::NotADataset(_)) => {
+                return Err(Error::Dataset { folder: root.into(), cause });
+            }
+            _ => return Err(Error::ForeignFolder(root.into())),
         }
         let jobs_lock = join_jobs(&root.join(WORK_FOLDER)).map_err(cannot_write)?;
         let scratch = tempfile::Builder::new()
@@ -86,7 +94,7 @@ impl Folder {
         self.0.jobs_lock.unlock().is_ok() && self.0.jobs_lock.try_lock().is_ok()
     }
 
-    pub(crate) fn damaged(&self, cause: skybrick_bricks::Error) -> Error {
+    pub(crate) fn damaged(&self, cause: Fault) -> Error {
         Error::Dataset { folder: self.root().into(), cause }
     }
 
@@ -95,14 +103,12 @@ impl Folder {
     }
 
     pub(crate) fn manifest(&self) -> Result<Option<Manifest>, Error> {
-        match fs::read(self.root().join(MANIFEST_PATH)) {
-            Ok(bytes) => Manifest::parse(&bytes).map(Some).map_err(|cause| self.damaged(cause)),
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
-            Err(cause) => Err(self.damaged(skybrick_bricks::Error::Unreadable {
-                path: MANIFEST_PATH.into(),
-                cause: cause.to_string(),
-            })),
-        }
+        read_manifest(self.root()).map_err(|cause| self.damaged(cause))
+    }
+
+    /// Whether a job has ever got as far as publishing.
+    pub(crate) fn was_published(&self) -> bool {
+        self.root().join(WORK_FOLDER).join(PUBLISH_LOCK).exists()
     }
 
     pub(crate) fn get<T: Stored>(&self, id: ObjectId) -> Result<Arc<T>, Error> {
@@ -122,7 +128,7 @@ impl Folder {
     }
 
     pub(crate) fn publisher(&self) -> Result<Publisher<'_>, Error> {
-        let lock = lock_file(&self.root().join(WORK_FOLDER).join("publish.lock"))
+        let lock = lock_file(&self.root().join(WORK_FOLDER).join(PUBLISH_LOCK))
             .and_then(|file| file.lock().map(|()| file));
         Ok(Publisher { folder: self, _lock: lock.map_err(|cause| self.cannot_write(cause))? })
     }
@@ -151,14 +157,19 @@ impl Sink for Folder {
 }
 
 impl Publisher<'_> {
-    pub(crate) fn publish(self, manifest: &Manifest) -> Result<(), Error> {
-        self.replace(manifest).map_err(|cause| self.folder.cannot_write(cause))
+    /// `records` are the new objects through which `manifest` reaches what the dataset held before.
+    pub(crate) fn publish(self, manifest: &Manifest, records: &[ObjectId]) -> Result<(), Error> {
+        self.replace(manifest, records).map_err(|cause| self.folder.cannot_write(cause))
     }
 
-    fn replace(&self, manifest: &Manifest) -> io::Result<()> {
+    fn replace(&self, manifest: &Manifest, records: &[ObjectId]) -> io::Result<()> {
         let (root, path) = (self.folder.root(), self.folder.root().join(MANIFEST_PATH));
-        // Open pages still use the old manifest's objects, so the sweep must know of it.
         if let Ok(old) = fs::read(&path) {
+            // Then a power cut can cost only what this job adds. Syncing every brick would take minutes.
+            for record in records {
+                File::options().write(true).open(root.join(record.path(Kind::Json)))?.sync_all()?;
+            }
+            // Open pages still use the old manifest's objects, so the sweep must know of it.
             let (draft, _) = self.folder.draft(&old)?;
             fs::rename(
                 draft,
@@ -171,22 +182,20 @@ impl Publisher<'_> {
     }
 }
 
-/// Whether `root` is a dataset, the start of one, or empty.
-fn is_ours(root: &Path) -> io::Result<bool> {
-    if !root.is_dir() {
-        return Ok(false);
+fn read_manifest(root: &Path) -> Result<Option<Manifest>, Fault> {
+    match fs::read(root.join(MANIFEST_PATH)) {
+        Ok(bytes) => Manifest::parse(&bytes).map(Some),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(cause) => Err(Fault::Unreadable { path: MANIFEST_PATH.into(), cause: cause.to_string() }),
     }
-    let is_empty =
-        root.read_dir()?.flatten().all(|entry| LITTER.iter().any(|litter| entry.file_name() == *litter));
-    Ok(match fs::read(root.join(MANIFEST_PATH)) {
-        Ok(bytes) => !matches!(Manifest::parse(&bytes), Err(skybrick_bricks::Error::NotADataset(_))),
-        Err(_) => is_empty || root.join(WORK_FOLDER).is_dir() && holds_only_ours(root)?,
-    })
 }
 
-fn holds_only_ours(root: &Path) -> io::Result<bool> {
-    let ours = || LITTER.iter().chain(&[WORK_FOLDER, "objects", MANIFEST_PATH]);
-    Ok(root.read_dir()?.flatten().all(|entry| ours().any(|name| entry.file_name() == *name)))
+/// Whether a folder without a manifest is empty, or holds only what a first job has begun.
+fn is_free(root: &Path) -> io::Result<bool> {
+    let mut names = root.read_dir()?.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>()?;
+    names.retain(|name| !LITTER.iter().any(|litter| name == litter));
+    let is_ours = |name: &OsString| [WORK_FOLDER, "objects", MANIFEST_PATH].iter().any(|ours| name == ours);
+    Ok(names.is_empty() || names.iter().all(is_ours) && root.join(WORK_FOLDER).is_dir())
 }
 
 fn lock_file(path: &Path) -> io::Result<File> {

@@ -103,7 +103,7 @@ fn add(
     }
     let changed = current.as_ref() != Some(&linked.manifest);
     if changed {
-        publisher.publish(&linked.manifest)?;
+        publisher.publish(&linked.manifest, &linked.records)?;
     }
     Ok(Report { manifest: linked.manifest, changed, skipped: contents.skipped, waiting: linked.waiting })
 }

@@ -35,6 +35,10 @@ pub(crate) fn finish(folder: &Folder, succeeded: bool) {
 fn sweep(folder: &Folder) -> Result<(), Error> {
     let (root, cannot_write) = (folder.root(), |cause| folder.cannot_write(cause));
     let Some(manifest) = folder.manifest()? else {
+        // The manifest is lost, and its owner may yet bring it back.
+        if folder.was_published() {
+            return Ok(());
+        }
         fs::remove_dir_all(root.join("objects")).ok();
         fs::remove_dir_all(root.join(WORK_FOLDER)).map_err(cannot_write)?;
         return if folder.is_new() { fs::remove_dir(root).map_err(cannot_write) } else { Ok(()) };

@@ -20,7 +20,7 @@ mod select;
 pub use crop::BoundingBox;
 pub use field::Field;
 pub use gather::gather;
-pub use part::{Contents, Label, Part, same_columns};
+pub use part::{Contents, Label, Part, same_columns, without_panic};
 pub use place::{derived, place};
 pub use planes::Planes;
 pub use select::{Selection, Span, Wanted};

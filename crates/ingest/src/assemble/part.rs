@@ -1,6 +1,12 @@
 //! Some levels of one variable, not yet joined to anything.
 
-use std::{collections::BTreeSet, fmt, ops::Range, sync::Arc};
+use std::{
+    collections::BTreeSet,
+    fmt,
+    ops::Range,
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::Arc,
+};
 
 use serde::{Deserialize, Serialize};
 use skybrick_field::{Grid, Plane, Time, wrap_degrees};
@@ -129,13 +135,21 @@ impl Contents {
     }
 }
 
+/// Libraries panic on some damaged files. That must end as any other fault does, with nothing left behind.
+pub fn without_panic<T>(read: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+    catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|panic| {
+        let said = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+        Err(Error::Damaged(format!("it cannot be decoded ({})", said.unwrap_or("no cause given"))))
+    })
+}
+
 fn part_of(stack: Stack, origin: Arc<str>) -> Part {
     let Stack { variable, time, run, member, grid, level_type, levels, read } = stack;
     let (file, what, points) = (origin.clone(), variable.clone(), grid.point_count());
     let checked = move |levels: Range<usize>| {
         let fault =
             |cause: &dyn fmt::Display| Error::Damaged(format!("{file}: reading {}: {cause}", what.name));
-        let planes = read(levels.clone()).map_err(|cause| fault(&cause))?;
+        let planes = without_panic(|| read(levels.clone())).map_err(|cause| fault(&cause))?;
         let fit = planes.len() == levels.len() && planes.iter().all(|plane| plane.values.len() == points);
         if fit { Ok(planes) } else { Err(fault(&"its values do not fit its grid")) }
     };

@@ -19,10 +19,15 @@ pub fn place(parts: &[Part], context: &[Part]) -> Result<(Vec<Field>, Vec<Skippe
     let known: Vec<&Part> = parts.iter().chain(context).collect();
     let (mut fields, mut waiting) = (Vec::new(), Vec::new());
     for part in parts.iter().filter(|part| !part.label.is_surface()) {
+        let Label { variable, level_type, .. } = &part.label;
+        let is_one_of_several =
+            parts.iter().filter(|other| other.label.variable.name == variable.name).count() > 1;
+        let name =
+            if is_one_of_several { format!("{}@{level_type}", variable.name) } else { variable.name.clone() };
         match field_of(part, &known) {
             Ok(field) => fields.push(field),
             Err(_) if part.label.variable.hidden && part.label.is_coordinate() => {}
-            Err(reason) => waiting.push(Skipped { reason, name: part.label.variable.name.clone() }),
+            Err(reason) => waiting.push(Skipped { reason, name }),
         }
     }
     Ok((fields, waiting))

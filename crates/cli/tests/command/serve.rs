@@ -1,0 +1,127 @@
+use std::{
+    io::{BufRead, BufReader, Read, Write},
+    net::TcpStream,
+    process::Child,
+};
+
+use serde_json::Value;
+
+use crate::support::{Scratch, forecast};
+
+/// A command that serves until this is dropped.
+struct Server {
+    child: Child,
+    address: String,
+}
+
+impl Server {
+    fn start(scratch: &Scratch, words: &str) -> Self {
+        let mut child = scratch.command(words).spawn().unwrap();
+        let url = BufReader::new(child.stdout.as_mut().unwrap()).lines().next();
+        let port = url
+            .and_then(|url| Some(url.ok()?.strip_prefix("http://127.0.0.1:")?.strip_suffix('/')?.to_owned()));
+        Self { child, address: format!("127.0.0.1:{}", port.expect("the first line should be the URL")) }
+    }
+
+    /// The head in lower case, and the body.
+    fn ask(&self, path: &str, headers: &str) -> (String, Vec<u8>) {
+        let (mut stream, mut response) = (TcpStream::connect(&self.address).unwrap(), Vec::new());
+        write!(stream, "GET {path} HTTP/1.1\r\n{headers}\r\nConnection: close\r\n\r\n").unwrap();
+        stream.read_to_end(&mut response).unwrap();
+        let end = response.windows(4).position(|window| window == b"\r\n\r\n").unwrap();
+        (String::from_utf8_lossy(&response[..end]).to_lowercase(), response[end + 4..].to_vec())
+    }
+
+    fn get(&self, path: &str) -> (String, Vec<u8>) {
+        self.ask(path, "Host: localhost")
+    }
+
+    fn manifest(&self) -> Value {
+        serde_json::from_slice(&self.get("/data/skybrick.json").1).unwrap()
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.child.kill().and_then(|()| self.child.wait()).ok();
+    }
+}
+
+#[test]
+fn files_come_with_their_type_encoding_and_caching() {
+    let scratch = Scratch::with_dataset();
+    let server = Server::start(&scratch, "serve bricks --port 0");
+    let _idle_client = TcpStream::connect(&server.address).unwrap();
+    assert!(server.get("/").0.starts_with("http/1.1 200"));
+
+    let (head, body) =
+        server.ask("/data/skybrick.json?fresh", "Host: localhost:1\r\nAccept-Encoding: br, gzip");
+    assert!(
+        ["application/json", "no-cache", "content-encoding: gzip"].iter().all(|word| head.contains(word)),
+        "{head}"
+    );
+    let mut unpacked = Vec::new();
+    flate2::read::GzDecoder::new(&body[..]).read_to_end(&mut unpacked).unwrap();
+    assert_eq!(unpacked, scratch.read("bricks/skybrick.json"));
+
+    let mut files = walkdir::WalkDir::new(scratch.path("bricks")).into_iter().flatten();
+    let brick = files.find(|file| file.path().extension().is_some_and(|ending| ending == "bin")).unwrap();
+    let name = brick.path().strip_prefix(scratch.path("bricks")).unwrap().display().to_string();
+    let (head, body) = server.ask(&format!("/data/{name}"), "Host: localhost\r\nAccept-Encoding: gzip");
+    assert!(head.contains("immutable") && !head.contains("content-encoding"), "{head}");
+    assert_eq!(body, scratch.read(&format!("bricks/{name}")));
+
+    let port = server.address.rsplit(':').next().unwrap();
+    scratch.run(&format!("serve bricks --port {port}")).fails(1, &[port, "--port 0"]);
+}
+
+#[test]
+fn nothing_but_the_dataset_is_served() {
+    let scratch = Scratch::with_dataset();
+    scratch.write("bricks/notes.txt", b"private");
+    #[cfg(unix)]
+    std::os::unix::fs::symlink(scratch.path("t.nc"), scratch.path("bricks/objects/link.bin")).unwrap();
+    let server = Server::start(&scratch, "serve bricks --port 0");
+    for path in [
+        "../t.nc",
+        "objects/../../t.nc",
+        "objects/%2e%2e/notes.txt",
+        "objects/link.bin",
+        "notes.txt",
+        ".skybrick/jobs.lock",
+        "objects",
+    ] {
+        let head = server.get(&format!("/data/{path}")).0;
+        assert!(head.starts_with("http/1.1 404") && !head.contains("immutable"), "{path}: {head}");
+    }
+    assert!(server.ask("/data/skybrick.json", "Host: another.example").0.starts_with("http/1.1 421"));
+}
+
+#[test]
+fn view_caches_until_the_input_changes() {
+    let scratch = Scratch::new();
+    let cached = || {
+        walkdir::WalkDir::new(scratch.path("cache"))
+            .into_iter()
+            .flatten()
+            .filter(|file| file.file_name() == "skybrick.json")
+            .count()
+    };
+    let first_time =
+        || Server::start(&scratch, "view t.nc --no-open --port 0").manifest()["times"][0].clone();
+    scratch.write("t.nc", &forecast(0, 4));
+    assert_eq!([first_time(), first_time()], ["2020-01-01T00:00:00Z"; 2]);
+    assert_eq!(cached(), 1);
+    scratch.write("t.nc", &forecast(6, 4));
+    assert_eq!(first_time(), "2020-01-01T06:00:00Z");
+}
+
+#[test]
+fn view_without_input_shows_the_labelled_demo() {
+    let scratch = Scratch::new();
+    let manifest = Server::start(&scratch, "view --no-open --port 0 --times 2000-01-01T03").manifest();
+    assert!(manifest["title"].as_str().unwrap().starts_with("Synthetic demo"));
+    assert!(
+        manifest["variables"].as_array().unwrap().iter().any(|variable| variable["name"] == "wind_speed")
+    );
+}

@@ -1,0 +1,128 @@
+use std::{
+    fs,
+    io::Write,
+    path::PathBuf,
+    process::{Command, Stdio},
+};
+
+use tempfile::TempDir;
+
+/// A folder in which the command runs, and which holds its cache.
+pub struct Scratch(TempDir);
+
+pub struct Outcome {
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Outcome {
+    #[track_caller]
+    pub fn ok(self) -> String {
+        assert_eq!(self.status, Some(0), "{}", self.stderr);
+        self.stdout
+    }
+
+    #[track_caller]
+    pub fn fails(self, status: i32, words: &[&str]) {
+        assert_eq!((self.status, self.stdout.as_str()), (Some(status), ""), "{}", self.stderr);
+        assert!(
+            words.iter().all(|word| self.stderr.contains(word)),
+            "{words:?} should be in: {}",
+            self.stderr
+        );
+    }
+}
+
+impl Scratch {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    /// With the dataset `bricks` of one [`forecast`].
+    pub fn with_dataset() -> Self {
+        let scratch = Self::new();
+        scratch.write("t.nc", &forecast(0, 4));
+        scratch.run("convert t.nc -o bricks").ok();
+        scratch
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, bytes: &[u8]) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), bytes).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    pub fn command(&self, words: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_skybrick"));
+        command.args(words.split(' ')).current_dir(self.0.path());
+        command.env("XDG_CACHE_HOME", self.path("cache")).env("HOME", self.path("cache"));
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    pub fn run(&self, words: &str) -> Outcome {
+        self.run_with(words, b"")
+    }
+
+    pub fn run_with(&self, words: &str, input: &[u8]) -> Outcome {
+        let mut child = self.command(words).spawn().unwrap();
+        child.stdin.take().unwrap().write_all(input).unwrap();
+        let output = child.wait_with_output().unwrap();
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into());
+        Outcome { status: output.status.code(), stdout, stderr }
+    }
+}
+
+/// Classic NetCDF with `t` = 200 + lon + 2 · lat + hour on 1000 and 500 hPa, from 2°W 0°N in `side`
+/// steps that span 3° each way.
+pub fn forecast(hour: u8, side: u16) -> Vec<u8> {
+    let axis =
+        |start: f32| (0..side).map(|i| start + 3.0 * f32::from(i) / f32::from(side - 1)).collect::<Vec<_>>();
+    let (lon, lat) = (axis(-2.0), axis(0.0));
+    let level: Vec<f32> = lat
+        .iter()
+        .flat_map(|lat| lon.iter().map(move |lon| 200.0 + lon + 2.0 * lat + f32::from(hour)))
+        .collect();
+    let variables: [(&str, &[usize], &str, Vec<f32>); 5] = [
+        ("time", &[0], "hours since 2020-01-01", vec![hour.into()]),
+        ("level", &[1], "hPa", vec![1000.0, 500.0]),
+        ("lat", &[2], "degrees_north", lat),
+        ("lon", &[3], "degrees_east", lon),
+        ("t", &[0, 1, 2, 3], "K", level.repeat(2)),
+    ];
+    let words = |numbers: &[usize]| {
+        numbers.iter().flat_map(|&number| (number as u32).to_be_bytes()).collect::<Vec<_>>()
+    };
+    let text =
+        |text: &str| [words(&[text.len()]), text.into(), vec![0; text.len().wrapping_neg() % 4]].concat();
+    let [dimension_list, variable_list, attribute_list, char_type, float_type] = [10, 11, 12, 2, 5];
+    let header = |mut begin: usize| {
+        let mut bytes = [b"CDF\x01".to_vec(), words(&[0, dimension_list, 4])].concat();
+        bytes.extend(
+            variables[..4]
+                .iter()
+                .flat_map(|(name, _, _, values)| [text(name), words(&[values.len()])].concat()),
+        );
+        bytes.extend(words(&[0, 0, variable_list, variables.len()]));
+        for (name, dimensions, units, values) in &variables {
+            bytes.extend([text(name), words(&[dimensions.len()]), words(dimensions)].concat());
+            bytes.extend(
+                [words(&[attribute_list, 1]), text("units"), words(&[char_type]), text(units)].concat(),
+            );
+            bytes.extend(words(&[float_type, 4 * values.len(), begin]));
+            begin += 4 * values.len();
+        }
+        bytes
+    };
+    let values = variables.iter().flat_map(|variable| &variable.3).flat_map(|value| value.to_be_bytes());
+    header(header(0).len()).into_iter().chain(values).collect()
+}

@@ -1,0 +1,108 @@
+//! However the input is split over jobs, the dataset is the same.
+
+use skybrick_ingest::{Level, Quantity, Stack};
+
+use crate::support::*;
+
+const ORDERS: [[usize; 3]; 6] = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
+
+/// Gives the dataset of one conversion, after comparing every order of separate ones with it.
+fn in_any_order(jobs: [Vec<Stack>; 3]) -> Dataset {
+    let together = Dataset::of(jobs.concat());
+    for order in ORDERS {
+        let apart = Dataset::new();
+        for job in order {
+            apart.add(jobs[job].clone()).unwrap();
+        }
+        apart.assert_equals(&together);
+    }
+    together
+}
+
+#[test]
+fn winds_and_surface_pressure_may_arrive_in_any_order() {
+    let dataset = in_any_order([vec![u(&hybrid_levels())], vec![v(&hybrid_levels())], vec![lnsp()]]);
+    assert_close(dataset.probe("wind_speed", [10.0, 31.0], 400.0), 5.0 * wind([10.0, 31.0], 40_000.0), 0.02);
+}
+
+#[test]
+fn model_levels_may_arrive_before_the_pressure_that_says_which_way_is_up() {
+    let levels = model_levels(1..=20);
+    let pressure = |levels: &[Level]| {
+        stack("pres", Quantity::Pressure, levels, |[lon, _], number| (4000.0 + lon) * number)
+    };
+    let dataset = in_any_order([
+        vec![u(&levels), v(&levels[..9])],
+        vec![v(&levels[9..]), pressure(&levels[..1])],
+        vec![pressure(&levels[1..])],
+    ]);
+    assert_close(dataset.probe("u", [0.0, 30.0], 400.0), 3.0 * wind([0.0, 30.0], 10.0), 0.005);
+}
+
+#[test]
+fn levels_may_arrive_in_separate_jobs_and_overlap() {
+    let levels = hybrid_levels();
+    let odd: Vec<Level> = levels.iter().copied().step_by(2).collect();
+    let dataset = in_any_order([
+        vec![u(&odd), v(&levels[..1]), lnsp()],
+        vec![u(&levels[..12]), v(&levels[1..])],
+        vec![u(&levels[12..])],
+    ]);
+    assert_eq!(dataset.field("wind_speed").levels.count(), 20);
+}
+
+#[test]
+fn times_members_and_what_they_share_may_arrive_in_any_order() {
+    let levels = pressure_levels(&[1000.0, 500.0]);
+    let member = |member, stack| Stack { member: Some(member), ..stack };
+    let orography = stack("orog", Quantity::Orography, &[Level::Surface], |[lon, _], _| 10.0 * lon);
+    let dataset = in_any_order([
+        vec![at_hour(6, member(1, u(&levels))), at_hour(12, member(2, u(&levels)))],
+        vec![orography, at_hour(6, member(2, u(&levels)))],
+        vec![at_hour(12, lnsp())],
+    ]);
+    assert_eq!(dataset.manifest().times, [hour(6), hour(12)]);
+    assert_eq!(dataset.manifest().members, [1, 2]);
+    assert_close(dataset.ground("u", [0, 0]), 101_325.0, 1.0);
+}
+
+#[test]
+fn a_selected_derived_field_waits_for_its_ingredients() {
+    let (together, apart, speed) = (Dataset::new(), Dataset::new(), variables(&["wind_speed"]));
+    let stacks = [v(&hybrid_levels()), lnsp(), u(&hybrid_levels())];
+    together.add_selected(stacks.clone(), &speed).unwrap();
+    for stack in stacks {
+        apart.add_selected([stack], &speed).unwrap();
+    }
+    apart.assert_equals(&together);
+    assert_eq!(apart.manifest().variables.len(), 1);
+    assert!(apart.lists("wind_speed"));
+}
+
+#[test]
+fn repeating_a_job_changes_no_file() {
+    let stacks = [u(&hybrid_levels()), v(&hybrid_levels()), lnsp()];
+    let dataset = Dataset::of(stacks.clone());
+    let before = dataset.files();
+    assert!(!dataset.add(stacks.clone()).unwrap().changed);
+    assert!(!dataset.add([stacks.clone(), stacks].concat()).unwrap().changed);
+    assert!(dataset.files() == before);
+}
+
+#[test]
+fn many_jobs_may_run_at_once() {
+    let stacks: Vec<Stack> = (0..4)
+        .flat_map(|hours| {
+            [u(&hybrid_levels()), v(&hybrid_levels()), lnsp()].map(|stack| at_hour(hours, stack))
+        })
+        .collect();
+    let dataset = Dataset::new();
+    std::thread::scope(|scope| {
+        for stack in &stacks {
+            scope.spawn(|| dataset.add([stack.clone()]).unwrap());
+        }
+        // One that fails among them must take nothing of the others with it.
+        scope.spawn(|| assert_refused(dataset.add([unreadable(hybrid_levels())]), &["broken"]));
+    });
+    dataset.assert_equals(&Dataset::of(stacks));
+}

@@ -1,0 +1,129 @@
+//! What is there stays whole.
+
+use std::{
+    fs::{self, File},
+    sync::Arc,
+    time::{Duration, SystemTime},
+};
+
+use skybrick_convert::WORK_FOLDER;
+use skybrick_ingest::{Quantity, Stack};
+
+use crate::support::*;
+
+#[test]
+fn conflicts_are_refused_with_the_reason_and_leave_no_trace() {
+    let levels = pressure_levels(&[1000.0, 500.0]);
+    let dataset = Dataset::of([u(&levels)]);
+    let before = dataset.files();
+    let coarser = || {
+        stack_on(lon_lat_grid([0.0, 30.0], 2.0, [35, 5]), ("u", Some(Quantity::EastwardWind)), &levels, wind)
+    };
+    let mut in_knots = at_hour(6, u(&levels));
+    Arc::make_mut(&mut in_knots.variable).units = "kt".into();
+    let other_values = |levels: &[_]| stack("u", Quantity::EastwardWind, levels, wind);
+    for (stack, reason) in [
+        (other_values(&levels), "different values"),
+        (other_values(&pressure_levels(&[700.0, 500.0])), "different values"),
+        (coarser(), "35 × 5"),
+        (at_hour(6, coarser()), "35 × 5"),
+        (Stack { grid: lon_lat_grid([5.0, 30.0], 1.0, [70, 10]), ..u(&levels) }, "different grids"),
+        (in_knots, "in kt"),
+        (Stack { run: Some(hour(1)), ..u(&levels) }, "different runs"),
+        (Stack { run: Some(hour(1)), ..v(&levels) }, "from the run of"),
+    ] {
+        assert_refused(dataset.add([stack]), &["input.grib", reason]);
+        assert!(dataset.files() == before, "{reason}");
+    }
+    assert_refused(Dataset::new().add([u(&levels), other_values(&levels)]), &["input.grib holds u", "twice"]);
+}
+
+#[test]
+fn a_file_that_fails_halfway_leaves_nothing() {
+    let dataset = Dataset::new();
+    assert_refused(dataset.add([lnsp(), unreadable(hybrid_levels())]), &["input.grib", "broken"]);
+    assert!(!dataset.root.exists());
+
+    dataset.add([lnsp(), u(&hybrid_levels())]).unwrap();
+    let before = dataset.files();
+    assert_refused(dataset.add([v(&hybrid_levels()), unreadable(hybrid_levels())]), &["broken"]);
+    assert!(dataset.files() == before);
+}
+
+#[test]
+fn a_reader_that_panics_or_gives_too_few_values_is_a_damaged_file() {
+    let levels = pressure_levels(&[1000.0, 500.0]);
+    let short =
+        Stack { read: Arc::new(|range| Ok(range.map(|_| vec![1.0; 5].into()).collect())), ..u(&levels) };
+    assert_refused(Dataset::new().add([short]), &["input.grib", "do not fit"]);
+    let panicking = Stack { read: Arc::new(|_| panic!("a fault in a library")), ..u(&levels) };
+    assert_refused(Dataset::new().add([panicking]), &["input.grib", "a fault in a library"]);
+}
+
+#[test]
+fn a_folder_that_is_no_dataset_is_left_alone() {
+    for (name, content) in [("notes.txt", "mine"), ("skybrick.json", "{}"), ("objects/ab/photo.bin", "mine")]
+    {
+        let dataset = Dataset::new();
+        fs::create_dir_all(dataset.root.join(name).parent().unwrap()).unwrap();
+        fs::write(dataset.root.join(name), content).unwrap();
+        let before = dataset.files();
+        assert_refused(dataset.add([lnsp()]), &["other things"]);
+        assert_eq!(dataset.files(), before);
+    }
+}
+
+#[test]
+fn a_dataset_of_a_newer_version_is_left_alone() {
+    let dataset = Dataset::new();
+    fs::create_dir(&dataset.root).unwrap();
+    fs::write(dataset.root.join("skybrick.json"), r#"{"skybrick": 999}"#).unwrap();
+    assert_refused(dataset.add([lnsp()]), &["upgrade"]);
+    assert_eq!(dataset.files().len(), 1);
+}
+
+#[test]
+fn a_dataset_that_has_lost_its_manifest_keeps_its_objects_when_a_job_fails() {
+    let dataset = Dataset::of([lnsp(), u(&hybrid_levels())]);
+    fs::remove_file(dataset.root.join("skybrick.json")).unwrap();
+    let objects =
+        || dataset.files().into_keys().filter(|path| path.starts_with("objects")).collect::<Vec<_>>();
+    let before = objects();
+    assert_refused(dataset.add([unreadable(pressure_levels(&[1000.0, 500.0]))]), &["broken"]);
+    assert_eq!(objects(), before);
+}
+
+#[test]
+fn a_rerun_mends_damaged_bricks() {
+    let stacks = [u(&hybrid_levels()), lnsp()];
+    let dataset = Dataset::of(stacks.clone());
+    let before = dataset.files();
+    for path in before.keys().filter(|path| path.extension().is_some_and(|ending| ending == "bin")) {
+        fs::write(dataset.root.join(path), "").unwrap();
+    }
+    dataset.add(stacks).unwrap();
+    assert!(dataset.files() == before);
+}
+
+#[test]
+fn replaced_objects_stay_for_open_pages_and_are_swept_a_day_later() {
+    let levels = hybrid_levels();
+    let dataset = Dataset::of([lnsp(), u(&levels[..10])]);
+    let old_field = dataset.index("u").fields[0].field;
+    dataset.add([u(&levels[10..])]).unwrap();
+    // A failed job makes the next sweep due at once.
+    assert_refused(dataset.add([unreadable(levels.clone())]), &["broken"]);
+    let at_300_hpa = skybrick_field::Altitude::PressureHpa(300.0);
+    assert_close(
+        dataset.probe_field(old_field, [1.0, 31.0], at_300_hpa),
+        3.0 * wind([1.0, 31.0], 30_000.0),
+        0.01,
+    );
+
+    for entry in dataset.root.join(WORK_FOLDER).read_dir().unwrap() {
+        let file = File::options().write(true).open(entry.unwrap().path()).unwrap();
+        file.set_modified(SystemTime::now() - Duration::from_hours(25)).unwrap();
+    }
+    dataset.add([lnsp()]).unwrap();
+    assert!(dataset.files() == Dataset::of([lnsp(), u(&levels)]).files());
+}
