@@ -14,11 +14,15 @@ const HEAD_BYTES: usize = 8;
 
 /// Whether a folder is one input, a Zarr store, and no collection of files.
 pub fn is_zarr(folder: &Path) -> bool {
-    ["zarr.json", ".zgroup"].iter().any(|name| folder.join(name).is_file())
+    ["zarr.json", ".zgroup", ".zarray"].iter().any(|name| folder.join(name).is_file())
 }
 
 /// Describes the file or Zarr store at `path`. Values are read later, so it must stay in place.
 pub fn open(path: &Path) -> Result<Source, Error> {
+    #[cfg(feature = "zarr")]
+    if is_zarr(path) {
+        return by_convention(&crate::container::zarr::open(path)?);
+    }
     open_input(Input::file(path)?)
 }
 

@@ -4,11 +4,13 @@
 //! decided once for all containers, in `cf` and `wrf`.
 
 mod attributes;
-mod chunk_cache;
+mod chunks;
 mod describe;
 pub mod netcdf;
 mod packing;
 mod planes;
+#[cfg(feature = "zarr")]
+pub mod zarr;
 
 use std::{
     ops::Range,

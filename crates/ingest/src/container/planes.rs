@@ -4,11 +4,11 @@ use std::{ops::Range, sync::Arc};
 
 use skybrick_field::Plane;
 
-use super::{Variable, chunk_cache};
+use super::{Variable, chunks};
 use crate::{Error, Layout};
 
-/// Levels are read together up to this many values, so that the copies in between stay small.
-const BATCH_VALUES: usize = 1 << 18;
+/// The size of the blocks in which a variable is read whose planes are interleaved.
+const BLOCK_VALUES: usize = 1 << 20;
 
 /// The planes of a variable at one time, for one member.
 #[derive(Clone)]
@@ -39,33 +39,45 @@ impl Planes {
             ranges[axis] = 0..variable.dimensions[axis].len;
         }
         variable.check_size(&ranges)?;
-        let chunk_shape = variable.array.chunk_shape()?;
-        let spans_planes = |shape: &Vec<usize>| {
-            let spans = |axis: usize| shape[axis].min(variable.dimensions[axis].len) > 1;
-            (0..shape.len()).any(|axis| !self.horizontal.contains(&axis) && spans(axis))
-        };
-        let shared_chunks = chunk_shape.filter(spans_planes);
+        let chunk_shape = variable.array.chunk_shape()?.or_else(|| self.blocks());
+        let spans = |shape: &[usize], axis: usize| shape[axis].min(variable.dimensions[axis].len) > 1;
+        let is_shared = chunk_shape.as_ref().is_some_and(|shape| {
+            (0..shape.len()).any(|axis| !self.horizontal.contains(&axis) && spans(shape, axis))
+        });
+        // One level at a time keeps the copies in between small, unless that would scatter or repeat reads.
         let planes_lie_apart = self.horizontal.iter().all(|&axis| self.vertical < Some(axis));
-        let batch = if planes_lie_apart && shared_chunks.is_none() {
-            BATCH_VALUES / ranges.iter().map(Range::len).product::<usize>().max(1)
-        } else {
-            levels.len()
-        };
+        let batch = if planes_lie_apart && !is_shared { 1 } else { levels.len().max(1) };
 
         let mut planes = Vec::with_capacity(levels.len());
-        for first in levels.clone().step_by(batch.max(1)) {
-            let batch = first..levels.end.min(first + batch.max(1));
+        for first in levels.clone().step_by(batch) {
+            let batch = first..levels.end.min(first + batch);
             if let Some(axis) = self.vertical {
                 ranges[axis] = batch.clone();
             }
-            let values = match &shared_chunks {
-                Some(shape) if chunk_cache::can_hold(shape) => chunk_cache::values(variable, shape, &ranges)?,
-                _ => variable.values(&ranges)?,
+            let values = match chunk_shape.as_ref().filter(|shape| chunks::can_hold(shape)) {
+                Some(shape) => chunks::values(variable, shape, &ranges, is_shared)?,
+                None => variable.values(&ranges)?,
             };
             let stride = |axis: usize| ranges[axis + 1..].iter().map(Range::len).product::<usize>();
             let (level_stride, strides) = (self.vertical.map_or(0, stride), self.horizontal.map(stride));
             planes.extend((0..batch.len()).map(|level| arrange(&values[level * level_stride..], strides)));
         }
         Ok(planes)
+    }
+
+    /// Where levels or times run fastest, a plane alone would take a read for each of its points.
+    /// Such a variable is read as if it were in chunks of this shape, each one run of the file.
+    fn blocks(&self) -> Option<Vec<usize>> {
+        let dimensions = &self.variable.dimensions;
+        dimensions
+            .iter()
+            .rposition(|own| own.len > 1)
+            .filter(|fastest| !self.horizontal.contains(fastest))?;
+        let (mut shape, mut room) = (vec![1; dimensions.len()], BLOCK_VALUES);
+        for axis in (self.horizontal[0].min(self.horizontal[1])..shape.len()).rev() {
+            shape[axis] = dimensions[axis].len.min(room);
+            room /= shape[axis];
+        }
+        Some(shape)
     }
 }

@@ -1,6 +1,14 @@
 //! NetCDF-3 and NetCDF-4 files as a [`Container`].
 
-use std::{ops::Range, sync::Arc};
+mod chunk_index;
+mod filters;
+
+use std::{
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
+
+use chunk_index::ChunkIndex;
 
 use hdf5_reader::{
     Dataset, Hdf5File, SliceInfo, SliceInfoElem, Storage, StorageBuffer, superblock::Superblock,
@@ -26,7 +34,12 @@ pub fn recognises(head: &[u8]) -> bool {
 pub fn open(input: &Input) -> Result<Container, Error> {
     let is_hdf5 = input.read_up_to(0, HDF5_SIGNATURE.len())? == HDF5_SIGNATURE;
     let storage = Arc::new(input.clone());
-    let options = || NcOpenOptions { chunk_cache_bytes: 0, chunk_cache_slots: 1, ..Default::default() };
+    let options = || NcOpenOptions {
+        chunk_cache_bytes: 0,
+        chunk_cache_slots: 1,
+        filter_registry: Some(filters::registry()),
+        ..Default::default()
+    };
     let bad_header = |error| match error {
         netcdf_reader::Error::UnexpectedEof { .. } => cut_off(input, "inside its header"),
         error => Error::Damaged(format!("its NetCDF header cannot be read: {error}")),
@@ -138,7 +151,13 @@ fn variable(file: &File, own: &NcVariable) -> Arc<Variable> {
         own.dimensions.iter().map(dimension).collect(),
         attributes(&own.attributes),
         kind,
-        Stored { file: file.clone(), name: own.name.clone(), shape: own.shape(), element: own.dtype.clone() },
+        Stored {
+            file: file.clone(),
+            name: own.name.clone(),
+            shape: own.shape(),
+            element: own.dtype.clone(),
+            chunk_index: OnceLock::new(),
+        },
     )
 }
 
@@ -153,6 +172,7 @@ struct Stored {
     name: String,
     shape: Vec<u64>,
     element: NcType,
+    chunk_index: OnceLock<Option<ChunkIndex>>,
 }
 
 impl Stored {
@@ -176,11 +196,27 @@ impl Stored {
         dataset.map_err(|error| self.unreadable(error))
     }
 
+    /// `None` where the library's general way is needed, which also reports any fault in the index.
+    fn read_chunk<T: NcReadable>(&self, ranges: &[Range<usize>]) -> Result<Option<Vec<T>>, Error> {
+        let File::Hdf5(file) = &self.file else { return Ok(None) };
+        let index = self.chunk_index.get_or_init(|| {
+            let dataset = file.dataset(&self.name).ok().filter(|dataset| dataset.shape() == self.shape)?;
+            ChunkIndex::new(file, &dataset).ok()?
+        });
+        index
+            .as_ref()
+            .map_or(Ok(None), |index| index.read(file, ranges))
+            .map_err(|error| self.unreadable(error))
+    }
+
     fn read<T: NcReadable, U>(
         &self,
         ranges: &[Range<usize>],
         widen: impl Fn(T) -> U,
     ) -> Result<Vec<U>, Error> {
+        if let Some(stored) = self.read_chunk(ranges)? {
+            return Ok(stored.into_iter().map(widen).collect());
+        }
         let bounds = ranges.iter().map(|range| (range.start as u64, range.end as u64));
         let array = match &self.file {
             File::Classic(file) => {

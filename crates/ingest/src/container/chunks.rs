@@ -1,4 +1,4 @@
-//! Keeps decoded chunks that span several levels, times or members for the reads that follow.
+//! Reads a variable chunk by chunk, and keeps chunks that span several planes for the reads that follow.
 //!
 //! There is one cache for the process. The libraries' own are per file, and would grow with the
 //! number of files.
@@ -6,10 +6,14 @@
 use std::{
     ops::Range,
     sync::{Arc, LazyLock},
+    time::Duration,
 };
 
 use ndarray::{ArrayD, Slice};
-use quick_cache::{OptionsBuilder, Weighter, sync::Cache};
+use quick_cache::{
+    OptionsBuilder, Weighter,
+    sync::{Cache, GuardResult},
+};
 
 use super::{Variable, element_count};
 use crate::Error;
@@ -17,6 +21,10 @@ use crate::Error;
 const CAPACITY_BYTES: usize = 384 << 20;
 /// Roughly what an entry costs beside its values.
 const ENTRY_BYTES: usize = 256;
+
+/// A thread decodes a chunk itself after waiting this long for another. A pool's thread may
+/// otherwise wait for itself, if it takes up more work from within a decoder.
+const LONGEST_WAIT: Duration = Duration::from_secs(5);
 
 /// A variable's id, and a chunk's place in its grid of chunks.
 type Key = (u64, Vec<usize>);
@@ -46,12 +54,16 @@ pub fn can_hold(chunk_shape: &[usize]) -> bool {
     (1..=CAPACITY_BYTES / 2 / size_of::<f32>()).contains(&element_count(chunk_shape.iter().copied()))
 }
 
-/// The same as [`Variable::values`].
+/// The same as [`Variable::values`]. Chunks that are `shared` with other reads are kept.
 pub fn values(
     variable: &Variable,
     chunk_shape: &[usize],
     ranges: &[Range<usize>],
+    shared: bool,
 ) -> Result<Vec<f32>, Error> {
+    if !shared && ranges.iter().zip(chunk_shape).all(|(range, &side)| range.len() <= side) {
+        return variable.values(ranges);
+    }
     let mut values = ArrayD::zeros(ranges.iter().map(Range::len).collect::<Vec<_>>());
     let touched: Vec<_> = ranges
         .iter()
@@ -66,7 +78,7 @@ pub fn values(
             start..(start + chunk_shape[axis]).min(variable.dimensions[axis].len)
         };
         let covered: Vec<_> = (0..place.len()).map(covered).collect();
-        let chunk = CHUNKS.get_or_insert_with(&(variable.id, place), || decode(variable, &covered))?;
+        let chunk = if shared { cached(variable, place, &covered) } else { decode(variable, &covered) }?;
         let overlap_in = |frame: &[Range<usize>], axis: usize| {
             let (wanted, held, origin) = (&ranges[axis], &covered[axis], frame[axis].start);
             Slice::from(wanted.start.max(held.start) - origin..wanted.end.min(held.end) - origin)
@@ -76,6 +88,16 @@ pub fn values(
             .assign(&chunk.slice_each_axis(|along| overlap_in(&covered, along.axis.0)));
     }
     Ok(values.into_raw_vec_and_offset().0)
+}
+
+fn cached(variable: &Variable, place: Vec<usize>, ranges: &[Range<usize>]) -> Result<Chunk, Error> {
+    match CHUNKS.get_value_or_guard(&(variable.id, place), Some(LONGEST_WAIT)) {
+        GuardResult::Value(chunk) => Ok(chunk),
+        GuardResult::Guard(slot) => {
+            decode(variable, ranges).inspect(|chunk| drop(slot.insert(chunk.clone())))
+        }
+        GuardResult::Timeout => decode(variable, ranges),
+    }
 }
 
 fn decode(variable: &Variable, ranges: &[Range<usize>]) -> Result<Chunk, Error> {

@@ -1,0 +1,210 @@
+//! A local Zarr store, version 2 or 3, as a [`Container`], with xarray's conventions for dimensions
+//! and fill values.
+
+use std::{fmt::Display, fs, ops::Range, path::Path, sync::Arc};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde_json::{Map, Value};
+use zarrs::{
+    array::{ArrayShardedExt, ArraySubset, CodecOptions, DataType, ElementOwned, data_type},
+    filesystem::FilesystemStore,
+};
+
+use super::{Array, Attribute, Attributes, Container, Dimension, Kind, Numbers, Variable, element_count};
+use crate::{Error, Skipped};
+
+const MAX_CHUNK_ELEMENTS: usize = 1 << 28;
+
+type Object = Map<String, Value>;
+type Read = fn(&Stored, &[Range<usize>]) -> Result<Numbers, Error>;
+
+pub fn open(folder: &Path) -> Result<Container, Error> {
+    let store = Arc::new(FilesystemStore::new(folder).map_err(|error| Error::Damaged(error.to_string()))?);
+    let root = Node::read(folder)?.unwrap_or_default();
+    if root.is_array() {
+        return Err(Error::Unsupported("it is one Zarr array; give the folder of its whole dataset".into()));
+    }
+    let mut container =
+        Container { attributes: attributes(&root.attributes), variables: Vec::new(), unread: Vec::new() };
+    let mut children: Vec<_> =
+        fs::read_dir(folder)?.map(|entry| entry.map(|own| own.path())).collect::<Result<_, _>>()?;
+    children.sort();
+    for child in children.iter().filter(|child| child.is_dir()) {
+        let Some(node) = Node::read(child)? else { continue };
+        let name = child.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        match node.into_variable(&store, &name) {
+            Ok(variable) => container.variables.push(variable),
+            Err(reason) => container.unread.push(Skipped { reason, name }),
+        }
+    }
+    Ok(container)
+}
+
+/// An array or a group.
+#[derive(Default)]
+struct Node {
+    metadata: Object,
+    attributes: Object,
+}
+
+impl Node {
+    fn read(folder: &Path) -> Result<Option<Self>, Error> {
+        if let Some(mut metadata) = read_json(&folder.join("zarr.json"))? {
+            let attributes = metadata.remove("attributes").and_then(|own| own.as_object().cloned());
+            return Ok(Some(Self { metadata, attributes: attributes.unwrap_or_default() }));
+        }
+        let metadata = read_json(&folder.join(".zarray"))?.or(read_json(&folder.join(".zgroup"))?);
+        let attributes = read_json(&folder.join(".zattrs"))?.unwrap_or_default();
+        Ok(metadata.map(|metadata| Self { metadata, attributes }))
+    }
+
+    fn is_array(&self) -> bool {
+        self.metadata.contains_key("shape")
+    }
+
+    fn into_variable(self, store: &Arc<FilesystemStore>, name: &str) -> Result<Arc<Variable>, String> {
+        if !self.is_array() {
+            return Err("a nested group; give its folder".into());
+        }
+        let mut attributes = attributes(&self.attributes);
+        let is_version_2 = self.metadata.contains_key("dtype");
+        let fill = if is_version_2 { self.metadata.get("fill_value").and_then(Value::as_f64) } else { None };
+        // Version 3 keeps a float's fill value as the Base64 of a little-endian double.
+        let encoded = BASE64_STANDARD
+            .decode(attributes.text("_FillValue"))
+            .ok()
+            .and_then(|bytes| bytes.try_into().ok());
+        if let Some(fill) = fill.or(encoded.map(f64::from_le_bytes)) {
+            attributes.0.insert(0, ("_FillValue".into(), Attribute::Reals(vec![fill])));
+        }
+        let names = self.metadata.get("dimension_names").or(self.attributes.get("_ARRAY_DIMENSIONS"));
+        let names: Vec<String> =
+            names.and_then(|names| serde_json::from_value(names.clone()).ok()).unwrap_or_default();
+
+        let unread = |error: &dyn Display| format!("a Zarr array that is not read: {error}");
+        let metadata = serde_json::from_value(self.metadata.into()).map_err(|error| unread(&error))?;
+        let array = zarrs::array::Array::new_with_metadata(store.clone(), &format!("/{name}"), metadata);
+        let array = array.map_err(|error| unread(&error))?;
+        if names.len() != array.dimensionality() {
+            return Err("a Zarr array whose dimensions have no names; write it with xarray".into());
+        }
+        let dimensions =
+            names.into_iter().zip(array.shape()).map(|(name, &len)| Dimension { name, len: len as usize });
+        let dimensions = dimensions.collect();
+        let chunk_shape = match array.effective_subchunk_shape() {
+            Some(within_shard) => Some(within_shard.iter().map(|side| side.get() as usize).collect()),
+            None => array.chunk_shape_usize(&vec![0; array.dimensionality()]).ok(),
+        };
+        if chunk_shape.clone().is_some_and(|shape| element_count(shape) > MAX_CHUNK_ELEMENTS) {
+            return Err(format!("chunks of over {MAX_CHUNK_ELEMENTS} values; write smaller ones"));
+        }
+        let (kind, read) = element(array.data_type());
+        Ok(Variable::new(
+            name.into(),
+            dimensions,
+            attributes,
+            kind,
+            Stored { name: name.into(), array, chunk_shape, read },
+        ))
+    }
+}
+
+/// Python writes `NaN` and `Infinity` bare, which JSON5 allows and JSON does not.
+fn read_json(path: &Path) -> Result<Option<Object>, Error> {
+    let parse = |text: String| {
+        json5::from_str(&text)
+            .map_err(|error| Error::Damaged(format!("{} is damaged: {error}", path.display())))
+    };
+    path.is_file().then(|| parse(fs::read_to_string(path)?)).transpose()
+}
+
+fn attributes(object: &Object) -> Attributes {
+    let convert = |value: &Value| {
+        let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+        if let Some(words) = items.iter().map(Value::as_str).collect::<Option<Vec<_>>>() {
+            return Some(Attribute::Text(words.join(" ")));
+        }
+        let numbers = items.iter().map(Value::as_f64).collect::<Option<_>>()?;
+        Some(if items.iter().any(Value::is_f64) {
+            Attribute::Reals(numbers)
+        } else {
+            Attribute::Integers(numbers)
+        })
+    };
+    Attributes(object.iter().filter_map(|(name, value)| Some((name.clone(), convert(value)?))).collect())
+}
+
+fn element(of: &DataType) -> (Kind, Read) {
+    let integer = |bits| Kind::Integer { bits };
+    let known: [(DataType, Kind, Read); 10] = [
+        (data_type::int8(), integer(8), Stored::singles::<i8>),
+        (data_type::uint8(), integer(8), Stored::singles::<u8>),
+        (data_type::int16(), integer(16), Stored::singles::<i16>),
+        (data_type::uint16(), integer(16), Stored::singles::<u16>),
+        (data_type::int32(), integer(32), Stored::doubles::<i32>),
+        (data_type::uint32(), integer(32), Stored::doubles::<u32>),
+        (data_type::int64(), integer(64), |own, ranges| {
+            own.read(ranges, |n: i64| n as f64).map(Numbers::Double)
+        }),
+        (data_type::uint64(), integer(64), |own, ranges| {
+            own.read(ranges, |n: u64| n as f64).map(Numbers::Double)
+        }),
+        (data_type::float32(), Kind::Float32, Stored::singles::<f32>),
+        (data_type::float64(), Kind::Float64, Stored::doubles::<f64>),
+    ];
+    let found = known.into_iter().find(|(known, ..)| known == of);
+    found.map_or((Kind::Other, Stored::doubles::<f64>), |(_, kind, read)| (kind, read))
+}
+
+struct Stored {
+    name: String,
+    array: zarrs::array::Array<FilesystemStore>,
+    chunk_shape: Option<Vec<usize>>,
+    read: Read,
+}
+
+impl Stored {
+    fn read<T: ElementOwned, U>(
+        &self,
+        ranges: &[Range<usize>],
+        widen: impl Fn(T) -> U,
+    ) -> Result<Vec<U>, Error> {
+        let ranges: Vec<_> = ranges.iter().map(|range| range.start as u64..range.end as u64).collect();
+        // The caller keeps the cores busy.
+        let options = CodecOptions::default().with_concurrent_target(1);
+        let stored =
+            self.array.retrieve_array_subset_opt::<Vec<T>>(&ArraySubset::new_with_ranges(&ranges), &options);
+        let stored = stored.map_err(|error| {
+            Error::Damaged(format!("the values of {} at {ranges:?} cannot be read: {error}", self.name))
+        })?;
+        Ok(stored.into_iter().map(widen).collect())
+    }
+
+    fn singles<T: ElementOwned + Into<f32>>(&self, ranges: &[Range<usize>]) -> Result<Numbers, Error> {
+        self.read(ranges, T::into).map(Numbers::Single)
+    }
+
+    fn doubles<T: ElementOwned + Into<f64>>(&self, ranges: &[Range<usize>]) -> Result<Numbers, Error> {
+        self.read(ranges, T::into).map(Numbers::Double)
+    }
+}
+
+impl Array for Stored {
+    fn numbers(&self, ranges: &[Range<usize>]) -> Result<Numbers, Error> {
+        (self.read)(self, ranges)
+    }
+
+    /// Only WRF's `Times` are asked for, which xarray stores in ways that `zarrs` does not all read.
+    /// Without them, `XTIME` serves.
+    fn strings(&self) -> Result<Vec<String>, Error> {
+        Ok(self.array.retrieve_array_subset(&self.array.subset_all()).unwrap_or_default())
+    }
+
+    fn chunk_shape(&self) -> Result<Option<Vec<usize>>, Error> {
+        Ok(self.chunk_shape.clone())
+    }
+
+    fn implicit_fill(&self) -> Option<f64> {
+        None
+    }
+}
