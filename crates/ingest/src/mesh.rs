@@ -8,6 +8,7 @@ use skybrick_field::{Earth, Projection, wrap_degrees};
 
 use crate::{Error, Layout, container::Planes};
 
+pub const WGS84: Earth = Earth { radius_m: 6_378_137.0, flattening: 1.0 / 298.257_223_563 };
 /// How far positions stray when a model computes them in single precision.
 const ROUNDING_M: f64 = 30.0;
 /// How far a point may lie from where its grid has it, in cells.
@@ -72,13 +73,25 @@ impl Mesh {
 
     /// The layout on the `stated` projection, or else on any other that fits.
     pub fn layout(&self, stated: Option<Projection>, earth: Earth) -> Option<Layout> {
-        let on = |projection| {
+        let on = |projection, earth| {
             let [x, y] = [0, 1].map(|axis| self.axis(projection, earth, axis));
             Layout::new(projection, earth, &x, &y).ok()
         };
-        stated.and_then(on).filter(|layout| self.is_roughly(layout)).or_else(|| {
-            let proposals = [Some(Projection::LonLat), self.cone(earth), self.rotated_pole()];
-            proposals.into_iter().flatten().filter_map(on).find(|layout| !self.contradicts(layout))
+        let fits = |layout: &Layout| !self.contradicts(layout);
+        let stated =
+            stated.and_then(|projection| on(projection, earth)).filter(|layout| self.is_roughly(layout));
+        stated.or_else(|| on(Projection::LonLat, earth).filter(fits)).or_else(|| {
+            // A small domain fits several. The less usual must fit clearly better.
+            let proposals = [
+                (self.cone(earth), earth, 1.0),
+                (self.rotated_pole(), earth, 2.0),
+                (self.cone(WGS84), WGS84, 4.0),
+            ];
+            let scored = proposals.into_iter().filter_map(|(projection, earth, handicap)| {
+                let layout = on(projection?, earth).filter(fits)?;
+                Some((handicap * self.misfits(&layout).into_iter().fold(0.0, f64::max), layout))
+            });
+            scored.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, layout)| layout)
         })
     }
 

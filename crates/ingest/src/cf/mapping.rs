@@ -2,7 +2,7 @@
 
 use skybrick_field::{Earth, Projection};
 
-use crate::container::Attributes;
+use crate::{container::Attributes, mesh::WGS84};
 
 /// Where a file names no figure: the sphere of GRIB2's shape 6, which netCDF-Java assumes too.
 pub const DEFAULT_EARTH: Earth = Earth::sphere(6_371_229.0);
@@ -76,7 +76,7 @@ fn earth(attributes: &Attributes) -> Earth {
     }
     let Some(radius_m) = length("semi_major_axis", "+a=") else {
         let is_wgs84 = proj.contains("=WGS84") || proj.contains("=GRS80");
-        let named = is_wgs84.then_some(Earth { radius_m: 6_378_137.0, flattening: 1.0 / 298.257_223_563 });
+        let named = is_wgs84.then_some(WGS84);
         return in_proj("+R=").map(Earth::sphere).or(named).unwrap_or(DEFAULT_EARTH);
     };
     let flattening = match attributes.number("inverse_flattening") {

@@ -209,7 +209,9 @@ impl VerticalDimension<'_> {
                     return Ok(Vertical::new("hybrid", levels));
                 }
             }
-            if label(coordinate).contains("hybrid") && numbers.iter().any(|number| number.fract() != 0.0) {
+            let is_nominal = units::factor(coordinate.units(), "Pa").is_some()
+                || numbers.iter().any(|number| number.fract() != 0.0);
+            if is_model_level(coordinate) && is_nominal {
                 return Err(Error::Unsupported(format!(
                     "the hybrid levels of {name} lack their coefficients; copy them in with `ncks -A -v A,B SOURCE FILE`"
                 )));

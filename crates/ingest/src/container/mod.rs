@@ -13,6 +13,7 @@ mod planes;
 pub mod zarr;
 
 use std::{
+    collections::HashMap,
     ops::Range,
     sync::{
         Arc,
@@ -37,6 +38,35 @@ pub struct Container {
 }
 
 impl Container {
+    /// Ensures what the conventions rely on: a dimension has one length, and occurs once in a variable.
+    fn new(
+        attributes: Attributes,
+        variables: impl IntoIterator<Item = Arc<Variable>>,
+        unread: Vec<Skipped>,
+    ) -> Result<Self, Error> {
+        let mut container = Self { attributes, variables: Vec::new(), unread };
+        let mut lengths = HashMap::new();
+        for variable in variables {
+            for Dimension { name, len } in &variable.dimensions {
+                let known = *lengths.entry(name.clone()).or_insert(*len);
+                if known != *len {
+                    return Err(Error::Damaged(format!(
+                        "its dimension {name} has two lengths, {known} and {len}"
+                    )));
+                }
+            }
+            let is_first = |(axis, own): (usize, &Dimension)| variable.axis_of(&own.name) == Some(axis);
+            if variable.dimensions.iter().enumerate().all(is_first) {
+                container.variables.push(variable);
+            } else {
+                container
+                    .unread
+                    .push(Skipped { reason: "a dimension occurs twice".into(), name: variable.name.clone() });
+            }
+        }
+        Ok(container)
+    }
+
     pub fn variable(&self, name: &str) -> Option<&Arc<Variable>> {
         self.variables.iter().find(|variable| variable.name == name)
     }
@@ -121,9 +151,7 @@ impl Variable {
     /// All values of a coordinate, NaN where missing. A `float` counts as the decimal it was written
     /// from, so that 0.1 is on the grid. Stated valid ranges, often stale on coordinates, do not apply.
     pub fn coordinates(&self) -> Result<Vec<f64>, Error> {
-        let ranges: Vec<_> = self.dimensions.iter().map(|dimension| 0..dimension.len).collect();
-        self.check_size(&ranges)?;
-        let stored = match self.array.numbers(&ranges)? {
+        let stored = match self.numbers(&self.whole()?)? {
             Numbers::Single(values) => values.into_iter().map(attributes::decimal).collect(),
             Numbers::Double(values) => values,
         };
@@ -131,13 +159,28 @@ impl Variable {
     }
 
     pub fn strings(&self) -> Result<Vec<String>, Error> {
-        self.check_size(&self.dimensions.iter().map(|dimension| 0..dimension.len).collect::<Vec<_>>())?;
+        self.whole()?;
         self.array.strings()
     }
 
     /// A box of values: masked, then scaled.
     fn values(&self, ranges: &[Range<usize>]) -> Result<Vec<f32>, Error> {
-        Ok(self.packing.unpack(self.array.numbers(ranges)?))
+        Ok(self.packing.unpack(self.numbers(ranges)?))
+    }
+
+    fn numbers(&self, ranges: &[Range<usize>]) -> Result<Numbers, Error> {
+        if !self.is_numeric()
+            || ranges.iter().zip(&self.dimensions).any(|(range, own)| range.is_empty() || range.end > own.len)
+        {
+            return Err(Error::Unsupported(format!("{} lacks the numbers that are needed of it", self.name)));
+        }
+        self.array.numbers(ranges)
+    }
+
+    /// The ranges of all elements, if they are few enough to read at once.
+    fn whole(&self) -> Result<Vec<Range<usize>>, Error> {
+        let ranges: Vec<_> = self.dimensions.iter().map(|dimension| 0..dimension.len).collect();
+        self.check_size(&ranges).map(|()| ranges)
     }
 
     fn check_size(&self, ranges: &[Range<usize>]) -> Result<(), Error> {

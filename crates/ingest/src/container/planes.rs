@@ -39,6 +39,9 @@ impl Planes {
             ranges[axis] = 0..variable.dimensions[axis].len;
         }
         variable.check_size(&ranges)?;
+        if variable.dimensions.iter().any(|own| own.len == 0) {
+            return Err(Error::Unsupported(format!("{} is empty", variable.name)));
+        }
         let chunk_shape = variable.array.chunk_shape()?.or_else(|| self.blocks());
         let spans = |shape: &[usize], axis: usize| shape[axis].min(variable.dimensions[axis].len) > 1;
         let is_shared = chunk_shape.as_ref().is_some_and(|shape| {
@@ -75,7 +78,7 @@ impl Planes {
             .filter(|fastest| !self.horizontal.contains(fastest))?;
         let (mut shape, mut room) = (vec![1; dimensions.len()], BLOCK_VALUES);
         for axis in (self.horizontal[0].min(self.horizontal[1])..shape.len()).rev() {
-            shape[axis] = dimensions[axis].len.min(room);
+            shape[axis] = dimensions[axis].len.clamp(1, room);
             room /= shape[axis];
         }
         Some(shape)

@@ -24,8 +24,7 @@ pub fn open(folder: &Path) -> Result<Container, Error> {
     if root.is_array() {
         return Err(Error::Unsupported("it is one Zarr array; give the folder of its whole dataset".into()));
     }
-    let mut container =
-        Container { attributes: attributes(&root.attributes), variables: Vec::new(), unread: Vec::new() };
+    let (mut variables, mut unread) = (Vec::new(), Vec::new());
     let mut children: Vec<_> =
         fs::read_dir(folder)?.map(|entry| entry.map(|own| own.path())).collect::<Result<_, _>>()?;
     children.sort();
@@ -33,11 +32,11 @@ pub fn open(folder: &Path) -> Result<Container, Error> {
         let Some(node) = Node::read(child)? else { continue };
         let name = child.file_name().unwrap_or_default().to_string_lossy().into_owned();
         match node.into_variable(&store, &name) {
-            Ok(variable) => container.variables.push(variable),
-            Err(reason) => container.unread.push(Skipped { reason, name }),
+            Ok(variable) => variables.push(variable),
+            Err(reason) => unread.push(Skipped { reason, name }),
         }
     }
-    Ok(container)
+    Container::new(attributes(&root.attributes), variables, unread)
 }
 
 /// An array or a group.

@@ -1,0 +1,57 @@
+//! Projections, and longitudes that wrap.
+
+use skybrick_ingest::Quantity;
+
+use super::*;
+
+/// 2 levels, 4 rows and 5 columns.
+const ALL: usize = 40;
+
+#[test]
+fn grid_mappings() {
+    for name in
+        "lambert lambert_south km polar polar_south polar_scaled mercator mercator_scaled rotated rotated_turned".split(' ')
+    {
+        assert_right(&format!("grid_{name}"), "t", ALL);
+    }
+}
+
+#[test]
+fn projections_are_recovered_from_longitudes_and_latitudes() {
+    for name in "lambert lambert_south polar around_pole mercator rotated transposed wrong_mapping".split(' ')
+    {
+        assert_right(&format!("mesh_{name}"), "t", ALL);
+    }
+}
+
+#[test]
+fn global_gaussian_grids_have_no_seam_and_no_shift() {
+    let grid = stacks(&open("global_0_360"), "t")[0].grid.clone();
+    assert!(grid.wraps);
+    for name in ["global_0_360", "global_repeated", "global_180"] {
+        assert_right(name, "t", 2 * 3 * 6 * 6);
+        assert_eq!(stacks(&open(name), "t")[0].grid, grid);
+    }
+}
+
+#[test]
+fn winds_keep_their_orientation() {
+    let source = open("winds");
+    for (variable, quantity) in [
+        ("true", Quantity::EastwardWind),
+        ("along", Quantity::GridXWind),
+        ("cfgrib", Quantity::GridXWind),
+        ("java", Quantity::GridXWind),
+    ] {
+        assert!(stacks(&source, variable)[0].variable.measures(quantity), "{variable}");
+    }
+    let doubts: Vec<&str> = source.skipped.iter().map(|own| own.name.as_str()).collect();
+    assert_eq!(doubts, ["the orientation of java"]);
+}
+
+#[test]
+fn other_grids_are_skipped_with_a_remedy() {
+    assert_skipped("unread_albers", "t", &["albers_conical_equal_area", "cdo remapbil"]);
+    assert_skipped("unread_curvilinear", "t", &["curvilinear", "cdo remapbil"]);
+    assert_skipped("unread_unstructured", "t", &["unstructured", "cdo remapnn"]);
+}

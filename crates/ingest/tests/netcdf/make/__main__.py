@@ -1,0 +1,18 @@
+"""Writes ../fixtures anew: `python crates/ingest/tests/netcdf/make`.
+
+Needs xarray, netCDF4, zarr and pyproj, and CDO on the path.
+"""
+
+import shutil
+
+import containers
+import grids
+import levels
+import times
+import wrf
+from common import OUT
+
+shutil.rmtree(OUT, ignore_errors=True)
+OUT.mkdir()
+for module in (containers, grids, levels, times, wrf):
+    module.write()

@@ -1,0 +1,121 @@
+"""One file a grid. PROJ says where its points are."""
+
+import numpy as np
+import pyproj
+import xarray as xr
+from common import isobaric, marker, places, save
+
+SPHERE = {"earth_radius": 6371000.0}
+WGS84 = {"semi_major_axis": 6378137.0, "inverse_flattening": 298.257223563}
+X, Y = 2e5 + 3e5 * np.arange(5), -9e5 + 3e5 * np.arange(4)
+ROTATED = (-8.0 + 4 * np.arange(5), 9.0 - 4 * np.arange(4))
+
+
+def lambert(parallels: list[float], origin_lat: float, lon: float) -> dict[str, object]:
+    return {
+        "grid_mapping_name": "lambert_conformal_conic",
+        "standard_parallel": parallels,
+        "latitude_of_projection_origin": origin_lat,
+        "longitude_of_central_meridian": lon,
+    }
+
+
+def polar(lat: float, **scale: float) -> dict[str, object]:
+    return {
+        "grid_mapping_name": "polar_stereographic",
+        "latitude_of_projection_origin": lat,
+        "straight_vertical_longitude_from_pole": -45.0,
+        **scale,
+    }
+
+
+MERCATOR = {"grid_mapping_name": "mercator", "longitude_of_projection_origin": 175.0}
+POLE = {
+    "grid_mapping_name": "rotated_latitude_longitude",
+    "grid_north_pole_longitude": -170.0,
+    "grid_north_pole_latitude": 40.0,
+}
+MAPPINGS = {
+    "lambert": lambert([33.0, 45.0], 40.0, 263.0) | SPHERE,
+    "lambert_south": lambert([-30.0, -60.0], -40.0, 175.0)
+    | WGS84
+    | {"false_easting": 4e5, "false_northing": -3e5},
+    "polar": polar(90.0, standard_parallel=60.0) | SPHERE,
+    "polar_south": polar(-90.0, standard_parallel=-71.0) | WGS84,
+    "polar_scaled": polar(90.0, scale_factor_at_projection_origin=0.933) | WGS84,
+    "mercator": MERCATOR | {"standard_parallel": 20.0} | WGS84,
+    "mercator_scaled": MERCATOR | {"scale_factor_at_projection_origin": 0.9} | SPHERE,
+    "rotated": POLE | SPHERE,
+    "rotated_turned": POLE | {"north_pole_grid_longitude": 30.0} | SPHERE,
+}
+
+
+def projected(mapping: dict[str, object], x: np.ndarray = X, y: np.ndarray = Y) -> xr.Dataset:
+    """With both the mapping and each point's place."""
+    labels = [{"standard_name": f"projection_{axis}_coordinate", "units": "m"} for axis in "xy"]
+    if "grid_north_pole_latitude" in mapping:
+        x, y = ROTATED
+        labels = [{"standard_name": f"grid_{axis}", "units": "degrees"} for axis in ("longitude", "latitude")]
+    lon, lat = places(pyproj.CRS.from_cf(mapping), x, y)
+    data = xr.Dataset(
+        {"crs": ((), np.int32(0), mapping)},
+        {
+            "x": ("x", x, labels[0]),
+            "y": ("y", y, labels[1]),
+            "lon": (("y", "x"), lon.astype("f4"), {"units": "degrees_east"}),
+            "lat": (("y", "x"), lat.astype("f4"), {"units": "degrees_north"}),
+            "level": ("level", [85000.0, 50000], {"units": "Pa"}),
+        },
+    )
+    return data.assign(t=marker(data.lon, data.lat, data.level).assign_attrs(grid_mapping="crs"))
+
+
+def write() -> None:
+    for name, mapping in MAPPINGS.items():
+        save(projected(mapping).drop_vars(["lon", "lat"]), f"grid_{name}")
+    for name in ("lambert", "lambert_south", "polar", "mercator", "rotated"):
+        save(projected(MAPPINGS[name]).drop_vars(["x", "y", "crs"]), f"mesh_{name}")
+    around_pole = projected(MAPPINGS["polar_south"] | {"inverse_flattening": 0.0}, X - 7e5, Y + 4e5)
+    save(around_pole.drop_vars(["x", "y", "crs"]), "mesh_around_pole")
+
+    data = projected(MAPPINGS["lambert"])
+    save(data.drop_vars(["x", "y", "crs"]).transpose("x", "level", "y"), "mesh_transposed")
+    save(data.assign(crs=data.crs.assign_attrs(false_easting=5e4)), "mesh_wrong_mapping")
+    bent = data.assign_coords(lat=data.lat.copy(data=data.lat + np.sin(data.lon)))
+    save(bent.drop_vars(["x", "y", "crs"]), "unread_curvilinear")
+    write_winds(data)
+
+    data = projected(MAPPINGS["lambert_south"]).drop_vars(["lon", "lat"])
+    data = data.assign_coords(
+        {axis: (axis, data[axis].values / 1e3, data[axis].attrs | {"units": "km"}) for axis in "xy"}
+    )
+    save(data.assign(crs=data.crs.assign_attrs(false_easting=400.0, false_northing=-300.0)), "grid_km")
+    data.crs.attrs["grid_mapping_name"] = "albers_conical_equal_area"
+    save(data, "unread_albers")
+
+    spellings = {
+        "0_360": np.arange(0, 360, 60),
+        "repeated": np.arange(0, 361, 60),
+        "180": np.arange(-180, 181, 60),
+    }
+    gaussian = (
+        "lat",
+        np.degrees(np.arcsin(np.polynomial.legendre.leggauss(6)[0]))[::-1],
+        {"units": "degree_N"},
+    )
+    for name, lon in spellings.items():
+        save(isobaric(lon=("lon", lon * 1.0, {"units": "degree_E"}), lat=gaussian), f"global_{name}")
+    cells = isobaric().stack(cell=["lat", "lon"]).reset_index("cell")
+    save(cells, "unread_unstructured")
+
+
+def write_winds(data: xr.Dataset) -> None:
+    """Each way to say, or not to say, which way a wind's components point."""
+    east = {"standard_name": "eastward_wind"}
+    labels = {
+        "true": east,
+        "along": {"standard_name": "x_wind"},
+        "cfgrib": east | {"GRIB_paramId": 131, "GRIB_uvRelativeToGrid": 1},
+        "java": {"long_name": "u-component of wind @ Isobaric surface"},
+    }
+    save(data.assign({name: data.t.assign_attrs(own, units="m/s") for name, own in labels.items()}), "winds")
