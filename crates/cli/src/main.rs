@@ -6,6 +6,7 @@ mod info;
 mod inputs;
 mod points;
 mod probe;
+mod render;
 mod report;
 mod serve;
 mod view;
@@ -32,6 +33,8 @@ enum Command {
     Info(info::Args),
     /// Print exact values of a dataset
     Probe(probe::Args),
+    /// Draw the viewer's picture into a PNG file, without a browser
+    Render(render::Args),
     /// Serve the viewer and a dataset on this machine
     Serve(serve::Args),
 }
@@ -42,6 +45,7 @@ fn main() -> ExitCode {
         Command::Convert(args) => convert::run(args),
         Command::Info(args) => info::run(args),
         Command::Probe(args) => probe::run(args),
+        Command::Render(args) => render::run(args),
         Command::Serve(args) => serve::run(args),
     };
     match outcome {

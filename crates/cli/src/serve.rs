@@ -23,12 +23,16 @@ use skybrick_bricks::MANIFEST_PATH;
 use crate::dataset::Dataset;
 
 const DEFAULT_PORT: u16 = 8642;
-const NO_VIEWER: &str = "This skybrick was built without its viewer. Build it with scripts/build.\n";
+pub const NO_VIEWER: &str = "This skybrick was built without its viewer. Build it with scripts/build.\n";
 
 #[derive(Embed)]
 #[folder = "../../dist"]
 #[allow_missing = true]
 struct Viewer;
+
+pub fn viewer_file(path: &str) -> Option<Vec<u8>> {
+    Viewer::get(path).map(|file| file.data.into_owned())
+}
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -1,0 +1,113 @@
+//! `skybrick render`: the viewer's picture, without a browser.
+
+mod lettering;
+
+use std::{
+    fs,
+    io::{self, Read},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, bail};
+use skybrick_viewer::{Device, Image, Offscreen, Request, Resource, Scene, Screen, Settings, Theme};
+
+use crate::{dataset::Dataset, report::printable, serve};
+
+const MAX_SIDE: u32 = 8192;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A dataset
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// A scene's JSON file (- is standard input), or a link [default: the viewer's first view]
+    #[arg(long, value_name = "FILE_OR_LINK")]
+    scene: Option<String>,
+    /// In pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x800", value_parser = parse_size)]
+    size: [u32; 2],
+    /// Draw on a dark background
+    #[arg(long)]
+    dark: bool,
+    /// Leave out the title, the legends and the labels
+    #[arg(long)]
+    no_text: bool,
+    #[arg(short, long, value_name = "OUT.png")]
+    output: PathBuf,
+}
+
+fn parse_size(text: &str) -> Result<[u32; 2], String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
+    let size =
+        text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    size.ok_or_else(|| format!("give it like 1280x800, each from 1 to {MAX_SIDE}"))
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let title = Dataset::open(&args.folder)?.manifest.title;
+    let scene = args.scene.as_deref().map(read_scene).transpose()?.unwrap_or_default();
+    let theme = if args.dark { Theme::Dark } else { Theme::Light };
+    let screen = Screen { size: args.size.map(f64::from), pixel_ratio: 1.0, theme };
+    let device = Device::open(Default::default()).context(
+        "drawing needs Vulkan, Metal or Direct3D 12; on Linux without a GPU, install Mesa's Vulkan drivers",
+    )?;
+    let settings = Settings { prefetch: false, ..Settings::default() };
+    let mut offscreen = Offscreen::new(device, &args.folder.to_string_lossy(), screen, settings, fetch);
+    offscreen.show(scene)?;
+
+    // A page can say what it could not show; a file of the wrong thing would just mislead.
+    let status = offscreen.viewer.status();
+    if let Some(problem) = status.layers.iter().find_map(|layer| layer.problem.as_ref()) {
+        bail!("{problem}");
+    }
+    if let Some((wanted, _)) =
+        offscreen.viewer.scene().time.zip(status.time).filter(|(wanted, shown)| wanted != shown)
+    {
+        bail!("the dataset has nothing for {wanted}; `skybrick info` lists its times");
+    }
+    status.notices.iter().for_each(|notice| eprintln!("warning: {}", printable(&notice.to_string())));
+
+    let mut image = offscreen.image()?;
+    if !args.no_text {
+        lettering::add(&mut image, theme, &title, &status, offscreen.viewer.labels());
+    }
+    write_png(&image, &args.output).with_context(|| args.output.display().to_string())
+}
+
+fn read_scene(argument: &str) -> Result<Scene> {
+    if let Some(scene) = Scene::from_link(argument).filter(|_| !Path::new(argument).exists()) {
+        return Ok(scene?);
+    }
+    if argument.contains("://") {
+        bail!("the link holds no scene; make one with the viewer's \"Copy link\"");
+    }
+    let read = || -> Result<Scene> {
+        let source: Box<dyn Read> =
+            if argument == "-" { Box::new(io::stdin()) } else { Box::new(fs::File::open(argument)?) };
+        let text = io::read_to_string(encoding_rs_io::DecodeReaderBytes::new(source.take(1 << 20)))?;
+        let link = if text.trim_start().starts_with('{') { None } else { Scene::from_link(&text) };
+        Ok(link.unwrap_or_else(|| Scene::from_json(&text))?)
+    };
+    read().context(argument.to_owned())
+}
+
+fn fetch(request: &Request) -> io::Result<Vec<u8>> {
+    match request.resource {
+        Resource::Map => {
+            serve::viewer_file(&request.url).ok_or_else(|| io::Error::other(serve::NO_VIEWER.trim()))
+        }
+        _ if request.url.contains("://") => Err(io::Error::other("render reads datasets from folders only")),
+        _ => fs::read(&request.url),
+    }
+}
+
+/// Encodes first, so that a failure leaves no half-written file.
+fn write_png(image: &Image, path: &Path) -> Result<()> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, image.size[0] as u32, image.size[1] as u32);
+    encoder.set_color(png::ColorType::Rgb);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(&image.pixels.iter().flat_map(|&[r, g, b, _]| [r, g, b]).collect::<Vec<_>>())?;
+    writer.finish()?;
+    Ok(fs::write(path, bytes)?)
+}
