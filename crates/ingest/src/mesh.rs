@@ -44,6 +44,11 @@ impl Mesh {
         Self { shape: [self.shape[1], self.shape[0]], strides: [self.strides[1], self.strides[0]], ..self }
     }
 
+    pub fn coincides_with(&self, other: &Self) -> bool {
+        let differs = |(a, b): (&f32, &f32)| (a - b).abs() > 1e-4;
+        self.lon_lat.iter().zip(&other.lon_lat).all(|(own, others)| !own.iter().zip(others).any(differs))
+    }
+
     fn at(&self, [i, j]: [usize; 2]) -> [f64; 2] {
         self.lon_lat.each_ref().map(|values| values[i * self.strides[0] + j * self.strides[1]].into())
     }

@@ -117,13 +117,22 @@ fn locate(
     let last = places[0].dimensions.len() - 1;
     let along = |axis: &Arc<Variable>| places[0].axis_of(&axis.dimensions[0].name);
     let horizontal = axes.and_then(|[x, y]| Some([along(x)?, along(y)?])).unwrap_or([last, last - 1]);
-    let planes = |own: &Arc<Variable>| Planes {
-        variable: own.clone(),
-        horizontal,
-        vertical: None,
-        at: vec![0; last + 1],
+    let mesh_at = |at: Vec<usize>| {
+        Mesh::read(places.map(|own| Planes {
+            variable: own.clone(),
+            horizontal,
+            vertical: None,
+            at: at.clone(),
+        }))
     };
-    let mesh = Mesh::read(places.map(planes))?;
+    let mesh = mesh_at(vec![0; last + 1])?;
+    if last == 2
+        && !mesh.coincides_with(&mesh_at(places[0].dimensions.iter().map(|own| own.len - 1).collect())?)
+    {
+        return Err(Error::Unsupported(
+            "a grid that moves; `cdo splitsel,1 IN PREFIX` makes a file of each time".into(),
+        ));
+    }
     // Where the axes disagree with the places, as after a wrong radius or false origin, the places win.
     if let Some(stated) = stated.filter(|stated| !mesh.contradicts(&stated.layout)) {
         return Ok(stated);

@@ -39,7 +39,7 @@ impl<'a> Formula<'a> {
             .find(|(own, _)| own.eq_ignore_ascii_case(term));
         let name =
             listed.map_or_else(|| attributes.text(&format!("{}_var", term.to_uppercase())), |(_, name)| name);
-        self.container.variable(name)
+        (!name.is_empty()).then(|| self.container.variable(name))?
     }
 
     /// A term's values along one dimension, which is returned too. Copies over time and pairs of
@@ -69,13 +69,16 @@ impl<'a> Formula<'a> {
         Ok(self.pressure_term(self.term("p0").or(self.container.variable("P0")))?.unwrap_or(DEFAULT_P0_PA))
     }
 
-    pub fn sigma_levels(&self) -> Result<Vec<Level>, Error> {
+    /// `None` if the coordinate only numbers them.
+    pub fn sigma_levels(&self) -> Result<Option<Vec<Level>>, Error> {
         let top_pa = self.pressure_term(self.term("ptop"))?.unwrap_or(0.0);
         let sigmas = match self.term("sigma") {
             Some(term) => self.profile(term)?.0,
             None => self.coordinate.coordinates()?,
         };
-        Ok(sigmas.into_iter().map(|sigma| Level::Hybrid { a_pa: top_pa * (1.0 - sigma), b: sigma }).collect())
+        let level =
+            |b: f64| (0.0..=1.0).contains(&b).then_some(Level::Hybrid { a_pa: top_pa * (1.0 - b), b });
+        Ok(sigmas.into_iter().map(level).collect())
     }
 
     pub fn log_pressure_levels(&self) -> Result<Vec<Level>, Error> {

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Error,
-    container::{Variable, element_count},
+    container::{Container, Variable, element_count},
 };
 
 /// The most times × members of one variable.
@@ -33,10 +33,17 @@ pub struct Labels<'a> {
     member: Option<&'a Variable>,
     /// The dimension of members that have no numbers.
     unnumbered_members: Option<usize>,
+    /// The one member, where CDO or CMIP name it in an attribute.
+    only_member: Option<u32>,
 }
 
 impl<'a> Labels<'a> {
-    pub fn new(variable: &'a Variable, coordinates: &Coordinates<'a>, horizontal: &[String; 2]) -> Self {
+    pub fn new(
+        container: &Container,
+        variable: &'a Variable,
+        coordinates: &Coordinates<'a>,
+        horizontal: &[String; 2],
+    ) -> Self {
         let is_label = |own: &&Variable| horizontal.iter().all(|name| own.axis_of(name).is_none());
         let all = |role| coordinates.with(role).map(|own| &**own).filter(is_label);
         // Of several times, the one over most dimensions is the valid time.
@@ -46,6 +53,9 @@ impl<'a> Labels<'a> {
         let names_members = |name: &str| Role::by_name(&name.to_lowercase()) == Some(Role::Member);
         let unnumbered_members = variable.dimensions.iter().position(|own| {
             names_members(&own.name) || all(Role::Member).any(|member| member.axis_of(&own.name).is_some())
+        });
+        let stated = variable.attributes.number("realization").or_else(|| {
+            ["realization_index", "realization"].iter().find_map(|name| container.attributes.number(name))
         });
         // cfgrib numbers a lone forecast 0.
         let is_lone =
@@ -57,6 +67,7 @@ impl<'a> Labels<'a> {
             lead: all(Role::Lead).next(),
             member: member.filter(|_| !is_lone),
             unnumbered_members,
+            only_member: stated.map(|number| number as u32),
         }
     }
 
@@ -107,7 +118,7 @@ impl<'a> Labels<'a> {
             }
             let member = match &members {
                 Some((own, numbers)) => Some(numbers[self.position(own, &at)] as u32),
-                None => self.unnumbered_members.map(|axis| at[axis] as u32),
+                None => self.unnumbered_members.map(|axis| at[axis] as u32).or(self.only_member),
             };
             let run = runs.as_ref().and_then(|runs| pick(runs, 0.0));
             instances.push(Instance { at, time: time.flatten(), run, member });

@@ -4,36 +4,41 @@
 //! times and members, and its levels. A variable for which one of these fails is skipped with the reason.
 
 pub mod calendar;
+mod ground;
 mod horizontal;
 mod hybrid;
 mod instances;
 mod l137;
 mod mapping;
+mod model_levels;
 mod quantity;
 mod role;
+mod stagger;
+mod survey;
 mod units;
 mod vertical;
 
-use std::{collections::HashSet, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use horizontal::{Grids, Horizontal};
-use hybrid::Formula;
 use instances::Labels;
 pub use instances::check_count as check_instance_count;
 use role::{Coordinates, Role};
 use skybrick_field::{Plane, Projection};
+use survey::Survey;
 use vertical::VerticalDimension;
 pub use vertical::{Vertical, check_count as check_level_count};
 
 use crate::{
-    Error, Layout, Quantity, ReadPlanes, Skipped, Source, Stack, VariableInfo,
+    Error, Layout, Quantity, ReadPlanes, Skipped, Source, Stack,
     container::{Container, Planes, Variable},
 };
 
 /// The old Climate Data Store keeps final and preliminary ERA5 along this; each time is in one of them.
 const VERSIONS: &str = "expver";
-/// No ground is this high, and the first of ECMWF's model levels is far higher.
-const ABOVE_ANY_GROUND_M: f64 = 10_000.0;
 
 pub fn read(container: &Container) -> Result<Source, Error> {
     let bounds =
@@ -44,37 +49,59 @@ pub fn read(container: &Container) -> Result<Source, Error> {
             !matches!(Role::of(own), None | Some(Role::Vertical)) && quantity::identify(own).is_none();
         own.is_numeric() && own.dimensions.len() > 1 && !is_label && !bounds.contains(own.name.as_str())
     };
+    let survey = Survey::of(container);
     let mut reader =
-        Reader { container, grids: Grids::default(), over_terrain: Vec::new(), doubts: Vec::new() };
+        Reader { survey: &survey, grids: Grids::default(), over_terrain: HashMap::new(), doubts: Vec::new() };
     let mut source = container.describe(is_data, |variable| reader.stacks(variable))?;
-    source.title = {
-        let titles =
-            ["source_id", "title", "institution", "source"].map(|name| container.attributes.text(name));
-        titles.into_iter().find(|title| !matches!(*title, "" | "unknown")).map(String::from)
-    };
+    stagger::move_to_centres(&mut source.stacks);
+    stand_on_terrain(&mut source, &reader.over_terrain);
+    let titles = ["source_id", "title", "institution", "source"].map(|name| container.attributes.text(name));
+    source.title = titles.into_iter().find(|title| !matches!(*title, "" | "unknown")).map(String::from);
     source.skipped.append(&mut reader.doubts);
-    for (stack, rows) in reader.over_terrain {
-        let is_ground = |own: &&Stack| own.grid == stack.grid && measures(&own.variable, Quantity::Orography);
-        let heights = source.stacks.iter().find(is_ground).map(|ground| heights_over(ground, stack, rows));
-        source.stacks.extend(heights);
-    }
     Ok(source)
 }
 
+/// The `[a, b]` of the levels of each variable that follows the terrain, by its name.
+type OverTerrain = HashMap<String, Arc<[[f64; 2]]>>;
+
+/// Adds the heights of the levels that follow the terrain, where the file has the terrain.
+fn stand_on_terrain(source: &mut Source, over_terrain: &OverTerrain) {
+    let mut heights: Vec<Stack> = Vec::new();
+    let mut groundless = HashSet::new();
+    for stack in source.stacks.chunk_by(|a, b| Arc::ptr_eq(&a.variable, &b.variable)).map(|stacks| &stacks[0])
+    {
+        let Some(rows) = over_terrain.get(&stack.variable.name) else { continue };
+        let is_ground = |own: &&Stack| own.variable.measures(Quantity::Orography) && own.grid == stack.grid;
+        match source.stacks.iter().find(is_ground) {
+            Some(_)
+                if heights.iter().any(|known| known.levels == stack.levels && known.grid == stack.grid) => {}
+            Some(ground) => heights.push(ground::heights_over(ground, stack, rows.clone())),
+            // Model levels may still get their pressure from another file.
+            None if *stack.level_type != *vertical::ABOVE_GROUND => {}
+            None => groundless.extend([stack.variable.name.clone()]),
+        }
+    }
+    source.stacks.retain(|stack| !groundless.contains(&stack.variable.name));
+    source.stacks.append(&mut heights);
+    let reason = "heights above the ground, without the ground's own; add it with `cdo merge IN OROGRAPHY OUT`, or \
+                  if they are above sea level, run `ncatted -a standard_name,LEVELS,o,c,altitude FILE`";
+    source.skipped.extend(groundless.into_iter().map(|name| Skipped { reason: reason.into(), name }));
+}
+
 struct Reader<'a> {
-    container: &'a Container,
+    survey: &'a Survey<'a>,
     grids: Grids,
-    /// One stack of each set of levels that follows the terrain, with their `[a, b]`.
-    over_terrain: Vec<(Stack, Arc<[[f64; 2]]>)>,
+    over_terrain: OverTerrain,
     /// What had to be assumed.
     doubts: Vec<Skipped>,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
     fn stacks(&mut self, variable: &Arc<Variable>) -> Result<Vec<Stack>, Error> {
-        let coordinates = Coordinates::of(self.container, variable);
-        let Horizontal { dimensions, layout } = self.grids.of(self.container, variable, &coordinates)?;
-        let labels = Labels::new(variable, &coordinates, &dimensions);
+        let coordinates = Coordinates::of(self.survey, variable);
+        let Horizontal { dimensions, layout } =
+            self.grids.of(self.survey.container, variable, &coordinates)?;
+        let labels = Labels::new(self.survey.container, variable, &coordinates, &dimensions);
         let horizontal =
             dimensions.map(|name| variable.axis_of(&name).expect("a coordinate fits its variable"));
         let versions = variable.axis_of(VERSIONS);
@@ -85,20 +112,16 @@ impl Reader<'_> {
         let vertical = column.dimension.and_then(|own| variable.axis_of(&own.name));
 
         let instances = labels.instances()?;
-        let reader = |at: Vec<usize>| {
-            read_planes(
-                Planes { variable: variable.clone(), horizontal, vertical, at },
-                layout.clone(),
-                versions,
-            )
+        let reader = |at: Vec<usize>, first_level: usize| {
+            let planes = Planes { variable: variable.clone(), horizontal, vertical, at };
+            read_planes(planes, layout.clone(), versions, first_level)
         };
-        let measured = self.measured(variable, &column, &reader(instances[0].at.clone()))?;
-        let levels = match measured {
-            Some((Quantity::SurfacePressure | Quantity::LogSurfacePressure | Quantity::Orography, _)) => {
-                Vertical::surface()
-            }
-            _ => column.levels()?,
-        };
+        let (measured, levels, first_level) =
+            match ground::identify(&column, &reader(instances[0].at.clone(), 0))? {
+                Some((measured, level)) => (Some(measured), Vertical::surface(), level),
+                None => (quantity::identify(variable), column.levels()?, 0),
+            };
+        self.over_terrain.extend(levels.over_terrain.clone().map(|rows| (variable.name.clone(), rows)));
         let measured = measured.map(|(own, conversion)| (self.oriented(own, variable, &layout), conversion));
         let info = Arc::new(variable.info(measured));
         let stacks = instances.into_iter().map(|instance| Stack {
@@ -109,23 +132,21 @@ impl Reader<'_> {
             grid: layout.grid.clone(),
             level_type: levels.level_type.clone(),
             levels: levels.levels.clone(),
-            read: reader(instance.at),
+            read: reader(instance.at, first_level),
         });
-        let stacks: Vec<Stack> = stacks.collect();
-        let is_known = |(known, _): &(Stack, _)| known.levels == levels.levels && known.grid == layout.grid;
-        if let Some(rows) = levels.over_terrain.clone().filter(|_| !self.over_terrain.iter().any(is_known)) {
-            self.over_terrain.push((stacks[0].clone(), rows));
-        }
-        Ok(stacks)
+        Ok(stacks.collect())
     }
 
     /// Which of the `free` dimensions is the vertical one; the others must have a single element.
-    fn column<'a>(
-        &'a self,
-        data: &'a Variable,
-        coordinates: &Coordinates<'a>,
+    fn column<'b>(
+        &self,
+        data: &'b Variable,
+        coordinates: &Coordinates<'b>,
         mut free: Vec<usize>,
-    ) -> Result<VerticalDimension<'a>, Error> {
+    ) -> Result<VerticalDimension<'b>, Error>
+    where
+        'a: 'b,
+    {
         let along = |axis: Option<usize>| -> Vec<&Variable> {
             let own = axis.map(|axis| &data.dimensions[axis]);
             let fits = |coordinate: &&Arc<Variable>| coordinate.dimensions.iter().eq(own);
@@ -141,52 +162,7 @@ impl Reader<'_> {
             .copied()
             .filter(|&axis| data.dimensions[axis].len != 1 || !along(Some(axis)).is_empty());
         let dimension = axis.map(|axis| &data.dimensions[axis]);
-        Ok(VerticalDimension { container: self.container, data, dimension, coordinates: along(axis) })
-    }
-
-    /// The quantity, where the variable's place in the file may make it one of the ground.
-    fn measured(
-        &self,
-        variable: &Variable,
-        column: &VerticalDimension,
-        read: &ReadPlanes,
-    ) -> Result<Option<quantity::Measured>, Error> {
-        let container = self.container;
-        let is_term = |term| {
-            let mut formulas = container.variables.iter().map(|coordinate| Formula { container, coordinate });
-            formulas.any(|formula| formula.term(term).is_some_and(|own| own.name == variable.name))
-        };
-        let measured = quantity::identify(variable);
-        let is_at_ground = variable.attributes.text("GRIB_typeOfLevel") == "surface";
-        let is_flat = column.dimension.is_none() && column.coordinates.is_empty();
-        let at_ground = match measured {
-            Some((Quantity::LogSurfacePressure, _)) => None,
-            _ if is_term("ps") => Some(Quantity::SurfacePressure),
-            _ if is_term("orog") => Some(Quantity::Orography),
-            Some((Quantity::Pressure, _)) if is_at_ground => Some(Quantity::SurfacePressure),
-            Some((Quantity::GeopotentialHeight, [scale, _])) => {
-                let is_ground = is_at_ground
-                    || is_flat && self.has_flat_surface_pressure()
-                    || column.coordinates.first().is_some_and(|own| vertical::is_model_level(own))
-                        && scale != 1.0
-                        && holds_only_ground(column, read, scale)?;
-                is_ground.then_some(Quantity::Orography)
-            }
-            _ => None,
-        };
-        // Models leave the unit off a formula term, which is then that of its formula.
-        let as_ground = |own| {
-            quantity::measured_as(own, variable).or(variable.units().is_empty().then_some((own, [1.0, 0.0])))
-        };
-        Ok(at_ground.and_then(as_ground).or(measured))
-    }
-
-    /// True of ERA5's files of single levels, whose `z` is the ground's.
-    fn has_flat_surface_pressure(&self) -> bool {
-        self.container.variable("sp").is_some()
-            && !self.container.variables.iter().any(|own| {
-                Role::of(own) == Some(Role::Vertical) && own.dimensions.len() < 2 && own.units() != "m"
-            })
+        Ok(VerticalDimension { survey: self.survey, data, dimension, coordinates: along(axis) })
     }
 
     fn oriented(&mut self, quantity: Quantity, variable: &Variable, layout: &Layout) -> Quantity {
@@ -216,27 +192,19 @@ pub fn unknown_dimension(name: &str) -> Error {
     ))
 }
 
-fn measures(variable: &VariableInfo, quantity: Quantity) -> bool {
-    variable.quantity.is_some_and(|(own, _)| own == quantity)
-}
-
 fn is_empty(plane: &Plane) -> bool {
     plane.values.iter().all(|value| value.is_nan())
 }
 
-/// ECMWF keeps the ground's geopotential on model level 1, and nothing on the others.
-fn holds_only_ground(column: &VerticalDimension, read: &ReadPlanes, to_metres: f64) -> Result<bool, Error> {
-    let first = column.coordinates[0].coordinates()?.first().copied();
-    if !first.is_some_and(|number| number <= 1.0) {
-        return Ok(false);
-    }
-    let planes = read(0..column.dimension.map_or(1, |own| own.len.min(2)))?;
-    let is_low = |value: &f32| f64::from(*value) * to_metres < ABOVE_ANY_GROUND_M;
-    Ok(planes[0].values.iter().any(is_low) && planes[1..].iter().all(is_empty))
-}
-
-fn read_planes(planes: Planes, layout: Arc<Layout>, versions: Option<usize>) -> ReadPlanes {
+/// The stack's level 0 is the variable's `first_level`.
+fn read_planes(
+    planes: Planes,
+    layout: Arc<Layout>,
+    versions: Option<usize>,
+    first_level: usize,
+) -> ReadPlanes {
     Arc::new(move |levels| {
+        let levels = first_level + levels.start..first_level + levels.end;
         let mut read = planes.read(&layout, levels.clone())?;
         let Some(axis) = versions else { return Ok(read) };
         let mut other = planes.clone();
@@ -248,21 +216,4 @@ fn read_planes(planes: Planes, layout: Arc<Layout>, versions: Option<usize>) -> 
         }
         Ok(read)
     })
-}
-
-/// The height above sea level of the levels of `stack`, each at `a + b · ground`.
-fn heights_over(ground: &Stack, stack: Stack, rows: Arc<[[f64; 2]]>) -> Stack {
-    let (read_ground, to_metres) =
-        (ground.read.clone(), ground.variable.quantity.map_or(1.0, |(_, [scale, _])| scale));
-    let read = move |levels: std::ops::Range<usize>| {
-        let ground = read_ground(0..1)?.remove(0).values;
-        let plane = |&[a, b]: &[f64; 2]| {
-            Plane::from(
-                ground.iter().map(|&own| (a + b * to_metres * f64::from(own)) as f32).collect::<Vec<_>>(),
-            )
-        };
-        Ok(rows[levels].iter().map(plane).collect())
-    };
-    let variable = Arc::new(VariableInfo::ingredient("level_altitude", "m", Quantity::Height, 1.0));
-    Stack { variable, time: None, run: None, member: None, read: Arc::new(read), ..stack }
 }

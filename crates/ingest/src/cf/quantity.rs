@@ -142,6 +142,8 @@ pub fn identify(variable: &Variable) -> Option<Measured> {
         let name = variable.name.to_lowercase();
         let is_qualified = QUALIFIERS.iter().any(|word| long_name.contains(word));
         described_as(&long_name)
+            // The GrADS Data Server: "** (1000 975 .. 1) temperature [k]".
+            .or_else(|| described_as(long_name.split_once(") ")?.1.split_once(" [")?.0))
             // netCDF-Java adds the level: "Temperature @ Isobaric surface".
             .or_else(|| described_as(long_name.split_once(" @ ")?.0))
             .or_else(|| KNOWN.iter().find(|known| !is_qualified && known.3.split(' ').any(|own| own == name)))

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{calendar::counts_from_a_date, units};
-use crate::container::{Container, Variable};
+use super::{calendar::counts_from_a_date, survey::Survey, units};
+use crate::container::Variable;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
@@ -98,20 +98,20 @@ pub struct Coordinates<'a>(Vec<(Role, &'a Arc<Variable>)>);
 
 impl<'a> Coordinates<'a> {
     /// Those of its dimensions come first, then those it names, then those that only fit it.
-    pub fn of(container: &'a Container, variable: &Variable) -> Self {
-        let own = variable.dimensions.iter().map(|dimension| dimension.name.as_str());
-        let named = own.chain(variable.attributes.text("coordinates").split_whitespace());
-        let with_role = |other: &'a Arc<Variable>| Some((Role::of(other)?, other));
-        let fits = |other: &&Arc<Variable>| {
+    pub fn of(survey: &Survey<'a>, variable: &Variable) -> Self {
+        let fits = |(_, other): &(Role, &Arc<Variable>)| {
             other.name != variable.name
                 && other.dimensions.iter().all(|own| variable.dimensions.contains(own))
         };
+        let fitting: Vec<_> = survey.roles.iter().copied().filter(fits).collect();
+        let own = variable.dimensions.iter().map(|dimension| dimension.name.as_str());
+        let named = own.chain(variable.attributes.text("coordinates").split_whitespace());
         let mut found: Vec<_> =
-            named.filter_map(|name| container.variable(name)).filter(fits).filter_map(with_role).collect();
+            named.filter_map(|name| fitting.iter().find(|(_, own)| own.name == name).copied()).collect();
         // Tools often drop the `coordinates` attribute. A level is never guessed so: it may be another variable's.
-        let unnamed: Vec<_> = (container.variables.iter().filter(fits).filter_map(with_role))
-            .filter(|(role, _)| *role != Role::Vertical && found.iter().all(|(known, _)| known != role))
-            .collect();
+        let is_lacking =
+            |(role, _): &(Role, _)| *role != Role::Vertical && found.iter().all(|(known, _)| known != role);
+        let unnamed: Vec<_> = fitting.into_iter().filter(is_lacking).collect();
         found.extend(unnamed);
         Self(found)
     }

@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use skybrick_field::Levels;
 
-use super::{hybrid::Formula, quantity, role::Role, units};
+use super::{hybrid::Formula, survey::Survey, units};
 use crate::{
-    Error, Level, Quantity,
-    container::{Container, Dimension, Variable},
+    Error, Level,
+    container::{Dimension, Variable},
 };
 
-/// The most levels that ECMWF's models had before the 137.
-const LARGEST_OLDER_ECMWF_MODEL: f64 = 91.0;
+pub const ABOVE_GROUND: &str = "heightAboveGround";
 
 #[derive(Clone)]
 pub struct Vertical {
@@ -46,7 +45,7 @@ impl Vertical {
         Self { over_terrain: Some(rows.clone()), ..Self::numbered(level_type, rows.iter().map(|[a, _]| *a)) }
     }
 
-    /// Refuses levels that are missing or impossible, or not `count` in number.
+    /// Refuses levels that are missing, impossible or repeated, or not `count` in number.
     pub fn checked(self, count: usize) -> Result<Self, Error> {
         let is_sound = |level: &Level| match *level {
             Level::Surface => true,
@@ -56,6 +55,9 @@ impl Vertical {
         };
         if self.levels.len() != count || !self.levels.iter().all(is_sound) {
             return Err(Error::Unsupported("levels whose coordinate is missing or impossible".into()));
+        }
+        if (1..count).any(|level| self.levels[..level].contains(&self.levels[level])) {
+            return Err(Error::Unsupported("layers or levels whose coordinate repeats".into()));
         }
         Ok(self)
     }
@@ -73,7 +75,7 @@ pub fn check_count(dimension: &Dimension) -> Result<(), Error> {
 
 /// What is known of one variable's vertical dimension.
 pub struct VerticalDimension<'a> {
-    pub container: &'a Container,
+    pub survey: &'a Survey<'a>,
     pub data: &'a Variable,
     /// `None` for a single level that has only a scalar coordinate.
     pub dimension: Option<&'a Dimension>,
@@ -111,7 +113,7 @@ impl VerticalDimension<'_> {
 
     /// The levels, if a coordinate and its formula terms say where they are.
     fn placed_by(&self, coordinate: &Variable) -> Result<Option<Vertical>, Error> {
-        let formula = Formula { container: self.container, coordinate };
+        let formula = Formula { container: self.survey.container, coordinate };
         let label = label(coordinate);
         let scaled = |factor: f64| {
             Ok::<_, Error>(coordinate.coordinates()?.into_iter().map(move |value| value * factor))
@@ -134,26 +136,31 @@ impl VerticalDimension<'_> {
         if is_model_level(coordinate) || formula.term("b").is_some() {
             return Ok(formula.hybrid_levels(self.data)?.map(|levels| Vertical::new("hybrid", levels)));
         }
-        if let Some(factor) = units::factor(coordinate.units(), "Pa") {
-            return Ok(Some(Vertical::isobaric(scaled(factor)?)));
-        }
-        if label.contains("sigma") {
-            return Ok(Some(Vertical::new("sigma", formula.sigma_levels()?)));
-        }
         let says = |words: &[&str]| words.iter().any(|word| label.contains(word));
+        if let Some(factor) = units::factor(coordinate.units(), "Pa") {
+            // A pressure below that at the ground is no isobaric level.
+            return if says(&["ground", "difference"]) {
+                Ok(None)
+            } else {
+                Ok(Some(Vertical::isobaric(scaled(factor)?)))
+            };
+        }
+        if says(&["sigma"]) {
+            return Ok(formula.sigma_levels()?.map(|levels| Vertical::new("sigma", levels)));
+        }
+        let is_over_ground = says(&["ground", "agl", "above surface", "above the surface"]);
+        let is_over_sea =
+            !is_over_ground && says(&["altitude", "sea level", "above sea", "abovesea", "msl", "alt "]);
         match in_metres {
-            Some(_) if self.has_placing_field() && !says(&["altitude", "sea level", "msl"]) => Ok(None),
+            Some(_) if self.has_placing_field() && !is_over_sea => Ok(None),
             Some(_) if says(&["depth", "below", "soil"]) => {
                 Err(Error::Unsupported("levels below the surface".into()))
             }
-            Some(factor) if says(&["altitude", "sea level", "above sea", "abovesea", "msl", "alt "]) => {
+            Some(factor) if is_over_sea => {
                 Ok(Some(Vertical::new("heightAboveSea", scaled(factor)?.map(|m| Level::Height { m }))))
             }
-            Some(factor) if says(&["ground", "agl", "surface"]) || coordinate.standard_name() == "height" => {
-                Ok(Some(Vertical::over_terrain(
-                    "heightAboveGround",
-                    scaled(factor)?.map(|m| [m, 1.0]).collect(),
-                )))
+            Some(factor) if is_over_ground || coordinate.standard_name() == "height" => {
+                Ok(Some(Vertical::over_terrain(ABOVE_GROUND, scaled(factor)?.map(|m| [m, 1.0]).collect())))
             }
             Some(_) => Err(Error::Ambiguous(format!(
                 "{0} may be above sea level or above the ground; say which with \
@@ -163,7 +170,10 @@ impl VerticalDimension<'_> {
             None if coordinate.attributes.text("positive") == "down" || coordinate.units().is_empty() => {
                 // CDO and NCO may strip a hybrid coordinate of all that says so.
                 let is_aligned = |name| {
-                    self.container.variable(name).is_some_and(|b| b.dimensions == coordinate.dimensions)
+                    self.survey
+                        .container
+                        .variable(name)
+                        .is_some_and(|b| b.dimensions == coordinate.dimensions)
                 };
                 let levels = if is_aligned("hybm") { formula.hybrid_levels(self.data)? } else { None };
                 Ok(levels.map(|levels| Vertical::new("hybrid", levels)))
@@ -172,112 +182,20 @@ impl VerticalDimension<'_> {
         }
     }
 
-    fn name(&self) -> &str {
+    pub fn name(&self) -> &str {
         self.dimension
             .map(|own| &own.name)
             .or(self.coordinates.first().map(|own| &own.name))
             .map_or("", |name| name)
     }
 
-    /// Whether the file gives each point's pressure or height on this dimension.
-    fn has_placing_field(&self) -> bool {
-        let places = |own: &Variable| {
-            matches!(quantity::identify(own), Some((Quantity::Pressure | Quantity::Height, _)))
-        };
-        let is_on_levels =
-            |own: &Variable| self.dimension.is_some_and(|levels| own.dimensions.contains(levels));
-        self.container
-            .variables
-            .iter()
-            .any(|own| own.dimensions.len() > 2 && is_on_levels(own) && places(own))
-    }
-
-    /// Levels that only a 3-D pressure or height can place, which may be in another file.
-    fn numbered(&self) -> Result<Vertical, Error> {
-        let name = self.name();
-        let Some(&coordinate) = self.coordinates.first() else {
-            if self.has_placing_field() || self.dimension.is_some_and(is_vertical) {
-                return Ok(Vertical::counted(self.model_level_type(), self.count()));
-            }
-            return Err(super::unknown_dimension(name));
-        };
-        let numbers = coordinate.coordinates()?;
-        if !self.has_placing_field() {
-            if is_model_level(coordinate) && self.is_l137(&numbers)? {
-                let formula = Formula { container: self.container, coordinate };
-                if let Some(levels) = formula.l137_levels()? {
-                    return Ok(Vertical::new("hybrid", levels));
-                }
-            }
-            let is_nominal = units::factor(coordinate.units(), "Pa").is_some()
-                || numbers.iter().any(|number| number.fract() != 0.0);
-            if is_model_level(coordinate) && is_nominal {
-                return Err(Error::Unsupported(format!(
-                    "the hybrid levels of {name} lack their coefficients; copy them in with `ncks -A -v A,B SOURCE FILE`"
-                )));
-            }
-            if coordinate.units().is_empty() && !is_model_level(coordinate) && looks_like_pressure(&numbers) {
-                return Err(Error::Ambiguous(format!(
-                    "{name} has no units; if it is pressure, `ncatted -a units,{name},o,c,hPa FILE` says so"
-                )));
-            }
-        }
-        Ok(Vertical::numbered(self.model_level_type(), numbers))
-    }
-
-    /// ICON and COSMO give heights on the half levels around the full ones, and number their dimensions
-    /// anew in each file. These get the names that they have in GRIB, by which they are joined.
-    fn model_level_type(&self) -> &str {
-        let count = self.count();
-        let has_length =
-            |own: &Variable, len| own.dimensions.iter().any(|along| along.len == len && is_vertical(along));
-        let is_height = |own: &Variable| matches!(quantity::identify(own), Some((Quantity::Height, _)));
-        let any = |holds: &dyn Fn(&Variable) -> bool| {
-            self.container.variables.iter().any(|own| own.dimensions.len() > 2 && holds(own))
-        };
-        let general = self.coordinates.first().filter(|own| label(own).contains("generalized height"));
-        if general.is_some_and(|own| own.attributes.get("bounds").is_some())
-            || any(&|own| is_height(own) && has_length(own, count + 1))
-        {
-            "generalVerticalLayer"
-        } else if general.is_some()
-            || any(&|own| is_height(own) && has_length(own, count)) && any(&|own| has_length(own, count - 1))
-        {
-            "generalVertical"
-        } else {
-            self.name()
-        }
-    }
-
-    fn count(&self) -> usize {
+    pub fn count(&self) -> usize {
         self.dimension.map_or(1, |own| own.len)
     }
-
-    fn is_l137(&self, numbers: &[f64]) -> Result<bool, Error> {
-        let global = &self.container.attributes;
-        let is_ecmwf = global.text("history").contains("grib_to_netcdf")
-            || global.text("GRIB_centre") == "ecmf"
-            || ["ECMWF", "European Centre"].iter().any(|name| global.text("institution").contains(name));
-        let highest = numbers.iter().copied().fold(0.0, f64::max);
-        match self.data.attributes.number("GRIB_NV") {
-            Some(coefficient_count) => Ok(coefficient_count == 2.0 * 138.0),
-            None if !is_ecmwf => Ok(highest == 137.0),
-            None if highest > LARGEST_OLDER_ECMWF_MODEL => Ok(true),
-            None => Err(Error::Ambiguous(
-                "ECMWF model levels without coefficients, and none beyond 91 to tell which model; \
-                 for the 137 levels of ERA5, run `ncatted -a GRIB_NV,,o,s,276 FILE`"
-                    .into(),
-            )),
-        }
-    }
-}
-
-fn is_vertical(dimension: &Dimension) -> bool {
-    Role::by_name(&dimension.name.to_lowercase()) == Some(Role::Vertical)
 }
 
 /// All that a coordinate says of itself, in lower-case words.
-fn label(coordinate: &Variable) -> String {
+pub fn label(coordinate: &Variable) -> String {
     let said = ["standard_name", "long_name", "description", "units", "datum"]
         .map(|key| coordinate.attributes.text(key));
     format!("{} {}", coordinate.name, said.join(" ")).to_lowercase().replace('_', " ")
@@ -288,9 +206,4 @@ pub fn is_model_level(coordinate: &Variable) -> bool {
     ["hybrid", "model level", "ref full pressure", "ref half pressure"]
         .iter()
         .any(|words| label.contains(words))
-}
-
-/// Level numbers count in small steps; pressures in hPa or Pa reach far beyond their count.
-fn looks_like_pressure(numbers: &[f64]) -> bool {
-    numbers.iter().any(|&number| number > 200.0 && number > 2.0 * numbers.len() as f64)
 }

@@ -136,8 +136,10 @@ impl Variable {
         self.kind != Kind::Other
     }
 
+    /// The GrADS Data Server has them only at the end of the long name, in brackets.
     pub fn units(&self) -> &str {
-        self.attributes.text("units")
+        let bracketed = || Some(self.attributes.text("long_name").strip_suffix(']')?.rsplit_once('[')?.1);
+        self.attributes.first_text(&["units"]).or_else(bracketed).unwrap_or("")
     }
 
     pub fn standard_name(&self) -> &str {

@@ -25,12 +25,10 @@ const ISOBARIC: &str = "num_press_levels_stag";
 const GRAVITY: f64 = 9.81;
 const BASE_POTENTIAL_TEMPERATURE_K: f64 = 300.0;
 
-/// Files that tools have made CF of keep WRF's attributes, but not its dimensions and `XLAT`.
+/// Files that tools have interpolated or made CF of keep WRF's attributes, but not its levels and `Times`.
 pub fn recognises(container: &Container) -> bool {
     let has_dimension = |name| container.variables.iter().any(|own| own.axis_of(name).is_some());
-    has_dimension(X)
-        && has_dimension(Y)
-        && (container.variable("XLAT").is_some() || container.attributes.get("MAP_PROJ").is_some())
+    has_dimension(X) && has_dimension(Y) && (has_dimension(Z) || container.variable("Times").is_some())
 }
 
 pub fn read(container: &Container) -> Result<Source, Error> {

@@ -35,8 +35,10 @@ fn surface_pressure_may_be_in_another_file() {
 
 #[test]
 fn era5_model_levels_use_the_built_in_table() {
-    assert_right("era5_l137", "t", 3 * COLUMNS);
-    assert!(stacks(&open("era5_l137"), "z")[0].variable.measures(Quantity::Orography));
+    for name in ["era5_l137", "era5_l137_upward"] {
+        assert_right(name, "t", 3 * COLUMNS);
+        assert!(stacks(&open(name), "z")[0].variable.measures(Quantity::Orography));
+    }
 }
 
 #[test]
@@ -50,6 +52,11 @@ fn heights_are_above_sea_level() {
 fn model_levels_are_placed_by_a_3d_pressure_or_half_level_heights() {
     assert_right("model_icon", "t", 3 * COLUMNS);
     assert_right("model_cosmo", "t", 3 * COLUMNS);
+}
+
+#[test]
+fn staggered_winds_move_to_the_centres_but_for_the_first_column() {
+    assert_eq!(verify(&fields([open("model_cosmo")], "u"), "u"), [27, 9]);
 }
 
 #[test]
@@ -71,6 +78,10 @@ fn doubtful_levels_are_not_guessed() {
     assert_skipped("unread_hybrid", "t", &["lack their coefficients"]);
     assert_skipped("unread_heights", "t", &["above sea level or above the ground", "ncatted"]);
     assert_skipped("unread_no_units", "t", &["no units", "ncatted -a units,level"]);
+    assert_skipped("unread_groundless", "t", &["without the ground's own", "cdo merge"]);
+    assert_skipped("unread_theta", "t", &["only a 3-D pressure"]);
+    assert_skipped("unread_over_ground", "t", &["only a 3-D pressure"]);
+    assert_skipped("unread_layers", "t", &["repeats"]);
     assert_skipped("unread_dimension", "t", &["ncks -d wavelength,0"]);
 }
 
@@ -84,6 +95,7 @@ fn quantities_come_with_their_unit_conversion() {
         ("pv", Some((Quantity::PotentialVorticity, [1e6, 0.0]))),
         ("hus", Some((Quantity::SpecificHumidity, [1e-3, 0.0]))),
         ("uwnd", Some((Quantity::EastwardWind, [1852.0 / 3600.0, 0.0]))),
+        ("ugrdprs", Some((Quantity::EastwardWind, [1.0, 0.0]))),
         ("theta", None),
         ("ta", None),
         ("v", None),

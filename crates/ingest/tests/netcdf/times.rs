@@ -40,6 +40,11 @@ fn named_members_are_counted() {
 }
 
 #[test]
+fn a_member_may_be_an_attribute() {
+    assert_eq!(labels("members_cmip"), ["- 03-01T06 Some(2)"]);
+}
+
+#[test]
 fn times_stay_in_their_calendar() {
     assert_eq!(labels("time_360_day"), ["- 02-30T06 None"]);
     assert_eq!(labels("time_absolute"), ["- 03-01T00 None", "- 03-01T06 None"]);

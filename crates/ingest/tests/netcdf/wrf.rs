@@ -56,6 +56,12 @@ fn pressure_level_diagnostics_are_missing_below_the_ground() {
 }
 
 #[test]
+fn interpolated_output_is_read_as_cf_unless_it_moves() {
+    assert_right("wrf_interpolated", "t", 60);
+    assert_skipped("unread_moving", "t", &["moves"]);
+}
+
+#[test]
 fn what_cannot_be_placed_is_said() {
     assert_skipped("wrf_lambert", "T2", &["2-D"]);
     assert_skipped("wrf_lambert", "TSLB", &["soil_layers_stag"]);

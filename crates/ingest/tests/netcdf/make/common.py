@@ -39,6 +39,15 @@ def places(crs: pyproj.CRS, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, n
     return pyproj.Transformer.from_crs(crs, crs.source_crs, always_xy=True).transform(*np.meshgrid(x, y))
 
 
+def faces(masses: xr.DataArray, dimension: str) -> xr.DataArray:
+    """Values on the faces whose means are `masses`."""
+    values = [masses.isel({dimension: 0}) - 7.0]
+    for index in range(masses.sizes[dimension]):
+        values.append(2 * masses.isel({dimension: index}) - values[-1])
+    staggered = xr.concat(values, dimension).transpose(*masses.dims)
+    return staggered.rename({dimension: f"{dimension}_stag"})
+
+
 def flat(**coordinates: object) -> xr.Dataset:
     """An empty dataset on the small regular grid."""
     return xr.Dataset(coords={"lon": LON, "lat": LAT, **coordinates})

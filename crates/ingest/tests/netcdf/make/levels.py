@@ -4,7 +4,7 @@ import subprocess
 
 import numpy as np
 import xarray as xr
-from common import OUT, at_hours, flat, isobaric, marker, save, surface
+from common import OUT, at_hours, faces, flat, isobaric, marker, save, surface
 
 A_HALF, B_HALF = np.array([0.0, 9000, 14000, 6000, 0]), np.array([0.0, 0.05, 0.35, 0.75, 1])
 A, B = (A_HALF[1:] + A_HALF[:-1]) / 2, (B_HALF[1:] + B_HALF[:-1]) / 2
@@ -79,6 +79,7 @@ def write_era5() -> None:
     )
     data = data.drop_vars("PS").assign_attrs(history="by grib_to_netcdf-2.25.1")
     save(data, "era5_l137")
+    save(data.isel(lev=slice(None, None, -1)), "era5_l137_upward")
     save(data.assign_coords(lev=data.lev.copy(data=np.int32([1, 30, 60]))), "unread_ecmwf_levels")
 
 
@@ -91,6 +92,8 @@ def write_heights() -> None:
     ground = (2000 * surface(data.lon, data.lat)).assign_attrs(standard_name="surface_altitude", units="m")
     data = flat(z=("z", [10.0, 500, 3000], {"standard_name": "height", "units": "m"}))
     save(data.assign(t=marker(data.lon, data.lat, data.z + ground), orog=ground), "height_ground")
+
+    save(data.assign(t=marker(data.lon, data.lat, data.z)), "unread_groundless")
 
     # The Unified Model, as Iris writes it.
     label = {"standard_name": "atmosphere_hybrid_height_coordinate", "units": "m"}
@@ -113,7 +116,14 @@ def write_heights() -> None:
     )
     half = half.drop_attrs(deep=False).assign_attrs(standard_name="altitude", units="m")
     full = half.rolling(level1=2).mean().isel(level1=slice(1, None)).rename(level1="level")
-    save(flat().assign(t=marker(data.lon, data.lat, full), HHL=half), "model_cosmo")
+    cosmo = flat(slon=("slon", data.lon.values + 2.5, data.lon.attrs))
+    cosmo = cosmo.assign(t=marker(data.lon, data.lat, full), HHL=half)
+    cosmo["u"] = (
+        faces(cosmo.t.astype("f8").drop_vars("lon"), "lon")
+        .isel(lon_stag=slice(1, None))
+        .rename(lon_stag="slon")
+    )
+    save(cosmo, "model_cosmo")
 
     label = {
         "standard_name": "height",
@@ -137,6 +147,16 @@ def write_pressure() -> None:
     save(data.assign(other=other, t2m=data.t.isel(level=0, drop=True)), "level_sets")
     save(data.isel(level=1), "level_scalar")
     save(data.assign_coords(level=data.level.values), "unread_no_units")
+    for name, values, label in [
+        ("theta", [300.0, 315, 330], {"units": "K", "positive": "up"}),
+        ("layers", [0.33, 0.44, 0.44], {"long_name": "sigma", "axis": "Z"}),
+        (
+            "over_ground",
+            [30.0, 60, 90],
+            {"long_name": "Level at specified pressure difference from ground", "units": "hPa"},
+        ),
+    ]:
+        save(data.assign_coords(level=("level", values, label)), f"unread_{name}")
     save(data.expand_dims(wavelength=[1.0, 2.0]), "unread_dimension")
 
     labels = {
@@ -146,6 +166,7 @@ def write_pressure() -> None:
         "pv": {"units": "K m**2 kg**-1 s**-1"},
         "hus": {"units": "g/kg"},
         "uwnd": {"long_name": "4xDaily U-wind", "units": "knots"},
+        "ugrdprs": {"long_name": "** (1000 975 .. 2 1) u-component of wind [m/s] "},
         "theta": {"long_name": "Perturbation potential temperature", "units": "K"},
         "ta": {"standard_name": "air_temperature_anomaly", "units": "K"},
         "v": {"units": "Pa/s"},

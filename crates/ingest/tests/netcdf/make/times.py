@@ -31,6 +31,9 @@ def write() -> None:
     named = flat(level=LEVEL, member_id=["r1i1p1f1", "r2i1p1f1"], time=at_hours(6))
     save(filled(named, named.time.dt.hour, xr.DataArray([0, 1], dims="member_id")), "members_named")
 
+    one = isobaric(time=at_hours(6))
+    save(one.assign(t=one.t + 200).assign_attrs(realization_index=2), "members_cmip")
+
     days = flat(
         level=LEVEL, time=("time", [59.25], {"units": "days since 2020-01-01", "calendar": "360_day"})
     )

@@ -3,7 +3,7 @@
 import numpy as np
 import pyproj
 import xarray as xr
-from common import marker, places, save
+from common import faces, marker, places, save
 
 # The attributes, the same projection for PROJ, and the first point and the spacing on its plane.
 DOMAINS = {
@@ -18,15 +18,6 @@ DOMAINS = {
     "rotated": ((6, 0, 0, -10), "+proj=ob_tran +o_proj=longlat +o_lat_p=40 +lon_0=10", (-2.0, 1.0, 0.5)),
 }
 NX, NY, NZ = 6, 5, 3
-
-
-def faces(masses: xr.DataArray, dimension: str) -> xr.DataArray:
-    """Values on the faces whose means are `masses`."""
-    values = [masses.isel({dimension: 0}) - 7.0]
-    for index in range(masses.sizes[dimension]):
-        values.append(2 * masses.isel({dimension: index}) - values[-1])
-    staggered = xr.concat(values, dimension).transpose(*masses.dims)
-    return staggered.rename({dimension: f"{dimension}_stag"})
 
 
 def output(name: str) -> xr.Dataset:
@@ -81,6 +72,14 @@ def write() -> None:
     save(data.assign_attrs(MAP_PROJ=0), "wrf_idealised")
     minutes = ("Time", np.float32([0, 360]), {"units": "minutes since 2020-03-01 00:00:00"})
     save(data.drop_vars("Times").assign(XTIME=minutes).drop_attrs(deep=False), "wrf_bare")
+
+    # As wrf-python interpolates it.
+    level = xr.DataArray([850.0, 500], dims="level", attrs={"units": "hPa"})
+    mesh = data[["XLONG", "XLAT"]].assign_coords(level=level)
+    mesh.XLONG.attrs["units"], mesh.XLAT.attrs["units"] = "degree_east", "degree_north"
+    mesh["t"] = marker(mesh.XLONG, mesh.XLAT, level * 100)
+    save(mesh.isel(Time=0), "wrf_interpolated")
+    save(mesh, "unread_moving")
 
     levels = xr.DataArray(np.float32([[85000, 50000]] * 2), dims=("Time", "num_press_levels_stag"))
     values = marker(data.XLONG, data.XLAT, levels, xr.DataArray([0, 6], dims="Time"))
