@@ -15,7 +15,9 @@ import { feature, mesh } from "topojson-client";
  */
 function encode(kind, line) {
   const points = line.map((point) => point.map((degrees) => Math.round(degrees * 1000)));
-  const steps = points.flatMap(([lon, lat], n) => (n ? [lon - points[n - 1][0], lat - points[n - 1][1]] : [lon, lat]));
+  const steps = points.flatMap(([lon, lat], n) =>
+    n ? [lon - points[n - 1][0], lat - points[n - 1][1]] : [lon, lat],
+  );
   return [kind, line.length, ...steps];
 }
 

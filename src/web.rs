@@ -41,6 +41,12 @@ impl Gpu {
         self.0.check().is_err()
     }
 
+    /// Resolves when it is lost, which an idle viewer would not notice otherwise.
+    pub fn lost(&self) -> Option<Promise> {
+        let lost = js_sys::Reflect::get(self.0.device.as_webgpu()?, &"lost".into());
+        lost.ok().map(JsCast::unchecked_into)
+    }
+
     /// Resolves when it has done all that was submitted.
     pub fn finished(&self) -> Promise {
         let finished = self.0.finished();
@@ -121,6 +127,11 @@ impl Core {
     #[wasm_bindgen(js_name = waitsForGpu)]
     pub fn waits_for_gpu(&self) -> bool {
         self.viewer.waits_for_gpu()
+    }
+
+    #[wasm_bindgen(js_name = isLoaded)]
+    pub fn is_loaded(&self) -> bool {
+        self.viewer.is_loaded()
     }
 
     #[wasm_bindgen(js_name = needsDraw)]

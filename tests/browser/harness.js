@@ -1,0 +1,166 @@
+// Starts the command, a static host and Chromium for the tests of one file, and stops them after it.
+
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { createServer } from "node:http";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { createInterface } from "node:readline";
+import { after } from "node:test";
+import { fileURLToPath } from "node:url";
+import { chromium } from "playwright-core";
+
+const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+const SKYBRICK = process.env.SKYBRICK ?? join(ROOT, "target/release/skybrick");
+const SOFTWARE_WEBGPU = [
+  "--enable-unsafe-webgpu",
+  "--enable-features=Vulkan",
+  "--use-vulkan=swiftshader",
+  "--use-webgpu-adapter=swiftshader",
+  "--use-angle=swiftshader",
+  "--enable-unsafe-swiftshader",
+];
+/** A frame in software, on a busy machine, can take seconds. */
+const PATIENCE_MS = 120_000;
+
+export const STRICT_POLICY = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'";
+export const scratch = mkdtempSync(join(tmpdir(), "skybrick-"));
+
+const cleanUps = [() => rmSync(scratch, { recursive: true })];
+after(async () => {
+  for (const cleanUp of cleanUps.reverse()) await cleanUp();
+});
+
+/** The path of a real file, if it is there. */
+export const realFile = (name) => [join(ROOT, "../shared/data", name)].find(existsSync);
+
+export const skybrick = (...args) => execFileSync(SKYBRICK, args, { stdio: "pipe", encoding: "utf8" });
+
+/** Runs `serve` or `view`, and gives its URL. */
+export async function serve(...args) {
+  const env = { ...process.env, XDG_CACHE_HOME: scratch };
+  const server = spawn(SKYBRICK, [...args, "--port", "0"], { env, stdio: ["ignore", "pipe", "pipe"] });
+  cleanUps.push(() => server.kill());
+  let messages = "";
+  server.stderr.on("data", (text) => (messages += text));
+  await once(server, "spawn");
+  for await (const url of createInterface(server.stdout)) return url;
+  throw new Error(`skybrick ${args.join(" ")} ended: ${messages}`);
+}
+
+export const serveDemo = () => serve("view", "--no-open");
+
+/**
+ * Somebody else's site, under /portal/: `files` by name, and all else as `upstream` has it.
+ * It allows other origins to read it.
+ */
+export async function portal(upstream, files = {}, headers = {}) {
+  const server = createServer(async (request, response) => {
+    const name = request.url.match(/^\/portal\/(.*)/)?.[1];
+    const send = (status, type, body) =>
+      response
+        .writeHead(status, { "content-type": type, "access-control-allow-origin": "*", ...headers })
+        .end(body);
+    if (name === undefined) return send(request.url === "/favicon.ico" ? 204 : 404, "text/plain");
+    if (name in files) return send(200, "text/html", `<!doctype html><html lang="en">${files[name]}`);
+    const answer = await fetch(upstream + name);
+    send(answer.status, answer.headers.get("content-type") ?? "text/plain", await answer.bytes());
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  cleanUps.push(() => server.close().closeAllConnections());
+  return `http://127.0.0.1:${server.address().port}/portal/`;
+}
+
+let browser;
+
+function launch() {
+  const candidates = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
+  const executablePath = process.env.SKYBRICK_CHROMIUM ?? candidates.find(existsSync);
+  if (!executablePath) throw new Error("put chromium on PATH, or name it in SKYBRICK_CHROMIUM");
+  cleanUps.push(async () => (await browser).close());
+  return chromium.launch({ executablePath, args: SOFTWARE_WEBGPU });
+}
+
+/** Runs in the page: gives the tests `viewer`, and counts what reaches WebGPU. */
+function instrument() {
+  Object.defineProperty(window, "viewer", { get: () => document.querySelector("skybrick-viewer") });
+  window.failureOf = (promise) =>
+    promise.then(
+      () => "none",
+      (error) => error instanceof Error && error.code,
+    );
+  window.gpu = { devices: [], frames: 0, textures: new Set() };
+  const watch = (prototype, name, note) => {
+    const original = prototype[name];
+    prototype[name] = function (...args) {
+      const result = original.apply(this, args);
+      note(result, this);
+      return result;
+    };
+  };
+  watch(GPUAdapter.prototype, "requestDevice", async (device) => gpu.devices.push(await device));
+  watch(GPUCanvasContext.prototype, "getCurrentTexture", () => gpu.frames++);
+  watch(GPUDevice.prototype, "createTexture", (texture) => gpu.textures.add(texture));
+  watch(GPUTexture.prototype, "destroy", (_, texture) => gpu.textures.delete(texture));
+}
+
+/**
+ * Opens a page for the length of a test, which fails on any uncaught error or breach of the page's policy.
+ * `before` may set the page up.
+ */
+export async function open(test, url, { before, ...options } = {}) {
+  browser ??= launch();
+  const context = await (await browser).newContext({ viewport: { width: 400, height: 300 }, ...options });
+  context.setDefaultTimeout(PATIENCE_MS);
+  const page = await context.newPage();
+  const faults = [];
+  page.on("pageerror", (error) => faults.push(error.stack));
+  page.on(
+    "console",
+    (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()),
+  );
+  test.after(async () => {
+    await context.close();
+    if (faults.length) throw new Error(faults.join("\n"));
+  });
+  await page.addInitScript(instrument);
+  await before?.(page);
+  await page.goto(url);
+  return page;
+}
+
+/** The scene, once it is on screen. */
+export const settledScene = (page) => page.evaluate(() => viewer.settled().then(() => viewer.scene));
+
+/** What is drawn at a lattice of pixels, each with the exact value there. */
+export const survey = (page, side = 7) =>
+  page.evaluate(async (side) => {
+    const { layers } = await viewer.settled().then(() => viewer.scene);
+    const look = async (n) => {
+      const x = Math.round(viewer.clientWidth * (0.15 + (0.7 * ((n % side) + 0.5)) / side));
+      const y = Math.round(viewer.clientHeight * (0.15 + (0.7 * (Math.floor(n / side) + 0.5)) / side));
+      const hit = await viewer.pick(x, y);
+      if (!hit) return [];
+      const { layer, value, ...place } = hit;
+      return { x, y, ...hit, exact: await viewer.probe(layers[layer].variable, place) };
+    };
+    return (await Promise.all(Array.from({ length: side * side }, (_, n) => look(n)))).flat();
+  }, side);
+
+/** The mean difference of two PNG files' channels, from 0 to 255. */
+export const difference = (page, ...images) =>
+  page.evaluate(
+    async (images) => {
+      const pixels = async (bytes) => {
+        const image = await createImageBitmap(new Blob([new Uint8Array(bytes)]));
+        const context = new OffscreenCanvas(image.width, image.height).getContext("2d");
+        context.drawImage(image, 0, 0);
+        return context.getImageData(0, 0, image.width, image.height).data;
+      };
+      const [a, b] = await Promise.all(images.map(pixels));
+      if (a.length !== b.length) throw new Error("the images differ in size");
+      return a.reduce((sum, channel, n) => sum + Math.abs(channel - b[n]), 0) / (0.75 * a.length);
+    },
+    images.map((image) => [...(typeof image === "string" ? readFileSync(image) : image)]),
+  );

@@ -1,0 +1,138 @@
+// The shapes of the JSON that src/web.rs takes and gives. docs/viewer.md explains the scene.
+
+export type Pair = [number, number];
+export type Axis = "pressure" | "height";
+export type LayerType = "isosurface" | "volume" | "slice";
+export type SliceAxis = "level" | "lon" | "lat";
+
+export interface Layer {
+  type: LayerType;
+  variable?: string;
+  dataset?: string;
+  member?: number;
+  hidden?: boolean;
+  clip?: { level: Pair };
+  value?: number;
+  color?: string;
+  opacity?: number | Pair[];
+  palette?: string;
+  range?: Pair;
+  axis?: SliceAxis;
+  at?: number;
+}
+
+export interface Scene {
+  version?: number;
+  time?: string;
+  member?: number;
+  vertical?: { axis?: Axis; range?: Pair; exaggeration?: number };
+  camera?: {
+    lon?: number;
+    lat?: number;
+    level?: number;
+    distance_km?: number;
+    heading?: number;
+    pitch?: number;
+  };
+  map?: boolean;
+  shadows?: boolean;
+  datasets?: Record<string, string>;
+  layers?: Layer[];
+}
+
+/** A scene while the controls edit it: its parts are there, and Rust refills what is deleted from them. */
+export type Draft = Scene & Required<Pick<Scene, "vertical" | "camera" | "layers">>;
+
+export interface Place {
+  lon: number;
+  lat: number;
+  pressure_hpa?: number;
+  height_m?: number;
+}
+
+export interface Hit extends Place {
+  layer: number;
+  value: number;
+}
+
+export interface Problem {
+  code: string;
+  message: string;
+}
+
+export interface LayerStatus {
+  layer: Layer;
+  long_name: string;
+  units: string;
+  range: Pair | null;
+  problem: Problem | null;
+}
+
+export interface Status {
+  state: "loading" | "settled" | "failed";
+  error: Problem | null;
+  notices: Problem[];
+  pending: number;
+  full_resolution: boolean;
+  time: string | null;
+  run: string | null;
+  member: number;
+  layers: LayerStatus[];
+  gpu_bytes: number;
+}
+
+export interface Variable {
+  name: string;
+  long_name: string;
+  units: string;
+  standard_name?: string;
+  axis: Axis;
+}
+
+export interface Manifest {
+  title: string;
+  times: string[];
+  members: number[];
+  variables: Variable[];
+}
+
+export interface Histogram {
+  range: Pair;
+  counts: number[];
+}
+
+export interface Label {
+  text: string;
+  at: Pair;
+  align: "centre" | "end";
+  faint: boolean;
+}
+
+export interface Screen {
+  size: Pair;
+  pixel_ratio: number;
+  theme: "light" | "dark";
+}
+
+export interface Wanted {
+  url: string;
+  resource: "manifest" | "index" | "brick" | "map";
+  id: string;
+}
+
+export type Gesture =
+  { orbit: { by: Pair } } | { pan: { from: Pair; to: Pair } } | { zoom: { factor: number; at: Pair } };
+
+/** What the controls are drawn from. */
+export interface View {
+  scene: Draft;
+  manifest: Manifest;
+  /** Of the last frame, so that no picture stands under the wrong label. */
+  shown: Status;
+}
+
+/** A piece of the page. Its nodes are built once and updated in place, so that a drag or the focus survives. */
+export interface Part<T = View> {
+  node: HTMLElement;
+  update(state: T): void;
+}

@@ -1,0 +1,129 @@
+// Lays out the picture, the controls and the messages, and connects them to a driver.
+
+/** @import { Driver } from "../driver.js" */
+/** @import { Draft, Problem } from "../types.js" */
+/** @import { Edit } from "./layer.js" */
+import { text } from "../strings.js";
+import { axisLabels, legends, title } from "./captions.js";
+import { button, h, listOf, setText } from "./dom.js";
+import { sentence } from "./format.js";
+import { followGestures } from "./gestures.js";
+import { panel } from "./panel.js";
+import { readout } from "./readout.js";
+import { timeline } from "./timeline.js";
+
+/** In a narrower element the panel starts closed. */
+const WIDE_PIXELS = 900;
+const COPIED_MS = 2000;
+
+export class Page {
+  canvas = h("canvas", { tabIndex: 0, role: "application", ariaLabel: text.picture });
+  node = h("div", "page", this.canvas);
+
+  #host;
+  #cause = h("p");
+  #failure;
+  #toastText = h("span");
+  #toast = h("div", { className: "notice toast glass", hidden: true }, this.#toastText);
+  #toastEnd = 0;
+
+  /** @param {HTMLElement & { link(): string }} host @param {() => void} retry */
+  constructor(host, retry) {
+    this.#host = host;
+    const content = [h("b", "", text.failed), this.#cause, button("reset", text.retry, retry, text.retry)];
+    this.#failure = h("div", { className: "failure glass", role: "alert", hidden: true }, ...content);
+    this.#toast.append(button("close", text.dismiss, () => this.#say("")));
+    this.node.append(this.#failure);
+  }
+
+  /** @param {Problem | null} error */
+  fail(error) {
+    this.#failure.hidden = !error;
+    setText(this.#cause, sentence(error?.message ?? ""));
+  }
+
+  /** Shows and returns what `action` throws. @param {() => unknown} action */
+  attempt(action) {
+    try {
+      action();
+    } catch (error) {
+      this.#say(/** @type {Error} */ (error).message);
+      return error;
+    }
+  }
+
+  /** Returns the function that brings the page up to date. @param {Driver} driver @param {AbortSignal} signal */
+  attach(driver, signal) {
+    /** @type {Edit} */
+    const edit = (change, isDragged) => {
+      this.#say("");
+      return !this.attempt(() => {
+        const scene = /** @type {Draft} */ ({ layers: [], ...driver.scene });
+        change(scene);
+        driver.scene = scene;
+        if (isDragged) driver.hurry();
+      });
+    };
+    const ownsWheel = () => this.#host.hasAttribute("fill-window") || this.canvas.matches(":focus");
+    followGestures(this.canvas, driver, ownsWheel);
+    this.node.onpointerdown = ({ target }) =>
+      driver.hold(target instanceof Element && !!target.closest("canvas, .plot, [type=range]"));
+    for (const end of ["pointerup", "pointercancel", "blur"]) {
+      addEventListener(end, () => driver.hold(false), { signal });
+    }
+
+    const [labels, hover] = [axisLabels(), readout(this.canvas, driver, signal)];
+    const [heading, keys, times] = [title(), legends(), timeline(driver, edit, signal)];
+    const layers = panel(driver, edit, this.#host.clientWidth >= WIDE_PIXELS);
+    const tools = h(
+      "div",
+      "tools glass",
+      button("reset", text.resetView, () => edit((scene) => (scene.camera = {}))),
+      button("link", text.copyLink, () => this.#copyLink()),
+    );
+    const [mark, notices] = [h("div", "mark"), h("div")];
+    const setNotices = listOf(notices, (/** @type {Problem} */ { message }) =>
+      h("div", "notice glass", sentence(message)),
+    );
+    const messages = h("div", { className: "messages", role: "status" }, notices, this.#toast);
+    const side = h("div", "side", h("div", "menu", tools, layers.node), keys.node);
+    const overlay = h("div", "overlay", h("div", "head", heading.node, mark), side, messages, times.node);
+    this.canvas.after(labels.node, overlay, hover.node);
+
+    return () => {
+      const { status, shown, manifest, scene } = driver;
+      const isLoading = status.state === "loading" && !driver.hurried;
+      const isReduced = status.state === "settled" && !status.full_resolution;
+      setText(mark, isLoading ? (shown ? text.refining : text.loading) : isReduced ? text.reduced : "");
+      mark.classList.toggle("busy", isLoading);
+      this.node.classList.toggle("empty", !shown);
+      this.fail(status.error);
+      setNotices(status.notices);
+      labels.update(driver.labels);
+      hover.update();
+      if (!(manifest && shown && scene.layers)) return;
+      const view = { scene: /** @type {Draft} */ (scene), manifest, shown };
+      for (const part of [heading, keys, layers, times]) part.update(view);
+    };
+  }
+
+  /** @param {string} message */
+  #say(message) {
+    clearTimeout(this.#toastEnd);
+    this.#toast.hidden = !message;
+    setText(this.#toastText, URL.canParse(message) ? message : sentence(message));
+  }
+
+  async #copyLink() {
+    const link = this.#host.link();
+    try {
+      await navigator.clipboard.writeText(link);
+      this.#say(text.copied);
+      this.#toastEnd = setTimeout(() => this.#say(""), COPIED_MS);
+    } catch {
+      // An iframe may lack the permission; the link can then be copied by hand.
+      this.#say(link);
+      getSelection()?.selectAllChildren(this.#toastText);
+    }
+  }
+}
