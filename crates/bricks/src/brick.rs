@@ -13,6 +13,11 @@ pub fn brick_counts(shape: [usize; 3]) -> [usize; 3] {
     std::array::from_fn(|axis| shape[axis].div_ceil(BRICK_SHAPE[axis]))
 }
 
+/// The shape of the brick that is number `at` along each axis of an array of `shape`.
+pub fn brick_shape(shape: [usize; 3], at: [usize; 3]) -> [usize; 3] {
+    std::array::from_fn(|axis| BRICK_SHAPE[axis].min(shape[axis] - at[axis] * BRICK_SHAPE[axis]))
+}
+
 /// Quantised values, x fastest.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Brick {

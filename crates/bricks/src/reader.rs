@@ -5,7 +5,8 @@ use std::{collections::BTreeMap, ops::Range, sync::Arc};
 use skybrick_field::{Column, Columns, Grid, Missing, Place, VerticalAxis, sample};
 
 use crate::{
-    Array, BRICK_SHAPE, Brick, BrickList, Error, FieldIndex, Kind, ObjectId, Scale, Store, Wait, brick_counts,
+    Array, BRICK_SHAPE, Brick, BrickList, Error, FieldIndex, Kind, ObjectId, Scale, Store, Wait,
+    brick_counts, brick_shape,
 };
 
 /// A part of a field at one tier.
@@ -75,9 +76,11 @@ impl LoadedArray {
             let index = (at[2] * counts[1] + at[1]) * counts[0] + at[0];
             let id = list.bricks[index].0;
             let brick = store.get::<Brick>(id)?;
-            let expected =
-                [0, 1, 2].map(|axis| BRICK_SHAPE[axis].min(shape[axis] - at[axis] * BRICK_SHAPE[axis]));
-            if brick.shape == expected { Ok((index, (id, brick))) } else { Err(misfit().into()) }
+            if brick.shape == brick_shape(shape, at) {
+                Ok((index, (id, brick)))
+            } else {
+                Err(misfit().into())
+            }
         };
         // Asking for all before looking at any lets them be fetched together.
         let asked: Vec<Result<_, Wait>> =

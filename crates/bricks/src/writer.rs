@@ -8,7 +8,7 @@ use skybrick_field::{Grid, Plane};
 
 use crate::{
     Array, BRICK_SHAPE, Brick, BrickEntry, BrickList, Kind, MISSING_CODE, ObjectId, Precision, Scale,
-    brick_counts, tier_count,
+    brick_counts, brick_shape, tier_count,
 };
 
 /// Where objects go. The same object may be put more than once.
@@ -93,14 +93,17 @@ impl<'a, S: Sink> ArrayWriter<'a, S> {
         let entry = |index: usize| {
             let at = [index % across, index / across];
             let [x, y] = [0, 1].map(|axis| at[axis] * BRICK_SHAPE[axis]);
-            let brick =
-                self.cut(slab, stride, [x, y], [BRICK_SHAPE[0].min(nx - x), BRICK_SHAPE[1].min(ny - y)]);
+            let mut brick =
+                self.cut(slab, stride, [x, y], brick_shape([nx, ny, slab.len()], [at[0], at[1], 0]));
+            if stride > 1 && self.precision == Precision::Values {
+                drop_noise(&mut brick);
+            }
             Ok(BrickEntry(self.sink.put(Kind::Brick, &brick.encode())?, bounds(at, &brick)))
         };
         (0..across * down).into_par_iter().map(entry).collect()
     }
 
-    fn cut(&self, slab: &[Level], stride: usize, [x, y]: [usize; 2], [nx, ny]: [usize; 2]) -> Brick {
+    fn cut(&self, slab: &[Level], stride: usize, [x, y]: [usize; 2], [nx, ny, _]: [usize; 3]) -> Brick {
         let width = self.grid.x.count();
         let mut codes = Vec::with_capacity(nx * ny * slab.len());
         if self.grid.row_lengths.is_some() {
@@ -139,14 +142,40 @@ impl<'a, S: Sink> ArrayWriter<'a, S> {
     }
 }
 
+/// Rounds the codes of a coarse brick where neighbours differ so much that their last bits say
+/// nothing: by at most 1/16 of the mean difference, which is far less than thinning has cost.
+fn drop_noise(brick: &mut Brick) {
+    const MAX_GRAIN: u32 = 16;
+    let [nx, ny, _] = brick.shape;
+    let mean_difference = |level: &[u16]| {
+        let (mut sum, mut count) = (0, 0);
+        for row in level.chunks_exact(nx).step_by(4) {
+            for (&a, &b) in row.iter().zip(&row[1..]) {
+                let is_known = u32::from(a != MISSING_CODE && b != MISSING_CODE);
+                (sum, count) = (sum + is_known * u32::from(a.abs_diff(b)), count + is_known);
+            }
+        }
+        sum / count.max(1)
+    };
+    let smoothest = brick.codes.chunks_exact(nx * ny).map(mean_difference).min().unwrap_or(0);
+    let grain: u16 = 1 << (smoothest / 8).clamp(1, MAX_GRAIN).ilog2();
+    for level in brick.codes.chunks_exact_mut(nx * ny).filter(|_| grain > 1) {
+        let Some([low, high]) = code_range(level) else { continue };
+        let round = |code: u16| (code.saturating_add(grain / 2) & !(grain - 1)).max(low).min(high);
+        level.iter_mut().for_each(|code| *code = if *code == MISSING_CODE { *code } else { round(*code) });
+    }
+}
+
+fn code_range(codes: &[u16]) -> Option<[u16; 2]> {
+    let low = codes.iter().copied().fold(MISSING_CODE, u16::min);
+    // Adding one wraps the missing code round to the bottom.
+    let high = codes.iter().map(|code| code.wrapping_add(1)).fold(0, u16::max).checked_sub(1)?;
+    Some([low, high])
+}
+
 fn bounds(brick: &Brick, slab: &[Level]) -> Option<[f32; 2]> {
     let of_level = |(codes, level): (&[u16], &Level)| {
-        let low = codes.iter().copied().fold(MISSING_CODE, u16::min);
-        if low == MISSING_CODE {
-            return None;
-        }
-        // Adding one wraps the missing code round to the bottom.
-        let high = codes.iter().map(|code| code.wrapping_add(1)).fold(0, u16::max) - 1;
+        let [low, high] = code_range(codes)?;
         let scale = level.scale?;
         Some(
             [(scale.decode(low) as f32).next_down(), (scale.decode(high) as f32).next_up()]

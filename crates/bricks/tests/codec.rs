@@ -129,6 +129,12 @@ fn coarsely_packed_values_keep_their_own_step() {
 #[derive(Default)]
 struct Memory(Mutex<BTreeMap<String, Vec<u8>>>);
 
+impl Memory {
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        self.0.lock().unwrap().get(path).cloned().ok_or(io::ErrorKind::NotFound.into())
+    }
+}
+
 impl Sink for Memory {
     fn write(&self, path: &str, bytes: &[u8]) -> io::Result<()> {
         self.0.lock().unwrap().insert(path.into(), bytes.into());
@@ -136,23 +142,51 @@ impl Sink for Memory {
     }
 }
 
-#[test]
-fn tiers_keep_every_nth_point_and_their_bounds_hide_no_core() {
-    let ([nx, ny, nz], core) = ([150, 67, 18], [131, 65, 17]);
+/// `value` is in whole numbers, of column, row and level.
+fn write(memory: &Memory, [nx, ny, nz]: [usize; 3], value: impl Fn([usize; 3]) -> f32) -> Arc<FieldIndex> {
     let [x, y] = [nx, ny].map(|count| Axis::Regular { start: 0.0, step: 1.0, count });
     let grid = Grid::new(Projection::LonLat, Earth::sphere(6e6), x, y);
-    let value = |at: [usize; 3]| if at == core { 4000.0 } else { (at[0] + 2 * at[1] + 3 * at[2]) as f32 };
     let plane =
         |k| Plane { values: (0..nx * ny).map(|at| value([at % nx, at / nx, k])).collect(), step: Some(1.0) };
-    let memory = Memory::default();
-    let mut writer = ArrayWriter::new(&memory, &grid, Precision::Values);
+    let mut writer = ArrayWriter::new(memory, &grid, Precision::Values);
     writer.push(&(0..nz).map(plane).collect::<Vec<_>>()).unwrap();
     let (values, levels) =
         (writer.finish().unwrap(), Levels::Height { m: (0..nz).map(|k| k as f64).collect() });
-    let field = Arc::new(FieldIndex { grid, levels, values, coordinate: None, ground: None });
+    Arc::new(FieldIndex { grid, levels, values, coordinate: None, ground: None })
+}
+
+#[test]
+fn a_rough_field_is_exact_at_full_resolution_and_rounded_a_little_above() {
+    let value = |[i, j, k]: [usize; 3]| match Rng::with_seed((i + 128 * (j + 128 * k)) as u64).u16(..3000) {
+        ..100 => f32::NAN,
+        code => f32::from(code),
+    };
+    let memory = Memory::default();
+    let field = write(&memory, [128, 128, 2], value);
+    for (tier, within) in [(0, 0.0), (1, 8.0)] {
+        let (read, region) = (|path: &str| memory.read(path), Region::around(tier, [[0, 0]], 0..2));
+        let loaded =
+            Store::default().resolve(read, |store| LoadedField::load(store, &field, region.clone())).unwrap();
+        for [i, j] in (0..64 * 64).map(|at| [at % 64, at / 64]) {
+            let (got, expected) = (loaded.values.at([i, j], 1), f64::from(value([i << tier, j << tier, 1])));
+            assert!(if expected.is_nan() {
+                got.is_nan()
+            } else {
+                (got - expected).abs() <= within && got < 3000.0
+            });
+        }
+    }
+}
+
+#[test]
+fn tiers_keep_every_nth_point_and_their_bounds_hide_no_core() {
+    let ([nx, ny, nz], core) = ([150, 67, 18], [131, 65, 17]);
+    let value = |at: [usize; 3]| if at == core { 4000.0 } else { (at[0] + 2 * at[1] + 3 * at[2]) as f32 };
+    let memory = Memory::default();
+    let field = write(&memory, [nx, ny, nz], value);
     assert_eq!(field.values.tiers.len(), 3);
 
-    let read = |path: &str| Ok(memory.0.lock().unwrap()[path].clone());
+    let read = |path: &str| memory.read(path);
     for (tier, &list) in field.values.tiers.iter().enumerate() {
         let columns: Vec<_> = (0..ny.div_ceil(1 << tier))
             .flat_map(|j| (0..nx.div_ceil(1 << tier)).map(move |i| [i, j]))

@@ -1,16 +1,12 @@
-//! Lazy planes into stored arrays, and stored arrays into lazy planes.
+//! Writes lazy planes as arrays, each recipe once.
 
 use std::{
     collections::BTreeMap,
-    ops::Range,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Mutex, MutexGuard, PoisonError},
 };
 
-use rayon::prelude::*;
-use skybrick_bricks::{
-    Array, ArrayWriter, BRICK_SHAPE, Brick, BrickList, Kind, ObjectId, Precision, brick_counts,
-};
-use skybrick_field::{Grid, Plane};
+use skybrick_bricks::{Array, ArrayWriter, BRICK_SHAPE, ObjectId, Precision};
+use skybrick_field::Grid;
 use skybrick_ingest::{
     Quantity,
     assemble::{Label, Part, Planes},
@@ -99,73 +95,4 @@ impl Arrays {
         }
         self.folder.save(&writer.finish().map_err(cannot_write)?)
     }
-
-    /// A stored part as a lazy one, and whether it has any value.
-    pub(crate) fn load(&self, stored: &StoredPart, origin: Arc<str>) -> Result<(Part, bool), Error> {
-        let array: Array = self.folder.get_json(stored.array)?;
-        let (count, has_values) = (array.scales.len(), has_values(&array));
-        if count == 0
-            || count != stored.label.levels.len()
-            || array.tiers.is_empty()
-            || stored.label.grid.check().is_err()
-        {
-            return Err(misfit(&self.folder, stored.array));
-        }
-        let (folder, grid) = (self.folder.clone(), stored.label.grid.clone());
-        let read = move |levels| {
-            read_levels(&folder, &array, &grid, levels)
-                .map_err(|cause| skybrick_ingest::Error::Damaged(cause.to_string()))
-        };
-        let planes = Planes::stored(&stored.array.to_string(), count, Arc::new(read));
-        Ok((Part { label: stored.label.clone(), planes, origin }, has_values))
-    }
-}
-
-fn misfit(folder: &Folder, id: ObjectId) -> Error {
-    let cause = "it does not fit its grid and levels".into();
-    folder.damaged(skybrick_bricks::Error::Damaged { path: id.path(Kind::Json), cause })
-}
-
-/// The planes keep their step, so that writing them again gives the same codes.
-fn read_levels(
-    folder: &Folder,
-    array: &Array,
-    grid: &Grid,
-    levels: Range<usize>,
-) -> Result<Vec<Plane>, Error> {
-    let ([nx, ny], [_, rows, depth]) = (grid.shape(), BRICK_SHAPE);
-    let shape = [nx, ny, array.scales.len()];
-    let [across, down, slabs] = brick_counts(shape);
-    let list = folder.get::<BrickList>(array.tiers[0])?;
-    if list.bricks.len() != across * down * slabs {
-        return Err(misfit(folder, array.tiers[0]));
-    }
-    let mut planes = Vec::with_capacity(levels.len());
-    for slab in levels.start / depth..levels.end.div_ceil(depth) {
-        let load = |index: usize| {
-            let brick = folder.get::<Brick>(list.bricks[slab * across * down + index].0)?;
-            let at = [index % across, index / across, slab];
-            let fits = (0..3).all(|axis| {
-                brick.shape[axis] == BRICK_SHAPE[axis].min(shape[axis] - at[axis] * BRICK_SHAPE[axis])
-            });
-            if fits { Ok(brick) } else { Err(misfit(folder, array.tiers[0])) }
-        };
-        let bricks: Vec<Arc<Brick>> =
-            (0..across * down).into_par_iter().map(load).collect::<Result<_, _>>()?;
-        let plane = |level: usize| {
-            let Some(scale) = array.scales[level] else { return vec![f32::NAN; nx * ny].into() };
-            let mut values = Vec::with_capacity(nx * ny);
-            for j in 0..ny {
-                for brick in &bricks[j / rows * across..][..across] {
-                    let [width, height, _] = brick.shape;
-                    let codes = &brick.codes[(level % depth * height + j % rows) * width..][..width];
-                    values.extend(codes.iter().map(|&code| scale.decode(code) as f32));
-                }
-            }
-            Plane { values, step: Some(scale.step) }
-        };
-        let inside = levels.start.max(slab * depth)..levels.end.min((slab + 1) * depth);
-        planes.par_extend(inside.into_par_iter().map(plane));
-    }
-    Ok(planes)
 }

@@ -15,6 +15,7 @@ mod folder;
 mod ledger;
 mod link;
 mod listing;
+mod stored;
 mod sweep;
 mod workers;
 

@@ -16,7 +16,7 @@ use crate::{
     arrays::{Arrays, Made, has_values, precision},
     ledger::{Ledger, Step, StepKey, StoredPart, step_key},
     listing::{self, Listed},
-    workers,
+    stored, workers,
 };
 
 pub(crate) struct Job {
@@ -94,8 +94,9 @@ impl Job {
     ) -> Result<Merged, Error> {
         let held = step.parts.iter().map(|part| (part, DATASET.into()));
         let all = held.chain(arrivals.iter().map(|(part, origin)| (part, origin.clone())));
-        let parts =
-            all.map(|(part, origin)| Ok(arrays.load(part, origin)?.0)).collect::<Result<_, Error>>()?;
+        let parts = all
+            .map(|(part, origin)| Ok(stored::load(&arrays.folder, part, origin)?.0))
+            .collect::<Result<_, Error>>()?;
         let (parts, origins) = store_gathered(arrays, parts, &[])?;
         Ok((Step { parts, wanted: step.wanted.union(self.wanted.clone()), made: step.made }, origins))
     }
@@ -154,7 +155,11 @@ impl Linker<'_> {
     /// Each part with whether it has any value.
     fn load(&self, parts: &[StoredPart], origins: &[Arc<str>]) -> Result<Vec<(Part, bool)>, Error> {
         let origin = |at: usize| origins.get(at).cloned().unwrap_or_else(|| DATASET.into());
-        parts.iter().enumerate().map(|(at, part)| self.arrays.load(part, origin(at))).collect()
+        parts
+            .iter()
+            .enumerate()
+            .map(|(at, part)| stored::load(&self.arrays.folder, part, origin(at)))
+            .collect()
     }
 
     fn load_present(&self, parts: &[StoredPart], origins: &[Arc<str>]) -> Result<Vec<Part>, Error> {
