@@ -134,7 +134,7 @@ impl Mesh {
     fn cone(&self, earth: Earth) -> Option<Projection> {
         let [east, north] = self.shape.map(|side| side - 1);
         let corners = [[0, 0], [east, 0], [0, north], [east, north]].map(|corner| self.at(corner));
-        let middle_lon = self.at([east / 2, north / 2])[0];
+        let [middle_lon, middle_lat] = self.at([east / 2, north / 2]);
         let sides = |projection: Projection| {
             let [a, b, c, d] = corners.map(|corner| projection.forward(earth, corner));
             [[c[0] - a[0], c[1] - a[1]], [d[0] - b[0], d[1] - b[1]]]
@@ -151,7 +151,7 @@ impl Mesh {
             (left[0] * right[1] - left[1] * right[0]).atan2(left[0] * right[0] + left[1] * right[1])
         };
         // The side columns turn steadily with the cone's opening, and are parallel on the right one.
-        let pole = 90f64.copysign(corners.iter().map(|corner| corner[1]).sum());
+        let pole = 90f64.copysign(middle_lat);
         let (mut flat, mut steep) = (pole / 1000.0, pole);
         if splay(pole).abs() > 1e-5 {
             for _ in 0..50 {
@@ -159,10 +159,10 @@ impl Mesh {
                 *(if splay(lat) * splay(flat) > 0.0 { &mut flat } else { &mut steep }) = lat;
             }
         }
-        let [left, right] = sides(cone(steep, middle_lon));
-        let [x, y] = [left[0] + right[0], left[1] + right[1]];
-        // On a polar plane either end of a column may be up: take the file's. On a cone it is the north.
-        let tilt = if steep.abs() > 89.5 { x.atan2(y) } else { (x / y).atan() };
+        let [first, last] = [0, 1].map(|corner| cone(steep, middle_lon).forward(earth, corners[corner]));
+        let [x, y] = [last[0] - first[0], last[1] - first[1]];
+        // On a polar plane a row may run any way, and is taken to run along x. On a cone, x is eastward.
+        let tilt = if steep.abs() > 89.5 { (-y).atan2(x) } else { (-y / x).atan() };
         let central_lon = wrap_degrees(middle_lon - tilt.to_degrees() / steep.to_radians().sin());
         central_lon.is_finite().then(|| cone(steep, central_lon))
     }

@@ -116,7 +116,9 @@ fn locate(
 
     let last = places[0].dimensions.len() - 1;
     let along = |axis: &Arc<Variable>| places[0].axis_of(&axis.dimensions[0].name);
-    let horizontal = axes.and_then(|[x, y]| Some([along(x)?, along(y)?])).unwrap_or([last, last - 1]);
+    let is_x_first = Role::by_name(&places[0].dimensions[last - 1].name.to_lowercase()) == Some(Role::X);
+    let by_order = if is_x_first { [last - 1, last] } else { [last, last - 1] };
+    let horizontal = axes.and_then(|[x, y]| Some([along(x)?, along(y)?])).unwrap_or(by_order);
     let mesh_at = |at: Vec<usize>| {
         Mesh::read(places.map(|own| Planes {
             variable: own.clone(),
@@ -155,6 +157,7 @@ fn from_axes([x, y]: Pair, mapping: Option<&Mapping>) -> Result<Option<Horizonta
         mapping.map(|own| own.projection).filter(|own| matches!(own, Projection::RotatedPole { .. }));
     // Rotated axes are often labelled "degrees_east" too, while a regridded file may keep its old mapping.
     let is_geographic = Role::of(x) == Some(Role::Longitude)
+        && x.name != "rlon"
         && (rotated.is_none()
             || x.standard_name() == "longitude"
             || Role::by_name(&x.name) == Some(Role::Longitude));

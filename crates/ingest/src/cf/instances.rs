@@ -3,7 +3,7 @@
 use skybrick_field::Time;
 
 use super::{
-    calendar::Instants,
+    calendar::{Instants, counts_from_a_date},
     role::{Coordinates, Role},
     units,
 };
@@ -47,7 +47,11 @@ impl<'a> Labels<'a> {
         let is_label = |own: &&Variable| horizontal.iter().all(|name| own.axis_of(name).is_none());
         let all = |role| coordinates.with(role).map(|own| &**own).filter(is_label);
         // Of several times, the one over most dimensions is the valid time.
-        let mut times: Vec<_> = all(Role::Time).collect();
+        // A lone time that is no date says nothing, and is not needed to tell stacks apart.
+        let is_needed = |own: &&Variable| {
+            counts_from_a_date(own.units()) || own.dimensions.iter().any(|along| along.len > 1)
+        };
+        let mut times: Vec<_> = all(Role::Time).filter(is_needed).collect();
         times.sort_by_key(|own| (own.name != "valid_time", usize::MAX - own.dimensions.len()));
         let member = all(Role::Member).find(|own| own.is_numeric() && own.dimensions.len() < 2);
         let names_members = |name: &str| Role::by_name(&name.to_lowercase()) == Some(Role::Member);

@@ -6,7 +6,9 @@ use std::{fmt::Display, fs, ops::Range, path::Path, sync::Arc};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Map, Value};
 use zarrs::{
-    array::{ArrayShardedExt, ArraySubset, CodecOptions, DataType, ElementOwned, data_type},
+    array::{
+        ArrayBytes, ArrayError, ArrayShardedExt, ArraySubset, CodecOptions, DataType, ElementOwned, data_type,
+    },
     filesystem::FilesystemStore,
 };
 
@@ -81,7 +83,8 @@ impl Node {
             names.and_then(|names| serde_json::from_value(names.clone()).ok()).unwrap_or_default();
 
         let unread = |error: &dyn Display| format!("a Zarr array that is not read: {error}");
-        let metadata = serde_json::from_value(self.metadata.into()).map_err(|error| unread(&error))?;
+        let metadata =
+            serde_json::from_value(text_as_bytes(self.metadata).into()).map_err(|error| unread(&error))?;
         let array = zarrs::array::Array::new_with_metadata(store.clone(), &format!("/{name}"), metadata);
         let array = array.map_err(|error| unread(&error))?;
         if names.len() != array.dimensionality() {
@@ -106,6 +109,23 @@ impl Node {
             Stored { name: name.into(), array, chunk_shape, read },
         ))
     }
+}
+
+/// NumPy's strings of a fixed width are not all known to `zarrs`, so they are read as raw bytes.
+fn text_as_bytes(mut metadata: Object) -> Object {
+    let dtype = metadata.get("dtype").and_then(Value::as_str).unwrap_or("");
+    let width = |code, bytes_each| dtype.strip_prefix(code)?.parse::<u16>().ok()?.checked_mul(bytes_each);
+    let in_version_2 = width("|S", 1).or(width("<U", 4)).map(|bytes| ("dtype", format!("|V{bytes}"), bytes));
+    let in_version_3 = || {
+        let bytes =
+            u16::try_from(metadata.get("data_type")?.pointer("/configuration/length_bytes")?.as_u64()?)
+                .ok()?;
+        Some(("data_type", format!("r{}", 8 * u32::from(bytes)), bytes))
+    };
+    if let Some((key, raw, bytes)) = in_version_2.or_else(in_version_3) {
+        metadata.extend([(key.into(), raw.into()), ("fill_value".into(), vec![0; bytes.into()].into())]);
+    }
+    metadata
 }
 
 /// Python writes `NaN` and `Infinity` bare, which JSON5 allows and JSON does not.
@@ -173,10 +193,11 @@ impl Stored {
         let options = CodecOptions::default().with_concurrent_target(1);
         let stored =
             self.array.retrieve_array_subset_opt::<Vec<T>>(&ArraySubset::new_with_ranges(&ranges), &options);
-        let stored = stored.map_err(|error| {
-            Error::Damaged(format!("the values of {} at {ranges:?} cannot be read: {error}", self.name))
-        })?;
-        Ok(stored.into_iter().map(widen).collect())
+        Ok(stored.map_err(|error| self.unreadable(error))?.into_iter().map(widen).collect())
+    }
+
+    fn unreadable(&self, error: ArrayError) -> Error {
+        Error::Damaged(format!("the values of {} cannot be read: {error}", self.name))
     }
 
     fn singles<T: ElementOwned + Into<f32>>(&self, ranges: &[Range<usize>]) -> Result<Numbers, Error> {
@@ -193,10 +214,15 @@ impl Array for Stored {
         (self.read)(self, ranges)
     }
 
-    /// Only WRF's `Times` are asked for, which xarray stores in ways that `zarrs` does not all read.
-    /// Without them, `XTIME` serves.
+    /// Zero bytes are dropped, which also makes ASCII of UTF-32.
     fn strings(&self) -> Result<Vec<String>, Error> {
-        Ok(self.array.retrieve_array_subset(&self.array.subset_all()).unwrap_or_default())
+        let (all, unreadable) = (self.array.subset_all(), |error| self.unreadable(error));
+        let Some(width) = self.array.data_type().fixed_size() else {
+            return self.array.retrieve_array_subset(&all).map_err(unreadable);
+        };
+        let bytes: ArrayBytes = self.array.retrieve_array_subset(&all).map_err(unreadable)?;
+        let bytes = bytes.into_fixed().unwrap_or_default();
+        Ok(bytes.chunks(width.max(1)).map(|text| String::from_utf8_lossy(text).replace('\0', "")).collect())
     }
 
     fn chunk_shape(&self) -> Result<Option<Vec<usize>>, Error> {

@@ -1,5 +1,6 @@
 //! Projections, and longitudes that wrap.
 
+use skybrick_field::Projection;
 use skybrick_ingest::Quantity;
 
 use super::*;
@@ -18,9 +19,20 @@ fn grid_mappings() {
 
 #[test]
 fn projections_are_recovered_from_longitudes_and_latitudes() {
-    for name in "lambert lambert_south polar around_pole mercator rotated transposed wrong_mapping".split(' ')
+    for name in "lambert lambert_south polar around_pole hemisphere mercator rotated transposed wrong_mapping"
+        .split(' ')
     {
         assert_right(&format!("mesh_{name}"), "t", ALL);
+    }
+}
+
+#[test]
+fn a_recovered_polar_grid_has_the_models_axes_for_its_winds() {
+    for name in ["mesh_polar", "mesh_polar_flipped", "mesh_polar_transposed"] {
+        assert_right(name, "t", ALL);
+        let projection = stacks(&open(name), "t")[0].grid.projection;
+        let Projection::PolarStereographic { central_lon, .. } = projection else { panic!("{projection:?}") };
+        assert!((central_lon + 45.0).abs() < 1e-3, "{name}: {central_lon}");
     }
 }
 

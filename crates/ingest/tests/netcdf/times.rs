@@ -51,6 +51,12 @@ fn times_stay_in_their_calendar() {
 }
 
 #[test]
+fn only_several_times_need_a_date() {
+    assert_eq!(labels("time_undated"), ["- - None"]);
+    assert_skipped("unread_times", "t", &["time unit", "ncatted -a units,time"]);
+}
+
+#[test]
 fn final_and_preliminary_era5_are_joined() {
     assert_right("time_expver", "t", 72);
 }

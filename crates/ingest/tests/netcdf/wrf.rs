@@ -19,6 +19,13 @@ fn staggered_fields_of_a_moving_nest_on_each_projection() {
     }
 }
 
+#[cfg(feature = "zarr")]
+#[test]
+fn output_saved_as_zarr() {
+    assert_right("wrf2.zarr", "T", ALL);
+    assert_right("wrf3.zarr", "T", ALL);
+}
+
 #[test]
 fn the_projection_is_the_files_own() {
     let projection = |name| stacks(&open(name), "T")[0].grid.projection;

@@ -78,8 +78,16 @@ def write() -> None:
     around_pole = projected(MAPPINGS["polar_south"] | {"inverse_flattening": 0.0}, X - 7e5, Y + 4e5)
     save(around_pole.drop_vars(["x", "y", "crs"]), "mesh_around_pole")
 
+    polar_mesh = projected(MAPPINGS["polar"]).drop_vars(["x", "y", "crs"])
+    save(polar_mesh.isel(y=slice(None, None, -1)), "mesh_polar_flipped")
+    save(polar_mesh.transpose("level", "x", "y"), "mesh_polar_transposed")
+    hemisphere = projected(MAPPINGS["polar"], 40 * (X - 7e5), 40 * (Y + 4e5))
+    save(hemisphere.drop_vars(["x", "y", "crs"]), "mesh_hemisphere")
+
     data = projected(MAPPINGS["lambert"])
-    save(data.drop_vars(["x", "y", "crs"]).transpose("x", "level", "y"), "mesh_transposed")
+    save(
+        data.drop_vars(["x", "y", "crs"]).transpose("x", "level", "y").rename(x="i", y="j"), "mesh_transposed"
+    )
     save(data.assign(crs=data.crs.assign_attrs(false_easting=5e4)), "mesh_wrong_mapping")
     bent = data.assign_coords(lat=data.lat.copy(data=data.lat + np.sin(data.lon)))
     save(bent.drop_vars(["x", "y", "crs"]), "unread_curvilinear")

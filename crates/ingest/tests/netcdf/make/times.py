@@ -31,6 +31,8 @@ def write() -> None:
     named = flat(level=LEVEL, member_id=["r1i1p1f1", "r2i1p1f1"], time=at_hours(6))
     save(filled(named, named.time.dt.hour, xr.DataArray([0, 1], dims="member_id")), "members_named")
 
+    save(isobaric(time=at_hours(0)).assign_coords(time=[0.0]), "time_undated")
+    save(isobaric().assign_coords(time=("time", [0.0, 6], {"units": "hours"})), "unread_times")
     one = isobaric(time=at_hours(6))
     save(one.assign(t=one.t + 200).assign_attrs(realization_index=2), "members_cmip")
 

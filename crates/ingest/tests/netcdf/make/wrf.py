@@ -3,7 +3,7 @@
 import numpy as np
 import pyproj
 import xarray as xr
-from common import faces, marker, places, save
+from common import OUT, faces, marker, places, save
 
 # The attributes, the same projection for PROJ, and the first point and the spacing on its plane.
 DOMAINS = {
@@ -69,6 +69,9 @@ def write() -> None:
         save(output(name), f"wrf_{name}")
     data = output("lambert")
     save(data.isel(west_east=slice(1, 4)), "wrf_badly_cropped")
+    for version in (2, 3):
+        least = data[["XLONG", "XLAT", "Times", "P", "PB", "T"]]
+        least.to_zarr(OUT / f"wrf{version}.zarr", zarr_format=version, consolidated=False)
     save(data.assign_attrs(MAP_PROJ=0), "wrf_idealised")
     minutes = ("Time", np.float32([0, 360]), {"units": "minutes since 2020-03-01 00:00:00"})
     save(data.drop_vars("Times").assign(XTIME=minutes).drop_attrs(deep=False), "wrf_bare")
