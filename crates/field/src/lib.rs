@@ -4,17 +4,24 @@
 //! everywhere else, in `f64`; the shaders are tested against it. This crate does no I/O.
 
 mod axis;
+mod difference;
+mod dynamics;
 mod grid;
 mod levels;
+mod metric;
 mod plane;
 mod projection;
 mod sampler;
 pub mod standard_atmosphere;
+pub mod thermodynamics;
 mod time;
 
 pub use axis::Axis;
+pub use difference::three_around;
+pub use dynamics::Layer;
 pub use grid::{Column, Grid, Stencil};
 pub use levels::{Altitude, Levels, VerticalAxis};
+pub use metric::{Metric, axes_turn};
 pub use plane::Plane;
 pub use projection::{Earth, Projection, wrap_degrees};
 pub use sampler::{Columns, Missing, Place, level_position, sample, sample_column};

@@ -1,12 +1,12 @@
 //! One variable at one time, for one member, with all that places it in space.
 
-use std::{ops::Range, sync::Arc};
+use std::sync::Arc;
 
 use rayon::prelude::*;
-use skybrick_field::{Levels, Plane, VerticalAxis};
+use skybrick_field::{Levels, VerticalAxis};
 
 use super::{Label, Planes};
-use crate::{Error, Level, Standard};
+use crate::Level;
 
 #[derive(Clone)]
 pub struct Field {
@@ -19,25 +19,16 @@ pub struct Field {
     pub coordinate: Option<Planes>,
     /// For levels that run through mountains: the ground's pressure in Pa, or its height in m.
     pub ground: Option<Planes>,
+    /// The ground's height in m, from which the heights of hybrid levels are added up.
+    pub orography: Option<Planes>,
+    /// For model levels whose heights are known: the field as those place it.
+    pub by_height: Option<Arc<Self>>,
 }
 
 impl Field {
-    /// A field on the grid and levels of the first of `sources`, which must all have the same.
-    /// `read` must depend on nothing but them: a dataset computes it anew only when they change.
-    pub fn derived(
-        standard: Standard,
-        sources: &[&Self],
-        read: impl Fn(Range<usize>) -> Result<Vec<Plane>, Error> + Send + Sync + 'static,
-    ) -> Self {
-        let first = sources[0];
-        let inputs = sources.iter().flat_map(|source| [&source.values].into_iter().chain(&source.coordinate));
-        let quantities: Vec<_> = sources.iter().map(|source| source.label.variable.quantity).collect();
-        let how = format!("{} from {quantities:?} on {:?}", standard.name, first.levels);
-        Self {
-            label: Label { variable: Arc::new(standard.into()), ..first.label.clone() },
-            values: Planes::computed(&how, inputs, first.levels.count(), read),
-            ..first.clone()
-        }
+    /// Other values at the same points. The label stays, so the caller must know what they are.
+    pub fn with_values(&self, values: Planes) -> Self {
+        Self { values, ..self.clone() }
     }
 
     /// Its values in its quantity's unit.
@@ -98,7 +89,7 @@ impl Field {
         let is_hybrid = matches!(levels, Levels::Hybrid { .. });
         let coordinate =
             self.coordinate.as_ref().map(|own| if is_hybrid { own.clone() } else { own.select(&kept) });
-        Self { label, levels, values: self.values.select(&kept), coordinate, ground: self.ground.clone() }
+        Self { label, levels, values: self.values.select(&kept), coordinate, ..self.clone() }
     }
 }
 

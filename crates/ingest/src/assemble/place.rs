@@ -1,15 +1,14 @@
 //! Joins the parts of one time and member to what says where their levels lie.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 use skybrick_field::{Plane, VerticalAxis};
 
 use super::{Field, Label, Part, Planes, Wanted, field::levels_of, ground, same_columns};
 use crate::{Error, Level, Quantity, Skipped, derive};
 
-/// ICON and COSMO give heights only on the half levels, between which these full levels lie.
-const LAYER_TYPE: &str = "generalVerticalLayer";
-const HALF_LEVEL_TYPE: &str = "generalVertical";
+/// ICON and COSMO give heights only on half levels. The type of the full levels between ends so.
+const LAYER_SUFFIX: &str = "Layer";
 
 /// The fields that the gathered `parts` of one time and member make, and why the others make none.
 ///
@@ -65,7 +64,7 @@ pub(super) fn can_place(coordinate: &Label, label: &Label) -> bool {
         && coordinate.is_coordinate()
         && !coordinate.is_surface()
         && (coordinate.level_type == label.level_type
-            || (&*coordinate.level_type, &*label.level_type) == (HALF_LEVEL_TYPE, LAYER_TYPE))
+            || label.level_type.strip_suffix(LAYER_SUFFIX) == Some(&coordinate.level_type))
         && same_columns(&coordinate.grid, &label.grid)
 }
 
@@ -91,6 +90,8 @@ fn field_of(part: &Part, known: &[&Part]) -> Result<Field, String> {
         values: part.planes.clone(),
         coordinate: None,
         ground: None,
+        orography: orography.clone(),
+        by_height: None,
     };
     match label.levels[0] {
         Level::Hybrid { .. } => {
@@ -105,13 +106,17 @@ fn field_of(part: &Part, known: &[&Part]) -> Result<Field, String> {
         }
         Level::Height { .. } => field.ground = orography,
         Level::Model { .. } | Level::Surface => {
+            let placed_by = |quantity| {
+                on_grid(quantity)
+                    .filter(|coordinate| can_place(&coordinate.label, label))
+                    .find_map(|coordinate| on_model_levels(part, coordinate))
+            };
             let placed = [Quantity::Pressure, Quantity::Height, Quantity::GeopotentialHeight]
                 .into_iter()
-                .flat_map(on_grid)
-                .filter(|coordinate| can_place(&coordinate.label, label))
-                .find_map(|coordinate| on_model_levels(part, coordinate));
+                .find_map(placed_by);
             field = placed
                 .ok_or("no 3-D pressure or height of the same levels and grid so far; convert it too")?;
+            field.by_height = placed_by(Quantity::Height).map(Arc::new);
         }
     }
     field.levels.check().map_err(|cause| format!("the levels are unusable: {cause}"))?;
@@ -140,7 +145,15 @@ fn on_model_levels(part: &Part, coordinate: &Part) -> Option<Field> {
     };
     let axis = if is_pressure { VerticalAxis::Pressure } else { VerticalAxis::Height };
     let levels = levels_of(&part.label.levels, axis);
-    Some(Field { label: part.label, levels, values: part.planes, coordinate: Some(positions), ground: None })
+    Some(Field {
+        label: part.label,
+        levels,
+        values: part.planes,
+        coordinate: Some(positions),
+        ground: None,
+        orography: None,
+        by_height: None,
+    })
 }
 
 fn midway(first: Planes, second: Planes) -> Planes {

@@ -1,40 +1,58 @@
 //! Fields that are computed from others, at their grid points.
+//!
+//! The fields of one time and member are sorted into families that share a grid and levels, and
+//! each family gives what it can. Every step between is a lazy [`Field`], so reading a slab of a
+//! result reads that slab of its ingredients, or a level more on each side for derivatives.
 
-use rayon::prelude::*;
-use skybrick_field::Plane;
+mod air;
+mod combine;
+mod family;
+mod height;
+mod wind;
 
-use crate::{Quantity, assemble::Field};
+use std::{cmp::Reverse, collections::BTreeSet, sync::Arc};
+
+use self::family::Family;
+use crate::{
+    Quantity::{self, *},
+    Standard,
+    assemble::Field,
+};
 
 /// Every standard field that `fields`, which are of one time and member, allow. Nothing is read.
 ///
 /// The caller drops those that are not wanted, or that a listed variable already is.
 pub fn all(fields: &[Field]) -> Vec<Field> {
-    let measuring = |quantity| fields.iter().filter(move |field| field.label.variable.measures(quantity));
-    let pairs =
-        [[Quantity::EastwardWind, Quantity::NorthwardWind], [Quantity::GridXWind, Quantity::GridYWind]];
-    let winds = pairs.into_iter().flat_map(|[along_x, along_y]| {
-        measuring(along_x)
-            .filter_map(move |u| measuring(along_y).find_map(|v| Field::on_common_levels([u, v])))
-    });
-    winds.filter_map(|[u, v]| wind_speed(&u, &v)).collect()
+    let mut derived = Vec::new();
+    for family in Family::sort(fields) {
+        derived.extend(Standard::ALL.into_iter().filter_map(|standard| {
+            let mut field = family.get(standard.quantity)?;
+            field.label.variable = Arc::new(standard.into());
+            Some(field)
+        }));
+    }
+    // Two grids may use one name for their levels, but a dataset has only one such field.
+    let mut names = BTreeSet::new();
+    derived.sort_by_key(|field| Reverse(field.levels.count()));
+    derived
+        .retain(|Field { label, .. }| names.insert((label.variable.name.clone(), label.level_type.clone())));
+    derived
 }
 
 /// The quantities that `quantity` may be computed from, besides the coordinates.
 pub fn ingredients(quantity: Quantity) -> Vec<Quantity> {
-    match quantity {
-        Quantity::WindSpeed => {
-            vec![Quantity::EastwardWind, Quantity::NorthwardWind, Quantity::GridXWind, Quantity::GridYWind]
+    let heat = &[Temperature, PotentialTemperature, Pressure][..];
+    let moisture = &[SpecificHumidity, MixingRatio, DewPoint, RelativeHumidity][..];
+    let wind = &[EastwardWind, NorthwardWind, GridXWind, GridYWind][..];
+    let others = match quantity {
+        Temperature | PotentialTemperature => heat.into(),
+        DewPoint | RelativeHumidity | EquivalentPotentialTemperature | GeopotentialHeight => {
+            [heat, moisture].concat()
         }
+        EastwardWind | NorthwardWind | WindSpeed => wind.into(),
+        RelativeVorticity => [wind, &[Pressure]].concat(),
+        PotentialVorticity => [wind, heat].concat(),
         _ => Vec::new(),
-    }
-}
-
-fn wind_speed(u: &Field, v: &Field) -> Option<Field> {
-    let (along_x, along_y) = (u.in_standard_unit(), v.in_standard_unit());
-    let speed = |(u, v): (Plane, Plane)| {
-        Plane::from(u.values.iter().zip(v.values).map(|(u, v)| (u * u + v * v).sqrt()).collect::<Vec<_>>())
     };
-    Some(Field::derived(Quantity::WindSpeed.standard()?, &[u, v], move |levels| {
-        Ok(along_x.read(levels.clone())?.into_par_iter().zip(along_y.read(levels)?).map(speed).collect())
-    }))
+    [others, vec![quantity]].concat()
 }

@@ -2,7 +2,7 @@
 
 use std::{f64::consts::PI, sync::Arc};
 
-use skybrick_field::{Axis, Earth, Grid, Projection, wrap_degrees};
+use skybrick_field::{Axis, Earth, Grid, Projection, axes_turn, wrap_degrees};
 
 use crate::{Error, Layout};
 
@@ -113,11 +113,10 @@ impl Description {
             let strides = if columns_first { [ny, 1] } else { [1, nx] };
             (layout.grid.clone(), Order::Full { layout, strides }, nx * ny)
         };
-        let axes_turn = !matches!(self.projection, Projection::LonLat | Projection::Mercator { .. });
         Ok(Geometry {
             grid,
             point_count,
-            has_grid_winds: axes_turn && self.component_flags & 0x08 != 0,
+            has_grid_winds: axes_turn(self.projection) && self.component_flags & 0x08 != 0,
             order,
             alternating: (self.scanning & ALTERNATING != 0).then_some(if columns_first { ny } else { nx }),
         })

@@ -1,8 +1,10 @@
 //! Which parameters are the quantities that placing and deriving fields need.
 
+use skybrick_field::thermodynamics::GRAVITY;
+
 use crate::Quantity::{self, *};
 
-const PER_GRAVITY: f64 = 1.0 / 9.806_65;
+const PER_GRAVITY: f64 = 1.0 / GRAVITY;
 
 /// For a field at the ground: the quantity of the ecCodes short name, and the scale to its unit.
 pub fn at_ground(name: &str) -> Option<(Quantity, f64)> {

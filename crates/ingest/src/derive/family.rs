@@ -1,0 +1,70 @@
+//! Fields that can be combined, since they share a grid and levels.
+
+use std::{
+    cmp::Reverse,
+    sync::{Arc, LazyLock},
+};
+
+use skybrick_field::Metric;
+
+use super::{air, height, wind};
+use crate::{Quantity, assemble::Field};
+
+/// It is measured on the first read, and only once.
+pub type LazyMetric = Arc<LazyLock<Metric, Box<dyn FnOnce() -> Metric + Send>>>;
+
+pub struct Family<'a> {
+    /// Those with the most levels first.
+    members: Vec<&'a Field>,
+    pub metric: LazyMetric,
+}
+
+impl<'a> Family<'a> {
+    pub fn sort(fields: &'a [Field]) -> Vec<Self> {
+        let mut measured: Vec<&Field> =
+            fields.iter().filter(|field| field.label.variable.quantity.is_some()).collect();
+        measured.sort_by_key(|field| Reverse(field.levels.count()));
+        let mut families: Vec<Self> = Vec::new();
+        for field in measured {
+            let shares_levels = |member: &&Field| Field::on_common_levels([member, field]).is_some();
+            match families.iter_mut().find(|family| family.members.iter().any(shares_levels)) {
+                Some(family) => family.members.push(field),
+                None => {
+                    let grid = field.label.grid.clone();
+                    let metric: LazyMetric = Arc::new(LazyLock::new(Box::new(move || Metric::new(&grid))));
+                    families.push(Self { members: vec![field], metric });
+                }
+            }
+        }
+        families
+    }
+
+    /// A standard quantity: as the file has it, or else computed.
+    pub fn get(&self, quantity: Quantity) -> Option<Field> {
+        self.own(quantity).or_else(|| match quantity {
+            Quantity::Temperature => air::temperature(self),
+            Quantity::PotentialTemperature => air::potential_temperature(self),
+            Quantity::EquivalentPotentialTemperature => air::equivalent_potential_temperature(self),
+            Quantity::DewPoint => air::dew_point(self),
+            Quantity::RelativeHumidity => air::relative_humidity(self),
+            Quantity::GeopotentialHeight => height::geopotential_height(self),
+            Quantity::EastwardWind => wind::over_earth(self).map(|[east, _]| east),
+            Quantity::NorthwardWind => wind::over_earth(self).map(|[_, north]| north),
+            Quantity::WindSpeed => wind::speed(self),
+            Quantity::RelativeVorticity => wind::relative_vorticity(self),
+            Quantity::PotentialVorticity => wind::potential_vorticity(self),
+            _ => None,
+        })
+    }
+
+    /// The file's field of `quantity`, in that quantity's unit.
+    pub fn own(&self, quantity: Quantity) -> Option<Field> {
+        let field = self.members.iter().find(|field| field.label.variable.measures(quantity))?;
+        Some(field.with_values(field.in_standard_unit()))
+    }
+
+    /// The pressure at the points of `field`: that of its levels, or else a variable.
+    pub fn pressure_at(&self, field: &Field) -> Option<Field> {
+        field.pressure().map(|pascals| field.with_values(pascals)).or_else(|| self.own(Quantity::Pressure))
+    }
+}

@@ -1,0 +1,70 @@
+//! Winds and their vorticity.
+
+use skybrick_field::{Levels, Metric, axes_turn};
+
+use super::{
+    combine::{by_layer, by_level, by_point},
+    family::Family,
+};
+use crate::{
+    Quantity::{self, *},
+    assemble::Field,
+};
+
+const OVER_EARTH: [Quantity; 2] = [EastwardWind, NorthwardWind];
+const ALONG_GRID: [Quantity; 2] = [GridXWind, GridYWind];
+
+fn own_pair(family: &Family, [u, v]: [Quantity; 2]) -> Option<[Field; 2]> {
+    Some([family.own(u)?, family.own(v)?])
+}
+
+/// The components that `turn` makes of the file's pair `from`.
+fn turned(
+    family: &Family,
+    from: [Quantity; 2],
+    turn: impl Fn(&Metric, usize, [f32; 2]) -> [f32; 2] + Copy + Send + Sync + 'static,
+) -> Option<[Field; 2]> {
+    let pair = own_pair(family, from)?;
+    if !axes_turn(pair[0].label.grid.projection) {
+        return Some(pair);
+    }
+    let [first, second] = [0, 1].map(|part| {
+        let metric = family.metric.clone();
+        by_level(&format!("part {part} of turned {from:?}"), pair.each_ref(), move |[u, v]| {
+            let metric: &Metric = &metric;
+            u.iter().zip(v).enumerate().map(|(at, (&u, &v))| turn(metric, at, [u, v])[part]).collect()
+        })
+    });
+    Some([first?, second?])
+}
+
+pub fn over_earth(family: &Family) -> Option<[Field; 2]> {
+    turned(family, ALONG_GRID, Metric::to_earth)
+}
+
+fn along_grid(family: &Family) -> Option<[Field; 2]> {
+    own_pair(family, ALONG_GRID).or_else(|| turned(family, OVER_EARTH, Metric::to_grid))
+}
+
+pub fn speed(family: &Family) -> Option<Field> {
+    let pair = own_pair(family, OVER_EARTH).or_else(|| own_pair(family, ALONG_GRID))?;
+    by_point("speed", pair.each_ref(), |[u, v]| (u * u + v * v).sqrt())
+}
+
+/// At constant pressure; without any pressure, at constant height.
+pub fn relative_vorticity(family: &Family) -> Option<Field> {
+    let ([u, v], metric) = (along_grid(family)?, family.metric.clone());
+    let coordinate = match (&u.levels, family.pressure_at(&u)) {
+        (Levels::Pressure { .. }, _) | (Levels::Height { .. }, None) => {
+            return by_level("vorticity", [&u, &v], move |[u, v]| metric.vorticity(u, v));
+        }
+        (_, pressure) => pressure.unwrap_or_else(|| u.with_values(u.positions())),
+    };
+    by_layer("vorticity across", [&u, &v, &coordinate], move |layers| metric.vorticity_across_levels(layers))
+}
+
+pub fn potential_vorticity(family: &Family) -> Option<Field> {
+    let ([u, v], metric) = (along_grid(family)?, family.metric.clone());
+    let inputs = [&u, &v, &family.get(PotentialTemperature)?, &family.pressure_at(&u)?];
+    by_layer("potential vorticity", inputs, move |layers| metric.potential_vorticity(layers))
+}
