@@ -1,10 +1,10 @@
 //! Which [`Quantity`] a variable is: by its standard name, else its long name, else its name, and
 //! only ever if its units fit.
 
+use skybrick_field::thermodynamics::GRAVITY;
+
 use super::units;
 use crate::{Quantity, container::Variable};
-
-const STANDARD_GRAVITY: f64 = 9.806_65;
 
 /// A quantity, its unit, its descriptions, and the names that mean it where nothing describes a variable.
 const KNOWN: &[(Quantity, &str, &[&str], &str)] = &[
@@ -165,7 +165,7 @@ pub fn measured_as(quantity: Quantity, variable: &Variable) -> Option<Measured> 
         // Without units, it might be a fraction or a percentage.
         Quantity::RelativeHumidity if given.is_empty() => return None,
         Quantity::GeopotentialHeight | Quantity::Orography => units::conversion(given, wanted)
-            .or_else(|| Some([units::factor(given, "m2 s-2")? / STANDARD_GRAVITY, 0.0]))?,
+            .or_else(|| Some([units::factor(given, "m2 s-2")? / GRAVITY, 0.0]))?,
         _ => units::conversion(given, wanted)?,
     };
     Some((quantity, conversion))

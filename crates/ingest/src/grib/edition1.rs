@@ -82,19 +82,19 @@ pub fn read_message(scanner: &mut Scanner, start: u64, records: &mut Vec<Record>
 /// Parts the grid from the hybrid coefficients, which share its section.
 fn split_grid_section(section: &[u8]) -> Result<(GridSection, Vec<f64>), Error> {
     let octets = Octets(section);
-    let (count, lists_at) = (usize::from(octets.byte(4)), usize::from(octets.byte(5)));
-    if matches!(lists_at, 0 | 255) {
+    let row_count = if octets.given(7..=8).is_none() { octets.unsigned(9..=10) as usize } else { 0 };
+    let (count, before) = match octets.byte(5) {
+        0 | 255 => (0, 32),
+        first => (usize::from(octets.byte(4)), usize::from(first) - 1),
+    };
+    if count + row_count == 0 {
         return Ok((GridSection::Edition1(section.into(), Vec::new()), Vec::new()));
     }
-    let lists = octets.skip(lists_at - 1);
-    let row_count = if octets.given(7..=8).is_none() { octets.unsigned(9..=10) as usize } else { 0 };
-    // One octet cannot count the coefficients of more than 126 levels; they then fill the section.
-    let room = lists.0.len().saturating_sub(2 * row_count) / 4;
-    let count = if room > 255 && (count == 255 || room % 256 == count) { room } else { count };
+    let lists = octets.skip(before);
     lists.require(4 * count + 2 * row_count, "list of coefficients and row lengths")?;
     let rows = lists.skip(4 * count);
     let row_lengths = (0..row_count).map(|row| rows.unsigned(2 * row + 1..=2 * row + 2) as usize).collect();
-    let grid = GridSection::Edition1(section[..section.len() - lists.0.len()].into(), row_lengths);
+    let grid = GridSection::Edition1(section[..before].into(), row_lengths);
     Ok((grid, (0..count).map(|index| lists.ibm(1 + 4 * index)).collect()))
 }
 

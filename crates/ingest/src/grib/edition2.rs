@@ -130,7 +130,7 @@ impl Template {
 fn product(identification: Octets, definition: Octets, keys: &mut Keys) -> Result<Product, Error> {
     let number = definition.unsigned(8..=9);
     let Template { inserted, kind, period_end } = Template::new(number, definition)?;
-    let own_len = period_end.map_or(34, |first| first + 23);
+    let own_len = period_end.map_or(34, |first| first + 11);
     let body = definition.require(inserted + own_len, "product section")?.skip(inserted);
 
     let surface = |first: usize| Surface {
@@ -155,11 +155,9 @@ fn product(identification: Octets, definition: Octets, keys: &mut Keys) -> Resul
         record::date(octets.signed(first..=first + 1), [2, 3, 4, 5, 6].map(|next| octets.byte(first + next)))
     };
     let start = date_at(identification, 13)?;
-    // A reference time may be the time that the forecast is for (code table 1.2).
-    let steps = if identification.byte(12) == 2 { 0 } else { body.signed(19..=22) };
     let time = match period_end {
         Some(first) => record::label(date_at(body, first)?),
-        None => record::after(start, steps, 2, body.byte(18))?,
+        None => record::after(start, body.signed(19..=22), 2, body.byte(18))?,
     };
     let variant = match (kind, body.byte(35)) {
         (Kind::OfEnsemble, 0 | 1) => None,

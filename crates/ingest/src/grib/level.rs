@@ -12,7 +12,10 @@ pub struct Surface {
 
 impl Surface {
     fn value(self) -> Option<f64> {
-        Some(self.scaled? as f64 / 10f64.powi(self.factor.unwrap_or(0) as i32))
+        // A tenth is not exact, and one level must give one number however it is written.
+        let (scaled, factor) = (self.scaled? as f64, self.factor.unwrap_or(0));
+        let power = 10f64.powi(factor.abs() as i32);
+        Some(if factor < 0 { scaled * power } else { scaled / power })
     }
 }
 
@@ -55,6 +58,7 @@ impl Vertical {
             100 => (100, value * 100.0),
             210 => (100, value),
             103 => (102, value),
+            105 => (103, value),
             107 => (104, value / 10_000.0),
             109 => (105, value),
             113 => (107, value),
@@ -69,6 +73,8 @@ impl Vertical {
             // ecCodes parts the levels above 1 hPa from the rest as `isobaricInPa`; they belong together.
             100 if value > 0.0 => Self::Placed("isobaricInhPa", Level::Pressure { pa: value }),
             102 => Self::Placed("heightAboveSea", Level::Height { m: value }),
+            // HARMONIE keeps its surface pressure 0 m above the ground.
+            103 if value == 0.0 => Self::Ground,
             104 if value > 0.0 => Self::Placed("sigma", Level::Hybrid { a_pa: 0.0, b: value }),
             105 => match full_level(value, coefficients) {
                 Some(level @ Level::Hybrid { b, .. }) if value == 1.0 && b < 0.5 => Self::FirstHybrid(level),

@@ -114,6 +114,8 @@ impl Keys {
             },
             (_, NCEP, _) => None,
             (_, _, [1..=3, number, _]) => with(1, [2, number, 0]).best_of(&[self.centre, WMO]),
+            // HARMONIE's table 253 extends table 2, whichever centre runs it.
+            (_, _, [253, number @ ..128, _]) => with(1, [2, number, 0]).best_of(&[WMO]),
             _ => self.best_of(&[self.centre]).or_else(|| self.best_of(&[ECMWF])),
         }
     }

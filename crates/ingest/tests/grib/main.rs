@@ -94,7 +94,7 @@ fn products_are_named_placed_and_dated() {
     let hybrid = |a_pa, b| Level::Hybrid { a_pa, b };
     let model = |number| Level::Model { number };
     let expected = [
-        ("t", "isobaricInhPa", Level::Pressure { pa: 40.0 }, "2024-02-29T13:30:00Z", None, Some(Temperature)),
+        ("t", "isobaricInhPa", Level::Pressure { pa: 30.0 }, "2024-02-29T13:30:00Z", None, Some(Temperature)),
         ("q", "hybrid", hybrid(3000.0, 0.25), start, None, Some(SpecificHumidity)),
         ("lnsp", "surface", Level::Surface, start, None, Some(LogSurfacePressure)),
         ("z", "surface", Level::Surface, start, None, Some(Orography)),
@@ -113,6 +113,7 @@ fn products_are_named_placed_and_dated() {
         ("q", "hybrid", hybrid(2000.0, 0.75), start, None, Some(SpecificHumidity)),
         ("clwmr", "isobaricInhPa", at_500, "2024-03-12T00:00:00Z", None, None),
         ("gh", "isobaricInhPa", at_500, start, None, Some(GeopotentialHeight)),
+        ("pres", "surface", Level::Surface, start, None, Some(SurfacePressure)),
     ];
     let stacks = open(PRODUCTS).stacks;
     assert_eq!(stacks.len(), expected.len());

@@ -195,7 +195,7 @@ def products() -> Iterator[bytes]:
     hybrid: Keys = {"PVPresent": 1, "pv": [0.0, 2000.0, 4000.0, 0.0, 0.0, 0.0, 0.5, 1.0]}
     general: Keys = {"PVPresent": 1, "pv": [66.0, 4.0, 0.0, 0.0, 0.0, 0.0]}
     cases: list[tuple[int, Keys]] = [
-        (2, code(0, 0) | surface(100, 4, -1) | {"indicatorOfUnitForForecastTime": 0, "forecastTime": 1530}),
+        (2, code(0, 0) | surface(100, 3, -1) | {"indicatorOfUnitForForecastTime": 0, "forecastTime": 1530}),
         (2, code(1, 0) | surface(105, 2) | hybrid),
         (2, code(3, 25) | surface(105, 1) | hybrid),
         (2, code(3, 4) | surface(105, 1) | hybrid),
@@ -214,6 +214,7 @@ def products() -> Iterator[bytes]:
         (1, old(98, 128, 133) | {"indicatorOfTypeOfLevel": 109, "level": 3} | hybrid),
         (1, old(7, 2, 153) | {"timeRangeIndicator": 10, "P1": 1, "P2": 44}),
         (1, old(7, 131, 7)),
+        (1, old(233, 253, 1) | {"indicatorOfTypeOfLevel": 105, "level": 0}),
         (2, code(0, 0) | surface(103, 2)),
         (2, code(2, 14) | surface(107, 320)),
         (1, old(98, 128, 131) | {"packingType": "grid_second_order"}),
