@@ -68,7 +68,7 @@ fn check_agreement(first: &Part, second: &Part) -> Result<(), Error> {
     let (a, b) = (&first.label, &second.label);
     let difference = if !same_columns(&a.grid, &b.grid) {
         let [[ax, ay], [bx, by]] = [a.grid.shape(), b.grid.shape()];
-        format!("on different grids ({ax} × {ay} and {bx} × {by} points)")
+        format!("on different grids ({ax} × {ay} and {bx} × {by} points); give each grid its own dataset")
     } else if a.variable.units != b.variable.units {
         format!("in different units ({} and {})", a.variable.units, b.variable.units)
     } else if a.variable.quantity != b.variable.quantity {
@@ -157,7 +157,11 @@ fn agreeing(planes: Planes, again: Planes, holders: Vec<Option<[Part; 2]>>) -> P
         let (read, read_again) = (planes.read(levels.clone())?, again.read(levels.clone())?);
         for ((one, other), holders) in read.iter().zip(&read_again).zip(&holders[levels]) {
             if let Some([first, second]) = holders.as_ref().filter(|_| !same(one, other)) {
-                return Err(conflict(first, second, "with different values"));
+                return Err(conflict(
+                    first,
+                    second,
+                    "with different values; leave one out, or use another dataset",
+                ));
             }
         }
         Ok(read)

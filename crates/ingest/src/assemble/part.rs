@@ -14,6 +14,9 @@ use skybrick_field::{Grid, Plane, Time, wrap_degrees};
 use super::Planes;
 use crate::{Error, Level, Quantity, Skipped, Source, Stack, VariableInfo};
 
+/// Why a 2-D field is skipped.
+pub(super) const FLAT: &str = "2-D field";
+
 /// All that is known of a [`Part`] without reading it. The fields are as a [`Stack`]'s.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Label {
@@ -129,7 +132,7 @@ impl Contents {
             } else if !part.label.is_surface() {
                 self.parts.push(part);
             } else if !part.label.variable.hidden {
-                self.skipped.insert(Skipped { reason: "2-D field".into(), name });
+                self.skipped.insert(Skipped { reason: FLAT.into(), name });
             }
         }
     }

@@ -10,7 +10,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 use skybrick_field::{Grid, Time};
 
-use super::{BoundingBox, Contents, Label, Part, crop::Crop};
+use super::{BoundingBox, Contents, Label, Part, crop::Crop, part::FLAT};
 use crate::{Error, Level, Quantity, Skipped, Standard, derive};
 
 /// An empty list takes all.
@@ -138,15 +138,17 @@ impl Selection {
         let takes = contents.parts.iter().any(|part| is_chosen(&part.label) || is_ingredient(&part.label));
         if drops && !(takes && absent.is_empty()) {
             let known: BTreeSet<&str> = depths.keys().map(|(name, ..)| name.as_str()).collect();
+            let name = absent.first().copied().unwrap_or(&self.variables[0]);
+            let why = contents.skipped.iter().find(|skipped| skipped.name == *name);
+            let why = why.map(|skipped| format!(" ({})", skipped.reason)).unwrap_or_default();
+            let known = Vec::from_iter(known).join(", ");
             return Err(Error::Unsupported(format!(
-                "the input has no 3-D variable \"{}\"; it has {}",
-                absent.first().copied().unwrap_or(&self.variables[0]),
-                Vec::from_iter(known).join(", ")
+                "the input has no 3-D variable \"{name}\"{why}; it has {known}"
             )));
         }
         contents.parts.retain(|part| keep(&part.label));
         contents.parts.iter_mut().filter(|part| !is_chosen(&part.label)).for_each(|part| part.label.hide());
-        contents.skipped.retain(|skipped| self.variables.contains(&skipped.name));
+        contents.skipped.retain(|skipped| skipped.reason != FLAT || self.variables.contains(&skipped.name));
         contents.skipped.extend(
             absent.into_iter().map(|name| Skipped { reason: "not in this input".into(), name: name.clone() }),
         );
