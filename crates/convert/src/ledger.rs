@@ -12,6 +12,8 @@ use skybrick_ingest::assemble::{Label, Wanted, same_columns};
 
 use crate::{Error, arrays::Made, folder::Folder, listing::Listing};
 
+const ADVICE: &str = "convert it into a dataset of its own";
+
 /// A valid time and a member.
 pub(crate) type StepKey = (Option<Time>, u32);
 
@@ -85,41 +87,47 @@ impl Ledger {
         }
     }
 
-    /// Refuses a part, given with its origin, whose units or grid are not those of its variable.
+    /// Takes note of a job's parts, given with their origins, unless they do not belong here.
     pub(crate) fn admit<'a>(
         &mut self,
+        title: Option<&str>,
         parts: impl Iterator<Item = (&'a Label, &'a str)>,
     ) -> Result<(), Error> {
-        for (label, origin) in parts.filter(|(label, _)| !label.is_surface()) {
-            let mut first = Label { levels: [].into(), ..label.clone() };
-            first.hide();
-            let at = match self.firsts.binary_search_by_key(&identity(label), identity) {
-                Ok(at) => at,
-                Err(at) => {
-                    self.firsts.insert(at, first);
-                    continue;
-                }
-            };
-            let known = &self.firsts[at];
-            let refuse = |here: String, there: String| {
-                let advice = "convert it into a dataset of its own";
-                Err(Error::Conflict(format!("{origin}: {label} is {here}, but {known} is {there}; {advice}")))
-            };
-            if known.variable.units != label.variable.units {
-                return refuse(
-                    format!("in {}", label.variable.units),
-                    format!("in {}", known.variable.units),
-                );
-            }
-            if !is_akin(&known.grid, &label.grid) {
-                let [here, there] = [label, known]
-                    .map(|label| label.grid.shape())
-                    .map(|[nx, ny]| format!("{nx} × {ny} points"));
-                return refuse(format!("on a grid of {here}"), format!("on another, of {there}"));
-            }
-            if step_key(label) <= step_key(known) {
-                self.firsts[at] = first;
-            }
+        let parts: Vec<_> = parts.filter(|(label, _)| !label.is_surface()).collect();
+        let is_familiar =
+            |label: &Label| self.firsts.iter().any(|first| same_spacing(&first.grid, &label.grid));
+        let is_same_model = title.is_some() && title == self.title.as_deref()
+            || parts.iter().any(|(label, _)| is_familiar(label));
+        if let (Some((label, origin)), Some(known), false) =
+            (parts.first(), self.firsts.first(), is_same_model)
+        {
+            return Err(on_other_grid(origin, label, known));
+        }
+        self.title = self.title.take().into_iter().chain(title.map(Into::into)).min();
+        parts.into_iter().try_for_each(|(label, origin)| self.admit_variable(label, origin))
+    }
+
+    fn admit_variable(&mut self, label: &Label, origin: &str) -> Result<(), Error> {
+        let mut first = Label { levels: [].into(), ..label.clone() };
+        first.hide();
+        let at = self.firsts.binary_search_by_key(&identity(label), identity).unwrap_or_else(|at| {
+            self.firsts.insert(at, first.clone());
+            at
+        });
+        let known = &self.firsts[at];
+        let [here, there] = [label, known].map(|label| &label.variable.units);
+        if here != there {
+            return Err(Error::Conflict(format!(
+                "{origin}: {label} is in {here}, but {known} is in {there}; {ADVICE}"
+            )));
+        }
+        // Nests move, so on a map projection only the spacing must stay.
+        let keeps_shape = known.grid.shape() == label.grid.shape() || !label.grid.projection.is_in_degrees();
+        if !(keeps_shape && same_spacing(&known.grid, &label.grid)) {
+            return Err(on_other_grid(origin, label, known));
+        }
+        if step_key(label) <= step_key(known) {
+            self.firsts[at] = first;
         }
         Ok(())
     }
@@ -140,11 +148,15 @@ impl Ledger {
     }
 }
 
-/// Whether one grid may be the other at another time. Nests move, so on a map projection only the
-/// spacing must stay.
-fn is_akin(a: &Grid, b: &Grid) -> bool {
+fn same_spacing(a: &Grid, b: &Grid) -> bool {
     let spacing = |grid: &Grid| [grid.x.mean_step(), grid.y.mean_step()];
     discriminant(&a.projection) == discriminant(&b.projection)
         && spacing(a).into_iter().zip(spacing(b)).all(|(a, b)| (a / b - 1.0).abs() < 0.01)
-        && (a.shape() == b.shape() || !a.projection.is_in_degrees())
+}
+
+fn on_other_grid(origin: &str, label: &Label, known: &Label) -> Error {
+    let [here, there] = [label, known].map(|label| label.grid.shape()).map(|[nx, ny]| format!("{nx} × {ny}"));
+    Error::Conflict(format!(
+        "{origin}: {label} is on a grid of {here} points, but {known} is on another, of {there}; {ADVICE}"
+    ))
 }

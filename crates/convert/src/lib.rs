@@ -80,7 +80,7 @@ fn add(
 ) -> Result<Report, Error> {
     // A conflict that shows in the descriptions is refused before the long work.
     Ledger::of(folder, folder.manifest()?.as_ref())?
-        .admit(parts.iter().map(|part| (&part.label, &*part.origin)))?;
+        .admit(contents.title.as_deref(), parts.iter().map(|part| (&part.label, &*part.origin)))?;
 
     let arrays = Arrays::new(folder.clone());
     let size = |part: &Part| (part.label.grid.point_count() * part.planes.count()) as f64;

@@ -48,8 +48,8 @@ impl Job {
     ) -> Result<Linked, Error> {
         let folder = &arrays.folder;
         let mut ledger = Ledger::of(folder, manifest)?;
-        ledger.admit(self.parts.iter().map(|(part, origin)| (&part.label, &**origin)))?;
-        ledger.title = ledger.title.take().into_iter().chain(self.title.clone()).min();
+        ledger
+            .admit(self.title.as_deref(), self.parts.iter().map(|(part, origin)| (&part.label, &**origin)))?;
         let width = workers::width(self.parts.iter().map(|(part, _)| &part.label), workers::LINKING_BYTES);
 
         let mut arrivals = BTreeMap::<StepKey, Vec<_>>::new();

@@ -26,6 +26,7 @@ fn conflicts_are_refused_with_the_reason_and_leave_no_trace() {
         (other_values(&levels), "different values"),
         (other_values(&pressure_levels(&[700.0, 500.0])), "different values"),
         (coarser(), "35 × 5"),
+        (Stack { variable: v(&levels).variable, ..coarser() }, "35 × 5"),
         (at_hour(6, coarser()), "35 × 5"),
         (Stack { grid: lon_lat_grid([5.0, 30.0], 1.0, [70, 10]), ..u(&levels) }, "different grids"),
         (in_knots, "in kt"),
