@@ -34,6 +34,9 @@ const RIDGES: [([f32; 2], [f32; 2], f32, f32); 9] = [
     ([-84.0, 35.0], [-71.5, 44.3], 0.8, 1.3),
 ];
 
+/// A variable's value in a column, at a rough height in km.
+type Formula = fn(&Column, f32) -> f32;
+
 static GRID: LazyLock<Arc<Grid>> = LazyLock::new(|| {
     let [x, y] = SHAPE.map(|count| Axis::Regular {
         start: -SPACING_M * (count - 1) as f64 / 2.0,
@@ -44,11 +47,12 @@ static GRID: LazyLock<Arc<Grid>> = LazyLock::new(|| {
     Arc::new(Grid::new(projection, Earth::sphere(6_371_229.0), x, y))
 });
 
-/// Longitude, latitude and the ground's height in km of each column.
-static SITES: LazyLock<Vec<[f32; 3]>> = LazyLock::new(|| {
+/// Of each column: longitude, latitude, and in km the ground's height and its mean just upwind.
+static SITES: LazyLock<Vec<[f32; 4]>> = LazyLock::new(|| {
     let site = |index: usize| {
         let [lon, lat] = GRID.lon_lat([index % SHAPE[0], index / SHAPE[0]]).map(|degrees| degrees as f32);
-        [lon, lat, ground_km(lon, lat)]
+        let grounds = [0.0, 2.0, 4.0].map(|upwind| ground_km(lon - upwind, lat));
+        [lon, lat, grounds[0], grounds.iter().sum::<f32>() / 3.0]
     };
     (0..GRID.point_count()).map(site).collect()
 });
@@ -57,7 +61,7 @@ static SITES: LazyLock<Vec<[f32; 3]>> = LazyLock::new(|| {
 pub fn demo() -> Source {
     let hybrid: Arc<[Level]> =
         (0..LEVEL_COUNT).map(coefficients).map(|[a_pa, b]| Level::Hybrid { a_pa, b }).collect();
-    let variables: [(_, _, _, _, fn(&Column, f32) -> f32); 5] = [
+    let variables: [(_, _, _, _, Formula); 5] = [
         ("u", "Eastward wind", "m/s", Quantity::EastwardWind, |column, km| column.wind(km)[0]),
         ("v", "Northward wind", "m/s", Quantity::NorthwardWind, |column, km| column.wind(km)[1]),
         ("t", "Temperature", "K", Quantity::Temperature, Column::temperature),
@@ -65,14 +69,7 @@ pub fn demo() -> Source {
         ("sp", "Surface pressure", "Pa", Quantity::SurfacePressure, |column, _| column.surface_pa),
     ];
     let run = Time { year: 2000, month: 1, day: 1, hour: 0, minute: 0, second: 0 };
-    let stack = |hour: u8,
-                 (name, long_name, units, quantity, value): (
-        &str,
-        &str,
-        &str,
-        _,
-        fn(&Column, f32) -> f32,
-    )| Stack {
+    let stack = |hour: u8, (name, long_name, units, quantity, value): (&str, &str, &str, _, Formula)| Stack {
         variable: Arc::new(VariableInfo {
             name: name.into(),
             long_name: long_name.into(),
@@ -105,7 +102,7 @@ fn coefficients(level: usize) -> [f64; 2] {
     [(nominal - b) * 1e5, b]
 }
 
-fn planes(hours: f32, levels: Range<usize>, value: fn(&Column, f32) -> f32) -> Vec<Plane> {
+fn planes(hours: f32, levels: Range<usize>, value: Formula) -> Vec<Plane> {
     let columns: Vec<Column> = SITES.par_iter().map(|&site| Column::new(site, hours)).collect();
     let plane = |level| {
         let [a, b] = coefficients(level).map(|coefficient| coefficient as f32);
@@ -118,7 +115,8 @@ fn planes(hours: f32, levels: Range<usize>, value: fn(&Column, f32) -> f32) -> V
 }
 
 fn bell(x: f32) -> f32 {
-    (-x * x).exp()
+    // Far out, the result would be a subnormal number, with which arithmetic is slow.
+    (-(x * x).min(20.0)).exp()
 }
 
 /// From -1 to 1, as `tanh` but cheaper.
@@ -163,7 +161,7 @@ struct Column {
 }
 
 impl Column {
-    fn new([lon, lat, ground]: [f32; 3], hours: f32) -> Self {
+    fn new([lon, lat, ground, upwind_km]: [f32; 4], hours: f32) -> Self {
         let (long, short) = (TAU * (lon + 131.0 - 0.45 * hours) / 58.0, TAU * (lon - 0.8 * hours) / 27.0);
         let axis_lat = 43.0 + 7.5 * (long + 0.4).cos() + 1.1 * short.sin();
         let turning = -7.5 * TAU / 58.0 * (long + 0.4).sin() + 1.1 * TAU / 27.0 * short.cos();
@@ -173,7 +171,6 @@ impl Column {
         let across = (lat - axis_lat) * heading[0].sqrt() + 0.3 * patchiness;
         let ascent = 0.5 - 0.5 * (long + 0.4).sin();
         let streak = |start: f32, length: f32| bell((lon - start - 0.95 * hours) / length);
-        let upwind_km = (ground + ground_km(lon - 2.0, lat) + ground_km(lon - 4.0, lat)) / 3.0;
         let low_pa = 1500.0 * bell((across - 2.0) / 6.0) * (2.0 * ascent - 1.0);
         Self {
             lat,
