@@ -1,0 +1,292 @@
+"""Times the skybrick command beside ecCodes, xarray and MetPy, and prints JSON rows.
+
+A `*_vs_*` row is the other tool's time divided by Skybrick's, so more is better. The two take
+turns, and each time is a median. Skybrick's time is that of its whole process; the Python tools
+run in this one, so their start and imports are not counted.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import eccodes
+import inputs
+import numpy as np
+import xarray as xr
+from metpy import calc
+
+Row = tuple[str, str, float]
+Work = Callable[[], object]
+
+# A child inherits the peak memory of its parent, so a small process has to stand between.
+PEAK_MEMORY = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+"""
+PROBE_COUNT = 1000
+
+
+@dataclass
+class Bench:
+    binary: Path
+    scratch: Path
+    rounds: int
+
+    @property
+    def output(self) -> Path:
+        """Removed before each piece of work."""
+        return self.scratch / "output"
+
+    def run(self, *words: object) -> None:
+        done = subprocess.run([self.binary, *map(str, words)], capture_output=True, text=True, check=False)
+        if done.returncode:
+            raise RuntimeError(done.stderr)
+
+    def convert(self, source: Path, variables: str) -> None:
+        self.run("convert", source, "-o", self.output, "--variables", variables)
+        if not json.loads((self.output / "skybrick.json").read_text())["variables"]:
+            raise RuntimeError(f"{source} gave no {variables}")
+
+    def peak_mb(self, source: Path, *options: str) -> float:
+        shutil.rmtree(self.output, ignore_errors=True)
+        command = [sys.executable, "-S", "-c", PEAK_MEMORY, self.binary, "convert", source, "-o", self.output]
+        return int(subprocess.run([*command, *options], capture_output=True, check=True).stdout) / 1e6
+
+    def store(self, data: xr.Dataset | xr.DataArray) -> None:
+        data.drop_encoding().to_zarr(self.output, consolidated=False)
+
+    def seconds(self, *works: Work) -> list[float]:
+        def once(work: Work) -> float:
+            shutil.rmtree(self.output, ignore_errors=True)
+            start = time.perf_counter()
+            work()
+            return time.perf_counter() - start
+
+        rounds = [[once(work) for work in works] for _ in range(self.rounds)]
+        return [statistics.median(times) for times in zip(*rounds, strict=True)]
+
+    def ratio(self, theirs: Work, ours: Work) -> float:
+        other, own = self.seconds(theirs, ours)
+        return other / own
+
+    @contextmanager
+    def serving(self, *command: object) -> Iterator[str]:
+        """The first URL that a server prints."""
+        cache = {name: str(self.scratch / "cache") for name in ("HOME", "XDG_CACHE_HOME")}
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        with subprocess.Popen(list(map(str, command)), env=os.environ | cache, text=True, **pipes) as server:
+            try:
+                line = server.stdout.readline()
+                yield line[line.index("http://") :].split()[0].rstrip(")")
+            finally:
+                server.terminate()
+
+
+def open_grib(path: Path, names: list[str], chunks: dict[str, int]) -> xr.Dataset:
+    options = {"indexpath": "", "filter_by_keys": {"shortName": names}}
+    return xr.open_dataset(path, engine="cfgrib", chunks=chunks, backend_kwargs=options)
+
+
+def headline(bench: Bench, source: Path) -> Iterator[Row]:
+    theirs, ours = bench.seconds(
+        lambda: bench.store(open_grib(source, ["u", "v"], {"hybrid": 4})),
+        lambda: bench.convert(source, "u,v"),
+    )
+    yield "convert_vs_xarray", source.name, theirs / ours
+    yield "convert_seconds", source.name, ours
+    yield "convert_peak_mb", source.name, bench.peak_mb(source, "--variables", "u,v")
+    written = sum(path.stat().st_size for path in bench.output.rglob("*") if path.is_file())
+    yield "bricks_over_source", source.name, written / source.stat().st_size
+
+
+def growth(bench: Bench, source: Path) -> Iterator[Row]:
+    """All 50 times against the first 5."""
+    tenth = ("--times", "2011-01-15T12..2011-01-16T00")
+    convert = partial(bench.run, "convert", source, "-o", bench.output)
+    yield "time_at_ten_times_the_size", source.name, bench.ratio(convert, partial(convert, *tenth))
+    yield "memory_at_ten_times_the_size", source.name, bench.peak_mb(source) / bench.peak_mb(source, *tenth)
+
+
+def reader(bench: Bench, name: str, path: Path, variable: str = "u") -> Iterator[Row]:
+    """Both read a variable and write it in compressed chunks; and against only decoding it."""
+
+    def opened() -> xr.DataArray:
+        if name in inputs.PACKINGS:
+            return open_grib(path, [variable], {"isobaricInhPa": 4})[variable]
+        if name.startswith("zarr"):
+            return xr.open_zarr(path, consolidated=False)[variable]
+        return xr.open_dataset(path, chunks=None if path.suffix == ".gz" else {})[variable]
+
+    def decode() -> object:
+        if name in inputs.PACKINGS:
+            return [eccodes.codes_get_values(handle).size for handle in inputs.messages(path)]
+        return opened().load()
+
+    stored, decoded, ours = bench.seconds(
+        lambda: bench.store(opened()), decode, lambda: bench.convert(path, variable)
+    )
+    yield "reader_vs_xarray", name, stored / ours
+    yield "reader_and_writer_vs_decoding_alone", name, decoded / ours
+
+
+def mass_winds(wrf: xr.Dataset) -> tuple[np.ndarray, np.ndarray]:
+    u, v = wrf.U.values, wrf.V.values
+    return (u[..., 1:] + u[..., :-1]) / 2, (v[:, :, 1:] + v[:, :, :-1]) / 2
+
+
+def turned(wrf: xr.Dataset, *, northward: bool) -> xr.DataArray:
+    (u, v), cos, sin = mass_winds(wrf), wrf.COSALPHA.values, wrf.SINALPHA.values
+    return wrf["T"].copy(data=v * cos + u * sin if northward else u * cos - v * sin)
+
+
+def dew_point(data: xr.Dataset) -> xr.DataArray:
+    return calc.dewpoint_from_specific_humidity(data.level, data.q)
+
+
+def wrf_temperature(wrf: xr.Dataset) -> xr.DataArray:
+    pressure, theta = (wrf.P + wrf.PB).assign_attrs(units="Pa"), (wrf["T"] + 300).assign_attrs(units="K")
+    return calc.temperature_from_potential_temperature(pressure, theta)
+
+
+FROM_CF: dict[str, Callable[[xr.Dataset], xr.DataArray]] = {
+    "wind_speed": lambda data: calc.wind_speed(data.u, data.v),
+    "potential_temperature": lambda data: calc.potential_temperature(data.level, data.t),
+    "dew_point": dew_point,
+    "relative_humidity": lambda data: calc.relative_humidity_from_specific_humidity(
+        data.level, data.t, data.q
+    ),
+    "equivalent_potential_temperature": lambda data: calc.equivalent_potential_temperature(
+        data.level, data.t, dew_point(data)
+    ),
+    "geopotential_height": lambda data: data.z / 9.80665,
+    "relative_vorticity": lambda data: calc.vorticity(data.u, data.v),
+    "potential_vorticity": lambda data: calc.potential_vorticity_baroclinic(
+        calc.potential_temperature(data.level, data.t).transpose(*inputs.DIMS), data.level, data.u, data.v
+    ),
+}
+FROM_WRF: dict[str, Callable[[xr.Dataset], xr.DataArray]] = {
+    "temperature": wrf_temperature,
+    "eastward_wind": partial(turned, northward=False),
+    "northward_wind": partial(turned, northward=True),
+}
+
+
+def derived(bench: Bench, name: str, path: Path, formula: Callable[[xr.Dataset], xr.DataArray]) -> Row:
+    """From the file to the stored field."""
+
+    def theirs() -> None:
+        with xr.open_dataset(path) as data:
+            bench.store(formula(data).metpy.dequantify().rename(name))
+
+    return "derived_vs_metpy", name, bench.ratio(theirs, lambda: bench.convert(path, name))
+
+
+def commands(bench: Bench, path: Path) -> Iterator[Row]:
+    """`path` is NetCDF with `u` on pressure levels, and covers the places that are probed."""
+    dataset, table = bench.scratch / f"bricks-{path.stem}", bench.scratch / "points.csv"
+    bench.run("convert", path, "-o", dataset, "--variables", "u")
+    places = np.random.default_rng(1).uniform([125, 20, 250], [235, 70, 950], (PROBE_COUNT, 3))
+    np.savetxt(table, places, delimiter=",", header="lon,lat,pressure_hpa", comments="")
+    lon, lat, level = (xr.DataArray(column, dims="place") for column in places.T)
+
+    def with_xarray(work: Callable[[xr.Dataset], object], **options: Any) -> None:
+        with xr.open_dataset(path, **options) as data:
+            work(data)
+
+    def fetch_from(prefix: str, *command: object) -> None:
+        names = [file.relative_to(dataset) for file in sorted(dataset.glob("objects/*/*"))[:500]]
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with bench.serving(*command) as url, ThreadPoolExecutor(6) as pool:
+            list(pool.map(lambda name: direct.open(f"{url}{prefix}{name}").read(), names))
+
+    def view() -> None:
+        with bench.serving(bench.binary, "view", path, "--variables", "u", "--no-open", "--port", 0):
+            pass
+
+    convert = partial(bench.convert, path, "u")
+    probe = partial(bench.run, "probe", dataset, "--variable", "u", "--points", table)
+    interpolate = partial(with_xarray, lambda data: data.u[0].interp(lon=lon, lat=lat, level=level))
+    store = partial(with_xarray, lambda data: bench.store(data.u), chunks={"time": 1, "level": -1})
+    static_host = (
+        sys.executable,
+        "-u",
+        "-m",
+        "http.server",
+        0,
+        "--bind",
+        "127.0.0.1",
+        "--directory",
+        dataset,
+    )
+    serve = partial(fetch_from, "data/", bench.binary, "serve", dataset, "--port", 0)
+    yield (
+        "info_vs_xarray",
+        path.name,
+        bench.ratio(partial(with_xarray, repr), partial(bench.run, "info", path)),
+    )
+    yield "convert_netcdf_vs_xarray", path.name, bench.ratio(store, convert)
+    yield "probe_vs_xarray", path.name, bench.ratio(interpolate, probe)
+    yield "serve_vs_http_server", path.name, bench.ratio(partial(fetch_from, "", *static_host), serve)
+    view()
+    yield "cached_view_vs_convert", path.name, bench.ratio(convert, view)
+
+
+def measure(bench: Bench, large: Path, *, quick: bool) -> Iterator[Row]:
+    source, loop = large / "global-l137.grib2", large / "forecast-loop.nc"
+    yield from headline(bench, source)
+    yield from growth(bench, loop)
+
+    data = inputs.forecast(source, *((16, 2) if quick else (32, 1)))
+    for name, path in inputs.write_formats(data, bench.scratch).items():
+        yield from reader(bench, name, path)
+    cf, wrf, small = (bench.scratch / name for name in ("cf.nc", "wrf.nc", "small.nc"))
+    data.to_netcdf(cf)
+    inputs.write_wrf(data, wrf)
+    yield from reader(bench, "wrf", wrf, "T")
+    for path, formulas in ((cf, FROM_CF), (wrf, FROM_WRF)):
+        yield from (derived(bench, name, path, formula) for name, formula in formulas.items())
+
+    data.isel(lat=slice(None, None, 5), lon=slice(None, None, 5)).to_netcdf(small)
+    for path in (small, loop):
+        yield from commands(bench, path)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("binary", type=Path, help="a release build of skybrick")
+    parser.add_argument("large", type=Path, help="the folder of global-l137.grib2 and forecast-loop.nc")
+    parser.add_argument(
+        "--quick", action="store_true", help="one round, and smaller inputs for readers and fields"
+    )
+    args = parser.parse_args()
+    # The libraries warn of the poles and of chunk sizes, once for each case.
+    warnings.simplefilter("ignore")
+    rows = []
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(args.binary.resolve(), Path(scratch), rounds=1 if args.quick else 3)
+        for name, case, value in measure(bench, args.large, quick=args.quick):
+            print(f"{name:36} {case:34} {value:8.3g}", file=sys.stderr)
+            rows.append({"measure": name, "case": case, "value": value})
+    print(json.dumps(rows, indent=1))
+
+
+if __name__ == "__main__":
+    main()
