@@ -125,11 +125,19 @@ pub(crate) fn manifest(
 /// Those with most levels come first, so they take the bare names and answer to the standard ones.
 fn named(mut listings: Vec<Listing>) -> Vec<Variable> {
     listings.sort_by_key(|listing| Reverse(listing.heading.depth));
-    let mut taken = BTreeSet::new();
-    let variable = |Listing { heading: Heading { variable, level_type, axis, .. }, index }| {
+    let (mut taken, mut standard_depths) = (BTreeSet::new(), BTreeMap::new());
+    let variable = |Listing { heading: Heading { variable, level_type, axis, depth, .. }, index }| {
         let name = &variable.name;
+        if let Some(standard) = variable.standard_name() {
+            standard_depths.entry(standard).or_insert(depth);
+        }
+        let is_outdone = standard_depths.get(name.as_str()).is_some_and(|&most| most > depth);
         Variable {
-            name: if taken.insert(name.clone()) { name.clone() } else { format!("{name}@{level_type}") },
+            name: if !is_outdone && taken.insert(name.clone()) {
+                name.clone()
+            } else {
+                format!("{name}@{level_type}")
+            },
             long_name: variable.long_name.clone(),
             units: variable.units.clone(),
             standard_name: variable.standard_name().map(Into::into),
