@@ -1,8 +1,8 @@
 """Derived fields of real files, by MetPy and pyproj.
 
-    pip install eccodes metpy netCDF4
-    python reference.py DATA_DIR                    # writes reference.csv, for the tests
-    python reference.py DATA_DIR --against SKYBRICK # prints how far a built command is from them
+pip install eccodes metpy netCDF4
+python reference.py DATA_DIR                    # writes reference.csv, for the tests
+python reference.py DATA_DIR --against SKYBRICK # prints how far a built command is from them
 """
 
 import argparse
@@ -16,10 +16,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import eccodes
-import metpy.calc as calc
 import netCDF4
 import numpy as np
 import pyproj
+from metpy import calc
 from metpy.constants import Rd, g
 from metpy.units import units
 
@@ -50,20 +50,28 @@ def read_grib(path: Path) -> Case:
     first, step = None, None
     with path.open("rb") as file:
         while (handle := eccodes.codes_grib_new_from_file(file)) is not None:
-            name, kind, level, own = (eccodes.codes_get(handle, k) for k in ("shortName", "typeOfLevel", "level", "step"))
+            name, kind, level, own = (
+                eccodes.codes_get(handle, k) for k in ("shortName", "typeOfLevel", "level", "step")
+            )
             if kind in ("isobaricInhPa", "hybrid") and step in (None, own):
                 first, step = first or handle, own
-                planes[name][level] = eccodes.codes_get_values(handle).reshape(eccodes.codes_get(handle, "Nj"), -1)
+                planes[name][level] = eccodes.codes_get_values(handle).reshape(
+                    eccodes.codes_get(handle, "Nj"), -1
+                )
     levels = sorted(planes["t"].keys() & planes["u"].keys(), reverse=True)
     blank = np.full_like(planes["t"][levels[0]], np.nan)
-    arrays = {name: np.stack([planes[name].get(k, blank) for k in levels]) for name in "tuvqrz" if name in planes}
+    arrays = {
+        name: np.stack([planes[name].get(k, blank) for k in levels]) for name in "tuvqrz" if name in planes
+    }
     pressure = 100.0 * np.array(levels)[:, None, None] + np.zeros_like(blank)
     if "lnsp" in planes:
         a, b = eccodes.codes_get_array(first, "pv").reshape(2, -1, 1, 1)[:, ::-1]
         half = a + b * np.exp(planes["lnsp"][1])
         pressure = (half[1:] + half[:-1]) / 2
         arrays["z"] = ifs_geopotential(half, arrays["t"], arrays["q"], planes["z"][1])
-    lon, lat = (eccodes.codes_get_array(first, key).reshape(blank.shape) for key in ("longitudes", "latitudes"))
+    lon, lat = (
+        eccodes.codes_get_array(first, key).reshape(blank.shape) for key in ("longitudes", "latitudes")
+    )
     is_projected = eccodes.codes_get(first, "gridType") != "regular_ll"
     plane = pyproj.Proj(eccodes.codes_get(first, "projString")) if is_projected else None
     return Case(lon, lat, pressure, arrays, plane, eccodes.codes_get(first, "radius"))
@@ -106,7 +114,12 @@ def read_rotated(path: Path) -> Case:
     radius = float(getattr(mapping, "earth_radius", 6371229))
     pole = {"o_lat_p": mapping.grid_north_pole_latitude, "lon_0": mapping.grid_north_pole_longitude + 180}
     plane = pyproj.Proj(proj="ob_tran", o_proj="eqc", R=radius, **pole)
-    x, y = np.meshgrid(*(radius * np.radians(np.asarray(file[axis][:], float)) for axis in file[names["t"]].dimensions[:1:-1]))
+    x, y = np.meshgrid(
+        *(
+            radius * np.radians(np.asarray(file[axis][:], float))
+            for axis in file[names["t"]].dimensions[:1:-1]
+        )
+    )
     return Case(*plane(x, y, inverse=True), pressure, arrays, plane, radius)
 
 
@@ -140,7 +153,10 @@ def derive(case: Case) -> Arrays:
         "northward_wind": (v * np.cos(bearing) - u * np.sin(bearing)).m,
         "wind_speed": calc.wind_speed(u, v).m,
         "relative_vorticity": (calc.vorticity(u, v, **grid) - p_x * v_p + p_y * u_p).m_as("1/s"),
-        "potential_vorticity": calc.potential_vorticity_baroclinic(theta, p, u, v, latitude=latitude, **grid).m * 1e6,
+        "potential_vorticity": calc.potential_vorticity_baroclinic(
+            theta, p, u, v, latitude=latitude, **grid
+        ).m
+        * 1e6,
     }
     if "z" in arrays:
         fields["geopotential_height"] = arrays["z"] / g.m
@@ -149,7 +165,9 @@ def derive(case: Case) -> Arrays:
         dew_point = calc.dewpoint_from_specific_humidity(p, q)
         fields["relative_humidity"] = calc.relative_humidity_from_specific_humidity(p, t, q).m_as("percent")
     elif "r" in arrays:
-        dew_point = calc.dewpoint_from_relative_humidity(t, np.where(arrays["r"] > 0, arrays["r"], np.nan) / 100)
+        dew_point = calc.dewpoint_from_relative_humidity(
+            t, np.where(arrays["r"] > 0, arrays["r"], np.nan) / 100
+        )
     else:
         return fields
     fields["dew_point"] = dew_point.m_as("K")
@@ -188,8 +206,13 @@ def differences(command: Path, path: Path, table: np.ndarray) -> Iterator[tuple[
         for name, expected in zip(NAMES, table[:, 3:].T, strict=True):
             if not np.isnan(expected).all():
                 probe = [command, "probe", dataset, "--variable", name, "--points", "-"]
-                output = subprocess.run(probe, input=points, check=True, capture_output=True, text=True).stdout
-                yield name, abs([float(row["value"]) for row in csv.DictReader(io.StringIO(output))] - expected)
+                output = subprocess.run(
+                    probe, input=points, check=True, capture_output=True, text=True
+                ).stdout
+                yield (
+                    name,
+                    abs([float(row["value"]) for row in csv.DictReader(io.StringIO(output))] - expected),
+                )
 
 
 def main() -> None:

@@ -76,7 +76,10 @@ def scanned(edition: int, grid: Keys, modes: list[int]) -> Iterator[bytes]:
         if mode & 0x10:
             values[1::2] = values[1::2, ::-1].copy()
         if "jDirectionIncrementInDegrees" in grid:
-            lats, lons = [grid[FIRST_LAT], grid[LAST_LAT]][flip[0]], [grid[FIRST_LON], grid[LAST_LON]][flip[1]]
+            lats, lons = (
+                [grid[FIRST_LAT], grid[LAST_LAT]][flip[0]],
+                [grid[FIRST_LON], grid[LAST_LON]][flip[1]],
+            )
         else:
             lats, lons = (array[flip].flat[[0, -1]].tolist() for array in (lat, lon))
         corners = {FIRST_LAT: lats[0], FIRST_LON: lons[0] % 360}
@@ -131,7 +134,10 @@ def grids() -> Iterator[bytes]:
             if "pl" in grid and edition == 2:
                 eccodes.codes_set(handle, "numberOfDataPoints", sum(grid["pl"]))
             yield encode(handle, slope(*places(handle)))
-    radius: Keys = {"scaleFactorOfRadiusOfSphericalEarth": 1, "scaledValueOfRadiusOfSphericalEarth": 63_000_000}
+    radius: Keys = {
+        "scaleFactorOfRadiusOfSphericalEarth": 1,
+        "scaledValueOfRadiusOfSphericalEarth": 63_000_000,
+    }
     for earth in ({"shapeOfTheEarth": 1, **radius}, {"shapeOfTheEarth": 5}, {"shapeOfTheEarth": 6}):
         yield from scanned(2, lambert(2, 262, 35, (30, 60)) | earth, [0x40])
 
@@ -227,7 +233,9 @@ def products() -> Iterator[bytes]:
         yield encode(change(handle, keys), values)
     spectral = message("sh_pl_grib2", {"shortName": "vo", "J": 21, "K": 21, "M": 21})
     yield encode(spectral, np.ones(22 * 23))
-    yield eccodes.codes_get_message(message("GRIB2", {"gridDefinitionTemplateNumber": 101}, surface(100, 50000)))
+    yield eccodes.codes_get_message(
+        message("GRIB2", {"gridDefinitionTemplateNumber": 101}, surface(100, 50000))
+    )
 
 
 if __name__ == "__main__":
