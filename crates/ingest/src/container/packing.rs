@@ -74,9 +74,24 @@ impl Packing {
 
     pub fn unpack(&self, numbers: Numbers) -> Vec<f32> {
         match numbers {
+            Numbers::Single(values) if !self.is_integer && [self.scale, self.offset] == [1.0, 0.0] => {
+                self.mask(values)
+            }
             Numbers::Single(values) => self.unpack_all(values),
             Numbers::Double(values) => self.unpack_all(values),
         }
+    }
+
+    /// The usual case, floats that need no scaling, in place and without widening them.
+    fn mask(&self, mut values: Vec<f32>) -> Vec<f32> {
+        let [least, most] = self.valid_stored.map(|limit| (limit as f32).clamp(f32::MIN, f32::MAX));
+        for &fill in if self.fills.is_empty() { &[f64::NAN] } else { &self.fills[..] } {
+            for value in &mut values {
+                let is_valid = (*value != fill as f32) & (least <= *value) & (*value <= most);
+                *value = if is_valid { *value } else { f32::NAN };
+            }
+        }
+        values
     }
 
     /// One simple pass a rule, so that each is vectorised.

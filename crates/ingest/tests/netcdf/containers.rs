@@ -46,6 +46,8 @@ fn values_are_masked_first_and_then_scaled() {
         ("unpacked_range", Some(0.01)),
         ("missing", None),
         ("default", None),
+        ("infinite", None),
+        ("above_max", None),
     ] {
         let fields = fields([open("packed")], variable);
         assert_eq!(verify(&fields, variable), [ALL - 1, 1], "{variable}");

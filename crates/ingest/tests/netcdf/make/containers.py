@@ -55,6 +55,8 @@ def write_packed(data: xr.Dataset) -> None:
         "fill": ("i2", -32767, {"_FillValue": np.int16(-32767), "scale_factor": 0.01, "add_offset": 100.0}),
         "missing": ("f4", 1e20, {"missing_value": 1e20}),
         "default": ("f4", netCDF4.default_fillvals["f4"], {}),
+        "infinite": ("f4", np.inf, {"_FillValue": np.float32("nan")}),
+        "above_max": ("f4", 500, {"valid_max": np.float32(400)}),
         "unsigned": ("i2", 65535, {"_FillValue": np.int16(-1), "_Unsigned": "true", "scale_factor": 0.004}),
         "range": ("i2", 32000, {"valid_range": np.int16([0, 30000]), "scale_factor": np.float32(0.01)}),
         "unpacked_range": (
