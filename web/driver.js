@@ -4,9 +4,9 @@
 // so that a slow GPU skips the steps of a drag and does not queue them.
 
 /** @import { Gpu } from "./skybrick-viewer.js" */
-/** @import { Gesture, Histogram, Hit, Label, Manifest, Pair, Place, Scene, Screen, Status } from "./types.js" */
+/** @import { Gesture, Histogram, Hit, Label, Manifest, Pair, Place, Problem, Scene, Screen, Status } from "./types.js" */
 import { Loader } from "./loader.js";
-import { codedError, gpuAfter, lossListeners } from "./runtime.js";
+import { codedError, gpuAfter, lossListeners, withCode } from "./runtime.js";
 import { Core } from "./skybrick-viewer.js";
 import { text } from "./strings.js";
 
@@ -25,11 +25,12 @@ export class Driver {
   edited = false;
   /** Whether a gesture lasts. */
   hurried = false;
-  visible = false;
   onChange = () => {};
+  /** @type {(error: Problem) => void} */
+  onCrash = () => {};
 
   #gpu;
-  #core;
+  #openCore;
   #loader;
   /** @type {Manifest | null} */
   #manifest = null;
@@ -38,7 +39,9 @@ export class Driver {
   /** Unlike a timer, a message is not delayed in a background tab. */
   #tasks = new MessageChannel();
   #stale = true;
-  #closed = false;
+  #visible = false;
+  /** Why the core can no longer be used. @type {Problem | undefined} */
+  #end;
   #held = false;
   #busy = false;
   /** A failed device that got no successor. @type {Gpu | undefined} */
@@ -56,7 +59,7 @@ export class Driver {
    */
   constructor(gpu, canvas, src, screen, settings) {
     this.#gpu = gpu;
-    this.#core = new Core(gpu, canvas, src, JSON.stringify(screen), JSON.stringify(settings));
+    this.#openCore = new Core(gpu, canvas, src, JSON.stringify(screen), JSON.stringify(settings));
     this.#loader = new Loader(this.#core, this.refresh);
     this.status = JSON.parse(this.#core.status());
     this.#tasks.port1.onmessage = () => this.#step();
@@ -65,14 +68,17 @@ export class Driver {
   }
 
   close() {
-    this.#closed = true;
-    lossListeners.delete(this.refresh);
-    cancelAnimationFrame(this.#frame);
-    clearTimeout(this.#gestureEnd);
-    this.#tasks.port1.close();
-    this.#loader.close();
-    this.#core.free();
-    this.#answerWaiters();
+    if (!this.#end) this.#core.free();
+    this.#finish({ code: "closed", message: text.closed });
+  }
+
+  get #core() {
+    if (this.#end) throw codedError(this.#end.code, this.#end.message);
+    return this.#openCore;
+  }
+
+  get isOpen() {
+    return !this.#end;
   }
 
   /** @returns {Scene} */
@@ -101,7 +107,7 @@ export class Driver {
   /** @param {Screen} screen @param {boolean} visible */
   setScreen(screen, visible) {
     this.#core.setScreen(JSON.stringify(screen));
-    this.visible = visible;
+    this.#visible = visible;
     this.refresh();
   }
 
@@ -166,25 +172,30 @@ export class Driver {
     this.#rest();
     await this.#until(() => this.#core.isLoaded());
     // Calls that waited together share a frame.
-    if (!this.#busy && !this.#closed) this.#draw();
+    if (!this.#busy) this.#draw();
     await this.#until(() => true);
   }
 
-  /** What the last frame has at a pixel. @param {number} x @param {number} y @returns {Promise<Hit | null>} */
-  async pickShown(x, y) {
-    return JSON.parse(await this.#core.pick(x, y));
-  }
-
-  /** @param {number} x @param {number} y */
+  /** @param {number} x @param {number} y @returns {Promise<Hit | null>} */
   async pick(x, y) {
     await this.#until(() => this.#core.isLoaded());
-    return this.pickShown(x, y);
+    return JSON.parse(await this.#core.pick(x, y));
   }
 
   /** @param {string} variable @param {Place} place @returns {Promise<number>} */
   probe(variable, place) {
     this.refresh();
     return this.#core.probe(String(variable), JSON.stringify(place ?? null));
+  }
+
+  /** @param {Problem} reason */
+  #finish(reason) {
+    this.#end = reason;
+    this.hurried = false;
+    lossListeners.delete(this.refresh);
+    this.#tasks.port1.close();
+    this.#loader.close();
+    this.#answerWaiters();
   }
 
   #rest() {
@@ -202,13 +213,13 @@ export class Driver {
   #until(holds) {
     return new Promise((resolve, reject) => {
       this.#waiters.add({ holds, resolve, reject });
-      if (this.#closed) this.#answerWaiters();
+      if (this.#end) this.#answerWaiters();
       else this.#wake();
     });
   }
 
   #answerWaiters() {
-    const error = this.#closed ? { code: "closed", message: text.closed } : this.status.error;
+    const error = this.#end ?? this.status.error;
     for (const waiter of this.#waiters) {
       if (error) waiter.reject(codedError(error.code, error.message));
       else if (waiter.holds()) waiter.resolve();
@@ -218,7 +229,18 @@ export class Driver {
   }
 
   #step(inFrame = false) {
-    if (this.#busy || this.#closed) return;
+    try {
+      if (!this.#busy && !this.#end) this.#advance(inFrame);
+    } catch (thrown) {
+      // After a panic nothing more will come, and no promise may be left waiting for it.
+      this.#finish(withCode(thrown));
+      this.onCrash(withCode(thrown));
+      throw thrown;
+    }
+  }
+
+  /** @param {boolean} inFrame */
+  #advance(inFrame) {
     if (this.#gpu.failed() && this.#gpu !== this.#lastGpu) return void this.#recover();
     if (this.#stale) this.#update();
     const waiting = this.#waiters.size;
@@ -228,10 +250,10 @@ export class Driver {
     if (this.#gpu.failed()) return;
     if (!this.#core.needsDraw()) {
       if (this.#core.waitsForGpu()) this.#awaitGpu();
-    } else if (inFrame || (!this.visible && waiting)) {
+    } else if (inFrame || (!this.#visible && waiting)) {
       // No animation frame may come while nothing is visible, and a promise must not hang on one.
       this.#draw();
-    } else if (this.visible) {
+    } else if (this.#visible) {
       this.#frame ||= requestAnimationFrame(() => {
         this.#frame = 0;
         this.#step(true);
@@ -248,18 +270,19 @@ export class Driver {
     this.#loader.serve();
   }
 
-  async #draw() {
+  #draw() {
     const [start, scale] = [performance.now(), this.hurried ? this.#dragScale : 1];
     const drawn = this.#core.draw();
     const finished = this.#awaitGpu();
     if (!drawn) return;
+    finished.then(() => {
+      // A frame's time goes with the square of its scale.
+      const fitting = scale * Math.sqrt(DRAG_FRAME_MS / (performance.now() - start));
+      this.#dragScale = Math.min(1, Math.max(0.2, (this.#dragScale + fitting) / 2));
+    });
     this.shown = JSON.parse(this.#core.status());
     this.labels = JSON.parse(this.#core.labels());
     this.onChange();
-    await finished;
-    // A frame's time goes with the square of its scale.
-    const fitting = scale * Math.sqrt(DRAG_FRAME_MS / (performance.now() - start));
-    this.#dragScale = Math.min(1, Math.max(0.2, (this.#dragScale + fitting) / 2));
   }
 
   /** The update that follows carries on with uploads, or starts to prefetch. */
@@ -272,7 +295,7 @@ export class Driver {
   async #recover() {
     this.#busy = true;
     const gpu = await gpuAfter(this.#gpu).catch(() => undefined);
-    if (gpu && !this.#closed) {
+    if (gpu && !this.#end) {
       this.#core.setGpu(gpu);
       this.#gpu = gpu;
     } else {

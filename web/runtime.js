@@ -24,6 +24,12 @@ export const lossListeners = new Set();
 /** @param {string} code @param {string} message */
 export const codedError = (code, message) => Object.assign(new Error(message), { code });
 
+/** @param {unknown} thrown */
+export function withCode(thrown) {
+  const { code, message } = /** @type {{ code?: unknown, message: string }} */ (thrown);
+  return codedError(typeof code === "string" ? code : "internal", message);
+}
+
 /** @param {string} name */
 const fetchOwn = (name) =>
   fetchBytes(new URL(name, import.meta.url)).catch((cause) => {

@@ -1,29 +1,22 @@
 // The <skybrick-viewer> element. docs/viewer.md is its reference.
 
-/** @import { Place, Problem, Scene, Screen } from "./types.js" */
+/** @import { Place, Scene, Screen } from "./types.js" */
 import { Address } from "./address.js";
 import { Driver } from "./driver.js";
-import { codedError, loadSheets, loadWasm, sharedGpu } from "./runtime.js";
+import { codedError, loadSheets, loadWasm, sharedGpu, withCode } from "./runtime.js";
 import { text } from "./strings.js";
 import { Page } from "./ui/page.js";
 
 /** Stands in while the element has no size, so that promises still settle. @type {[number, number]} */
 const STAND_IN_SIZE = [640, 400];
 
-/** @template T */
+/** Browsers that are too old for `Promise.withResolvers` must still be told so. @template T */
 function deferred() {
-  const result = /** @type {PromiseWithResolvers<T>} */ (Promise.withResolvers());
+  const result = /** @type {PromiseWithResolvers<T>} */ ({});
+  result.promise = new Promise((resolve, reject) => Object.assign(result, { resolve, reject }));
   // The element shows its errors, so a host need not listen.
   result.promise.catch(() => {});
   return result;
-}
-
-/** @param {unknown} error @returns {Problem} */
-function withCode(error) {
-  const { code, message } = /** @type {Partial<Problem>} */ (error);
-  return typeof code === "string"
-    ? /** @type {Problem} */ (error)
-    : codedError("start_failed", String(message));
 }
 
 export class SkybrickViewer extends HTMLElement {
@@ -129,7 +122,9 @@ export class SkybrickViewer extends HTMLElement {
   async #start() {
     this.#mount = new AbortController();
     const [{ signal }, ready, started] = [this.#mount, this.#ready, this.#started];
-    const page = new Page(this, () => (this.#driver ? this.#driver.retry() : this.#restart()));
+    const page = new Page(this, () =>
+      this.#driver?.isOpen && this.#driver.shown ? this.#driver.retry() : this.#restart(),
+    );
     try {
       const [sheets, gpu, wasm] = await Promise.allSettled([loadSheets(), sharedGpu(), loadWasm()]);
       if (signal.aborted) return;
@@ -163,6 +158,7 @@ export class SkybrickViewer extends HTMLElement {
   #connect(driver, page, signal) {
     const fragment = () => driver.fragment();
     const refresh = page.attach(driver, signal);
+    driver.onCrash = (error) => page.fail(error);
     driver.onChange = () => {
       refresh();
       const isKept = this.hasAttribute("sync-url") && driver.edited && !driver.hurried;
@@ -206,7 +202,7 @@ export class SkybrickViewer extends HTMLElement {
     this.#address.cancelWrite();
     this.#root.replaceChildren();
     if (!this.#driver) return;
-    this.#kept = this.#driver.scene;
+    if (this.#driver.isOpen) this.#kept = this.#driver.scene;
     this.#driver.close();
     this.#driver = undefined;
     this.#started = deferred();

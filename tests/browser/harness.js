@@ -2,10 +2,10 @@
 
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { after } from "node:test";
 import { fileURLToPath } from "node:url";
@@ -23,6 +23,8 @@ const SOFTWARE_WEBGPU = [
 ];
 /** A frame in software, on a busy machine, can take seconds. */
 const PATIENCE_MS = 120_000;
+/** Room for the controls, with few pixels to draw. */
+const SCREEN = { viewport: { width: 420, height: 480 }, deviceScaleFactor: 1 / 3 };
 
 export const STRICT_POLICY = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'";
 export const scratch = mkdtempSync(join(tmpdir(), "skybrick-"));
@@ -39,7 +41,7 @@ export const skybrick = (...args) => execFileSync(SKYBRICK, args, { stdio: "pipe
 
 /** Runs `serve` or `view`, and gives its URL. */
 export async function serve(...args) {
-  const env = { ...process.env, XDG_CACHE_HOME: scratch };
+  const env = { ...process.env, HOME: scratch, XDG_CACHE_HOME: scratch };
   const server = spawn(SKYBRICK, [...args, "--port", "0"], { env, stdio: ["ignore", "pipe", "pipe"] });
   cleanUps.push(() => server.kill());
   let messages = "";
@@ -50,6 +52,14 @@ export async function serve(...args) {
 }
 
 export const serveDemo = () => serve("view", "--no-open");
+
+/** The folders that `view` has converted into. */
+export function cachedDatasets() {
+  const manifests = readdirSync(scratch, { recursive: true }).filter((path) =>
+    path.endsWith("skybrick.json"),
+  );
+  return manifests.map((path) => dirname(join(scratch, path)));
+}
 
 /**
  * Somebody else's site, under /portal/: `files` by name, and all else as `upstream` has it.
@@ -111,7 +121,7 @@ function instrument() {
  */
 export async function open(test, url, { before, ...options } = {}) {
   browser ??= launch();
-  const context = await (await browser).newContext({ viewport: { width: 400, height: 300 }, ...options });
+  const context = await (await browser).newContext({ ...SCREEN, ...options });
   context.setDefaultTimeout(PATIENCE_MS);
   const page = await context.newPage();
   const faults = [];
@@ -134,7 +144,7 @@ export async function open(test, url, { before, ...options } = {}) {
 export const settledScene = (page) => page.evaluate(() => viewer.settled().then(() => viewer.scene));
 
 /** What is drawn at a lattice of pixels, each with the exact value there. */
-export const survey = (page, side = 7) =>
+export const survey = (page, side = 16) =>
   page.evaluate(async (side) => {
     const { layers } = await viewer.settled().then(() => viewer.scene);
     const look = async (n) => {

@@ -25,7 +25,7 @@ export function title() {
 
 /** @returns {Part} */
 export function legends() {
-  const node = h("div", "legends glass");
+  const node = h("div", "legends surface");
   const setLegends = listOf(node, (/** @type {LayerStatus & { where: string }} */ status) => {
     const { layer, range, problem, where } = status;
     const name = h("span", "name", status.long_name || (layer.variable ?? ""));

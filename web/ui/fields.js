@@ -4,7 +4,7 @@
 import { drawing, h, listOf, setText } from "./dom.js";
 import { niceStep, roundTo } from "./format.js";
 
-const SLIDER_STEPS = 250;
+const LOG_STEPS = 500;
 
 /** @param {string} label @param {(Node | string)[]} controls */
 export const row = (label, ...controls) => h("div", "row", h("span", "name", label), ...controls);
@@ -57,12 +57,13 @@ export function slider(label, onChange) {
   let sign = 0;
   /** @type {number | undefined} */
   let known;
+  const position = (/** @type {number} */ at) => (sign ? sign * Math.log(at) : at);
   range.oninput = () => {
     const exact = sign ? Math.exp(sign * range.valueAsNumber) : range.valueAsNumber;
     const value = sign ? roundTo(exact, niceStep(exact / 90)) : exact;
-    if (!onChange(value, true)) return;
-    known = value;
-    field.update(value);
+    if (onChange(value, true)) known = value;
+    else range.valueAsNumber = position(known ?? value);
+    field.update(known);
   };
   return {
     node: h("div", "slider", row(label, field.node, unitNode), h("div", "track", chart.svg, range)),
@@ -72,9 +73,8 @@ export function slider(label, onChange) {
       range.ariaValueText = `${value} ${unit}`;
       if (range.matches(":active")) return;
       sign = log ? Math.sign(limits[1] - limits[0]) : 0;
-      const position = (/** @type {number} */ at) => (sign ? sign * Math.log(at) : at);
       const [low, high] = limits.map(position);
-      const step = sign ? (high - low) / SLIDER_STEPS / 2 : niceStep((high - low) / 100);
+      const step = sign ? (high - low) / LOG_STEPS : niceStep((high - low) / 100);
       const [min, max] = [Math.floor(low / step), Math.ceil(high / step)].map((n) => roundTo(n * step, step));
       if (value !== known || range.min !== String(min) || range.max !== String(max)) {
         Object.assign(range, { min, max, step, value: position(value ?? limits[0]) });

@@ -96,8 +96,9 @@ export function whereIs(layer, unit, axis) {
   return layer.axis === "level" ? `${number(layer.at)} ${LEVEL_UNITS[axis]}` : angle(layer.at, layer.axis);
 }
 
-/** @param {string} message */
-export const sentence = (message) => message.charAt(0).toUpperCase() + message.slice(1);
+/** Capitalises a first word, but not a path or a URL. @param {string} message */
+export const sentence = (message) =>
+  message.replace(/^[a-z](?=[a-z]+([ –]|$))/, (letter) => letter.toUpperCase());
 
 /** @param {string} time */
 export const shortDay = (time) =>

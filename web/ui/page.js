@@ -24,14 +24,14 @@ export class Page {
   #cause = h("p");
   #failure;
   #toastText = h("span");
-  #toast = h("div", { className: "notice toast glass", hidden: true }, this.#toastText);
+  #toast = h("div", { className: "notice toast surface", hidden: true }, this.#toastText);
   #toastEnd = 0;
 
   /** @param {HTMLElement & { link(): string }} host @param {() => void} retry */
   constructor(host, retry) {
     this.#host = host;
     const content = [h("b", "", text.failed), this.#cause, button("reset", text.retry, retry, text.retry)];
-    this.#failure = h("div", { className: "failure glass", role: "alert", hidden: true }, ...content);
+    this.#failure = h("div", { className: "failure surface", role: "alert", hidden: true }, ...content);
     this.#toast.append(button("close", text.dismiss, () => this.#say("")));
     this.node.append(this.#failure);
   }
@@ -72,18 +72,18 @@ export class Page {
       addEventListener(end, () => driver.hold(false), { signal });
     }
 
-    const [labels, hover] = [axisLabels(), readout(this.canvas, driver, signal)];
-    const [heading, keys, times] = [title(), legends(), timeline(driver, edit, signal)];
+    const [labels, hover] = [axisLabels(), readout(this.canvas, driver)];
+    const [heading, keys, times] = [title(), legends(), timeline(driver, edit)];
     const layers = panel(driver, edit, this.#host.clientWidth >= WIDE_PIXELS);
     const tools = h(
       "div",
-      "tools glass",
+      "tools surface",
       button("reset", text.resetView, () => edit((scene) => (scene.camera = {}))),
       button("link", text.copyLink, () => this.#copyLink()),
     );
     const [mark, notices] = [h("div", "mark"), h("div")];
     const setNotices = listOf(notices, (/** @type {Problem} */ { message }) =>
-      h("div", "notice glass", sentence(message)),
+      h("div", "notice surface", sentence(message)),
     );
     const messages = h("div", { className: "messages", role: "status" }, notices, this.#toast);
     const side = h("div", "side", h("div", "menu", tools, layers.node), keys.node);
@@ -111,7 +111,7 @@ export class Page {
   #say(message) {
     clearTimeout(this.#toastEnd);
     this.#toast.hidden = !message;
-    setText(this.#toastText, URL.canParse(message) ? message : sentence(message));
+    setText(this.#toastText, sentence(message));
   }
 
   async #copyLink() {

@@ -38,8 +38,10 @@ function viewControls(edit) {
     edit(({ vertical }) => (vertical.exaggeration = factor), isDragged),
   );
   const summary = h("summary", "", text.view, icon("chevron"));
+  const node = h("details", "view", summary, h("div", "body", ends[1].node, ends[0].node, exaggeration.node));
+  node.ontoggle = () => node.open && node.scrollIntoView({ block: "nearest" });
   return {
-    node: h("details", "view", summary, h("div", "body", ends[1].node, ends[0].node, exaggeration.node)),
+    node,
     update({ scene }) {
       const { axis = "pressure", range, exaggeration: factor } = scene.vertical;
       for (const [end, { update }] of ends.entries()) {
@@ -86,7 +88,7 @@ export function panel(driver, edit, open) {
   const content = h("div", "content", members.node, list, h("div", "adders", ...adders), view.node);
 
   return {
-    node: h("details", { className: "panel glass", open }, summary, content),
+    node: h("details", { className: "panel surface", open }, summary, content),
     update(state) {
       const { scene, manifest } = state;
       while (cards.length > scene.layers.length) cards.pop()?.node.remove();

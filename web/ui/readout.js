@@ -1,49 +1,49 @@
 // The value under the pointer.
 
 /** @import { Driver } from "../driver.js" */
-/** @import { Pair } from "../types.js" */
+/** @import { Hit, LayerStatus, Pair } from "../types.js" */
 import { h } from "./dom.js";
 import { angle, number, units } from "./format.js";
 import { pixelOf } from "./gestures.js";
 
 const PICK_PAUSE_MS = 50;
+const GAP = 12;
 
-/** @param {HTMLCanvasElement} canvas @param {Driver} driver @param {AbortSignal} signal */
-export function readout(canvas, driver, signal) {
-  const node = h("div", { className: "readout glass", role: "tooltip", hidden: true });
+/** @param {HTMLCanvasElement} canvas @param {Driver} driver */
+export function readout(canvas, driver) {
+  const node = h("div", { className: "readout surface", role: "tooltip", hidden: true });
   /** @type {Pair | undefined} */
   let pointer;
   let [isPicking, isDue] = [false, false];
   let frame = driver.shown;
+
+  /** @param {Hit} hit @param {LayerStatus} status @param {Pair} pixel */
+  function show(hit, { long_name, units: unit, layer }, [x, y]) {
+    const level = hit.pressure_hpa ? `${number(hit.pressure_hpa, 3)} hPa` : `${hit.height_m?.toFixed()} m`;
+    const value = h("b", "", `${number(hit.value, 4)} ${units(unit)}`);
+    node.replaceChildren(
+      h("div", "", `${long_name || layer.variable} `, value),
+      h("small", "", `${angle(hit.lat, "lat")} ${angle(hit.lon, "lon")} · ${level}`),
+    );
+    node.hidden = false;
+    const { offsetWidth: width, offsetHeight: height } = node;
+    const left = x + GAP + width < canvas.clientWidth ? x + GAP : Math.max(0, x - GAP - width);
+    node.style.translate = `${left}px ${y > GAP + height ? y - GAP - height : y + GAP}px`;
+  }
 
   /** One pick at a time, and then the latest position. */
   async function pick() {
     isDue = true;
     if (isPicking) return;
     isPicking = true;
-    while (isDue && pointer && !driver.hurried && !signal.aborted) {
+    while (isDue && pointer && !driver.hurried) {
       isDue = false;
-      const [[x, y], { layers }] = [pointer, driver.status];
-      const hit = await driver.pickShown(x, y);
-      node.hidden = !hit || !pointer || driver.hurried;
-      if (hit) {
-        const { long_name, units: unit, layer } = layers[hit.layer];
-        const level = hit.pressure_hpa
-          ? `${number(hit.pressure_hpa, 3)} hPa`
-          : `${hit.height_m?.toFixed()} m`;
-        node.replaceChildren(
-          h(
-            "div",
-            "",
-            `${long_name || layer.variable} `,
-            h("b", "", `${number(hit.value, 4)} ${units(unit)}`),
-          ),
-          h("small", "", `${angle(hit.lat, "lat")} ${angle(hit.lon, "lon")} · ${level}`),
-        );
-        const left =
-          x + 14 + node.offsetWidth < canvas.clientWidth ? x + 14 : Math.max(0, x - 14 - node.offsetWidth);
-        node.style.translate = `${left}px ${y > 70 ? y - 10 - node.offsetHeight : y + 20}px`;
-      }
+      const pixel = pointer;
+      // The page shows why a viewer has failed.
+      const hit = await driver.pick(...pixel).catch(() => null);
+      const status = hit && driver.status.layers[hit.layer];
+      if (status && pointer && !driver.hurried) show(hit, status, pixel);
+      else node.hidden = true;
       await new Promise((resume) => setTimeout(resume, PICK_PAUSE_MS));
     }
     isPicking = false;

@@ -10,8 +10,8 @@ import { shortDay, utc } from "./format.js";
 const LEAST_FRAME_MS = 450;
 const MOST_TICKS = 61;
 
-/** @param {Driver} driver @param {Edit} edit @param {AbortSignal} signal @returns {Part} */
-export function timeline(driver, edit, signal) {
+/** @param {Driver} driver @param {Edit} edit @returns {Part} */
+export function timeline(driver, edit) {
   /** @type {string[]} */
   let times = [];
   /** Stands for one run of the loop. @type {object | undefined} */
@@ -29,11 +29,13 @@ export function timeline(driver, edit, signal) {
     playing = run;
     player.replaceChildren(icon(isOn ? "pause" : "play"));
     player.ariaLabel = player.title = isOn ? text.pause : text.play;
-    while (run && playing === run && !signal.aborted) {
-      // The next time waits for this one's frame, and so for the viewer to be in sight.
-      if (driver.visible && driver.status.state === "settled") step(1);
-      else if (driver.status.error) return play(false);
-      await new Promise((resume) => setTimeout(resume, LEAST_FRAME_MS));
+    while (run && playing === run && driver.isOpen) {
+      const { status, shown, scene, hurried } = driver;
+      if (status.error) return play(false);
+      // No time is skipped, so the loop also waits while the viewer is out of sight.
+      const isShown = shown?.time === times[indexOf(scene.time)] && (hurried || status.state === "settled");
+      if (isShown) step(1);
+      await new Promise((resume) => setTimeout(resume, isShown ? LEAST_FRAME_MS : LEAST_FRAME_MS / 10));
     }
   }
 
@@ -51,7 +53,7 @@ export function timeline(driver, edit, signal) {
   };
   const ticks = h("div", "times");
   const setTicks = listOf(ticks, (/** @type {string} */ caption) => h("span", "", h("span", "", caption)));
-  const node = h("div", "timeline glass", stepper("earlier", -1), player, stepper("later", 1));
+  const node = h("div", "timeline surface", stepper("earlier", -1), player, stepper("later", 1));
   node.append(h("div", "track", ticks, range));
 
   return {

@@ -1,0 +1,160 @@
+// The element's members, on the demo.
+
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { test } from "node:test";
+import {
+  cachedDatasets,
+  difference,
+  open,
+  realFile,
+  scratch,
+  serve,
+  serveDemo,
+  settledScene,
+  skybrick,
+  survey,
+} from "./harness.js";
+
+const demo = await serveDemo();
+const [folder] = cachedDatasets();
+const SCENE = {
+  vertical: { range: [900, 150] },
+  camera: { heading: 30, pitch: 55 },
+  layers: [
+    { type: "isosurface", variable: "wind_speed", value: 35, color: "#e69632", opacity: 0.6 },
+    { type: "slice", variable: "temperature", axis: "level", at: 700 },
+  ],
+};
+
+const show = (page, scene) =>
+  page.evaluate((scene) => {
+    viewer.scene = scene;
+    return viewer.settled().then(() => viewer.scene);
+  }, scene);
+
+/** The canvas alone. */
+async function picture(page) {
+  await page.locator(".overlay, .labels").evaluateAll((nodes) => nodes.map((node) => (node.hidden = true)));
+  return page.screenshot();
+}
+
+test("the members", async (t) => {
+  const page = await open(t, demo, { permissions: ["clipboard-read", "clipboard-write"] });
+  const scene = await show(page, SCENE);
+
+  await t.test("a scene set at once is kept, and takes its defaults", () => {
+    assert.deepEqual(scene.layers[0], SCENE.layers[0]);
+    assert.deepEqual([scene.vertical.range, scene.camera.pitch], [[900, 150], 55]);
+    assert.ok(scene.time && scene.camera.distance_km > 0 && scene.vertical.exaggeration > 0);
+  });
+
+  await t.test("an invalid scene throws and changes nothing", async () => {
+    for (const bad of [
+      { layers: [{ type: "cube" }] },
+      { camera: { pitch: 91 } },
+      { version: 2 },
+      null,
+      "x",
+    ]) {
+      const set = (bad) => failureOf((async () => (viewer.scene = bad))());
+      assert.equal(await page.evaluate(set, bad), "bad_scene");
+    }
+    assert.deepEqual(await settledScene(page), scene);
+  });
+
+  await t.test("probe and pick say where there is nothing", async () => {
+    const answers = await page.evaluate(
+      async ({ lon, lat }) => [
+        await viewer.probe("wind_speed", { lon, lat, pressure_hpa: 1200 }),
+        await failureOf(viewer.probe("rainbow", { lon, lat, pressure_hpa: 500 })),
+        await failureOf(viewer.probe("wind_speed", { lon })),
+        await viewer.pick(1, 1),
+        await viewer.pick(-5, 1e6),
+      ],
+      scene.camera,
+    );
+    assert.deepEqual(answers, [Number.NaN, "unknown_variable", "bad_place", null, null]);
+  });
+
+  await t.test("nothing is drawn at rest, and redraw draws one frame", async () => {
+    const frames = await page.evaluate(async () => {
+      const before = gpu.frames;
+      for (let n = 0; n < 30; n++) await new Promise(requestAnimationFrame);
+      const idle = gpu.frames - before;
+      await viewer.redraw();
+      await viewer.settled();
+      return [idle, gpu.frames - before];
+    });
+    assert.deepEqual(frames, [0, 1]);
+  });
+
+  await t.test("hovering reads the value out", async () => {
+    const hit = (await survey(page)).find(({ layer }) => layer === 1);
+    await page.locator(".overlay").evaluate((node) => (node.hidden = true));
+    await page.mouse.move(hit.x, hit.y);
+    const readout = await page.getByRole("tooltip").innerText();
+    assert.match(readout, /700 hPa/);
+    assert.ok(Math.abs(readout.match(/([\d.]+) K/)[1] - hit.exact) < 0.1, readout);
+    await page.mouse.move(1, 1);
+    await page.getByRole("tooltip").waitFor({ state: "hidden" });
+    await page.locator(".overlay").evaluate((node) => (node.hidden = false));
+  });
+
+  await t.test("the link is in the address bar and the clipboard, and restores the scene", async (t) => {
+    await page.getByRole("button", { name: "Copy link" }).click();
+    await page.getByText("Link copied").waitFor();
+    const link = await page.evaluate(() => navigator.clipboard.readText());
+    await page.waitForURL(link);
+    assert.ok(link.length < 500);
+    assert.deepEqual(await settledScene(await open(t, link)), scene);
+
+    await show(page, { layers: [] });
+    await page.waitForURL((url) => url.href !== link);
+    await page.goto(link);
+    await page.waitForFunction(() => viewer.scene.layers.length);
+    assert.deepEqual(await settledScene(page), scene);
+  });
+
+  await t.test("a layer without data says so, and the others are drawn", async () => {
+    await show(page, { ...SCENE, layers: [{ type: "volume", variable: "<b>rainbow" }, SCENE.layers[1]] });
+    assert.match(await page.locator(".legend .problem").innerText(), /<b>rainbow/);
+    assert.ok((await survey(page, 3)).length > 0);
+  });
+
+  await t.test("the scene comes back by itself after the device is lost", async () => {
+    await show(page, scene);
+    const before = await picture(page);
+    const frames = await page.evaluate(() => gpu.devices[0].destroy() ?? gpu.frames);
+    await page.waitForFunction((frames) => gpu.devices.length === 2 && gpu.frames > frames, frames);
+    assert.deepEqual(await settledScene(page), scene);
+    assert.ok((await difference(page, before, await picture(page))) < 0.1);
+  });
+
+  await t.test("the dark theme reaches the picture", async () => {
+    const light = await picture(page);
+    await page.evaluate(() => viewer.setAttribute("theme", "dark") ?? viewer.settled());
+    assert.ok((await difference(page, light, await picture(page))) > 50);
+  });
+});
+
+const ENSEMBLE = realFile("pressure-levels/era5-eda_2019-08-10_brazil_10-members_old-cds.nc");
+
+test("a member can be chosen", { skip: !ENSEMBLE && "../shared is absent" }, async (t) => {
+  const page = await open(t, await serve("view", "--no-open", ENSEMBLE));
+  await settledScene(page);
+  await page.locator(".panel > summary").click();
+  await page.getByRole("combobox", { name: "Member" }).selectOption("7");
+  assert.equal((await settledScene(page)).member, 7);
+  assert.match(await page.locator(".source").innerText(), /Member 7/);
+});
+
+test("the browser's picture is that of skybrick render", async (t) => {
+  const file = join(scratch, "native.png");
+  const page = await open(t, demo, { viewport: { width: 300, height: 200 }, deviceScaleFactor: 1 });
+  await show(page, { ...SCENE, layers: [...SCENE.layers, { type: "volume", variable: "wind_speed" }] });
+  const link = await page.evaluate(() => viewer.link());
+  skybrick("render", folder, "--scene", link, "--size", "300x200", "--no-text", "-o", file);
+  const mean = await difference(page, file, await picture(page));
+  assert.ok(mean < 1, `the channels differ by ${mean} on average`);
+});

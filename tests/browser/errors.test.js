@@ -1,0 +1,71 @@
+// Each failure gives a coded error and a message in the element.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { open, serveDemo, settledScene } from "./harness.js";
+
+const demo = await serveDemo();
+const MANIFEST = "**/skybrick.json";
+const BRICKS = "**/objects/**/*.bin";
+const answer = (pattern, reply) => (page) => page.route(pattern, (route) => route.fulfill(reply));
+
+const FAILURES = {
+  "no WebGPU": ["no_device", /no WebGPU/, (page) => page.addInitScript(() => delete Navigator.prototype.gpu)],
+  "no adapter": [
+    "no_device",
+    /No graphics device/,
+    (page) => page.addInitScript(() => (GPU.prototype.requestAdapter = async () => null)),
+  ],
+  "no wasm": ["fetch_failed", /wasm: HTTP 404/, answer("**/*.wasm", { status: 404 })],
+  "no dataset": ["fetch_failed", /skybrick\.json.*404/, answer(MANIFEST, { status: 404 })],
+  "a page in place of the dataset": ["not_a_dataset", /not a manifest/, answer(MANIFEST, { body: "<html>" })],
+  "a newer dataset": ["newer_version", /99/, answer(MANIFEST, { json: { skybrick: 99 } })],
+  "damaged bricks": ["damaged_data", /objects\/.*\.bin/, answer(BRICKS, { body: "damaged" })],
+};
+
+for (const [name, [code, message, before]] of Object.entries(FAILURES)) {
+  test(name, async (t) => {
+    const page = await open(t, demo, { before });
+    const codes = await page.evaluate(() => Promise.all([viewer.ready, viewer.settled()].map(failureOf)));
+    assert.deepEqual(codes, [code, code]);
+    assert.match(await page.getByRole("alert").innerText(), message);
+  });
+}
+
+test("a failure that passes is retried, and one that lasted can be", async (t) => {
+  const refused = new Set();
+  const refuseOnce = (route) => {
+    const url = route.request().url();
+    return refused.has(url) ? route.continue() : refused.add(url) && route.fulfill({ status: 503 });
+  };
+  const before = (page) =>
+    Promise.all([answer(MANIFEST, { status: 403 })(page), page.route(BRICKS, refuseOnce)]);
+  const page = await open(t, demo, { before });
+  await page.getByRole("alert").waitFor();
+  await page.unroute(MANIFEST);
+  await page.getByRole("button", { name: "Try again" }).click();
+  await page.evaluate(() => viewer.ready);
+  await settledScene(page);
+  assert.ok(refused.size > 0);
+  assert.equal(await page.getByRole("alert").isVisible(), false);
+});
+
+test("a link that is cut off says so, and the default scene is shown", async (t) => {
+  const page = await open(t, `${demo}#scene=1.AAAA`);
+  assert.ok((await settledScene(page)).layers.length > 0);
+  assert.match(await page.getByRole("status").innerText(), /link is not valid/);
+});
+
+test("a device that is lost again and again is given up", async (t) => {
+  const loseEach = () => {
+    const { createSampler } = GPUDevice.prototype;
+    GPUDevice.prototype.createSampler = function (descriptor) {
+      this.destroy();
+      return createSampler.call(this, descriptor);
+    };
+  };
+  const page = await open(t, demo, { before: (page) => page.addInitScript(loseEach) });
+  assert.equal(await page.evaluate(() => failureOf(viewer.settled())), "device_failed");
+  assert.match(await page.getByRole("alert").innerText(), /graphics device failed/);
+  assert.ok((await page.evaluate(() => gpu.devices.length)) <= 4);
+});
