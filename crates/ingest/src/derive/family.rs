@@ -2,16 +2,26 @@
 
 use std::{
     cmp::Reverse,
-    sync::{Arc, LazyLock},
+    sync::{Arc, LazyLock, Mutex, PoisonError},
 };
 
-use skybrick_field::Metric;
+use skybrick_field::{Grid, Metric};
 
 use super::{air, height, wind};
 use crate::{Quantity, assemble::Field};
 
 /// It is measured on the first read, and only once.
 pub type LazyMetric = Arc<LazyLock<Metric, Box<dyn FnOnce() -> Metric + Send>>>;
+
+/// Measuring a large projected grid takes seconds, so the last one is kept for the next time step.
+fn metric_of(grid: &Arc<Grid>) -> LazyMetric {
+    static LAST: Mutex<Option<(Arc<Grid>, LazyMetric)>> = Mutex::new(None);
+    let mut last = LAST.lock().unwrap_or_else(PoisonError::into_inner);
+    last.take_if(|(known, _)| known != grid);
+    let own = grid.clone();
+    let unmeasured = || (grid.clone(), LazyMetric::new(LazyLock::new(Box::new(move || Metric::new(&own)))));
+    last.get_or_insert_with(unmeasured).1.clone()
+}
 
 pub struct Family<'a> {
     /// Those with the most levels first.
@@ -29,11 +39,7 @@ impl<'a> Family<'a> {
             let shares_levels = |member: &&Field| Field::on_common_levels([member, field]).is_some();
             match families.iter_mut().find(|family| family.members.iter().any(shares_levels)) {
                 Some(family) => family.members.push(field),
-                None => {
-                    let grid = field.label.grid.clone();
-                    let metric: LazyMetric = Arc::new(LazyLock::new(Box::new(move || Metric::new(&grid))));
-                    families.push(Self { members: vec![field], metric });
-                }
+                None => families.push(Self { members: vec![field], metric: metric_of(&field.label.grid) }),
             }
         }
         families
