@@ -65,6 +65,11 @@ impl VariableInfo {
         self.quantity.is_some_and(|(own, _)| own == quantity)
     }
 
+    /// `[scale, offset]` to its quantity's unit; no change if it has none.
+    pub fn conversion(&self) -> [f64; 2] {
+        self.quantity.map_or([1.0, 0.0], |(_, conversion)| conversion)
+    }
+
     /// Its standard name, if its values are as that name promises without any conversion.
     pub fn standard_name(&self) -> Option<&'static str> {
         let (quantity, conversion) = self.quantity?;

@@ -33,7 +33,7 @@ impl Field {
 
     /// Its values in its quantity's unit.
     pub fn in_standard_unit(&self) -> Planes {
-        self.values.scaled(self.label.variable.quantity.map_or([1.0, 0.0], |(_, conversion)| conversion))
+        self.values.scaled(self.label.variable.conversion())
     }
 
     /// Each point's pressure in Pa, if the levels are on the pressure axis.

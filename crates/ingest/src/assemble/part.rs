@@ -87,7 +87,7 @@ impl Part {
 
     /// Its values in its quantity's unit.
     pub fn in_standard_unit(&self) -> Planes {
-        self.planes.scaled(self.label.variable.quantity.map_or([1.0, 0.0], |(_, conversion)| conversion))
+        self.planes.scaled(self.label.variable.conversion())
     }
 
     /// This as a 2-D part, if it measures the surface.
