@@ -55,7 +55,7 @@ export class Driver {
    * @param {HTMLCanvasElement} canvas
    * @param {string} src
    * @param {Screen} screen
-   * @param {{ memory_mb: number }} settings
+   * @param {{ memory_mb: number, prefetch: boolean }} settings
    */
   constructor(gpu, canvas, src, screen, settings) {
     this.#gpu = gpu;

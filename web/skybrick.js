@@ -136,7 +136,7 @@ export class SkybrickViewer extends HTMLElement {
       if (!this.src) throw codedError("not_a_dataset", text.noSource);
 
       const src = new URL(this.src, document.baseURI).href;
-      const driver = new Driver(gpu.value, page.canvas, src, this.#screen(), { memory_mb: this.#memoryMb() });
+      const driver = new Driver(gpu.value, page.canvas, src, this.#screen(), this.#settings());
       this.#driver = driver;
       this.#connect(driver, page, signal);
       started.resolve(driver);
@@ -228,10 +228,11 @@ export class SkybrickViewer extends HTMLElement {
     return { size, pixel_ratio: devicePixelRatio, theme: isDark ? "dark" : "light" };
   }
 
-  #memoryMb() {
+  #settings() {
     const asked = Math.round(Number(this.getAttribute("memory-mb")));
     const isPhone = matchMedia("(pointer: coarse)").matches && Math.min(screen.width, screen.height) < 600;
-    return asked > 0 ? Math.min(asked, 2048) : isPhone ? 192 : 512;
+    const memory_mb = asked > 0 ? Math.min(asked, 2048) : isPhone ? 192 : 512;
+    return { memory_mb, prefetch: !Reflect.get(navigator, "connection")?.saveData };
   }
 }
 

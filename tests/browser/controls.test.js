@@ -3,17 +3,28 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
-import { open, realFile, scratch, serve, serveDemo, settledScene, skybrick, survey } from "./harness.js";
+import {
+  open,
+  realFile,
+  scratch,
+  serve,
+  serveDemo,
+  settledScene,
+  show,
+  skybrick,
+  survey,
+} from "./harness.js";
 
-/** `other` is a second variable of the file. */
+/** `other` is a second variable of the file. The demo needs more pixels to be drawn from all its data. */
 const CASES = [
-  { name: "the demo", other: "t" },
+  { name: "the demo", other: "t", options: { deviceScaleFactor: 0.55 } },
   { name: "pressure levels", file: "pressure-levels/era5_2020-02-23_us_new-cds.nc", other: "t" },
   { name: "hybrid levels", file: "hybrid-levels/ifs_2018-11-15_europe_l137.grib2", other: "t" },
   {
     name: "auxiliary pressure",
     file: "aux-pressure/wrf_2005-08-28_hurricane-katrina_mercator.nc",
     other: "T",
+    options: { saveData: false },
   },
 ];
 /** In m/s or K: about a thousandth of the range of these fields. */
@@ -32,6 +43,7 @@ async function drag(locator, from, to, options) {
 /** Checks that each hit has the exact value, and on a surface the isovalue. Gives the hits on `layer`. */
 async function checkPicture(page, layer = 0) {
   const [{ layers }, hits] = [await settledScene(page), await survey(page)];
+  assert.equal(await page.getByText("Reduced resolution").count(), 0);
   for (const hit of hits.filter(({ exact }) => !Number.isNaN(exact))) {
     const { type, value } = layers[hit.layer];
     for (const expected of type === "isosurface" ? [value, hit.value] : [hit.value]) {
@@ -43,11 +55,11 @@ async function checkPicture(page, layer = 0) {
   return own;
 }
 
-for (const { name, file, other } of CASES) {
+for (const { name, file, other, options } of CASES) {
   test(`the controls, on ${name}`, { skip: file && !realFile(file) && "../shared is absent" }, async (t) => {
     const folder = join(scratch, name);
     if (file) skybrick("convert", realFile(file), "-o", folder);
-    const page = await open(t, await (file ? serve("serve", folder) : serveDemo()));
+    const page = await open(t, await (file ? serve("serve", folder) : serveDemo()), options);
     const control = (role, name) => page.getByRole(role, { name, exact: true });
     const press = (name) => control("button", name).first().click();
     const slide = (name, from, to) => drag(control("slider", name), [from, 0.5], [to, 0.5]);
@@ -58,8 +70,11 @@ for (const { name, file, other } of CASES) {
     const scene = () => page.evaluate(() => viewer.scene);
     const togglePanel = () => page.locator(".panel > summary").click();
 
-    const first = await settledScene(page);
+    // In software, shadows take longer than the small picture itself.
+    const first = await show(page, { shadows: false });
     await checkPicture(page);
+    // The demo is far larger than the real files, so it goes through the controls only in their absence.
+    if (!file && CASES.some(({ file }) => file && realFile(file))) return;
 
     await t.test("camera", async () => {
       const canvas = page.locator("canvas");
@@ -141,7 +156,7 @@ for (const { name, file, other } of CASES) {
       for (const [axis, key] of Object.entries({ lat: "lat", lon: "lon", level: "pressure_hpa" })) {
         await control("combobox", "Axis").selectOption(axis);
         await settledScene(page);
-        await slide("Position", 0.6, 0.25);
+        await slide("Position", 0.4, axis === "lon" ? 0.72 : 0.25);
         const { at } = (await scene()).layers[1];
         for (const hit of await checkPicture(page, 1)) {
           assert.ok(Math.abs(hit[key] - at) < 0.02, `${axis} ${at}: ${JSON.stringify(hit)}`);

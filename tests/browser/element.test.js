@@ -12,6 +12,7 @@ import {
   serve,
   serveDemo,
   settledScene,
+  show,
   skybrick,
   survey,
 } from "./harness.js";
@@ -19,6 +20,7 @@ import {
 const demo = await serveDemo();
 const [folder] = cachedDatasets();
 const SCENE = {
+  shadows: false,
   vertical: { range: [900, 150] },
   camera: { heading: 30, pitch: 55 },
   layers: [
@@ -26,12 +28,6 @@ const SCENE = {
     { type: "slice", variable: "temperature", axis: "level", at: 700 },
   ],
 };
-
-const show = (page, scene) =>
-  page.evaluate((scene) => {
-    viewer.scene = scene;
-    return viewer.settled().then(() => viewer.scene);
-  }, scene);
 
 /** The canvas alone. */
 async function picture(page) {
@@ -151,10 +147,14 @@ test("a member can be chosen", { skip: !ENSEMBLE && "../shared is absent" }, asy
 
 test("the browser's picture is that of skybrick render", async (t) => {
   const file = join(scratch, "native.png");
-  const page = await open(t, demo, { viewport: { width: 300, height: 200 }, deviceScaleFactor: 1 });
-  await show(page, { ...SCENE, layers: [...SCENE.layers, { type: "volume", variable: "wind_speed" }] });
+  const page = await open(t, demo, { viewport: { width: 240, height: 160 }, deviceScaleFactor: 1 });
+  await show(page, {
+    ...SCENE,
+    shadows: true,
+    layers: [...SCENE.layers, { type: "volume", variable: "wind_speed" }],
+  });
   const link = await page.evaluate(() => viewer.link());
-  skybrick("render", folder, "--scene", link, "--size", "300x200", "--no-text", "-o", file);
+  skybrick("render", folder, "--scene", link, "--size", "240x160", "--no-text", "-o", file);
   const mean = await difference(page, file, await picture(page));
   assert.ok(mean < 1, `the channels differ by ${mean} on average`);
 });

@@ -2,16 +2,19 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { open, portal, STRICT_POLICY, serveDemo, settledScene, survey } from "./harness.js";
+import { open, portal, STRICT_POLICY, serveDemo, settledScene, show, survey } from "./harness.js";
 
 const demo = await serveDemo();
 const SCRIPT = '<script type="module" src="skybrick.js"></script>';
 const VIEWER = '<skybrick-viewer src="data/"></skybrick-viewer>';
+/** Quick to draw in software. */
+const SLICE = { layers: [{ type: "slice" }] };
 const PAGES = { one: SCRIPT + VIEWER, two: SCRIPT + VIEWER + VIEWER };
 const site = await portal(demo, PAGES, { "content-security-policy": STRICT_POLICY });
 
 test("under a strict policy, at a sub-path", async (t) => {
   const page = await open(t, `${site}one`);
+  await show(page, SLICE);
   assert.ok((await survey(page)).length > 0);
   assert.ok(page.workers().length > 0);
 
@@ -92,6 +95,7 @@ test("the viewer and the data may be on another origin", async (t) => {
   const other = await portal(demo);
   const host = await portal(demo, { far: (SCRIPT + VIEWER).replaceAll('src="', `src="${other}`) });
   const page = await open(t, `${host}far`);
+  await show(page, SLICE);
   assert.ok((await survey(page)).length > 0);
   assert.ok(page.workers().length > 0);
 });

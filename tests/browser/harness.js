@@ -93,7 +93,8 @@ function launch() {
 }
 
 /** Runs in the page: gives the tests `viewer`, and counts what reaches WebGPU. */
-function instrument() {
+function instrument(saveData) {
+  Object.defineProperty(navigator.connection, "saveData", { value: saveData });
   Object.defineProperty(window, "viewer", { get: () => document.querySelector("skybrick-viewer") });
   window.failureOf = (promise) =>
     promise.then(
@@ -117,9 +118,9 @@ function instrument() {
 
 /**
  * Opens a page for the length of a test, which fails on any uncaught error or breach of the page's policy.
- * `before` may set the page up.
+ * `before` may set the page up. `saveData` spares the work of preparing the next times.
  */
-export async function open(test, url, { before, ...options } = {}) {
+export async function open(test, url, { before, saveData = true, ...options } = {}) {
   browser ??= launch();
   const context = await (await browser).newContext({ ...SCREEN, ...options });
   context.setDefaultTimeout(PATIENCE_MS);
@@ -134,7 +135,7 @@ export async function open(test, url, { before, ...options } = {}) {
     await context.close();
     if (faults.length) throw new Error(faults.join("\n"));
   });
-  await page.addInitScript(instrument);
+  await page.addInitScript(instrument, saveData);
   await before?.(page);
   await page.goto(url);
   return page;
@@ -142,6 +143,13 @@ export async function open(test, url, { before, ...options } = {}) {
 
 /** The scene, once it is on screen. */
 export const settledScene = (page) => page.evaluate(() => viewer.settled().then(() => viewer.scene));
+
+/** Sets a scene, and gives it back once it is on screen. */
+export const show = (page, scene) =>
+  page.evaluate((scene) => {
+    viewer.scene = scene;
+    return viewer.settled().then(() => viewer.scene);
+  }, scene);
 
 /** What is drawn at a lattice of pixels, each with the exact value there. */
 export const survey = (page, side = 16) =>
