@@ -39,6 +39,7 @@ export class Driver {
   /** Unlike a timer, a message is not delayed in a background tab. */
   #tasks = new MessageChannel();
   #stale = true;
+  #screen = "";
   #visible = false;
   /** Why the core can no longer be used. @type {Problem | undefined} */
   #end;
@@ -106,8 +107,10 @@ export class Driver {
 
   /** @param {Screen} screen @param {boolean} visible */
   setScreen(screen, visible) {
-    this.#core.setScreen(JSON.stringify(screen));
-    this.#visible = visible;
+    const json = JSON.stringify(screen);
+    if (this.#end || (json === this.#screen && visible === this.#visible)) return;
+    this.#core.setScreen(json);
+    [this.#screen, this.#visible] = [json, visible];
     this.refresh();
   }
 

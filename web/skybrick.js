@@ -94,22 +94,22 @@ export class SkybrickViewer extends HTMLElement {
 
   /** Resolves when the current scene is on screen at full quality. */
   async settled() {
-    await (await this.#started.promise).settled();
+    await (await this.#fittedDriver()).settled();
   }
 
   /** Draws one full-quality frame from scratch, and resolves when the GPU has finished it. */
   async redraw() {
-    await (await this.#started.promise).redraw();
+    await (await this.#fittedDriver()).redraw();
   }
 
   /** What the GPU drew at a CSS pixel of the element, or null. @param {number} x @param {number} y */
   async pick(x, y) {
-    return (await this.#started.promise).pick(x, y);
+    return (await this.#fittedDriver()).pick(x, y);
   }
 
   /** The exact value, or NaN where it is missing. @param {string} variable @param {Place} place */
   async probe(variable, place) {
-    return (await this.#started.promise).probe(variable, place);
+    return (await this.#fittedDriver()).probe(variable, place);
   }
 
   /** A URL that restores the whole scene. */
@@ -117,6 +117,13 @@ export class SkybrickViewer extends HTMLElement {
     if (!this.#driver) throw codedError("not_ready", text.notReady);
     this.#driver.completedScene();
     return this.#address.link(this.#driver.fragment());
+  }
+
+  /** Observers report a new size only with the next frame, which an answer must not precede. */
+  async #fittedDriver() {
+    const driver = await this.#started.promise;
+    this.#fit();
+    return driver;
   }
 
   async #start() {

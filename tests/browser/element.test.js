@@ -97,6 +97,18 @@ test("the members", async (t) => {
     await page.locator(".overlay").evaluate((node) => (node.hidden = false));
   });
 
+  await t.test("two fingers zoom", async () => {
+    const session = await page.context().newCDPSession(page);
+    const touch = (type, ...xs) =>
+      session.send("Input.dispatchTouchEvent", { type, touchPoints: xs.map((x, id) => ({ id, x, y: 240 })) });
+    await touch("touchStart", 160, 260);
+    await touch("touchMove", 110, 310);
+    await touch("touchEnd");
+    const isHalved = (before) => Math.abs(viewer.scene.camera.distance_km / before - 0.5) < 0.01;
+    await page.waitForFunction(isHalved, scene.camera.distance_km);
+    assert.deepEqual(await show(page, scene), scene);
+  });
+
   await t.test("the link is in the address bar and the clipboard, and restores the scene", async (t) => {
     await page.getByRole("button", { name: "Copy link" }).click();
     await page.getByText("Link copied").waitFor();

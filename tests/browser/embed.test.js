@@ -51,6 +51,15 @@ test("under a strict policy, at a sub-path", async (t) => {
     assert.ok((await survey(page)).length > 0);
   });
 
+  await t.test("settled waits for a new size", async () => {
+    const width = await page.evaluate(async () => {
+      viewer.style.width = "300px";
+      await viewer.settled();
+      return viewer.shadowRoot.querySelector("canvas").width / devicePixelRatio;
+    });
+    assert.equal(Math.round(width), 300);
+  });
+
   await t.test("out of sight it draws only for a promise", async () => {
     const frames = await page.evaluate(async () => {
       const someFrames = async () => {
