@@ -1,4 +1,4 @@
-"""Times the skybrick command beside ecCodes, xarray and MetPy, and prints JSON rows.
+"""Times the skybrick command beside ecCodes, xarray and MetPy, and prints one JSON row a line.
 
 A `*_vs_*` row is the other tool's time divided by Skybrick's, so more is better. The two take
 turns, and each time is a median. Skybrick's time is that of its whole process; the Python tools
@@ -279,13 +279,10 @@ def main() -> None:
     args = parser.parse_args()
     # The libraries warn of the poles and of chunk sizes, once for each case.
     warnings.simplefilter("ignore")
-    rows = []
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(args.binary.resolve(), Path(scratch), rounds=1 if args.quick else 3)
         for name, case, value in measure(bench, args.large, quick=args.quick):
-            print(f"{name:36} {case:34} {value:8.3g}", file=sys.stderr)
-            rows.append({"measure": name, "case": case, "value": value})
-    print(json.dumps(rows, indent=1))
+            print(json.dumps({"measure": name, "case": case, "value": value}), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,119 @@
+// Times the element's frames in turn with those of vtk.js and three.js.
+
+import { createServer } from "node:http";
+import { basename, join } from "node:path";
+import { build } from "esbuild";
+import { open, serve, settledScene, show } from "../../tests/browser/harness.js";
+import { cases } from "./cases.js";
+import { listen, median, report, SCREEN } from "./measure.js";
+import { Field } from "./regrid.js";
+
+const PEERS = { isosurface: "threejs", volume: "vtkjs" };
+/** As in src/space.rs. */
+const SCALE_HEIGHT_KM = 7;
+
+const bundle = await build({
+  entryPoints: [join(import.meta.dirname, "peers.js")],
+  bundle: true,
+  write: false,
+});
+
+/** Places a regridded volume as src/space.rs places its field. */
+function stageOf({ earth, y }, { shape, first, step }, { camera, vertical: { range, exaggeration } }) {
+  const middleLat = y.regular.start + (y.regular.step * (y.regular.count - 1)) / 2;
+  const northKm = ((earth.radius_m / 1000) * Math.PI) / 180;
+  const eastKm = northKm * Math.cos((middleLat * Math.PI) / 180);
+  const top = Math.log(range[0] / range[1]) * SCALE_HEIGHT_KM * exaggeration;
+  return {
+    shape,
+    origin: [-((camera.lon - first[0] + 720) % 360) * eastKm, (first[1] - camera.lat) * northKm, 0],
+    spacing: [step[0] * eastKm, step[1] * northKm, top / (shape[2] - 1)],
+    targetZ: top / 2,
+  };
+}
+
+/** Neither library knows missing values, so these become the least value, which is clear. */
+function withoutHoles(voxels) {
+  const least = voxels.reduce(
+    (least, value) => (Number.isNaN(value) ? least : Math.min(least, value)),
+    Infinity,
+  );
+  return voxels.map((value) => (Number.isNaN(value) ? least : value));
+}
+
+async function openPeer(test, name, stage, voxels) {
+  const files = {
+    "/": ["text/html", '<!doctype html><body style="margin: 0"><script src="peers.js"></script>'],
+    "/peers.js": ["text/javascript", bundle.outputFiles[0].contents],
+    "/voxels": ["application/octet-stream", Buffer.from(voxels.buffer)],
+  };
+  const server = createServer((request, response) => {
+    const [type, body] = files[request.url] ?? ["text/plain"];
+    response.writeHead(body ? 200 : 404, { "content-type": type }).end(body);
+  });
+  const page = await open(test, await listen(test, server), SCREEN);
+  await page.evaluate(([name, stage]) => startPeer(name, stage, "voxels"), [name, stage]);
+  return page;
+}
+
+/** Ends only once the browser has shown the frame, so that none of its work falls into the other side's time. */
+const frameMs = (page, scene) =>
+  page.evaluate(async (scene) => {
+    const start = performance.now();
+    viewer.scene = scene;
+    await viewer.redraw();
+    const ms = performance.now() - start;
+    await viewer.settled();
+    for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
+    return ms;
+  }, scene);
+
+/** The median frame time of each page. */
+async function race(pages, scene, frames) {
+  const times = pages.map(() => []);
+  for (let frame = 0; frame <= frames; frame++) {
+    const moved = { ...scene, camera: { ...scene.camera, heading: 2 * frame - frames } };
+    for (const [side, page] of pages.entries()) times[side].push(await frameMs(page, moved));
+  }
+  // The first frame compiles the shaders.
+  return times.map((ms) => median(ms.slice(1)));
+}
+
+/** Times the cases whose names hold `only`, and saves each side's last frame in the folder `pictures`. */
+export async function compare(test, folder, { frames, only, pictures }) {
+  const fetched = new Set();
+  const before = (page) => page.on("request", (request) => fetched.add(request.url().split("/data/")[1]));
+  const ours = await open(test, await serve("serve", folder), { ...SCREEN, before });
+  const first = await settledScene(ours);
+  const field = new Field(folder, first.layers[0].variable);
+  const regrid = ({ vertical, camera }) =>
+    field.regrid(field.finestTier(fetched), vertical.range, camera.lon);
+
+  // Each view is nearer than the last, so the finest tier that has been fetched is the one in use.
+  for (const [view, types] of Object.entries(cases(first, regrid(first)))) {
+    for (const [type, thresholds] of Object.entries(types)) {
+      const named = (threshold) => `${basename(folder)} ${type} ${threshold} ${view}`;
+      const chosen = Object.keys(thresholds).filter((threshold) => named(threshold).includes(only));
+      if (!chosen.length) continue;
+      await test.test(`${PEERS[type]}, ${view}`, async (test) => {
+        const setting = await show(ours, thresholds[chosen[0]]);
+        const volume = regrid(setting);
+        const stage = stageOf(field.grid, volume, setting);
+        const theirs = await openPeer(test, PEERS[type], stage, withoutHoles(volume.voxels));
+        for (const threshold of chosen) {
+          const [name, scene] = [named(threshold), thresholds[threshold]];
+          await theirs.evaluate((scene) => viewer.show(scene), scene);
+          const [ourMs, theirMs] = await race([ours, theirs], scene, frames);
+          report(`vs_${PEERS[type]}`, name, theirMs / ourMs);
+          report("browser_frame_ms", name, ourMs);
+          report("peer_frame_ms", name, theirMs);
+          report("peer_megavoxels", name, volume.voxels.length / 1e6);
+          for (const [side, page] of Object.entries(
+            pictures ? { skybrick: ours, [PEERS[type]]: theirs } : {},
+          ))
+            await page.screenshot({ path: join(pictures, `${name} ${side}.png`) });
+        }
+      });
+    }
+  }
+}

@@ -1,0 +1,127 @@
+// Runs in a page: draws a scene's one layer with vtk.js or three.js, from a regular volume.
+//
+// A stage is {shape, origin, spacing, targetZ}: the volume's place in km, with the camera's target over (0, 0).
+
+import "@kitware/vtk.js/Rendering/Profiles/Volume.js";
+import vtkDataArray from "@kitware/vtk.js/Common/Core/DataArray.js";
+import vtkImageData from "@kitware/vtk.js/Common/DataModel/ImageData.js";
+import vtkPiecewiseFunction from "@kitware/vtk.js/Common/DataModel/PiecewiseFunction.js";
+import vtkColorTransferFunction from "@kitware/vtk.js/Rendering/Core/ColorTransferFunction.js";
+import vtkVolume from "@kitware/vtk.js/Rendering/Core/Volume.js";
+import vtkVolumeMapper from "@kitware/vtk.js/Rendering/Core/VolumeMapper.js";
+import vtkGenericRenderWindow from "@kitware/vtk.js/Rendering/Misc/GenericRenderWindow.js";
+import { interpolateViridis } from "d3-scale-chromatic";
+import * as THREE from "three";
+import { VolumeRenderShader1 } from "three/addons/shaders/VolumeShader.js";
+
+const FIELD_OF_VIEW = 30;
+const UP = [0, 0, 1];
+
+const channels = (hex) => hex.match(/\w\w/g).map((digits) => Number.parseInt(digits, 16));
+
+function pose({ targetZ }, { heading, pitch, distance_km }) {
+  const [turn, tilt] = [heading, pitch].map(THREE.MathUtils.degToRad);
+  const forward = [Math.sin(turn) * Math.cos(tilt), Math.cos(turn) * Math.cos(tilt), -Math.sin(tilt)];
+  const target = [0, 0, targetZ];
+  const eye = target.map((km, axis) => km - forward[axis] * distance_km);
+  return { eye, target, forward, clipping: [distance_km / 100, distance_km * 100] };
+}
+
+function vtkjs(stage, voxels) {
+  const view = vtkGenericRenderWindow.newInstance({ background: [1, 1, 1], listenWindowResize: false });
+  view.setContainer(document.body);
+  // A context keeps the options of whoever asks first, and a volume gains nothing from multisampling.
+  const gl = view.getApiSpecificRenderWindow().get3DContext({ antialias: false, depth: true, alpha: true });
+  view.getApiSpecificRenderWindow().setSize(innerWidth, innerHeight);
+  const image = vtkImageData.newInstance({ origin: stage.origin, spacing: stage.spacing });
+  image.setDimensions(stage.shape);
+  image.getPointData().setScalars(vtkDataArray.newInstance({ values: voxels }));
+  const mapper = vtkVolumeMapper.newInstance({ autoAdjustSampleDistances: false, maximumSamplesPerRay: 1e5 });
+  mapper.setInputData(image);
+  const volume = vtkVolume.newInstance({ mapper });
+  view.getRenderer().addVolume(volume);
+
+  const show = ({ camera, vertical, layers: [{ opacity: curve }] }) => {
+    const [colors, opacities] = [vtkColorTransferFunction.newInstance(), vtkPiecewiseFunction.newInstance()];
+    for (const point of curve) opacities.addPoint(...point);
+    for (let share = 0; share <= 1; share += 1 / 16) {
+      const color = channels(interpolateViridis(share)).map((level) => level / 255);
+      colors.addRGBPoint(THREE.MathUtils.lerp(curve[0][0], curve.at(-1)[0], share), ...color);
+    }
+    const property = volume.getProperty();
+    property.setRGBTransferFunction(0, colors);
+    property.setScalarOpacity(0, opacities);
+    property.setScalarOpacityUnitDistance(0, vertical.exaggeration);
+    property.setInterpolationTypeToLinear();
+    // One step for all rays: that in which the middle one crosses a cell, which is more than a cell's least side.
+    const crossings = pose(stage, camera).forward.map((part, axis) => stage.spacing[axis] / Math.abs(part));
+    mapper.setSampleDistance(Math.min(...crossings));
+  };
+  const draw = (camera) => {
+    const { eye, target, clipping } = pose(stage, camera);
+    const lens = view.getRenderer().getActiveCamera();
+    lens.setPosition(...eye);
+    lens.setFocalPoint(...target);
+    lens.set({ viewUp: UP, viewAngle: FIELD_OF_VIEW, clippingRange: clipping });
+    view.getRenderWindow().render();
+  };
+  return { gl, show, draw };
+}
+
+function threejs(stage, voxels) {
+  const renderer = new THREE.WebGLRenderer();
+  renderer.setSize(innerWidth, innerHeight);
+  renderer.setClearColor("white");
+  document.body.append(renderer.domElement);
+  const texture = Object.assign(new THREE.Data3DTexture(voxels, ...stage.shape), {
+    format: THREE.RedFormat,
+    type: THREE.FloatType,
+    minFilter: THREE.LinearFilter,
+    magFilter: THREE.LinearFilter,
+    needsUpdate: true,
+  });
+  const material = new THREE.ShaderMaterial({ ...VolumeRenderShader1, side: THREE.BackSide });
+  const { uniforms } = material;
+  uniforms.u_data.value = texture;
+  uniforms.u_size.value.set(...stage.shape);
+  uniforms.u_renderstyle.value = 1;
+  // The shader wants its box from -0.5, and reads the first voxel at 0.5.
+  const box = new THREE.BoxGeometry(...stage.shape).translate(...stage.shape.map((count) => (count - 1) / 2));
+  const mesh = new THREE.Mesh(box, material);
+  mesh.scale.set(...stage.spacing);
+  mesh.position.set(...stage.origin).addScaledVector(mesh.scale, -0.5);
+
+  const show = ({ layers: [{ value, color }] }) => {
+    uniforms.u_renderthreshold.value = value;
+    // The shader takes extra samples within a share of this range below the threshold, so narrow is fast.
+    uniforms.u_clim.value.set(value, value + 0.01);
+    uniforms.u_cmdata.value = new THREE.DataTexture(Uint8Array.of(...channels(color), 255));
+    uniforms.u_cmdata.value.needsUpdate = true;
+  };
+  const draw = (camera) => {
+    const { eye, target, clipping } = pose(stage, camera);
+    const lens = new THREE.PerspectiveCamera(FIELD_OF_VIEW, innerWidth / innerHeight, ...clipping);
+    lens.up.set(...UP);
+    lens.position.set(...eye);
+    lens.lookAt(...target);
+    renderer.render(mesh, lens);
+  };
+  return { gl: renderer.getContext(), show, draw };
+}
+
+/** Makes `viewer.scene` and `viewer.redraw()` act as the element's do, except that `show` sets the layer. */
+window.startPeer = async (name, stage, url) => {
+  const voxels = new Float32Array(await (await fetch(url)).arrayBuffer());
+  const { gl, show, draw } = { vtkjs, threejs }[name](stage, voxels);
+  const viewer = Object.assign(document.createElement("skybrick-viewer"), {
+    show,
+    settled: async () => {},
+    async redraw() {
+      draw(this.scene.camera);
+      // Unlike finish(), this waits for the GPU.
+      gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
+      if (gl.isContextLost() || gl.getError()) throw new Error(`${name} failed to draw`);
+    },
+  });
+  document.body.append(viewer);
+};

@@ -1,0 +1,64 @@
+"""Makes the benchmark's inputs and datasets, and keeps them until what they are made from changes."""
+
+import hashlib
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+SMALL = {
+    "era5_2020": "pressure-levels/era5_2020-02-23_us_new-cds.nc",
+    "europe_l137": "hybrid-levels/ifs_2018-11-15_europe_l137.grib2",
+    "katrina": "aux-pressure/wrf_2005-08-28_hurricane-katrina_mercator.nc",
+}
+LARGE = {
+    "forecast-loop": "forecast-loop.nc",
+    "global-l137": "global-l137.grib2",
+    "regional-aux": "regional-aux.nc",
+}
+
+
+def cached(folder: Path, sources: list[Path], make: Callable[[Path], object]) -> Path:
+    """`make` fills the folder. The stamp is written last, so that an interrupted run is not trusted."""
+    stamp, digests = folder / ".made-from", []
+    for source in sources:
+        with source.open("rb") as file:
+            digests.append(hashlib.file_digest(file, "sha256").hexdigest())
+    if not stamp.exists() or stamp.read_text().split() != digests:
+        print(f"skybrick: making {folder}", file=sys.stderr)
+        shutil.rmtree(folder, ignore_errors=True)
+        make(folder)
+        stamp.write_text("\n".join(digests))
+    return folder
+
+
+@dataclass
+class Datasets:
+    binary: Path
+    cache: Path
+    seed: int
+
+    def large_inputs(self) -> Path:
+        script = SHARED / "make-large"
+
+        def make(folder: Path) -> None:
+            command = [sys.executable, script, folder, *LARGE.values(), "--seed", str(self.seed)]
+            subprocess.run(command, stdout=sys.stderr, check=True)
+
+        return cached(self.cache / f"seed-{self.seed}" / "inputs", [script], make)
+
+    def folder(self, name: str) -> Path:
+        if name in SMALL:
+            source, place, options = SHARED / "data" / SMALL[name], "real", []
+        else:
+            source, place = self.large_inputs() / LARGE[name], f"seed-{self.seed}"
+            options = ["--variables", "u"]
+
+        def convert(folder: Path) -> None:
+            command = [self.binary, "convert", source, "-o", folder, *options]
+            subprocess.run(command, stdout=sys.stderr, check=True)
+
+        return cached(self.cache / place / name, [self.binary, source], convert)

@@ -1,0 +1,112 @@
+"""Builds Skybrick, runs the benchmark, and prints its table with a summary against the targets.
+
+The exit status is 1 if a part failed to run; a missed target is only reported.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import table
+from datasets import LARGE, SHARED, SMALL, Datasets
+
+ROOT = Path(__file__).resolve().parents[1]
+BINARY = ROOT / "target/release/skybrick"
+Command = list[str | Path]
+
+
+@dataclass
+class Extent:
+    """Which datasets each measurement takes. The peers need a regular lon/lat grid."""
+
+    native: list[str]
+    peers: list[str]
+    members: list[str]
+    browser_options: list[str]
+
+
+FULL = Extent(
+    native=[*SMALL, *LARGE],
+    peers=["era5_2020", "europe_l137", "forecast-loop", "global-l137"],
+    members=[*SMALL, *LARGE],
+    browser_options=[],
+)
+QUICK = Extent(
+    native=[*SMALL],
+    peers=["europe_l137"],
+    members=["forecast-loop"],
+    browser_options=["--frames", "3", "--steps", "5"],
+)
+QUICK_NOTE = (
+    f"A quick run takes fewer frames, time steps and rounds. It times the classic method only on"
+    f" {', '.join(QUICK.native)}; the peers on {', '.join(QUICK.peers)};"
+    f" the element's members on {', '.join(QUICK.members)}."
+)
+
+
+def native(data: Datasets, *, quick: bool) -> Command:
+    folders = map(data.folder, (QUICK if quick else FULL).native)
+    cargo = ["cargo", "run", "--release", "--locked", "--package", "skybrick-bench", "--"]
+    return [*cargo, *["--quick"] * quick, *folders]
+
+
+def browser(data: Datasets, *, quick: bool) -> Command:
+    extent, folders = QUICK if quick else FULL, {name: data.folder(name) for name in SMALL | LARGE}
+    chosen = {"visit": folders, "members": extent.members, "peers": extent.peers}
+    options = [f"--{option}={folders[name]}" for option, names in chosen.items() for name in names]
+    node = ["node", "--test-reporter=spec", "--test-reporter-destination=stderr"]
+    return [*node, "bench/browser/main.js", *options, *extent.browser_options]
+
+
+def commands(data: Datasets, *, quick: bool) -> Command:
+    return [sys.executable, "bench/commands.py", data.binary, data.large_inputs(), *["--quick"] * quick]
+
+
+PARTS = {"native": native, "browser": browser, "commands": commands}
+
+
+def rows_of(command: Command) -> Iterator[table.Row]:
+    environment = os.environ | {"SKYBRICK": str(BINARY)}
+    with subprocess.Popen(command, cwd=ROOT, env=environment, stdout=subprocess.PIPE, text=True) as part:
+        yield from map(json.loads, part.stdout)
+    if part.returncode:
+        raise subprocess.CalledProcessError(part.returncode, command)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    parser.add_argument("--quick", action="store_true", help=QUICK_NOTE)
+    parser.add_argument("--json", type=Path, metavar="FILE", help="also write the rows and the summary here")
+    parser.add_argument("--only", action="append", choices=PARTS, help="run this part; may be repeated")
+    parser.add_argument("--seed", type=int, default=1, metavar="N", help="of the large inputs (default: 1)")
+    parser.add_argument("--cache", type=Path, required=True, help=argparse.SUPPRESS)
+    args = parser.parse_args()
+    if not SHARED.is_dir():
+        sys.exit(f"skybrick: the benchmark needs the real files and make-large in {SHARED}")
+    if args.json and not args.json.parent.is_dir():
+        parser.error(f"there is no folder {args.json.parent}")
+    subprocess.run([ROOT / "scripts/build"], check=True)
+
+    data, rows, failed = Datasets(BINARY, args.cache.resolve(), args.seed), [], []
+    for name in args.only or PARTS:
+        try:
+            for row in rows_of(PARTS[name](data, quick=args.quick)):
+                print(table.line(row), flush=True)
+                rows.append(row)
+        except subprocess.CalledProcessError:
+            failed.append(name)
+
+    print("", *table.summary_lines(rows), *[QUICK_NOTE] * args.quick, sep="\n")
+    if args.json:
+        args.json.write_text(json.dumps([*rows, *table.summary_rows(rows)], indent=1) + "\n")
+    if failed:
+        sys.exit(f"skybrick: the table is incomplete, since these parts failed: {', '.join(failed)}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,88 @@
+"""Lays out the benchmark's rows, and sums up each measure that has a target."""
+
+import math
+import statistics
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TypedDict
+
+
+class Row(TypedDict):
+    measure: str
+    case: str
+    value: float | None
+
+
+@dataclass
+class Target:
+    measure: str
+    limit: float
+    is_floor: bool = False
+
+    @property
+    def is_mean(self) -> bool:
+        """Frame rates are judged by their mean, and all else by its worst case."""
+        return self.measure.startswith("vs_")
+
+    def sum_up(self, rows: list[Row]) -> tuple[float, Row] | None:
+        """The figure to judge, and the worst case. A case that gave no number spoils the figure."""
+        own = [row for row in rows if row["measure"] == self.measure]
+        if not own:
+            return None
+        if failed := [row for row in own if row["value"] is None]:
+            return math.nan, failed[0]
+        worst = (min if self.is_floor else max)(own, key=lambda row: row["value"])
+        values = [row["value"] for row in own]
+        return statistics.geometric_mean(values) if self.is_mean else worst["value"], worst
+
+    def is_met(self, figure: float, worst: Row) -> bool:
+        """No single case may be slower than its baseline."""
+        return (figure >= self.limit and worst["value"] >= 1) if self.is_floor else figure <= self.limit
+
+
+TARGETS = [
+    Target("vs_classic_pressure", 3, is_floor=True),
+    Target("vs_classic_hybrid", 8, is_floor=True),
+    Target("vs_classic_aux", 15, is_floor=True),
+    Target("vs_vtkjs", 5, is_floor=True),
+    Target("vs_threejs", 8, is_floor=True),
+    Target("picture_error_ratio", 1),
+    Target("reads_per_sample", 3),
+    Target("first_picture_kb", 1500),
+    Target("viewer_kb", 330),
+    Target("longest_task_ms", 50),
+    Target("isovalue_change_frames", 1),
+    Target("time_step_frames", 1),
+    Target("convert_vs_xarray", 2, is_floor=True),
+    Target("convert_peak_mb", 600),
+    Target("bricks_over_source", 0.75),
+]
+
+
+def number(value: float | None) -> str:
+    if value is None:
+        return "nan"
+    return f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def line(row: Row) -> str:
+    return f"{row['measure']:36} {row['case']:48} {number(row['value']):>8}"
+
+
+def summary_rows(rows: list[Row]) -> Iterator[Row]:
+    for target in TARGETS:
+        if summed := target.sum_up(rows):
+            yield Row(measure=target.measure, case="all", value=None if math.isnan(summed[0]) else summed[0])
+
+
+def summary_lines(rows: list[Row]) -> Iterator[str]:
+    yield f"{'measure':24} {'target':>8} {'value':>8}  {'':6}  worst case"
+    for target in TARGETS:
+        wanted = f"{'>=' if target.is_floor else '<='} {target.limit}"
+        result = f"{'':8}  not measured"
+        if summed := target.sum_up(rows):
+            figure, worst = summed
+            verdict = "met" if target.is_met(figure, worst) else "MISSED"
+            beside = f" ({number(worst['value'])})" if target.is_mean else ""
+            result = f"{number(figure):>8}  {verdict:6}  {worst['case']}{beside}"
+        yield f"{target.measure:24} {wanted:>8} {result}"
