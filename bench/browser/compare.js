@@ -8,7 +8,7 @@ import { cases } from "./cases.js";
 import { listen, median, report, SCREEN } from "./measure.js";
 import { Field } from "./regrid.js";
 
-const PEERS = { isosurface: "threejs", volume: "vtkjs" };
+const PEERS = { isosurface: ["threejs", "threejs_with_lids"], volume: ["vtkjs"] };
 /** As in src/space.rs. */
 const SCALE_HEIGHT_KM = 7;
 
@@ -30,6 +30,21 @@ function stageOf({ earth, y }, { shape, first, step }, { camera, vertical: { ran
     spacing: [step[0] * eastKm, step[1] * northKm, top / (shape[2] - 1)],
     targetZ: top / 2,
   };
+}
+
+/** Drops the rows behind the camera: vtk.js leaves out part of the picture if a corner of its box is there. */
+function cutBehind({ distance_km, pitch }, stage, voxels) {
+  const {
+    shape: [nx, ny, nz],
+    origin: [x, y, z],
+    spacing,
+  } = stage;
+  const eyeY = -distance_km * Math.cos((pitch * Math.PI) / 180);
+  const rows = Math.max(0, Math.floor((eyeY - y) / spacing[1]));
+  const [area, kept] = [nx * ny, nx * (ny - rows)];
+  const ahead = new Float32Array(kept * nz);
+  for (let k = 0; k < nz; k++) ahead.set(voxels.subarray(k * area + rows * nx, (k + 1) * area), k * kept);
+  return [{ ...stage, shape: [nx, ny - rows, nz], origin: [x, y + rows * spacing[1], z] }, ahead];
 }
 
 /** Neither library knows missing values, so these become the least value, which is clear. */
@@ -79,8 +94,22 @@ async function race(pages, scene, frames) {
   return times.map((ms) => median(ms.slice(1)));
 }
 
-/** Times the cases whose names hold `only`, and saves each side's last frame in the folder `pictures`. */
-export async function compare(test, folder, { frames, only, pictures }) {
+/** `peers` are pages by name. Each side's last frame is saved in the folder `pictures`, if there is one. */
+async function timeCase(name, scene, ours, peers, { frames, pictures }) {
+  for (const page of Object.values(peers)) await page.evaluate((scene) => viewer.show(scene), scene);
+  const [ourMs, ...theirMs] = await race([ours, ...Object.values(peers)], scene, frames);
+  report("browser_frame_ms", name, ourMs);
+  for (const [n, peer] of Object.keys(peers).entries()) {
+    report(`${peer}_frame_ms`, name, theirMs[n]);
+    report(`vs_${peer}`, name, theirMs[n] / ourMs);
+  }
+  if (!pictures) return;
+  for (const [side, page] of Object.entries({ skybrick: ours, ...peers }))
+    await page.screenshot({ path: join(pictures, `${name} ${side}.png`) });
+}
+
+/** Times a dataset's cases whose names hold `options.only`. */
+export async function compare(test, folder, options) {
   const fetched = new Set();
   const before = (page) => page.on("request", (request) => fetched.add(request.url().split("/data/")[1]));
   const ours = await open(test, await serve("serve", folder), { ...SCREEN, before });
@@ -93,25 +122,18 @@ export async function compare(test, folder, { frames, only, pictures }) {
   for (const [view, types] of Object.entries(cases(first, regrid(first)))) {
     for (const [type, thresholds] of Object.entries(types)) {
       const named = (threshold) => `${basename(folder)} ${type} ${threshold} ${view}`;
-      const chosen = Object.keys(thresholds).filter((threshold) => named(threshold).includes(only));
+      const chosen = Object.keys(thresholds).filter((threshold) => named(threshold).includes(options.only));
       if (!chosen.length) continue;
-      await test.test(`${PEERS[type]}, ${view}`, async (test) => {
+      await test.test(`${type}, ${view}`, async (test) => {
         const setting = await show(ours, thresholds[chosen[0]]);
         const volume = regrid(setting);
-        const stage = stageOf(field.grid, volume, setting);
-        const theirs = await openPeer(test, PEERS[type], stage, withoutHoles(volume.voxels));
+        const whole = stageOf(field.grid, volume, setting);
+        const [stage, voxels] = cutBehind(setting.camera, whole, withoutHoles(volume.voxels));
+        const peers = {};
+        for (const peer of PEERS[type]) peers[peer] = await openPeer(test, peer, stage, voxels);
         for (const threshold of chosen) {
-          const [name, scene] = [named(threshold), thresholds[threshold]];
-          await theirs.evaluate((scene) => viewer.show(scene), scene);
-          const [ourMs, theirMs] = await race([ours, theirs], scene, frames);
-          report(`vs_${PEERS[type]}`, name, theirMs / ourMs);
-          report("browser_frame_ms", name, ourMs);
-          report("peer_frame_ms", name, theirMs);
-          report("peer_megavoxels", name, volume.voxels.length / 1e6);
-          for (const [side, page] of Object.entries(
-            pictures ? { skybrick: ours, [PEERS[type]]: theirs } : {},
-          ))
-            await page.screenshot({ path: join(pictures, `${name} ${side}.png`) });
+          await timeCase(named(threshold), thresholds[threshold], ours, peers, options);
+          report("peer_megavoxels", named(threshold), voxels.length / 1e6);
         }
       });
     }

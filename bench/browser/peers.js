@@ -7,9 +7,12 @@ import vtkDataArray from "@kitware/vtk.js/Common/Core/DataArray.js";
 import vtkImageData from "@kitware/vtk.js/Common/DataModel/ImageData.js";
 import vtkPiecewiseFunction from "@kitware/vtk.js/Common/DataModel/PiecewiseFunction.js";
 import vtkColorTransferFunction from "@kitware/vtk.js/Rendering/Core/ColorTransferFunction.js";
+import vtkRenderer from "@kitware/vtk.js/Rendering/Core/Renderer.js";
+import vtkRenderWindow from "@kitware/vtk.js/Rendering/Core/RenderWindow.js";
+import vtkRenderWindowInteractor from "@kitware/vtk.js/Rendering/Core/RenderWindowInteractor.js";
 import vtkVolume from "@kitware/vtk.js/Rendering/Core/Volume.js";
 import vtkVolumeMapper from "@kitware/vtk.js/Rendering/Core/VolumeMapper.js";
-import vtkGenericRenderWindow from "@kitware/vtk.js/Rendering/Misc/GenericRenderWindow.js";
+import vtkOpenGLRenderWindow from "@kitware/vtk.js/Rendering/OpenGL/RenderWindow.js";
 import { interpolateViridis } from "d3-scale-chromatic";
 import * as THREE from "three";
 import { VolumeRenderShader1 } from "three/addons/shaders/VolumeShader.js";
@@ -28,18 +31,26 @@ function pose({ targetZ }, { heading, pitch, distance_km }) {
 }
 
 function vtkjs(stage, voxels) {
-  const view = vtkGenericRenderWindow.newInstance({ background: [1, 1, 1], listenWindowResize: false });
-  view.setContainer(document.body);
+  const [canvas, renderer] = [vtkOpenGLRenderWindow.newInstance(), vtkRenderer.newInstance()];
   // A context keeps the options of whoever asks first, and a volume gains nothing from multisampling.
-  const gl = view.getApiSpecificRenderWindow().get3DContext({ antialias: false, depth: true, alpha: true });
-  view.getApiSpecificRenderWindow().setSize(innerWidth, innerHeight);
+  const gl = canvas.get3DContext({ antialias: false });
+  canvas.setContainer(document.body);
+  canvas.setSize(innerWidth, innerHeight);
+  renderer.setBackground(1, 1, 1);
+  const view = vtkRenderWindow.newInstance();
+  view.addRenderer(renderer);
+  view.addView(canvas);
+  const interactor = vtkRenderWindowInteractor.newInstance();
+  interactor.setView(canvas);
+  interactor.initialize();
+
   const image = vtkImageData.newInstance({ origin: stage.origin, spacing: stage.spacing });
   image.setDimensions(stage.shape);
   image.getPointData().setScalars(vtkDataArray.newInstance({ values: voxels }));
   const mapper = vtkVolumeMapper.newInstance({ autoAdjustSampleDistances: false, maximumSamplesPerRay: 1e5 });
   mapper.setInputData(image);
   const volume = vtkVolume.newInstance({ mapper });
-  view.getRenderer().addVolume(volume);
+  renderer.addVolume(volume);
 
   const show = ({ camera, vertical, layers: [{ opacity: curve }] }) => {
     const [colors, opacities] = [vtkColorTransferFunction.newInstance(), vtkPiecewiseFunction.newInstance()];
@@ -59,28 +70,37 @@ function vtkjs(stage, voxels) {
   };
   const draw = (camera) => {
     const { eye, target, clipping } = pose(stage, camera);
-    const lens = view.getRenderer().getActiveCamera();
+    const lens = renderer.getActiveCamera();
     lens.setPosition(...eye);
     lens.setFocalPoint(...target);
     lens.set({ viewUp: UP, viewAngle: FIELD_OF_VIEW, clippingRange: clipping });
-    view.getRenderWindow().render();
+    view.render();
   };
   return { gl, show, draw };
 }
 
-function threejs(stage, voxels) {
+/**
+ * As shipped, the shader stops at the first value above the threshold, and so draws the box's lid
+ * wherever a ray starts above it. This one goes on to the isosurface, for one more sample a ray.
+ */
+const OPEN_SURFACES = VolumeRenderShader1.fragmentShader
+  .replace("float low_threshold", "float side = sample1(start_loc) > u_renderthreshold ? -1.0 : 1.0;\n$&")
+  .replaceAll(/val > (low_threshold|u_renderthreshold)/g, "side * val > side * $1");
+
+function threejs(stage, voxels, fragmentShader = VolumeRenderShader1.fragmentShader) {
   const renderer = new THREE.WebGLRenderer();
   renderer.setSize(innerWidth, innerHeight);
   renderer.setClearColor("white");
   document.body.append(renderer.domElement);
   const texture = Object.assign(new THREE.Data3DTexture(voxels, ...stage.shape), {
     format: THREE.RedFormat,
+    // In software, both libraries read these faster than half floats.
     type: THREE.FloatType,
     minFilter: THREE.LinearFilter,
     magFilter: THREE.LinearFilter,
     needsUpdate: true,
   });
-  const material = new THREE.ShaderMaterial({ ...VolumeRenderShader1, side: THREE.BackSide });
+  const material = new THREE.ShaderMaterial({ ...VolumeRenderShader1, fragmentShader, side: THREE.BackSide });
   const { uniforms } = material;
   uniforms.u_data.value = texture;
   uniforms.u_size.value.set(...stage.shape);
@@ -109,13 +129,24 @@ function threejs(stage, voxels) {
   return { gl: renderer.getContext(), show, draw };
 }
 
-/** Makes `viewer.scene` and `viewer.redraw()` act as the element's do, except that `show` sets the layer. */
+const PEERS = {
+  vtkjs,
+  threejs: (stage, voxels) => threejs(stage, voxels, OPEN_SURFACES),
+  threejs_with_lids: threejs,
+};
+
+/** Adds a stand-in for the element. Its `scene` only moves the camera; `show` sets the layer. */
 window.startPeer = async (name, stage, url) => {
   const voxels = new Float32Array(await (await fetch(url)).arrayBuffer());
-  const { gl, show, draw } = { vtkjs, threejs }[name](stage, voxels);
+  const { gl, show, draw } = PEERS[name](stage, voxels);
+  if (gl.getParameter(gl.SAMPLES)) throw new Error(`multisampling would slow ${name} down`);
   const viewer = Object.assign(document.createElement("skybrick-viewer"), {
     show,
-    settled: async () => {},
+    async settled() {
+      const pixels = new Uint32Array(innerWidth * innerHeight);
+      gl.readPixels(0, 0, innerWidth, innerHeight, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(pixels.buffer));
+      if (pixels.every((pixel) => pixel === pixels[0])) throw new Error(`${name} drew a blank picture`);
+    },
     async redraw() {
       draw(this.scene.camera);
       // Unlike finish(), this waits for the GPU.
