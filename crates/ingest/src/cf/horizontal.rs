@@ -110,7 +110,8 @@ fn locate(
                 return Error::Unsupported("x and y without a grid mapping, longitudes or latitudes".into());
             }
         };
-        Error::Unsupported(format!("{what}; `cdo remapbil,GRID IN OUT` makes a regular grid"))
+        let need = if places.is_some() { "" } else { "once the file has 2-D longitudes and latitudes, " };
+        Error::Unsupported(format!("{what}; {need}`cdo remapbil,r1440x721 IN OUT` makes a regular grid"))
     };
     let Some(places) = places else { return stated.ok_or_else(unread) };
 
@@ -131,9 +132,10 @@ fn locate(
     if last == 2
         && !mesh.coincides_with(&mesh_at(places[0].dimensions.iter().map(|own| own.len - 1).collect())?)
     {
-        return Err(Error::Unsupported(
-            "a grid that moves; `cdo splitsel,1 IN PREFIX` makes a file of each time".into(),
-        ));
+        return Err(Error::Unsupported(format!(
+            "a grid that moves; `ncks -d {},N IN OUT` makes a file of time N",
+            places[0].dimensions[0].name
+        )));
     }
     // Where the axes disagree with the places, as after a wrong radius or false origin, the places win.
     if let Some(stated) = stated.filter(|stated| !mesh.contradicts(&stated.layout)) {

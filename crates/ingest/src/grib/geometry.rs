@@ -97,7 +97,7 @@ impl Description {
             )));
         }
         if self.scanning & STAGGERED != 0 {
-            return Err(unread_grid("a grid with staggered rows"));
+            return Err(Error::Unsupported("a grid with staggered rows is not read".into()));
         }
         let (x, y) = self.coordinates([nx, ny])?;
         let columns_first = self.scanning & COLUMNS_FIRST != 0;
@@ -163,7 +163,9 @@ impl Description {
 }
 
 pub fn unread_grid(what: &str) -> Error {
-    Error::Unsupported(format!("{what} is not read; `cdo remapbil,r1440x721 IN OUT` regrids it"))
+    Error::Unsupported(format!(
+        "{what} is not read; `cfgrib to_netcdf IN -o TEMP && cdo remapbil,r1440x721 TEMP OUT` regrids it"
+    ))
 }
 
 pub fn spectral() -> Error {

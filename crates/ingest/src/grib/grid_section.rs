@@ -10,6 +10,7 @@ use super::{
 use crate::Error;
 
 const GRIB1_SPHERE: Earth = Earth::sphere(6_367_470.0);
+const USUAL_SPHERE: Earth = Earth::sphere(6_371_229.0);
 const IAU_1965: Earth = spheroid(6_378_160.0, 6_356_775.0);
 
 const fn spheroid(major_m: f64, minor_m: f64) -> Earth {
@@ -116,7 +117,9 @@ fn edition2(section: Octets) -> Result<Description, Error> {
     let (projection, spacing) = match template {
         1 | 41 => (Description::rotated([degrees(77), degrees(73)], section.ieee(81)), in_degrees),
         // Angles past the 90° that are allowed are left over from another template in NCEP's files.
-        10 if degrees(61) > 0.0 && degrees(61) <= 90.0 => return Err(unread_grid("a slanted Mercator grid")),
+        10 if degrees(61) > 0.0 && degrees(61) <= 90.0 => {
+            return Err(Error::Unsupported("a slanted Mercator grid is not read".into()));
+        }
         10 => (Description::mercator([degrees(43), degrees(56)], degrees(48), scanning), metres(65)),
         20 => (Description::polar(degrees(52), degrees(48), section.byte(64)), metres(56)),
         30 => (Description::lambert(degrees(52), [degrees(66), degrees(70)]), metres(56)),
@@ -125,7 +128,8 @@ fn edition2(section: Octets) -> Result<Description, Error> {
     let shape = [31, 35].map(|first| section.unsigned(first..=first + 3) as usize);
     let (first_at, flags_at) = if is_projected { (39, 47) } else { (47, 55) };
     Ok(Description {
-        earth: earth(section)?,
+        // Points that are given in degrees lie where they do on any Earth.
+        earth: if is_projected { earth(section)? } else { earth(section).unwrap_or(USUAL_SPHERE) },
         shape,
         row_lengths: row_lengths(section, len, shape[1])?,
         first: [degrees(first_at + 4), degrees(first_at)],
@@ -159,7 +163,7 @@ fn earth(section: Octets) -> Result<Earth, Error> {
         2 => Some(IAU_1965),
         3 | 7 => length(21).zip(length(26)).map(|(major, minor)| spheroid(major, minor)),
         4 | 5 | 10 => Some(spheroid(6_378_137.0, 6_356_752.314)),
-        6 => Some(Earth::sphere(6_371_229.0)),
+        6 => Some(USUAL_SPHERE),
         8 => Some(Earth::sphere(6_371_200.0)),
         9 => Some(spheroid(6_377_563.396, 6_356_256.909)),
         _ => None,

@@ -40,6 +40,28 @@ fn bulletin_headers_and_padding_change_nothing() {
     assert_eq!(all_bits(&wrapped), all_bits(PACKINGS));
 }
 
+/// libaec ends every stream on a whole byte, so its streams of one interval each, end to end, are padded.
+#[test]
+fn ccsds_intervals_may_be_padded_to_whole_bytes() {
+    let intervals = messages(include_bytes!("intervals.grib"));
+    let mut parts = sections(intervals[0]);
+    let data: Vec<u8> = intervals[1..].iter().flat_map(|one| sections(one)[7].split_off(5)).collect();
+    assert!(data != parts[7][5..], "padding should make a difference");
+    parts[5][21] |= 32;
+    let padded = message(&[&parts[1], &parts[3], &parts[4], &parts[5], &parts[6], &section(7, &data)]);
+    assert_eq!(all_bits(&padded), [all_bits(&intervals[1..].concat()).concat()]);
+}
+
+/// ecCodes and pygrib hand out 9999 for what is missing; in the file it is a number like any other.
+#[test]
+fn a_real_9999_is_a_value_also_beside_a_bitmap() {
+    let mut parts = sections(messages(PACKINGS)[7]);
+    parts[5][11..15].copy_from_slice(&9999_f32.to_be_bytes());
+    let raised = message(&[&parts[1], &parts[3], &parts[4], &parts[5], &parts[6], &parts[7]]);
+    let values = plane(&open(&raised).stacks[0]).values;
+    assert_eq!((&values[..3], values[3].is_nan()), (&[9999.0; 3][..], true));
+}
+
 #[test]
 fn the_fields_of_one_message_share_its_grid_and_bitmap() {
     let singles = [5, 7].map(|index| messages(PACKINGS)[index]);

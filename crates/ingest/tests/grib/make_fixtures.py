@@ -40,7 +40,8 @@ def area(west: float, south: float, step: float, nx: int, ny: int) -> Keys:
     return {
         "Ni": nx, "Nj": ny, "jScansPositively": 1,
         "iDirectionIncrementInDegrees": step, "jDirectionIncrementInDegrees": step,
-        FIRST_LON: west, LAST_LON: west + step * (nx - 1), FIRST_LAT: south, LAST_LAT: south + step * (ny - 1),
+        FIRST_LON: west, LAST_LON: west + step * (nx - 1),
+        FIRST_LAT: south, LAST_LAT: south + step * (ny - 1),
     }  # fmt: skip
 
 
@@ -65,7 +66,7 @@ def slope(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
     return 100 * (np.cos(lat) * (np.cos(lon) + 2 * np.sin(lon)) + 3 * np.sin(lat))
 
 
-def scanned(edition: int, grid: Keys, modes: list[int]) -> Iterator[bytes]:
+def scanned(edition: int, grid: Keys, modes: list[int], then: Keys | None = None) -> Iterator[bytes]:
     """A grid that is given from the south-west, in each scanning mode."""
     sample, shape = f"regular_ll_pl_grib{edition}", (grid["Nj"], grid["Ni"])
     lon, lat = (array.reshape(shape) for array in places(message(sample, grid)))
@@ -88,7 +89,7 @@ def scanned(edition: int, grid: Keys, modes: list[int]) -> Iterator[bytes]:
         handle = message(sample, grid, corners, {"shortName": "u", "bitsPerValue": 20})
         along_grid = eccodes.codes_get(handle, "resolutionAndComponentFlags") | 8
         eccodes.codes_set(handle, "resolutionAndComponentFlags", along_grid)
-        yield encode(handle, values, {"scanningMode": mode})
+        yield encode(handle, values, {"scanningMode": mode} | (then or {}))
 
 
 PLANE: Keys = {"Ni": 5, "Nj": 4, "jScansPositively": 1}
@@ -107,6 +108,29 @@ def polar(edition: int, lat: float) -> Keys:
     return keys | ({"LaDInDegrees": 70 if lat > 0 else -70} if edition == 2 else {})
 
 
+def turned(edition: int, grid: Keys) -> bytes:
+    """Placed by PROJ: ecCodes 2.50 turns about the Earth's axis, but the manual about the grid's own."""
+    sphere = pyproj.CRS("+proj=longlat +R=6371229")
+    rotation = {
+        "type": "Conversion", "name": "rotation", "method": {"name": "Pole rotation (GRIB convention)"},
+        "parameters": [
+            {"name": f"{name} (GRIB convention)", "value": value, "unit": "degree"}
+            for name, value in [
+                ("Latitude of the southern pole", grid["latitudeOfSouthernPoleInDegrees"]),
+                ("Longitude of the southern pole", grid["longitudeOfSouthernPoleInDegrees"]),
+                ("Axis rotation", 25),
+            ]
+        ],
+    }  # fmt: skip
+    crs = pyproj.crs.DerivedGeographicCRS(sphere, pyproj.crs.CoordinateOperation.from_json_dict(rotation))
+    x = np.linspace(grid[FIRST_LON], grid[LAST_LON], grid["Ni"])
+    y = np.linspace(grid[FIRST_LAT], grid[LAST_LAT], grid["Nj"])
+    lon, lat = pyproj.Transformer.from_crs(crs, sphere, always_xy=True).transform(*np.meshgrid(x, y))
+    keys: Keys = {"shortName": "u", "bitsPerValue": 20, "uvRelativeToGrid": 1}
+    handle = message(f"regular_ll_pl_grib{edition}", grid, keys, {"angleOfRotationInDegrees": 25.0})
+    return encode(handle, slope(lon, lat))
+
+
 def grids() -> Iterator[bytes]:
     rotated: Keys = {"gridType": "rotated_ll", **area(-6, -3, 3, 5, 4)}
     rotated |= {"latitudeOfSouthernPoleInDegrees": -40, "longitudeOfSouthernPoleInDegrees": 10}
@@ -122,6 +146,7 @@ def grids() -> Iterator[bytes]:
             yield from scanned(edition, grid, [0x40, 0x00, 0xE0])
         for grid in (lambert(edition, 140, -35, (-30, -30)), polar(edition, -75)):
             yield from scanned(edition, grid, [0x40])
+        yield turned(edition, rotated)
         gaussian = np.degrees(np.arcsin(np.polynomial.legendre.leggauss(8)[0]))[::-1].tolist()
         whole: Keys = {"N": 4, "Nj": 8, FIRST_LAT: gaussian[0], LAST_LAT: gaussian[-1], FIRST_LON: 0}
         regular: Keys = whole | {"Ni": 16, "iDirectionIncrementInDegrees": 22.5, LAST_LON: 337.5}
@@ -140,6 +165,7 @@ def grids() -> Iterator[bytes]:
     }
     for earth in ({"shapeOfTheEarth": 1, **radius}, {"shapeOfTheEarth": 5}, {"shapeOfTheEarth": 6}):
         yield from scanned(2, lambert(2, 262, 35, (30, 60)) | earth, [0x40])
+    yield from scanned(2, area(-6, 40, 3, 5, 4), [0x40], {"shapeOfTheEarth": 255})
 
 
 def pattern(bits: int, count: int) -> np.ndarray:
@@ -182,6 +208,17 @@ def packings() -> Iterator[bytes]:
         assert eccodes.codes_get(check, "packingType") == packing, (packing, bits)
         assert (eccodes.codes_get_values(check) == values).all(), (packing, bits, name)
         yield written
+
+
+def intervals() -> Iterator[bytes]:
+    """Three CCSDS intervals in one message, then each in its own. ecCodes does not pad them."""
+    values = pattern(9, 480)[300:468].reshape(3, 56)
+    values[:, :2] = 0, 511
+    for part in (values, *values):
+        handle = message("regular_ll_pl_grib2", area(0, 0, 1, 8, part.size // 8), {"bitsPerValue": 9})
+        encode(handle, part)
+        change(handle, {"packingType": "grid_ccsds", "ccsdsBlockSize": 8, "ccsdsRsi": 7, "bitsPerValue": 9})
+        yield encode(handle, part)
 
 
 def products() -> Iterator[bytes]:
@@ -239,5 +276,5 @@ def products() -> Iterator[bytes]:
 
 
 if __name__ == "__main__":
-    for messages in (grids, packings, products):
+    for messages in (grids, packings, intervals, products):
         Path(__file__).with_name(f"{messages.__name__}.grib").write_bytes(b"".join(messages()))

@@ -65,7 +65,7 @@ fn pressure_level_diagnostics_are_missing_below_the_ground() {
 #[test]
 fn interpolated_output_is_read_as_cf_unless_it_moves() {
     assert_right("wrf_interpolated", "t", 60);
-    assert_skipped("unread_moving", "t", &["moves"]);
+    assert_skipped("unread_moving", "t", &["moves", "ncks -d Time,"]);
 }
 
 #[test]
