@@ -19,7 +19,7 @@ pub(crate) type StepKey = (Option<Time>, u32);
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Ledger {
-    pub(crate) title: Option<String>,
+    title: Option<String>,
     pub(crate) steps: Vec<StepEntry>,
     /// Each 3-D variable at its first step, without levels: what later input must agree with.
     firsts: Vec<Label>,
@@ -85,6 +85,22 @@ impl Ledger {
             Ok(at) => self.steps[at].step = step,
             Err(at) => self.steps.insert(at, StepEntry { key, step }),
         }
+    }
+
+    /// The model's name, or else what its grid is. A file's name would depend on the split.
+    pub(crate) fn title(&self) -> String {
+        let described = |Label { grid, .. }: &Label| {
+            let extent = if grid.wraps { "Global" } else { "Regional" };
+            let (step, unit) = match grid.y.mean_step() {
+                degrees if grid.projection.is_in_degrees() => ((degrees * 1e3).round() / 1e3, "°"),
+                metres => ((metres / 10.0).round() / 100.0, " km"),
+            };
+            format!("{extent} data at {step}{unit}")
+        };
+        self.title
+            .clone()
+            .or_else(|| self.firsts.first().map(described))
+            .unwrap_or_else(|| "Surface data".into())
     }
 
     /// Takes note of a job's parts, given with their origins, unless they do not belong here.

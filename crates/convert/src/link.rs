@@ -190,7 +190,13 @@ impl Linker<'_> {
         let parts = self.load(&step.parts, &origins)?.into_iter().map(|(part, _)| part).collect();
         let (parts, origins) = store_gathered(self.arrays, parts, &context)?;
 
-        let (mut fields, waiting) = place(&self.load_present(&parts, &origins)?, &context)?;
+        // ICON's level heights come dated at the run's start, which is no time to show unless more is.
+        let only_places = |part: &StoredPart| {
+            part.label.is_surface() || part.label.is_constant() && part.label.is_coordinate()
+        };
+        let is_empty = step.wanted == Wanted::All && parts.iter().all(only_places);
+        let present = if is_empty { Vec::new() } else { self.load_present(&parts, &origins)? };
+        let (mut fields, waiting) = place(&present, &context)?;
         let derived = derived(&fields, &step.wanted);
         fields.retain(|field| !field.label.variable.hidden);
         let (mut made, mut listed) = (Made::new(), Vec::new());

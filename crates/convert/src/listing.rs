@@ -17,8 +17,6 @@ use crate::{
     ledger::{Ledger, StepKey},
 };
 
-const UNTITLED: &str = "Untitled";
-
 /// What the fields of one index have in common.
 #[derive(Clone, Serialize, Deserialize)]
 struct Heading {
@@ -114,7 +112,7 @@ pub(crate) fn manifest(
     }
     Ok(Manifest {
         skybrick: FORMAT_VERSION,
-        title: ledger.title.clone().unwrap_or_else(|| UNTITLED.into()),
+        title: ledger.title(),
         times: times.into_iter().collect(),
         members: members.into_iter().collect(),
         variables: named(shown),
