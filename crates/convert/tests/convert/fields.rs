@@ -53,7 +53,7 @@ fn a_surface_pressure_on_another_sphere_serves_but_not_one_of_another_grid_or_ti
     let grib1 = Arc::new(Grid { earth: Earth::sphere(6_367_470.0), ..(*grid()).clone() });
     assert!(Dataset::of([u(&hybrid_levels()), Stack { grid: grib1, ..lnsp() }]).lists("u"));
 
-    for other in [Stack { grid: lon_lat_grid([0.5, 30.0], 1.0, [70, 10]), ..lnsp() }, at_hour(6, lnsp())] {
+    for other in [Stack { grid: lon_lat_grid([0.25, 30.0], 1.0, [70, 10]), ..lnsp() }, at_hour(6, lnsp())] {
         let report = Dataset::new().add([u(&hybrid_levels()), other]).unwrap();
         assert!(report.manifest.variables.is_empty());
         assert!(
@@ -85,6 +85,7 @@ fn layers_lie_midway_between_half_levels_whose_heights_come_once() {
         ..stack("w", None, &model_levels(1..=4), |_, number| number)
     };
     let dataset = Dataset::of([half_levels, at_hour(6, layers)]);
+    assert_eq!(dataset.manifest().times, [hour(6)]);
     let at = |m| dataset.probe_field(dataset.index("w").fields[0].field, PLACE, Altitude::HeightM(m));
     assert_close(at(500.0), 4.0, 1e-6);
     assert_close(at(3000.0), 1.5, 1e-6);

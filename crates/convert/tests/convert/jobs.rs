@@ -1,5 +1,6 @@
 //! However the input is split over jobs, the dataset is the same.
 
+use skybrick_field::Missing;
 use skybrick_ingest::{Level, Quantity, Stack};
 
 use crate::support::*;
@@ -37,6 +38,51 @@ fn model_levels_may_arrive_before_the_pressure_that_says_which_way_is_up() {
         vec![pressure(&levels[1..])],
     ]);
     assert_close(dataset.probe("u", [0.0, 30.0], 400.0), 3.0 * wind([0.0, 30.0], 10.0), 0.005);
+}
+
+#[test]
+fn a_dataset_of_no_named_model_is_titled_by_its_grid() {
+    let dataset = in_any_order([vec![u(&hybrid_levels())], vec![v(&hybrid_levels())], vec![lnsp()]]);
+    assert_eq!(dataset.manifest().title, "Regional data at 1°");
+}
+
+/// u and v as [`wind`] has them, on grids that are moved by `offsets`.
+fn staggered_winds(levels: &[Level], offsets: [[f64; 2]; 2], pa: fn(f64) -> f64) -> [Vec<Stack>; 2] {
+    let parts = [("u", Quantity::EastwardWind, 3.0), ("v", Quantity::NorthwardWind, -4.0)];
+    [0, 1].map(|part| {
+        let ((name, quantity, factor), [east, north]) = (parts[part], offsets[part]);
+        let grid = lon_lat_grid([east, 30.0 + north], 1.0, [70, 10]);
+        vec![stack_on(grid, (name, Some(quantity)), levels, move |place, at| factor * wind(place, pa(at)))]
+    })
+}
+
+#[test]
+fn staggered_winds_on_model_levels_are_placed_at_the_centres() {
+    let (levels, place, pa) = (model_levels(1..=20), [10.0, 33.0], |number| 4000.0 * number);
+    // The offsets are rounded, as in GRIB1.
+    let [u, v] = staggered_winds(&levels, [[0.52, 0.0], [0.0, 0.48]], pa);
+    let pressure = stack("pres", Quantity::Pressure, &levels, move |_, number| pa(number));
+    let dataset = in_any_order([u, v, vec![pressure]]);
+    assert_close(dataset.probe("u", place, 400.0), 3.0 * wind(place, 40_000.0), 0.02);
+    assert_close(dataset.probe("wind_speed", place, 400.0), 5.0 * wind(place, 40_000.0), 0.02);
+    assert_eq!(dataset.probe("u", [0.0, 33.0], 400.0), Err(Missing::NoData));
+}
+
+#[test]
+fn staggered_winds_on_pressure_levels_stay_and_are_averaged_only_where_a_derived_field_needs_it() {
+    let (levels, place) = (pressure_levels(&[850.0, 500.0, 300.0]), [10.0, 33.0]);
+    let t = stack("t", Quantity::Temperature, &levels, |_, pa| 200.0 + pa / 1000.0);
+    for (offsets, speed_from) in [([[0.5, 0.0], [0.0, 0.5]], 0.0), ([[0.5, 0.5]; 2], 0.5)] {
+        let [u, v] = staggered_winds(&levels, offsets, |pa| pa);
+        let without_t = Dataset::of([&u[..], &v].concat());
+        let dataset = in_any_order([u, v, vec![t.clone()]]);
+        for dataset in [&without_t, &dataset] {
+            assert_close(dataset.probe("wind_speed", place, 500.0), 5.0 * wind(place, 50_000.0), 0.02);
+        }
+        let west = |name| dataset.field(name).grid.x.first();
+        assert_eq!(["u", "wind_speed", "potential_vorticity"].map(west), [0.5, speed_from, 0.0]);
+        assert!(!dataset.lists("eastward_wind"));
+    }
 }
 
 #[test]

@@ -16,6 +16,7 @@ mod part;
 mod place;
 mod planes;
 mod select;
+mod stagger;
 
 pub use crop::BoundingBox;
 pub use field::Field;
@@ -24,3 +25,4 @@ pub use part::{Contents, Label, Part, same_columns, without_panic};
 pub use place::{derived, place};
 pub use planes::Planes;
 pub use select::{Selection, Span, Wanted};
+pub(crate) use stagger::is_staggered;

@@ -4,7 +4,9 @@ use std::{ops::Range, sync::Arc};
 
 use skybrick_field::{Plane, VerticalAxis};
 
-use super::{Field, Label, Part, Planes, Wanted, field::levels_of, ground, same_columns};
+use super::{
+    Field, Label, Part, Planes, Wanted, field::levels_of, ground, same_columns, stagger::is_staggered,
+};
 use crate::{Error, Level, Quantity, Skipped, derive};
 
 /// ICON and COSMO give heights only on half levels. The type of the full levels between ends so.
@@ -23,7 +25,13 @@ pub fn place(parts: &[Part], context: &[Part]) -> Result<(Vec<Field>, Vec<Skippe
             parts.iter().filter(|other| other.label.variable.name == variable.name).count() > 1;
         let name =
             if is_one_of_several { format!("{}@{level_type}", variable.name) } else { variable.name.clone() };
-        match field_of(part, &known) {
+        let at_centres = || {
+            let coordinates = known.iter().filter(|other| other.label.is_coordinate());
+            coordinates
+                .filter_map(|other| part.at_centres(&other.label))
+                .find_map(|moved| field_of(&moved, &known).ok())
+        };
+        match field_of(part, &known).or_else(|reason| at_centres().ok_or(reason)) {
             Ok(field) => fields.push(field),
             Err(_) if part.label.variable.hidden && part.label.is_coordinate() => {}
             Err(reason) => waiting.push(Skipped { reason, name }),
@@ -65,7 +73,7 @@ pub(super) fn can_place(coordinate: &Label, label: &Label) -> bool {
         && !coordinate.is_surface()
         && (coordinate.level_type == label.level_type
             || label.level_type.strip_suffix(LAYER_SUFFIX) == Some(&coordinate.level_type))
-        && same_columns(&coordinate.grid, &label.grid)
+        && (same_columns(&coordinate.grid, &label.grid) || is_staggered(&label.grid, &coordinate.grid))
 }
 
 fn field_of(part: &Part, known: &[&Part]) -> Result<Field, String> {

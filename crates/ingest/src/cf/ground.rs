@@ -86,5 +86,13 @@ pub fn heights_over(ground: &Stack, stack: &Stack, rows: Arc<[[f64; 2]]>) -> Sta
         Ok(rows[levels].iter().map(plane).collect())
     };
     let variable = Arc::new(VariableInfo::ingredient("level_altitude", "m", Quantity::Height, 1.0));
-    Stack { variable, time: None, run: None, member: None, read: Arc::new(read), ..stack.clone() }
+    Stack {
+        variable,
+        grid: ground.grid.clone(),
+        time: None,
+        run: None,
+        member: None,
+        read: Arc::new(read),
+        ..stack.clone()
+    }
 }

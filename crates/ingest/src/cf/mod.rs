@@ -13,7 +13,6 @@ mod mapping;
 mod model_levels;
 mod quantity;
 mod role;
-mod stagger;
 mod survey;
 mod units;
 mod vertical;
@@ -53,7 +52,6 @@ pub fn read(container: &Container) -> Result<Source, Error> {
     let mut reader =
         Reader { survey: &survey, grids: Grids::default(), over_terrain: HashMap::new(), doubts: Vec::new() };
     let mut source = container.describe(is_data, |variable| reader.stacks(variable))?;
-    stagger::move_to_centres(&mut source.stacks);
     stand_on_terrain(&mut source, &reader.over_terrain);
     let titles = ["source_id", "title", "institution", "source"].map(|name| container.attributes.text(name));
     source.title = titles.into_iter().find(|title| !matches!(*title, "" | "unknown")).map(String::from);
@@ -71,10 +69,11 @@ fn stand_on_terrain(source: &mut Source, over_terrain: &OverTerrain) {
     for stack in source.stacks.chunk_by(|a, b| Arc::ptr_eq(&a.variable, &b.variable)).map(|stacks| &stacks[0])
     {
         let Some(rows) = over_terrain.get(&stack.variable.name) else { continue };
-        let is_ground = |own: &&Stack| own.variable.measures(Quantity::Orography) && own.grid == stack.grid;
-        match source.stacks.iter().find(is_ground) {
-            Some(_)
-                if heights.iter().any(|known| known.levels == stack.levels && known.grid == stack.grid) => {}
+        let grounds = || source.stacks.iter().filter(|own| own.variable.measures(Quantity::Orography));
+        let beside = || grounds().find(|own| crate::assemble::is_staggered(&stack.grid, &own.grid));
+        match grounds().find(|own| own.grid == stack.grid).or_else(beside) {
+            Some(ground)
+                if heights.iter().any(|known| known.levels == stack.levels && known.grid == ground.grid) => {}
             Some(ground) => heights.push(ground::heights_over(ground, stack, rows.clone())),
             // Model levels may still get their pressure from another file.
             None if *stack.level_type != *vertical::ABOVE_GROUND => {}

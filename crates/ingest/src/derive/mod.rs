@@ -23,8 +23,9 @@ use crate::{
 ///
 /// The caller drops those that are not wanted, or that a listed variable already is.
 pub fn all(fields: &[Field]) -> Vec<Field> {
-    let mut derived = Vec::new();
-    for family in Family::sort(fields) {
+    let (mut derived, centred) = (Vec::new(), wind::centred(fields).unwrap_or_default());
+    // What can be had without averaging comes first, and so is kept.
+    for family in Family::sort(fields).into_iter().chain(Family::sort(&centred)) {
         derived.extend(Standard::ALL.into_iter().filter_map(|standard| {
             let mut field = family.get(standard.quantity)?;
             field.label.variable = Arc::new(standard.into());

@@ -14,6 +14,30 @@ use crate::{
 const OVER_EARTH: [Quantity; 2] = [EastwardWind, NorthwardWind];
 const ALONG_GRID: [Quantity; 2] = [GridXWind, GridYWind];
 
+/// `fields` with their staggered winds averaged to the points of the temperature, or without one,
+/// to those of u. `None` if no wind is staggered.
+pub fn centred(fields: &[Field]) -> Option<Vec<Field>> {
+    let measures =
+        |field: &Field, any: &[Quantity]| any.iter().any(|&one| field.label.variable.measures(one));
+    let moved = |wind: &Field| {
+        let on_same_levels = |other: &&Field| {
+            other.coordinate.is_none()
+                && other.label.levels.iter().any(|level| wind.label.levels.contains(level))
+        };
+        let first =
+            |any: [Quantity; 2]| fields.iter().filter(on_same_levels).find(|other| measures(other, &any));
+        wind.at_centres(
+            first([Temperature, PotentialTemperature]).or_else(|| first([EastwardWind, GridXWind]))?,
+        )
+    };
+    let is_wind = |field: &&Field| measures(field, [OVER_EARTH, ALONG_GRID].as_flattened());
+    let winds: Vec<Option<Field>> =
+        fields.iter().map(|field| Some(field).filter(is_wind).and_then(moved)).collect();
+    (winds.iter().any(Option::is_some)).then(|| {
+        winds.into_iter().zip(fields).map(|(wind, field)| wind.unwrap_or_else(|| field.clone())).collect()
+    })
+}
+
 fn own_pair(family: &Family, [u, v]: [Quantity; 2]) -> Option<[Field; 2]> {
     Some([family.own(u)?, family.own(v)?])
 }

@@ -60,6 +60,11 @@ fn staggered_winds_move_to_the_centres_but_for_the_first_column() {
 }
 
 #[test]
+fn staggered_winds_on_hybrid_heights_stand_on_the_ground_of_the_centres() {
+    assert_right("height_um_staggered", "u", 3 * COLUMNS);
+}
+
+#[test]
 fn each_variable_keeps_its_own_levels() {
     assert_right("level_sets", "t", 3 * COLUMNS);
     assert_right("level_sets", "other", 2 * COLUMNS);

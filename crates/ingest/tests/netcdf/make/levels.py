@@ -109,6 +109,9 @@ def write_heights() -> None:
         surface_altitude=ground,
     )
     save(data.assign(t=marker(data.lon, data.lat, data.level_height + data.sigma * ground)), "height_um")
+    u = faces(marker(data.lon, data.lat, data.level_height + data.sigma * ground).drop_vars("lon"), "lon")
+    u = u.assign_coords(lon_stag=("lon_stag", np.arange(-12.5, 8, 5), data.lon.attrs))
+    save(data.assign(u=u), "height_um_staggered")
 
     half = (
         xr.DataArray([12000.0, 6000, 2000, 0], dims="level1")
