@@ -66,7 +66,7 @@ class Bench:
     def peak_mb(self, source: Path, *options: str) -> float:
         shutil.rmtree(self.output, ignore_errors=True)
         command = [sys.executable, "-S", "-c", PEAK_MEMORY, self.binary, "convert", source, "-o", self.output]
-        return int(subprocess.run([*command, *options], capture_output=True, check=True).stdout) / 1e6
+        return int(subprocess.check_output([*map(str, command), *options], stderr=subprocess.DEVNULL)) / 1e6
 
     def store(self, data: xr.Dataset | xr.DataArray) -> None:
         data.drop_encoding().to_zarr(self.output, consolidated=False)
@@ -89,10 +89,15 @@ class Bench:
     def serving(self, *command: object) -> Iterator[str]:
         """The first URL that a server prints."""
         cache = {name: str(self.scratch / "cache") for name in ("HOME", "XDG_CACHE_HOME")}
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-        with subprocess.Popen(list(map(str, command)), env=os.environ | cache, text=True, **pipes) as server:
+        with subprocess.Popen(
+            list(map(str, command)),
+            env=os.environ | cache,
+            text=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        ) as server:
             try:
-                line = server.stdout.readline()
+                line = next(iter(server.stdout or ()))
                 yield line[line.index("http://") :].split()[0].rstrip(")")
             finally:
                 server.terminate()

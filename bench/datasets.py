@@ -45,7 +45,7 @@ class Datasets:
         script = SHARED / "make-large"
 
         def make(folder: Path) -> None:
-            command = [sys.executable, script, folder, *LARGE.values(), "--seed", str(self.seed)]
+            command = [sys.executable, str(script), str(folder), *LARGE.values(), "--seed", str(self.seed)]
             subprocess.run(command, stdout=sys.stderr, check=True)
 
         return cached(self.cache / f"seed-{self.seed}" / "inputs", [script], make)
@@ -58,7 +58,7 @@ class Datasets:
             options = ["--variables", "u"]
 
         def convert(folder: Path) -> None:
-            command = [self.binary, "convert", source, "-o", folder, *options]
+            command = list(map(str, [self.binary, "convert", source, "-o", folder, *options]))
             subprocess.run(command, stdout=sys.stderr, check=True)
 
         return cached(self.cache / place / name, [self.binary, source], convert)

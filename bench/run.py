@@ -73,7 +73,7 @@ PARTS = {"native": native, "browser": browser, "commands": commands}
 def rows_of(command: Command) -> Iterator[table.Row]:
     environment = os.environ | {"SKYBRICK": str(BINARY)}
     with subprocess.Popen(command, cwd=ROOT, env=environment, stdout=subprocess.PIPE, text=True) as part:
-        yield from map(json.loads, part.stdout)
+        yield from map(json.loads, part.stdout or ())
     if part.returncode:
         raise subprocess.CalledProcessError(part.returncode, command)
 

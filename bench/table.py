@@ -31,13 +31,15 @@ class Target:
             return None
         if failed := [row for row in own if row["value"] is None]:
             return math.nan, failed[0]
-        worst = (min if self.is_floor else max)(own, key=lambda row: row["value"])
-        values = [row["value"] for row in own]
-        return statistics.geometric_mean(values) if self.is_mean else worst["value"], worst
+        values = [row["value"] or 0.0 for row in own]
+        worst = min(values) if self.is_floor else max(values)
+        return statistics.geometric_mean(values) if self.is_mean else worst, own[values.index(worst)]
 
     def is_met(self, figure: float, worst: Row) -> bool:
         """No single case may be slower than its baseline."""
-        return (figure >= self.limit and worst["value"] >= 1) if self.is_floor else figure <= self.limit
+        return (
+            (figure >= self.limit and (worst["value"] or 0) >= 1) if self.is_floor else figure <= self.limit
+        )
 
 
 TARGETS = [

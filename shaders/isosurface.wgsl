@@ -1,8 +1,4 @@
-// Finds where a ray crosses an isosurface.
-//
-// The march reads the display volume, and stops only where the side of the surface changes or the
-// error bound leaves it in doubt. The exact sampler stays out of that loop: GPUs pay for the code
-// in a loop even where few rays take it.
+// Finds where a ray crosses an isosurface, and lights it.
 
 // A point on a ray.
 struct Mark {
@@ -14,10 +10,13 @@ struct Mark {
 }
 
 const UNSEEN = 2.0;
+// A surface may be off by this many pixels at the worst, and is usually off by far less.
+const SURFACE_SLACK = 2.0;
 
 struct Hit {
     // FAR if there is none.
     t: f32,
+    color: vec4f,
     // Where the search for the next one starts.
     resume: Mark,
 }
@@ -26,113 +25,106 @@ fn mark_of(t: f32, sample: vec2f, level: f32) -> Mark {
     return Mark(t, sample.x - level, select(select(-1.0, 1.0, sample.x >= level), 0.0, sample.y < 0.0));
 }
 
-// Narrows a change of side, from `near` to `far`, to a crossing or to the edge of missing data.
-fn settle(walk: Walk, level: f32, near: Mark, far: Mark, far_in_doubt: bool) -> Hit {
+struct Crossing {
+    // FAR where the change of side was only the edge of missing data.
+    t: f32,
+    // The bound on the field's error there.
+    error: f32,
+    beyond: Mark,
+}
+
+// Narrows a change of side, from `near` to `far`, to within `fine`.
+fn settle(walk: Walk, level: f32, near: Mark, far: Mark, fine: f32) -> Crossing {
     var a = near;
     var b = far;
-    var in_doubt = far_in_doubt;
-    var hit = FAR;
-    let fine = pixel_width_at(far.t) * select(0.25, 0.002, PICK);
-    // Hardware filters in 256ths of a texel, which shows when a cell spans hundreds of pixels.
-    let filter_is_coarse = PICK || walk.step > 256.0 * fine;
-    for (var n = 0; n < select(12, 24, PICK); n++) {
-        let crosses = a.side * b.side == -1.0;
-        let slope = (b.excess - a.excess) / (b.t - a.t);
-        // The secant, kept off the ends more each round so that it cannot stall there.
-        let margin = min(0.03 * f32(n * n), 0.5);
-        let share = select(0.5, clamp(a.excess / (a.excess - b.excess), margin, 1.0 - margin), crosses);
-        let t = select(mix(a.t, b.t, share), b.t, in_doubt);
-        let close = select(0.0, abs(slope) * fine, crosses && !in_doubt);
-
-        var sample = sample_display(walk.window, voxel_on(walk, t));
-        let bound_matters = sample.y > close && abs(sample.x - level) <= sample.y + close;
-        if in_doubt || bound_matters || filter_is_coarse {
-            sample = sample_exact(walk.window, voxel_on(walk, t));
-        }
-        let mark = mark_of(t, sample, level);
-        if mark.side != 0.0 && abs(mark.excess) < close {
-            hit = clamp(t - mark.excess / slope, a.t, b.t);
-            break;
-        }
-        if mark.side == a.side && !in_doubt {
+    var found = vec2f(FAR, 0.0);
+    // The secant is kept further off the ends each round, so that it cannot stall there.
+    var margin = 0.0;
+    var done = false;
+    loop {
+        let crosses = a.side * b.side < 0.0;
+        let width = b.t - a.t;
+        let per_excess = 1.0 / (a.excess - b.excess);
+        let at = a.t + width * select(0.5, clamp(a.excess * per_excess, margin, 1.0 - margin), crosses);
+        let sample = sample_on(walk, at);
+        let mark = mark_of(at, sample, level);
+        let correction = mark.excess * per_excess * width;
+        let is_on_surface = crosses && mark.side != 0.0;
+        found = vec2f(select(FAR, clamp(at + correction, a.t, b.t), is_on_surface), sample.y);
+        // The corrected point is far nearer than the correction is long.
+        done = !(select(width, min(abs(correction), width), is_on_surface) > 2.0 * fine);
+        margin = min(2.0 * margin + 0.05, 0.5);
+        if !done && mark.side == a.side {
             a = mark;
-        } else {
+        } else if !done {
             b = mark;
         }
-        in_doubt = false;
-        let bracketed = a.side * b.side == -1.0;
-        hit = select(FAR, 0.5 * (a.t + b.t), bracketed);
-        if a.side == UNSEEN || a.side == b.side || b.t - a.t < select(2.0, 1.0, bracketed) * fine {
-            break;
+        continuing {
+            break if done;
         }
     }
-    return Hit(hit, b);
+    return Crossing(found.x, found.y, b);
 }
 
 fn next_hit(layer: u32, ray: Ray, start: Mark, end: f32) -> Hit {
     let level = layers.list[layer].level;
-    var hit = Hit(FAR, start);
-    // Bounded, so that no rounding can hang the GPU.
-    for (var events = 0; events < 4096 && hit.t == FAR && hit.resume.t < end; events++) {
-        var a = hit.resume;
+    let pixel = pixel_width_at(ray, start.t);
+    let tolerance = SURFACE_SLACK * layers.list[layer].sensitivity * pixel;
+    var walk: Walk;
+    if !STRETCHES {
+        walk = walk_from(layer, ray, start.t, end);
+    }
+    var crossing = Crossing(FAR, 0.0, start);
+    var met_edge = false;
+    loop {
+        var a = crossing.beyond;
         var b = a;
-        var in_doubt = false;
-        var stopped = false;
-        let walk = walk_from(layer, ray, a.t, end);
-        var cell_end = a.t;
-        var step = 0.5 * walk.step;
-        while !stopped {
-            if a.t >= cell_end {
-                let cell = next_occupied(walk, a.t);
-                a = Mark(cell.x, a.excess, select(a.side, UNSEEN, cell.x > a.t));
-                cell_end = cell.y;
-            }
-            if a.t >= walk.end {
-                break;
-            }
-            let t = select(min(a.t + max(step, a.t * 1e-6), cell_end), a.t, a.side == UNSEEN);
-            let sample = sample_display(walk.window, voxel_on(walk, t));
-            b = mark_of(t, sample, level);
-            in_doubt = abs(b.excess) <= sample.y;
-            stopped = in_doubt || (b.side != a.side && a.side != UNSEEN);
-            // Step to just past where the trend would cross, so that a graze is not stepped over.
-            let approach = abs(a.excess) - abs(b.excess);
-            let to_crossing = select(walk.step, 1.2 * abs(b.excess) * (b.t - a.t) / approach, approach > 0.0);
-            step = select(clamp(to_crossing, 0.25 * walk.step, walk.step), 0.5 * walk.step, a.side == UNSEEN);
-            if !stopped {
-                a = b;
+        if STRETCHES {
+            walk = walk_from(layer, ray, a.t, end);
+        }
+        var step = walk.step;
+        var changed = false;
+        while !changed && a.t < walk.end {
+            let cell = next_occupied(walk, a.t);
+            a = Mark(cell.x, a.excess, select(a.side, UNSEEN, cell.x > a.t));
+            while !changed && a.t < cell.y {
+                let t = select(min(a.t + step, cell.y), a.t, a.side == UNSEEN);
+                let sample = sample_on(walk, t);
+                b = mark_of(t, sample, level);
+                doubt |= sample.y > max(abs(b.excess), tolerance);
+                changed = b.side != a.side && a.side != UNSEEN;
+                // Step to just past where the trend would cross, so that a graze is not stepped over.
+                let approach = abs(a.excess) - abs(b.excess);
+                let to_crossing = 1.2 * abs(b.excess) * (b.t - a.t) / approach;
+                let is_approaching = approach > 0.0 && a.side != UNSEEN;
+                let longest = local_step(walk);
+                step = select(longest, clamp(to_crossing, 0.25 * longest, longest), is_approaching) + walk.nudge;
+                if !changed {
+                    a = b;
+                }
             }
         }
-        hit.resume = a;
-        if stopped {
-            hit = settle(walk, level, a, b, in_doubt);
+        crossing.beyond = a;
+        if changed {
+            // Any finer, rounding would keep the search from ending.
+            crossing = settle(walk, level, a, b, max(pixel * select(0.25, 0.002, PICK), b.t * 2e-6));
+            met_edge |= crossing.t == FAR;
+        }
+        continuing {
+            break if crossing.t < FAR || !(crossing.beyond.t < end);
         }
     }
-    return hit;
-}
 
-fn shade_hit(layer: u32, ray: Ray, t: f32) -> vec4f {
-    let world = ray.origin + ray.direction * t;
-    let w = window_at(layer, world);
-    let voxel = voxel_at(w, world);
-    let box = gradient_box(w, voxel);
-    let low = mat3x2f(
-        sample_display(w, axis_point(w, voxel, box[0], 0)),
-        sample_display(w, axis_point(w, voxel, box[0], 1)),
-        sample_display(w, axis_point(w, voxel, box[0], 2)),
-    );
-    let high = mat3x2f(
-        sample_display(w, axis_point(w, voxel, box[1], 0)),
-        sample_display(w, axis_point(w, voxel, box[1], 1)),
-        sample_display(w, axis_point(w, voxel, box[1], 2)),
-    );
-    let lows = transpose(low);
-    let highs = transpose(high);
-    let per_length = windows[w].voxel_scale / max(box[1] - box[0], vec3f(1e-6));
-    var gradient = (highs[0] - lows[0]) * per_length;
-    let error = (highs[1] + lows[1]) * per_length;
-    if any(min(lows[1], highs[1]) < vec3f(0.0)) || dot(error, vec3f(1.0)) > 0.5 * dot(abs(gradient), vec3f(1.0)) {
-        gradient = exact_gradient(w, voxel, layers.list[layer].level);
+    // Missing data end at the nearest voxel, and hardware filters in 256ths of a texel.
+    let voxel = walk.lattice.voxel / walk.lattice.scale;
+    doubt |= met_edge && voxel.z > SURFACE_SLACK * pixel;
+    var color = vec4f(0.0);
+    if !PICK && crossing.t < FAR {
+        let slope = slope_at(walk.lattice, walk.origin + walk.direction * crossing.t, level);
+        let steepness = length(slope.gradient);
+        let slack = SURFACE_SLACK * pixel_width_at(ray, crossing.t) - max(voxel.x, voxel.y) / 128.0;
+        doubt |= crossing.error > slack * steepness || slope.error > steepness;
+        color = shade(layers.list[layer].color, slope.gradient, ray.direction);
     }
-    return shade(layers.list[layer].color, gradient, ray.direction);
+    return Hit(crossing.t, color, crossing.beyond);
 }

@@ -5,8 +5,14 @@ struct Layer {
     // An isosurface's value.
     level: f32,
     high: vec3f,
-    // The error in a value that would change a volume or a slice visibly.
-    tolerance: f32,
+    // For an isosurface, the field's usual steepness there. For a volume, the most that the
+    // extinction changes with the value.
+    sensitivity: f32,
+    // The part of that box which the skip fields leave.
+    occupied_low: vec3f,
+    occupied_high: vec3f,
+    // The longest step along a ray, in native cells and in levels.
+    stride: vec2f,
     color: vec4f,
     // The finer window's corners on the plane; low in xy, high in zw.
     detail: vec4f,
@@ -26,9 +32,12 @@ struct Layers {
     // The air, in km, that one unit of world length stands for: opacity is given per km.
     air_per_length: f32,
     // From one octant's skip field to the next, in texels along x and y.
-    octant_size: vec2i,
+    octant_size: vec2f,
+    // The z of the scene's top.
+    top: f32,
 }
 
+@group(0) @binding(5) var linear: sampler;
 @group(0) @binding(6) var<uniform> layers: Layers;
 @group(0) @binding(7) var transfer: texture_2d_array<f32>;
 
@@ -38,24 +47,31 @@ fn window_at(layer: u32, world: vec3f) -> u32 {
     return 2u * layer + u32(DETAIL && all(world.xy >= detail.xy) && all(world.xy <= detail.zw));
 }
 
-fn wrap_voxel(w: u32, voxel: vec3f) -> vec3f {
-    let period = windows[w].period;
-    return vec3f(voxel.x - period * floor(voxel.x / max(period, 1.0)), voxel.yz);
+fn sample_layer(layer: u32, world: vec3f) -> vec2f {
+    let w = window_at(layer, world);
+    return sample_exact(w, world * windows[w].voxel_scale + windows[w].voxel_offset);
 }
 
-fn voxel_at(w: u32, world: vec3f) -> vec3f {
-    return wrap_voxel(w, world * windows[w].voxel_scale + windows[w].voxel_offset);
+// A layer's transfer table, fetched once for a whole ray.
+struct Table {
+    layer: u32,
+    scale: vec2f,
+    below: vec4f,
+    above: vec4f,
+}
+
+fn table_of(layer: u32) -> Table {
+    return Table(layer, layers.list[layer].table_scale, layers.list[layer].below, layers.list[layer].above);
 }
 
 // The mean of the transfer function over the values from `front` to `back`: the extinction per km
 // in alpha, and the colour times that. Taking means keeps thin features whatever the step.
-fn medium_between(layer: u32, front: f32, back: f32) -> vec4f {
-    let scale = layers.list[layer].table_scale;
-    let ends = scale.x + scale.y * vec2f(min(front, back), max(front, back));
-    let inside = clamp(ends, vec2f(0.0), vec2f(1.0));
-    let mean = textureSampleLevel(transfer, linear, (inside * (TRANSFER_SIZE - 1.0) + 0.5) / TRANSFER_SIZE, layer, 0.0);
+fn medium_between(table: Table, front: f32, back: f32) -> vec4f {
+    let ends = table.scale.x + table.scale.y * vec2f(min(front, back), max(front, back));
+    let uv = saturate(ends) * (1.0 - 1.0 / TRANSFER_SIZE) + 0.5 / TRANSFER_SIZE;
+    let mean = textureSampleLevel(transfer, linear, uv, table.layer, 0.0);
     let beyond = saturate(vec2f(-ends.x, ends.y - 1.0) / max(ends.y - ends.x, 1e-20));
-    return mean * (1.0 - beyond.x - beyond.y) + layers.list[layer].below * beyond.x + layers.list[layer].above * beyond.y;
+    return mean * (1.0 - beyond.x - beyond.y) + table.below * beyond.x + table.above * beyond.y;
 }
 
 // What `pick` reads back: the point, and the layer counted from 1 with the exact value there.
@@ -65,7 +81,6 @@ struct Picked {
 }
 
 fn picked_at(layer: u32, world: vec3f) -> Picked {
-    let w = window_at(layer, world);
-    let sample = sample_exact(w, voxel_at(w, world));
+    let sample = sample_layer(layer, world);
     return Picked(bitcast<vec4u>(vec4f(world, sample.x)), vec4u(layer + 1u, u32(sample.y >= 0.0), 0u, 0u));
 }

@@ -2,11 +2,14 @@
 
 struct Pen {
     color: vec4f,
+    // Nothing is drawn outside: the low corner is in xy, the high one in zw.
+    within: vec4f,
     // In pixels.
     width: f32,
-    // Segments are moved by whole periods along x, to lie nearest to `centre`; 0 leaves them.
+    // Segments are moved by whole periods along x, to lie nearest to the middle of `within`; 0 leaves them.
     period: f32,
-    centre: f32,
+    // Added to z.
+    lift: f32,
 }
 
 @group(0) @binding(1) var<uniform> pen: Pen;
@@ -15,6 +18,7 @@ struct OnLine {
     @builtin(position) clip: vec4f,
     // Pixels from the line's middle, times w, and w: their ratio is linear on screen.
     @location(0) aside: vec2f,
+    @location(1) plane: vec2f,
 }
 
 // `point`, or where the way from it to `other` comes in front of the camera.
@@ -25,7 +29,8 @@ fn in_front(point: vec4f, other: vec4f) -> vec4f {
 
 @vertex
 fn place(@builtin(vertex_index) corner: u32, @location(0) start: vec3f, @location(1) end: vec3f) -> OnLine {
-    let shift = vec3f(pen.period * round((0.5 * (start.x + end.x) - pen.centre) / max(pen.period, 1.0)), 0.0, 0.0);
+    let off_centre = 0.5 * (start.x + end.x - pen.within.x - pen.within.z);
+    let shift = vec3f(pen.period * round(off_centre / max(pen.period, 1.0)), 0.0, -pen.lift);
     let first = view.clip_from_world * vec4f(start - shift, 1.0);
     let second = view.clip_from_world * vec4f(end - shift, 1.0);
     let a = in_front(first, second);
@@ -34,11 +39,13 @@ fn place(@builtin(vertex_index) corner: u32, @location(0) start: vec3f, @locatio
     let aside = (0.5 * pen.width + 0.5) * select(-1.0, 1.0, (corner & 1u) == 1u);
     let point = select(a, b, corner >= 2u);
     let offset = vec2f(-along.y, along.x) * aside * 2.0 / view.size;
-    return OnLine(point + vec4f(offset * point.w, 0.0, 0.0), vec2f(aside, 1.0) * point.w);
+    // A little nearer, so that a line on a slice is not hidden by it.
+    let clip = point + vec4f(offset * point.w, 0.004 * point.z, 0.0);
+    return OnLine(clip, vec2f(aside, 1.0) * point.w, select(start, end, corner >= 2u).xy - shift.xy);
 }
 
 @fragment
 fn paint(in: OnLine) -> @location(0) vec4f {
     let coverage = saturate(0.5 * pen.width + 0.5 - abs(in.aside.x / in.aside.y));
-    return vec4f(pen.color.rgb, 1.0) * pen.color.a * coverage;
+    return vec4f(pen.color.rgb, 1.0) * pen.color.a * coverage * f32(all(clamp(in.plane, pen.within.xy, pen.within.zw) == in.plane));
 }

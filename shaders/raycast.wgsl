@@ -1,6 +1,8 @@
 // Casts one ray a pixel, up to the nearest slice.
 
 @group(0) @binding(9) var slice_depth: texture_2d<f32>;
+@group(0) @binding(10) var doubts: texture_2d<f32>;
+@group(0) @binding(11) var tiles: texture_2d<f32>;
 
 struct Traced {
     // Premultiplied.
@@ -10,27 +12,61 @@ struct Traced {
     t: f32,
 }
 
+// It starts at the scene's top, because distances from a far eye are too coarse for thin voxels.
 fn ray_through(pixel: vec2f) -> Ray {
-    return Ray(view.origins * vec3f(1.0, pixel), normalize(view.directions * vec3f(1.0, pixel)));
+    let eye = view.origins * vec3f(1.0, pixel);
+    let direction = normalize(view.directions * vec3f(1.0, pixel));
+    let per_unit = reciprocal(direction);
+    let start = select(0.0, min((layers.top - eye.z) * per_unit.z, 1e7), eye.z > layers.top && direction.z < 0.0);
+    return Ray(eye + direction * start, direction, per_unit, start);
 }
 
-fn distance_to_slice(pixel: vec2f) -> f32 {
+fn distance_to_slice(ray: Ray, pixel: vec2f) -> f32 {
     if !SLICES {
         return FAR;
     }
-    let depth = textureLoad(slice_depth, min(vec2u(pixel), textureDimensions(slice_depth) - 1u), 0).x;
-    return select(FAR, view.near / depth * length(view.directions * vec3f(1.0, pixel)), depth > 0.0);
+    let depth = textureLoad(slice_depth, vec2u(pixel), 0).x;
+    return select(FAR, view.near / depth * length(view.directions * vec3f(1.0, pixel)) - ray.start, depth > 0.0);
 }
 
+struct Quick {
+    @location(0) color: vec4f,
+    @location(1) doubt: vec4f,
+}
+
+// Without EXACT: reads only display volumes, and leaves the pixels in doubt to `retrace`.
 @fragment
-fn raycast(in: Covered) -> @location(0) vec4f {
-    return trace(ray_through(in.pixel.xy), distance_to_slice(in.pixel.xy)).color;
+fn raycast(in: Covered) -> Quick {
+    let ray = ray_through(in.pixel.xy);
+    let color = trace(ray, distance_to_slice(ray, in.pixel.xy)).color;
+    return Quick(select(color, vec4f(0.0), doubt), vec4f(f32(doubt)));
+}
+
+// Two triangles over each tile's doubtful pixels. A depth or stencil test would be simpler, but
+// software GPUs run the shader before they apply it.
+@vertex
+fn cover_doubts(@builtin(vertex_index) vertex: u32) -> @builtin(position) vec4f {
+    let across = textureDimensions(tiles).x;
+    let tile = vec2u(vertex / 6u % across, vertex / 6u / across);
+    let box = round(textureLoad(tiles, tile, 0) * 255.0);
+    let is_high = ((vec2u(0x32u, 0x2cu) >> vec2u(vertex % 6u)) & vec2u(1u)) == vec2u(1u);
+    let pixel = vec2f(tile) * TILE + select(box.xy, box.zw, is_high);
+    return vec4f((pixel / view.size * 2.0 - 1.0) * vec2f(1.0, -1.0), 0.0, 1.0);
+}
+
+// With EXACT. GPUs pay for code even where no ray takes it, so one shader that could sample in both
+// ways would be several times slower.
+@fragment
+fn retrace(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    let ray = ray_through(pixel.xy);
+    let in_doubt = textureLoad(doubts, vec2u(pixel.xy), 0).x > 0.0;
+    return trace(ray, select(0.0, distance_to_slice(ray, pixel.xy), in_doubt)).color * f32(in_doubt);
 }
 
 @fragment
 fn pick(in: Covered) -> Picked {
     let ray = ray_through(in.pixel.xy);
-    let end = distance_to_slice(in.pixel.xy);
+    let end = distance_to_slice(ray, in.pixel.xy);
     let traced = trace(ray, end);
     if traced.layer < 0 || traced.color.a < select(0.5, 1.0 / 255.0, end == FAR) {
         discard;

@@ -3,67 +3,80 @@
 
 // What is known of a field around one voxel.
 struct Survey {
+    // MISSING unless the field has a value within half a voxel above or below.
     centre: vec2f,
     error: f32,
     // Of all the values seen.
     low: f32,
     high: f32,
-    // Nothing around the voxel is missing.
-    whole: bool,
+    // Filtering would not find the edge of missing data to within half a voxel.
+    ragged: bool,
 }
 
 fn include(survey: ptr<function, Survey>, sample: vec2f) {
-    if sample.y < 0.0 {
-        (*survey).whole = false;
-    } else {
-        (*survey).low = min((*survey).low, sample.x);
-        (*survey).high = max((*survey).high, sample.x);
-    }
+    (*survey).low = select((*survey).low, min((*survey).low, sample.x), sample.y >= 0.0);
+    (*survey).high = select((*survey).high, max((*survey).high, sample.x), sample.y >= 0.0);
 }
 
-// A column is linear between its levels, so filtering strays furthest from it at one of them.
+// A column is linear between its levels, so filtering strays furthest from it at one of them. Its
+// data end at one of them too, or at the ground.
 fn survey_column(index: vec2i, z: f32) -> Survey {
     let column = column_at(0u, index);
-    var survey = Survey(MISSING, 0.0, 2.0, -2.0, true);
-    var places: vec3f;
-    var values: vec3f;
-    var levels: vec3i;
-    var guess = guess_level(0u, max(z - 1.0, 0.0));
-    for (var i = 0; i < 3; i++) {
-        places[i] = place_at(0u, clamp(z + f32(i - 1), 0.0, windows[0].last_voxel.z));
-        let found = sample_column(0u, column, places[i], guess);
+    var survey = Survey(MISSING, 0.0, 2.0, -2.0, false);
+    var places: vec4f;
+    var values: vec4f;
+    var errors: vec4f;
+    var levels: vec4i;
+    var guess = guess_level(0u, z - 1.0);
+    // One voxel down, here, one up, and the ground if it is between them.
+    for (var i = 0; i < 3 || (GROUND && i == 3 && column.ground > places.x && column.ground < places.z); i++) {
+        let place = select(place_at(0u, clamp(z + f32(i - 1), 0.0, windows[0].last_voxel.z)), column.ground, i == 3);
+        let found = sample_column(0u, column, place, guess);
         include(&survey, found.sample);
         guess = found.below;
-        levels[i] = found.below;
-        values[i] = found.sample.x;
-        survey.centre = select(survey.centre, found.sample, i == 1);
+        let here = vec4i(0, 1, 2, 3) == vec4i(i);
+        places = select(places, vec4f(place), here);
+        values = select(values, vec4f(found.sample.x), here);
+        errors = select(errors, vec4f(found.sample.y + 1.0), here);
+        levels = select(levels, vec4i(found.below), here);
+    }
+    let known = errors > vec4f(0.0);
+    survey.centre = select(MISSING, vec2f(values.y, 0.0), known.y);
+    if !known.y && known.w && 2.0 * places.w <= places.y + places.z {
+        survey.centre = vec2f(values.w, 0.0);
     }
     for (var level = levels.x + 1; level <= levels.z; level++) {
         let knot = knot_at(0u, column, level);
-        let sample = knot_value(0u, column, knot);
+        let sample = select(knot_value(0u, column, knot), MISSING, knot.place < column.ground);
         include(&survey, sample);
-        let end = select(vec2f(places.z, values.z), vec2f(places.x, values.x), level <= levels.y);
-        let share = clamp(share_between(0u, places.y, end.x, knot.place), 0.0, 1.0);
+        let is_below = level <= levels.y;
+        let end = select(vec2f(places.z, values.z), vec2f(places.x, values.x), is_below);
+        let rises = rises_from(0u, places.y, vec2f(knot.place, end.x));
+        let share = saturate(abs(rises.x) / max(abs(rises.y), 1e-20));
         survey.error = max(survey.error, abs(sample.x - mix(values.y, end.y, share)));
+        survey.ragged |= sample.y < 0.0 && known.y && select(known.z, known.x, is_below);
+        survey.centre = select(survey.centre, sample, survey.centre.y < 0.0 && share <= 0.5);
     }
-    survey.whole &= places.x >= ground_at(0u, index);
+    if !all(known.xyz) {
+        survey.error = survey.high - survey.low;
+    }
     return survey;
 }
 
 fn survey_columns(voxel: vec3f) -> Survey {
     let index = grid_index_at(0u, voxel.xy);
-    var sum = Survey(vec2f(0.0), 0.0, 2.0, -2.0, true);
-    for (var n = 0; n < select(4, 1, ALIGNED); n++) {
+    var sum = Survey(vec2f(0.0), 0.0, 2.0, -2.0, false);
+    for (var n = 0; n < select(1, 4, MAPPED); n++) {
         let corner = corner_of(0u, index, n);
         if corner.weight > 0.0 && corner.outside {
-            sum.whole = false;
+            sum.centre.y = -1.0;
         } else if corner.weight > 0.0 {
             let survey = survey_column(corner.column, voxel.z);
             sum.centre += corner.weight * survey.centre;
             sum.error += corner.weight * survey.error;
             sum.low = min(sum.low, survey.low);
             sum.high = max(sum.high, survey.high);
-            sum.whole &= survey.whole;
+            sum.ragged |= survey.ragged;
         }
     }
     return sum;
@@ -79,6 +92,7 @@ fn survey_neighbours(survey: ptr<function, Survey>, voxel: vec3f) {
         offset[n >> 2u] = select(0.5, 1.0, (n & 1) == 1) * select(-1.0, 1.0, (n & 2) == 2);
         let sample = sample_exact(0u, clamp(voxel + offset, vec3f(0.0), windows[0].last_voxel));
         include(survey, sample);
+        (*survey).ragged |= sample.y < 0.0 || (*survey).centre.y < 0.0;
         if (n & 1) == 1 {
             bends[n >> 2u] = max(bends[n >> 2u], abs(2.0 * middle - sample.x - (*survey).centre.x));
         }
@@ -91,14 +105,15 @@ fn survey_neighbours(survey: ptr<function, Survey>, voxel: vec3f) {
 fn resample(in: Covered) -> @location(0) vec4f {
     let voxel = vec3f(floor(in.pixel.xy), f32(in.instance));
     var survey = survey_columns(voxel);
-    if !ALIGNED {
+    if MAPPED {
         survey_neighbours(&survey, voxel);
     }
-    // Beside missing data the bound is raised past any difference, which calls in the exact sampler.
+    // A bound past any difference calls in the exact sampler.
     let doubtful = vec2f(survey.low + survey.high, survey.high - survey.low) * 0.5 + vec2f(0.0, DOUBTFUL + 0.01);
     // A half float keeps 11 bits, and may be rounded toward zero.
     let whole = vec2f(survey.centre.x, survey.error * 1.002 + abs(survey.centre.x) / 1024.0 + 1e-7);
     // The most negative half float outweighs its neighbours, as a missing column does.
     let empty = vec2f(0.0, -65504.0);
-    return vec4f(select(select(doubtful, whole, survey.whole), empty, survey.low > survey.high), 0.0, 0.0);
+    let is_empty = select((survey.centre.y < 0.0), (survey.low > survey.high), survey.ragged);
+    return vec4f(select(select(whole, doubtful, survey.ragged), empty, is_empty), 0.0, 0.0);
 }

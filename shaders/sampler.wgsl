@@ -1,7 +1,8 @@
 // The exact sample, from native bricks: the twin of `skybrick_field::sample`.
 //
 // A window is part of a field with a regular lattice over it. Positions are in that lattice's
-// voxels, and values are scaled to [-1, 1].
+// voxels, and values are scaled to [-1, 1]. HYBRID, AUXILIARY, GROUND and MAPPED leave out the
+// code for what no window has.
 
 struct Window {
     // voxel = world * voxel_scale + voxel_offset
@@ -13,7 +14,7 @@ struct Window {
     display_z: f32,
     last_voxel: vec3f,
     // The window's first slice in the skip fields, for the layer that this copy belongs to.
-    skip_z: i32,
+    skip_z: f32,
     cells_per_voxel: vec3f,
     // Voxels along z from one native level to the next, on average.
     level_spacing: f32,
@@ -53,31 +54,41 @@ const MISSING_CODE = 65535.0;
 const ON_LINE = 1e-4;
 const ON_LEVEL = 4e-6;
 
-fn table(index: i32) -> vec4f {
+fn lookup(index: i32) -> vec4f {
     return textureLoad(tables, vec2i(index & (TABLE_WIDTH - 1), index >> TABLE_WIDTH_BITS), 0);
 }
 
 fn code_at(w: u32, pages: i32, column: vec2i, level: i32) -> f32 {
     let point = vec3i(column, level);
     let brick = point >> BRICK_BITS;
-    let page = table(pages + brick.x + brick.y * windows[w].page_strides.x + brick.z * windows[w].page_strides.y);
+    let page = lookup(pages + brick.x + brick.y * windows[w].page_strides.x + brick.z * windows[w].page_strides.y);
     let code = textureLoad(pool, vec3i(page.xyz) + point - (brick << BRICK_BITS), 0).x;
     return select(MISSING_CODE, f32(code), page.w > 0.0);
 }
 
-// One column of the grid. `surface` is its surface pressure on hybrid levels.
+// One column of the grid.
 struct Column {
     index: vec2i,
+    // The surface pressure, on hybrid levels.
     surface: f32,
     missing: bool,
+    // The place below which the column is hidden.
+    ground: f32,
 }
 
 fn column_at(w: u32, index: vec2i) -> Column {
-    if windows[w].coordinate_pages < 0 || windows[w].coordinate_is_3d != 0u {
-        return Column(index, 0.0, false);
+    var column = Column(index, 0.0, false, -1e9);
+    let scales = windows[w].surface_scales;
+    if HYBRID && windows[w].coordinate_pages >= 0 && windows[w].coordinate_is_3d == 0u {
+        let code = code_at(w, windows[w].coordinate_pages, index, 0);
+        column.surface = scales.x + scales.y * code;
+        column.missing = code == MISSING_CODE;
     }
-    let code = code_at(w, windows[w].coordinate_pages, index, 0);
-    return Column(index, windows[w].surface_scales.x + windows[w].surface_scales.y * code, code == MISSING_CODE);
+    if GROUND && windows[w].ground_pages >= 0 {
+        let code = code_at(w, windows[w].ground_pages, index, 0);
+        column.ground = select(scales.z + scales.w * code, -1e9, code == MISSING_CODE);
+    }
+    return column;
 }
 
 // One grid point. Its place is minus its pressure, or its height, so that it rises with the level.
@@ -90,10 +101,10 @@ struct Knot {
 }
 
 fn knot_at(w: u32, column: Column, level: i32) -> Knot {
-    let entry = table(windows[w].levels + level);
+    let entry = lookup(windows[w].levels + level);
     var coordinate = column.surface;
     var missing = column.missing;
-    if windows[w].coordinate_is_3d != 0u {
+    if AUXILIARY && windows[w].coordinate_is_3d != 0u {
         coordinate = code_at(w, windows[w].coordinate_pages, column.index, level);
         missing = coordinate == MISSING_CODE;
     }
@@ -110,15 +121,17 @@ fn place_at(w: u32, voxel_z: f32) -> f32 {
     return select(upward, -exp(-upward), windows[w].on_pressure != 0u);
 }
 
-// How far `place` is from `below` to `above`: linear in ln p, or in height.
-fn share_between(w: u32, below: f32, above: f32, place: f32) -> f32 {
-    let ends = vec2f(place, above);
-    let rise = select(ends - below, log(abs(ends / below)), windows[w].on_pressure != 0u);
-    return rise.x / rise.y;
+// How far two places are above `below`, in -ln p or in height.
+fn rises_from(w: u32, below: f32, places: vec2f) -> vec2f {
+    return select(places - below, -log(abs(places / below)), windows[w].on_pressure != 0u);
 }
 
+// The distance between the two levels of the last sample, in voxels. Near the ground it is far
+// less than the mean, and a ray must slow down to meet each level.
+var<private> local_spacing: f32 = 1e9;
+
 fn guess_level(w: u32, voxel_z: f32) -> i32 {
-    return i32(table(windows[w].level_guesses + i32(voxel_z + 0.5)).x);
+    return i32(lookup(windows[w].level_guesses + i32(max(voxel_z, 0.0) + 0.5)).x);
 }
 
 struct ColumnSample {
@@ -151,38 +164,32 @@ fn sample_column(w: u32, column: Column, place: f32, guess: i32) -> ColumnSample
     } else if !below.missing && place - below.place <= slack {
         above = below;
     }
-    if below.missing || above.missing {
+    if below.missing || above.missing || place + slack < column.ground {
         return ColumnSample(MISSING, below.level);
     }
     let low = knot_value(w, column, below);
     let high = knot_value(w, column, above);
-    let share = select(share_between(w, below.place, above.place, place), 0.0, below.level == above.level);
+    let rises = rises_from(w, below.place, vec2f(place, above.place));
+    let share = select(rises.x / rises.y, 0.0, below.level == above.level);
+    local_spacing = select(rises.y / windows[w].upward.y, local_spacing, below.level == above.level);
     return ColumnSample(vec2f(mix(low.x, high.x, share), min(low.y, high.y)), below.level);
 }
 
-// The place of the ground, below which pressure levels are hidden.
-fn ground_at(w: u32, column: vec2i) -> f32 {
-    if windows[w].ground_pages < 0 {
-        return -1e9;
-    }
-    let code = code_at(w, windows[w].ground_pages, column, 0);
-    return select(windows[w].surface_scales.z + windows[w].surface_scales.w * code, -1e9, code == MISSING_CODE);
-}
-
 // Fractional grid indices at a lattice position.
-fn grid_index_at(w: u32, voxel: vec2f) -> vec2f {
-    if windows[w].column_map < 0 {
-        return voxel + windows[w].first_column;
+fn grid_index_at(w: u32, point: vec2f) -> vec2f {
+    if !MAPPED || windows[w].column_map < 0 {
+        return point + windows[w].first_column;
     }
+    let voxel = vec2f(point.x - windows[w].period * floor(point.x / max(windows[w].period, 1.0)), point.y);
     let last = windows[w].last_voxel.xy;
     let corner = clamp(floor(voxel), vec2f(0.0), last - 1.0);
     let width = i32(last.x) + 1;
     let first = windows[w].column_map + i32(corner.x) + i32(corner.y) * width;
-    let a = table(first).xy;
+    let a = lookup(first).xy;
     var x = vec4f(a.x);
     var y = vec4f(a.y);
     for (var i = 1; i < 4; i++) {
-        let entry = table(first + (i & 1) + (i >> 1u) * width);
+        let entry = lookup(first + (i & 1) + (i >> 1u) * width);
         x[i] = entry.x;
         y[i] = entry.y;
     }
@@ -207,8 +214,8 @@ fn corner_of(w: u32, index: vec2f, corner: i32) -> Corner {
     let row = i32(floor(index.y)) + (corner >> 1u);
     var length = size.x;
     var x = index.x;
-    if windows[w].row_lengths >= 0 {
-        length = i32(table(windows[w].row_lengths + clamp(row, 0, size.y - 1)).x);
+    if MAPPED && windows[w].row_lengths >= 0 {
+        length = i32(lookup(windows[w].row_lengths + clamp(row, 0, size.y - 1)).x);
         x *= f32(length) / f32(size.x);
     }
     var i = i32(floor(x)) + (corner & 1);
@@ -224,8 +231,8 @@ fn sample_exact(w: u32, voxel: vec3f) -> vec2f {
     let index = grid_index_at(w, voxel.xy);
     let place = place_at(w, voxel.z);
     var guess = guess_level(w, voxel.z);
-    // The value, the ground's place, and the weight.
-    var sums = vec3f(0.0);
+    // The value and the weight.
+    var sums = vec2f(0.0);
     var missing = false;
     for (var n = 0; n < 4 && !missing; n++) {
         let corner = corner_of(w, index, n);
@@ -233,8 +240,8 @@ fn sample_exact(w: u32, voxel: vec3f) -> vec2f {
             let found = sample_column(w, column_at(w, corner.column), place, guess);
             guess = found.below;
             missing = corner.outside || found.sample.y < 0.0;
-            sums += corner.weight * vec3f(found.sample.x, ground_at(w, corner.column), 1.0);
+            sums += corner.weight * vec2f(found.sample.x, 1.0);
         }
     }
-    return select(vec2f(sums.x / sums.z, 0.0), MISSING, missing || place * sums.z < sums.y);
+    return select(vec2f(sums.x / sums.y, 0.0), MISSING, missing);
 }

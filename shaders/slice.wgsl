@@ -1,4 +1,4 @@
-// A slice: any strip of triangles, coloured by the field on it.
+// A slice: any strip of triangles, coloured by the exact sampler.
 
 struct OnSlice {
     @builtin(position) clip: vec4f,
@@ -15,14 +15,7 @@ fn sample_slice(in: OnSlice) -> vec2f {
     let low = layers.list[in.layer].low;
     let high = layers.list[in.layer].high;
     let world = clamp(in.world, low, high);
-    let w = window_at(in.layer, world);
-    let voxel = voxel_at(w, world);
-    var sample = sample_display(w, voxel);
-    // On a level or a grid line, a missing neighbour has no weight; only the exact sampler knows.
-    if sample.y < 0.0 || sample.y > layers.list[in.layer].tolerance {
-        sample = sample_exact(w, voxel);
-    }
-    return select(sample, MISSING, any(abs(in.world - world) > (high - low) * 1e-5 + 1e-4));
+    return select(sample_layer(in.layer, world), MISSING, any(abs(in.world - world) > (high - low) * 1e-5 + 1e-4));
 }
 
 @fragment
@@ -31,7 +24,7 @@ fn paint(in: OnSlice) -> @location(0) vec4f {
     if sample.y < 0.0 {
         discard;
     }
-    let medium = medium_between(in.layer, sample.x, sample.x);
+    let medium = medium_between(table_of(in.layer), sample.x, sample.x);
     return medium / medium.a;
 }
 

@@ -7,81 +7,128 @@
 const OPAQUE = 0.998;
 
 fn layer_span(layer: u32, ray: Ray, end: f32) -> vec2f {
-    let span = span_in_box(ray, layers.list[layer].low, layers.list[layer].high);
+    let span = span_in_box(ray, layers.list[layer].occupied_low, layers.list[layer].occupied_high);
     return vec2f(span.x, min(span.y, end));
 }
 
+// Compilers do not all see that a loop of one round has a fixed index.
+fn surface_layer(i: u32) -> u32 {
+    return select(i, 0u, SURFACES == 1u);
+}
+
+fn volume_layer(i: u32) -> u32 {
+    return SURFACES + select(i, 0u, VOLUMES == 1u);
+}
+
 fn trace(ray: Ray, ray_end: f32) -> Traced {
+    var traced: Traced;
+    // One volume or one opaque surface has nothing to be ordered with.
+    if ALONE {
+        let span = layer_span(0u, ray, ray_end);
+        if HAS_SURFACES {
+            traced.color = next_hit(0u, ray, Mark(span.x, 0.0, UNSEEN), span.y).color;
+        }
+        if HAS_VOLUMES {
+            traced.color = integrate(0u, ray, Stop(span.x, 0.0, UNSEEN), FAR, span, OPAQUE).color;
+        }
+    }
+    if !ALONE {
+        traced = trace_in_order(ray, ray_end);
+    }
+    doubt |= haze_error > VOLUME_SLACK;
+    return traced;
+}
+
+// Where each volume goes on, and for picking the most that any step has added.
+var<private> stops: array<Stop, max(VOLUMES, 1u)>;
+var<private> densest: f32;
+
+// Adds the volumes up to `until`, or up to where the mixture changes. Tells whether it got there.
+fn add_volumes(traced: ptr<function, Traced>, ray: Ray, until: f32, end: f32) -> bool {
+    var pause = until;
+    if VOLUMES_MIX {
+        // The two that start first.
+        var starts = vec2f(FAR);
+        var first = SURFACES;
+        for (var i = 0u; i < VOLUMES; i++) {
+            first = select(first, SURFACES + i, stops[i].t < starts.x);
+            starts = vec2f(min(starts.x, stops[i].t), min(starts.y, max(starts.x, stops[i].t)));
+        }
+        if starts.x < until {
+            let walk = walk_from(first, ray, starts.x, layer_span(first, ray, end).y);
+            pause = min(pause, max(starts.y, starts.x + walk.step + walk.nudge));
+        }
+    }
+    // Colours mix by optical depth, as gases do.
+    var mixed = vec4f(0.0);
+    var clear = 1.0;
+    let light = 1.0 - (*traced).color.a;
+    for (var i = 0u; i < VOLUMES; i++) {
+        let layer = volume_layer(i);
+        let span = layer_span(layer, ray, end);
+        let haze = integrate(layer, ray, stops[layer - SURFACES], pause, span, 1.0 - (1.0 - OPAQUE) / light);
+        stops[layer - SURFACES] = haze.resume;
+        let depth = select(haze.color.a, -log(max(1.0 - haze.color.a, 1e-9)), VOLUMES_MIX);
+        mixed += haze.color * (depth / max(haze.color.a, 1e-20));
+        clear *= 1.0 - haze.color.a;
+        if PICK && haze.densest.x * light > densest {
+            densest = haze.densest.x * light;
+            *traced = Traced((*traced).color, i32(layer), haze.densest.y);
+        }
+    }
+    (*traced).color += mixed * (light * (1.0 - clear) / max(mixed.a, 1e-20));
+    return pause == until;
+}
+
+fn trace_in_order(ray: Ray, ray_end: f32) -> Traced {
     var traced = Traced(vec4f(0.0), -1, 0.0);
     var end = ray_end;
     var hits: array<Hit, max(SURFACES, 1u)>;
-    var stops: array<Stop, max(VOLUMES, 1u)>;
-    for (var i = 0u; i < SURFACES; i++) {
-        // A negative t asks for a search.
-        hits[i] = Hit(-1.0, Mark(layer_span(i, ray, end).x, 0.0, UNSEEN));
+    if HAS_VOLUMES {
+        for (var i = 0u; i < VOLUMES; i++) {
+            let span = layer_span(volume_layer(i), ray, end);
+            stops[i] = Stop(select(FAR, span.x, span.x < span.y), 0.0, UNSEEN);
+        }
     }
-    for (var i = 0u; i < VOLUMES; i++) {
-        stops[i] = Stop(layer_span(SURFACES + i, ray, end).x, 0.0, UNSEEN);
-    }
-    var densest = 0.0;
+    // The surfaces whose next hit is still to be found: at first all, later the one just passed.
+    var stale = vec2u(0u, SURFACES);
 
-    for (var events = 0; events < 16384; events++) {
+    // Bounded, so that no rounding can hang the GPU.
+    for (var events = 0; events < 16384 && traced.color.a < OPAQUE - 1e-5; events++) {
         var nearest = 0u;
         var hit_t = FAR;
-        for (var i = 0u; i < SURFACES; i++) {
-            if hits[i].t < 0.0 {
-                hits[i] = next_hit(i, ray, hits[i].resume, layer_span(i, ray, end).y);
-                end = select(end, min(end, hits[i].t), layers.list[i].color.a >= 1.0);
-            }
-            nearest = select(nearest, i, hits[i].t < hit_t);
-            hit_t = min(hit_t, hits[i].t);
-        }
-
-        // The two volumes that start first.
-        var starts = vec2f(FAR);
-        var first = 0u;
-        for (var i = 0u; i < VOLUMES; i++) {
-            first = select(first, i, stops[i].t < starts.x);
-            starts = vec2f(min(starts.x, stops[i].t), min(starts.y, max(starts.x, stops[i].t)));
-        }
-        if VOLUMES > 0u && starts.x < hit_t {
-            var pause = hit_t;
-            if VOLUMES > 1u {
-                pause = min(pause, max(starts.y, starts.x + walk_from(SURFACES + first, ray, starts.x, end).step));
-            }
-            // Colours mix by optical depth, as gases do.
-            var mixed = vec4f(0.0);
-            var clear = 1.0;
-            let opaque = 1.0 - (1.0 - OPAQUE) / (1.0 - traced.color.a);
-            for (var i = 0u; i < VOLUMES; i++) {
-                let haze = integrate(SURFACES + i, ray, stops[i], pause, layer_span(SURFACES + i, ray, end), opaque);
-                stops[i] = haze.resume;
-                let depth = select(haze.color.a, -log(max(1.0 - haze.color.a, 1e-9)), VOLUMES > 1u);
-                mixed += haze.color * (depth / max(haze.color.a, 1e-20));
-                clear *= 1.0 - haze.color.a;
-                if PICK && haze.densest.x * (1.0 - traced.color.a) > densest {
-                    densest = haze.densest.x * (1.0 - traced.color.a);
-                    traced = Traced(traced.color, i32(SURFACES + i), haze.densest.y);
+        if HAS_SURFACES {
+            for (var i = stale.x; i < stale.y; i++) {
+                let layer = surface_layer(i);
+                let span = layer_span(layer, ray, end);
+                var start = hits[layer].resume;
+                if events == 0 {
+                    start = Mark(span.x, 0.0, UNSEEN);
                 }
+                let hit = next_hit(layer, ray, start, span.y);
+                hits[layer] = hit;
+                end = select(end, min(end, hit.t), hit.color.a >= 1.0);
             }
-            traced.color += mixed * ((1.0 - traced.color.a) * (1.0 - clear) / max(mixed.a, 1e-20));
-            if VOLUMES == 1u && hit_t == FAR {
-                break;
+            for (var i = 0u; i < SURFACES; i++) {
+                nearest = select(nearest, i, hits[i].t < hit_t);
+                hit_t = min(hit_t, hits[i].t);
             }
-        } else if SURFACES == 0u || hit_t == FAR {
-            break;
-        } else if PICK {
+        }
+        stale = vec2u(0u);
+        var arrived = true;
+        if HAS_VOLUMES {
+            arrived = add_volumes(&traced, ray, hit_t, end);
+        }
+        if arrived {
             // A surface is picked through a volume that hides less than half of it.
-            if traced.color.a < 0.5 {
+            if PICK && hit_t < FAR && traced.color.a < 0.5 {
                 traced = Traced(vec4f(1.0), i32(nearest), hit_t);
             }
-            break;
-        } else {
-            traced.color += (1.0 - traced.color.a) * shade_hit(nearest, ray, hit_t);
-            hits[nearest].t = -1.0;
-        }
-        if traced.color.a >= OPAQUE - 1e-5 {
-            break;
+            if PICK || hit_t == FAR {
+                break;
+            }
+            traced.color += (1.0 - traced.color.a) * hits[surface_layer(nearest)].color;
+            stale = vec2u(nearest, nearest + 1u);
         }
     }
     return traced;

@@ -18,24 +18,26 @@ struct View {
 struct Ray {
     origin: vec3f,
     direction: vec3f,
+    // 1 / direction, finite along the axes too.
+    per_unit: vec3f,
+    // How far the origin is from the eye.
+    start: f32,
 }
 
 const FAR = 1e30;
 
-fn pixel_width_at(t: f32) -> f32 {
-    return view.pixel_width.x + view.pixel_width.y * t;
+fn pixel_width_at(ray: Ray, t: f32) -> f32 {
+    return view.pixel_width.x + view.pixel_width.y * (ray.start + t);
 }
 
-// 1 / direction, finite along the axes too.
 fn reciprocal(direction: vec3f) -> vec3f {
-    return 1.0 / select(direction, vec3f(1e-20), abs(direction) < vec3f(1e-20));
+    return 1.0 / select(direction, vec3f(1e-9), abs(direction) < vec3f(1e-9));
 }
 
 // Where a ray enters and leaves a box; it misses if x >= y.
 fn span_in_box(ray: Ray, low: vec3f, high: vec3f) -> vec2f {
-    let per_unit = reciprocal(ray.direction);
-    let a = (low - ray.origin) * per_unit;
-    let b = (high - ray.origin) * per_unit;
+    let a = (low - ray.origin) * ray.per_unit;
+    let b = (high - ray.origin) * ray.per_unit;
     let enter = min(a, b);
     let leave = max(a, b);
     return vec2f(max(max(enter.x, enter.y), max(enter.z, 0.0)), min(leave.x, min(leave.y, leave.z)));

@@ -1,7 +1,4 @@
 // Integrates a volume layer along a ray.
-//
-// As for isosurfaces, the march reads the display volume and leaves its loop for the exact sampler
-// only where the error bound could change the picture.
 
 // A sample on a ray.
 struct Stop {
@@ -10,6 +7,10 @@ struct Stop {
     // 1 where the field has a value, 0 where it is missing, or UNSEEN.
     known: f32,
 }
+
+// A pixel's opacity may be off by this much at the worst. Errors of both signs cancel along a
+// ray, so it is usually off by less than one 8-bit level.
+const VOLUME_SLACK = 0.06;
 
 struct Haze {
     // Premultiplied.
@@ -20,96 +21,97 @@ struct Haze {
     resume: Stop,
 }
 
-// Adds the stretch between two stops, and tells whether it was clear.
-fn absorb(haze: ptr<function, Haze>, layer: u32, a: Stop, b: Stop) -> bool {
-    let medium = medium_between(layer, a.value, b.value);
-    let depth = medium.a * (b.t - a.t) * layers.air_per_length * f32(a.known == 1.0 && b.known == 1.0);
-    let added = (1.0 - (*haze).color.a) * (1.0 - exp(-depth));
-    (*haze).color += added * vec4f(medium.rgb / max(medium.a, 1e-20), 1.0);
-    if PICK && added > (*haze).densest.x {
-        (*haze).densest = vec2f(added, 0.5 * (a.t + b.t));
+// The sum of the bounds on what each step may have got wrong.
+var<private> haze_error: f32;
+
+// Where the data end between a stop that is `inside` them and the distance `outside`.
+fn find_edge(walk: Walk, inside: Stop, outside: f32) -> Stop {
+    var last = inside;
+    var beyond = outside;
+    for (var n = 0; n < select(4, 7, EXACT); n++) {
+        let t = 0.5 * (last.t + beyond);
+        let sample = sample_on(walk, t);
+        last = Stop(select(last.t, t, sample.y >= 0.0), select(last.value, sample.x, sample.y >= 0.0), 1.0);
+        beyond = select(t, beyond, sample.y >= 0.0);
     }
-    return depth <= 0.0;
+    return Stop(0.5 * (last.t + beyond), last.value, 1.0);
+}
+
+// Adds `air` km of a medium behind `color`.
+fn absorb(color: vec4f, medium: vec4f, air: f32) -> vec4f {
+    return color + medium * ((1.0 - color.a) * (1.0 - exp(-medium.a * air)) / max(medium.a, 1e-20));
 }
 
 // From `start` up to `pause`. `span` is where the ray is in the layer's box, and `opaque` is the
 // alpha past which nothing more can show.
 fn integrate(layer: u32, ray: Ray, start: Stop, pause: f32, span: vec2f, opaque: f32) -> Haze {
-    let tolerance = layers.list[layer].tolerance;
+    let table = table_of(layer);
     let visible = layers.list[layer].visible;
-    var haze = Haze(vec4f(0.0), vec2f(0.0), start);
+    let air_per_length = layers.air_per_length;
+    let most_shift = 0.02 / table.scale.y;
+    var color = vec4f(0.0);
+    var densest = vec2f(0.0);
+    var value_error = 0.0;
     var a = start;
-    for (var events = 0; events < 16384 && a.t < min(pause, span.y) && haze.color.a < opaque; events++) {
-        let walk = walk_from(layer, ray, a.t, span.y);
+    var walk: Walk;
+    if !STRETCHES {
+        walk = walk_from(layer, ray, a.t, span.y);
+    }
+    while a.t < min(pause, span.y) && color.a < opaque {
+        if STRETCHES {
+            walk = walk_from(layer, ray, a.t, span.y);
+        }
         let end = min(pause, walk.end);
-        let step = max(walk.step, walk.end * 1e-5);
+        let step = walk.step + walk.nudge;
+        let cell = next_occupied(walk, a.t);
+        // Landing on the unskipped ray's own steps keeps the cells' outlines out of the picture.
+        let landing = select(span.x + floor((cell.x - span.x) / step) * step, walk.end, cell.x >= walk.end);
+        if landing > a.t + 0.5 * step || cell.x >= walk.end {
+            a = Stop(landing, 0.0, UNSEEN);
+        }
+
+        var next = select(span.x + floor((a.t - span.x) / step + 1.05) * step, a.t, a.known == UNSEEN);
         var b = a;
-        var stopped = false;
-        var clear = true;
-        var cell_end = a.t;
-        while !stopped && haze.color.a < opaque {
-            // A ray in cloud needs no map of empty space.
-            if clear && a.t >= cell_end {
-                let cell = next_occupied(walk, a.t);
-                // Landing on the unskipped ray's own steps keeps the cells' outlines out of the picture.
-                let landing = select(span.x + floor((cell.x - span.x) / step) * step, walk.end, cell.x >= walk.end);
-                if landing > a.t + 0.5 * step || cell.x >= walk.end {
-                    a = Stop(landing, 0.0, UNSEEN);
-                }
-                cell_end = cell.y;
-            }
-            if a.t >= end {
-                break;
-            }
-            let next = span.x + (floor((a.t - span.x) / step + 0.05) + 1.0) * step;
-            let t = select(min(next, end), a.t, a.known == UNSEEN);
-            let sample = sample_display(walk.window, voxel_on(walk, t));
+        var goes_on = a.t < end;
+        var last_rise = FAR;
+        while goes_on {
+            let t = min(next, end);
+            let sample = sample_on(walk, t);
             b = Stop(t, sample.x, f32(sample.y >= 0.0));
-            let in_doubt = sample.y > tolerance && sample.x + sample.y > visible.x && sample.x - sample.y < visible.y;
-            stopped = in_doubt || a.known + b.known == 1.0;
-            if !stopped {
-                clear = absorb(&haze, layer, a, b);
+            // A chord cuts off each bend, by a twelfth of its second difference on average.
+            let rise = b.value - a.value;
+            let is_even = !EXACT && t == next && last_rise < FAR;
+            let shift = select(0.0, clamp((last_rise - rise) / 12.0, -most_shift, most_shift), is_even);
+            last_rise = select(FAR, rise, a.known == 1.0 && t - a.t > 0.99 * step);
+            let medium = medium_between(table, a.value + shift, b.value + shift);
+            let air = select(0.0, (t - a.t) * air_per_length, a.known * b.known == 1.0);
+            let before = color.a;
+            color = absorb(color, medium, air);
+            if PICK && color.a - before > densest.x {
+                densest = vec2f(color.a - before, 0.5 * (a.t + t));
+            }
+            let may_show = sample.x + sample.y > visible.x && sample.x - sample.y < visible.y;
+            value_error += select(0.0, sample.y * air * (1.0 - before), may_show);
+            let is_edge = a.known + b.known == 1.0;
+            // A ray in cloud needs no map of empty space.
+            goes_on = !is_edge && t < end && color.a < opaque && (t < cell.y || medium.a * air > 0.0);
+            next = t + local_step(walk) + walk.nudge;
+            if !is_edge {
                 a = b;
             }
         }
-        if stopped {
-            a = cross_doubt(&haze, layer, walk, a, b.t);
-        }
-    }
-    haze.resume = Stop(select(a.t, FAR, a.t >= span.y), a.value, a.known);
-    return haze;
-}
 
-// One step with the exact sampler. Where the data end within it, only the part with data counts.
-fn cross_doubt(haze: ptr<function, Haze>, layer: u32, walk: Walk, start: Stop, t: f32) -> Stop {
-    var end = start;
-    var inside = start;
-    var outside = t;
-    for (var n = 0; n < 6; n++) {
-        let at = select(0.5 * (inside.t + outside), t, n == 0);
-        let sample = sample_exact(walk.window, voxel_on(walk, at));
-        let stop = Stop(at, sample.x, f32(sample.y >= 0.0));
-        if n == 0 {
-            end = stop;
-            outside = select(t, start.t, stop.known == 1.0);
-        }
-        if stop.known == 1.0 {
-            inside = stop;
-        } else {
-            outside = at;
-        }
-        if start.known + end.known != 1.0 {
-            break;
+        if a.known + b.known == 1.0 && b.t > a.t {
+            let inside = Stop(select(a.t, b.t, b.known == 1.0), select(a.value, b.value, b.known == 1.0), 1.0);
+            let edge = find_edge(walk, inside, a.t + b.t - inside.t);
+            let medium = medium_between(table, inside.value, edge.value);
+            // A display volume's data end at the nearest voxel.
+            let slack = min(step, 0.25 * abs(walk.lattice.voxel.z / walk.direction.z));
+            haze_error += medium.a * slack * air_per_length * (1.0 - color.a);
+            color = absorb(color, medium, abs(edge.t - inside.t) * air_per_length);
+            a = b;
         }
     }
-    var first = start;
-    var last = end;
-    if start.known == 0.0 {
-        first = inside;
-    }
-    if end.known == 0.0 {
-        last = inside;
-    }
-    _ = absorb(haze, layer, first, last);
-    return end;
+    haze_error += value_error * layers.list[layer].sensitivity;
+    return Haze(color, densest, Stop(select(a.t, FAR, a.t >= span.y), a.value, a.known));
 }

@@ -6,71 +6,91 @@
 
 @group(0) @binding(8) var skip: texture_3d<u32>;
 
-// A stretch of a ray that stays in one window and on one side of its seam.
+// A stretch of a ray that stays in one window and on one side of its seam. Everything that its
+// loops need is worked out here, once.
 struct Walk {
-    window: u32,
-    // The ray in voxels; t is the world distance still.
+    lattice: Lattice,
+    // The ray in the lattice's points; t is the world distance still.
     origin: vec3f,
     direction: vec3f,
     end: f32,
-    // The distance that crosses one native cell or level.
+    // The distance of the layer's stride.
     step: f32,
+    // The ray in the texels of its octant's skip field.
+    cell_origin: vec3f,
+    cell_direction: vec3f,
+    per_cell: vec3f,
+    // A cell's near faces are passed at `cell * per_cell + cell_entry`.
+    cell_entry: vec3f,
+    // Enough to get off a face despite rounding.
+    nudge: f32,
 }
 
-fn walk_from(layer: u32, ray: Ray, t: f32, end: f32) -> Walk {
-    var walk = Walk(2u * layer, vec3f(0.0), vec3f(0.0), end, 0.0);
-    let ahead = t + t * 2e-6 + 1e-4;
+fn walk_from(layer: u32, ray: Ray, t: f32, span_end: f32) -> Walk {
+    var end = span_end;
+    var in_detail = false;
+    let ahead = t + span_end * 1e-5;
     if DETAIL {
         let detail = layers.list[layer].detail;
         let span = span_in_box(ray, vec3f(detail.xy, -1e9), vec3f(detail.zw, 1e9));
         if span.x < span.y && ahead < span.y {
-            walk.window += u32(ahead >= span.x);
-            walk.end = min(end, select(span.x, span.y, ahead >= span.x));
+            in_detail = ahead >= span.x;
+            end = min(end, select(span.x, span.y, in_detail));
         }
     }
-    let w = walk.window;
-    walk.origin = ray.origin * windows[w].voxel_scale + windows[w].voxel_offset;
-    walk.direction = ray.direction * windows[w].voxel_scale;
-    let pace = abs(walk.direction / vec3f(1.0, 1.0, windows[w].level_spacing));
-    walk.step = 1.0 / max(pace.x, max(pace.y, pace.z));
-
-    let period = windows[w].period;
-    if period > 0.0 {
-        let heading = select(-0.001, 0.001, walk.direction.x >= 0.0);
-        walk.origin.x -= period * floor((walk.origin.x + walk.direction.x * t + heading) / period);
-        let seam = (select(0.0, period, heading > 0.0) - walk.origin.x) * reciprocal(walk.direction).x;
-        walk.end = min(walk.end, max(seam, ahead));
+    let lattice = lattice_of(layer, in_detail);
+    var origin = ray.origin * lattice.scale + lattice.offset;
+    let direction = ray.direction * lattice.scale;
+    let per_point = ray.per_unit / lattice.scale;
+    let forward = select(vec3f(0.0), vec3f(1.0), per_point > vec3f(0.0));
+    // A ray that runs along the seam or a cell's face is taken to be just past it, or it would crawl.
+    let past = 2.0 * forward - 1.0;
+    if WRAPS && lattice.wraps {
+        let turns = (origin.x + direction.x * ahead - lattice.first.x) / lattice.extent.x;
+        origin.x -= lattice.extent.x * floor(turns + past.x * 1e-6);
+        end = min(end, max((lattice.first.x + forward.x * lattice.extent.x - origin.x) * per_point.x, ahead));
     }
-    return walk;
+    let crossings = abs(per_point) * lattice.voxel * lattice.native * layers.list[layer].stride.xxy;
+    let step = min(crossings.x, min(crossings.y, crossings.z));
+
+    let cells = lattice.cells_per_voxel / lattice.voxel;
+    let octant = vec3f(vec2f(forward.x + 2.0 * forward.y, forward.z) * layers.octant_size, lattice.skip_z);
+    let cell_origin = (origin - lattice.first) * cells + octant;
+    let per_cell = per_point / cells;
+    let nudge = step * 0.004 + end * 2e-6;
+    let cell_entry = (1.0 - forward - cell_origin) * per_cell;
+    let in_cell = cell_origin + past * 1e-3;
+    return Walk(lattice, origin, direction, end, step, in_cell, direction * cells, per_cell, cell_entry, nudge);
 }
 
-fn voxel_on(walk: Walk, t: f32) -> vec3f {
-    return walk.origin + walk.direction * t;
+fn sample_on(walk: Walk, t: f32) -> vec2f {
+    return sample_at(walk.lattice, walk.origin + walk.direction * t);
+}
+
+// The longest step from the last sample on. Few pixels are traced exactly, and they take more care.
+fn local_step(walk: Walk) -> f32 {
+    if EXACT {
+        return clamp(0.8 * local_spacing / max(abs(walk.direction.z), 1e-20), walk.step / 16.0, 0.5 * walk.step);
+    }
+    return walk.step;
 }
 
 // Where the walk enters and leaves the first cell from `start` on in which the layer can show.
 // It enters at the walk's end if there is none.
 fn next_occupied(walk: Walk, start: f32) -> vec2f {
-    let w = walk.window;
-    let origin = walk.origin * windows[w].cells_per_voxel;
-    let direction = walk.direction * windows[w].cells_per_voxel;
-    let per_cell = reciprocal(direction);
-    let forward = per_cell > vec3f(0.0);
-    let last_cell = max(ceil(windows[w].last_voxel * windows[w].cells_per_voxel) - 1.0, vec3f(0.0));
-    let octant = vec2i(i32(forward.x) + 2 * i32(forward.y), i32(forward.z));
-    let first_texel = vec3i(octant * layers.octant_size, windows[w].skip_z);
-    let heading = select(vec3f(-1.0), vec3f(1.0), forward);
-    let far_side = select(vec3f(1.0), vec3f(0.0), forward) - origin;
-    let nudge = walk.step * 0.002 + walk.end * 1e-6;
-
-    var span = vec2f(start);
+    var enter = start;
+    var leave = start;
     var side = 1.0;
-    while side > 0.0 && span.y < walk.end {
-        span.x = span.y;
-        let cell = clamp(floor(origin + direction * (span.x + nudge)), vec3f(0.0), last_cell);
-        side = f32(textureLoad(skip, first_texel + vec3i(cell), 0).x);
-        let exits = (cell + far_side + heading * max(side, 1.0)) * per_cell;
-        span.y = max(min(exits.x, min(exits.y, exits.z)), span.x + nudge);
+    loop {
+        enter = leave;
+        let inside = enter + walk.nudge;
+        let cell = floor(walk.cell_origin + walk.cell_direction * inside);
+        side = f32(textureLoad(skip, vec3i(cell), 0).x);
+        let exits = cell * walk.per_cell + walk.cell_entry + abs(walk.per_cell) * max(side, 1.0);
+        leave = max(min(exits.x, min(exits.y, exits.z)), inside);
+        continuing {
+            break if side == 0.0 || !(leave < walk.end);
+        }
     }
-    return min(select(span, span.yy, side > 0.0), vec2f(walk.end));
+    return min(vec2f(select(leave, enter, side == 0.0), leave), vec2f(walk.end));
 }

@@ -11,7 +11,6 @@ use crate::{
 
 /// The tangent of half the vertical field of view, which is 30°.
 const HALF_HEIGHT: f64 = 0.267_949_192_431_122_7;
-const DEFAULT_PITCH: f64 = 38.0;
 
 /// Positions and distances are in CSS pixels.
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -60,11 +59,12 @@ impl Camera {
             target: space.plane(lon_lat).clamp(DVec2::splat(-1e5), DVec2::splat(1e5)).extend(z),
             distance: wanted.distance_km.unwrap_or(1.0),
             bearing: wanted.heading.map_or(0.0, |heading| heading + north_at(space, lon_lat)),
-            pitch: wanted.pitch.unwrap_or(DEFAULT_PITCH),
+            pitch: wanted.pitch.unwrap_or(if space.period.is_some() { 52.0 } else { 38.0 }),
             size,
         };
         if wanted.distance_km.is_none() {
-            camera.distance = camera.distance_to_fit(space.shown_around(camera.target.xy()), height.top_z());
+            let rect = space.shown_around(camera.target.xy());
+            camera.fit(rect, height.top_z(), wanted.lon.or(wanted.lat).is_none());
         }
         camera
     }
@@ -176,15 +176,24 @@ impl Camera {
         self.at_height(pixel, self.target.z, 3.0 * self.distance).with_z(self.target.z)
     }
 
-    /// Leaves a margin for the axis and its labels.
-    fn distance_to_fit(&self, rect: Rect, top_z: f64) -> f64 {
+    /// Backs away until a box is in the frame, with a margin for labels and controls. Perspective
+    /// pushes the near side down; if it `may_aim`, the camera moves to even that out.
+    fn fit(&mut self, rect: Rect, top_z: f64, may_aim: bool) {
         let [right, up, forward] = self.axes();
-        let room = DVec2::new(0.9, 0.94) * self.size * self.pixel_angle() / 2.0;
-        let needed = |corner: DVec3| {
-            let offset = corner - self.target;
-            (DVec2::new(offset.dot(right), offset.dot(up)).abs() / room).max_element() - offset.dot(forward)
-        };
+        let room = (self.size - DVec2::new(110.0, 170.0)).max(self.size * 0.7) * self.pixel_angle() / 2.0;
         let corners = rect.corners().into_iter().flat_map(|corner| [0.0, top_z].map(|z| corner.extend(z)));
-        corners.map(needed).fold(0.02, f64::max).min(9e5)
+        for round in 0..4 {
+            if round > 0 && may_aim {
+                let seen = Rect::around(corners.clone().filter_map(|corner| self.project(corner)));
+                let aim = self.at_target_height([self.size.x / 2.0, seen.centre().y]);
+                self.target = aim.xy().clamp(rect.low, rect.high).extend(aim.z);
+            }
+            let needed = |corner: DVec3| {
+                let offset = corner - self.target;
+                (DVec2::new(offset.dot(right), offset.dot(up)).abs() / room).max_element()
+                    - offset.dot(forward)
+            };
+            self.distance = corners.clone().map(needed).fold(0.02, f64::max).min(9e5);
+        }
     }
 }

@@ -28,4 +28,5 @@ pub use render::{Device, Texture, Tracer};
 pub use scene::{Color, Layer, LayerKind, Palette, Scene};
 pub use statistics::Histogram;
 pub use stream::{Library, Request, Resource};
+pub use transfer::Transfer;
 pub use viewer::{LayerStatus, Pick, Screen, Settings, State, Status, Viewer};

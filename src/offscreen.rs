@@ -6,7 +6,7 @@ use skybrick_field::Place;
 
 use crate::{Device, Error, Pick, Request, Scene, Screen, Settings, State, Viewer, render::Texture};
 
-/// Rows of opaque RGBA pixels, from the top.
+/// Rows of RGBA pixels, from the top.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Image {
     pub size: [usize; 2],
@@ -46,6 +46,13 @@ impl Offscreen {
         Self { viewer, fetch: Box::new(fetch), target }
     }
 
+    /// See [`Viewer::set_device`].
+    pub fn set_device(&mut self, device: Device) {
+        let [width, height, _] = self.target.shape();
+        self.target = device.target(self.target.texture.format(), [width, height]);
+        self.viewer.set_device(device);
+    }
+
     /// Loads all that `scene` needs, and draws it.
     pub fn show(&mut self, scene: Scene) -> Result<(), Error> {
         self.viewer.set_scene(scene);
@@ -71,13 +78,25 @@ impl Offscreen {
 
     /// The last frame.
     pub fn image(&self) -> Result<Image, Error> {
-        let (device, [width, height, _]) = (self.viewer.device(), self.target.shape());
-        let mut readback = device.read(&self.target);
+        self.read(&self.target, self.viewer.pixel_size().map(|side| side as usize))
+    }
+
+    /// The last frame's layers alone, premultiplied, before their edges are smoothed.
+    pub fn layers_image(&self) -> Result<Image, Error> {
+        let (texture, size) =
+            self.viewer.layers_texture().ok_or_else(|| Error::Absent("nothing has been drawn".into()))?;
+        self.read(texture, size)
+    }
+
+    fn read(&self, texture: &Texture, size: [usize; 2]) -> Result<Image, Error> {
+        let device = self.viewer.device();
+        let mut readback = device.read(texture);
         device.wait();
         device.check()?;
         let bytes =
             readback.try_take().ok_or_else(|| Error::Device("the picture could not be read back".into()))?;
-        Ok(Image { size: [width, height], pixels: bytemuck::pod_collect_to_vec(&bytes) })
+        let rows = bytes.as_chunks().0.chunks(texture.shape()[0]).take(size[1]);
+        Ok(Image { size, pixels: rows.flat_map(|row| &row[..size[0]]).copied().collect() })
     }
 
     pub fn pick(&mut self, at: [f64; 2]) -> Option<Pick> {

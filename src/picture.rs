@@ -1,5 +1,7 @@
 //! A scene with nothing left open and its data at hand: what the renderer draws.
 
+use std::rc::Rc;
+
 use glam::{DVec2, DVec3};
 
 use crate::{
@@ -23,6 +25,10 @@ impl Look {
             Self::Volume(_) => LayerKind::Volume,
             Self::Slice { .. } => LayerKind::Slice,
         }
+    }
+
+    pub fn is_translucent_surface(&self) -> bool {
+        matches!(self, Self::Isosurface { color, .. } if color[3] < 1.0)
     }
 
     pub fn transfer(&self) -> Option<&Transfer> {
@@ -60,11 +66,26 @@ pub struct Picture {
 }
 
 impl Picture {
-    pub fn new(height: Height, mut layers: Vec<Drawn>) -> Self {
+    pub fn new(height: Height, mut unordered: Vec<Drawn>) -> Self {
         // Opaque surfaces go first, as they end the search for the others.
-        let is_translucent = |look: &Look| matches!(look, Look::Isosurface { color, .. } if color[3] < 1.0);
-        layers.sort_unstable_by_key(|layer| (layer.look.kind(), is_translucent(&layer.look), layer.index));
+        let mut layers: Vec<_> = unordered
+            .extract_if(.., |layer| matches!(layer.look, Look::Isosurface { color: [.., 1.0], .. }))
+            .collect();
+        for kind in [LayerKind::Isosurface, LayerKind::Volume, LayerKind::Slice] {
+            layers.extend(unordered.extract_if(.., |layer| layer.look.kind() == kind));
+        }
         Self { height, layers }
+    }
+
+    pub fn without_slices(&self) -> Self {
+        Self {
+            height: self.height,
+            layers: self.layers[..self.layers.len() - self.count(LayerKind::Slice)].to_vec(),
+        }
+    }
+
+    pub fn windows(&self) -> impl Iterator<Item = &Rc<Window>> {
+        self.layers.iter().flat_map(|layer| layer.windows.iter())
     }
 
     pub fn count(&self, kind: LayerKind) -> usize {
@@ -87,6 +108,7 @@ impl Drawn {
     pub fn bounds(&self, space: &Space, shown: Rect, height: Height) -> [DVec3; 2] {
         let whole = &self.windows.whole;
         let rect = placed(whole, space, shown);
+        let rect = if whole.plan.lattice.wraps { rect.intersect(&shown) } else { rect };
         let [mut bottom, mut top] = whole.plan.upward.map(|upward| height.z_from_upward(upward));
         if let Some([a, b]) = self.clip.map(|clip| clip.map(|level| height.z(level))) {
             bottom = bottom.max(a.min(b));

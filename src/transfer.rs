@@ -5,8 +5,10 @@ use crate::scene::Palette;
 /// Entries along each side of the table of means.
 pub const TABLE_SIZE: usize = 128;
 
-/// Full opacity would be an infinite extinction.
-const MOST_OPAQUE: f64 = 0.9999;
+/// Per km. Full opacity would make it infinite.
+fn extinction(opacity: f64) -> f64 {
+    -(1.0 - opacity.min(0.9999)).ln()
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Transfer {
@@ -26,9 +28,13 @@ impl Transfer {
         }
     }
 
+    pub fn peak_extinction(&self) -> f64 {
+        self.curve.iter().map(|point| extinction(point[1])).fold(0.0, f64::max)
+    }
+
     /// The colour times the extinction per km, and that extinction.
     pub fn medium(&self, value: f64) -> [f32; 4] {
-        let extinction = -(1.0 - self.opacity(value).min(MOST_OPAQUE)).ln() as f32;
+        let extinction = extinction(self.opacity(value)) as f32;
         let color = self.palette.at((value - self.range[0]) / (self.range[1] - self.range[0]));
         color.with_alpha(1.0).map(|channel| channel * extinction)
     }

@@ -88,7 +88,8 @@ impl Frame {
         let ticks: Vec<f64> =
             tick_levels(height).filter(&mut label_tick).map(|level| height.z(level)).collect();
         for line in graticule::lines(&map.space, rect, style.graticule_degrees) {
-            for edge in edges.iter().filter(|edge| !is_far(edge)) {
+            for edge in edges.iter().filter(|[a, b]| (*b - *a).normalize().dot(camera.axes()[0].xy()) > -0.5)
+            {
                 label_crossing(&mut labels, &line, *edge);
             }
         }
@@ -119,19 +120,16 @@ impl Frame {
     }
 }
 
-/// Where the axis stands: on the leftmost corner in view, else on the left of what is looked at.
+/// Where the axis stands: on the leftmost corner, which hides nothing, else at the left of the view.
 fn pole(camera: &Camera, corners: [DVec2; 4], top: f64) -> DVec2 {
-    let screen = Rect { low: DVec2::new(36.0, 0.0), high: camera.size };
-    let on_screen = |point: DVec3| {
-        camera.project(point).filter(|at| at.cmpge(screen.low).all() && at.cmple(screen.high).all())
+    let screen = Rect { low: DVec2::new(30.0, 0.0), high: camera.size };
+    let ends = |corner: DVec2| [0.0, top].map(|z| camera.project(corner.extend(z)).unwrap_or(DVec2::MIN));
+    let leftmost = corners.into_iter().min_by(|a, b| ends(*a)[0].x.total_cmp(&ends(*b)[0].x));
+    let is_in_view = |corner: &DVec2| {
+        ends(*corner).iter().all(|at| at.cmpge(screen.low).all() && at.cmple(screen.high).all())
     };
-    let place = |corner: DVec2| {
-        Some((on_screen(corner.extend(0.0))?.x.min(on_screen(corner.extend(top))?.x), corner))
-    };
-    let leftmost = corners.into_iter().filter_map(place).min_by(|a, b| a.0.total_cmp(&b.0));
-    let aside =
-        || camera.target - camera.axes()[0] * camera.distance * camera.pixel_angle() * camera.size.x * 0.38;
-    leftmost.filter(|(x, _)| *x < camera.size.x / 2.0).map_or_else(|| aside().xy(), |(_, corner)| corner)
+    let aside = camera.axes()[0] * camera.distance * camera.pixel_angle() * (camera.size.x * 0.45 - 48.0);
+    leftmost.filter(is_in_view).unwrap_or((camera.target - aside).xy())
 }
 
 /// Candidates in hPa or m, the most telling first.

@@ -16,7 +16,8 @@ pub struct Land {
 
 impl Land {
     pub fn new(rect: Rect, coasts: &[Segment], is_land: impl Fn(DVec2) -> bool) -> Self {
-        let sides = (rect.size() * (TEXELS / rect.size().element_product()).sqrt())
+        let texels = if coasts.is_empty() { 1.0 } else { TEXELS };
+        let sides = (rect.size() * (texels / rect.size().element_product()).sqrt())
             .ceil()
             .clamp(DVec2::splat(2.0), DVec2::splat(2048.0));
         let size @ [nx, ny] = sides.to_array().map(|side| side as usize);

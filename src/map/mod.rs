@@ -85,10 +85,15 @@ impl Map {
     pub fn new(space: &Space, outlines: Option<&Outlines>) -> Self {
         let margin = if space.period.is_some() { 0.0 } else { 0.025 * space.extent.size().max_element() };
         let rect = space.extent.grown(DVec2::splat(margin));
+        // Projecting is slow, so only points near the map are. No segment spans ten degrees.
+        let [[west, east], [south, north]] = space.lon_lat_limits();
+        let is_far = |&[lon, lat]: &[f32; 2]| {
+            let from_middle = skybrick_field::wrap_degrees(f64::from(lon) - (west + east) / 2.0).abs();
+            from_middle > 0.7 * (east - west) + 10.0 || !(south - 12.0..north + 12.0).contains(&lat.into())
+        };
         let project = |lines: &[Vec<[f32; 2]>]| -> Vec<Segment> {
-            lines
-                .iter()
-                .flat_map(|line| segments_in(space, rect, line.iter().map(|point| point.map(f64::from))))
+            let near = lines.iter().flat_map(|line| line.split(is_far)).filter(|run| run.len() > 1);
+            near.flat_map(|run| segments_in(space, rect, run.iter().map(|point| point.map(f64::from))))
                 .collect()
         };
         let [coasts, borders] =

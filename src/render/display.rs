@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::{
     device::{Binding, Device, Readback, Texture},
     pass::{CLEAR, Pass},
-    program::Program,
+    program::{Program, Sampling},
     skip, tables,
     tables::WindowUniform,
 };
@@ -88,7 +88,7 @@ impl Display {
         let windows = [uniform; 2 * MAX_LAYERS];
         let windows = (1, Binding::Uniform(bytemuck::cast_slice(&windows)));
 
-        let program = Program::Resample { aligned: window.plan.lattice.aligned };
+        let program = Program::Resample(Sampling::of([window]));
         let resample =
             device.prepare(program, &[windows, (2, Binding::Texture(pool)), (3, Binding::Texture(lookups))]);
         let batch = (VOXELS_PER_SUBMISSION / (nx * ny)).max(1);

@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use super::{
     device::{Binding, Device, Texture},
-    lines::{Lines, Sheet},
+    lines::{Lines, Pen, Sheet},
     program::Program,
 };
 use crate::{
-    map::{Map, Style},
+    map::{Map, Style, Theme},
     space::Rect,
 };
 
@@ -16,6 +16,7 @@ pub struct Ground {
     pub map: Rc<Map>,
     style: Style,
     land: Texture,
+    /// The graticule comes first.
     lines: Vec<Lines>,
 }
 
@@ -63,7 +64,33 @@ impl Ground {
         device.prepare(Program::Ground(sheet.format), &bindings).set(pass);
         pass.draw(0..4, 0..1);
         for lines in &self.lines {
-            lines.draw(device, pass, sheet, [self.map.period.unwrap_or(0.0) as f32, drawn.centre().x as f32]);
+            lines.draw(device, pass, sheet, self.pen(lines, drawn));
         }
+    }
+
+    /// Repeats the coasts and borders on a level slice, which hides those on the ground. They are
+    /// dark on a light halo, to show on any palette.
+    pub fn draw_on_slice(
+        &self,
+        device: &Device,
+        pass: &mut wgpu::RenderPass,
+        sheet: &Sheet,
+        (rect, z): (Rect, f64),
+    ) {
+        for lines in &self.lines[self.lines.len().min(1)..] {
+            let pen = Pen { lift: z as f32, ..self.pen(lines, rect) };
+            let alpha = pen.color[3];
+            lines.draw(
+                device,
+                pass,
+                sheet,
+                Pen { color: [1.0, 1.0, 1.0, 0.3 * alpha], width: pen.width + 1.4, ..pen },
+            );
+            lines.draw(device, pass, sheet, Pen { color: Theme::Light.ink(alpha), ..pen });
+        }
+    }
+
+    fn pen(&self, lines: &Lines, within: Rect) -> Pen {
+        Pen { within: within.to_f32(), period: self.map.period.unwrap_or(0.0) as f32, ..lines.pen }
     }
 }

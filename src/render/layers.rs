@@ -2,61 +2,34 @@
 
 use std::rc::Rc;
 
-use bytemuck::{Pod, Zeroable};
 use half::f16;
 
 use super::{
     device::{Binding, Device, Texture},
     pass::{CLEAR, Pass},
-    program::{Cast, PICK_FORMAT, Program},
+    program::{
+        Cast, DEPTH_FORMAT, DOUBT_FORMAT, PICK_FORMAT, Program, Rays, Rewrite, Sampling, TILE, TILES_FORMAT,
+    },
     resident::Resident,
     slice,
-    tables::WindowUniform,
+    uniforms::uniforms,
     view::ViewUniform,
 };
 use crate::{
-    picture::{Drawn, Look, Picture, placed},
+    picture::Picture,
     scene::{LayerKind, MAX_LAYERS},
     space::{Rect, Space},
     transfer::{TABLE_SIZE, Transfer},
 };
 
-/// An error of this share of a transfer function's finest feature does not show: in a volume, where
-/// errors of both signs add up along the ray, and on a slice.
-const VOLUME_TOLERANCE: f64 = 0.04;
-const SLICE_TOLERANCE: f64 = 0.004;
-
-/// Another way to trace rays, for reference pictures and baselines. The WGSL defines `trace` as
-/// `trace.wgsl` does; its own textures are bound from number 10.
+/// Another way to trace rays, for reference pictures, baselines and counting.
 pub struct Tracer {
-    pub wgsl: Rc<str>,
+    /// Makes the raycaster's WGSL from two parts: what all ways share, and the product's `trace`.
+    pub wgsl: Rc<dyn Fn(&str, &str) -> String>,
+    /// They are bound from number 12.
     pub textures: Vec<Texture>,
-}
-
-/// `Layer` in `layers.wgsl`, which explains its members.
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-struct LayerUniform {
-    low: [f32; 3],
-    level: f32,
-    high: [f32; 3],
-    tolerance: f32,
-    color: [f32; 4],
-    detail: [f32; 4],
-    table_scale: [f32; 2],
-    visible: [f32; 2],
-    below: [f32; 4],
-    above: [f32; 4],
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-struct LayersUniform {
-    list: [LayerUniform; MAX_LAYERS],
-    display_texel: [f32; 3],
-    air_per_length: f32,
-    octant_size: [i32; 2],
-    padding: [u32; 2],
+    /// Whether it has a quick pass and an exact one, as the product has.
+    pub two_passes: bool,
 }
 
 /// A picture as it stands in the world.
@@ -68,13 +41,33 @@ pub struct Staged<'a> {
     pub shown: Rect,
 }
 
-/// Where layers are drawn: one texture for colours, or two for a pick.
-#[derive(Clone, Copy)]
-pub struct Targets<'a> {
-    pub colors: &'a [&'a Texture],
-    pub depth: &'a Texture,
+/// Where layers are drawn.
+pub struct Targets {
+    /// One for a picture, or two for a pick.
+    pub colors: Vec<Texture>,
+    slice_depth: Texture,
+    doubts: Texture,
+    tiles: Texture,
+    /// The corner that is used.
     pub size: [usize; 2],
-    pub with_slices: bool,
+}
+
+impl Targets {
+    pub fn new(device: &Device, formats: &[wgpu::TextureFormat], size: [usize; 2]) -> Self {
+        let [slice_depth, doubts] = [DEPTH_FORMAT, DOUBT_FORMAT].map(|format| device.target(format, size));
+        let tiles = device.target(TILES_FORMAT, size.map(|side| side.div_ceil(TILE)));
+        Self {
+            colors: formats.iter().map(|&format| device.target(format, size)).collect(),
+            slice_depth,
+            doubts,
+            tiles,
+            size,
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.colors.iter().chain([&self.slice_depth, &self.doubts]).map(Texture::bytes).sum()
+    }
 }
 
 pub struct Layers {
@@ -98,11 +91,12 @@ impl Layers {
         encoder: &mut wgpu::CommandEncoder,
         staged: Staged,
         view: ViewUniform,
-        targets: Targets,
+        targets: &Targets,
+        over_slices: &dyn Fn(&mut wgpu::RenderPass),
     ) {
         let picture = staged.picture;
         self.upload_transfers(device, picture);
-        let (windows, layers) = self.uniforms(staged);
+        let (windows, layers) = uniforms(staged, &self.resident);
         let mut bindings = vec![
             (0, Binding::Uniform(bytemuck::bytes_of(&view))),
             (1, Binding::Uniform(bytemuck::cast_slice(&windows))),
@@ -117,33 +111,61 @@ impl Layers {
         let colors: Vec<_> = targets.colors.iter().map(|texture| &texture.view).collect();
         let mut pass = Pass { colors: &colors, clear: CLEAR, size: Some(targets.size), ..Pass::default() };
 
-        let triangles = if targets.with_slices { slice::triangles(staged) } else { Vec::new() };
+        let triangles = slice::triangles(staged);
+
+        let sampling = Sampling::of(picture.windows());
         if !triangles.is_empty() {
-            let mut slices = Pass { depth: Some(&targets.depth.view), ..pass }.begin(encoder);
-            device.prepare(Program::Slice { pick }, &bindings).set(&mut slices);
+            let mut slices = Pass { depth: Some(&targets.slice_depth.view), ..pass }.begin(encoder);
+            device.prepare(Program::Slice { sampling, pick }, &bindings).set(&mut slices);
             slices.set_vertex_buffer(0, device.vertices(bytemuck::cast_slice(&triangles)).slice(..));
             slices.draw(0..triangles.len() as u32, 0..1);
+            over_slices(&mut slices);
             pass.clear = None;
         }
 
-        let mut rays = pass.begin(encoder);
         let cast = Cast {
             surfaces: picture.count(LayerKind::Isosurface),
             volumes: picture.count(LayerKind::Volume),
             slices: !triangles.is_empty(),
+            translucent: picture.layers.iter().any(|layer| layer.look.is_translucent_surface()),
             detail: picture.layers.iter().any(|layer| layer.windows.detail.is_some()),
-            tracer: self.tracer.as_ref().map(|tracer| tracer.wgsl.clone()),
+            wraps: picture.windows().any(|window| window.plan.lattice.wraps),
+            tracer: self.tracer.as_ref().map(|tracer| Rewrite(tracer.wgsl.clone())),
         };
-        if cast.surfaces + cast.volumes > 0 {
-            bindings.extend([
-                (8, Binding::Texture(&self.resident.skip.texture)),
-                (9, Binding::Texture(targets.depth)),
-            ]);
-            bindings.extend(
-                (10..).zip(self.tracer.iter().flat_map(|tracer| &tracer.textures).map(Binding::Texture)),
-            );
-            device.prepare(Program::Raycast { cast, pick }, &bindings).cover(&mut rays, 0);
+        if cast.surfaces + cast.volumes == 0 {
+            pass.begin(encoder);
+            return;
         }
+        bindings.extend([
+            (8, Binding::Texture(&self.resident.skip.texture)),
+            (9, Binding::Texture(&targets.slice_depth)),
+        ]);
+        bindings
+            .extend((12..).zip(self.tracer.iter().flat_map(|tracer| &tracer.textures).map(Binding::Texture)));
+        let prepare = |rays, bindings: &[_]| device.prepare(Program::Raycast(cast.clone(), rays), bindings);
+        if pick {
+            return prepare(Rays::Pick(sampling), &bindings).cover(&mut pass.begin(encoder), 0);
+        }
+        let with_doubts = Pass { colors: &[colors[0], &targets.doubts.view], ..pass };
+        if self.tracer.as_ref().is_some_and(|tracer| !tracer.two_passes) {
+            return prepare(Rays::Exact(sampling), &bindings).cover(&mut with_doubts.begin(encoder), 0);
+        }
+        if cast.slices {
+            Pass { colors: &[&targets.doubts.view], clear: CLEAR, ..Pass::default() }.begin(encoder);
+        }
+        prepare(Rays::Quick, &bindings).cover(&mut with_doubts.begin(encoder), 0);
+
+        let tiles = targets.size.map(|side| side.div_ceil(TILE));
+        let enclose =
+            Pass { colors: &[&targets.tiles.view], clear: CLEAR, size: Some(tiles), ..Pass::default() };
+        device
+            .prepare(Program::Tiles, &[(0, Binding::Texture(&targets.doubts))])
+            .cover(&mut enclose.begin(encoder), 0);
+
+        bindings.extend([(10, Binding::Texture(&targets.doubts)), (11, Binding::Texture(&targets.tiles))]);
+        let mut pass = Pass { clear: None, ..pass }.begin(encoder);
+        prepare(Rays::Doubtful(sampling), &bindings).set(&mut pass);
+        pass.draw(0..(6 * targets.tiles.shape()[0] * tiles[1]) as u32, 0..1);
     }
 
     fn upload_transfers(&mut self, device: &Device, picture: &Picture) {
@@ -167,52 +189,4 @@ impl Layers {
             }
         }
     }
-
-    fn uniforms(&self, staged: Staged) -> ([WindowUniform; 2 * MAX_LAYERS], LayersUniform) {
-        let Staged { picture, space, shown } = staged;
-        let mut windows = [WindowUniform::default(); 2 * MAX_LAYERS];
-        let mut layers = LayersUniform {
-            display_texel: self.resident.display.texture.shape().map(|side| 1.0 / side as f32),
-            air_per_length: (1.0 / picture.height.exaggeration) as f32,
-            octant_size: self.resident.skip.octant_size().map(|side| side as i32),
-            ..Default::default()
-        };
-        for (n, layer) in picture.layers.iter().enumerate() {
-            layers.list[n] = layer_uniform(layer, staged);
-            for (uniform, window) in windows[2 * n..].iter_mut().zip(layer.windows.iter()) {
-                let lattice = &window.plan.lattice;
-                let rect = if lattice.wraps { lattice.rect() } else { placed(window, space, shown) };
-                let [bottom, top] = window.plan.upward.map(|upward| picture.height.z_from_upward(upward));
-                *uniform = self.resident.uniform(layer, window);
-                uniform.place(rect.low.extend(bottom), rect.high.extend(top));
-            }
-        }
-        (windows, layers)
-    }
-}
-
-fn layer_uniform(layer: &Drawn, Staged { picture, space, shown }: Staged) -> LayerUniform {
-    let window = &layer.windows.whole;
-    let scaled = |value: f64| window.scaled(value).clamp(-1e9, 1e9) as f32;
-    let [low, high] = layer.bounds(space, shown, picture.height).map(|corner| corner.as_vec3().into());
-    // A point far away stands for no finer window. A real one ends a cell early, where its gradients are whole.
-    let inner = |detail: &Rc<crate::stream::Window>| {
-        placed(detail, space, shown).grown(-detail.plan.lattice.spacing).to_f32()
-    };
-    let detail = layer.windows.detail.as_ref().map_or([1e8; 4], inner);
-    let mut uniform = LayerUniform { low, high, detail, ..Default::default() };
-    if let Look::Isosurface { value, color } = layer.look {
-        (uniform.level, uniform.color) = (scaled(value), color);
-    }
-    if let Some(transfer) = layer.look.transfer() {
-        let share = if layer.look.kind() == LayerKind::Slice { SLICE_TOLERANCE } else { VOLUME_TOLERANCE };
-        let [first, last] = transfer.span().map(|value| window.scaled(value));
-        let visible = transfer.visible_intervals();
-        uniform.tolerance = (window.scaled(share * transfer.finest_feature()) - window.scaled(0.0)) as f32;
-        uniform.table_scale = [-first / (last - first), 1.0 / (last - first)].map(|number| number as f32);
-        uniform.visible =
-            visible.first().zip(visible.last()).map_or([0.0; 2], |(a, b)| [a[0], b[1]].map(scaled));
-        [uniform.below, uniform.above] = [f64::MIN, f64::MAX].map(|value| transfer.medium(value));
-    }
-    uniform
 }

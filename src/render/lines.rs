@@ -9,23 +9,24 @@ use super::{
 };
 use crate::map::Stroke;
 
-/// `Pen` in `lines.wgsl`.
+/// `Pen` in `lines.wgsl`, which explains its members.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct PenUniform {
-    color: [f32; 4],
-    width: f32,
-    period: f32,
-    centre: f32,
-    padding: f32,
+pub struct Pen {
+    pub color: [f32; 4],
+    pub within: [f32; 4],
+    /// In CSS pixels, until it is drawn with.
+    pub width: f32,
+    pub period: f32,
+    pub lift: f32,
+    pub padding: f32,
 }
 
 /// A stroke on the GPU.
 pub struct Lines {
     segments: wgpu::Buffer,
     count: u32,
-    color: [f32; 4],
-    width: f32,
+    pub pen: Pen,
 }
 
 /// What all lines of a frame share.
@@ -33,6 +34,8 @@ pub struct Sheet {
     pub view: ViewUniform,
     pub format: wgpu::TextureFormat,
     pub pixel_ratio: f32,
+    /// Whether slices hide the lines behind them.
+    pub has_depth: bool,
 }
 
 impl Lines {
@@ -40,32 +43,20 @@ impl Lines {
         let upload = |Stroke { segments, color, width }: &Stroke| Self {
             segments: device.vertices(bytemuck::cast_slice(segments)),
             count: segments.len() as u32,
-            color: *color,
-            width: *width,
+            pen: Pen { color: *color, within: [-1e9, -1e9, 1e9, 1e9], width: *width, ..Pen::zeroed() },
         };
         strokes.iter().filter(|stroke| !stroke.segments.is_empty()).map(upload).collect()
     }
 
-    /// With a `period`, segments are moved by whole periods along x to lie nearest to `centre`.
-    pub fn draw(
-        &self,
-        device: &Device,
-        pass: &mut wgpu::RenderPass,
-        sheet: &Sheet,
-        [period, centre]: [f32; 2],
-    ) {
-        let pen = PenUniform {
-            color: self.color,
-            width: self.width * sheet.pixel_ratio,
-            period,
-            centre,
-            padding: 0.0,
-        };
+    pub fn draw(&self, device: &Device, pass: &mut wgpu::RenderPass, sheet: &Sheet, pen: Pen) {
+        let pen = Pen { width: pen.width * sheet.pixel_ratio, ..pen };
         let bindings = [
             (0, Binding::Uniform(bytemuck::bytes_of(&sheet.view))),
             (1, Binding::Uniform(bytemuck::bytes_of(&pen))),
         ];
-        device.prepare(Program::Lines(sheet.format), &bindings).set(pass);
+        device
+            .prepare(Program::Lines { format: sheet.format, has_depth: sheet.has_depth }, &bindings)
+            .set(pass);
         pass.set_vertex_buffer(0, self.segments.slice(..));
         pass.draw(0..4, 0..self.count);
     }

@@ -12,7 +12,9 @@ mod resident;
 mod shadow;
 mod skip;
 mod slice;
+mod specialise;
 mod tables;
+mod uniforms;
 mod view;
 
 use std::rc::Rc;
@@ -27,7 +29,7 @@ use self::{
     layers::{Layers, Targets},
     lines::{Lines, Sheet},
     pass::Pass,
-    program::{DEPTH_FORMAT, LAYERS_FORMAT, PICK_FORMAT, Program},
+    program::{LAYERS_FORMAT, PICK_FORMAT, Program},
     shadow::Shadow,
     view::ViewUniform,
 };
@@ -65,8 +67,7 @@ pub struct Renderer {
     layers: Layers,
     ground: Option<Ground>,
     shadow: Option<Shadow>,
-    /// The layers' colours, and the slices' depth.
-    targets: Option<[Texture; 2]>,
+    targets: Option<Targets>,
 }
 
 impl Renderer {
@@ -83,33 +84,48 @@ impl Renderer {
         self.layers.resident.hold(&self.device, pictures, expected, budget)
     }
 
+    pub fn layers_texture(&self) -> Option<(&Texture, [usize; 2])> {
+        self.targets.as_ref().map(|targets| (&targets.colors[0], targets.size))
+    }
+
     /// The GPU memory that grows with the data and with the screen.
     pub fn bytes(&self) -> usize {
-        self.layers.resident.bytes() + self.targets.iter().flatten().map(Texture::bytes).sum::<usize>()
+        self.layers.resident.bytes() + self.targets.as_ref().map_or(0, Targets::bytes)
     }
 
     pub fn draw(&mut self, shot: &Shot, target: &wgpu::Texture) {
         let (device, picture) = (&self.device, shot.staged.picture);
         let size = [target.width(), target.height()].map(|side| side as usize);
-        self.targets.take_if(|[colors, _]| colors.shape()[..2] != size);
-        let [colors, depth] = &*self
-            .targets
-            .get_or_insert_with(|| [LAYERS_FORMAT, DEPTH_FORMAT].map(|format| device.target(format, size)));
+        let drawn = size.map(|side| (side as f64 * shot.scale).ceil() as usize);
+        self.targets.take_if(|targets| targets.colors[0].shape()[..2] != size);
+        let targets = self.targets.get_or_insert_with(|| Targets::new(device, &[LAYERS_FORMAT], size));
+        targets.size = drawn;
+        let targets = &*targets;
 
         self.ground = shot.map.map(|(map, _)| Ground::of(self.ground.take(), device, map, shot.style));
         self.shadow = self.ground.as_ref().filter(|_| shot.shadows).map(|ground| {
-            let kept = self.shadow.take().filter(|shadow| shadow.picture == *picture);
-            kept.unwrap_or_else(|| {
-                Shadow::cast(device, &mut self.layers, shot.staged, ground.map.rect, depth)
-            })
+            let kept = self.shadow.take().filter(|shadow| shadow.picture == picture.without_slices());
+            kept.unwrap_or_else(|| Shadow::cast(device, &mut self.layers, shot.staged, ground.map.rect))
         });
 
         let whole = Rect { low: DVec2::ZERO, high: shot.camera.size };
-        let drawn = size.map(|side| (side as f64 * shot.scale).ceil() as usize);
         let sheet = Sheet {
             view: ViewUniform::new(&shot.camera, whole, size),
             format: target.format(),
             pixel_ratio: shot.pixel_ratio as f32,
+            has_depth: false,
+        };
+        let slice_sheet = Sheet {
+            view: ViewUniform::new(&shot.camera, whole, drawn),
+            format: LAYERS_FORMAT,
+            pixel_ratio: (shot.pixel_ratio * shot.scale) as f32,
+            has_depth: true,
+        };
+        let outline_slices = |pass: &mut wgpu::RenderPass| {
+            if let Some(ground) = &self.ground {
+                slice::levels(shot.staged)
+                    .for_each(|level| ground.draw_on_slice(device, pass, &slice_sheet, level));
+            }
         };
         let sizes = [0, 1].map(|axis| {
             [drawn[axis] as f32 / size[axis] as f32, 1.0, drawn[axis] as f32 - 0.5]
@@ -118,24 +134,17 @@ impl Renderer {
         let sizes = [0, 1, 2, 2].map(|n| [sizes[0][n], sizes[1][n]]);
         let compose = [
             (0, Binding::Uniform(bytemuck::cast_slice(&sizes))),
-            (1, Binding::Texture(colors)),
+            (1, Binding::Texture(&targets.colors[0])),
             (2, Binding::Sampler { repeat_x: false }),
         ];
         let draw_strokes = |pass: &mut wgpu::RenderPass, strokes| {
             Lines::upload(device, strokes)
                 .iter()
-                .for_each(|lines| lines.draw(device, pass, &sheet, [0.0; 2]));
+                .for_each(|lines| lines.draw(device, pass, &sheet, lines.pen));
         };
 
         device.submit(|encoder| {
-            let targets = Targets { colors: &[colors], depth, size: drawn, with_slices: true };
-            self.layers.draw(
-                device,
-                encoder,
-                shot.staged,
-                ViewUniform::new(&shot.camera, whole, drawn),
-                targets,
-            );
+            self.layers.draw(device, encoder, shot.staged, slice_sheet.view, targets, &outline_slices);
 
             let (screen, clear) =
                 (target.create_view(&Default::default()), Some(shot.style.theme.background()));
@@ -165,12 +174,10 @@ impl Renderer {
         pixel: DVec2,
     ) -> impl Future<Output = Option<Picked>> + use<> {
         let device = &self.device;
-        let [point, layer, depth] =
-            [PICK_FORMAT, PICK_FORMAT, DEPTH_FORMAT].map(|format| device.target(format, [1, 1]));
+        let targets = Targets::new(device, &[PICK_FORMAT; 2], [1, 1]);
         let view = ViewUniform::new(camera, Rect { low: pixel - 0.5, high: pixel + 0.5 }, [1, 1]);
-        let targets = Targets { colors: &[&point, &layer], depth: &depth, size: [1, 1], with_slices: true };
-        device.submit(|encoder| self.layers.draw(device, encoder, staged, view, targets));
-        let (point, layer) = (device.read(&point), device.read(&layer));
+        device.submit(|encoder| self.layers.draw(device, encoder, staged, view, &targets, &|_| {}));
+        let [point, layer] = [0, 1].map(|n| device.read(&targets.colors[n]));
         async {
             let [x, y, z, value] =
                 bytemuck::pod_read_unaligned::<[f32; 4]>(&point.take().await?).map(f64::from);

@@ -2,7 +2,7 @@
 //!
 //! A texture for each field would not do: one global field of 137 levels takes 284 MB.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::HashMap;
 
 use skybrick_bricks::{BRICK_SHAPE, Brick, LoadedArray, ObjectId};
 
@@ -13,9 +13,12 @@ use crate::stream::Window;
 const ROW: usize = 8;
 const SLOT_BYTES: usize = 2 * BRICK_SHAPE[0] * BRICK_SHAPE[1] * BRICK_SHAPE[2];
 
+/// A 3-D texture is at most 2048 deep.
+pub const MOST_BYTES: usize = 2048 / BRICK_SHAPE[2] * ROW * ROW * SLOT_BYTES;
+
 pub struct Pool {
     pub texture: Texture,
-    slots: BTreeMap<ObjectId, usize>,
+    slots: HashMap<ObjectId, usize>,
 }
 
 /// A window's values, coordinates and ground.
@@ -23,9 +26,9 @@ pub fn arrays(window: &Window) -> [Option<&LoadedArray>; 3] {
     [Some(&window.field.values), window.field.coordinate.as_ref(), window.field.ground.as_ref()]
 }
 
-fn bricks<'a>(windows: &[&'a Window]) -> BTreeMap<ObjectId, &'a Brick> {
+fn bricks<'a>(windows: &[&'a Window]) -> HashMap<ObjectId, &'a Brick> {
     let arrays = windows.iter().flat_map(|window| arrays(window)).flatten();
-    arrays.flat_map(|array| array.bricks.values()).map(|(id, brick)| (*id, &**brick)).collect()
+    arrays.flat_map(|array| &array.bricks).map(|(_, id, brick)| (*id, &**brick)).collect()
 }
 
 impl Pool {
@@ -35,7 +38,7 @@ impl Pool {
         let shape = [0, 1, 2].map(|axis| shape[axis] * BRICK_SHAPE[axis]);
         Self {
             texture: device.data(wgpu::TextureFormat::R16Uint, wgpu::TextureViewDimension::D3, shape),
-            slots: BTreeMap::new(),
+            slots: HashMap::new(),
         }
     }
 
@@ -53,9 +56,10 @@ impl Pool {
             *self = Self::new(device, bricks.len());
         }
         self.slots.retain(|id, _| bricks.contains_key(id));
-        let taken: BTreeSet<usize> = self.slots.values().copied().collect();
+        let mut taken = vec![false; self.texture.bytes() / SLOT_BYTES];
+        self.slots.values().for_each(|&slot| taken[slot] = true);
         let absent: Vec<_> = bricks.into_iter().filter(|(id, _)| !self.slots.contains_key(id)).collect();
-        for ((id, brick), slot) in absent.into_iter().zip((0..).filter(|slot| !taken.contains(slot))) {
+        for ((id, brick), slot) in absent.into_iter().zip((0..).filter(|&slot| !taken[slot])) {
             self.slots.insert(id, slot);
             device.write(&self.texture, self.origin(id), brick.shape, bytemuck::cast_slice(&brick.codes));
         }

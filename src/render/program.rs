@@ -5,11 +5,15 @@ use std::rc::Rc;
 use skybrick_bricks::BRICK_SHAPE;
 use wgpu::TextureFormat;
 
-use super::{display, tables};
-use crate::{scene::MAX_LAYERS, transfer};
+use super::{display, specialise::specialise, tables};
+use crate::{scene::MAX_LAYERS, stream::Window, transfer};
 
 pub const LAYERS_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
 pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
+pub const DOUBT_FORMAT: TextureFormat = TextureFormat::R8Unorm;
+pub const TILES_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
+/// The side of a tile in pixels.
+pub const TILE: usize = 8;
 pub const PICK_FORMAT: TextureFormat = TextureFormat::Rgba32Uint;
 
 macro_rules! wgsl {
@@ -18,81 +22,160 @@ macro_rules! wgsl {
     };
 }
 
+/// What the windows of a picture need of the exact sampler.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Sampling {
+    hybrid: bool,
+    auxiliary: bool,
+    ground: bool,
+    /// A lattice that does not follow its grid.
+    mapped: bool,
+}
+
+impl Sampling {
+    pub fn of<'a>(windows: impl IntoIterator<Item = &'a Rc<Window>>) -> Self {
+        windows.into_iter().fold(Self::default(), |all, window| Self {
+            hybrid: all.hybrid || window.field.index.levels.coordinate_levels() == 1,
+            auxiliary: all.auxiliary || window.field.index.levels.coordinate_levels() > 1,
+            ground: all.ground || window.field.ground.is_some(),
+            mapped: all.mapped || !window.plan.lattice.aligned,
+        })
+    }
+
+    fn flags(self) -> Vec<(&'static str, bool)> {
+        vec![
+            ("HYBRID", self.hybrid),
+            ("AUXILIARY", self.auxiliary),
+            ("GROUND", self.ground),
+            ("MAPPED", self.mapped),
+        ]
+    }
+}
+
 /// The layers that a raycaster is compiled for: fixed counts let it keep their state in registers.
 #[derive(Clone, PartialEq)]
 pub struct Cast {
     pub surfaces: usize,
     pub volumes: usize,
     pub slices: bool,
+    pub translucent: bool,
     /// Whether any layer has a finer window.
     pub detail: bool,
-    /// WGSL that stands in for the product's `trace`.
-    pub tracer: Option<Rc<str>>,
+    pub wraps: bool,
+    pub tracer: Option<Rewrite>,
+}
+
+impl Cast {
+    fn flags(&self, rays: Rays) -> Vec<(&'static str, bool)> {
+        let (exact, sampling) = match rays {
+            Rays::Quick => (false, Sampling::default()),
+            Rays::Doubtful(sampling) | Rays::Exact(sampling) | Rays::Pick(sampling) => (true, sampling),
+        };
+        let pick = matches!(rays, Rays::Pick(_));
+        let is_alone = self.surfaces + self.volumes == 1 && !self.translucent && !pick;
+        let flags = [
+            ("EXACT", exact),
+            ("PICK", pick),
+            ("HAS_SURFACES", self.surfaces > 0),
+            ("HAS_VOLUMES", self.volumes > 0),
+            ("VOLUMES_MIX", self.volumes > 1),
+            ("ALONE", is_alone),
+            ("SLICES", self.slices),
+            ("DETAIL", self.detail),
+            ("WRAPS", self.wraps),
+            ("STRETCHES", self.detail || self.wraps),
+        ];
+        [sampling.flags(), flags.into()].concat()
+    }
+}
+
+/// Which pixels a raycast is for; `raycast.wgsl` says why there are two passes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Rays {
+    Quick,
+    /// Those that the quick pass left in doubt.
+    Doubtful(Sampling),
+    /// All of them with the exact sampler, for a tracer that has no quick pass.
+    Exact(Sampling),
+    Pick(Sampling),
+}
+
+/// See [`super::Tracer`].
+#[derive(Clone)]
+pub struct Rewrite(pub Rc<dyn Fn(&str, &str) -> String>);
+
+impl PartialEq for Rewrite {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
 }
 
 #[derive(Clone, PartialEq)]
 pub enum Program {
-    Resample { aligned: bool },
+    Resample(Sampling),
     Bounds,
-    Raycast { cast: Cast, pick: bool },
-    Slice { pick: bool },
+    Tiles,
+    Raycast(Cast, Rays),
+    Slice { sampling: Sampling, pick: bool },
     Shadow,
     Ground(TextureFormat),
-    Lines(TextureFormat),
+    Lines { format: TextureFormat, has_depth: bool },
     Compose(TextureFormat),
 }
 
 impl Program {
     fn source(&self) -> String {
-        let (constants, files): (String, &[&str]) = match self {
-            Self::Resample { aligned } => {
-                (format!("const ALIGNED = {aligned};"), wgsl!(fullscreen, sampler, resample))
+        let (flags, files): (_, &[&str]) = match self {
+            Self::Resample(sampling) => (sampling.flags(), wgsl!(fullscreen, sampler, resample)),
+            Self::Bounds => (Sampling::default().flags(), wgsl!(fullscreen, sampler, bounds)),
+            Self::Raycast(cast, rays) => {
+                (cast.flags(*rays), wgsl!(fullscreen, view, sampler, layers, display, lighting, raycast))
             }
-            Self::Bounds => (String::new(), wgsl!(fullscreen, sampler, bounds)),
-            Self::Raycast { cast: Cast { surfaces, volumes, slices, detail, tracer }, pick } => (
-                format!(
-                    "const SURFACES = {surfaces}u; const VOLUMES = {volumes}u; const SLICES = {slices};
-                     const DETAIL = {detail}; const PICK = {pick};\n{}",
-                    tracer
-                        .as_deref()
-                        .map_or_else(|| wgsl!(walk, isosurface, volume, trace).concat(), str::to_owned)
-                ),
-                wgsl!(fullscreen, view, sampler, display, layers, lighting, raycast),
-            ),
-            Self::Slice { .. } => {
-                ("const DETAIL = true;".into(), wgsl!(view, sampler, display, layers, slice))
+            Self::Slice { sampling, .. } => {
+                ([sampling.flags(), vec![("DETAIL", true)]].concat(), wgsl!(view, sampler, layers, slice))
             }
-            Self::Shadow => (String::new(), wgsl!(fullscreen, shadow)),
-            Self::Ground(_) => (String::new(), wgsl!(view, ground)),
-            Self::Lines(_) => (String::new(), wgsl!(view, lines)),
-            Self::Compose(_) => (String::new(), wgsl!(fullscreen, compose)),
+            Self::Tiles => (vec![], wgsl!(fullscreen, tiles)),
+            Self::Shadow => (vec![], wgsl!(fullscreen, shadow)),
+            Self::Ground(_) => (vec![], wgsl!(view, ground)),
+            Self::Lines { .. } => (vec![], wgsl!(view, lines)),
+            Self::Compose(_) => (vec![], wgsl!(fullscreen, compose)),
         };
         let [x, y, z] = BRICK_SHAPE.map(usize::ilog2);
-        format!(
+        let mut source = format!(
             "const MAX_LAYERS = {MAX_LAYERS}; const BRICK_BITS = vec3u({x}, {y}, {z}); const DOUBTFUL = 4.0;
-             const TABLE_WIDTH = {}; const TABLE_WIDTH_BITS = {}u; const TRANSFER_SIZE = {}.0;
-             {constants}\n{}",
+             const TILE = {TILE}; const TABLE_WIDTH = {}; const TABLE_WIDTH_BITS = {}u;
+             const TRANSFER_SIZE = {}.0;\n{}",
             tables::WIDTH,
             tables::WIDTH.ilog2(),
             transfer::TABLE_SIZE,
             files.concat()
-        )
+        );
+        if let Self::Raycast(Cast { surfaces, volumes, tracer, .. }, _) = self {
+            let shared = format!("const SURFACES = {surfaces}u; const VOLUMES = {volumes}u;\n{source}");
+            let trace = wgsl!(walk, isosurface, volume, trace).concat();
+            source = tracer
+                .as_ref()
+                .map_or_else(|| format!("{shared}{trace}"), |rewrite| rewrite.0(&shared, &trace));
+        }
+        specialise(&source, &flags)
     }
 
     pub fn compile(&self, device: &wgpu::Device, layout: &wgpu::BindGroupLayout) -> wgpu::RenderPipeline {
         let over = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
         let (vertex, fragment, formats, blend): (_, _, &[TextureFormat], _) = match self {
-            Self::Resample { .. } => ("cover", "resample", &[display::FORMAT], None),
+            Self::Resample(_) => ("cover", "resample", &[display::FORMAT], None),
             Self::Bounds => ("cover", "bounds", &[display::BOUNDS_FORMAT], None),
-            Self::Raycast { pick: false, cast } => {
-                ("cover", "raycast", &[LAYERS_FORMAT], over.filter(|_| cast.slices))
+            Self::Raycast(_, Rays::Pick(_)) => ("cover", "pick", &[PICK_FORMAT; 2], None),
+            Self::Raycast(_, Rays::Doubtful(_)) => ("cover_doubts", "retrace", &[LAYERS_FORMAT], over),
+            Self::Raycast(cast, _) => {
+                ("cover", "raycast", &[LAYERS_FORMAT, DOUBT_FORMAT], over.filter(|_| cast.slices))
             }
-            Self::Raycast { pick: true, .. } => ("cover", "pick", &[PICK_FORMAT; 2], None),
-            Self::Slice { pick: false } => ("place", "paint", &[LAYERS_FORMAT], None),
-            Self::Slice { pick: true } => ("place", "pick", &[PICK_FORMAT; 2], None),
+            Self::Tiles => ("cover", "enclose", &[TILES_FORMAT], None),
+            Self::Slice { pick: false, .. } => ("place", "paint", &[LAYERS_FORMAT], None),
+            Self::Slice { pick: true, .. } => ("place", "pick", &[PICK_FORMAT; 2], None),
             Self::Shadow => ("cover", "soften", &[TextureFormat::R8Unorm], None),
             Self::Ground(format) => ("place", "paint", std::slice::from_ref(format), None),
-            Self::Lines(format) => ("place", "paint", std::slice::from_ref(format), over),
+            Self::Lines { format, .. } => ("place", "paint", std::slice::from_ref(format), over),
             Self::Compose(format) => ("cover", "compose", std::slice::from_ref(format), over),
         };
         let buffer = |array_stride, step_mode, attributes| {
@@ -104,11 +187,11 @@ impl Program {
         );
         let buffers = match self {
             Self::Slice { .. } => vec![buffer(16, wgpu::VertexStepMode::Vertex, &point[..])],
-            Self::Lines(_) => vec![buffer(24, wgpu::VertexStepMode::Instance, &segment[..])],
+            Self::Lines { .. } => vec![buffer(24, wgpu::VertexStepMode::Instance, &segment[..])],
             _ => vec![],
         };
         let is_slice = matches!(self, Self::Slice { .. });
-        let topology = if is_slice {
+        let topology = if is_slice || matches!(self, Self::Raycast(_, Rays::Doubtful(_))) {
             wgpu::PrimitiveTopology::TriangleList
         } else {
             wgpu::PrimitiveTopology::TriangleStrip
@@ -140,12 +223,14 @@ impl Program {
                 targets: &formats.iter().map(target).collect::<Vec<_>>(),
             }),
             primitive: wgpu::PrimitiveState { topology, ..Default::default() },
-            depth_stencil: is_slice.then(|| wgpu::DepthStencilState {
-                format: DEPTH_FORMAT,
-                depth_write_enabled: Some(true),
-                depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
-                stencil: Default::default(),
-                bias: Default::default(),
+            depth_stencil: (is_slice || matches!(self, Self::Lines { has_depth: true, .. })).then(|| {
+                wgpu::DepthStencilState {
+                    format: DEPTH_FORMAT,
+                    depth_write_enabled: Some(is_slice),
+                    depth_compare: Some(wgpu::CompareFunction::Greater),
+                    stencil: Default::default(),
+                    bias: Default::default(),
+                }
             }),
             multisample: Default::default(),
             multiview_mask: None,
@@ -165,17 +250,29 @@ mod tests {
         let format = LAYERS_FORMAT;
         let mut programs = vec![
             Program::Bounds,
+            Program::Tiles,
             Program::Shadow,
             Program::Ground(format),
-            Program::Lines(format),
+            Program::Lines { format, has_depth: true },
             Program::Compose(format),
         ];
         for flag in [false, true] {
-            programs.extend([Program::Resample { aligned: flag }, Program::Slice { pick: flag }]);
+            let sampling = Sampling { hybrid: flag, auxiliary: flag, ground: flag, mapped: flag };
+            programs.extend([Program::Resample(sampling), Program::Slice { sampling, pick: flag }]);
             for (surfaces, volumes) in [(0, 1), (1, 0), (1, 1), (8, 0), (0, 8), (3, 2)] {
-                let cast = |detail| Cast { surfaces, volumes, slices: detail, detail, tracer: None };
-                programs
-                    .extend([false, true].map(|detail| Program::Raycast { cast: cast(detail), pick: flag }));
+                let cast = Cast {
+                    surfaces,
+                    volumes,
+                    slices: flag,
+                    translucent: flag,
+                    detail: flag,
+                    wraps: flag,
+                    tracer: None,
+                };
+                programs.extend(
+                    [Rays::Quick, Rays::Doubtful(sampling), Rays::Pick(sampling)]
+                        .map(|rays| Program::Raycast(cast.clone(), rays)),
+                );
             }
         }
         for source in programs.iter().map(Program::source) {

@@ -5,12 +5,13 @@ use std::rc::Rc;
 use super::{
     device::{Device, Texture},
     display::{self, Display},
-    pool::Pool,
-    skip::{Key, SkipFields},
+    pool::{self, Pool},
+    skip::{self, Key, Occupancy, SkipFields},
     tables::{Tables, WindowUniform},
 };
 use crate::{
     picture::{Drawn, Picture},
+    scene::LayerKind,
     stream::Window,
 };
 
@@ -19,7 +20,8 @@ pub struct Resident {
     pub tables: Texture,
     pub display: Display,
     pub skip: SkipFields,
-    windows: Vec<Rc<Window>>,
+    needs: Needs,
+    /// One for each of all its windows.
     uniforms: Vec<WindowUniform>,
 }
 
@@ -36,10 +38,30 @@ fn distinct<T: PartialEq>(items: impl Iterator<Item = T>) -> Vec<T> {
     })
 }
 
-fn windows_of(pictures: &[&Picture]) -> Vec<Rc<Window>> {
-    distinct(
-        pictures.iter().flat_map(|picture| &picture.layers).flat_map(|layer| layer.windows.iter()).cloned(),
-    )
+/// The windows of some pictures.
+#[derive(Default, PartialEq)]
+struct Needs {
+    all: Vec<Rc<Window>>,
+    /// Those that rays go through. Slices read only the bricks.
+    resampled: Vec<Rc<Window>>,
+}
+
+impl Needs {
+    fn of(pictures: &[&Picture]) -> Self {
+        let layers = || pictures.iter().flat_map(|picture| &picture.layers);
+        let raycast = layers().filter(|layer| layer.look.kind() != LayerKind::Slice);
+        Self {
+            all: distinct(layers().flat_map(|layer| layer.windows.iter()).cloned()),
+            resampled: distinct(raycast.flat_map(|layer| layer.windows.iter()).cloned()),
+        }
+    }
+
+    fn fit(&self, skip_fields: usize, budget: usize) -> bool {
+        let (shape, pool) =
+            (display::shape_for(&borrowed(&self.resampled)), Pool::bytes_for(&borrowed(&self.all)));
+        let bytes = 4 * shape.iter().product::<usize>() + pool + skip_fields * skip::MOST_BYTES;
+        shape[2] <= 2048 && pool <= pool::MOST_BYTES && bytes <= budget
+    }
 }
 
 fn borrowed(windows: &[Rc<Window>]) -> Vec<&Window> {
@@ -53,7 +75,7 @@ impl Resident {
             tables: Tables::default().upload(device),
             display: Display::new(device, [1; 3], 1),
             skip: SkipFields::new(device, &[]),
-            windows: Vec::new(),
+            needs: Needs::default(),
             uniforms: Vec::new(),
         }
     }
@@ -75,18 +97,16 @@ impl Resident {
         expected: usize,
         budget: usize,
     ) -> (usize, bool) {
-        let fits = |windows: &[&Window]| {
-            let shape = display::shape_for(windows);
-            shape[2] <= 2048 && 4 * shape.iter().product::<usize>() + Pool::bytes_for(windows) <= budget
-        };
         let count = (2..=pictures.len())
-            .take_while(|&count| fits(&borrowed(&windows_of(&pictures[..count]))))
+            .take_while(|&count| {
+                Needs::of(&pictures[..count]).fit(count * pictures[0].windows().count(), budget)
+            })
             .last()
             .unwrap_or(1);
         let pictures = &pictures[..count];
-        let windows = windows_of(pictures);
-        if windows != self.windows {
-            self.hold_windows(device, windows, expected.div_ceil(count), budget);
+        let needs = Needs::of(pictures);
+        if needs != self.needs {
+            self.meet(device, needs, expected.div_ceil(count), budget);
         }
 
         let keys_of = |picture: &&Picture| -> Vec<Key> {
@@ -99,7 +119,7 @@ impl Resident {
         self.skip.keep(device, &distinct(pictures.iter().flat_map(keys_of)));
         let mut is_ready = |key: &Key| {
             let bounds = self.display.bounds(&key.window);
-            if let Some(bounds) = bounds.filter(|_| self.skip.first_slice(key).is_none()) {
+            if let Some(bounds) = bounds.filter(|_| self.skip.find(key).is_none()) {
                 self.skip.add(device, key, bounds);
             }
             bounds.is_some()
@@ -110,37 +130,46 @@ impl Resident {
 
     /// A window of a layer of a picture that can be drawn.
     pub fn uniform(&self, layer: &Drawn, window: &Rc<Window>) -> WindowUniform {
-        let mut uniform =
-            self.windows.iter().position(|held| held == window).map(|n| self.uniforms[n]).unwrap_or_default();
+        let mut uniform = self
+            .needs
+            .all
+            .iter()
+            .position(|held| held == window)
+            .map(|n| self.uniforms[n])
+            .unwrap_or_default();
         uniform.display_z = self.display.first_slice(window).unwrap_or(0) as f32;
         uniform.skip_z =
-            skip_key(layer, window).and_then(|key| self.skip.first_slice(&key)).unwrap_or(0) as i32;
+            skip_key(layer, window).and_then(|key| self.skip.find(&key)).map_or(0, |found| found.0) as f32;
         uniform
     }
 
+    pub fn occupancy(&self, layer: &Drawn, window: &Rc<Window>) -> Option<Occupancy> {
+        self.skip.find(&skip_key(layer, window)?)?.1
+    }
+
     /// `copies` is how many times these windows' slots to allocate, if a new texture is needed anyway.
-    fn hold_windows(&mut self, device: &Device, windows: Vec<Rc<Window>>, copies: usize, budget: usize) {
-        let (held, pool_bytes) = (borrowed(&windows), Pool::bytes_for(&borrowed(&windows)));
-        let [x, y, z] = display::shape_for(&held);
+    fn meet(&mut self, device: &Device, needs: Needs, copies: usize, budget: usize) {
+        let (all, resampled) = (borrowed(&needs.all), borrowed(&needs.resampled));
+        let (pool_bytes, [x, y, z]) = (Pool::bytes_for(&all), display::shape_for(&resampled));
         let too_large = self.display.texture.bytes() + pool_bytes > budget
             && self.display.texture.bytes() > 4 * x * y * z;
-        if too_large || !self.display.has_room(&held) {
+        if too_large || !self.display.has_room(&resampled) {
             // Growing later would mean resampling everything again.
-            let copies = copies.min(budget / (4 * x * y * z + pool_bytes).max(1)).min(2048 / z).max(1);
+            let copies = copies.min(budget / (4 * x * y * z + pool_bytes)).min(2048 / z).max(1);
             self.display.texture.texture.destroy();
-            self.display = Display::new(device, [x, y, z * copies], held.len() * copies);
+            self.display = Display::new(device, [x, y, z * copies], resampled.len() * copies);
         }
-        self.pool.hold(device, &held, budget.saturating_sub(self.display.texture.bytes()));
+        self.pool.hold(device, &all, budget.saturating_sub(self.display.texture.bytes()));
         let mut tables = Tables::default();
-        self.uniforms = held.iter().map(|window| tables.add(window, &self.pool)).collect();
+        self.uniforms = all.iter().map(|window| tables.add(window, &self.pool)).collect();
         self.tables = tables.upload(device);
 
-        self.display.keep(&windows);
-        for (window, &uniform) in windows.iter().zip(&self.uniforms) {
-            if self.display.first_slice(window).is_none() {
+        self.display.keep(&needs.resampled);
+        for (window, &uniform) in needs.all.iter().zip(&self.uniforms) {
+            if needs.resampled.contains(window) && self.display.first_slice(window).is_none() {
                 self.display.add(device, window, uniform, [&self.pool.texture, &self.tables]);
             }
         }
-        self.windows = windows;
+        self.needs = needs;
     }
 }

@@ -17,24 +17,31 @@ pub struct Shadow {
 }
 
 impl Shadow {
-    /// Over `rect`. `depth` is only bound, not read.
-    pub fn cast(device: &Device, layers: &mut Layers, staged: Staged, rect: Rect, depth: &Texture) -> Self {
+    /// Over `rect`. Slices cast none.
+    pub fn cast(device: &Device, layers: &mut Layers, staged: Staged, rect: Rect) -> Self {
         let size = (rect.size() * (TEXELS / rect.size().element_product()).sqrt())
             .to_array()
             .map(|side| (side as usize).clamp(8, 2048));
         let (from_above, texture) =
-            (device.target(LAYERS_FORMAT, size), device.target(wgpu::TextureFormat::R8Unorm, size));
+            (Targets::new(device, &[LAYERS_FORMAT], size), device.target(wgpu::TextureFormat::R8Unorm, size));
         let view = ViewUniform::from_above(rect, staged.picture.height.top_z(), size);
         let bindings = [
-            (0, Binding::Texture(&from_above)),
+            (0, Binding::Texture(&from_above.colors[0])),
             (1, Binding::Sampler { repeat_x: staged.space.period.is_some() }),
         ];
+        let picture = staged.picture.without_slices();
         device.submit(|encoder| {
-            let targets = Targets { colors: &[&from_above], depth, size, with_slices: false };
-            layers.draw(device, encoder, Staged { shown: rect, ..staged }, view, targets);
+            layers.draw(
+                device,
+                encoder,
+                Staged { picture: &picture, shown: rect, ..staged },
+                view,
+                &from_above,
+                &|_| {},
+            );
             let mut pass = Pass { colors: &[&texture.view], clear: CLEAR, ..Pass::default() }.begin(encoder);
             device.prepare(Program::Shadow, &bindings).cover(&mut pass, 0);
         });
-        Self { texture, picture: staged.picture.clone() }
+        Self { texture, picture }
     }
 }

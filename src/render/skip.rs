@@ -5,6 +5,8 @@
 
 use std::rc::Rc;
 
+use glam::DVec3;
+
 use super::{
     device::{Device, Texture},
     display::Bounds,
@@ -12,6 +14,7 @@ use super::{
 use crate::stream::Window;
 
 const MOST_CELLS: usize = 300_000;
+pub const MOST_BYTES: usize = 8 * MOST_CELLS;
 /// Octants lie four across and two down in a texture of at most 2048 a side.
 const MOST_CELLS_ALONG: [usize; 3] = [512, 1024, 32];
 const MOST_FIELDS: usize = 2048 / MOST_CELLS_ALONG[2];
@@ -44,7 +47,44 @@ pub struct Key {
 
 pub struct SkipFields {
     pub texture: Texture,
-    slots: Vec<Option<Key>>,
+    slots: Vec<Option<(Key, Option<Occupancy>)>>,
+}
+
+/// The cells in which a layer can show. Lengths are in voxels.
+#[derive(Clone, Copy)]
+pub struct Occupancy {
+    /// The box around them.
+    pub low: DVec3,
+    pub high: DVec3,
+    pub cell: DVec3,
+    /// The mean difference between a cell's least and greatest scaled value.
+    pub mean_range: f64,
+}
+
+impl Occupancy {
+    fn of(window: &Window, empty: &[u8], bounds: &Bounds) -> Option<Self> {
+        let ([nx, ny, _], cell) =
+            (cell_counts(window), DVec3::from(cell_shape(window).map(|side| side as f64)));
+        let (mut low, mut high, mut count, mut ranges) = (DVec3::MAX, DVec3::MIN, 0, 0);
+        for (n, (row, bounds)) in empty.chunks(nx).zip(bounds.chunks(nx)).enumerate() {
+            let Some((first, last)) =
+                row.iter().position(|&cell| cell == 0).zip(row.iter().rposition(|&cell| cell == 0))
+            else {
+                continue;
+            };
+            let at = |x: usize| DVec3::new(x as f64, (n % ny) as f64, (n / ny) as f64);
+            (low, high) = (low.min(at(first)), high.max(at(last) + 1.0));
+            for (_, [least, greatest]) in row.iter().zip(bounds).filter(|(cell, _)| **cell == 0) {
+                (count, ranges) = (count + 1, ranges + u64::from(greatest - least));
+            }
+        }
+        (count > 0).then(|| Self {
+            low: low * cell,
+            high: high * cell,
+            cell,
+            mean_range: ranges as f64 / f64::from(count) / 32767.5,
+        })
+    }
 }
 
 impl SkipFields {
@@ -73,12 +113,18 @@ impl SkipFields {
             *self = Self::new(device, keys);
         }
         for slot in &mut self.slots {
-            slot.take_if(|key| !keys.contains(key));
+            slot.take_if(|(key, _)| !keys.contains(key));
         }
     }
 
-    pub fn first_slice(&self, key: &Key) -> Option<usize> {
-        self.slots.iter().position(|slot| slot.as_ref() == Some(key)).map(|n| n * MOST_CELLS_ALONG[2])
+    /// The first slice of a field that has been added, and its occupied cells if it has any.
+    pub fn find(&self, key: &Key) -> Option<(usize, Option<Occupancy>)> {
+        let found = |(n, slot): (usize, &Option<(Key, Option<Occupancy>)>)| {
+            slot.as_ref()
+                .filter(|(known, _)| known == key)
+                .map(|(_, occupancy)| (n * MOST_CELLS_ALONG[2], *occupancy))
+        };
+        self.slots.iter().enumerate().find_map(found)
     }
 
     pub fn add(&mut self, device: &Device, key: &Key, bounds: &Bounds) {
@@ -99,7 +145,7 @@ impl SkipFields {
             let origin = [octant % 4 * width, octant / 4 * height, free * MOST_CELLS_ALONG[2]];
             device.write(&self.texture, origin, counts, &empty_cubes(&empty, counts, forward));
         }
-        self.slots[free] = Some(key.clone());
+        self.slots[free] = Some((key.clone(), Occupancy::of(&key.window, &empty, bounds)));
     }
 }
 

@@ -26,3 +26,12 @@ pub fn triangles(Staged { picture, space, shown }: Staged) -> Vec<[f32; 4]> {
     corners.retain(|corner| corner.iter().all(|number| number.is_finite()));
     corners
 }
+
+/// Where the level slices that are in view lie: their part of the plane, and their z.
+pub fn levels(Staged { picture, space, shown }: Staged) -> impl Iterator<Item = (Rect, f64)> {
+    picture.layers.iter().filter_map(move |layer| {
+        let Look::Slice { axis: SliceAxis::Level, at, .. } = layer.look else { return None };
+        let ([low, high], z) = (layer.bounds(space, shown, picture.height), picture.height.z(at));
+        (low.z..=high.z).contains(&z).then_some((Rect { low: low.xy(), high: high.xy() }, z))
+    })
+}

@@ -24,7 +24,7 @@ pub struct WindowUniform {
     pub voxel_offset: [f32; 3],
     pub display_z: f32,
     last_voxel: [f32; 3],
-    pub skip_z: i32,
+    pub skip_z: f32,
     cells_per_voxel: [f32; 3],
     level_spacing: f32,
     first_column: [f32; 2],
@@ -132,27 +132,33 @@ fn level_entry(window: &Window, level: usize, sign: f64) -> [f32; 4] {
 fn level_guesses(window: &Window, upward_step: f64) -> impl Iterator<Item = usize> {
     let (plan, field) = (&window.plan, &window.field);
     let [across, down, _] = field.values.counts;
-    let stacks = field.values.bricks.keys().map(|index| index % (across * down));
+    let stacks = field.values.bricks.iter().map(|(index, ..)| index % (across * down));
     let corners = stacks.take(31).map(|stack| {
         [stack % across * skybrick_bricks::BRICK_SHAPE[0], stack / across * skybrick_bricks::BRICK_SHAPE[1]]
     });
     let levels = &field.index.levels;
     let upward =
         |column, level| levels.axis().upward(skybrick_field::level_position(levels, field, column, level));
-    let mut columns: Vec<_> = corners.map(|column| (upward(column, plan.levels.start), column)).collect();
-    columns.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-    // Most ground is near sea level, so a low column is the typical one.
-    let typical = columns.get(columns.len() / 3).map_or([0, 0], |entry| entry.1);
+    let columns: Vec<_> = corners.map(|column| (upward(column, plan.levels.start), column)).collect();
+    // Most ground is near sea level, so the typical column is the highest of the lower third.
+    let is_low = |(bottom, _): &&(f64, _)| {
+        columns.iter().filter(|other| other.0 < *bottom).count() <= columns.len() / 3
+    };
+    let typical =
+        columns.iter().filter(is_low).max_by(|a, b| a.0.total_cmp(&b.0)).map_or([0, 0], |entry| entry.1);
     let heights: Vec<f64> = plan.levels.clone().map(|level| upward(typical, level)).collect();
     let below =
         move |z: usize| heights.partition_point(|&height| height <= plan.upward[0] + upward_step * z as f64);
-    (0..plan.depth).map(move |z| plan.levels.start + below(z).saturating_sub(1))
+    // One more, for a ray that ends a rounding error above the top.
+    (0..=plan.depth).map(move |z| plan.levels.start + below(z).saturating_sub(1))
 }
 
 /// For each brick of an array's tier: its first texel in the pool, and 1 if it is there.
-fn pages<'a>(array: &'a LoadedArray, pool: &'a Pool) -> impl Iterator<Item = [f32; 4]> {
-    (0..array.counts.iter().product()).map(|index: usize| {
-        let origin = array.bricks.get(&index).map(|(id, _)| pool.origin(*id));
-        origin.map_or([0.0; 4], |[x, y, z]| [x as f32, y as f32, z as f32, 1.0])
-    })
+fn pages(array: &LoadedArray, pool: &Pool) -> Vec<[f32; 4]> {
+    let mut pages = vec![[0.0; 4]; array.counts.iter().product()];
+    for (index, id, _) in &array.bricks {
+        let [x, y, z] = pool.origin(*id).map(|texel| texel as f32);
+        pages[*index] = [x, y, z, 1.0];
+    }
+    pages
 }

@@ -12,9 +12,10 @@ pub use color::{Color, Palette};
 use serde::{Deserialize, Serialize};
 use skybrick_field::{Time, VerticalAxis};
 
-use crate::Error;
+use crate::{Error, Transfer};
 
 pub const MAX_LAYERS: usize = 8;
+pub const POSITIVE_PRESSURES: &str = "the pressures in vertical.range must be above 0";
 const VERSION: u32 = 1;
 const MAX_JSON_BYTES: usize = 1 << 16;
 const MAX_CURVE_POINTS: usize = 64;
@@ -150,6 +151,19 @@ impl Default for Scene {
     }
 }
 
+impl Layer {
+    /// Of a completed volume or slice whose palette spans `range`.
+    pub fn transfer(&self, range: [f64; 2]) -> Option<Transfer> {
+        let curve = match (self.kind, &self.opacity) {
+            (LayerKind::Volume, Some(Opacity::Curve(curve))) => curve.clone(),
+            // A slice uses only the colour, so any opacity will do.
+            (LayerKind::Slice, _) => vec![[range[0], 0.5]],
+            _ => return None,
+        };
+        Some(Transfer { palette: self.palette?, range, curve })
+    }
+}
+
 fn require(holds: bool, rule: &str) -> Result<(), String> {
     holds.then_some(()).ok_or_else(|| rule.into())
 }
@@ -198,6 +212,11 @@ impl Scene {
             "vertical.exaggeration must be from 0.1 to 10,000",
         )?;
         require(self.vertical.range.is_none_or(|[a, b]| a != b), "vertical.range needs two different ends")?;
+        let is_on_pressure = self.vertical.axis == Some(VerticalAxis::Pressure);
+        require(
+            !is_on_pressure || self.vertical.range.is_none_or(|[a, b]| a.min(b) > 0.0),
+            POSITIVE_PRESSURES,
+        )?;
         require(self.layers().len() <= MAX_LAYERS, "it has more than 8 layers")?;
         for (index, layer) in self.layers().iter().enumerate() {
             self.check_layer(layer).map_err(|rule| format!("in layer {index}, {rule}"))?;

@@ -1,6 +1,6 @@
 //! Everything that is fetched, and the requests that the host is to serve.
 
-use std::{collections::BTreeMap, rc::Rc, sync::Arc};
+use std::{rc::Rc, sync::Arc};
 
 use serde::Serialize;
 use skybrick_bricks::{
@@ -53,7 +53,8 @@ struct Dataset {
 #[derive(Default)]
 pub struct Library {
     datasets: Vec<Dataset>,
-    maps: BTreeMap<&'static str, Loose<Outlines>>,
+    /// A viewer needs one of the map's files.
+    map: Option<(&'static str, Loose<Outlines>)>,
     in_flight: Vec<Request>,
 }
 
@@ -76,7 +77,7 @@ impl Library {
     }
 
     pub fn outlines(&mut self, file: &'static str) -> Loose<Outlines> {
-        self.maps.entry(file).or_insert(Err(Wait::Pending)).clone()
+        self.map.get_or_insert((file, Err(Wait::Pending))).1.clone()
     }
 
     /// `member` counts the dataset's members from 0.
@@ -129,7 +130,7 @@ impl Library {
             .filter(|(_, dataset)| is_pending(dataset.manifest.as_ref().err()));
         let manifests = manifests
             .map(|(n, dataset)| loose(format!("{}{MANIFEST_PATH}", dataset.url), Resource::Manifest, n));
-        let maps = self.maps.iter().filter(|(_, map)| is_pending(map.as_ref().err()));
+        let maps = self.map.iter().filter(|(_, map)| is_pending(map.as_ref().err()));
         let maps = maps.map(|(file, _)| loose((*file).into(), Resource::Map, 0));
         let mut requests: Vec<Request> =
             manifests.chain(maps).filter(|request| !self.in_flight.contains(request)).collect();
@@ -168,7 +169,7 @@ impl Library {
         } else if request.resource == Resource::Manifest {
             dataset.manifest =
                 fetched.map_err(unreadable).and_then(Manifest::parse).map(Rc::new).map_err(Wait::from);
-        } else if let Some(map) = self.maps.get_mut(url) {
+        } else if let Some((_, map)) = &mut self.map {
             *map = fetched.and_then(Outlines::decode).map(Rc::new).map_err(|cause| unreadable(cause).into());
         }
     }
@@ -186,7 +187,7 @@ impl Library {
             dataset.manifest = dataset.manifest.clone().map_err(|_| Wait::Pending);
             dataset.store.forget_failures();
         }
-        self.maps.retain(|_, map| map.is_ok());
+        self.map.take_if(|(_, map)| map.is_err());
     }
 
     pub(crate) fn end_round(&mut self, cache_bytes: usize) {

@@ -1,5 +1,6 @@
 //! Decides which parts of which fields a view needs, and gathers them. `docs/streaming.md` has the rules.
 
+mod bends;
 mod lattice;
 mod library;
 mod plan;
@@ -55,12 +56,13 @@ impl Streamer {
         hurried: bool,
     ) -> Result<Windows, Wait> {
         let (whole, detail) = sight.plan(space, field);
+        let may_stand_in = |plan: &Plan| plan.has_source_of(&whole) && sight.allows(plan);
         // The coarse picture is fetched alone, so that it comes first.
-        let stand_in = match self.find(|plan| plan.is_whole && plan.has_source_of(&whole)) {
+        let stand_in = match self.find(|plan| plan.is_whole && may_stand_in(plan)) {
             Some(window) => window,
             None => self.load(library, space, field, &sight.first_plan(space, field))?,
         };
-        let earlier_detail = self.find(|plan| !plan.is_whole && plan.has_source_of(&whole));
+        let earlier_detail = self.find(|plan| !plan.is_whole && may_stand_in(plan));
         let mut refine = |plan: &Plan| {
             let held_back = hurried && self.find(|known| known == plan).is_none();
             let loaded = self
@@ -72,6 +74,11 @@ impl Streamer {
         let windows = Windows { whole: refine(&whole).unwrap_or(stand_in), detail };
         self.current.extend(windows.iter().cloned());
         Ok(windows)
+    }
+
+    /// Keeps windows that were not asked for in this round.
+    pub fn keep<'a>(&mut self, windows: impl Iterator<Item = &'a Rc<Window>>) {
+        self.current.extend(windows.cloned());
     }
 
     fn find(&self, fits: impl Fn(&Plan) -> bool) -> Option<Rc<Window>> {

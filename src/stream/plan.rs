@@ -17,8 +17,8 @@ const FIRST_VALUES: usize = 600_000;
 const PIXELS_PER_CELL: f64 = 1.5;
 /// WebGPU's default limit on each side of a 3-D texture.
 const MAX_SIDE: usize = 2048;
-/// Lets two windows for each of eight layers be stacked in one texture.
-const MAX_DEPTH: usize = 128;
+/// Finer slices shrink the error bounds, so a small grid gets as many as make about this many voxels.
+const SPARE_VOXELS: usize = 14_000_000;
 const BRICK_SIDE: usize = BRICK_SHAPE[0];
 
 /// All that decides a window's contents.
@@ -42,8 +42,8 @@ impl Plan {
         self.field == other.field && self.upward == other.upward
     }
 
-    fn whole(space: &Space, field: &Field, height: Height, tier: usize) -> Self {
-        let (index, axis) = (&field.index, height.axis);
+    fn whole(space: &Space, field: &Field, sight: &Sight, tier: usize) -> Self {
+        let (index, height, axis) = (&field.index, sight.height, sight.height.axis);
         let levels = levels_in_view(index, height);
         let reached =
             levels.clone().filter_map(|level| index.level_extent(level)).flatten().map(|at| axis.upward(at));
@@ -55,11 +55,15 @@ impl Plan {
         } else {
             [bottom, top]
         };
-        // More slices than levels shrink the error bounds; a large grid cannot afford many more.
-        let slices_per_level = if index.grid.point_count() > 1 << 16 { 1.2 } else { 4.0 };
-        let depth =
-            ((levels.len() as f64 * slices_per_level) as usize).next_multiple_of(16).clamp(64, MAX_DEPTH);
-        let lattice = Lattice::over(space, &index.grid.thinned(1 << tier));
+        let mut lattice = Lattice::over(space, &index.grid.thinned(1 << tier));
+        // Thinning may drop the last rows and columns. One more point keeps room for a finer window there.
+        for axis in (0..2).filter(|&axis| axis == 1 || !index.grid.wraps) {
+            lattice.size[axis] += usize::from(
+                space.is_plane_of(&index.grid) && (index.grid.shape()[axis] - 1) % (1 << tier) != 0,
+            );
+        }
+        let spare = SPARE_VOXELS / index.grid.point_count();
+        let depth = (levels.len() * 6 / 5).max(spare).max(64).next_multiple_of(32).min(sight.most_depth);
         Self { field: field.id, tier, lattice, is_whole: true, upward, depth, levels }
     }
 }
@@ -82,9 +86,10 @@ pub fn first_look(index: &FieldIndex, height: Height) -> Region {
     let (levels, coarsest) = (levels_in_view(index, height), index.values.tiers.len() - 1);
     let shape = |tier: usize| index.grid.shape().map(|count| count.div_ceil(1 << tier));
     let values = |tier| shape(tier).iter().product::<usize>() * codes_per_column(index, &levels);
-    let tier = (0..coarsest).find(|&tier| values(tier) <= FIRST_VALUES).unwrap_or(coarsest);
-    let [across, down] = shape(tier).map(|count| count.div_ceil(BRICK_SIDE));
-    Region { tier, stacks: (0..across * down).map(|n| [n % across, n / across]).collect(), levels }
+    let tier = (0..coarsest)
+        .find(|&tier| values(tier) <= FIRST_VALUES && shape(tier).iter().all(|&side| side < MAX_SIDE))
+        .unwrap_or(coarsest);
+    Region::whole(index, tier, levels)
 }
 
 /// What a view can show.
@@ -93,19 +98,60 @@ pub struct Sight {
     /// Sized in device pixels.
     pub camera: Camera,
     pub height: Height,
-    /// GPU memory for each window.
-    pub window_bytes: usize,
+    /// GPU memory and slices for each window.
+    window_bytes: usize,
+    most_depth: usize,
+    /// Whether to take every column, whatever the screen can show.
+    pub full_resolution: bool,
 }
 
 impl Sight {
+    /// Each of `fields` may need two windows, all in one texture and within `budget` bytes.
+    pub fn new(space: &Space, camera: Camera, height: Height, fields: &[Field], budget: usize) -> Self {
+        let windows = 2 * fields.len().max(1);
+        let most_depth = (MAX_SIDE / windows.next_power_of_two()).min(256);
+        let mut sight =
+            Self { camera, height, window_bytes: budget / windows, most_depth, full_resolution: false };
+        // All slots of that texture have one shape, so unlike windows take more than their sum.
+        for _ in 0..8 {
+            if sight.bytes(space, fields) > budget {
+                sight.window_bytes = sight.window_bytes * 2 / 3;
+                sight.most_depth = (sight.most_depth * 3 / 4).max(64);
+            }
+        }
+        sight
+    }
+
+    pub fn allows(&self, plan: &Plan) -> bool {
+        plan.depth <= self.most_depth
+    }
+
+    fn bytes(&self, space: &Space, fields: &[Field]) -> usize {
+        let (mut slot, mut slots, mut codes) = ([0; 3], 0, 0);
+        for field in fields {
+            let (whole, detail) = self.plan(space, field);
+            for Plan { lattice: Lattice { size: [x, y], .. }, depth, levels, .. } in
+                [whole].into_iter().chain(detail)
+            {
+                (slot, slots) = ([slot[0].max(x), slot[1].max(y), slot[2].max(depth)], slots + 1);
+                codes += x.next_multiple_of(BRICK_SIDE)
+                    * y.next_multiple_of(BRICK_SIDE)
+                    * codes_per_column(&field.index, &levels);
+            }
+        }
+        slot.into_iter().fold(4 * slots, usize::saturating_mul).saturating_add(2 * codes)
+    }
     pub fn first_plan(&self, space: &Space, field: &Field) -> Plan {
-        Plan::whole(space, field, self.height, first_look(&field.index, self.height).tier)
+        Plan::whole(space, field, self, first_look(&field.index, self.height).tier)
     }
 
     /// The whole domain, and a finer part if the screen can show more than that holds.
     pub fn plan(&self, space: &Space, field: &Field) -> (Plan, Option<Plan>) {
-        let at_tier = |tier| Plan::whole(space, field, self.height, tier);
+        let at_tier = |tier| Plan::whole(space, field, self, tier);
         let (finest, first) = (at_tier(0), self.first_plan(space, field));
+        if self.full_resolution {
+            return (finest, None);
+        }
         let room = self.room(&field.index, &finest);
         let fits = |size: [usize; 2]| size[0] <= room[0] && size[1] <= room[1];
 

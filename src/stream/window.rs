@@ -1,12 +1,12 @@
 //! A part of a field whose bricks have all arrived, with the lattice that it is drawn on.
 
-use std::ops::RangeInclusive;
+use std::{cell::OnceCell, ops::RangeInclusive};
 
 use glam::DVec2;
 use skybrick_bricks::{LoadedField, Region, Store};
 use skybrick_field::Grid;
 
-use super::{Field, Lattice, Plan};
+use super::{Field, Lattice, Plan, bends::Bends};
 use crate::{
     error::Wait,
     space::{Rect, Space},
@@ -20,6 +20,7 @@ pub struct Window {
     /// The GPU holds `(value - centre) / half_range`, since a half float has only 11 bits.
     centre: f64,
     half_range: f64,
+    bends: OnceCell<Bends>,
 }
 
 impl PartialEq for Window {
@@ -41,11 +42,19 @@ impl Window {
             LoadedField::load(store, &field.index, Region::around(plan.tier, columns, plan.levels.clone()))?;
 
         let ranges = field.values.scales[plan.levels.clone()].iter().flatten().map(|scale| scale.range());
-        let [low, high] = ranges.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or([0.0; 2]);
-        // A float is most precise near zero, which is where humidity and cloud need it.
-        let centre = if low.max(-high) > (high - low) / 2.0 { (low + high) / 2.0 } else { 0.0 };
+        let [low, high] = ranges.clone().reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or([0.0; 2]);
+        // A float is most precise near zero, which is where whole levels of humidity and cloud lie.
+        let has_tiny_level = ranges.map(|[low, high]| high.max(-low)).any(|size| size < 0.02 * (high - low));
+        let centre = if has_tiny_level { 0.0 } else { (low + high) / 2.0 };
         let half_range = Some((high - centre).max(centre - low)).filter(|&half| half > 0.0).unwrap_or(1.0);
-        Ok(Self { grid_indices: grid_indices(space, &grid, lattice), plan, field, centre, half_range })
+        Ok(Self {
+            grid_indices: grid_indices(space, &grid, lattice),
+            plan,
+            field,
+            centre,
+            half_range,
+            bends: OnceCell::new(),
+        })
     }
 
     pub fn scaled(&self, value: f64) -> f64 {
@@ -54,6 +63,11 @@ impl Window {
 
     pub fn unscaled(&self, scaled: f64) -> f64 {
         scaled * self.half_range + self.centre
+    }
+
+    pub fn bends(&self) -> &Bends {
+        let levels = (self.plan.depth - 1) as f64 / self.level_spacing();
+        self.bends.get_or_init(|| Bends::measure(&self.field, self.plan.upward, levels))
     }
 
     /// Lattice points along x, y and z.

@@ -21,7 +21,7 @@ use crate::{
     camera::Camera,
     error::Wait,
     map::{Frame, Map, Style},
-    picture::Look,
+    picture::{Look, Picture},
     render::{Renderer, Shot, Staged},
     stream::{Library, Sight},
 };
@@ -38,11 +38,14 @@ pub struct Settings {
     pub memory_mb: usize,
     /// Whether to fetch the next times before they are asked for.
     pub prefetch: bool,
+    /// For reference pictures: every column, whatever the screen and the budget.
+    #[serde(skip)]
+    pub full_resolution: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { memory_mb: 512, prefetch: true }
+        Self { memory_mb: 512, prefetch: true, full_resolution: false }
     }
 }
 
@@ -64,6 +67,8 @@ pub struct Viewer {
     renderer: Renderer,
     /// What is on the GPU, with the scene that it came from.
     shown: Option<(Resolved, Scene)>,
+    /// The pictures of the next times, as far as they are ready.
+    ahead: Vec<Picture>,
     /// Data are chosen for the view at rest, not for each step of a drag.
     sight: Option<Sight>,
     /// The map, and whether its outlines have come.
@@ -92,6 +97,7 @@ impl Viewer {
             resolver,
             renderer: Renderer::new(device),
             shown: None,
+            ahead: Vec::new(),
             sight: None,
             map: None,
             labels: Vec::new(),
@@ -164,14 +170,28 @@ impl Viewer {
     pub fn update(&mut self) {
         self.resolver.streamer.begin_round();
         self.notices.clear();
+        let held: Vec<_> = self.pictures().flat_map(Picture::windows).cloned().collect();
         self.shortfall = self.advance().err();
-        let ahead = if self.shortfall.is_none() && self.is_drawn { self.resolve_ahead() } else { Vec::new() };
+        if self.shortfall.is_none() && self.is_drawn && self.drag_scale.is_none() {
+            self.ahead = self.resolve_ahead();
+        } else if self.pictures().take(1).flat_map(Picture::windows).all(|window| held.contains(window)) {
+            // New work for later times would delay this frame, but what is ready stays.
+            self.resolver.streamer.keep(self.ahead.iter().flat_map(Picture::windows));
+        } else {
+            self.ahead.clear();
+        }
         if let Some((shown, _)) = &self.shown {
-            let pictures: Vec<_> =
-                [shown].into_iter().chain(&ahead).map(|resolved| &resolved.picture).collect();
+            let pictures: Vec<_> = [&shown.picture].into_iter().chain(&self.ahead).collect();
             let (ready, waits) =
                 self.renderer.hold(&pictures, 1 + self.times_ahead().len(), self.data_budget());
             (self.is_drawable, self.waits_for_gpu) = (ready > 0, waits);
+        }
+        // The outlines are asked for last, so that they do not delay the first picture.
+        if let Some(space) =
+            self.resolver.space.clone().filter(|_| self.scene.map && (self.is_drawable || self.map.is_some()))
+        {
+            let outlines = self.advance_map(&space);
+            self.shortfall = self.shortfall.take().or(outlines.err());
         }
         self.answer_probes();
         self.resolver.library.end_round(self.settings.memory_mb << 19);
@@ -216,6 +236,11 @@ impl Viewer {
         true
     }
 
+    /// The last frame's layers alone, premultiplied, with the size of the corner that they fill.
+    pub fn layers_texture(&self) -> Option<(&crate::Texture, [usize; 2])> {
+        self.renderer.layers_texture()
+    }
+
     /// The text that belongs over the last frame.
     pub fn labels(&self) -> &[Label] {
         &self.labels
@@ -227,7 +252,7 @@ impl Viewer {
             _ => None,
         };
         let error = self.device().check().err().or(error);
-        let is_settled = self.shortfall.is_none() && self.is_drawn && self.drag_scale.is_none();
+        let is_settled = self.is_loaded() && self.is_drawn && self.drag_scale.is_none();
         let state = match error {
             Some(_) => State::Failed,
             None if is_settled => State::Settled,
@@ -237,11 +262,7 @@ impl Viewer {
         let mut status =
             Status { state, error, notices, pending, gpu_bytes: self.renderer.bytes(), ..Status::default() };
         if let Some((shown, _)) = &self.shown {
-            status.full_resolution = shown
-                .picture
-                .layers
-                .iter()
-                .all(|layer| layer.windows.iter().any(|window| window.plan.tier == 0));
+            status.full_resolution = shown.layers.iter().all(|layer| layer.thinning[0] <= 1);
             (status.time, status.run, status.member) = (Some(shown.time), shown.run, shown.member);
             status.layers.clone_from(&shown.layers);
         }
@@ -328,7 +349,7 @@ impl Viewer {
     fn data_budget(&self) -> usize {
         let [width, height] = self.pixel_size().map(|side| side as usize);
         let budget = self.settings.memory_mb.clamp(32, 2048) << 20;
-        (budget - budget / 12).saturating_sub(8 * width * height).max(budget / 4)
+        (budget - budget / 12).saturating_sub(9 * width * height).max(budget / 4)
     }
 
     fn advance(&mut self) -> Result<(), Wait> {
@@ -344,28 +365,24 @@ impl Viewer {
             self.notices.push(Error::Absent(format!("the dataset has nothing for {wanted}; showing {time}")));
         }
 
-        let mut fields: Vec<_> = self
-            .scene
-            .layers()
-            .iter()
-            .filter(|layer| !layer.hidden)
-            .map(|layer| (&layer.dataset, &layer.variable, layer.member))
-            .collect();
-        fields.sort_unstable();
-        fields.dedup();
-        let window_bytes = self.data_budget() / (2 * fields.len().max(1));
+        let fields = self.resolver.fields_of(&self.scene, time);
         let moving =
             Camera::new(&self.scene.camera, &space, height, DVec2::from(self.pixel_size().map(f64::from)));
         let camera = self.sight.filter(|_| self.drag_scale.is_some()).map_or(moving, |sight| sight.camera);
-        let sight = *self.sight.insert(Sight { camera, height, window_bytes });
+        let mut sight = Sight::new(&space, camera, height, &fields, self.data_budget());
+        sight.full_resolution = self.settings.full_resolution;
+        self.sight = Some(sight);
 
         let resolved = self.resolver.resolve(&self.scene, time, &space, &sight, self.drag_scale.is_some())?;
         let shown = Some((resolved, self.scene.clone()));
         self.is_drawn &= shown == self.shown;
         self.shown = shown;
-        // The outlines are asked for last, so that they do not delay the first picture.
-        let outlines = if self.scene.map { self.advance_map(&space) } else { Ok(()) };
-        self.resolver.streamer.shortfall.clone().map_or(outlines, Err)
+        self.resolver.streamer.shortfall.clone().map_or(Ok(()), Err)
+    }
+
+    /// The one that is shown, then those of the next times.
+    fn pictures(&self) -> impl Iterator<Item = &Picture> {
+        self.shown.iter().map(|(shown, _)| &shown.picture).chain(&self.ahead)
     }
 
     fn advance_map(&mut self, space: &crate::space::Space) -> Result<(), Wait> {
@@ -395,13 +412,12 @@ impl Viewer {
     }
 
     /// The pictures of the next times, as far as they are whole.
-    fn resolve_ahead(&mut self) -> Vec<Resolved> {
+    fn resolve_ahead(&mut self) -> Vec<Picture> {
         let Some((space, sight)) = self.resolver.space.clone().zip(self.sight) else { return Vec::new() };
         let times = self.times_ahead();
         let resolve = |time| {
-            let resolved =
-                self.resolver.resolve(&self.scene, time, &space, &sight, self.drag_scale.is_some()).ok()?;
-            self.resolver.streamer.shortfall.is_none().then_some(resolved)
+            let resolved = self.resolver.resolve(&self.scene, time, &space, &sight, false).ok()?;
+            self.resolver.streamer.shortfall.is_none().then_some(resolved.picture)
         };
         times.into_iter().map_while(resolve).collect()
     }

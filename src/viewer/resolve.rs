@@ -12,11 +12,10 @@ use crate::{
     camera::Camera,
     error::Wait,
     picture::{Drawn, Look, Picture},
-    scene::{Opacity, SliceAxis, defaults},
+    scene::{Opacity, POSITIVE_PRESSURES, SliceAxis, defaults},
     space::{Height, Space},
     statistics::Statistics,
     stream::{Field, Library, Sight, Streamer, first_look},
-    transfer::Transfer,
 };
 
 /// The element's own dataset is the first that the library opens.
@@ -75,7 +74,7 @@ impl Resolver {
             None => defaults::vertical_range(&self.library.end_fields(MAIN_DATASET, variable)?[0].1, axis),
         };
         if axis == VerticalAxis::Pressure && a.min(b) <= 0.0 {
-            return Err(Error::Scene("the pressures in vertical.range must be above 0".into()).into());
+            return Err(Error::Scene(POSITIVE_PRESSURES.into()).into());
         }
         let range =
             *scene.vertical.range.insert(if axis.upward(a) < axis.upward(b) { [a, b] } else { [b, a] });
@@ -147,6 +146,16 @@ impl Resolver {
         self.library.field(dataset, &variable, time, layer.member.unwrap_or(scene.member))
     }
 
+    /// The distinct fields that a scene draws, as far as they are known yet.
+    pub fn fields_of(&mut self, scene: &Scene, time: Time) -> Vec<Field> {
+        let mut fields: Vec<Field> = Vec::new();
+        for layer in scene.layers().iter().filter(|layer| !layer.hidden) {
+            let field = self.field_of(scene, layer, time).ok();
+            fields.extend(field.filter(|field| fields.iter().all(|known| known.id != field.id)));
+        }
+        fields
+    }
+
     pub fn statistics(&mut self, field: &Field, height: Height) -> Result<Rc<Statistics>, Wait> {
         check_axis(field, height)?;
         if let Some((.., known)) =
@@ -188,13 +197,11 @@ impl Resolver {
                         self.look(layer, &field, sight.height)?,
                     );
                     status.range = look.transfer().map(|transfer| transfer.range);
+                    let windows = windows?;
+                    status.thinning = [windows.detail.as_ref().unwrap_or(&windows.whole), &windows.whole]
+                        .map(|window| 1 << window.plan.tier);
                     run = run.or(field.run);
-                    drawn.push(Drawn {
-                        index,
-                        look,
-                        clip: layer.clip.map(|clip| clip.level),
-                        windows: windows?,
-                    });
+                    drawn.push(Drawn { index, look, clip: layer.clip.map(|clip| clip.level), windows });
                 }
                 Ok(())
             };
@@ -228,7 +235,7 @@ impl Resolver {
             (LayerKind::Volume, Some(Opacity::Curve(curve))) => {
                 let ends = Some([curve[0][0], curve[curve.len() - 1][0]]).filter(|[low, high]| low < high);
                 let range = self.range_or_data(layer.range.or(ends), field, height)?;
-                layer.palette.map(|palette| Look::Volume(Transfer { palette, range, curve: curve.clone() }))
+                layer.transfer(range).map(Look::Volume)
             }
             (LayerKind::Slice, _) => {
                 let (axis, at) = layer.axis.zip(layer.at).ok_or_else(incomplete)?;
@@ -239,11 +246,7 @@ impl Resolver {
                     field,
                     if is_level_in_view { Height { range: [at; 2], ..height } } else { height },
                 )?;
-                layer.palette.map(|palette| Look::Slice {
-                    transfer: Transfer { palette, range, curve: vec![[range[0], 0.5]] },
-                    axis,
-                    at,
-                })
+                layer.transfer(range).map(|transfer| Look::Slice { transfer, axis, at })
             }
             _ => None,
         };

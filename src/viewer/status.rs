@@ -42,6 +42,8 @@ pub struct LayerStatus {
     pub units: String,
     /// The values at the ends of its palette.
     pub range: Option<[f64; 2]>,
+    /// It is drawn from every nth row and column: where the camera looks, and far from there.
+    pub thinning: [usize; 2],
     /// Why it is not drawn.
     pub problem: Option<Error>,
 }

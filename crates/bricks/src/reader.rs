@@ -1,6 +1,6 @@
 //! Gathers the bricks of part of a field, and samples them.
 
-use std::{collections::BTreeMap, ops::Range, sync::Arc};
+use std::{collections::BinaryHeap, ops::Range, sync::Arc};
 
 use skybrick_field::{Column, Columns, Grid, Missing, Place, VerticalAxis, sample};
 
@@ -13,7 +13,7 @@ use crate::{
 #[derive(Clone, Debug, PartialEq)]
 pub struct Region {
     pub tier: usize,
-    /// Bricks along x and y, each once.
+    /// Bricks along x and y, each once, row by row.
     pub stacks: Vec<[usize; 2]>,
     pub levels: Range<usize>,
 }
@@ -21,11 +21,18 @@ pub struct Region {
 impl Region {
     /// The region that holds `columns` of the tier's grid.
     pub fn around(tier: usize, columns: impl IntoIterator<Item = Column>, levels: Range<usize>) -> Self {
-        let mut stacks: Vec<_> =
-            columns.into_iter().map(|[i, j]| [i / BRICK_SHAPE[0], j / BRICK_SHAPE[1]]).collect();
-        stacks.sort_unstable();
+        let stacks: BinaryHeap<_> =
+            columns.into_iter().map(|[i, j]| [j / BRICK_SHAPE[1], i / BRICK_SHAPE[0]]).collect();
+        let mut stacks: Vec<_> = stacks.into_sorted_vec().into_iter().map(|[y, x]| [x, y]).collect();
         stacks.dedup();
         Self { tier, stacks, levels }
+    }
+
+    /// All columns of a tier.
+    pub fn whole(field: &FieldIndex, tier: usize, levels: Range<usize>) -> Self {
+        let [nx, ny] = field.grid.shape().map(|count| count.div_ceil(1 << tier));
+        let [across, down, _] = brick_counts([nx, ny, 1]);
+        Self { tier, stacks: (0..across * down).map(|n| [n % across, n / across]).collect(), levels }
     }
 
     /// The levels that a sample between two positions, in Pa or m, can depend on.
@@ -47,8 +54,8 @@ impl Region {
 pub struct LoadedArray {
     /// How many bricks the whole tier has along each axis.
     pub counts: [usize; 3],
-    /// By their place in the tier's list.
-    pub bricks: BTreeMap<usize, (ObjectId, Arc<Brick>)>,
+    /// Each with its place in the tier's list, in that order.
+    pub bricks: Vec<(usize, ObjectId, Arc<Brick>)>,
     pub scales: Vec<Option<Scale>>,
 }
 
@@ -76,11 +83,7 @@ impl LoadedArray {
             let index = (at[2] * counts[1] + at[1]) * counts[0] + at[0];
             let id = list.bricks[index].0;
             let brick = store.get::<Brick>(id)?;
-            if brick.shape == brick_shape(shape, at) {
-                Ok((index, (id, brick)))
-            } else {
-                Err(misfit().into())
-            }
+            if brick.shape == brick_shape(shape, at) { Ok((index, id, brick)) } else { Err(misfit().into()) }
         };
         // Asking for all before looking at any lets them be fetched together.
         let asked: Vec<Result<_, Wait>> =
@@ -96,7 +99,8 @@ impl LoadedArray {
     pub fn at(&self, [i, j]: Column, level: usize) -> f64 {
         let [nx, ny, nz] = BRICK_SHAPE;
         let index = (level / nz * self.counts[1] + j / ny) * self.counts[0] + i / nx;
-        let (Some((_, brick)), Some(scale)) = (self.bricks.get(&index), self.scales[level]) else {
+        let found = self.bricks.binary_search_by_key(&index, |brick| brick.0).map(|at| &self.bricks[at].2);
+        let (Ok(brick), Some(scale)) = (found, self.scales[level]) else {
             return f64::NAN;
         };
         scale.decode(brick.codes[(level % nz * brick.shape[1] + j % ny) * brick.shape[0] + i % nx])

@@ -4,7 +4,11 @@
 //! wished-for paths however it can, hands in the bytes, and asks again. So the browser, the command
 //! and the tests share all reading code, with no async runtime.
 
-use std::{any::Any, collections::BTreeMap, sync::Arc};
+use std::{
+    any::Any,
+    collections::{BinaryHeap, HashMap},
+    sync::Arc,
+};
 
 use crate::{Brick, Error, Kind, ObjectId, Stored};
 
@@ -33,7 +37,7 @@ enum Entry {
 
 #[derive(Default)]
 pub struct Store {
-    entries: BTreeMap<ObjectId, Entry>,
+    entries: HashMap<ObjectId, Entry>,
     /// Counts every `get`.
     clock: u64,
     round_start: u64,
@@ -73,21 +77,27 @@ impl Store {
 
     /// Up to `limit` objects to fetch, in the order they were asked for. Each is handed out once.
     pub fn take_requests(&mut self, limit: usize) -> Vec<(ObjectId, Kind)> {
-        let mut open: Vec<_> = (self.entries.iter_mut())
-            .filter_map(|(id, entry)| match entry {
-                Entry::Wanted { kind, requested, last_use, .. } if !*requested => {
-                    Some((*last_use, *id, *kind, requested))
-                }
-                _ => None,
-            })
-            .collect();
-        open.sort_unstable_by_key(|wish| wish.0);
-        open.truncate(limit);
-        let hand_out = |(_, id, kind, requested): (u64, ObjectId, Kind, &mut bool)| {
-            *requested = true;
-            (id, kind)
-        };
-        open.into_iter().map(hand_out).collect()
+        let mut requests = Vec::new();
+        for (_, id) in
+            self.by_last_use(|entry| matches!(entry, Entry::Wanted { requested: false, .. })).take(limit)
+        {
+            if let Some(Entry::Wanted { kind, requested, .. }) = self.entries.get_mut(&id) {
+                *requested = true;
+                requests.push((id, *kind));
+            }
+        }
+        requests
+    }
+
+    /// The `chosen` entries with the time of their last use, the earliest first. A heap sorts them
+    /// with a tenth of the code of the slice sorts, which the viewer would have to ship.
+    fn by_last_use(&self, chosen: fn(&Entry) -> bool) -> std::vec::IntoIter<(u64, ObjectId)> {
+        let used =
+            self.entries.iter().filter(|(_, entry)| chosen(entry)).filter_map(|(id, entry)| match entry {
+                Entry::Wanted { last_use, .. } | Entry::Present { last_use, .. } => Some((*last_use, *id)),
+                Entry::Failed(_) => None,
+            });
+        used.collect::<BinaryHeap<_>>().into_sorted_vec().into_iter()
     }
 
     /// How many objects are wished for or on their way.
@@ -145,20 +155,16 @@ impl Store {
     }
 
     fn trim_used_before(&mut self, time: u64, budget: usize) {
-        let mut present: Vec<_> = (self.entries.iter())
-            .filter_map(|(id, entry)| match entry {
-                Entry::Present { bytes, last_use, .. } => Some((*last_use, *bytes, *id)),
-                _ => None,
-            })
-            .collect();
-        let mut total: usize = present.iter().map(|(_, bytes, _)| bytes).sum();
-        present.sort_unstable_by_key(|entry| entry.0);
-        for (last_use, bytes, id) in present {
+        let size = |entry: &Entry| if let Entry::Present { bytes, .. } = entry { *bytes } else { 0 };
+        let mut total: usize = self.entries.values().map(size).sum();
+        if total <= budget {
+            return;
+        }
+        for (last_use, id) in self.by_last_use(|entry| matches!(entry, Entry::Present { .. })) {
             if total <= budget || last_use > time {
                 break;
             }
-            total -= bytes;
-            self.entries.remove(&id);
+            total -= self.entries.remove(&id).as_ref().map_or(0, size);
         }
     }
 

@@ -15,6 +15,10 @@ use std::{io, process::ExitCode};
 
 use clap::Parser;
 
+/// The system's allocator hands each level's buffer back to the kernel, and faults it in again.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const EXAMPLES: &str = "Examples:
   skybrick view                                   the built-in demo
   skybrick view forecast.grib2                    a file, or a folder of them

@@ -24,7 +24,12 @@ pub fn add(image: &mut Image, theme: Theme, title: &str, status: &Status, labels
     }
 
     let utc = |time: Time| format!("{} UTC", time.to_string()[..16].replace('T', " "));
-    let mut facts: Vec<String> = status.time.map(|time| format!("Valid {}", utc(time))).into_iter().collect();
+    let mut facts: Vec<String> = status
+        .time
+        .filter(|&time| time != skybrick_bricks::UNDATED)
+        .map(|time| format!("Valid {}", utc(time)))
+        .into_iter()
+        .collect();
     facts.extend(status.run.map(|run| format!("run {}", utc(run))));
     facts.extend((status.member > 0).then(|| format!("member {}", status.member)));
     facts.extend((!status.full_resolution).then(|| "reduced resolution".into()));

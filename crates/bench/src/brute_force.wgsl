@@ -1,0 +1,84 @@
+// The reference picture. It shares the camera, the exact sampler and the lighting with the
+// product, and nothing of its display volumes, skipping, stepping or pre-integration.
+
+const STEPS_PER_CELL = 6.0;
+// llvmpipe ends all loops of a fragment after 65,535 rounds in total, so rays need a budget.
+const MOST_STEPS = 1500.0;
+
+fn field_at(layer: u32, ray: Ray, t: f32) -> vec2f {
+    let world = ray.origin + ray.direction * t;
+    let inside = all(world >= layers.list[layer].low) && all(world <= layers.list[layer].high);
+    return select(MISSING, sample_layer(layer, world), inside);
+}
+
+fn side_of(layer: u32, sample: vec2f) -> f32 {
+    return select(select(-1.0, 1.0, sample.x >= layers.list[layer].level), 0.0, sample.y < 0.0);
+}
+
+// The crossing between two points that differ in side or in being missing; FAR if there is none.
+fn crossing(layer: u32, ray: Ray, span: vec2f, sides: vec2f) -> f32 {
+    var ends = span;
+    var known = sides;
+    for (var n = 0; n < 12; n++) {
+        let t = 0.5 * (ends.x + ends.y);
+        let side = side_of(layer, field_at(layer, ray, t));
+        // Of two changes in one step, keep the one that is a crossing.
+        let end = u32(side != known.x && side * known.y != -1.0);
+        ends[end] = t;
+        known[end] = side;
+    }
+    return select(FAR, 0.5 * (ends.x + ends.y), known.x * known.y == -1.0);
+}
+
+fn trace(ray: Ray, ray_end: f32) -> Traced {
+    var span = vec2f(FAR, 0.0);
+    var step = FAR;
+    for (var i = 0u; i < SURFACES + VOLUMES; i++) {
+        let own = span_in_box(ray, layers.list[i].low, layers.list[i].high);
+        span = select(span, vec2f(min(span.x, own.x), max(span.y, own.y)), own.x < own.y);
+        let w = 2u * i + u32(layers.list[i].detail.x < 1e7);
+        let pace = abs(ray.direction * windows[w].voxel_scale / vec3f(1.0, 1.0, windows[w].level_spacing));
+        step = min(step, 1.0 / (STEPS_PER_CELL * max(pace.x, max(pace.y, pace.z))));
+    }
+    span.y = min(span.y, ray_end);
+    let count = min(ceil((span.y - span.x) / step), MOST_STEPS);
+    step = (span.y - span.x) / count;
+
+    var color = vec4f(0.0);
+    var sides: array<f32, max(SURFACES, 1u)>;
+    for (var n = 0.0; n <= count && span.x < span.y && color.a < 0.9995; n += 1.0) {
+        let t = span.x + n * step;
+        var hits: array<f32, max(SURFACES, 1u)>;
+        for (var i = 0u; i < SURFACES; i++) {
+            let side = side_of(i, field_at(i, ray, t));
+            hits[i] = FAR;
+            if side != sides[i] && n > 0.0 {
+                hits[i] = crossing(i, ray, vec2f(t - step, t), vec2f(sides[i], side));
+            }
+            sides[i] = side;
+        }
+        for (var turn = 0u; turn < SURFACES; turn++) {
+            var first = 0u;
+            for (var i = 1u; i < SURFACES; i++) {
+                first = select(first, i, hits[i] < hits[first]);
+            }
+            if hits[first] < FAR {
+                let world = ray.origin + ray.direction * hits[first];
+                let lattice = lattice_of_window(window_at(first, world));
+                var point = world * lattice.scale + lattice.offset;
+                point.x -= select(0.0, lattice.extent.x * floor(point.x / lattice.extent.x), lattice.wraps);
+                let gradient = slope_at(lattice, point, layers.list[first].level).gradient;
+                color += (1.0 - color.a) * shade(layers.list[first].color, gradient, ray.direction);
+                hits[first] = FAR;
+            }
+        }
+        var medium = vec4f(0.0);
+        for (var i = SURFACES; i < SURFACES + VOLUMES && n < count; i++) {
+            let sample = field_at(i, ray, t + 0.5 * step);
+            medium += medium_between(table_of(i), sample.x, sample.x) * f32(sample.y >= 0.0);
+        }
+        let alpha = 1.0 - exp(-medium.a * step * layers.air_per_length);
+        color += (1.0 - color.a) * alpha * medium / max(medium.a, 1e-20);
+    }
+    return Traced(color, -1, 0.0);
+}

@@ -1,0 +1,70 @@
+//! The scenes that are timed: isosurface and volume, sparse and dense, overview and close-up.
+
+use serde_json::json;
+use skybrick_viewer::{Histogram, Scene};
+
+use crate::Result;
+
+/// The shares of the air in view that lie below the thresholds.
+const THRESHOLDS: [(&str, f64); 2] = [("sparse", 0.95), ("dense", 0.5)];
+/// Distances as shares of the one at which the whole domain is in the frame, and pitches.
+const VIEWS: [(&str, f64, f64); 2] = [("overview", 0.62, 45.0), ("close-up", 0.2, 45.0)];
+
+pub struct Case {
+    pub name: String,
+    pub scene: Scene,
+    /// The same with another threshold.
+    pub changed: Scene,
+}
+
+fn quantile(Histogram { range: [low, high], counts }: &Histogram, share: f64) -> f64 {
+    let mut left = share * f64::from(counts.iter().sum::<u32>());
+    let filled = counts.iter().map(|&count| {
+        let part = (left / f64::from(count).max(1e-9)).clamp(0.0, 1.0);
+        left -= f64::from(count);
+        part
+    });
+    low + (high - low) * filled.sum::<f64>() / counts.len() as f64
+}
+
+/// `first_view` is a dataset's default scene. Close-ups look at `core`, where the field is strongest.
+pub fn cases(dataset: &str, first_view: &Scene, histogram: &Histogram, core: [f64; 2]) -> Result<Vec<Case>> {
+    let variable = &first_view.layers()[0].variable;
+    let mut cases = Vec::new();
+    for (view, nearness, pitch) in VIEWS {
+        let mut camera = first_view.camera;
+        (camera.distance_km, camera.pitch) = (camera.distance_km.map(|km| km * nearness), Some(pitch));
+        let mut vertical = first_view.vertical;
+        if view == "close-up" {
+            [camera.lon, camera.lat] = core.map(Some);
+            // As a user would, so that the camera is not inside the jet.
+            vertical.exaggeration = vertical.exaggeration.map(|times| times / 2.0);
+        }
+        for (kind, (threshold, share)) in ["isosurface", "volume"]
+            .into_iter()
+            .flat_map(|kind| THRESHOLDS.map(|threshold| (kind, threshold)))
+        {
+            let scene = |share: f64| {
+                let (value, top) = (quantile(histogram, share), quantile(histogram, 0.999));
+                let layer = match kind {
+                    "isosurface" => {
+                        json!({ "type": kind, "variable": variable, "value": value, "color": "#e69632" })
+                    }
+                    _ => {
+                        json!({ "type": kind, "variable": variable, "palette": "viridis", "opacity": [[value, 0], [top, 0.6]] })
+                    }
+                };
+                Scene::from_json(
+                    &json!({ "map": false, "vertical": vertical, "camera": camera, "layers": [layer] })
+                        .to_string(),
+                )
+            };
+            cases.push(Case {
+                name: format!("{dataset} {kind} {threshold} {view}"),
+                scene: scene(share)?,
+                changed: scene(share - 0.01)?,
+            });
+        }
+    }
+    Ok(cases)
+}

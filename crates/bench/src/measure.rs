@@ -1,0 +1,204 @@
+//! Times one dataset's cases against the classic method, and compares their pictures.
+
+use std::{fs, path::Path, sync::Arc, time::Instant};
+
+use skybrick_bench::{PictureError, brute_force, classic, counting_reads};
+use skybrick_bricks::{FieldIndex, LoadedField, Region, Store, VariableIndex};
+use skybrick_field::{Columns, Levels};
+use skybrick_viewer::{Device, Offscreen, Scene, Screen, Settings, Theme, Tracer};
+
+use crate::{
+    Result,
+    case::{Case, cases},
+    report,
+};
+
+const SIZE: [f64; 2] = [960.0, 600.0];
+/// Errors are taken at every fifth pixel of each fifth row, since brute force is slow.
+const ERROR_SCALE: f64 = 0.2;
+
+pub struct Bench<'a> {
+    folder: &'a Path,
+    device: &'a Device,
+    frames: usize,
+    viewer: Offscreen,
+    /// Holds the full-resolution data.
+    reference: Offscreen,
+    store: Store,
+}
+
+fn median(mut numbers: Vec<f64>) -> f64 {
+    numbers.sort_by(f64::total_cmp);
+    numbers[numbers.len() / 2]
+}
+
+fn milliseconds(work: impl FnOnce() -> Result<()>) -> Result<f64> {
+    let start = Instant::now();
+    work().map(|()| start.elapsed().as_secs_f64() * 1e3)
+}
+
+impl<'a> Bench<'a> {
+    pub fn open(device: &'a Device, folder: &'a Path, quick: bool) -> Result<Self> {
+        let open = |settings| {
+            let screen = Screen { size: SIZE, pixel_ratio: 1.0, theme: Theme::Light };
+            Offscreen::new(device.clone(), &folder.to_string_lossy(), screen, settings, |request| {
+                fs::read(&request.url)
+            })
+        };
+        let everything = Settings { memory_mb: 1 << 14, prefetch: false, full_resolution: true };
+        let (viewer, reference) = (open(Settings::default()), open(everything));
+        Ok(Self {
+            folder,
+            device,
+            frames: if quick { 3 } else { 7 },
+            viewer,
+            reference,
+            store: Store::default(),
+        })
+    }
+
+    pub fn cases(&mut self) -> Result<Vec<Case>> {
+        self.viewer.show(Scene { map: false, ..Scene::default() })?;
+        let histogram = self.viewer.viewer.histogram(0).ok_or("the dataset's first view is empty")?;
+        let scene = self.viewer.viewer.scene().clone();
+        let field = self.load(&scene, self.viewer.viewer.status().layers[0].thinning[0])?;
+        let in_view = Region::levels_between(
+            &field.index,
+            scene.vertical.range.unwrap_or_default().map(|hpa| hpa * 100.0),
+        );
+        // The outer quarters are left out, so that the data fill a close-up.
+        let [nx, ny] = field.grid.shape();
+        let columns = (ny / 4..ny - ny / 4).flat_map(|j| (nx / 4..nx - nx / 4).map(move |i| [i, j]));
+        let strength =
+            |column| in_view.clone().map(|level| field.value(column, level)).fold(f64::MIN, f64::max);
+        let core = columns
+            .map(|column| (strength(column), column))
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+            .ok_or("the grid is empty")?
+            .1;
+        cases(
+            &self.folder.file_name().unwrap_or_default().to_string_lossy(),
+            &scene,
+            &histogram,
+            field.grid.lon_lat(core),
+        )
+    }
+
+    pub fn measure(&mut self, case: &Case) -> Result<()> {
+        self.viewer.show(case.scene.clone())?;
+        self.viewer.rest();
+        let (scene, layer) =
+            (self.viewer.viewer.scene().clone(), self.viewer.viewer.status().layers.remove(0));
+        let field = self.load(&scene, layer.thinning[0])?;
+        let mut baseline =
+            Some(classic(self.device, &field, &layer, scene.vertical.range.unwrap_or_default()));
+
+        let (mut our_times, mut classic_times) = (Vec::new(), Vec::new());
+        self.viewer.viewer.set_drag_scale(Some(1.0));
+        // The first frame compiles the shaders, and is not counted.
+        for frame in 0..=self.frames {
+            let mut moved = scene.clone();
+            moved.camera.heading = Some(2.0 * frame as f64 - self.frames as f64);
+            our_times.push(milliseconds(|| self.frame(&moved, &mut None))?);
+            classic_times.push(milliseconds(|| self.frame(&moved, &mut baseline))?);
+        }
+        let (ours, theirs) = (median(our_times.split_off(1)), median(classic_times.split_off(1)));
+        let levels = match field.index.levels {
+            Levels::Hybrid { .. } => "hybrid",
+            Levels::AuxiliaryPressure { .. } => "aux",
+            _ => "pressure",
+        };
+        report(&format!("vs_classic_{levels}"), &case.name, theirs / ours);
+        report("frame_ms", &case.name, ours);
+        report("classic_frame_ms", &case.name, theirs);
+        report("thinning", &case.name, layer.thinning[0] as f64);
+        report("gpu_mb", &case.name, self.viewer.viewer.status().gpu_bytes as f64 / f64::from(1 << 20));
+
+        self.compare_pictures(case, &mut baseline)?;
+        self.viewer.viewer.set_drag_scale(None);
+        let changes = [&case.changed, &case.scene, &case.changed]
+            .map(|scene| milliseconds(|| Ok(self.viewer.show(scene.clone())?)));
+        report(
+            "isovalue_change_frames",
+            &case.name,
+            median(changes.into_iter().collect::<Result<_>>()?) / theirs,
+        );
+        if let Some(&next) = self.viewer.viewer.manifest().iter().flat_map(|manifest| &manifest.times).nth(1)
+        {
+            self.viewer.rest();
+            let step =
+                milliseconds(|| Ok(self.viewer.show(Scene { time: Some(next), ..case.changed.clone() })?))?;
+            report("time_step_frames", &case.name, step / theirs);
+        }
+        Ok(())
+    }
+
+    fn compare_pictures(&mut self, case: &Case, baseline: &mut Option<Tracer>) -> Result<()> {
+        self.viewer.viewer.set_drag_scale(Some(1.0));
+        self.frame(&case.scene, &mut None)?;
+        let ours = self.viewer.layers_image()?;
+        self.frame(&case.scene, baseline)?;
+        let theirs = self.viewer.layers_image()?;
+        let mut counts = Vec::new();
+        for exact in [false, true] {
+            self.frame(&case.scene, &mut Some(counting_reads(exact)))?;
+            counts.extend(self.viewer.layers_image()?.pixels);
+        }
+        let total = |at: usize| {
+            counts.iter().map(|pixel| f64::from(u16::from_le_bytes([pixel[at], pixel[at + 1]]))).sum::<f64>()
+        };
+        let (pixels, exact) =
+            (ours.pixels.len(), counts[ours.pixels.len()..].iter().filter(|pixel| **pixel != [0; 4]).count());
+        report("reads_per_sample", &case.name, total(0) / total(2));
+        report("reads_per_pixel", &case.name, total(0) / pixels as f64);
+        report("exact_pixels_percent", &case.name, 100.0 * exact as f64 / pixels as f64);
+
+        self.reference.show(case.scene.clone())?;
+        self.reference.viewer.set_tracer(Some(brute_force()));
+        self.reference.viewer.set_drag_scale(Some(ERROR_SCALE));
+        self.reference.redraw();
+        let reference = self.reference.layers_image()?;
+        self.reference.viewer.set_drag_scale(None);
+        self.reference.viewer.set_tracer(None);
+        let [ours, theirs] =
+            [ours, theirs].map(|image| PictureError::between(&every_fifth(&image), &reference));
+        report("picture_error_ratio", &case.name, ours.over(theirs));
+        for (side, error) in [("", ours), ("classic_", theirs)] {
+            report(&format!("{side}error_mean"), &case.name, error.mean);
+            report(&format!("{side}error_p99"), &case.name, error.percentile_99);
+        }
+        report("pixels_covered", &case.name, ours.covered);
+        Ok(())
+    }
+
+    /// Draws one frame, with `tracer` if there is one, and waits for the GPU.
+    fn frame(&mut self, scene: &Scene, tracer: &mut Option<Tracer>) -> Result<()> {
+        self.viewer.viewer.set_tracer(tracer.take());
+        self.viewer.viewer.set_scene(scene.clone());
+        self.viewer.viewer.update();
+        self.viewer.redraw();
+        *tracer = self.viewer.viewer.set_tracer(None);
+        Ok(self.device.check()?)
+    }
+
+    /// All of the field of a scene's first layer, at every `thinning`th column.
+    fn load(&mut self, scene: &Scene, thinning: usize) -> Result<LoadedField> {
+        let manifest = self.viewer.viewer.manifest().ok_or("there is no dataset")?;
+        let variable = manifest.variable(scene.layers()[0].variable.as_deref().unwrap_or_default())?;
+        let load = |store: &mut Store| {
+            let first = store.get::<VariableIndex>(variable.index)?.fields[0].field;
+            let index: Arc<FieldIndex> = store.get(first)?;
+            let region = Region::whole(&index, thinning.ilog2() as usize, 0..index.levels.count());
+            LoadedField::load(store, &index, region)
+        };
+        Ok(self.store.resolve(|path| fs::read(self.folder.join(path)), load)?)
+    }
+}
+
+/// The pixels whose rays a picture at a fifth of the size has too.
+fn every_fifth(image: &skybrick_viewer::Image) -> skybrick_viewer::Image {
+    let size @ [width, height] = image.size.map(|side| side / 5);
+    let pixels = (0..width * height)
+        .map(|n| image.pixels[(5 * (n / width) + 2) * image.size[0] + 5 * (n % width) + 2]);
+    skybrick_viewer::Image { size, pixels: pixels.collect() }
+}

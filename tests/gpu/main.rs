@@ -1,0 +1,8 @@
+//! Tests that draw, on a native device with default limits and no optional feature.
+
+mod compositing;
+mod fields;
+mod pictures;
+mod sampler;
+mod streaming;
+mod support;

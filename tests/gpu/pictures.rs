@@ -1,0 +1,118 @@
+//! The product's picture against brute force: the exact sampler, a tiny step, no skipping.
+
+use serde_json::{Value, json};
+use skybrick_bench::{PictureError, brute_force};
+use skybrick_viewer::{Offscreen, Settings};
+
+use crate::{
+    fields::{global, hybrid_levels, jet, lambert, on_each_level_type, reduced, regional, without_holes},
+    support::{Field, Files, scene},
+};
+
+const SIZE: [f64; 2] = [112.0, 80.0];
+
+/// In a picture this small, one pixel on an outline that goes the other way adds 0.05 to the mean.
+fn assert_alike(viewer: &mut Offscreen, wanted: Value, case: &str) {
+    viewer.show(scene(wanted)).unwrap();
+    let fast = viewer.layers_image().unwrap();
+    viewer.viewer.set_tracer(Some(brute_force()));
+    viewer.redraw();
+    let reference = viewer.layers_image().unwrap();
+    viewer.viewer.set_tracer(None);
+    let error = PictureError::between(&fast, &reference);
+    println!("{case}: {error:.2?}");
+    assert!(error.covered > 0.1 && error.mean < 1.0 && error.percentile_99 < 12.0, "{case}: {error:?}");
+}
+
+fn surface(value: f64, color: &str, opacity: f64) -> Value {
+    json!({ "type": "isosurface", "variable": "jet", "value": value, "color": color, "opacity": opacity })
+}
+
+fn volume(palette: &str, opacity: Value) -> Value {
+    json!({ "type": "volume", "variable": "jet", "palette": palette, "opacity": opacity })
+}
+
+fn view([lon, lat, level, distance_km, heading, pitch]: [f64; 6], layers: &[Value]) -> Value {
+    let camera = json!({ "lon": lon, "lat": lat, "level": level, "distance_km": distance_km, "heading": heading, "pitch": pitch });
+    json!({ "camera": camera, "vertical": { "range": [1050, 100], "exaggeration": 70 }, "layers": layers })
+}
+
+fn compare_layers(files: &Files, camera: [f64; 6], case: &str) {
+    let mut viewer = files.viewer(SIZE, Settings { full_resolution: true, ..Settings::default() });
+    assert_alike(&mut viewer, view(camera, &[surface(42.0, "#e69632", 1.0)]), &format!("{case}, isosurface"));
+    assert_alike(
+        &mut viewer,
+        view(camera, &[volume("viridis", json!([[25, 0], [65, 0.3]]))]),
+        &format!("{case}, volume"),
+    );
+}
+
+fn compare_level_types(grid: &skybrick_field::Grid, camera: [f64; 6]) {
+    for (name, field) in on_each_level_type(grid, jet) {
+        compare_layers(&Files::dataset(&[("jet", &[field])]), camera, name);
+    }
+}
+
+#[test]
+fn from_afar() {
+    compare_level_types(&regional(41, 31), [180.0, 35.0, 400.0, 6500.0, 20.0, 40.0]);
+}
+
+#[test]
+fn at_the_seam() {
+    compare_level_types(&global(144), [180.0, 35.0, 400.0, 5000.0, 15.0, 45.0]);
+}
+
+#[test]
+fn at_the_ground() {
+    compare_level_types(&regional(41, 31), [183.0, 31.0, 750.0, 1500.0, 30.0, 12.0]);
+}
+
+#[test]
+fn beside_missing_data() {
+    compare_level_types(&regional(41, 31), [171.0, 35.0, 400.0, 2400.0, 70.0, 25.0]);
+}
+
+#[test]
+fn from_inside_a_cell_or_two() {
+    compare_level_types(&regional(41, 31), [184.0, 30.0, 600.0, 250.0, 10.0, 30.0]);
+}
+
+#[test]
+fn on_grids_that_the_lattice_does_not_follow() {
+    let camera = [180.0, 35.0, 400.0, 6000.0, 20.0, 40.0];
+    let [_, (_, field), _] = on_each_level_type(&reduced(), jet);
+    compare_layers(&Files::dataset(&[("jet", &[field])]), camera, "reduced");
+    let ([_, (_, field), _], plane) =
+        (on_each_level_type(&lambert(), jet), without_holes(regional(41, 31), jet));
+    compare_layers(&Files::dataset(&[("plane", &[plane]), ("jet", &[field])]), camera, "foreign");
+}
+
+#[test]
+fn with_every_kind_of_layer_at_once() {
+    let [_, (_, field), _] = on_each_level_type(&regional(41, 31), jet);
+    let mut viewer = Files::dataset(&[("jet", &[field])]).viewer(SIZE, Settings::default());
+    let layers = [
+        surface(25.0, "#3c8cdc", 0.3),
+        volume("greens", json!([[10, 0], [20, 0.08], [30, 0]])),
+        json!({ "type": "slice", "variable": "jet", "axis": "lon", "at": -170 }),
+        surface(58.0, "#e69632", 1.0),
+        volume("reds", json!([[22, 0], [60, 0.15]])),
+        surface(45.0, "#a050c8", 0.5),
+    ];
+    assert_alike(&mut viewer, view([180.0, 35.0, 400.0, 6000.0, 50.0, 30.0], &layers), "six layers");
+}
+
+/// The lowest levels are far closer together than the display volume's slices.
+#[test]
+fn a_layer_thinner_than_a_voxel_is_not_lost() {
+    let values = |_, _, hpa: f64| if (1011.0..1015.5).contains(&hpa) { 60.0 } else { 10.0 };
+    let field =
+        Field { grid: regional(21, 16), levels: hybrid_levels(120), surface: Some(|_, _| 1020.0), values };
+    let mut viewer = Files::dataset(&[("jet", &[field])]).viewer(SIZE, Settings::default());
+    viewer
+        .show(scene(view([180.0, 35.0, 1000.0, 3000.0, 0.0, 70.0], &[surface(50.0, "#e69632", 1.0)])))
+        .unwrap();
+    let drawn = viewer.layers_image().unwrap().pixels;
+    assert_eq!(drawn.iter().filter(|pixel| pixel[3] == 255).count(), drawn.len());
+}

@@ -1,0 +1,159 @@
+//! What is fetched and kept, and what happens when data or the device are not there.
+
+use serde_json::{Value, json};
+use skybrick_field::Levels;
+use skybrick_viewer::{Offscreen, Settings, State};
+
+use crate::{
+    fields::{global, jet, pressure_levels, regional},
+    support::{Field, Files, Formula, TIMES, device, scene},
+};
+
+const SIZE: [f64; 2] = [160.0, 100.0];
+
+fn field(grid: skybrick_field::Grid, values: Formula) -> Field {
+    Field { grid, levels: pressure_levels(), surface: None, values }
+}
+
+fn bricks_fetched(files: &Files) -> usize {
+    std::mem::take(&mut *files.fetched.lock().unwrap()).iter().filter(|path| path.ends_with(".bin")).count()
+}
+
+fn looking_at(lon: f64, distance_km: f64) -> Value {
+    let camera = json!({ "lon": lon, "lat": 10, "distance_km": distance_km, "heading": 0, "pitch": 60 });
+    json!({ "camera": camera, "vertical": { "exaggeration": 10 }, "layers": [{ "type": "isosurface", "value": 8 }] })
+}
+
+fn assert_picks_agree_with_probes(viewer: &mut Offscreen, value: f64) {
+    for x in [20.0, 70.0, 90.0, 140.0] {
+        let place = viewer.pick([x, 50.0]).unwrap().place;
+        let exact = viewer.probe("z", place).unwrap().unwrap();
+        assert!((exact - value).abs() < 0.01, "{exact} at {place:?}");
+    }
+}
+
+/// The grid is wider than a 3-D texture may be, and changes from each column to the next.
+#[test]
+fn zooming_in_reaches_full_resolution_within_the_budget() {
+    let values =
+        |lon: f64, lat: f64, hpa: f64| 7.0 * (1000.0 / hpa).ln() + (17.0 * lon).sin() * (13.0 * lat).cos();
+    let levels = Levels::Pressure { pa: vec![1e5, 4e4, 1e4] };
+    let files = Files::dataset(&[("z", &[Field { levels, ..field(global(2200), values) }])]);
+    let stored = files.contents.lock().unwrap().len();
+    let mut viewer = files.viewer(SIZE, Settings { memory_mb: 48, ..Settings::default() });
+
+    viewer.show(scene(looking_at(0.0, 60_000.0))).unwrap();
+    assert!(!viewer.viewer.status().full_resolution && bricks_fetched(&files) < stored / 20);
+    for lon in [30.0, 180.0, -179.0] {
+        viewer.show(scene(looking_at(lon, 1200.0))).unwrap();
+        let status = viewer.viewer.status();
+        assert!(status.full_resolution && status.gpu_bytes <= 48 << 20, "{status:?}");
+        assert!(bricks_fetched(&files) < stored / 10);
+        assert_picks_agree_with_probes(&mut viewer, 8.0);
+    }
+}
+
+#[test]
+fn the_next_times_are_ready_before_they_are_asked_for() {
+    let at = |values| field(regional(21, 16), values);
+    let fields = [
+        at(|lon, _, hpa| hpa + lon.sin()),
+        at(|_, lat, hpa| hpa + 100.0 + lat.sin()),
+        at(|_, _, hpa| hpa + 200.0),
+    ];
+    let files = Files::dataset(&[("z", &fields)]);
+    let mut viewer = files.viewer(SIZE, Settings::default());
+    for (n, time) in TIMES.into_iter().enumerate() {
+        viewer.show(scene(json!({ "time": time, "layers": [{ "type": "slice", "at": 500 }] }))).unwrap();
+        assert_eq!(bricks_fetched(&files) == 0, n > 0);
+        assert_eq!(viewer.viewer.status().time, time.parse().ok());
+        assert!((viewer.pick([80.0, 50.0]).unwrap().value - (500.0 + 100.0 * n as f64)).abs() < 1.1);
+        viewer.rest();
+        bricks_fetched(&files);
+    }
+}
+
+#[test]
+fn a_picture_keeps_its_label_until_the_next_one_has_come() {
+    let at = |values| field(regional(21, 16), values);
+    let files = Files::dataset(&[("z", &[at(jet), at(|_, _, hpa| hpa), at(jet)])]);
+    let mut viewer = files.viewer(SIZE, Settings { prefetch: false, ..Settings::default() });
+    viewer.show(scene(json!({}))).unwrap();
+    let mut later = viewer.viewer.scene().clone();
+    later.time = TIMES[1].parse().ok();
+    viewer.viewer.set_scene(later);
+    viewer.viewer.update();
+    let status = viewer.viewer.status();
+    assert_eq!((status.state, status.time), (State::Loading, TIMES[0].parse().ok()));
+
+    // Going back makes the request needless.
+    let requests = viewer.viewer.library().take_requests(8);
+    viewer.viewer.set_scene(scene(json!({ "time": TIMES[0] })));
+    viewer.viewer.update();
+    assert_eq!(viewer.viewer.library().take_cancelled(), [requests[0].url.clone()]);
+}
+
+#[test]
+fn a_damaged_brick_is_named_and_can_be_fetched_again() {
+    let files = Files::dataset(&[("z", &[field(regional(21, 16), jet)])]);
+    let flip = || {
+        let mut contents = files.contents.lock().unwrap();
+        let (path, bytes) = contents.iter_mut().find(|(path, _)| path.ends_with(".bin")).unwrap();
+        bytes[20] ^= 1;
+        path.clone()
+    };
+    let (path, mut viewer) = (flip(), files.viewer(SIZE, Settings::default()));
+    let error = viewer.show(scene(json!({}))).unwrap_err();
+    assert_eq!(
+        (error.code(), error.to_string()),
+        ("damaged_data", format!("{path} is damaged: its checksum is wrong"))
+    );
+    flip();
+    viewer.viewer.library().retry();
+    viewer.show(scene(json!({}))).unwrap();
+}
+
+#[test]
+fn a_layer_without_data_says_so_and_the_others_are_drawn() {
+    let files = Files::dataset(&[("z", &[field(regional(21, 16), jet)])]);
+    let mut viewer = files.viewer(SIZE, Settings::default());
+    viewer
+        .show(scene(json!({ "layers": [{ "variable": "nothing" }, { "type": "slice" }, { "member": 3 }] })))
+        .unwrap();
+    let problems: Vec<_> = viewer
+        .viewer
+        .status()
+        .layers
+        .iter()
+        .map(|layer| layer.problem.as_ref().map(|error| error.code()))
+        .collect();
+    assert_eq!(problems, [Some("unknown_variable"), None, Some("absent")]);
+    assert_eq!(viewer.pick([80.0, 50.0]).unwrap().layer, 1);
+}
+
+#[test]
+fn the_picture_comes_back_on_another_device_without_fetching() {
+    let files = Files::dataset(&[("z", &[field(regional(21, 16), jet)])]);
+    let mut viewer = files.viewer(SIZE, Settings::default());
+    viewer.show(scene(json!({}))).unwrap();
+    let (before, shown) = (viewer.image().unwrap(), viewer.viewer.scene().clone());
+    bricks_fetched(&files);
+    viewer.set_device(device());
+    viewer.show(shown).unwrap();
+    assert!(viewer.image().unwrap() == before && bricks_fetched(&files) == 0);
+}
+
+/// Mesospheric winds are the strongest, and would otherwise set the thresholds.
+#[test]
+fn the_first_view_ends_at_100_hpa_and_ignores_what_is_above() {
+    let values = |lon, lat, hpa: f64| if hpa < 60.0 { 140.0 } else { jet(lon, lat, hpa) };
+    let levels = Levels::Pressure {
+        pa: [1000, 850, 700, 500, 400, 300, 200, 100, 50, 10, 1].map(|hpa| f64::from(hpa) * 100.0).into(),
+    };
+    let mut viewer = Files::dataset(&[("z", &[Field { levels, ..field(regional(41, 31), values) }])])
+        .viewer(SIZE, Settings::default());
+    viewer.show(scene(json!({}))).unwrap();
+    assert_eq!(viewer.viewer.scene().vertical.range, Some([1000.0, 100.0]));
+    assert!(viewer.viewer.scene().layers().iter().all(|layer| (40.0..74.0).contains(&layer.value.unwrap())));
+    assert!((70.0..=80.0).contains(&viewer.viewer.histogram(0).unwrap().range[1]));
+}

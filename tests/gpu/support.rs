@@ -1,0 +1,130 @@
+//! Datasets in memory, and viewers of them.
+
+use std::{
+    collections::BTreeMap,
+    io,
+    sync::{Arc, Mutex},
+};
+
+use serde_json::{Value, json};
+use skybrick_bricks::{ArrayWriter, FieldIndex, MANIFEST_PATH, Precision, Sink};
+use skybrick_field::{Grid, Levels, Plane};
+use skybrick_viewer::{Device, Offscreen, Scene, Screen, Settings, Theme};
+
+pub const TIMES: [&str; 3] = ["2020-01-01T00:00:00Z", "2020-01-01T06:00:00Z", "2020-01-01T12:00:00Z"];
+
+/// Of longitude, latitude and pressure in hPa; NaN is missing.
+pub type Formula = fn(f64, f64, f64) -> f64;
+
+#[derive(Clone)]
+pub struct Field {
+    pub grid: Grid,
+    pub levels: Levels,
+    /// In hPa, of longitude and latitude. On pressure levels it is the ground.
+    pub surface: Option<fn(f64, f64) -> f64>,
+    pub values: Formula,
+}
+
+#[derive(Clone, Default)]
+pub struct Files {
+    pub contents: Arc<Mutex<BTreeMap<String, Vec<u8>>>>,
+    /// Every path that was asked for, in order.
+    pub fetched: Arc<Mutex<Vec<String>>>,
+}
+
+impl Sink for Files {
+    fn write(&self, path: &str, bytes: &[u8]) -> io::Result<()> {
+        self.contents.lock().unwrap().insert(path.into(), bytes.into());
+        Ok(())
+    }
+}
+
+impl Field {
+    fn pressure_pa(&self, lon: f64, lat: f64, level: usize) -> f64 {
+        let surface = 100.0 * self.surface.map_or(1000.0, |surface| surface(lon, lat));
+        let [a, b] = self.levels.coefficients(level);
+        match self.levels {
+            Levels::AuxiliaryPressure { count } => {
+                let eta = 0.995 * (1.0 - level as f64 / count as f64).powf(1.3);
+                6000.0
+                    + eta * (surface - 6000.0) * (1.0 + 0.01 * (1.0 - eta) * (18.0 * lon).to_radians().sin())
+            }
+            _ => a + b * surface,
+        }
+    }
+
+    fn write(&self, files: &Files) -> FieldIndex {
+        let [nx, ny] = self.grid.shape();
+        let array = |count: usize, precision, at: &dyn Fn(f64, f64, usize) -> f64| {
+            let plane = |level| {
+                let point = |n: usize| {
+                    let [lon, lat] = self.grid.lon_lat([n % nx, n / nx]);
+                    if n % nx < self.grid.row_length(n / nx) { at(lon, lat, level) as f32 } else { f32::NAN }
+                };
+                Plane::from((0..nx * ny).map(point).collect::<Vec<_>>())
+            };
+            let mut writer = ArrayWriter::new(files, &self.grid, precision);
+            writer.push(&(0..count).map(plane).collect::<Vec<_>>()).unwrap();
+            writer.finish().unwrap()
+        };
+        let surface = || {
+            self.surface
+                .map(|surface| array(1, Precision::Coordinate, &|lon, lat, _| 100.0 * surface(lon, lat)))
+        };
+        let count = self.levels.count();
+        let (coordinate, ground) = match self.levels {
+            Levels::Hybrid { .. } => (surface(), None),
+            Levels::AuxiliaryPressure { .. } => (
+                Some(array(count, Precision::Coordinate, &|lon, lat, level| {
+                    self.pressure_pa(lon, lat, level)
+                })),
+                None,
+            ),
+            _ => (None, surface()),
+        };
+        let values = array(count, Precision::Values, &|lon, lat, level| {
+            (self.values)(lon, lat, self.pressure_pa(lon, lat, level) / 100.0)
+        });
+        FieldIndex { grid: self.grid.clone(), levels: self.levels.clone(), values, coordinate, ground }
+    }
+}
+
+impl Files {
+    /// Each variable has a field for each of the first [`TIMES`]. The first gives the scene its plane.
+    pub fn dataset(variables: &[(&str, &[Field])]) -> Self {
+        let files = Self::default();
+        let variable = |(name, fields): &(&str, &[Field])| {
+            let entry = |(field, time): (&Field, &str)| json!({ "time": time, "member": 0, "field": files.put_json(&field.write(&files)).unwrap() });
+            let index = files
+                .put_json(&json!({ "fields": fields.iter().zip(TIMES).map(entry).collect::<Vec<_>>() }))
+                .unwrap();
+            json!({ "name": name, "long_name": name, "units": "1", "axis": "pressure", "index": index })
+        };
+        let times = &TIMES[..variables.iter().map(|(_, fields)| fields.len()).max().unwrap()];
+        let variables: Vec<Value> = variables.iter().map(variable).collect();
+        let manifest =
+            json!({ "skybrick": 1, "title": "Test", "times": times, "members": [0], "variables": variables });
+        files.write(MANIFEST_PATH, manifest.to_string().as_bytes()).unwrap();
+        files
+    }
+
+    pub fn viewer(&self, size: [f64; 2], settings: Settings) -> Offscreen {
+        let files = self.clone();
+        let screen = Screen { size, pixel_ratio: 1.0, theme: Theme::Light };
+        Offscreen::new(device(), "data", screen, settings, move |request| {
+            let path = request.url.trim_start_matches("data/");
+            files.fetched.lock().unwrap().push(path.into());
+            files.contents.lock().unwrap().get(path).cloned().ok_or(io::ErrorKind::NotFound.into())
+        })
+    }
+}
+
+pub fn device() -> Device {
+    Device::open(Default::default()).expect("the tests need a Vulkan, Metal or Direct3D 12 device")
+}
+
+/// Without the map, unless it is asked for.
+pub fn scene(mut value: Value) -> Scene {
+    value.as_object_mut().unwrap().entry("map").or_insert(false.into());
+    Scene::from_json(&value.to_string()).unwrap()
+}
