@@ -34,6 +34,11 @@ struct Quick {
     @location(1) doubt: vec4f,
 }
 
+@vertex
+fn place(@location(0) corner: vec2f) -> Covered {
+    return Covered(vec4f(corner, 0.0, 1.0), 0u);
+}
+
 // Without EXACT: reads only display volumes, and leaves the pixels in doubt to `retrace`.
 @fragment
 fn raycast(in: Covered) -> Quick {

@@ -49,8 +49,13 @@ fn north_at(space: &Space, [lon, lat]: [f64; 2]) -> f64 {
 }
 
 impl Camera {
-    /// What `wanted` leaves out is chosen so that the data fill the frame.
     pub fn new(wanted: &scene::Camera, space: &Space, height: Height, size: DVec2) -> Self {
+        Self::framing(wanted, space, height, size, 0.0)
+    }
+
+    /// What `wanted` leaves out is chosen so that the data fill the frame, but for `covered` pixels
+    /// at its right.
+    pub fn framing(wanted: &scene::Camera, space: &Space, height: Height, size: DVec2, covered: f64) -> Self {
         let middle = space.lon_lat(space.extent.centre());
         let lon_lat = [wanted.lon.unwrap_or(middle[0]), wanted.lat.unwrap_or(middle[1])];
         let z =
@@ -64,7 +69,10 @@ impl Camera {
         };
         if wanted.distance_km.is_none() {
             let rect = space.shown_around(camera.target.xy());
-            camera.fit(rect, height.top_z(), wanted.lon.or(wanted.lat).is_none());
+            let may_aim = wanted.lon.or(wanted.lat).is_none();
+            // A globe stays centred on the target, so it cannot be moved aside.
+            let aside = if may_aim && space.period.is_none() { covered / 2.0 } else { 0.0 };
+            camera.fit(rect, height.top_z(), size.with_x(size.x - covered), may_aim.then_some(aside));
         }
         camera
     }
@@ -176,22 +184,24 @@ impl Camera {
         self.at_height(pixel, self.target.z, 3.0 * self.distance).with_z(self.target.z)
     }
 
-    /// Backs away until a box is in the frame, with a margin for labels and controls. Perspective
-    /// pushes the near side down; if it `may_aim`, the camera moves to even that out.
-    fn fit(&mut self, rect: Rect, top_z: f64, may_aim: bool) {
+    /// Backs away until a box fits in `free` pixels, with a margin for labels and controls.
+    /// With `aside`, the camera also moves until the box is centred that many pixels left of the middle.
+    fn fit(&mut self, rect: Rect, top_z: f64, free: DVec2, aside: Option<f64>) {
         let [right, up, forward] = self.axes();
-        let room = (self.size - DVec2::new(110.0, 170.0)).max(self.size * 0.7) * self.pixel_angle() / 2.0;
+        let half = (free - DVec2::new(110.0, 170.0)).max(free * 0.7) / 2.0;
+        let centre = DVec2::new(-aside.unwrap_or(0.0), 0.0);
+        let [least, most] = [centre - half, centre + half].map(|pixels| pixels * self.pixel_angle());
         let corners = rect.corners().into_iter().flat_map(|corner| [0.0, top_z].map(|z| corner.extend(z)));
-        for round in 0..4 {
-            if round > 0 && may_aim {
+        for round in 0..8 {
+            if let Some(aside) = aside.filter(|_| round > 0) {
                 let seen = Rect::around(corners.clone().filter_map(|corner| self.project(corner)));
-                let aim = self.at_target_height([self.size.x / 2.0, seen.centre().y]);
+                let aim = self.at_target_height((seen.centre() + DVec2::X * aside).into());
                 self.target = aim.xy().clamp(rect.low, rect.high).extend(aim.z);
             }
             let needed = |corner: DVec3| {
                 let offset = corner - self.target;
-                (DVec2::new(offset.dot(right), offset.dot(up)).abs() / room).max_element()
-                    - offset.dot(forward)
+                let across = DVec2::new(offset.dot(right), offset.dot(up));
+                (across / least).max(across / most).max_element() - offset.dot(forward)
             };
             self.distance = corners.clone().map(needed).fold(0.02, f64::max).min(9e5);
         }

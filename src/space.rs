@@ -124,10 +124,17 @@ impl Space {
         [lon, lat.clamp(-90.0, 90.0)]
     }
 
+    /// The extent with a margin, which a globe has no room for.
+    pub fn map_rect(&self) -> Rect {
+        let margin = if self.period.is_some() { 0.0 } else { 0.025 * self.extent.size().max_element() };
+        self.extent.grown(DVec2::splat(margin))
+    }
+
     /// What is shown when looking at `target`. A globe is cut open on the far side of it.
     pub fn shown_around(&self, target: DVec2) -> Rect {
         let shift = DVec2::new(if self.period.is_some() { target.x } else { 0.0 }, 0.0);
-        Rect { low: self.extent.low + shift, high: self.extent.high + shift }
+        let rect = self.map_rect();
+        Rect { low: rect.low + shift, high: rect.high + shift }
     }
 
     /// The west, east, south and north limits of the extent in degrees; east may exceed 180.

@@ -5,7 +5,7 @@ import { Address } from "./address.js";
 import { Driver } from "./driver.js";
 import { codedError, loadSheets, loadWasm, sharedGpu, withCode } from "./runtime.js";
 import { text } from "./strings.js";
-import { Page } from "./ui/page.js";
+import { Page, panelRoom } from "./ui/page.js";
 
 /** Stands in while the element has no size, so that promises still settle. @type {[number, number]} */
 const STAND_IN_SIZE = [640, 400];
@@ -232,7 +232,12 @@ export class SkybrickViewer extends HTMLElement {
     const isDark =
       theme === "dark" || (theme !== "light" && matchMedia("(prefers-color-scheme: dark)").matches);
     const size = width && height ? /** @type {[number, number]} */ ([width, height]) : STAND_IN_SIZE;
-    return { size, pixel_ratio: devicePixelRatio, theme: isDark ? "dark" : "light" };
+    return {
+      size,
+      pixel_ratio: devicePixelRatio,
+      covered_right: panelRoom(size[0]),
+      theme: isDark ? "dark" : "light",
+    };
   }
 
   #settings() {

@@ -111,6 +111,7 @@ export interface Label {
 export interface Screen {
   size: Pair;
   pixel_ratio: number;
+  covered_right: number;
   theme: "light" | "dark";
 }
 

@@ -68,7 +68,7 @@ impl Labels<'_> {
 impl Frame {
     /// `camera` is sized in CSS pixels.
     pub fn new(map: &Map, camera: &Camera, height: Height, style: Style) -> Self {
-        let rect = if map.period.is_some() { map.space.shown_around(camera.target.xy()) } else { map.rect };
+        let rect = map.space.shown_around(camera.target.xy());
         let (corners, top) = (rect.corners(), height.top_z());
         let edges = [0, 1, 2, 3].map(|n| [corners[n], corners[(n + 1) % 4]]);
         let is_far = |[a, b]: &[DVec2; 2]| (*b - *a).perp_dot(camera.eye().xy() - *a) > 0.0;

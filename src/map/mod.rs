@@ -83,8 +83,7 @@ impl Map {
 
     /// Without outlines, the map is a bare graticule.
     pub fn new(space: &Space, outlines: Option<&Outlines>) -> Self {
-        let margin = if space.period.is_some() { 0.0 } else { 0.025 * space.extent.size().max_element() };
-        let rect = space.extent.grown(DVec2::splat(margin));
+        let rect = space.map_rect();
         // Projecting is slow, so only points near the map are. No segment spans ten degrees.
         let [[west, east], [south, north]] = space.lon_lat_limits();
         let is_far = |&[lon, lat]: &[f32; 2]| {

@@ -6,6 +6,7 @@ use half::f16;
 
 use super::{
     device::{Binding, Device, Texture},
+    footprint::footprint,
     pass::{CLEAR, Pass},
     program::{
         Cast, DEPTH_FORMAT, DOUBT_FORMAT, PICK_FORMAT, Program, Rays, Rewrite, Sampling, TILE, TILES_FORMAT,
@@ -153,7 +154,15 @@ impl Layers {
         if cast.slices {
             Pass { colors: &[&targets.doubts.view], clear: CLEAR, ..Pass::default() }.begin(encoder);
         }
-        prepare(Rays::Quick, &bindings).cover(&mut with_doubts.begin(encoder), 0);
+        let mut quick = with_doubts.begin(encoder);
+        let footprint = footprint(staged, &self.resident, view.clip_from_world(), targets.size);
+        if footprint.is_empty() {
+            return;
+        }
+        prepare(Rays::Quick, &bindings).set(&mut quick);
+        quick.set_vertex_buffer(0, device.vertices(bytemuck::cast_slice(&footprint)).slice(..));
+        quick.draw(0..footprint.len() as u32, 0..1);
+        drop(quick);
 
         let tiles = targets.size.map(|side| side.div_ceil(TILE));
         let enclose =

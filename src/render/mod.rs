@@ -2,9 +2,11 @@
 
 mod device;
 mod display;
+mod footprint;
 mod ground;
 mod layers;
 mod lines;
+mod occupancy;
 mod pass;
 mod pool;
 mod program;

@@ -167,9 +167,12 @@ impl Program {
             Self::Bounds => ("cover", "bounds", &[display::BOUNDS_FORMAT], None),
             Self::Raycast(_, Rays::Pick(_)) => ("cover", "pick", &[PICK_FORMAT; 2], None),
             Self::Raycast(_, Rays::Doubtful(_)) => ("cover_doubts", "retrace", &[LAYERS_FORMAT], over),
-            Self::Raycast(cast, _) => {
-                ("cover", "raycast", &[LAYERS_FORMAT, DOUBT_FORMAT], over.filter(|_| cast.slices))
-            }
+            Self::Raycast(cast, rays) => (
+                if *rays == Rays::Quick { "place" } else { "cover" },
+                "raycast",
+                &[LAYERS_FORMAT, DOUBT_FORMAT],
+                over.filter(|_| cast.slices),
+            ),
             Self::Tiles => ("cover", "enclose", &[TILES_FORMAT], None),
             Self::Slice { pick: false, .. } => ("place", "paint", &[LAYERS_FORMAT], None),
             Self::Slice { pick: true, .. } => ("place", "pick", &[PICK_FORMAT; 2], None),
@@ -185,13 +188,15 @@ impl Program {
             wgpu::vertex_attr_array![0 => Float32x4],
             wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3],
         );
+        let corner = wgpu::vertex_attr_array![0 => Float32x2];
         let buffers = match self {
+            Self::Raycast(_, Rays::Quick) => vec![buffer(8, wgpu::VertexStepMode::Vertex, &corner[..])],
             Self::Slice { .. } => vec![buffer(16, wgpu::VertexStepMode::Vertex, &point[..])],
             Self::Lines { .. } => vec![buffer(24, wgpu::VertexStepMode::Instance, &segment[..])],
             _ => vec![],
         };
         let is_slice = matches!(self, Self::Slice { .. });
-        let topology = if is_slice || matches!(self, Self::Raycast(_, Rays::Doubtful(_))) {
+        let topology = if is_slice || matches!(self, Self::Raycast(_, Rays::Quick | Rays::Doubtful(_))) {
             wgpu::PrimitiveTopology::TriangleList
         } else {
             wgpu::PrimitiveTopology::TriangleStrip

@@ -5,8 +5,9 @@ use std::rc::Rc;
 use super::{
     device::{Device, Texture},
     display::{self, Display},
+    occupancy::Occupancy,
     pool::{self, Pool},
-    skip::{self, Key, Occupancy, SkipFields},
+    skip::{self, Key, SkipFields},
     tables::{Tables, WindowUniform},
 };
 use crate::{

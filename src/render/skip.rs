@@ -5,11 +5,10 @@
 
 use std::rc::Rc;
 
-use glam::DVec3;
-
 use super::{
     device::{Device, Texture},
     display::Bounds,
+    occupancy::Occupancy,
 };
 use crate::stream::Window;
 
@@ -50,43 +49,6 @@ pub struct SkipFields {
     slots: Vec<Option<(Key, Option<Occupancy>)>>,
 }
 
-/// The cells in which a layer can show. Lengths are in voxels.
-#[derive(Clone, Copy)]
-pub struct Occupancy {
-    /// The box around them.
-    pub low: DVec3,
-    pub high: DVec3,
-    pub cell: DVec3,
-    /// The mean difference between a cell's least and greatest scaled value.
-    pub mean_range: f64,
-}
-
-impl Occupancy {
-    fn of(window: &Window, empty: &[u8], bounds: &Bounds) -> Option<Self> {
-        let ([nx, ny, _], cell) =
-            (cell_counts(window), DVec3::from(cell_shape(window).map(|side| side as f64)));
-        let (mut low, mut high, mut count, mut ranges) = (DVec3::MAX, DVec3::MIN, 0, 0);
-        for (n, (row, bounds)) in empty.chunks(nx).zip(bounds.chunks(nx)).enumerate() {
-            let Some((first, last)) =
-                row.iter().position(|&cell| cell == 0).zip(row.iter().rposition(|&cell| cell == 0))
-            else {
-                continue;
-            };
-            let at = |x: usize| DVec3::new(x as f64, (n % ny) as f64, (n / ny) as f64);
-            (low, high) = (low.min(at(first)), high.max(at(last) + 1.0));
-            for (_, [least, greatest]) in row.iter().zip(bounds).filter(|(cell, _)| **cell == 0) {
-                (count, ranges) = (count + 1, ranges + u64::from(greatest - least));
-            }
-        }
-        (count > 0).then(|| Self {
-            low: low * cell,
-            high: high * cell,
-            cell,
-            mean_range: ranges as f64 / f64::from(count) / 32767.5,
-        })
-    }
-}
-
 impl SkipFields {
     /// With room for `keys`.
     pub fn new(device: &Device, keys: &[Key]) -> Self {
@@ -122,7 +84,7 @@ impl SkipFields {
         let found = |(n, slot): (usize, &Option<(Key, Option<Occupancy>)>)| {
             slot.as_ref()
                 .filter(|(known, _)| known == key)
-                .map(|(_, occupancy)| (n * MOST_CELLS_ALONG[2], *occupancy))
+                .map(|(_, occupancy)| (n * MOST_CELLS_ALONG[2], occupancy.clone()))
         };
         self.slots.iter().enumerate().find_map(found)
     }

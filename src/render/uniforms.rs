@@ -9,12 +9,11 @@ use super::{layers::Staged, resident::Resident, tables::WindowUniform};
 use crate::{
     picture::{Drawn, Look, placed},
     scene::{LayerKind, MAX_LAYERS},
-    space::{Height, Rect},
     stream::Window,
 };
 
 /// In a volume, the field may bend by this share of the transfer function's finest feature in a step.
-const STRAIGHT_WITHIN: f64 = 0.02;
+const STRAIGHT_WITHIN: f64 = 0.025;
 
 /// `Layer` in `layers.wgsl`, which explains its members.
 #[repr(C)]
@@ -48,7 +47,7 @@ pub struct LayersUniform {
 }
 
 pub fn uniforms(staged: Staged, resident: &Resident) -> ([WindowUniform; 2 * MAX_LAYERS], LayersUniform) {
-    let Staged { picture, space, shown } = staged;
+    let picture = staged.picture;
     let mut windows = [WindowUniform::default(); 2 * MAX_LAYERS];
     let mut layers = LayersUniform {
         display_texel: resident.display.texture.shape().map(|side| 1.0 / side as f32),
@@ -60,9 +59,7 @@ pub fn uniforms(staged: Staged, resident: &Resident) -> ([WindowUniform; 2 * MAX
     for (n, layer) in picture.layers.iter().enumerate() {
         layers.list[n] = layer_uniform(layer, staged, resident);
         for (uniform, window) in windows[2 * n..].iter_mut().zip(layer.windows.iter()) {
-            let lattice = &window.plan.lattice;
-            let rect = if lattice.wraps { lattice.rect() } else { placed(window, space, shown) };
-            let [first, last] = corners(window, rect, picture.height);
+            let [first, last] = lattice_corners(window, staged);
             *uniform = resident.uniform(layer, window);
             uniform.place(first, last);
         }
@@ -70,11 +67,8 @@ pub fn uniforms(staged: Staged, resident: &Resident) -> ([WindowUniform; 2 * MAX
     (windows, layers)
 }
 
-fn layer_uniform(
-    layer: &Drawn,
-    Staged { picture, space, shown }: Staged,
-    resident: &Resident,
-) -> LayerUniform {
+fn layer_uniform(layer: &Drawn, staged: Staged, resident: &Resident) -> LayerUniform {
+    let Staged { picture, space, shown } = staged;
     let window = &layer.windows.whole;
     let scaled = |value: f64| window.scaled(value).clamp(-1e9, 1e9) as f32;
     let [low, high] = layer.bounds(space, shown, picture.height);
@@ -91,13 +85,15 @@ fn layer_uniform(
     for (window, found) in
         layer.windows.iter().filter_map(|window| Some((window, resident.occupancy(layer, window)?)))
     {
-        let [first, last] = corners(window, placed(window, space, shown), picture.height);
+        let [first, last] = lattice_corners(window, staged);
         let voxel = (last - first) / DVec3::from(window.shape().map(|count| (count - 1) as f64));
         // The inset keeps the filter off the next window's texels.
-        let (mut from, mut to) =
-            (first + voxel * (found.low + 0.004), (first + voxel * found.high).min(last) - voxel * 0.004);
+        let (mut from, mut to) = (
+            first + voxel * (found.hull[0] + 0.004),
+            (first + voxel * found.hull[1]).min(last) - voxel * 0.004,
+        );
         if window.plan.lattice.wraps {
-            (from.x, to.x) = (first.x, last.x);
+            (from.x, to.x) = (low.x, high.x);
         }
         occupied = [occupied[0].min(from), occupied[1].max(to)];
         steepness = found.mean_range / (voxel * found.cell).length();
@@ -121,9 +117,9 @@ fn layer_uniform(
             let finest = layer.windows.detail.as_ref().unwrap_or(window);
             // A straight line's error grows with the square of its length.
             let stride = |bend: f64| {
-                (STRAIGHT_WITHIN * transfer.finest_feature() / bend.max(1e-30)).sqrt().clamp(0.5, 3.0) as f32
+                (STRAIGHT_WITHIN * transfer.finest_feature() / bend.max(1e-30)).sqrt().clamp(0.7, 3.0) as f32
             };
-            uniform.stride = finest.bends().among(&visible).map_or([0.5; 2], |bends| bends.map(stride));
+            uniform.stride = finest.bends().among(&visible).map_or([0.7; 2], |bends| bends.map(stride));
         }
         uniform.table_scale = [-first / (last - first), 1.0 / (last - first)].map(|number| number as f32);
         uniform.visible =
@@ -133,8 +129,10 @@ fn layer_uniform(
     uniform
 }
 
-/// The first and last lattice point of a window that lies on `rect`.
-fn corners(window: &Window, rect: Rect, height: Height) -> [DVec3; 2] {
-    let [bottom, top] = window.plan.upward.map(|upward| height.z_from_upward(upward));
+/// Where a window's first and last lattice point are. One that wraps repeats from there.
+pub fn lattice_corners(window: &Window, Staged { picture, space, shown }: Staged) -> [DVec3; 2] {
+    let lattice = &window.plan.lattice;
+    let rect = if lattice.wraps { lattice.rect() } else { placed(window, space, shown) };
+    let [bottom, top] = window.plan.upward.map(|upward| picture.height.z_from_upward(upward));
     [rect.low.extend(bottom), rect.high.extend(top)]
 }

@@ -47,10 +47,18 @@ impl ViewUniform {
         }
     }
 
+    pub fn clip_from_world(&self) -> DMat4 {
+        DMat4::from_cols_array(&self.clip_from_world.map(f64::from))
+    }
+
     /// Parallel rays straight down from `top_z` onto `rect`, whose low corner is the first pixel.
     pub fn from_above(rect: Rect, top_z: f64, size: [usize; 2]) -> Self {
         let step = rect.size() / DVec2::from(size.map(|side| side as f64));
         Self {
+            clip_from_world: (DMat4::from_scale((DVec2::new(2.0, -2.0) / rect.size()).extend(0.0))
+                * DMat4::from_translation(-rect.centre().extend(0.0)))
+            .as_mat4()
+            .to_cols_array(),
             origins: columns(DMat3::from_cols(
                 rect.low.extend(top_z * 1.01),
                 DVec3::X * step.x,

@@ -32,11 +32,21 @@ fn is(variable: &Variable, standard_name: &str) -> bool {
     variable.standard_name.as_deref().unwrap_or(&variable.name) == standard_name
 }
 
-/// A storm as a volume; anything else as a solid core in a translucent shell.
+/// A storm or cloud as a volume, temperature as a section through the freezing level, and
+/// anything else as a solid core in a translucent shell.
 pub fn layers(variable: &Variable, statistics: &Statistics) -> Vec<Layer> {
     let layer = |kind| Layer { kind, variable: Some(variable.name.clone()), ..Layer::default() };
     if is(variable, "reflectivity") {
         return vec![layer(LayerKind::Volume)];
+    }
+    if is(variable, "relative_humidity") && statistics.threshold(0.99) > 85.0 {
+        let opacity = Some(Opacity::Curve(vec![[80.0, 0.0], [100.0, 0.5]]));
+        return vec![Layer { opacity, ..layer(LayerKind::Volume) }];
+    }
+    if is(variable, "temperature") {
+        let freezing =
+            Layer { value: Some(273.15), opacity: Some(Opacity::Even(0.5)), ..layer(LayerKind::Isosurface) };
+        return vec![freezing, Layer { axis: Some(SliceAxis::Lat), ..layer(LayerKind::Slice) }];
     }
     let surface = |quantile, opacity| Layer {
         value: Some(statistics.threshold(quantile)),

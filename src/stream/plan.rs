@@ -62,7 +62,8 @@ impl Plan {
                 space.is_plane_of(&index.grid) && (index.grid.shape()[axis] - 1) % (1 << tier) != 0,
             );
         }
-        let spare = SPARE_VOXELS / index.grid.point_count();
+        // A voxel off the grid's own columns takes a dozen exact samples.
+        let spare = SPARE_VOXELS / index.grid.point_count() / if lattice.aligned { 1 } else { 32 };
         let depth = (levels.len() * 6 / 5).max(spare).max(64).next_multiple_of(32).min(sight.most_depth);
         Self { field: field.id, tier, lattice, is_whole: true, upward, depth, levels }
     }

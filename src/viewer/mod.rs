@@ -55,6 +55,15 @@ pub struct Screen {
     pub size: [f64; 2],
     pub pixel_ratio: f64,
     pub theme: Theme,
+    /// The width of the host's controls, which a default camera keeps the data clear of.
+    pub covered_right: f64,
+}
+
+impl Screen {
+    /// With no controls, and one device pixel to a CSS pixel.
+    pub fn plain(size: [f64; 2], theme: Theme) -> Self {
+        Self { size, pixel_ratio: 1.0, theme, covered_right: 0.0 }
+    }
 }
 
 type Answer = oneshot::Sender<Result<Option<f64>, Error>>;
@@ -354,7 +363,7 @@ impl Viewer {
 
     fn advance(&mut self) -> Result<(), Wait> {
         let size = self.css_size();
-        let completed = self.resolver.complete(&mut self.scene, size);
+        let completed = self.resolver.complete(&mut self.scene, size, self.screen.covered_right);
         if let Some((_, scene)) = self.shown.as_mut().filter(|_| self.scene.camera.distance_km.is_some()) {
             self.is_drawn &= scene.camera == self.scene.camera;
             scene.camera = self.scene.camera;

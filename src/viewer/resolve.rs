@@ -52,8 +52,13 @@ fn is_layer_problem(error: &Error) -> bool {
 }
 
 impl Resolver {
-    /// Fills in what the scene leaves out, as far as the data have arrived. `size` is the picture's.
-    pub fn complete(&mut self, scene: &mut Scene, size: DVec2) -> Result<(Rc<Space>, Height), Wait> {
+    /// Fills in what the scene leaves out, as far as the data have arrived. `size` and `covered` are the screen's.
+    pub fn complete(
+        &mut self,
+        scene: &mut Scene,
+        size: DVec2,
+        covered: f64,
+    ) -> Result<(Rc<Space>, Height), Wait> {
         let manifest = self.library.manifest(MAIN_DATASET)?;
         let lead = defaults::lead_variable(&manifest)
             .ok_or_else(|| Error::Absent("the dataset has no variable to draw".into()))?;
@@ -84,7 +89,8 @@ impl Resolver {
         let height = Height { exaggeration, ..true_scale };
         let camera = scene.camera;
         if [camera.lon, camera.lat, camera.distance_km, camera.heading, camera.pitch].contains(&None) {
-            Camera::new(&camera, &space, height, size).store(&mut scene.camera, &space);
+            Camera::framing(&camera, &space, height, size, covered.clamp(0.0, size.x / 3.0))
+                .store(&mut scene.camera, &space);
         }
 
         if scene.layers.is_none() {

@@ -110,7 +110,7 @@ impl Files {
 
     pub fn viewer(&self, size: [f64; 2], settings: Settings) -> Offscreen {
         let files = self.clone();
-        let screen = Screen { size, pixel_ratio: 1.0, theme: Theme::Light };
+        let screen = Screen::plain(size, Theme::Light);
         Offscreen::new(device(), "data", screen, settings, move |request| {
             let path = request.url.trim_start_matches("data/");
             files.fetched.lock().unwrap().push(path.into());

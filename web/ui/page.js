@@ -14,6 +14,9 @@ import { timeline } from "./timeline.js";
 
 /** In a narrower element the panel starts closed. */
 const WIDE_PIXELS = 900;
+
+/** The width that the panel hides at first in an element this wide. @param {number} width */
+export const panelRoom = (width) => (width >= WIDE_PIXELS ? 270 : 0);
 const COPIED_MS = 2000;
 
 export class Page {
@@ -74,7 +77,7 @@ export class Page {
 
     const [labels, hover] = [axisLabels(), readout(this.canvas, driver)];
     const [heading, keys, times] = [title(), legends(), timeline(driver, edit)];
-    const layers = panel(driver, edit, this.#host.clientWidth >= WIDE_PIXELS);
+    const layers = panel(driver, edit, panelRoom(this.#host.clientWidth) > 0);
     const tools = h(
       "div",
       "tools surface",

@@ -40,7 +40,7 @@ fn milliseconds(work: impl FnOnce() -> Result<()>) -> Result<f64> {
 impl<'a> Bench<'a> {
     pub fn open(device: &'a Device, folder: &'a Path, quick: bool) -> Result<Self> {
         let open = |settings| {
-            let screen = Screen { size: SIZE, pixel_ratio: 1.0, theme: Theme::Light };
+            let screen = Screen::plain(SIZE, Theme::Light);
             Offscreen::new(device.clone(), &folder.to_string_lossy(), screen, settings, |request| {
                 fs::read(&request.url)
             })

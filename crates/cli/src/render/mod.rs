@@ -47,7 +47,7 @@ pub fn run(args: Args) -> Result<()> {
     let title = Dataset::open(&args.folder)?.manifest.title;
     let scene = args.scene.as_deref().map(read_scene).transpose()?.unwrap_or_default();
     let theme = if args.dark { Theme::Dark } else { Theme::Light };
-    let screen = Screen { size: args.size.map(f64::from), pixel_ratio: 1.0, theme };
+    let screen = Screen::plain(args.size.map(f64::from), theme);
     let device = Device::open(Default::default()).context(
         "drawing needs Vulkan, Metal or Direct3D 12; on Linux without a GPU, install Mesa's Vulkan drivers",
     )?;

@@ -1,0 +1,61 @@
+//! Where in a window a layer can show, in brief.
+
+use std::rc::Rc;
+
+use glam::{DVec3, UVec3};
+
+use super::{
+    display::Bounds,
+    skip::{cell_counts, cell_shape},
+};
+use crate::stream::Window;
+
+/// Few enough to be projected onto the screen for every frame.
+const BLOCKS: UVec3 = UVec3::new(32, 32, 4);
+
+/// Lengths are in voxels.
+#[derive(Clone)]
+pub struct Occupancy {
+    /// Boxes, each as its low and high corner, that together hold all occupied cells.
+    pub blocks: Rc<[[DVec3; 2]]>,
+    /// The box around them.
+    pub hull: [DVec3; 2],
+    pub cell: DVec3,
+    /// The mean difference between an occupied cell's least and greatest scaled value.
+    pub mean_range: f64,
+}
+
+impl Occupancy {
+    /// `empty` is 0 for the occupied cells. `None` if there are none.
+    pub fn of(window: &Window, empty: &[u8], bounds: &Bounds) -> Option<Self> {
+        let [counts, cell] =
+            [cell_counts(window), cell_shape(window)].map(|sides| UVec3::from(sides.map(|side| side as u32)));
+        let per_block = (counts + BLOCKS - 1) / BLOCKS;
+        let mut blocks = vec![[UVec3::MAX, UVec3::ZERO]; BLOCKS.element_product() as usize];
+        let (mut count, mut ranges) = (0, 0);
+        for (row, (empty, bounds)) in
+            (0..).zip(empty.chunks(counts.x as usize).zip(bounds.chunks(counts.x as usize)))
+        {
+            let (y, z) = (row % counts.y, row / counts.y);
+            let first_block = (z / per_block.z * BLOCKS.y + y / per_block.y) * BLOCKS.x;
+            for (x, (_, [least, greatest])) in
+                (0..).zip(empty.iter().zip(bounds)).filter(|(_, cell)| *cell.0 == 0)
+            {
+                let (at, [low, high]) =
+                    (UVec3::new(x, y, z), &mut blocks[(first_block + x / per_block.x) as usize]);
+                (*low, *high) = (at.min(*low), (at + 1).max(*high));
+                (count, ranges) = (count + 1, ranges + u64::from(greatest - least));
+            }
+        }
+        let occupied = blocks.into_iter().filter(|[_, high]| *high != UVec3::ZERO);
+        let blocks: Rc<[_]> =
+            occupied.map(|corners| corners.map(|corner| (corner * cell).as_dvec3())).collect();
+        let hull = blocks.iter().copied().reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?;
+        Some(Self {
+            blocks,
+            hull,
+            cell: cell.as_dvec3(),
+            mean_range: ranges as f64 / f64::from(count) / 32767.5,
+        })
+    }
+}
