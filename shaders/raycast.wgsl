@@ -18,7 +18,8 @@ fn ray_through(pixel: vec2f) -> Ray {
     let direction = normalize(view.directions * vec3f(1.0, pixel));
     let per_unit = reciprocal(direction);
     let start = select(0.0, min((layers.top - eye.z) * per_unit.z, 1e7), eye.z > layers.top && direction.z < 0.0);
-    return Ray(eye + direction * start, direction, per_unit, start);
+    let phase = fract(dot(floor(pixel), vec2f(0.7548777, 0.5698403)));
+    return Ray(eye + direction * start, direction, per_unit, start, phase);
 }
 
 fn distance_to_slice(ray: Ray, pixel: vec2f) -> f32 {

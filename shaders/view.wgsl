@@ -22,6 +22,8 @@ struct Ray {
     per_unit: vec3f,
     // How far the origin is from the eye.
     start: f32,
+    // From 0 to 1, and unlike its neighbours'.
+    phase: f32,
 }
 
 const FAR = 1e30;

@@ -63,14 +63,16 @@ fn integrate(layer: u32, ray: Ray, start: Stop, pause: f32, span: vec2f, opaque:
         }
         let end = min(pause, walk.end);
         let step = walk.step + walk.nudge;
+        // Neighbouring rays step out of phase, or what sampling misses of a peak would show as wood grain.
+        let anchor = span.x - ray.phase * step;
         let cell = next_occupied(walk, a.t);
         // Landing on the unskipped ray's own steps keeps the cells' outlines out of the picture.
-        let landing = select(span.x + floor((cell.x - span.x) / step) * step, walk.end, cell.x >= walk.end);
+        let landing = select(anchor + floor((cell.x - anchor) / step) * step, walk.end, cell.x >= walk.end);
         if landing > a.t + 0.5 * step || cell.x >= walk.end {
             a = Stop(landing, 0.0, UNSEEN);
         }
 
-        var next = select(span.x + floor((a.t - span.x) / step + 1.05) * step, a.t, a.known == UNSEEN);
+        var next = select(anchor + floor((a.t - anchor) / step + 1.05) * step, a.t, a.known == UNSEEN);
         var b = a;
         var goes_on = a.t < end;
         var last_rise = FAR;
@@ -95,7 +97,7 @@ fn integrate(layer: u32, ray: Ray, start: Stop, pause: f32, span: vec2f, opaque:
             let is_edge = a.known + b.known == 1.0;
             // A ray in cloud needs no map of empty space.
             goes_on = !is_edge && t < end && color.a < opaque && (t < cell.y || medium.a * air > 0.0);
-            next = t + local_step(walk) + walk.nudge;
+            next = select(t + local_step(walk) + walk.nudge, anchor + floor((t - anchor) / step + 1.05) * step, !EXACT);
             if !is_edge {
                 a = b;
             }

@@ -9,7 +9,8 @@ use super::{
     footprint::footprint,
     pass::{CLEAR, Pass},
     program::{
-        Cast, DEPTH_FORMAT, DOUBT_FORMAT, PICK_FORMAT, Program, Rays, Rewrite, Sampling, TILE, TILES_FORMAT,
+        Cast, DEPTH_FORMAT, DOUBT_FORMAT, MakeWgsl, PICK_FORMAT, Program, Rays, Rewrite, Sampling, TILE,
+        TILES_FORMAT,
     },
     resident::Resident,
     slice,
@@ -26,7 +27,7 @@ use crate::{
 /// Another way to trace rays, for reference pictures, baselines and counting.
 pub struct Tracer {
     /// Makes the raycaster's WGSL from two parts: what all ways share, and the product's `trace`.
-    pub wgsl: Rc<dyn Fn(&str, &str) -> String>,
+    pub wgsl: Rc<MakeWgsl>,
     /// They are bound from number 12.
     pub textures: Vec<Texture>,
     /// Whether it has a quick pass and an exact one, as the product has.

@@ -102,7 +102,9 @@ pub enum Rays {
 
 /// See [`super::Tracer`].
 #[derive(Clone)]
-pub struct Rewrite(pub Rc<dyn Fn(&str, &str) -> String>);
+pub struct Rewrite(pub Rc<MakeWgsl>);
+
+pub type MakeWgsl = dyn Fn(&str, &str) -> String;
 
 impl PartialEq for Rewrite {
     fn eq(&self, other: &Self) -> bool {

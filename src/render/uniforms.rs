@@ -117,9 +117,9 @@ fn layer_uniform(layer: &Drawn, staged: Staged, resident: &Resident) -> LayerUni
             let finest = layer.windows.detail.as_ref().unwrap_or(window);
             // A straight line's error grows with the square of its length.
             let stride = |bend: f64| {
-                (STRAIGHT_WITHIN * transfer.finest_feature() / bend.max(1e-30)).sqrt().clamp(0.7, 3.0) as f32
+                (STRAIGHT_WITHIN * transfer.finest_feature() / bend.max(1e-30)).sqrt().clamp(0.6, 3.0) as f32
             };
-            uniform.stride = finest.bends().among(&visible).map_or([0.7; 2], |bends| bends.map(stride));
+            uniform.stride = finest.bends().among(&visible).map_or([0.6; 2], |bends| bends.map(stride));
         }
         uniform.table_scale = [-first / (last - first), 1.0 / (last - first)].map(|number| number as f32);
         uniform.visible =

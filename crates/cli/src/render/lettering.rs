@@ -81,19 +81,26 @@ impl Page<'_> {
         let font = self.font.as_scaled(size);
         let width: f32 = text.chars().map(|letter| font.h_advance(font.glyph_id(letter))).sum();
         let mut pen = point((x - before * width).round(), (y + 0.32 * size).round());
+        let mut covered = Vec::new();
         for id in text.chars().map(|letter| font.glyph_id(letter)) {
             if let Some(outline) = font.outline_glyph(id.with_scale_and_position(size, pen)) {
                 let corner = outline.px_bounds().min;
                 outline.draw(|x, y, cover| {
-                    blend(
-                        self.image,
-                        [corner.x + x as f32, corner.y + y as f32],
-                        self.theme.ink(alpha * cover.min(1.0)),
-                    )
+                    covered.push(([corner.x + x as f32, corner.y + y as f32], cover.min(1.0)))
                 });
             }
             pen.x += font.h_advance(id);
         }
+        // A halo keeps the text readable over any layer.
+        let [r, g, b, _] = self.theme.background();
+        for (n, &([x, y], cover)) in (0..9u8).flat_map(|n| covered.iter().map(move |pixel| (n, pixel))) {
+            blend(
+                self.image,
+                [x + f32::from(n % 3) - 1.0, y + f32::from(n / 3) - 1.0],
+                [r, g, b, 0.5 * cover],
+            );
+        }
+        covered.into_iter().for_each(|(at, cover)| blend(self.image, at, self.theme.ink(alpha * cover)));
     }
 }
 
