@@ -158,7 +158,9 @@ impl Sight {
 
         let cells_per_pixel =
             self.camera.distance * self.camera.pixel_angle() / finest.lattice.spacing.min_element();
-        let sharp = ((cells_per_pixel * PIXELS_PER_CELL).log2().max(0.0) as usize).min(first.tier);
+        // Thinning a field that is nearly as small as its first look would save little.
+        let coarsest = if first.tier > 1 { first.tier } else { 0 };
+        let sharp = ((cells_per_pixel * PIXELS_PER_CELL).log2().max(0.0) as usize).min(coarsest);
         let fitting =
             (sharp..first.tier).map(at_tier).find(|plan| fits(plan.lattice.size)).unwrap_or(first.clone());
 
