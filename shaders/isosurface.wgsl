@@ -34,7 +34,7 @@ struct Crossing {
 }
 
 // Narrows a change of side, from `near` to `far`, to within `fine`.
-fn settle(walk: Walk, level: f32, near: Mark, far: Mark, fine: f32) -> Crossing {
+fn settle(walk: Walk, level: f32, near: Mark, far: Mark, fine: f32, tolerance: f32) -> Crossing {
     var a = near;
     var b = far;
     var found = vec2f(FAR, 0.0);
@@ -48,6 +48,8 @@ fn settle(walk: Walk, level: f32, near: Mark, far: Mark, fine: f32) -> Crossing 
         let at = a.t + width * select(0.5, clamp(a.excess * per_excess, margin, 1.0 - margin), crosses);
         let sample = sample_on(walk, at);
         let mark = mark_of(at, sample, level);
+        // The field may cross in the last voxel before the data end.
+        doubt |= !crosses && sample.y > max(abs(mark.excess), tolerance);
         let correction = mark.excess * per_excess * width;
         let is_on_surface = crosses && mark.side != 0.0;
         found = vec2f(select(FAR, clamp(at + correction, a.t, b.t), is_on_surface), sample.y);
@@ -107,7 +109,7 @@ fn next_hit(layer: u32, ray: Ray, start: Mark, end: f32) -> Hit {
         crossing.beyond = a;
         if changed {
             // Any finer, rounding would keep the search from ending.
-            crossing = settle(walk, level, a, b, max(pixel * select(0.25, 0.002, PICK), b.t * 2e-6));
+            crossing = settle(walk, level, a, b, max(pixel * select(0.25, 0.002, PICK), b.t * 2e-6), tolerance);
             met_edge |= crossing.t == FAR;
         }
         continuing {

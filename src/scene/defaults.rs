@@ -43,7 +43,7 @@ pub fn layers(variable: &Variable, statistics: &Statistics) -> Vec<Layer> {
         let opacity = Some(Opacity::Curve(vec![[80.0, 0.0], [100.0, 0.5]]));
         return vec![Layer { opacity, ..layer(LayerKind::Volume) }];
     }
-    if is(variable, "temperature") {
+    if is(variable, "temperature") && variable.units == "K" {
         let freezing =
             Layer { value: Some(273.15), opacity: Some(Opacity::Even(0.5)), ..layer(LayerKind::Isosurface) };
         return vec![freezing, Layer { axis: Some(SliceAxis::Lat), ..layer(LayerKind::Slice) }];

@@ -116,3 +116,17 @@ fn a_layer_thinner_than_a_voxel_is_not_lost() {
     let drawn = viewer.layers_image().unwrap().pixels;
     assert_eq!(drawn.iter().filter(|pixel| pixel[3] == 255).count(), drawn.len());
 }
+
+/// The ground is lower in one corner, so the rest of it lies between two of the display volume's slices.
+#[test]
+fn a_surface_just_above_the_ground_is_not_lost() {
+    let values = |_, _, hpa: f64| if hpa > 944.0 { 60.0 } else { 10.0 };
+    let surface_hpa = |_, lat: f64| if lat < 21.0 { 1020.0 } else { 950.0 };
+    let field =
+        Field { grid: regional(21, 16), levels: hybrid_levels(120), surface: Some(surface_hpa), values };
+    let mut viewer = Files::dataset(&[("jet", &[field])]).viewer(SIZE, Settings::default());
+    viewer
+        .show(scene(view([180.0, 35.0, 950.0, 3000.0, 0.0, 70.0], &[surface(50.0, "#e69632", 1.0)])))
+        .unwrap();
+    assert!(viewer.layers_image().unwrap().pixels.iter().all(|pixel| pixel[3] == 255));
+}
