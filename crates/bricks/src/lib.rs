@@ -11,6 +11,7 @@ mod object;
 mod reader;
 mod scale;
 mod store;
+mod wait;
 #[cfg(feature = "write")]
 mod writer;
 
@@ -23,6 +24,7 @@ pub use manifest::{FORMAT_VERSION, MANIFEST_PATH, Manifest, UNDATED, Variable};
 pub use object::{Kind, ObjectId, Stored};
 pub use reader::{LoadedArray, LoadedField, Region, probe};
 pub use scale::{Precision, Scale};
-pub use store::{Store, Wait};
+pub use store::Store;
+pub use wait::{Wait, WiderError};
 #[cfg(feature = "write")]
 pub use writer::{ArrayWriter, Sink};

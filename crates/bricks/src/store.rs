@@ -10,20 +10,7 @@ use std::{
     sync::Arc,
 };
 
-use crate::{Brick, Error, Kind, ObjectId, Stored};
-
-/// Why there is no answer yet.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Wait {
-    Pending,
-    Failed(Error),
-}
-
-impl From<Error> for Wait {
-    fn from(error: Error) -> Self {
-        Self::Failed(error)
-    }
-}
+use crate::{Brick, Error, Kind, ObjectId, Stored, Wait};
 
 type Shared = Arc<dyn Any + Send + Sync>;
 /// Gives an object and the memory that it takes.
