@@ -1,6 +1,9 @@
 //! gzip or bzip2 around a whole file.
 
-use std::io::{self, BufReader, Read};
+use std::{
+    cell::Cell,
+    io::{self, BufReader, ErrorKind, Read},
+};
 
 use bzip2::bufread::MultiBzDecoder;
 use flate2::bufread::MultiGzDecoder;
@@ -27,55 +30,118 @@ impl Compression {
     }
 
     pub fn unpack(self, input: &Input) -> Result<Input, Error> {
-        self.unpack_within(input, ALWAYS_ALLOWED_BYTES.max(input.len().saturating_mul(LARGEST_RATIO)))
+        self.unpack_within(input, ALWAYS_ALLOWED_BYTES)
     }
 
-    fn unpack_within(self, input: &Input, limit: u64) -> Result<Input, Error> {
-        let packed = BufReader::with_capacity(1 << 18, input.reader());
+    fn unpack_within(self, input: &Input, always_allowed: u64) -> Result<Input, Error> {
+        let offset = Cell::new(0);
+        let packed = BufReader::with_capacity(1 << 16, Packed { input, offset: &offset });
         let (tool, decoder): (_, Box<dyn Read>) = match self {
             Self::Gzip => ("gzip", Box::new(MultiGzDecoder::new(packed))),
             Self::Bzip2 => ("bzip2", Box::new(MultiBzDecoder::new(packed))),
         };
-        let unpacked =
-            input.store_alike(&mut decoder.take(limit + 1)).map_err(|error| match error.kind() {
-                io::ErrorKind::UnexpectedEof => Error::Damaged(format!(
+        // By what has been read so far, so that a long bomb is refused as soon as a short one.
+        let limit = || always_allowed.max(offset.get() * LARGEST_RATIO);
+        let mut unpacked = Limited { decoder, len: 0, limit };
+        input.store_alike(&mut unpacked).map_err(|error| match error.downcast::<Error>() {
+            Ok(of_input) => of_input,
+            Err(_) if unpacked.len > limit() => Error::Unsupported(format!(
+                "it unpacks to over {} MiB and {LARGEST_RATIO} times its size, which is the limit; \
+                 unpack it with `{tool} -d` first",
+                always_allowed >> 20
+            )),
+            Err(error) => match error.kind() {
+                ErrorKind::UnexpectedEof => Error::Damaged(format!(
                     "it is cut off: it ends at byte {}, inside its {tool} stream",
                     input.len()
                 )),
-                io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData => {
+                ErrorKind::InvalidInput | ErrorKind::InvalidData => {
                     Error::Damaged(format!("its {tool} stream is damaged: {error}"))
                 }
-                io::ErrorKind::OutOfMemory => error.into(),
+                ErrorKind::OutOfMemory => error.into(),
                 kind => {
                     io::Error::new(kind, format!("it cannot be unpacked to the temporary folder: {error}"))
                         .into()
                 }
-            })?;
-        if unpacked.len() > limit {
-            return Err(Error::Unsupported(format!(
-                "it unpacks to over {} MiB, the limit for its size; unpack it with `{tool} -d` first",
-                limit >> 20
-            )));
-        }
-        Ok(unpacked)
+            },
+        })
+    }
+}
+
+struct Packed<'a> {
+    input: &'a Input,
+    offset: &'a Cell<u64>,
+}
+
+impl Read for Packed<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let bytes = self.input.read_up_to(self.offset.get(), buffer.len()).map_err(io::Error::other)?;
+        buffer[..bytes.len()].copy_from_slice(&bytes);
+        self.offset.update(|offset| offset + bytes.len() as u64);
+        Ok(bytes.len())
+    }
+}
+
+struct Limited<R, F> {
+    decoder: R,
+    len: u64,
+    limit: F,
+}
+
+impl<R: Read, F: Fn() -> u64> Read for Limited<R, F> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = self.decoder.read(buffer)?;
+        self.len += len as u64;
+        if self.len > (self.limit)() { Err(ErrorKind::FileTooLarge.into()) } else { Ok(len) }
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use bzip2::read::BzEncoder;
     use flate2::read::GzEncoder;
 
     use super::*;
 
+    fn packed(compression: Compression, content: impl Read) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        match compression {
+            Compression::Gzip => {
+                GzEncoder::new(content, flate2::Compression::default()).read_to_end(&mut bytes)
+            }
+            Compression::Bzip2 => BzEncoder::new(content, bzip2::Compression::fast()).read_to_end(&mut bytes),
+        }
+        .unwrap();
+        bytes
+    }
+
     #[test]
-    fn unpacking_stops_at_the_limit() {
-        let mut bomb = Vec::new();
-        GzEncoder::new(io::repeat(0).take(3 << 20), flate2::Compression::best())
-            .read_to_end(&mut bomb)
-            .unwrap();
-        let bomb = Input::from(bomb);
-        assert_eq!(Compression::Gzip.unpack_within(&bomb, 3 << 20).unwrap().len(), 3 << 20);
-        let refusal = Compression::Gzip.unpack_within(&bomb, 2 << 20).err().unwrap().to_string();
-        assert!(refusal.contains("over 2 MiB") && refusal.contains("gzip -d"), "{refusal}");
+    fn unpacking_stops_at_the_limit_however_long_the_file_is() {
+        for (compression, remedy) in [(Compression::Gzip, "gzip -d"), (Compression::Bzip2, "bzip2 -d")] {
+            let bomb = packed(compression, io::repeat(0).take(1 << 20)).repeat(16);
+            assert_eq!(compression.unpack_within(&bomb.clone().into(), 16 << 20).unwrap().len(), 16 << 20);
+            // What follows would be reported as damage, if it were reached.
+            let long = [bomb, vec![0; 1 << 20]].concat();
+            let refusal = compression.unpack_within(&long.into(), 15 << 20).err().unwrap().to_string();
+            assert!(refusal.contains("over 15 MiB") && refusal.contains(remedy), "{refusal}");
+        }
+    }
+
+    #[test]
+    fn no_damage_changes_what_is_unpacked() {
+        let content: Vec<u8> = (0..600_u32).map(|at| (at * at / 7) as u8).collect();
+        for compression in [Compression::Gzip, Compression::Bzip2] {
+            let whole = packed(compression, &content[..]);
+            for at in 4..whole.len() {
+                let cut_off = compression.unpack(&whole[..at].to_vec().into()).err().unwrap().to_string();
+                assert!(cut_off.contains(&format!("cut off: it ends at byte {at}")), "{cut_off}");
+                let mut damaged = whole.clone();
+                damaged[at] ^= 0x11;
+                match compression.unpack(&damaged.into()) {
+                    Ok(input) => assert_eq!(input.read_up_to(0, 1000).unwrap(), content),
+                    Err(error) => assert!(matches!(error, Error::Damaged(_)), "{error}"),
+                }
+            }
+        }
     }
 }

@@ -1,10 +1,11 @@
 //! The bytes of one input, read at any offset from any thread.
 
 use std::{
-    fs::File,
+    fs::{File, Metadata},
     io::{self, BufWriter, Read, Seek, SeekFrom, Write},
     path::Path,
     sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
+    time::SystemTime,
 };
 
 use crate::Error;
@@ -14,15 +15,27 @@ use crate::Error;
 pub struct Input {
     bytes: Bytes,
     len: u64,
+    /// That of the file which it was unpacked from, or else its own.
+    packed_len: u64,
 }
 
 #[derive(Clone)]
 enum Bytes {
     /// Opened anew for each read, since a run may be spread over more files than a process may hold.
-    File(Arc<Path>),
+    File(Arc<Path>, Version),
     Memory(Arc<Vec<u8>>, Room),
     /// From this offset of the scratch file.
     Scratch(Arc<Mutex<File>>, u64),
+}
+
+/// Tells a file from one that has since taken its name or its place.
+#[derive(Clone, Copy, PartialEq)]
+struct Version(u64, Option<SystemTime>);
+
+impl Version {
+    fn of(metadata: &Metadata) -> Self {
+        Self(metadata.len(), metadata.modified().ok())
+    }
 }
 
 /// How many more bytes some inputs may together unpack to in memory.
@@ -36,7 +49,7 @@ impl Room {
 
     /// Unpacking it past the room fails with [`io::ErrorKind::OutOfMemory`].
     pub fn input(&self, bytes: Vec<u8>) -> Input {
-        Input { len: bytes.len() as u64, bytes: Bytes::Memory(Arc::new(bytes), self.clone()) }
+        Input::new(bytes.len() as u64, Bytes::Memory(Arc::new(bytes), self.clone()))
     }
 
     fn take(&self, content: &mut impl Read) -> io::Result<Vec<u8>> {
@@ -48,16 +61,25 @@ impl Room {
 }
 
 impl Input {
+    fn new(len: u64, bytes: Bytes) -> Self {
+        Self { bytes, len, packed_len: len }
+    }
+
     pub fn file(path: &Path) -> Result<Self, Error> {
         let metadata = path.metadata()?;
         if !metadata.is_file() {
             return Err(Error::Unsupported("it is not a regular file; save it as one first".into()));
         }
-        Ok(Self { bytes: Bytes::File(path.into()), len: metadata.len() })
+        Ok(Self::new(metadata.len(), Bytes::File(path.into(), Version::of(&metadata))))
     }
 
     pub fn len(&self) -> u64 {
         self.len
+    }
+
+    /// What limits on expansion count from, so that wrapping a file in gzip does not multiply them.
+    pub(crate) fn packed_len(&self) -> u64 {
+        self.packed_len
     }
 
     pub fn is_empty(&self) -> bool {
@@ -75,7 +97,16 @@ impl Input {
         }
         match &self.bytes {
             Bytes::Memory(bytes, _) => Ok(bytes[offset as usize..end as usize].to_vec()),
-            Bytes::File(path) => Ok(read_exactly(&File::open(path)?, offset, len)?),
+            Bytes::File(path, version) => {
+                let file = File::open(path)?;
+                let bytes = read_exactly(&file, offset, len);
+                // The values of a newer download would get the names and times of the old one.
+                if Version::of(&file.metadata()?) != *version {
+                    let cause = "it changed while it was being read; try again once it is complete";
+                    return Err(io::Error::other(cause).into());
+                }
+                Ok(bytes?)
+            }
             Bytes::Scratch(file, start) => Ok(read_exactly(&lock(file), start + offset, len)?),
         }
     }
@@ -86,24 +117,25 @@ impl Input {
         self.read_at(offset, (self.len - offset).min(len as u64) as usize)
     }
 
-    /// Reads it from start to end.
-    pub fn reader(&self) -> impl Read {
-        Reader { input: self, offset: 0 }
-    }
-
     /// All of `content` as a new input: in memory if this one is, else in the scratch file.
     pub(crate) fn store_alike(&self, content: &mut impl Read) -> io::Result<Self> {
-        if let Bytes::Memory(_, room) = &self.bytes {
-            return room.take(content).map(|bytes| room.input(bytes));
-        }
-        let scratch = scratch_file()?;
-        let mut file = lock(&scratch);
-        let start = file.seek(SeekFrom::End(0))?;
-        let mut writer = BufWriter::with_capacity(1 << 18, &*file);
-        let len = io::copy(content, &mut writer)?;
-        writer.flush()?;
-        Ok(Self { bytes: Bytes::Scratch(scratch.clone(), start), len })
+        let stored = match &self.bytes {
+            Bytes::Memory(_, room) => room.input(room.take(content)?),
+            _ => in_scratch_file(content)?,
+        };
+        Ok(Self { packed_len: self.packed_len, ..stored })
     }
+}
+
+fn in_scratch_file(content: &mut impl Read) -> io::Result<Input> {
+    let scratch = scratch_file()?;
+    let mut file = lock(&scratch);
+    let start = file.seek(SeekFrom::End(0))?;
+    let mut writer = BufWriter::with_capacity(1 << 18, &*file);
+    let copied = io::copy(content, &mut writer).and_then(|len| writer.flush().map(|()| len));
+    drop(writer);
+    let len = copied.inspect_err(|_| _ = file.set_len(start))?;
+    Ok(Input::new(len, Bytes::Scratch(scratch.clone(), start)))
 }
 
 /// One nameless temporary file, which lasts while any input is in it. It costs a single descriptor,
@@ -128,20 +160,6 @@ fn read_exactly(mut file: &File, offset: u64, len: usize) -> io::Result<Vec<u8>>
     file.seek(SeekFrom::Start(offset))?;
     file.read_exact(&mut bytes)?;
     Ok(bytes)
-}
-
-struct Reader<'a> {
-    input: &'a Input,
-    offset: u64,
-}
-
-impl Read for Reader<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let bytes = self.input.read_up_to(self.offset, buffer.len()).map_err(io::Error::other)?;
-        buffer[..bytes.len()].copy_from_slice(&bytes);
-        self.offset += bytes.len() as u64;
-        Ok(bytes.len())
-    }
 }
 
 impl From<Vec<u8>> for Input {

@@ -1,7 +1,8 @@
 //! Turns the fields of a file into stacks, which share their grids and variables.
 
 use std::{
-    collections::{BTreeSet, HashMap, HashSet},
+    collections::{BTreeSet, HashMap, HashSet, hash_map::Entry},
+    ops::Range,
     sync::Arc,
 };
 
@@ -11,6 +12,7 @@ use super::{
     Message,
     geometry::Geometry,
     level::Vertical,
+    limits::Tally,
     mrms,
     parameter::{Keys, Parameter},
     quantity,
@@ -22,22 +24,38 @@ use crate::{Error, Input, Level, Skipped, Source, Stack, VariableInfo};
 const ABOVE_ANY_GROUND: f64 = 90_000.0;
 /// Code table 4.10.
 const AVERAGE: u8 = 0;
+/// From the difference to the standardised anomaly, none of which is the parameter itself.
+const UNLIKE_PARAMETER: Range<u8> = 4..11;
+const STATISTICS: [&str; 11] =
+    ["avg", "accum", "max", "min", "diff", "rms", "sd", "cov", "negdiff", "ratio", "anomaly"];
+
+/// Or the reason for which the grid is not read.
+type ReadGeometry = Result<Arc<Geometry>, String>;
 
 pub struct Catalogue {
     input: Input,
     centre: Option<u16>,
-    /// Or the reason for which a grid is not read.
-    geometries: HashMap<GridSection, Result<Arc<Geometry>, String>>,
+    geometries: HashMap<GridSection, ReadGeometry>,
+    /// The fields of one message share a grid section, which may be long.
+    latest_grid: Option<(GridSection, ReadGeometry)>,
     variables: HashMap<String, Vec<Arc<VariableInfo>>>,
     /// Each with its statistic over time, and the name that it would have without.
     stacks: Vec<(Stack, Option<u8>, String)>,
     skipped: BTreeSet<Skipped>,
+    tally: Tally,
 }
 
 impl Catalogue {
     pub fn new(input: Input) -> Self {
-        let (geometries, variables) = Default::default();
-        Self { input, centre: None, geometries, variables, stacks: Vec::new(), skipped: BTreeSet::new() }
+        let (geometries, variables, stacks, skipped, tally) = Default::default();
+        Self { input, centre: None, geometries, latest_grid: None, variables, stacks, skipped, tally }
+    }
+
+    pub fn note_unread(&mut self, bytes: Range<u64>) {
+        self.skipped.insert(Skipped {
+            name: format!("bytes {} to {}", bytes.start, bytes.end),
+            reason: "a message that is damaged at its start, or is not GRIB 1 or 2".into(),
+        });
     }
 
     pub fn add(&mut self, record: Record, message: Message) -> Result<(), Error> {
@@ -47,10 +65,11 @@ impl Catalogue {
         match self.add_readable(record, parameter, message) {
             Err(Error::Unsupported(reason)) => {
                 self.skipped.insert(Skipped { reason, name });
-                Ok(())
             }
-            result => result,
+            result => result?,
         }
+        self.tally.fields += 1;
+        self.tally.check(self.input.packed_len())
     }
 
     fn add_readable(&mut self, record: Record, parameter: Parameter, message: Message) -> Result<(), Error> {
@@ -62,9 +81,12 @@ impl Catalogue {
         let (level_type, level) =
             place(if is_flat { &Vertical::Ground } else { &product.vertical }, &plain_name, least)?;
         let (geometry, payload) = (self.geometry(record.grid)?, record.payload?);
+        self.tally.values += geometry.grid.point_count() as u64;
 
         let quantity = match level {
-            _ if product.variant.is_some() || product.statistic.is_some_and(|code| code != AVERAGE) => None,
+            _ if !product.variants.is_empty() || product.statistic.is_some_and(|code| code != AVERAGE) => {
+                None
+            }
             _ if record.keys.is_height_above_ground() => None,
             Level::Surface => quantity::at_ground(&plain_name).filter(|_| level_type == "surface"),
             _ => quantity::aloft(&plain_name, geometry.has_grid_winds),
@@ -81,7 +103,7 @@ impl Catalogue {
                 || Error::Unsupported("of MRMS, only the 3-D mosaics and the composite are read".into());
             variable = mrms::variable(&record.keys).ok_or_else(unknown)?;
         }
-        if let Some(variant) = &product.variant {
+        for variant in &product.variants {
             set_apart(&mut variable, variant);
         }
         let input = self.input.clone();
@@ -105,20 +127,28 @@ impl Catalogue {
                 levels.map(read).collect()
             }),
         };
+        let plain_name = [&[plain_name][..], &product.variants].concat().join("_");
         self.stacks.push((stack, product.statistic, plain_name));
         Ok(())
     }
 
     fn geometry(&mut self, section: GridSection) -> Result<Arc<Geometry>, Error> {
-        if !self.geometries.contains_key(&section) {
-            let geometry = match section.geometry() {
-                Ok(geometry) => Ok(Arc::new(geometry)),
-                Err(Error::Unsupported(reason)) => Err(reason),
-                Err(error) => return Err(error),
-            };
-            self.geometries.insert(section.clone(), geometry);
-        }
-        self.geometries[&section].clone().map_err(Error::Unsupported)
+        let geometry = match &self.latest_grid {
+            Some((latest, geometry)) if latest.is_shared_with(&section) => geometry.clone(),
+            _ => match self.geometries.entry(section.clone()) {
+                Entry::Occupied(known) => known.get().clone(),
+                Entry::Vacant(new) => {
+                    self.tally.grids += 1;
+                    let geometry = match section.geometry() {
+                        Err(Error::Unsupported(reason)) => Err(reason),
+                        geometry => Ok(Arc::new(geometry?)),
+                    };
+                    new.insert(geometry).clone()
+                }
+            },
+        };
+        self.latest_grid = Some((section, geometry.clone()));
+        geometry.map_err(Error::Unsupported)
     }
 
     fn shared(&mut self, variable: VariableInfo) -> Arc<VariableInfo> {
@@ -153,18 +183,17 @@ impl Catalogue {
         let instants: HashSet<_> = stacks
             .iter()
             .filter(|(_, statistic, _)| statistic.is_none())
-            .map(|(stack, _, name)| (name.clone(), stack.level_type.clone()))
+            .map(|(stack, ..)| (stack.variable.name.clone(), stack.level_type.clone()))
             .collect();
         // Beside the same field at an instant, a statistic gives up its name and its part in derived fields.
         let stacks = stacks.into_iter().map(|(mut stack, statistic, plain_name)| {
             let is_named_alike = stack.variable.name == plain_name;
-            if let Some(code) =
-                statistic.filter(|_| instants.contains(&(plain_name, stack.level_type.clone())))
+            let is_beside_instant = instants.contains(&(plain_name, stack.level_type.clone()));
+            if let Some(code) = statistic.filter(|code| is_beside_instant || UNLIKE_PARAMETER.contains(code))
             {
                 let mut variable = VariableInfo { quantity: None, ..(*stack.variable).clone() };
                 if is_named_alike {
-                    let words = ["avg", "accum", "max", "min", "diff"];
-                    set_apart(&mut variable, words.get(usize::from(code)).unwrap_or(&"period"));
+                    set_apart(&mut variable, STATISTICS.get(usize::from(code)).unwrap_or(&"period"));
                 }
                 stack.variable = self.shared(variable);
             }

@@ -6,7 +6,7 @@ use super::{
     level::{Surface, Vertical},
     octets::Octets,
     parameter::{ECMWF, Keys, NCEP},
-    record::{self, GridSection, Product, Record},
+    record::{self, GridSection, NEGATIVE_MEMBERS, Product, Record},
     scan::Scanner,
     unpack::{self, Packing, Payload, Scale},
 };
@@ -16,8 +16,8 @@ use crate::Error;
 const LONG: u64 = 1 << 23;
 const LONG_UNIT: u64 = 120;
 
-/// Appends the field of the message at `start`, and gives its end.
-pub fn read_message(scanner: &mut Scanner, start: u64, records: &mut Vec<Record>) -> Result<u64, Error> {
+/// The field of the message at `start`, and its end.
+pub fn read_message(scanner: &mut Scanner, start: u64) -> Result<(Record, u64), Error> {
     let stated_len = Octets(scanner.bytes(start..start + 8)?).unsigned(5..=7);
     if stated_len & LONG == 0 {
         scanner.check_reach(start + stated_len)?;
@@ -75,8 +75,7 @@ pub fn read_message(scanner: &mut Scanner, start: u64, records: &mut Vec<Record>
         surfaces: [level, Surface::default()],
         ..Keys::default()
     };
-    records.push(Record { keys, grid, product: product(definition, &coefficients), payload });
-    Ok(end)
+    Ok((Record { keys, grid, product: product(definition, &coefficients), payload }, end))
 }
 
 /// Parts the grid from the hybrid coefficients, which share its section.
@@ -102,56 +101,67 @@ fn product(definition: Octets, coefficients: &[f64]) -> Result<Product, Error> {
     let octet = |number| definition.byte(number);
     let year = (i64::from(octet(25)) - 1) * 100 + i64::from(octet(13));
     let start = record::date(year, [octet(14), octet(15), octet(16), octet(17), 0])?;
-    // Table 5, with the statistic as in GRIB2's code table 4.10.
+    // Table 5 with NCEP's additions, and the statistic as in GRIB2's code table 4.10.
     let (steps, statistic) = match octet(21) {
         1 => (0, None),
         10 => (definition.unsigned(19..=20) as i64, None),
         2 => (octet(20).into(), Some(255)),
-        3 => (octet(20).into(), Some(0)),
+        3 | 7 => (octet(20).into(), Some(0)),
+        6 => (-i64::from(octet(20)), Some(0)),
         4 => (octet(20).into(), Some(1)),
         5 => (octet(20).into(), Some(4)),
-        51 | 113 | 115 | 117 | 123 => (octet(19).into(), Some(0)),
+        51 | 113 | 115 | 117 | 123 | 128..=133 | 137..=140 => (octet(19).into(), Some(0)),
         114 | 116 | 124 => (octet(19).into(), Some(1)),
+        118 => (octet(19).into(), Some(7)),
+        119 | 125 | 135 | 136 => (octet(19).into(), Some(6)),
         _ => (octet(19).into(), None),
     };
-    let (member, is_spread) = ensemble(definition);
+    let (member, variant) = ensemble(definition);
     Ok(Product {
         vertical: Vertical::of_edition1(octet(10), [octet(11), octet(12)], coefficients),
         run: record::label(start),
         time: record::after(start, steps, 1, octet(18))?,
         member,
         statistic,
-        variant: is_spread.then(|| "spread".into()),
+        variants: variant.into_iter().map(Into::into).collect(),
     })
 }
 
-/// The member, and whether the field is an ensemble's spread, from the centre's own octets.
-fn ensemble(definition: Octets) -> (Option<u32>, bool) {
+/// The member, and what sets the field apart from the plain parameter, from the centre's own octets.
+fn ensemble(definition: Octets) -> (Option<u32>, Option<&'static str>) {
     let octet = |number| definition.byte(number);
     let centres = [octet(5), octet(26)].map(u16::from);
     if centres.contains(&ECMWF) {
+        let (kind, stream) = (octet(43), definition.unsigned(44..=45));
+        // The types are those of MARS.
+        let variant = match kind {
+            12 | 13 => Some("error"),
+            18 | 44 | 46 => Some("spread"),
+            33 => Some("increment"),
+            _ => None,
+        };
         let (number, size) = match octet(41) {
-            1 | 18 | 26 | 30 | 36 => (octet(50).into(), octet(51).into()),
+            1 | 18 | 26..=28 | 30 | 31 | 36 | 37 | 49 => (octet(50).into(), octet(51).into()),
             15 => (definition.unsigned(50..=51), definition.unsigned(56..=57)),
             12 | 16 => (definition.unsigned(50..=51), definition.unsigned(63..=64)),
-            _ => return (None, false),
+            23 => (definition.unsigned(50..=51), definition.unsigned(81..=82)),
+            _ => return (None, variant),
         };
-        // MARS types: 10 and 11 are control and perturbed forecasts, 17 and 18 mean and spread.
+        // 10 and 11 are control and perturbed forecasts, and 17 and 43 means.
         // The streams are those of the ensembles of analyses, whose size is often left out.
-        let (kind, stream) = (octet(43), definition.unsigned(44..=45));
         let is_member = number > 0 || size > 1 || matches!(kind, 10 | 11) || matches!(stream, 1030 | 1249);
-        ((is_member && !matches!(kind, 17 | 18)).then_some(number as u32), kind == 18)
+        let is_of_all = variant == Some("spread") || matches!(kind, 17 | 43);
+        ((is_member && !is_of_all).then_some(number as u32), variant)
     } else if centres == [NCEP, 2] && octet(41) == 1 {
-        // Negatively perturbed members share their numbers with positive ones.
         let member = match (octet(42), u32::from(octet(43))) {
             (1, 2) => Some(0),
-            (2, number) => Some(1000 + number),
+            (2, number) => Some(NEGATIVE_MEMBERS + number),
             (3, number) => Some(number),
             _ => None,
         };
-        (member, matches!(octet(44), 11 | 12))
+        (member, matches!(octet(44), 11 | 12).then_some("spread"))
     } else {
-        (None, false)
+        (None, None)
     }
 }
 

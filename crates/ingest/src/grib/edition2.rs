@@ -5,8 +5,8 @@ use std::{ops::Range, sync::Arc};
 use super::{
     level::{Surface, Vertical},
     octets::Octets,
-    parameter::Keys,
-    record::{self, GridSection, Product, Record},
+    parameter::{ECMWF, JMA, Keys, NCEP},
+    record::{self, GridSection, NEGATIVE_MEMBERS, Product, Record},
     scan::Scanner,
     unpack::{self, Ccsds, Complex, Packing, Payload, Scale},
 };
@@ -15,15 +15,19 @@ use crate::Error;
 /// Sections 1 to 5 hold a few kilobytes at most.
 const MAX_HEADER: u64 = 1 << 20;
 
-/// Appends the fields of the message at `start`, and gives its end.
-pub fn read_message(scanner: &mut Scanner, start: u64, records: &mut Vec<Record>) -> Result<u64, Error> {
+/// Hands each field of the message at `start` to `add`, and gives its end.
+pub fn read_message(
+    scanner: &mut Scanner,
+    start: u64,
+    mut add: impl FnMut(Record) -> Result<(), Error>,
+) -> Result<u64, Error> {
     let indicator = Octets(scanner.bytes(start..start + 16)?);
     let (discipline, end) = (indicator.byte(7), start.saturating_add(indicator.unsigned(9..=16).max(20)));
     scanner.check_reach(end)?;
     // Sections 2 to 7 may repeat; each field takes the latest of the others.
     let mut latest: [Arc<[u8]>; 6] = Default::default();
     let (mut bitmap, mut last_bitmap) = (Ok(None), None);
-    let mut at = start + 16;
+    let (mut at, mut before) = (start + 16, 0);
     while at < end - 4 {
         let head = Octets(scanner.bytes(at..at + 6)?);
         let (len, number, bitmap_kind) = (head.unsigned(1..=4), head.byte(5), head.byte(6));
@@ -33,11 +37,15 @@ pub fn read_message(scanner: &mut Scanner, start: u64, records: &mut Vec<Record>
                 "its section {number} at byte {at} has an impossible length"
             )));
         }
+        if !matches!((before, number), (1, 3) | (7, 2..=4)) && (number != before + 1 || number > 7) {
+            return Err(Error::Damaged(format!(
+                "its section {before} is followed by a section {number}, at byte {at}"
+            )));
+        }
         match number {
             1 | 3..=5 => {
                 latest[usize::from(number)] = scanner.bytes(at..at + len)?.into();
             }
-            2 => {}
             6 => {
                 if bitmap_kind == 0 {
                     last_bitmap = Some(at + 6..at + len);
@@ -48,12 +56,15 @@ pub fn read_message(scanner: &mut Scanner, start: u64, records: &mut Vec<Record>
                     _ => Err(()),
                 };
             }
-            7 => records.push(field(discipline, &latest, bitmap.clone(), at + 5..at + len)?),
-            _ => return Err(Error::Damaged(format!("it has a section numbered {number} at byte {at}"))),
+            7 => add(field(discipline, &latest, bitmap.clone(), at + 5..at + len)?)?,
+            _ => {}
         }
-        at += len;
+        (at, before) = (at + len, number);
     }
     scanner.check_end(end)?;
+    if before != 7 {
+        return Err(Error::Damaged(format!("it ends after its section {before}, without any values")));
+    }
     Ok(end)
 }
 
@@ -68,6 +79,9 @@ fn field(
     let mut keys = Keys {
         edition: 2,
         centre: identification.unsigned(6..=7) as u16,
+        is_from_ecmwf: [6..=7, 8..=9]
+            .into_iter()
+            .any(|centre| identification.unsigned(centre) == u64::from(ECMWF)),
         code: [discipline, definition.byte(10), definition.byte(11)],
         local_tables: identification.byte(11),
         ..Keys::default()
@@ -97,19 +111,22 @@ enum Kind {
     /// A mean, a spread or the like, of all members.
     OfEnsemble,
     Percentile,
+    /// A mean, a maximum or the like, over the area of a point.
+    OverArea,
 }
 
 impl Template {
     fn new(number: u64, definition: Octets) -> Result<Self, Error> {
         use Kind::*;
         let (kind, period_end) = match number {
-            0 | 15 | 40 | 48 | 57 | 70 => (Plain, None),
+            0 | 40 | 48 | 50 | 57 | 70 => (Plain, None),
+            15 => (OverArea, None),
             1 | 41 | 45 | 49 | 58 | 60 | 71 => (Member, None),
             2 => (OfEnsemble, None),
             6 => (Percentile, None),
             8 | 42 | 46 | 72 => (Plain, Some(35)),
             10 => (Percentile, Some(36)),
-            11 | 43 | 73 => (Member, Some(38)),
+            11 | 43 | 47 | 73 => (Member, Some(38)),
             12 => (OfEnsemble, Some(37)),
             61 => (Member, Some(45)),
             5 | 9 => return Err(Error::Unsupported("probabilities are not read".into())),
@@ -117,7 +134,7 @@ impl Template {
         };
         let inserted = match number {
             40..=43 => 2,
-            45 | 46 => 13,
+            45..=47 | 50 => 13,
             48 | 49 => 24,
             57 | 58 => 9 + 5 * usize::from(definition.byte(20)),
             70..=73 => 5,
@@ -130,20 +147,20 @@ impl Template {
 fn product(identification: Octets, definition: Octets, keys: &mut Keys) -> Result<Product, Error> {
     let number = definition.unsigned(8..=9);
     let Template { inserted, kind, period_end } = Template::new(number, definition)?;
-    let own_len = period_end.map_or(34, |first| first + 11);
+    let own_len = match (period_end, kind) {
+        (Some(first), _) => first + 12,
+        (None, Kind::Plain) => 34,
+        (None, Kind::Member) => 36,
+        (None, _) => 35,
+    };
     let body = definition.require(inserted + own_len, "product section")?.skip(inserted);
 
-    let surface = |first: usize| Surface {
-        kind: body.byte(first),
-        factor: body.given(first + 1..=first + 1).map(|_| body.signed(first + 1..=first + 1)),
-        scaled: body.given(first + 2..=first + 5).map(|_| body.signed(first + 2..=first + 5)),
-    };
     let statistic = period_end.map(|first| body.byte(first + 12));
-    keys.surfaces = [surface(23), surface(29)];
+    keys.surfaces = [23, 29].map(|first| Surface::at(body, first));
     keys.statistic = statistic;
     keys.process = Some(body.byte(12));
     keys.constituent = matches!(number, 40..=58).then(|| definition.unsigned(12..=13) as u16);
-    keys.is_aerosol = matches!(number, 45..=49);
+    keys.is_aerosol = matches!(number, 45..=50);
 
     let coefficient_count = definition.unsigned(6..=7) as usize;
     let before = definition.0.len().saturating_sub(4 * coefficient_count);
@@ -159,22 +176,53 @@ fn product(identification: Octets, definition: Octets, keys: &mut Keys) -> Resul
         Some(first) => record::label(date_at(body, first)?),
         None => record::after(start, body.signed(19..=22), 2, body.byte(18))?,
     };
-    let variant = match (kind, body.byte(35)) {
-        (Kind::OfEnsemble, 0 | 1) => None,
-        (Kind::OfEnsemble, 2..=4) => Some("spread".into()),
-        (Kind::OfEnsemble, code) => Some(format!("ensemble{code}")),
-        (Kind::Percentile, percent) => Some(format!("p{percent}")),
-        _ if matches!(number, 57 | 58) => Some(format!("mode{}", definition.unsigned(16..=17))),
-        _ => None,
-    };
+    // ECMWF too may call a member negative, but numbers all its members in one row.
+    let is_negative = body.byte(35) == 2 && matches!(keys.centre, NCEP | JMA);
+    let member = u32::from(body.byte(36)) + if is_negative { NEGATIVE_MEMBERS } else { 0 };
     Ok(Product {
         vertical: Vertical::of_edition2(keys.surfaces, &coefficients),
         run: record::label(start),
         time,
-        member: (kind == Kind::Member).then(|| body.byte(36).into()),
+        member: (kind == Kind::Member).then_some(member),
         statistic,
-        variant,
+        variants: variants(number, kind, definition, body),
     })
+}
+
+/// `body` is the `definition` without the octets that template `number` inserts.
+fn variants(number: u64, kind: Kind, definition: Octets, body: Octets) -> Vec<String> {
+    // Code tables 4.7 and 4.10.
+    let of_kind = match (kind, body.byte(35)) {
+        (Kind::Plain | Kind::Member, _) | (Kind::OfEnsemble, 0 | 1) | (Kind::OverArea, 0 | 255) => None,
+        (Kind::OfEnsemble, 2 | 4) => Some("spread".into()),
+        (Kind::OfEnsemble, code) => Some(format!("ensemble{code}")),
+        (Kind::Percentile, percent) => Some(format!("p{percent}")),
+        (Kind::OverArea, 2) => Some("areamax".into()),
+        (Kind::OverArea, 3) => Some("areamin".into()),
+        (Kind::OverArea, code) => Some(format!("area{code}")),
+    };
+    // Code table 4.3.
+    let of_process = match body.byte(12) {
+        6 | 7 => Some("error".into()),
+        18 => Some("difference".into()),
+        20 | 21 => Some("increment".into()),
+        _ => None,
+    };
+    // A kind of interval, and its two ends in metres.
+    let micrometres = |name: &str, first: usize| {
+        let end = |at: usize| Surface::at(definition, at).value_times_ten_to(6).filter(|&um| um > 0.0);
+        let mut ends: Vec<String> =
+            [first, first + 5].into_iter().filter_map(end).map(|um| um.to_string()).collect();
+        ends.dedup();
+        (definition.byte(first) != 255 && !ends.is_empty()).then(|| format!("{name}{}um", ends.join("-")))
+    };
+    let of_particles = match number {
+        45..=47 | 50 => [micrometres("size", 14), None],
+        48 | 49 => [micrometres("size", 14), micrometres("at", 25)],
+        57 | 58 => [Some(format!("mode{}", definition.unsigned(16..=17))), None],
+        _ => [None, None],
+    };
+    of_particles.into_iter().chain([of_kind, of_process]).flatten().collect()
 }
 
 fn packing(section: Octets) -> Result<(Packing, Scale), Error> {

@@ -185,8 +185,7 @@ fn longitude_step(difference: f64, stated: Option<f64>, count: usize) -> f64 {
 
 /// `count` Gaussian latitudes, from the one at `first` towards `last`.
 fn gaussian_rows(per_hemisphere: usize, [first, last]: [f64; 2], count: usize) -> Result<Vec<f64>, Error> {
-    /// The cost grows with the square of this.
-    const MOST: usize = 8000;
+    const MOST: usize = Grid::MAX_SIDE / 2;
     let total = 2 * per_hemisphere.min(MOST);
     let start = ((90.0 - first) / 180.0 * (total as f64 + 0.5) - 0.75).round() as i64;
     let rows = (0..count as i64).map(|row| if first > last { start + row } else { start - row });
@@ -200,8 +199,14 @@ fn gaussian_rows(per_hemisphere: usize, [first, last]: [f64; 2], count: usize) -
 
 /// Row `row` from the north lies at a root of the Legendre polynomial, found by Newton's method.
 fn gaussian_latitude(degree: usize, row: usize) -> f64 {
+    /// Further from a pole, Tricomi's first guess is within a centimetre, and saves a sum over all rows.
+    const POLAR_ROWS: usize = 32;
     let n = degree as f64;
-    let mut x = (PI * (row as f64 + 0.75) / (n + 0.5)).cos();
+    let angle = PI * (row as f64 + 0.75) / (n + 0.5);
+    let mut x = (angle + 1.0 / (8.0 * (n + 0.5).powi(2) * angle.tan())).cos();
+    if row.min(degree - 1 - row) >= POLAR_ROWS {
+        return x.asin().to_degrees();
+    }
     for _ in 0..8 {
         let (below, value) = (1..degree).fold((1.0, x), |(below, value), k| {
             let share = k as f64 / (k as f64 + 1.0);
@@ -234,6 +239,27 @@ impl Geometry {
                 }
                 plane
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// From SciPy's `roots_legendre`, on both sides of the change of method.
+    #[test]
+    fn gaussian_latitudes_are_right_to_a_centimetre() {
+        for (degree, row, expected) in [
+            (66, 31, 4.060_035_436_565_6),
+            (66, 32, 1.353_345_202_533_659),
+            (2560, 0, 89.946_187_715_665_62),
+            (2560, 31, 87.767_986_033_419_56),
+            (2560, 32, 87.697_688_120_188_06),
+            (2560, 700, 40.738_136_141_720_17),
+            (2560, 2527, -87.697_688_120_188_06),
+        ] {
+            assert!((gaussian_latitude(degree, row) - expected).abs() < 9e-8, "row {row} of {degree}");
         }
     }
 }

@@ -101,8 +101,8 @@ fn edition2(section: Octets) -> Result<Description, Error> {
     let is_projected = matches!(template, 10 | 20 | 30);
     let given = |first: usize| section.given(first..=first + 3).filter(|&n| n > 0).map(|n| n as f64);
     let (basic_angle, parts) = match (given(39), given(43)) {
-        (Some(angle), Some(parts)) if !is_projected => (angle, parts),
-        _ => (1.0, 1e6),
+        _ if is_projected => (1.0, 1e6),
+        (angle, parts) => (angle.unwrap_or(1.0), parts.unwrap_or(1e6)),
     };
     let degrees = |first: usize| section.signed(first..=first + 3) as f64 * basic_angle / parts;
     let metres = |first: usize| {

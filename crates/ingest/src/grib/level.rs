@@ -1,6 +1,11 @@
 //! What a field's level means for placing it.
 
-use super::surfaces::{ENTIRE_ATMOSPHERE, level_type, level_type_of_edition1};
+use std::ops::RangeInclusive;
+
+use super::{
+    octets::Octets,
+    surfaces::{ENTIRE_ATMOSPHERE, level_type, level_type_of_edition1},
+};
 use crate::Level;
 
 /// A fixed surface as its message gives it: code table 4.5, and a value `scaled / 10^factor`.
@@ -12,9 +17,24 @@ pub struct Surface {
 }
 
 impl Surface {
+    /// From GRIB2's six octets: the kind, the factor and the scaled value.
+    pub fn at(section: Octets, first: usize) -> Self {
+        let number =
+            |octets: RangeInclusive<usize>| section.given(octets.clone()).map(|_| section.signed(octets));
+        Self {
+            kind: section.byte(first),
+            factor: number(first + 1..=first + 1),
+            scaled: number(first + 2..=first + 5),
+        }
+    }
+
     fn value(self) -> Option<f64> {
+        self.value_times_ten_to(0)
+    }
+
+    pub fn value_times_ten_to(self, exponent: i64) -> Option<f64> {
         // A tenth is not exact, and one level must give one number however it is written.
-        let (scaled, factor) = (self.scaled? as f64, self.factor.unwrap_or(0));
+        let (scaled, factor) = (self.scaled? as f64, self.factor.unwrap_or(0) - exponent);
         let power = 10f64.powi(factor.abs() as i32);
         Some(if factor < 0 { scaled * power } else { scaled / power })
     }

@@ -32,11 +32,21 @@ TABLES = [
     (2, 255, "grib2/localConcepts/ecmf/{}.legacy.def"),
     (2, 255, "grib2/{}.legacy.def"),
 ]
-# Parameters of the WMO's code table 4.2 that derived fields need, and that ecCodes does not name.
-ADDED = [
-    "0.1.2\t\tmixr\tkg kg**-1\tHumidity mixing ratio",
-    "0.3.33\t\talt\tm\tGeometric altitude above mean sea level",
-]
+# The WMO's code table 4.2 describes the weather parameters that ecCodes does not name.
+CODE_TABLE = "grib2/tables/34/4.2.0.{}.table"
+CATEGORIES = [0, 1, 2, 3, 4, 5, 6, 7, 13, 14, 15, 16, 17, 19, 20]
+# For those that derived fields need or that HRRR has, after NCEP's abbreviations.
+ADDED_NAMES = {
+    "0.1.2": "mixr",
+    "0.1.71": "hailmxr",
+    "0.1.82": "cimixr",
+    "0.1.100": "spncr",
+    "0.3.33": "alt",
+    "0.6.28": "nconcd",
+    "0.6.29": "nccice",
+    "0.16.5": "refc",
+    "0.20.0": "massden",
+}
 CODE_KEYS = {
     1: ["table2Version", "indicatorOfParameter"],
     2: ["discipline", "parameterCategory", "parameterNumber"],
@@ -61,10 +71,14 @@ CONDITION_KEYS = {
 }
 
 
-def concept(path: str) -> list[tuple[str, dict[str, str]]]:
+def definition(path: str) -> str:
     with tempfile.NamedTemporaryFile() as file:
         subprocess.run([EXPORT, "-d", path, file.name], check=True, capture_output=True)
-        text = re.sub(r"^\s*#.*", "", Path(file.name).read_text(), flags=re.MULTILINE)
+        return re.sub(r"^\s*#.*", "", Path(file.name).read_text(), flags=re.MULTILINE)
+
+
+def concept(path: str) -> list[tuple[str, dict[str, str]]]:
+    text = definition(path)
     entries = re.findall(r"^\s*'(.*)'\s*=\s*\{([^}]*)\}", text, flags=re.MULTILINE)
     return [(value, dict(re.findall(r"(\w+)\s*=\s*([^;\s]+)\s*;", body))) for value, body in entries]
 
@@ -90,15 +104,30 @@ def rows(edition: int, pattern: str) -> Iterator[str]:
             yield "\t".join([".".join(code), conditions, short_name, units, name])
 
 
+def unnamed_rows(named: set[str]) -> Iterator[str]:
+    for category in CATEGORIES:
+        table = definition(CODE_TABLE.format(category))
+        for number, name, units in re.findall(r"^(\d+) \d+ (.+?) +\(([^()]+)\) *$", table, flags=re.MULTILINE):
+            code = f"0.{category}.{number}"
+            if code not in named:
+                units = "" if units.startswith(("Code table", "Numeric", "Proportion", "-")) else units
+                yield "\t".join([code, "", ADDED_NAMES.get(code, f"param{code}"), units, name])
+
+
 def main() -> None:
     lines = [
         f"# Written by make_parameters.py from the definitions of ecCodes {eccodes.codes_get_api_version()}",
         "# (C) Copyright 2005- ECMWF, Apache License 2.0.",
         "# Under each [edition centre]: code, conditions, short name, units, name.",
     ]
+    named = set()
     for edition, centre, pattern in TABLES:
-        lines += [f"[{edition} {centre}]", *rows(edition, pattern)]
-    Path(__file__).with_name("parameters.tsv").write_text("\n".join(lines + ADDED) + "\n")
+        own = list(rows(edition, pattern))
+        lines += [f"[{edition} {centre}]", *own]
+        if edition == 2 and centre in (0, 98, 255):
+            named |= {row.split("\t")[0] for row in own if not row.split("\t")[1]}
+    lines += unnamed_rows(named)
+    Path(__file__).with_name("parameters.tsv").write_text("\n".join(lines) + "\n")
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ mod edition2;
 mod geometry;
 mod grid_section;
 mod level;
+mod limits;
 pub(crate) mod mrms;
 mod octets;
 mod parameter;
@@ -19,7 +20,7 @@ mod surfaces;
 mod unpack;
 
 pub(crate) use self::record::label as time_label;
-use self::{catalogue::Catalogue, scan::Scanner};
+use self::{catalogue::Catalogue, record::Record, scan::Scanner};
 #[cfg(doc)]
 use crate::Stack;
 use crate::{Error, Input, Source};
@@ -32,23 +33,34 @@ pub fn recognises(input: &Input) -> Result<bool, Error> {
 
 pub fn read(input: Input) -> Result<Source, Error> {
     let (mut scanner, mut catalogue) = (Scanner::new(input.clone()), Catalogue::new(input));
-    let (mut end, mut message) = (0, Message { number: 0, start: 0 });
-    while let Some(start) = scanner.next_message(end)? {
-        message = Message { number: message.number + 1, start };
-        end = read_message(&mut scanner, &mut catalogue, message).map_err(|error| message.blame(error))?;
+    let (mut end, mut number) = (0, 0);
+    loop {
+        let next = scanner.next_message(end)?;
+        let passed = end..next.unwrap_or(scanner.len());
+        // Unlike padding or a bulletin's header, a message that has lost its start still has its end.
+        if passed.end - passed.start >= 4 && scanner.has_end_mark(passed.end)? {
+            catalogue.note_unread(passed);
+        }
+        let Some(start) = next else { return Ok(catalogue.finish()) };
+        number += 1;
+        let message = Message { number, start };
+        let add = |record| catalogue.add(record, message);
+        end = read_message(&mut scanner, start, add).map_err(|error| message.blame(error))?;
     }
-    Ok(catalogue.finish())
 }
 
-/// Adds the fields of `message`, and gives its end.
-fn read_message(scanner: &mut Scanner, catalogue: &mut Catalogue, message: Message) -> Result<u64, Error> {
-    let mut records = Vec::new();
-    let end = match scanner.bytes(message.start..message.start + 8)?[7] {
-        1 => edition1::read_message(scanner, message.start, &mut records)?,
-        _ => edition2::read_message(scanner, message.start, &mut records)?,
-    };
-    records.into_iter().try_for_each(|record| catalogue.add(record, message))?;
-    Ok(end)
+/// Hands each field of the message at `start` to `add`, and gives its end.
+fn read_message(
+    scanner: &mut Scanner,
+    start: u64,
+    mut add: impl FnMut(Record) -> Result<(), Error>,
+) -> Result<u64, Error> {
+    if scanner.bytes(start..start + 8)?[7] == 1 {
+        let (record, end) = edition1::read_message(scanner, start)?;
+        add(record).map(|()| end)
+    } else {
+        edition2::read_message(scanner, start, add)
+    }
 }
 
 /// A message's place in its file.

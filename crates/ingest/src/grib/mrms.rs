@@ -10,7 +10,6 @@ const DISCIPLINE: u8 = 209;
 const THREE_DIMENSIONAL: u8 = 9;
 const COMPOSITES: u8 = 10;
 pub const NO_ECHO: f32 = -99.0;
-const NO_COVERAGE: f32 = -999.0;
 
 pub fn is_mosaic(keys: &Keys) -> bool {
     keys.edition == 2 && keys.code[0] == DISCIPLINE
@@ -40,7 +39,8 @@ pub fn mark_flags(values: &mut [f32]) {
         // Unpacking may leave a flag off by a rounding.
         if (*value - NO_ECHO).abs() < 0.25 {
             *value = Plane::NO_ECHO;
-        } else if *value < NO_COVERAGE + 1.0 {
+        } else if *value < NO_ECHO {
+            // No coverage, which is -999.
             *value = f32::NAN;
         }
     }

@@ -6,6 +6,7 @@ use super::level::Surface;
 
 const WMO: u16 = 0;
 pub const NCEP: u16 = 7;
+pub const JMA: u16 = 34;
 pub const ECMWF: u16 = 98;
 const LAST_RESORT: u16 = 255;
 
@@ -14,6 +15,8 @@ const LAST_RESORT: u16 = 255;
 pub struct Keys {
     pub edition: u8,
     pub centre: u16,
+    /// ECMWF keeps the data of other centres under its own local codes.
+    pub is_from_ecmwf: bool,
     /// Discipline, category and number; in GRIB1 the table, the number and 0.
     pub code: [u8; 3],
     pub local_tables: u8,
@@ -103,6 +106,11 @@ impl Keys {
         match (self.edition, self.centre, self.code) {
             (2, _, [192, table, number]) => {
                 self.best_of(&[ECMWF]).or_else(|| with(1, [table, number, 0]).best_of(&[ECMWF]))
+            }
+            // A code from 192 on is each centre's own. NOAA's forecast offices and laboratory use NCEP's.
+            (2, centre, code) if !self.is_from_ecmwf && code.iter().any(|&part| part >= 192) => {
+                let is_noaa = matches!(centre, 8 | 9 | 59);
+                self.best_of(&[if is_noaa { NCEP } else { centre }])
             }
             (2, ..) => [&[self.centre, WMO][..], &[ECMWF], &[LAST_RESORT]]
                 .into_iter()

@@ -24,6 +24,15 @@ pub enum GridSection {
     Edition2(Arc<[u8]>),
 }
 
+impl GridSection {
+    pub fn is_shared_with(&self, other: &Self) -> bool {
+        matches!((self, other), (Self::Edition2(one), Self::Edition2(other)) if Arc::ptr_eq(one, other))
+    }
+}
+
+/// Where a centre gives a negatively and a positively perturbed member one number, this is added to the first.
+pub const NEGATIVE_MEMBERS: u32 = 1000;
+
 pub struct Product {
     pub vertical: Vertical,
     pub run: Time,
@@ -32,8 +41,8 @@ pub struct Product {
     pub member: Option<u32>,
     /// Code table 4.10, for a statistic over a period.
     pub statistic: Option<u8>,
-    /// What sets it apart from the plain parameter, such as `spread`; it is added to the name.
-    pub variant: Option<String>,
+    /// What sets it apart from the plain parameter, such as `spread`; each is added to the name.
+    pub variants: Vec<String>,
 }
 
 /// The units of a forecast step: GRIB2's code table 4.4, and GRIB1's table 4.

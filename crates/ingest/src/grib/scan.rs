@@ -27,6 +27,10 @@ impl Scanner {
         Self { input, window: Vec::new(), window_start: 0 }
     }
 
+    pub fn len(&self) -> u64 {
+        self.input.len()
+    }
+
     pub fn bytes(&mut self, range: Range<u64>) -> Result<&[u8], Error> {
         self.check_reach(range.end)?;
         let len = (range.end - range.start) as usize;
@@ -57,9 +61,13 @@ impl Scanner {
         }
     }
 
+    pub fn has_end_mark(&mut self, end: u64) -> Result<bool, Error> {
+        Ok(self.bytes(end.saturating_sub(4)..end)? == b"7777")
+    }
+
     /// Checks that the message which claims to end at `end` does.
     pub fn check_end(&mut self, end: u64) -> Result<(), Error> {
-        if self.bytes(end.saturating_sub(4)..end)? != b"7777" {
+        if !self.has_end_mark(end)? {
             return Err(Error::Damaged(format!("its end mark is not at byte {end}, where its length says")));
         }
         Ok(())

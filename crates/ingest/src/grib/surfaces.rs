@@ -72,8 +72,10 @@ pub fn level_type_of_edition1(kind: u8, octets: [u8; 2]) -> String {
         108 => level_type(104, &layer(1.0, 100.0)),
         111 => level_type(106, &[value / 100.0]),
         112 => level_type(106, &layer(1.0, 100.0)),
+        115 => level_type(108, &[value * 100.0]),
         116 => level_type(108, &layer(100.0, 1.0)),
         117 => level_type(109, &[value / 1e9]),
+        125 => level_type(103, &[value / 100.0]),
         200 => ENTIRE_ATMOSPHERE.into(),
         _ => with_values(&format!("level{kind}"), &[value]),
     }

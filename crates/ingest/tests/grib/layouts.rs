@@ -2,27 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{PACKINGS, messages, open, plane};
-
-/// The sections of a GRIB2 message, by their numbers.
-fn sections(message: &[u8]) -> [Vec<u8>; 8] {
-    let (mut sections, mut rest) = (<[Vec<u8>; 8]>::default(), &message[16..]);
-    while rest != b"7777" {
-        let len = u32::from_be_bytes(rest[..4].try_into().unwrap());
-        let section = rest.split_off(..len as usize).unwrap();
-        sections[usize::from(section[4])] = section.into();
-    }
-    sections
-}
-
-fn section(number: u8, body: &[u8]) -> Vec<u8> {
-    [&(body.len() as u32 + 5).to_be_bytes()[..], &[number], body].concat()
-}
-
-fn message(sections: &[&[u8]]) -> Vec<u8> {
-    let body = sections.concat();
-    [b"GRIB\0\0\0\x02", &(body.len() as u64 + 20).to_be_bytes()[..], &body, b"7777"].concat()
-}
+use super::{PACKINGS, messages, open, plane, sections::*};
 
 fn all_bits(bytes: &[u8]) -> Vec<Vec<u32>> {
     open(bytes)
@@ -67,9 +47,9 @@ fn the_fields_of_one_message_share_its_grid_and_bitmap() {
     let singles = [5, 7].map(|index| messages(PACKINGS)[index]);
     let [a, b] = singles.map(sections);
     let same_bitmap = section(6, &[254]);
-    let joined = message(&[&a[1], &a[3], &a[4], &a[5], &a[6], &a[7], &b[4], &b[5], &same_bitmap, &b[7]]);
-    assert_eq!(all_bits(&joined), all_bits(&singles.concat()));
-    let stacks = open(&joined).stacks;
+    let both = message(&[&a[1], &a[3], &a[4], &a[5], &a[6], &a[7], &b[4], &b[5], &same_bitmap, &b[7]]);
+    assert_eq!(all_bits(&both), all_bits(&singles.concat()));
+    let stacks = open(&both).stacks;
     assert!(
         Arc::ptr_eq(&stacks[0].grid, &stacks[1].grid)
             && Arc::ptr_eq(&stacks[0].variable, &stacks[1].variable)
@@ -81,7 +61,7 @@ fn integer_fields_are_read() {
     let original = messages(PACKINGS)[6];
     let mut parts = sections(original);
     parts[5][20] = 1;
-    assert_eq!(all_bits(&message(&parts.each_ref().map(Vec::as_slice))), all_bits(original));
+    assert_eq!(all_bits(&joined(&parts)), all_bits(original));
 }
 
 #[test]

@@ -1,17 +1,31 @@
 //! GRIB files written by ecCodes (see `make_fixtures.py`), and the same with their bytes rearranged.
 
 mod damage;
+mod images;
 mod layouts;
+mod limits;
+mod sections;
 
 use skybrick_field::{Plane, Projection};
-use skybrick_ingest::{Level, Quantity, Source, Stack, open_input};
+use skybrick_ingest::{Error, Level, Quantity, Source, Stack, grib, open_input};
 
 const GRIDS: &[u8] = include_bytes!("grids.grib");
 const PACKINGS: &[u8] = include_bytes!("packings.grib");
 const PRODUCTS: &[u8] = include_bytes!("products.grib");
+const VARIANTS: &[u8] = include_bytes!("variants.grib");
 
 fn open(bytes: &[u8]) -> Source {
     open_input(bytes.to_vec().into()).unwrap()
+}
+
+fn read_all(bytes: Vec<u8>) -> Result<(), Error> {
+    grib::read(bytes.into())?.stacks.iter().try_for_each(|stack| (stack.read)(0..1).map(drop))
+}
+
+#[track_caller]
+fn assert_refused<T>(result: Result<T, Error>, words: &str) {
+    let refusal = result.err().expect("a refusal").to_string();
+    assert!(refusal.contains(words), "{refusal}");
 }
 
 fn plane(stack: &Stack) -> Plane {
@@ -127,6 +141,48 @@ fn products_are_named_placed_and_dated() {
         assert_eq!(run.unwrap().to_string(), start);
     }
     assert_eq!(stacks[3].variable.quantity.unwrap().1, [1.0 / 9.806_65, 0.0]);
+}
+
+/// Parameters, times and members are those of `grib_ls`, or else of the code tables of the WMO and NCEP.
+/// It takes ECMWF's local codes for those of any centre.
+#[test]
+fn fields_that_differ_do_not_share_a_name_or_a_member() {
+    let (start, isobaric) = ("2024-02-28T12:00:00Z", "isobaricInhPa");
+    let apart = |name| (name, isobaric, start, None, false);
+    let member = |number| ("u", isobaric, start, Some(number), true);
+    let expected = [
+        apart("cimixr"),
+        apart("QI"),
+        apart("param0.1.96"),
+        apart("lcc"),
+        apart("param0.6.193"),
+        apart("cwork"),
+        apart("t_error"),
+        apart("t_increment"),
+        apart("t_areamax"),
+        apart("t_ensemble3"),
+        apart("massden_62001_size0.2-2um"),
+        apart("massden_62001_size2-3.6um_at0.55um"),
+        member(1002),
+        member(2),
+        member(2),
+        member(5),
+        apart("t_increment"),
+        ("t", isobaric, "2024-02-28T06:00:00Z", None, true),
+        ("t", isobaric, "2024-02-28T18:00:00Z", None, true),
+        ("t_sd", isobaric, "2024-02-29T00:00:00Z", None, false),
+        ("u", "heightAboveGround:80", start, None, false),
+        ("u", "heightAboveGround:500", start, None, false),
+    ];
+    let Source { stacks, skipped, .. } = open(VARIANTS);
+    assert_eq!((stacks.len(), skipped), (expected.len(), vec![]));
+    for (Stack { variable, level_type, time, member, .. }, expected) in stacks.iter().zip(expected) {
+        let time = time.unwrap().to_string();
+        assert_eq!((&*variable.name, &**level_type, &*time, *member, variable.quantity.is_some()), expected);
+    }
+    let described = [0, 2].map(|at| (&*stacks[at].variable.long_name, &*stacks[at].variable.units));
+    assert_eq!(described, [("Cloud ice mixing-ratio", "kg/kg"), ("Mass density of rain", "kg m-3")]);
+    assert_eq!(open(messages(VARIANTS)[19]).stacks[0].variable.name, "t_sd", "also alone in its file");
 }
 
 #[test]

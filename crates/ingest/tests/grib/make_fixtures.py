@@ -166,6 +166,11 @@ def grids() -> Iterator[bytes]:
     for earth in ({"shapeOfTheEarth": 1, **radius}, {"shapeOfTheEarth": 5}, {"shapeOfTheEarth": 6}):
         yield from scanned(2, lambert(2, 262, 35, (30, 60)) | earth, [0x40])
     yield from scanned(2, area(-6, 40, 3, 5, 4), [0x40], {"shapeOfTheEarth": 255})
+    # Angles in thousandths of a degree, with the basic angle left at 0.
+    handle = message("regular_ll_pl_grib2", area(0.006, 0.04, 0.003, 5, 4), {"shortName": "u"})
+    change(handle, {"subdivisionsOfBasicAngle": 1000, "bitsPerValue": 20})
+    assert eccodes.codes_get(handle, FIRST_LAT) == 40
+    yield encode(handle, slope(*places(handle)))
 
 
 def pattern(bits: int, count: int) -> np.ndarray:
@@ -221,20 +226,33 @@ def intervals() -> Iterator[bytes]:
         yield encode(handle, part)
 
 
+def code(category: int, number: int, centre: int = 98) -> Keys:
+    return {"centre": centre, "parameterCategory": category, "parameterNumber": number}
+
+
+def surface(kind: int, value: int, factor: int = 0, which: str = "First") -> Keys:
+    keys = (f"typeOf{which}", f"scaleFactorOf{which}", f"scaledValueOf{which}")
+    return {f"{key}FixedSurface": number for key, number in zip(keys, (kind, factor, value), strict=True)}
+
+
+def old(centre: int, table: int, number: int) -> Keys:
+    return {"centre": centre, "table2Version": table, "indicatorOfParameter": number}
+
+
+def template(number: int) -> Keys:
+    return {"productDefinitionTemplateNumber": number}
+
+
+def small(cases: list[tuple[int, Keys]]) -> Iterator[bytes]:
+    when: Keys = {"dataDate": 20240228, "dataTime": 1200, "level": 500}
+    for edition, keys in cases:
+        handle = message(f"regular_ll_pl_grib{edition}", area(0, 0, 1, 4, 3), when)
+        values = keys.pop("value", 100) + np.arange(12)
+        encode(handle, values)
+        yield encode(change(handle, keys), values)
+
+
 def products() -> Iterator[bytes]:
-    def code(category: int, number: int, centre: int = 98) -> Keys:
-        return {"centre": centre, "parameterCategory": category, "parameterNumber": number}
-
-    def surface(kind: int, value: int, factor: int = 0, which: str = "First") -> Keys:
-        keys = (f"typeOf{which}", f"scaleFactorOf{which}", f"scaledValueOf{which}")
-        return {f"{key}FixedSurface": number for key, number in zip(keys, (kind, factor, value), strict=True)}
-
-    def old(centre: int, table: int, number: int) -> Keys:
-        return {"centre": centre, "table2Version": table, "indicatorOfParameter": number}
-
-    def template(number: int) -> Keys:
-        return {"productDefinitionTemplateNumber": number}
-
     hybrid: Keys = {"PVPresent": 1, "pv": [0.0, 2000.0, 4000.0, 0.0, 0.0, 0.0, 0.5, 1.0]}
     general: Keys = {"PVPresent": 1, "pv": [66.0, 4.0, 0.0, 0.0, 0.0, 0.0]}
     cases: list[tuple[int, Keys]] = [
@@ -262,12 +280,7 @@ def products() -> Iterator[bytes]:
         (2, code(2, 14) | surface(107, 320)),
         (1, old(98, 128, 131) | {"packingType": "grid_second_order"}),
     ]
-    when: Keys = {"dataDate": 20240228, "dataTime": 1200, "level": 500}
-    for edition, keys in cases:
-        handle = message(f"regular_ll_pl_grib{edition}", area(0, 0, 1, 4, 3), when)
-        values = keys.pop("value", 100) + np.arange(12)
-        encode(handle, values)
-        yield encode(change(handle, keys), values)
+    yield from small(cases)
     spectral = message("sh_pl_grib2", {"shortName": "vo", "J": 21, "K": 21, "M": 21})
     yield encode(spectral, np.ones(22 * 23))
     yield eccodes.codes_get_message(
@@ -275,6 +288,50 @@ def products() -> Iterator[bytes]:
     )
 
 
+def variants() -> Iterator[bytes]:
+    """Fields that must not be taken for others."""
+
+    def dust(smallest: int, largest: int) -> Keys:
+        sizes: Keys = {"scaledValueOfFirstSize": smallest, "scaledValueOfSecondSize": largest}
+        factors: Keys = {"scaleFactorOfFirstSize": 7, "scaleFactorOfSecondSize": 7}
+        return code(20, 0, 7) | {"aerosolType": 62001, "typeOfSizeInterval": 2} | factors | sizes
+
+    def member(centre: int, kind: int) -> Keys:
+        return template(1) | code(2, 2, centre) | {"typeOfEnsembleForecast": kind, "perturbationNumber": 2}
+
+    def period(kind: int) -> Keys:
+        return old(7, 2, 11) | {"P1": 12, "P2": 6, "timeRangeIndicator": kind}
+
+    green: Keys = {"typeOfWavelengthInterval": 11, "scaleFactorOfFirstWavelength": 9}
+    green |= {"scaledValueOfFirstWavelength": 550}
+    yield from small(
+        [
+            (2, code(1, 82, 7)),
+            (2, code(1, 82, 78)),
+            (2, code(1, 96, 7)),
+            (2, code(6, 193, 98) | {"localTablesVersion": 1}),
+            (2, code(6, 193, 85) | {"localTablesVersion": 1}),
+            (2, code(6, 193, 59) | {"localTablesVersion": 1}),
+            (2, code(0, 0) | {"typeOfGeneratingProcess": 7}),
+            (2, code(0, 0) | {"typeOfGeneratingProcess": 20}),
+            (2, template(15) | code(0, 0) | {"statisticalProcess": 2}),
+            (2, template(2) | code(0, 0) | {"derivedForecast": 3}),
+            (2, template(48) | dust(2, 20) | {"typeOfWavelengthInterval": 255}),
+            (2, template(48) | dust(20, 36) | green),
+            (2, member(34, 2)),
+            (2, member(34, 3)),
+            (2, member(98, 2)),
+            (1, old(98, 128, 131) | {"localDefinitionNumber": 28, "perturbationNumber": 5}),
+            (1, old(98, 128, 130) | {"localDefinitionNumber": 1, "marsType": 33}),
+            (1, period(6)),
+            (1, period(7)),
+            (1, period(119)),
+            (2, code(2, 2) | surface(103, 80)),
+            (2, code(2, 2) | surface(103, 500)),
+        ]
+    )
+
+
 if __name__ == "__main__":
-    for messages in (grids, packings, intervals, products):
+    for messages in (grids, packings, intervals, products, variants):
         Path(__file__).with_name(f"{messages.__name__}.grib").write_bytes(b"".join(messages()))

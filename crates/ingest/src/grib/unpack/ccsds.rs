@@ -93,7 +93,8 @@ impl Ccsds {
             return Ok(match code[0] as usize {
                 zeros @ ..4 => zeros + 1,
                 4 => SEGMENT - index % SEGMENT,
-                zeros => zeros,
+                zeros @ ..=SEGMENT => zeros,
+                _ => return Err(Error::Damaged("its CCSDS stream has an impossible run of zeros".into())),
             });
         }
         // One code counts along the diagonals of the plane of pairs. A plain sample takes the first place.

@@ -3,9 +3,10 @@
 mod bits;
 mod ccsds;
 mod complex;
-mod image;
+mod jpeg2000;
+mod png;
 
-use std::ops::Range;
+use std::{fmt::Display, ops::Range};
 
 pub use ccsds::Ccsds;
 pub use complex::Complex;
@@ -80,6 +81,17 @@ fn too_short() -> Error {
     Error::Damaged("its data end before its last value".into())
 }
 
+fn check_image_size([width, height]: [u32; 2], count: usize) -> Result<(), Error> {
+    if u64::from(width) * u64::from(height) != count as u64 {
+        return Err(Error::Damaged(format!("its image is {width} × {height} pixels, for {count} values")));
+    }
+    Ok(())
+}
+
+fn damaged_image(format: &str, why: impl Display) -> Error {
+    Error::Damaged(format!("its {format} image cannot be decoded: {why}"))
+}
+
 impl Payload {
     /// No value is below this. It is known from the header alone, but not for floats.
     pub fn least(&self) -> Option<f64> {
@@ -120,8 +132,8 @@ impl Payload {
             Packing::Constant => vec![scale.value(0); count],
             Packing::Simple { bits } => scale.values(Bits::new(data).list(*bits, count)?),
             Packing::Complex(complex) => complex.unpack(data, count, scale)?,
-            Packing::Jpeg2000 => scale.values(image::jpeg2000(data, count)?),
-            Packing::Png => scale.values(image::png(data, count)?),
+            Packing::Jpeg2000 => scale.values(jpeg2000::unpack(data, count)?),
+            Packing::Png => scale.values(png::unpack(data, count)?),
             Packing::Ccsds(ccsds) => scale.values(ccsds.unpack(data, count)?),
             Packing::Float32 => {
                 data.as_chunks().0.iter().take(count).map(|&x| f32::from_be_bytes(x)).collect()

@@ -1,0 +1,36 @@
+//! What one file may hold. A constant field takes no room, so a few bytes can describe any amount of work.
+
+use crate::Error;
+
+const MAX_FIELDS: usize = 1 << 20;
+/// A moving nest has one for each time.
+const MAX_GRIDS: usize = 256;
+/// A file may have this many values whatever its size.
+const ALWAYS_ALLOWED_VALUES: u64 = 1 << 31;
+/// An MRMS mosaic without any echo has under a thousand.
+const MAX_VALUES_PER_BYTE: u64 = 10_000;
+
+#[derive(Default)]
+pub struct Tally {
+    pub fields: usize,
+    pub grids: usize,
+    pub values: u64,
+}
+
+impl Tally {
+    pub fn check(&self, file_bytes: u64) -> Result<(), Error> {
+        let most_values = ALWAYS_ALLOWED_VALUES.max(file_bytes.saturating_mul(MAX_VALUES_PER_BYTE));
+        let excess = if self.fields > MAX_FIELDS {
+            format!("{MAX_FIELDS} fields")
+        } else if self.grids > MAX_GRIDS {
+            format!("{MAX_GRIDS} different grids")
+        } else if self.values > most_values {
+            format!("{most_values} values in {file_bytes} bytes")
+        } else {
+            return Ok(());
+        };
+        Err(Error::Unsupported(format!(
+            "it has over {excess}, which is the limit; `grib_copy IN 'OUT_[validityDate]_[validityTime]'` splits it"
+        )))
+    }
+}
