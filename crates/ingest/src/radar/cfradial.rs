@@ -8,7 +8,7 @@ use skybrick_field::{Levels, Plane};
 use super::{
     Site, Volume,
     moment::Moment,
-    scan::{Gates, NO_CONE, Rays, Scan, median, positive},
+    scan::{Gates, MAX_VALUES, NO_CONE, Rays, Scan, check_count, check_size, median, positive},
 };
 use crate::{
     Error, Skipped, Source,
@@ -49,15 +49,18 @@ fn required<'a>(container: &'a Container, name: &str) -> Result<&'a Variable, Er
     container.variable(name).map(|own| &**own).filter(|own| !own.dimensions.is_empty()).ok_or_else(lack)
 }
 
+fn size(variable: &Variable) -> usize {
+    element_count(variable.dimensions.iter().map(|own| own.len))
+}
+
 pub fn read(container: &Container) -> Result<Source, Error> {
     if container.variable("sweep_start_ray_index").is_none() {
         return Err(Error::Unsupported(
             "it is CfRadial 2; `RadxConvert -cfradial -f FILE` makes version 1 of it".into(),
         ));
     }
-    if element_count(required(container, "sweep_start_ray_index")?.dimensions.iter().map(|own| own.len))
-        > Levels::MAX_COUNT
-    {
+    let sweep_count = size(required(container, "sweep_start_ray_index")?);
+    if sweep_count > Levels::MAX_COUNT {
         return Err(Error::Unsupported(format!(
             "it has over {} sweeps, which is the limit",
             Levels::MAX_COUNT
@@ -74,6 +77,9 @@ pub fn read(container: &Container) -> Result<Source, Error> {
     let variables = container.variables.iter().filter(is_moment).filter(|own| own.is_numeric());
     let moments: Vec<_> = variables.map(|own| (own, Arc::new(Moment::of_sweeps(own)))).collect();
 
+    check_count(sweep_count * moments.len())?;
+    moments.iter().try_for_each(|(variable, _)| table.check_fit(variable))?;
+
     let [starts, ends] =
         ["sweep_start_ray_index", "sweep_end_ray_index"].map(|name| required(container, name)?.coordinates());
     let modes = container.variable("sweep_mode").map(|own| own.strings()).transpose()?.unwrap_or_default();
@@ -89,9 +95,9 @@ pub fn read(container: &Container) -> Result<Source, Error> {
         let is_slice = modes.get(number).is_some_and(|mode| {
             ["rhi", "vertical", "elevation_surveillance"].iter().any(|word| mode.contains(word))
         });
-        let rays =
-            table.angles.get(span.clone()).filter(|_| !is_slice && start >= 0.0).and_then(Rays::arrange);
-        let Some(rays) = rays else {
+        let angles = table.angles.get(span.clone()).filter(|_| !is_slice && start >= 0.0).unwrap_or_default();
+        check_size([1, angles.len()])?;
+        let Some(rays) = Rays::arrange(angles) else {
             skipped.push(Skipped { name: format!("sweep {number}"), reason: NO_CONE.into() });
             continue;
         };
@@ -135,7 +141,14 @@ impl<'a> Table<'a> {
     fn new(container: &'a Container) -> Result<Self, Error> {
         let [azimuths, elevations] =
             ["azimuth", "elevation"].map(|name| required(container, name)?.coordinates());
-        let angles: Vec<[f64; 2]> = azimuths?.into_iter().zip(elevations?).map(Into::into).collect();
+        let mut angles: Vec<[f64; 2]> = azimuths?.into_iter().zip(elevations?).map(Into::into).collect();
+        // A ray on the way to a sweep lies on no cone, and would keep out the one that closes the turn.
+        for ([azimuth, _], in_transition) in angles.iter_mut().zip(optional(container, "antenna_transition")?)
+        {
+            if in_transition == 1.0 {
+                *azimuth = f64::NAN;
+            }
+        }
         let (starts, counts) = (optional(container, "ray_start_index")?, optional(container, "ray_n_gates")?);
         let place =
             |(start, count): (f64, f64)| start as usize..(start as usize).saturating_add(count as usize);
@@ -153,6 +166,25 @@ impl<'a> Table<'a> {
             spacings_m: optional(container, "ray_gate_spacing")?,
             nyquists: optional(container, "nyquist_velocity")?,
         })
+    }
+
+    /// Checks that all rays lie inside a moment, at places that 32 bits can count.
+    fn check_fit(&self, moment: &Variable) -> Result<(), Error> {
+        let fits = match &moment.dimensions[..] {
+            [points] => self.ragged.iter().all(|ray| ray.is_empty() || ray.end <= points.len),
+            [rays, gates] => self.angles.len() <= rays.len && gates.len > 0,
+            _ => false,
+        };
+        if size(moment) as u64 > MAX_VALUES {
+            return Err(Error::Unsupported(format!(
+                "its {} has over {MAX_VALUES} values, which is the limit",
+                moment.name
+            )));
+        }
+        if !fits {
+            return Err(Error::Damaged(format!("its rays do not fit its variable {}", moment.name)));
+        }
+        Ok(())
     }
 
     /// From the rays' own geometry, else from `range`, which since version 1.4 may have a row for each sweep.
@@ -184,13 +216,13 @@ impl<'a> Table<'a> {
 /// `places` count all elements of the variable, whatever its shape.
 fn read_rays(variable: &Variable, places: &[Range<usize>], gates: usize) -> Result<Plane, Error> {
     let row = variable.dimensions.get(1).map_or(1, |own| own.len);
-    let (start, end) =
-        (places.iter().map(|place| place.start).min(), places.iter().map(|place| place.end).max());
+    let filled = places.iter().filter(|place| !place.is_empty());
+    let (start, end) = (filled.clone().map(|place| place.start).min(), filled.map(|place| place.end).max());
     let rows = start.unwrap_or(0) / row..end.unwrap_or(0).div_ceil(row);
     let mut all = variable.part(&[rows.clone(), 0..row][..variable.dimensions.len()])?;
     variable.mark_no_echo(&mut all.values);
     let mut values = vec![f32::NAN; gates * places.len()];
-    for (ray, place) in values.chunks_exact_mut(gates).zip(places) {
+    for (ray, place) in values.chunks_exact_mut(gates).zip(places).filter(|(_, place)| !place.is_empty()) {
         ray[..place.len()].copy_from_slice(&all.values[place.start - rows.start * row..][..place.len()]);
     }
     Ok(Plane { values, step: all.step })

@@ -5,7 +5,7 @@ use skybrick_field::Plane;
 use super::{
     Site, Volume,
     bytes::Bytes,
-    cuts::{Coding, Cuts, Ray, read_whole},
+    cuts::{Coding, Cuts, MAX_MOMENTS, Ray, read_whole, second_volume},
     scan::Gates,
     since_1970,
 };
@@ -42,21 +42,22 @@ pub fn read(input: &Input) -> Result<Source, Error> {
         |cut: usize| (1..=cut_count).contains(&cut).then(|| file.after(CUTS_AT + CUT_BYTES * (cut - 1)));
     let (mut rest, mut cuts) = (file.after(CUTS_AT + CUT_BYTES * cut_count), Cuts::default());
     loop {
-        let number = rest.u32(16) as usize;
+        let (number, at) = (rest.u32(16) as usize, bytes.len() - rest.all.len());
+        if rest.u32(40) as usize > MAX_MOMENTS {
+            return Err(Error::Damaged(format!("its ray at byte {at} claims {} moments", rest.u32(40))));
+        }
         let Some((moments, len)) = moments(rest) else {
             cuts.note_cut_off();
             break;
         };
-        let unlisted = || {
-            Error::Damaged(format!(
-                "its ray at byte {} is of sweep {number}, but it has {cut_count}",
-                bytes.len() - rest.all.len()
-            ))
-        };
+        let unlisted =
+            || Error::Damaged(format!("its ray at byte {at} is of sweep {number}, but it has {cut_count}"));
         let cut = configuration(number).ok_or_else(unlisted)?;
         let ray =
             Ray { cut: number, azimuth_deg: rest.f32(20), elevation_deg: rest.f32(24), nyquist: cut.f32(80) };
-        for (header, codes) in moments {
+        // With the transmitter off, what looks like clear air was not looked at.
+        let is_blanked = rest.u32(4) == 1;
+        for (header, codes) in moments.into_iter().filter(|_| !is_blanked) {
             let kind = header.u32(0);
             let coding = Coding {
                 bytes: header.u16(12).into(),
@@ -67,6 +68,9 @@ pub fn read(input: &Input) -> Result<Source, Error> {
             cuts.add(ray, &name, gates(cut, matches!(kind, 3 | 4 | 26 | 33 | 34)), coding, codes)?;
         }
         rest = rest.after(len);
+        if recognises(rest.all) {
+            return Err(second_volume());
+        }
         if rest.all.iter().all(|&byte| byte == 0) {
             break;
         }
@@ -86,7 +90,7 @@ type Block<'a> = (Bytes<'a>, &'a [u8]);
 /// The moments of the ray that `rest` starts with, and its length. `None` if the file ends inside it.
 fn moments(rest: Bytes<'_>) -> Option<(Vec<Block<'_>>, usize)> {
     let (mut blocks, mut len) = (Vec::new(), rest.get(0, RADIAL_HEADER)?.len());
-    for _ in 0..rest.u32(40).min(64) {
+    for _ in 0..rest.u32(40) {
         let header = rest.after(len);
         let codes = header.get(MOMENT_HEADER, header.u32(16) as usize)?;
         blocks.push((header, codes));

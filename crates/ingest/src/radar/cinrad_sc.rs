@@ -6,7 +6,7 @@ use skybrick_field::Plane;
 use super::{
     Clock, Site, Volume,
     bytes::Bytes,
-    cuts::{Coding, Cuts, Ray, read_whole},
+    cuts::{Coding, Cuts, Ray, read_whole, second_volume},
     legacy::DEGREES_PER_CODE,
     scan::{Gates, midway_deg},
 };
@@ -74,9 +74,14 @@ pub fn read(input: &Input) -> Result<Source, Error> {
             }
         }
     }
+    if records.next().is_some_and(recognises) {
+        return Err(second_volume());
+    }
     let (scans, skipped) = cuts.finish(input, None, |cut| Some(f64::from(layer(cut).i16(19)) / 100.0))?;
     let [month, day, hour, minute, second] = [204, 205, 206, 207, 208].map(|at| file.u8(at).cast_signed());
-    let start = DateTime::new(file.i16(202), month, day, hour, minute, second, 0)
+    // The format asks for two digits, and radars write four.
+    let year = file.i16(202) + if file.i16(202) < 100 { 2000 } else { 0 };
+    let start = DateTime::new(year, month, day, hour, minute, second, 0)
         .map_err(|cause| Error::Damaged(format!("its time does not exist: {cause}")))?;
     let [lon, lat] = [152, 156].map(|at| f64::from(file.i32(at)) / 100.0);
     let site = Site::stated(lon, lat, f64::from(file.i32(160)) / 1000.0);

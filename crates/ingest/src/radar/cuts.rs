@@ -15,13 +15,14 @@ use skybrick_field::Plane;
 use super::{
     bytes::Bytes,
     moment::Moment,
-    scan::{Gates, Rays, Scan, positive},
+    scan::{Gates, Rays, Scan, check_count, check_size, positive},
 };
 use crate::{Error, Input, Skipped};
 
 /// The largest real volumes unpack to a fifth of this.
 const MAX_FILE_BYTES: u64 = 512 << 20;
-const MAX_SCANS: usize = 4096;
+/// Of one sweep. No format defines half as many.
+pub const MAX_MOMENTS: usize = 64;
 
 /// The meanings of the first codes in NEXRAD's and CINRAD's formats.
 pub const CLEAR_AND_FOLDED: &[f32] = &[Plane::NO_ECHO, Plane::RANGE_FOLDED];
@@ -92,6 +93,10 @@ pub fn check_length(bytes: u64) -> Result<(), Error> {
     Ok(())
 }
 
+pub fn second_volume() -> Error {
+    Error::Unsupported("its sweeps start again; a file must hold one volume, with its pieces in order".into())
+}
+
 pub fn read_whole(input: &Input) -> Result<Vec<u8>, Error> {
     check_length(input.len())?;
     input.read_at(0, input.len() as usize)
@@ -115,14 +120,19 @@ impl Cuts {
         }
         self.bytes += (codes.len() + size_of::<(Ray, Vec<u8>)>()) as u64;
         check_length(self.bytes)?;
-        self.current.take_if(|(number, _)| *number != ray.cut);
+        let is_new_sweep = self.current.take_if(|(number, _)| *number != ray.cut).is_some();
+        if is_new_sweep && ray.cut == 1 && self.cuts.iter().any(|cut| cut.number == 1) {
+            return Err(second_volume());
+        }
         let (_, start) = *self.current.get_or_insert((ray.cut, self.cuts.len()));
         let key = |coding: Coding| (coding.bytes, coding.scale, coding.offset);
         let fits = |cut: &&mut Cut| cut.name == name && cut.gates == gates && key(cut.coding) == key(coding);
         let rays = (ray, codes.to_vec());
         if let Some(cut) = self.cuts[start..].iter_mut().find(fits) {
+            check_size([1, cut.rays.len() + 1])?;
             cut.rays.push(rays);
-        } else if self.cuts.len() < MAX_SCANS {
+        } else if self.cuts.len() - start < MAX_MOMENTS {
+            check_count(self.cuts.len() + 1)?;
             self.cuts.push(Cut { number: ray.cut, name: name.into(), gates, coding, rays: vec![rays] });
         } else {
             return Err(Error::Damaged("its rays do not make sweeps".into()));
@@ -218,5 +228,5 @@ fn unpack(packed: &Input, coding: Coding, gates: usize, points: usize) -> Result
         }
         rest = rest.after(4 + codes.len());
     }
-    Ok(Plane { values, step: Some(1.0 / coding.scale) })
+    Ok(Plane { values, step: Some(1.0 / coding.scale.abs()) })
 }

@@ -76,6 +76,7 @@ impl Volume {
             let why = skipped.first().map(|skipped| format!(" ({})", skipped.reason)).unwrap_or_default();
             return Err(Error::Unsupported(format!("it holds no sweep around the radar{why}")));
         }
+        scan::check_total(&self.scans)?;
         self.station.take_if(|station| station.is_empty());
         Ok(Source { volumes: vec![self], skipped, ..Source::default() })
     }

@@ -11,7 +11,7 @@ use skybrick_field::Plane;
 use super::{
     Site, Volume,
     bytes::Bytes,
-    cuts::{CLEAR_AND_FOLDED, Coding, Cuts, Ray, check_length, read_whole},
+    cuts::{CLEAR_AND_FOLDED, Coding, Cuts, Ray, check_length, read_whole, second_volume},
     legacy::{self, DEGREES_PER_CODE, HEADERS},
     ray_time,
     scan::Gates,
@@ -25,12 +25,20 @@ const FRAME_HEADER: usize = 12;
 const FRAME: usize = 2432;
 /// A record holds 120 rays, which are under 2 MB.
 const MAX_RECORD: u64 = 32 << 20;
+/// A real volume has about a hundred, or one for each ray.
+const MAX_RECORDS: usize = 1 << 16;
 const RECORDS_AT_ONCE: usize = 8;
+/// In a ray's spot blanking status: the transmitter was off, so what looks like clear air was not looked at.
+const BLANKED: u16 = 1;
 /// The clutter filter's power has reasons for which it was not applied in its first codes.
 const NOT_FILTERED: &[f32] = &[Plane::NO_ECHO; 8];
 
 pub fn recognises(head: &[u8]) -> bool {
-    head.starts_with(b"AR2V") || head.starts_with(b"ARCHIVE2") || starts_with_record(head)
+    starts_with_volume(head) || starts_with_record(head)
+}
+
+fn starts_with_volume(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"AR2V") || bytes.starts_with(b"ARCHIVE2")
 }
 
 fn starts_with_record(bytes: &[u8]) -> bool {
@@ -81,15 +89,21 @@ impl Reader {
         while let Some(record) =
             rest.get(4, rest.i32(0).unsigned_abs() as usize).filter(|record| !record.is_empty())
         {
+            if records.len() == MAX_RECORDS {
+                return Err(Error::Unsupported(format!(
+                    "it has over {MAX_RECORDS} records, which is the limit"
+                )));
+            }
             records.push(record);
             rest = rest.after(4 + record.len());
+        }
+        if starts_with_volume(rest.all) {
+            return Err(second_volume());
         }
         let is_whole = rest.all.iter().all(|&byte| byte == 0);
         if !is_whole && rest.all.len() >= 8 && !starts_with_record(rest.all) {
             let at = VOLUME_HEADER + body.len() - rest.all.len();
-            return Err(Error::Damaged(format!(
-                "what it has at byte {at} is no bzip2 record; a file must hold one volume"
-            )));
+            return Err(Error::Damaged(format!("what it has at byte {at} is no bzip2 record")));
         }
         let (mut pending, mut total) = (Vec::new(), 0);
         for batch in records.chunks(RECORDS_AT_ONCE) {
@@ -114,6 +128,12 @@ impl Reader {
                 (29 | 31, _) => FRAME_HEADER + 2 * usize::from(halfwords),
                 _ => FRAME,
             };
+            if starts_with_volume(rest.all) {
+                return Err(second_volume());
+            }
+            if len as u64 > MAX_RECORD {
+                return Err(Error::Damaged(format!("one of its messages claims to be {len} bytes long")));
+            }
             let Some(message) = rest.get(0, len.max(HEADERS)) else {
                 return Ok(bytes.len() - rest.all.len());
             };
@@ -121,7 +141,9 @@ impl Reader {
             match kind {
                 1 => {
                     self.start.get_or_insert(legacy::time(body));
-                    legacy::add(&mut self.cuts, body, ["REF", "VEL", "SW"])?;
+                    if body.u16(66) & BLANKED == 0 {
+                        legacy::add(&mut self.cuts, body, ["REF", "VEL", "SW"])?;
+                    }
                 }
                 5 => {
                     let target_deg = |cut| f64::from(body.i16(22 + 46 * cut)) * DEGREES_PER_CODE;
@@ -139,6 +161,12 @@ impl Reader {
         let damaged = |what: &str| {
             Error::Damaged(format!("in ray {} of its sweep {}, {what}", radial.u16(10), radial.u8(22)))
         };
+        if radial.u8(16) != 0 {
+            return Err(Error::Unsupported("its rays are each compressed, which is not read".into()));
+        }
+        if u16::from(radial.u8(28)) & BLANKED != 0 {
+            return Ok(());
+        }
         let pointers = radial
             .get(32, 4 * usize::from(radial.u16(30)))
             .ok_or_else(|| damaged("the header is too short"))?;

@@ -8,7 +8,7 @@ use skybrick_field::Plane;
 use super::{
     Site, Volume,
     moment::Moment,
-    scan::{Gates, NO_CONE, Rays, Scan, check_size, midway_deg, positive},
+    scan::{Gates, NO_CONE, Rays, Scan, check_count, check_size, midway_deg, positive},
 };
 use crate::{
     Error, Skipped, Source,
@@ -57,6 +57,7 @@ pub fn read(container: &Container) -> Result<Source, Error> {
     for dataset in numbered(&container.groups, "dataset") {
         let scope = root.within(&dataset.groups);
         for data in numbered(&dataset.groups, "data") {
+            check_count(scans.len() + skipped.len() + 1)?;
             match scan(&scope.within(&data.groups), data)? {
                 Some(scan) => scans.push(scan),
                 None => skipped.push(Skipped { name: dataset.name.clone(), reason: NO_CONE.into() }),
@@ -80,6 +81,8 @@ fn scan(scope: &Scope, data: &Group) -> Result<Option<Scan>, Error> {
     else {
         return Ok(None);
     };
+    // Some writers give 359.8° for a sweep below the horizon.
+    let elevation_deg = if elevation_deg > 180.0 { elevation_deg - 360.0 } else { elevation_deg };
     let array = data.variables.iter().find(|own| own.name == "data" && own.dimensions.len() == 2).cloned();
     let array = array
         .ok_or_else(|| Error::Damaged(format!("a group {} lacks its table of rays and gates", data.name)))?;
@@ -98,6 +101,10 @@ fn scan(scope: &Scope, data: &Group) -> Result<Option<Scan>, Error> {
         && (attributes.text("dealiased") == "True" || attributes.number("dealiased") == Some(1.0));
     let (gain, offset) =
         (attributes.number("gain").unwrap_or(1.0), attributes.number("offset").unwrap_or(0.0));
+    if !gain.is_normal() || !offset.is_finite() {
+        let name = &moment.variable.name;
+        return Err(Error::Damaged(format!("its {name} has the impossible gain {gain} or offset {offset}")));
+    }
     let [no_echo, no_data] =
         ["undetect", "nodata"].map(|name| attributes.number(name).map(|code| code as f32));
     let value = move |code: f32| match Some(code) {
@@ -111,7 +118,7 @@ fn scan(scope: &Scope, data: &Group) -> Result<Option<Scan>, Error> {
         for ray in &rays.order {
             values.extend(codes[ray * gate_count..][..gate_count].iter().copied().map(value));
         }
-        Ok(Plane { values, step: matches!(array.kind, Kind::Integer { .. }).then_some(gain) })
+        Ok(Plane { values, step: matches!(array.kind, Kind::Integer { .. }).then_some(gain.abs()) })
     };
     let nyquist = attributes.number("NI").and_then(positive);
     Ok(Some(Scan {

@@ -9,6 +9,12 @@ use crate::Error;
 
 /// The most gates times rays of a sweep, and of the rectangle that holds all sweeps.
 const MAX_POINTS: usize = 1 << 23;
+/// Real sweeps have up to 3600.
+const MAX_RAYS: usize = 1 << 14;
+/// Of one file: sweeps times moments.
+const MAX_SCANS: usize = 4096;
+/// Of one file, with each scan as large as the largest. The largest real volumes have a fifth of this.
+pub const MAX_VALUES: u64 = 1 << 30;
 /// A sweep above this points at the zenith, for calibration. It would fill the cone of silence.
 const STEEPEST_DEG: f64 = 85.0;
 /// A ray that is further from its sweep's elevation was taken on the way there.
@@ -64,9 +70,34 @@ pub fn midway_deg(start: f64, end: f64) -> f64 {
 }
 
 pub fn check_size([gates, rays]: [usize; 2]) -> Result<(), Error> {
-    if gates.saturating_mul(rays) > MAX_POINTS {
+    let excess = if rays > MAX_RAYS {
+        format!("a sweep of {rays} rays, and the limit is {MAX_RAYS}")
+    } else if gates.saturating_mul(rays) > MAX_POINTS {
+        format!("sweeps of {rays} rays and {gates} gates, and the limit is {MAX_POINTS} in a sweep")
+    } else {
+        return Ok(());
+    };
+    Err(Error::Unsupported(format!("it has {excess}")))
+}
+
+/// For a file's sweeps times its moments.
+pub fn check_count(scans: usize) -> Result<(), Error> {
+    if scans > MAX_SCANS {
         return Err(Error::Unsupported(format!(
-            "it has sweeps of {rays} rays and {gates} gates, and the limit is {MAX_POINTS} in a sweep"
+            "it has over {MAX_SCANS} sweeps times moments, which is the limit"
+        )));
+    }
+    Ok(())
+}
+
+/// For all scans of a file. Those that were never written take no room in it.
+pub fn check_total(scans: &[Scan]) -> Result<(), Error> {
+    let most = |count: fn(&Sweep) -> usize| scans.iter().map(|scan| count(&scan.sweep)).max().unwrap_or(0);
+    let (gates, rays) = (most(|sweep| sweep.gates), most(|sweep| sweep.azimuths.len()));
+    if scans.len() as u64 * gates as u64 * rays as u64 > MAX_VALUES {
+        return Err(Error::Unsupported(format!(
+            "it has {} sweeps times moments of up to {rays} rays and {gates} gates, and the limit is {MAX_VALUES} values",
+            scans.len()
         )));
     }
     Ok(())

@@ -4,7 +4,7 @@ use skybrick_bricks::{LoadedField, Region, Store};
 use skybrick_field::{Blend, Missing};
 use skybrick_ingest::{Site, assemble::Selection};
 
-use super::{File, SITE, contents, dbz, write::*};
+use super::{File, write::*};
 use crate::support::{Dataset, assert_close, assert_refused};
 
 const NOON: &str = "2020-03-01T12:00:00Z";
@@ -150,31 +150,29 @@ fn sweeps_are_chosen_by_elevation_and_not_by_area() {
 }
 
 #[test]
-fn damage_gives_a_message_or_values_but_no_panic() {
-    let cuts = [Cut { rays_per_turn: 4, ..VOLUME[3] }];
-    let messages = messages_31(&cuts, 0);
-    let files = [
-        nexrad(b"KTST", &messages[1..].concat()),
-        nexrad(b"KTST", &records(&messages)),
-        nexrad(b"KTST", &messages_1(&cuts).concat()),
-        cinrad_legacy(&cuts, 12, 600),
-        cinrad_standard(&cuts),
-        cinrad_sc(&cuts),
-    ];
-    let read = |bytes: Vec<u8>| {
-        let mut contents = contents([("damaged".into(), bytes)])?;
-        contents.join_volumes(Some(SITE), |_| true)?;
-        contents.parts.iter().try_for_each(|part| part.planes.read(0..part.planes.count()).map(drop))
+fn a_sector_where_the_transmitter_is_off_is_not_clear_air() {
+    // Rays 10 to 19 point from 253° to 298°.
+    let blank = |mut rays: Vec<Vec<u8>>, at: usize| {
+        rays[10..20].iter_mut().for_each(|ray| ray[at] = 1);
+        rays.concat()
     };
-    for file in files {
-        read(file.clone()).unwrap();
-        for at in (0..file.len().min(900)).step_by(3) {
-            let mut damaged = file.clone();
-            damaged[at] ^= 0xff;
-            for cause in [damaged, file[..at].into()].into_iter().filter_map(|bytes| read(bytes).err()) {
-                assert!(!cause.to_string().contains("cannot be decoded"), "at {at}: {cause}");
-            }
-        }
+    let standard = cinrad_standard(&VOLUME[..1]);
+    let (header, rays) = standard.split_at(416 + 256);
+    for bytes in [
+        nexrad(b"KTST", &blank(messages_31(&VOLUME[..1], 0).split_off(1), 28 + 28)),
+        nexrad(b"KTST", &blank(messages_1(&VOLUME[..1]), 28 + 67)),
+        [header, &blank(rays.chunks(rays.len() / 74).map(Into::into).collect(), 4)].concat(),
+    ] {
+        let dataset = Dataset::new();
+        dataset.add_files([("blanked".into(), bytes)], &at_site()).unwrap();
+        assert_eq!(dataset.along("reflectivity", [275.0, 0.5, 35.0]), Err(Missing::NoData));
+        assert_eq!(dataset.along("reflectivity", [240.0, 0.5, 35.0]), Err(Missing::NoEcho));
     }
-    assert!(read(records(&messages)).unwrap_err().to_string().contains("`cat`"));
+}
+
+#[test]
+fn a_year_of_two_digits_is_in_this_century() {
+    let mut bytes = cinrad_sc(&SMALL_VOLUME);
+    bytes[202..204].copy_from_slice(&[20, 0]);
+    assert_eq!(Dataset::of_files([("own_sc".into(), bytes)]).times(), [NOON]);
 }

@@ -83,6 +83,18 @@ def odim_scans() -> None:
             moment(dataset, 1, values, quantity="DBZH", undetect=-8888.0, nodata=-9999.0)
 
 
+def odim_unwritten() -> None:
+    """Just over 2^30 values, none of which is stored."""
+    path = OUT / "unwritten.h5"
+    with odim(path.name, "PVOL", "120000") as file:
+        dataset = file.create_group("dataset1")
+        describe(dataset, "where", elangle=0.5, rscale=100.0)
+        for number in range(1, 130):
+            dataset.create_dataset(f"data{number}/data", (1024, 8192), "u1", compression="gzip")
+    path.with_suffix(".h5.gz").write_bytes(gzip.compress(path.read_bytes(), mtime=0))
+    path.unlink()
+
+
 def put(file: netCDF4.Dataset, name: str, along: str, values: object, **attributes: object) -> None:
     array = np.ma.asarray(values)
     for dimension, size in zip(along.split(), array.shape, strict=True):
@@ -115,6 +127,9 @@ def cfradial(name: str, is_ragged: bool) -> None:
         put(file, "nyquist_velocity", "time", np.repeat([8.0, 12, 12, 8], 38))
         put(file, "sweep_start_ray_index", "sweep", np.arange(4) * 38)
         put(file, "sweep_end_ray_index", "sweep", np.arange(4) * 38 + 37)
+        # The first two rays of the higher sweep are on the way there.
+        in_transition = np.isin(np.arange(152), [76, 77])
+        put(file, "antenna_transition", "time", in_transition.astype("i1"))
         counts = np.repeat([own[2] for own in sweeps], 38)
         blank = np.full((38, 40), np.nan)
         folded, whole = velocity(azimuths, ranges, 12), velocity(azimuths, ranges)
@@ -125,7 +140,7 @@ def cfradial(name: str, is_ragged: bool) -> None:
             "PHIDP": ([velocity(azimuths, 9 * ranges, 90) + 90] * 4, "degrees"),
         }
         for key, (planes, units) in fields.items():
-            values = masked(np.concatenate(planes))
+            values = masked(np.concatenate(planes) + 30 * in_transition[:, None])
             if is_ragged:
                 values = values[np.arange(40) < counts[:, None]]
             along = "n_points" if is_ragged else "time range"
@@ -194,6 +209,7 @@ def mosaics() -> None:
 OUT.mkdir(exist_ok=True)
 odim_volume()
 odim_scans()
+odim_unwritten()
 cfradial("cfradial.nc", is_ragged=False)
 cfradial("cfradial_ragged.nc", is_ragged=True)
 grids()

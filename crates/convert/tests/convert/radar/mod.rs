@@ -4,6 +4,7 @@
 //! site, the geometry and the coding are all read right.
 
 mod binary;
+mod damage;
 mod grids;
 mod self_describing;
 mod write;
@@ -13,30 +14,15 @@ use std::path::Path;
 use skybrick_convert::{Error, Report};
 use skybrick_field::{Altitude, Missing};
 use skybrick_ingest::{
-    Site,
     assemble::{Contents, Selection},
     open_input,
 };
 
+use self::write::{Beam, SITE, dbz, velocity};
 use crate::support::{Dataset, assert_close};
 
-const SITE: Site = Site { lon: 10.0, lat: 50.0, altitude_m: 300.0 };
-/// There is no echo beyond this.
-const ECHO_KM: f64 = 30.0;
-
-/// An azimuth, an elevation, and a slant range in km.
-type Beam = [f64; 3];
 /// A name and the content.
 type File = (String, Vec<u8>);
-
-fn dbz([azimuth, elevation, km]: Beam) -> f64 {
-    20.0 + 10.0 * azimuth.to_radians().sin() + 2.0 * elevation + km / 2.0
-}
-
-/// It grows by 1 m/s a kilometre.
-fn velocity(km: f64, nyquist: f64) -> f64 {
-    (km + nyquist).rem_euclid(2.0 * nyquist) - nyquist
-}
 
 fn fixture(name: &str) -> File {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/convert/radar/fixtures").join(name);

@@ -38,6 +38,7 @@ fn cfradial_is_read_ragged_or_not() {
         assert_eq!(dataset.elevations("DBZ"), [0.5, 2.5]);
         dataset.assert_reflectivity();
         dataset.assert_folded_velocity();
+        assert_close(dataset.along("DBZ", [208.0, 2.5, 20.0]), dbz([208.0, 2.5, 20.0]), 0.1);
         assert_eq!(dataset.along("DBZ", [45.0, 2.5, 37.0]), Err(beyond_short_rays));
 
         assert_eq!(dataset.field("V_FIXED").blend, Blend::Moment, "it exceeds the Nyquist velocity");

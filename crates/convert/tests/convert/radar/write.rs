@@ -1,8 +1,24 @@
-//! Writes the binary formats, each by its own description.
+//! Writes the binary formats, each by its own description. The fuzzers start from these files too.
 
 use std::io::Read;
 
-use super::{Beam, ECHO_KM, SITE, dbz, velocity};
+use skybrick_ingest::Site;
+
+pub const SITE: Site = Site { lon: 10.0, lat: 50.0, altitude_m: 300.0 };
+/// There is no echo beyond this.
+const ECHO_KM: f64 = 30.0;
+
+/// An azimuth, an elevation, and a slant range in km.
+pub type Beam = [f64; 3];
+
+pub fn dbz([azimuth, elevation, km]: Beam) -> f64 {
+    20.0 + 10.0 * azimuth.to_radians().sin() + 2.0 * elevation + km / 2.0
+}
+
+/// It grows by 1 m/s a kilometre.
+pub fn velocity(km: f64, nyquist: f64) -> f64 {
+    (km + nyquist).rem_euclid(2.0 * nyquist) - nyquist
+}
 
 /// 2020-03-01, counted as the WSR-88D does, and 12:00:00 on it.
 const DAY: u16 = 18_323;
@@ -65,6 +81,9 @@ pub const VOLUME: [Cut; 5] = [
     Cut::new(0.55, 72, 1000, 13.0, true),
     Cut::new(2.5, 36, 500, 0.0, true),
 ];
+
+/// A sweep without velocity and one with, of a few rays.
+pub const SMALL_VOLUME: [Cut; 2] = [Cut::new(0.5, 3, 4000, 0.0, false), Cut::new(1.5, 4, 2000, 0.0, true)];
 
 fn bytes(codes: Vec<u16>) -> Vec<u8> {
     codes.into_iter().map(|code| code as u8).collect()
