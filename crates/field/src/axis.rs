@@ -79,16 +79,11 @@ impl Axis {
         }
     }
 
-    pub(crate) fn is_ascending(&self) -> bool {
+    /// Whether it ascends by at least `finest` at each step.
+    pub(crate) fn is_ascending(&self, finest: f64) -> bool {
         match self {
-            Self::Regular { start, step, count } => {
-                start.is_finite() && step.is_normal() && *step > 0.0 && *count > 0
-            }
-            Self::Listed(values) => {
-                values.len() > 1
-                    && values.iter().all(|value| value.is_finite())
-                    && values.is_sorted_by(|a, b| a < b)
-            }
+            Self::Regular { step, count, .. } => *step >= finest && *count > 0,
+            Self::Listed(values) => values.len() > 1 && values.is_sorted_by(|a, b| b - a >= finest),
         }
     }
 }

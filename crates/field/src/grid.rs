@@ -13,6 +13,9 @@ pub type Stencil = [(Column, f64); 4];
 /// A place this close to a grid line, in cells, lies on it.
 const ON_LINE: f64 = 1e-6;
 
+/// With room for rounded increments that add up to a little over 90°.
+const POLE_DEG: f64 = 90.5;
+
 /// Columns on a projection's plane. Both axes ascend; values are stored row by row, x fastest.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Grid {
@@ -31,6 +34,8 @@ pub struct Grid {
 impl Grid {
     /// The most columns along one axis.
     pub const MAX_SIDE: usize = 1 << 16;
+    /// The most columns in all.
+    pub const MAX_POINTS: usize = 1 << 27;
 
     /// A grid with full rows, which wraps if one more step along x completes the circle.
     pub fn new(projection: Projection, earth: Earth, x: Axis, y: Axis) -> Self {
@@ -47,31 +52,49 @@ impl Grid {
         Self { projection, earth, x, y, wraps: period.is_some(), row_lengths: None }
     }
 
-    /// Says what is wrong with a grid that came from outside.
+    /// Says what is wrong with a grid of this shape, before anything of its size is made.
+    pub fn check_shape([nx, ny]: [usize; 2]) -> Result<(), String> {
+        if nx.max(ny) > Self::MAX_SIDE || nx.saturating_mul(ny) > Self::MAX_POINTS {
+            let (side, all) = (Self::MAX_SIDE, Self::MAX_POINTS);
+            return Err(format!("it is {nx} × {ny} points, and the limit is {side} a side and {all} in all"));
+        }
+        Ok(())
+    }
+
+    /// Says what is wrong with a grid that came from outside. No method panics on one that passes.
     pub fn check(&self) -> Result<(), String> {
-        if !(self.x.is_ascending() && self.y.is_ascending()) {
+        if !(self.earth.is_sound() && self.projection.is_sound()) {
+            return Err("its projection has impossible parameters".into());
+        }
+        // From a millimetre to many times around the Earth; further only where a cone's far pole is.
+        let (finest, farthest) = if self.projection.is_in_degrees() { (1e-8, 1e4) } else { (1e-3, 1e12) };
+        if !(self.x.is_ascending(finest) && self.y.is_ascending(finest)) {
             return Err("its coordinates do not ascend".into());
         }
         let [nx, ny] = self.shape();
-        if nx.max(ny) > Self::MAX_SIDE {
-            return Err(format!("it is {nx} × {ny} points, and the limit is {} a side", Self::MAX_SIDE));
+        Self::check_shape([nx, ny])?;
+        let is_near = |axis: &Axis| {
+            [axis.first(), axis.last()].iter().all(|end| end.abs() <= farthest) && axis.mean_step() <= 1e12
+        };
+        let (width, period) = (self.x.last() - self.x.first(), self.projection.x_period(self.earth));
+        if !(is_near(&self.x) && is_near(&self.y)) || period.is_some_and(|period| width > 2.0 * period) {
+            return Err("its coordinates lie beyond the Earth".into());
         }
-        if self.wraps
-            && self
-                .projection
-                .x_period(self.earth)
-                .is_none_or(|period| self.x.last() - self.x.first() >= period)
-        {
+        if self.projection.is_in_degrees() && self.y.first().abs().max(self.y.last().abs()) > POLE_DEG {
+            return Err("it has latitudes beyond the poles".into());
+        }
+        if self.wraps && period.is_none_or(|period| width >= period) {
             return Err("it is said to circle the globe, but its coordinates do not".into());
         }
-        if self
-            .row_lengths
-            .as_ref()
-            .is_some_and(|rows| !self.wraps || rows.len() != ny || rows.iter().any(|n| !(1..=nx).contains(n)))
-        {
+        let fit = |rows: &Vec<usize>| {
+            let is_global = self.wraps && self.projection.is_in_degrees();
+            is_global && rows.len() == ny && rows.iter().all(|length| (1..=nx).contains(length))
+        };
+        if !self.row_lengths.as_ref().is_none_or(fit) {
             return Err("its row lengths do not fit it".into());
         }
-        if !(self.earth.radius_m > 0.0 && self.lon_lat([0, 0]).iter().all(|degrees| degrees.is_finite())) {
+        let corners = [0, ny - 1].map(|j| [0, self.row_length(j) - 1].map(|i| self.lon_lat([i, j])));
+        if !corners.as_flattened().as_flattened().iter().all(|degrees| degrees.is_finite()) {
             return Err("its projection has impossible parameters".into());
         }
         Ok(())

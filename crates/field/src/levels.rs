@@ -102,6 +102,8 @@ pub enum Levels {
 
 impl Levels {
     pub const MAX_COUNT: usize = 1024;
+    /// In Pa or m.
+    const MAX_POSITION: f64 = 1e8;
 
     pub fn count(&self) -> usize {
         match self {
@@ -160,7 +162,7 @@ impl Levels {
         }
     }
 
-    /// Says what is wrong with levels that came from outside.
+    /// Says what is wrong with levels that came from outside. No method panics on those that pass.
     pub fn check(&self) -> Result<(), String> {
         if !(1..=Self::MAX_COUNT).contains(&self.count()) {
             return Err(format!("there are {}, and 1 to {} are allowed", self.count(), Self::MAX_COUNT));
@@ -174,9 +176,11 @@ impl Levels {
         if self.coordinate_levels() == self.count() && !matches!(self, Self::Hybrid { .. }) {
             return Ok(());
         }
-        let upward = (0..self.count())
-            .map(|level| self.coefficients(level))
-            .map(|[a, b]| self.axis().upward(a + b * 1e5));
+        let coefficients = (0..self.count()).map(|level| self.coefficients(level));
+        if !coefficients.clone().all(|[a, b]| a.abs() <= Self::MAX_POSITION && b.abs() <= 10.0) {
+            return Err("they lie beyond any atmosphere".into());
+        }
+        let upward = coefficients.map(|[a, b]| self.axis().upward(a + b * 1e5));
         if upward.clone().all(f64::is_finite) && upward.is_sorted_by(|a, b| a < b) {
             Ok(())
         } else {

@@ -20,6 +20,11 @@ impl Earth {
         Self { radius_m, flattening: 0.0 }
     }
 
+    /// Any planet passes, and the shrunken Earths of model tests.
+    pub(crate) fn is_sound(self) -> bool {
+        (1e3..=1e9).contains(&self.radius_m) && (0.0..=0.1).contains(&self.flattening)
+    }
+
     fn eccentricity(self) -> f64 {
         (self.flattening * (2.0 - self.flattening)).sqrt()
     }
@@ -88,6 +93,25 @@ pub fn wrap_degrees(degrees: f64) -> f64 {
 impl Projection {
     pub fn is_in_degrees(&self) -> bool {
         matches!(self, Self::LonLat | Self::RotatedPole { .. })
+    }
+
+    pub(crate) fn is_sound(&self) -> bool {
+        let are = |lons: &[f64], lats: &[f64]| {
+            lons.iter().all(|lon| lon.abs() <= 720.0) && lats.iter().all(|lat| lat.abs() <= 90.0)
+        };
+        match *self {
+            Self::LonLat => true,
+            Self::RotatedPole { pole_lon, pole_lat, north_pole_grid_lon } => {
+                are(&[pole_lon, north_pole_grid_lon], &[pole_lat])
+            }
+            Self::Lambert { central_lon, origin_lat, parallels: [first, second] } => {
+                // Parallels that mirror each other make a cylinder.
+                are(&[central_lon], &[origin_lat, first, second]) && (first + second).abs() > 1e-6
+            }
+            Self::PolarStereographic { central_lon: lon, true_lat: lat }
+            | Self::AzimuthalEquidistant { lon, lat } => are(&[lon], &[lat]),
+            Self::Mercator { central_lon, true_lat } => are(&[central_lon], &[]) && true_lat.abs() < 89.0,
+        }
     }
 
     /// The distance along x after which a cylindrical plane repeats.

@@ -104,12 +104,12 @@ impl Sweep {
 
     /// Whether its sizes are possible, and its azimuths in order.
     pub fn is_sound(&self) -> bool {
-        let period = self.wrap.map_or(1.0, |wrap| wrap.period);
-        let sizes = [self.beam_width_deg, self.gate_spacing_m, self.ray_spacing_deg, period];
-        sizes.iter().all(|size| size.is_normal() && *size > 0.0)
+        let sizes = [self.beam_width_deg, self.gate_spacing_m, self.ray_spacing_deg];
+        sizes.iter().all(|size| (1e-3..=Sweeps::MAX_RANGE_M).contains(size))
+            && self.wrap.is_none_or(|wrap| (1e-3..=1e6).contains(&wrap.period) && wrap.centre.abs() <= 1e6)
             && self.elevation_deg.abs() <= 90.0
-            && self.gates > 0
-            && self.first_gate_m.abs().max(self.reach_m()) < Sweeps::MAX_RANGE_M
+            && (1..=Grid::MAX_SIDE).contains(&self.gates)
+            && [self.first_gate_m, self.reach_m()].iter().all(|m| m.abs() < Sweeps::MAX_RANGE_M)
             && self.azimuths.last().is_some_and(|&last| last < 36_000)
             && self.azimuths.is_sorted_by(|a, b| a < b)
     }
@@ -117,6 +117,8 @@ impl Sweep {
 
 impl Sweeps {
     pub const MAX_RANGE_M: f64 = 5e6;
+    /// Along one ray of each sweep, together. It bounds what a vertical through the volume reads.
+    const MAX_GATES: usize = 1 << 20;
 
     /// The most gates and the most rays of any sweep.
     pub fn shape(&self) -> [usize; 2] {
@@ -224,10 +226,16 @@ impl Sweeps {
     }
 
     pub(crate) fn check(&self) -> Result<(), String> {
-        let is_sound = self.altitude_m.is_finite()
+        let is_sound = self.altitude_m.abs() <= 1e6
             && self.sweeps.iter().all(Sweep::is_sound)
             && self.sweeps.is_sorted_by(|a, b| a.elevation_deg < b.elevation_deg);
-        is_sound.then_some(()).ok_or_else(|| "the sweeps have impossible angles or ranges".into())
+        if !is_sound {
+            return Err("the sweeps have impossible angles or ranges".into());
+        }
+        if self.sweeps.iter().map(|sweep| sweep.gates).sum::<usize>() > Self::MAX_GATES {
+            return Err(format!("the sweeps' rays have over {} gates together", Self::MAX_GATES));
+        }
+        Ok(())
     }
 }
 

@@ -34,7 +34,7 @@ impl FromStr for Time {
             let bare = bare.strip_suffix(".000").unwrap_or(bare);
             let (date, clock) = bare.split_once(['T', 't', ' ']).unwrap_or((bare, "0"));
             let (mut date, mut clock) = (date.split('-'), clock.split(':'));
-            let year = date.next()?.parse().ok()?;
+            let year = date.next()?.parse().ok().filter(|year| *year <= 9999)?;
             let within = |part: &str, least, most| part.parse().ok().filter(|n| (least..=most).contains(n));
             let (month, day) = (within(date.next()?, 1, 12)?, within(date.next()?, 1, 31)?);
             let [hour, minute, second] =

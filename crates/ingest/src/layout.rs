@@ -22,9 +22,7 @@ pub struct Layout {
 impl Layout {
     /// `x` and `y` are the file's coordinates on the projection's plane, in the file's order.
     pub fn new(projection: Projection, earth: Earth, x: &[f64], y: &[f64]) -> Result<Self, Error> {
-        if x.len() < 2 || y.len() < 2 {
-            return Err(Self::too_small([x.len(), y.len()]));
-        }
+        Self::check_shape([x.len(), y.len()])?;
         let mut columns = ascending(x);
         if let Some(period) = projection.x_period(earth) {
             columns = around_circle(columns, period);
@@ -34,16 +32,17 @@ impl Layout {
         if !x.iter().chain(y).all(|value| value.is_finite()) || along_x.len() < 2 {
             return Err(unusable("its coordinates are missing or repeat"));
         }
-        if projection.is_in_degrees() && y.iter().any(|lat| lat.abs() > 90.01) {
-            return Err(unusable("it has latitudes beyond the poles"));
-        }
         let grid = Grid::new(projection, earth, Axis::through(along_x), Axis::through(along_y));
         grid.check().map_err(|why| unusable(&why))?;
         Ok(Self { grid: Arc::new(grid), columns, rows, file_row_length: x.len() })
     }
 
-    pub(crate) fn too_small([nx, ny]: [usize; 2]) -> Error {
-        unusable(&format!("it is {nx} × {ny} points, and a volume needs 2 × 2"))
+    /// Refuses a grid that is too small or too large, before its coordinates are read.
+    pub(crate) fn check_shape([nx, ny]: [usize; 2]) -> Result<(), Error> {
+        if nx.min(ny) < 2 {
+            return Err(unusable(&format!("it is {nx} × {ny} points, and a volume needs 2 × 2")));
+        }
+        Grid::check_shape([nx, ny]).map_err(|why| unusable(&why))
     }
 
     /// The file's indices of a column of the grid.

@@ -6,7 +6,7 @@
 
 use skybrick_field::{Earth, Projection, wrap_degrees};
 
-use crate::{Error, Layout, container::Planes};
+use crate::{Error, Layout, cf::units, container::Planes};
 
 pub const WGS84: Earth = Earth { radius_m: 6_378_137.0, flattening: 1.0 / 298.257_223_563 };
 /// How far positions stray when a model computes them in single precision.
@@ -28,12 +28,15 @@ pub struct Mesh {
 impl Mesh {
     pub fn read([lon, lat]: [Planes; 2]) -> Result<Self, Error> {
         let shape = lon.horizontal.map(|axis| lon.variable.dimensions[axis].len);
-        if shape.iter().any(|&side| side < 2) {
-            return Err(Layout::too_small(shape));
-        }
+        Layout::check_shape(shape)?;
         let read = |planes: Planes| {
+            let degrees = units::degrees(planes.variable.units()) as f32;
             let copy = |values: &[f32], [dx, dy]: [usize; 2]| {
-                (0..shape[1]).flat_map(|j| (0..shape[0]).map(move |i| values[i * dx + j * dy])).collect()
+                let mut plane = Vec::with_capacity(shape[0] * shape[1]);
+                for j in 0..shape[1] {
+                    plane.extend((0..shape[0]).map(|i| degrees * values[i * dx + j * dy]));
+                }
+                plane
             };
             planes.map(0..1, copy).map(|mut planes| planes.remove(0))
         };

@@ -86,11 +86,11 @@ fn check_agreement(first: &Part, second: &Part) -> Result<(), Error> {
     } else {
         return Ok(());
     };
-    Err(conflict(first, second, &difference))
+    Err(conflict(&first.origin, second, &difference))
 }
 
-fn conflict(first: &Part, second: &Part, difference: &str) -> Error {
-    let (a, b, label) = (&first.origin, &second.origin, &first.label);
+fn conflict(first_origin: &str, second: &Part, difference: &str) -> Error {
+    let (a, b, label) = (first_origin, &*second.origin, &second.label);
     Error::Ambiguous(if a == b {
         format!("{a} holds {label} twice, {difference}")
     } else {
@@ -134,38 +134,51 @@ fn join(pieces: &[Part], upward: bool) -> Result<Part, Error> {
             "{origin}: {label} has {count} levels, and the limit is {most}"
         )));
     }
-    // Copy n of each level; the last copy stands in where a level has fewer.
-    let copy = |n: usize| {
-        let picks: Vec<_> = by_level.iter().map(|copies| copies[n.min(copies.len() - 1)]).collect();
-        Planes::join(pieces.iter().map(|piece| piece.planes.clone()).collect(), picks)
-    };
-    let most_copies = by_level.iter().map(|copies| copies.len()).max().unwrap_or(1);
-    let planes = (1..most_copies).fold(copy(0), |planes, n| {
-        let holders =
-            |copies: &&[(usize, usize)]| Some([copies[0], *copies.get(n)?].map(|at| pieces[at.0].clone()));
-        agreeing(planes, copy(n), by_level.iter().map(holders).collect())
-    });
-    Ok(Part { label, planes, origin })
+    let picks = by_level.iter().map(|copies| copies[0]).collect();
+    let planes = Planes::join(pieces.iter().map(|piece| piece.planes.clone()).collect(), picks);
+    let recipe = |(piece, at): (usize, usize)| pieces[piece].planes.recipe().map(|recipe| (recipe, at));
+    let mut repeats = BTreeMap::<usize, Repeat>::new();
+    for (level, copies) in by_level.iter().enumerate() {
+        let may_differ =
+            |copy: &&(usize, usize)| recipe(**copy).is_none_or(|own| Some(own) != recipe(copies[0]));
+        for &(piece, at) in copies[1..].iter().filter(may_differ) {
+            let repeat = repeats
+                .entry(piece)
+                .or_insert_with(|| Repeat { part: pieces[piece].clone(), levels: Vec::new() });
+            repeat.levels.push((level, at, pieces[copies[0].0].origin.clone()));
+        }
+    }
+    Ok(Part { label, planes: agreeing(planes, repeats.into_values().collect()), origin })
 }
 
-/// `planes`, which fail to read where `again` differs. `holders` names the parts that share a level.
-fn agreeing(planes: Planes, again: Planes, holders: Vec<Option<[Part; 2]>>) -> Planes {
-    if planes.recipe().is_some() && planes.recipe() == again.recipe() {
+/// A part that has some levels of a field again.
+struct Repeat {
+    part: Part,
+    /// For each: its place in the field and in the part, and where the field has it from.
+    levels: Vec<(usize, usize, Arc<str>)>,
+}
+
+/// `planes`, which fail to read where one of `repeats` differs. There may be thousands: every file
+/// of a run may hold the orography.
+fn agreeing(planes: Planes, repeats: Vec<Repeat>) -> Planes {
+    if repeats.is_empty() {
         return planes;
     }
     let same = |a: &Plane, b: &Plane| {
         a.values.iter().zip(&b.values).all(|(a, b)| a == b || a.is_nan() && b.is_nan())
     };
-    let inputs = [planes.clone(), again.clone()];
+    let again = repeats.iter().map(|repeat| repeat.part.planes.clone());
+    let inputs: Vec<Planes> = [planes.clone()].into_iter().chain(again).collect();
     Planes::computed("agreeing", &inputs, planes.count(), move |levels: Range<usize>| {
-        let (read, read_again) = (planes.read(levels.clone())?, again.read(levels.clone())?);
-        for ((one, other), holders) in read.iter().zip(&read_again).zip(&holders[levels]) {
-            if let Some([first, second]) = holders.as_ref().filter(|_| !same(one, other)) {
-                return Err(conflict(
-                    first,
-                    second,
-                    "with different values; leave one out, or use another dataset",
-                ));
+        let read = planes.read(levels.clone())?;
+        for Repeat { part, levels: repeated } in &repeats {
+            let repeated: Vec<_> = repeated.iter().filter(|(level, ..)| levels.contains(level)).collect();
+            let again = part.planes.select(&repeated.iter().map(|(_, at, _)| *at).collect::<Vec<_>>());
+            for ((level, _, first), other) in repeated.iter().zip(again.read(0..again.count())?) {
+                if !same(&read[level - levels.start], &other) {
+                    let difference = "with different values; leave one out, or use another dataset";
+                    return Err(conflict(first, part, difference));
+                }
             }
         }
         Ok(read)

@@ -3,13 +3,14 @@
 use std::{
     collections::BTreeSet,
     fmt,
+    mem::discriminant,
     ops::Range,
     panic::{AssertUnwindSafe, catch_unwind},
     sync::Arc,
 };
 
 use serde::{Deserialize, Serialize};
-use skybrick_field::{Grid, Plane, Time, wrap_degrees};
+use skybrick_field::{Grid, Levels, Plane, Time, wrap_degrees};
 
 use super::Planes;
 use crate::{Error, Level, Polar, Quantity, Site, Skipped, Source, Stack, VariableInfo, Volume, radar};
@@ -49,6 +50,27 @@ pub struct Contents {
 }
 
 impl Label {
+    /// Says what is wrong with a label that came from outside.
+    pub fn check(&self) -> Result<(), String> {
+        self.grid.check().map_err(|cause| format!("the grid is unusable: {cause}"))?;
+        let count = self.levels.len();
+        let fits = match &self.polar {
+            Some(polar) => {
+                let levels = Levels::Sweeps(polar.sweeps.clone());
+                levels.check().map_err(|cause| format!("the levels are unusable: {cause}"))?;
+                levels.count() == count
+                    && polar.sweeps.shape() == self.grid.shape()
+                    && self.site().is_some()
+                    && self.levels.iter().all(|level| matches!(level, Level::Sweep { .. }))
+            }
+            None => {
+                (1..=Levels::MAX_COUNT).contains(&count)
+                    && self.levels.iter().all(|level| discriminant(level) == discriminant(&self.levels[0]))
+            }
+        };
+        fits.then_some(()).ok_or_else(|| "its levels do not fit it".into())
+    }
+
     pub fn is_surface(&self) -> bool {
         self.levels[0] == Level::Surface
     }

@@ -26,7 +26,7 @@ pub enum Calendar {
 impl Calendar {
     fn named(name: &str) -> Option<Self> {
         Some(match name.to_lowercase().as_str() {
-            "" | "standard" | "gregorian" | "utc" => Self::Standard,
+            "" | "standard" | "gregorian" => Self::Standard,
             "proleptic_gregorian" | "iso8601" => Self::Gregorian,
             "julian" => Self::Julian,
             "noleap" | "no_leap" | "365_day" | "365_days" => Self::NoLeap,
@@ -52,6 +52,12 @@ impl Calendar {
             Self::AllLeap => without_leap_days + year,
             Self::Days360 => 30 * months + date[2],
         }
+    }
+
+    fn has(self, date @ [year, month, day]: Date) -> bool {
+        let is_skipped = self == Self::Standard && date > [1582, 10, 4] && date < FIRST_GREGORIAN_DATE;
+        let next = if month == 12 { [year + 1, 1, 1] } else { [year, month + 1, 1] };
+        (1..=12).contains(&month) && day > 0 && self.day_number(date) < self.day_number(next) && !is_skipped
     }
 
     /// `None` outside the years 0 to 9999.
@@ -84,12 +90,27 @@ pub struct Instants {
 
 pub fn counts_from_a_date(units: &str) -> bool {
     let units = units.to_lowercase();
-    units.contains(" since ") || units.starts_with("day as %y%m%d")
+    split_at_origin(&units).is_some() || units.starts_with("day as %y%m%d")
+}
+
+/// UDUNITS has other words for "since", which also shift units that are no times.
+fn split_at_origin(units: &str) -> Option<(&str, &str)> {
+    let others = [" after ", " from ", " ref ", "@"].into_iter().filter_map(|word| units.split_once(word));
+    units
+        .split_once(" since ")
+        .into_iter()
+        .chain(others.filter(|(unit, _)| units::factor(unit, "s").is_some()))
+        .next()
 }
 
 impl Instants {
     pub fn read(variable: &Variable) -> Result<Self, Error> {
         let (name, units) = (&variable.name, variable.units());
+        if variable.attributes.get("month_lengths").is_some() {
+            return Err(Error::Unsupported(format!(
+                "the calendar of {name} has months of its own, and is not read"
+            )));
+        }
         let calendar = variable.attributes.first_text(&["calendar", "calendar_type"]).unwrap_or("");
         let calendar = Calendar::named(calendar).ok_or_else(|| {
             Error::Unsupported(format!(
@@ -116,14 +137,16 @@ fn to_seconds(calendar: Calendar, units: &str, values: &[f64]) -> Option<Vec<f64
         // CDO's absolute time axis.
         return each(&|value| {
             let digits = i64::from(value as i32);
-            midnight([digits / 10_000, digits / 100 % 100, digits % 100]) + value.fract() * DAY_S as f64
+            let date = [digits / 10_000, digits / 100 % 100, digits % 100];
+            if calendar.has(date) { midnight(date) + value.fract() * DAY_S as f64 } else { f64::NAN }
         });
     }
-    let (unit, origin) = units.split_once(" since ")?;
-    let (date, clock) = parse_origin(origin.trim())?;
+    let (unit, origin) = split_at_origin(&units)?;
+    let (date, clock) = parse_origin(origin.trim()).filter(|(date, _)| calendar.has(*date))?;
     let months_per_unit = match unit.trim().trim_start_matches("calendar ").trim_end_matches('s') {
         "month" => 1.0,
-        "year" | "common_year" => 12.0,
+        "year" => 12.0,
+        "common_year" => return each(&|value| midnight(date) + clock + value * 365.0 * DAY_S as f64),
         _ => {
             let unit_s = units::factor(unit, "s")?;
             return each(&|value| midnight(date) + clock + value * unit_s);
@@ -134,7 +157,9 @@ fn to_seconds(calendar: Calendar, units: &str, values: &[f64]) -> Option<Vec<f64
         let months = value * months_per_unit;
         let after = |months: f64| {
             let count = date[0] * 12 + date[1] - 1 + i64::from(months as i32);
-            midnight([count.div_euclid(12), count.rem_euclid(12) + 1, date[2]])
+            let on = |day| [count.div_euclid(12), count.rem_euclid(12) + 1, day];
+            // A month after 31 January is the last of February.
+            midnight((1..=date[2]).map(on).rfind(|&date| calendar.has(date)).unwrap_or(on(1)))
         };
         let (start, end) = (after(months.floor()), after(months.floor() + 1.0));
         start + (end - start) * (months - months.floor()) + clock
@@ -159,17 +184,22 @@ fn parse_origin(text: &str) -> Option<(Date, f64)> {
     let zone = zone.trim();
     let zone_s =
         clock_seconds(zone.trim_start_matches(['+', '-']))? * if zone.starts_with('-') { -1.0 } else { 1.0 };
-    ((1..=12).contains(&date[1]) && (1..=31).contains(&date[2]))
-        .then_some((date, clock_seconds(clock)? - zone_s))
+    Some((date, clock_seconds(clock)? - zone_s))
 }
 
-/// `h`, `h:m`, `h:m:s` or `hhmm`.
+/// `h`, `h:m`, `h:m:s`, `hhmm` or `hhmmss`.
 fn clock_seconds(text: &str) -> Option<f64> {
-    if let (3 | 4, Ok(digits)) = (text.len(), text.parse::<u32>()) {
-        return Some(f64::from(digits / 100 * 3600 + digits % 100 * 60));
-    }
-    let parts = text.split_terminator(':').zip([3600.0, 60.0, 1.0]);
-    parts.map(|(part, seconds)| Some(part.parse::<f64>().ok()? * seconds)).sum()
+    let digits = text.bytes().take_while(u8::is_ascii_digit).count();
+    let parts: Vec<&str> = match digits {
+        3 | 4 if digits == text.len() => vec![&text[..digits - 2], &text[digits - 2..]],
+        6 => vec![&text[..2], &text[2..4], &text[4..]],
+        _ => text.split_terminator(':').collect(),
+    };
+    let in_seconds = |(part, (seconds, most)): (&&str, (f64, f64))| {
+        Some(part.parse().ok().filter(|count| (0.0..=most).contains(count))? * seconds)
+    };
+    let scales = [(3600.0, 24.0), (60.0, 60.0), (1.0, 61.0)];
+    (parts.len() <= scales.len()).then(|| parts.iter().zip(scales).map(in_seconds).sum())?
 }
 
 #[cfg(test)]
@@ -198,6 +228,7 @@ mod tests {
             ("360_day", "days since 1970-01-01", 18_059.5, "2020-02-30T12:00:00Z"),
             ("360_day", "months since 1960-01-01", 13.5, "1961-02-16T00:00:00Z"),
             ("standard", "seconds since 2014-03-05 00:00:00 +0100", -22_982_400.0, "2013-06-11T23:00:00Z"),
+            ("noleap", "common_years since 2000-01-01", 5.0, "2005-01-01T00:00:00Z"),
         ] {
             assert_eq!(decode(calendar, units, value).as_deref(), Some(expected), "{calendar} {units}");
         }
@@ -215,6 +246,12 @@ mod tests {
             ("nanoseconds since 1970-01-01 UTC", 1.5e18, "2017-07-14T02:40:00Z"),
             ("seconds since 1970-01-01 00:00:00.0 0:00", 60.0, "1970-01-01T00:01:00Z"),
             ("seconds since 1992-10-8 15:15:42 -6:00", 0.0, "1992-10-08T21:15:42Z"),
+            ("months since 2001-01-31", 1.0, "2001-02-28T00:00:00Z"),
+            // As UDUNITS has them.
+            ("hours since 20000101T123000Z", 1.0, "2000-01-01T13:30:00Z"),
+            ("hours after 2000-01-01 12:00 +0530", 1.0, "2000-01-01T07:30:00Z"),
+            ("days @ 2000-01-01", 1.0, "2000-01-02T00:00:00Z"),
+            ("common_years since 2000-01-01", 1.0, "2000-12-31T00:00:00Z"),
         ] {
             assert_eq!(decode("", units, value).as_deref(), Some(expected), "{units}");
         }
@@ -228,6 +265,11 @@ mod tests {
             }
         }
         assert_eq!(decode("", "days since the flood", 1.0), None);
-        assert_eq!(decode("", "days since 2000-13-01", 1.0), None);
+        for origin in ["2000-13-01", "2001-02-29", "1582-10-10", "2000-01-01 25:00", "2000-01-01 0:nan"] {
+            assert_eq!(decode("", &format!("days since {origin}"), 1.0), None, "{origin}");
+        }
+        assert_eq!(decode("360_day", "days since 2000-01-31", 1.0), None);
+        assert_eq!(decode("", "day as %Y%m%d.%f", 20_181_315.0), None);
+        assert!(!counts_from_a_date("m from 1000"));
     }
 }

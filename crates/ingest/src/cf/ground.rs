@@ -10,7 +10,7 @@ use super::{
     role::Role,
     vertical::{VerticalDimension, is_model_level},
 };
-use crate::{Error, Quantity, ReadPlanes, Stack, VariableInfo};
+use crate::{Error, Quantity, ReadPlanes, Stack, VariableInfo, container::Variable};
 
 /// No ground is this high, and the first of ECMWF's model levels is far higher.
 const ABOVE_ANY_GROUND_M: f64 = 10_000.0;
@@ -41,7 +41,20 @@ pub fn identify(column: &VerticalDimension, read: &ReadPlanes) -> Result<Option<
         }
         _ => None,
     };
+    let measured = measured.filter(|(quantity, _)| term.is_some() || !has_named_rival(column, *quantity));
     measured.map(|measured| Ok((measured, first_model_level(column)?.unwrap_or(0)))).transpose()
+}
+
+/// Whether a formula names another variable as this field of the ground, such as the pressure of dry air.
+fn has_named_rival(column: &VerticalDimension, quantity: Quantity) -> bool {
+    let quantity =
+        if quantity == Quantity::LogSurfacePressure { Quantity::SurfacePressure } else { quantity };
+    let within = |a: &Variable, b: &Variable| a.dimensions.iter().all(|own| b.dimensions.contains(own));
+    column.survey.ground_terms.iter().any(|&(named, rival)| {
+        named == quantity
+            && rival.dimensions.len() > 1
+            && (within(rival, column.data) || within(column.data, rival))
+    })
 }
 
 /// ERA5's files of single levels have `sp`, and their `z` is the ground's.

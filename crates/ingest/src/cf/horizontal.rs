@@ -87,12 +87,13 @@ fn why_no_grid(variable: &Variable, coordinates: &Coordinates) -> &'static str {
 
 /// The mapping that a variable names, or else the file's only one.
 fn mapping_of<'a>(container: &'a Container, variable: &Variable) -> Option<&'a Arc<Variable>> {
-    let named = variable
-        .attributes
-        .text("grid_mapping")
-        .split([' ', ':'])
-        .next()
-        .and_then(|name| container.variable(name));
+    // The long form is `mapping: x y other: lat lon`. That of x and y says more.
+    let words = variable.attributes.text("grid_mapping").split_whitespace().enumerate();
+    let names = words
+        .filter_map(|(at, word)| word.split_once(':').map(|(name, _)| name).or((at == 0).then_some(word)));
+    let named = names
+        .filter_map(|name| container.variable(name))
+        .min_by_key(|own| own.attributes.text("grid_mapping_name") == "latitude_longitude");
     let mut all = container.variables.iter().filter(|own| own.attributes.get("grid_mapping_name").is_some());
     named.or(all.next().filter(|_| all.next().is_none()))
 }
@@ -102,6 +103,11 @@ fn locate(
     places: Option<Pair>,
     mapping: Option<&Attributes>,
 ) -> Result<Horizontal, Error> {
+    if let Some(degrees) =
+        mapping.and_then(|own| own.number("longitude_of_prime_meridian")).filter(|own| *own != 0.0)
+    {
+        return Err(Error::Unsupported(format!("longitudes that count from {degrees}° east of Greenwich")));
+    }
     let known = mapping.and_then(Mapping::new);
     let stated = axes.map(|axes| from_axes(axes, known.as_ref())).transpose()?.flatten();
     let unread = || {
@@ -176,19 +182,24 @@ fn from_axes([x, y]: Pair, mapping: Option<&Mapping>) -> Result<Option<Horizonta
         }
         None => return Ok(None),
     };
+    Layout::check_shape([x, y].map(|axis| axis.dimensions[0].len))?;
     let on_plane = |axis: &Variable, index: usize| -> Result<Option<Vec<f64>>, Error> {
         let (origin, factor) = match mapping.filter(|_| !projection.is_in_degrees()) {
             Some(mapping) => (
                 mapping.false_origin[index],
                 units::factor(axis.units(), "m").map(|m| m / mapping.scale[index]),
             ),
-            None if axis.units().starts_with("radian") => (0.0, Some(1f64.to_degrees())),
-            None => (0.0, units::factor(axis.units(), "m").is_none().then_some(1.0)),
+            None => (0.0, units::factor(axis.units(), "m").is_none().then(|| units::degrees(axis.units()))),
         };
         let values = axis.coordinates()?;
         Ok(factor.map(|factor| values.iter().map(|value| (value - origin) * factor).collect()))
     };
     let (Some(along_x), Some(along_y)) = (on_plane(x, 0)?, on_plane(y, 1)?) else { return Ok(None) };
+    let farthest = |along: &[f64]| along.iter().fold(0.0, |most, own| own.abs().max(most));
+    if !is_geographic && mapping.is_some_and(|own| farthest(&along_x).hypot(farthest(&along_y)) > own.reach_m)
+    {
+        return Ok(None);
+    }
     let layout = Layout::new(projection, mapping.map_or(DEFAULT_EARTH, |own| own.earth), &along_x, &along_y)?;
     Ok(Some(Horizontal {
         dimensions: [x, y].map(|axis| axis.dimensions[0].name.clone()),

@@ -44,7 +44,7 @@ impl<'a> Formula<'a> {
 
     /// A term's values along one dimension, which is returned too. Copies over time and pairs of
     /// bounds are averaged away.
-    pub fn profile(&self, term: &'a Variable) -> Result<(Vec<f64>, Option<&'a Dimension>), Error> {
+    fn profile(&self, term: &'a Variable) -> Result<(Vec<f64>, Option<&'a Dimension>), Error> {
         let dimensions = &term.dimensions;
         let own = self.coordinate.dimensions.first().and_then(|own| term.axis_of(&own.name));
         let Some(axis) = own.or(dimensions.len().checked_sub(1)) else {
@@ -72,10 +72,7 @@ impl<'a> Formula<'a> {
     /// `None` if the coordinate only numbers them.
     pub fn sigma_levels(&self) -> Result<Option<Vec<Level>>, Error> {
         let top_pa = self.pressure_term(self.term("ptop"))?.unwrap_or(0.0);
-        let sigmas = match self.term("sigma") {
-            Some(term) => self.profile(term)?.0,
-            None => self.coordinate.coordinates()?,
-        };
+        let sigmas = self.term_or_own("sigma")?;
         let level =
             |b: f64| (0.0..=1.0).contains(&b).then_some(Level::Hybrid { a_pa: top_pa * (1.0 - b), b });
         Ok(sigmas.into_iter().map(level).collect())
@@ -84,11 +81,24 @@ impl<'a> Formula<'a> {
     pub fn log_pressure_levels(&self) -> Result<Vec<Level>, Error> {
         let p0 = self.reference_pa()?;
         Ok(self
-            .coordinate
-            .coordinates()?
+            .term_or_own("lev")?
             .into_iter()
             .map(|lev| Level::Pressure { pa: p0 * (-lev).exp() })
             .collect())
+    }
+
+    /// `[a in m, b]` of hybrid heights; `None` if the file lacks them.
+    pub fn height_rows(&self) -> Result<Option<Vec<[f64; 2]>>, Error> {
+        let Some((a, b)) = self.term("a").zip(self.term("b")) else { return Ok(None) };
+        let to_metres = units::factor(a.units(), "m").unwrap_or(1.0);
+        Ok(Some(
+            self.profile(a)?.0.into_iter().zip(self.profile(b)?.0).map(|(a, b)| [a * to_metres, b]).collect(),
+        ))
+    }
+
+    /// A term that is usually the coordinate itself.
+    fn term_or_own(&self, term: &str) -> Result<Vec<f64>, Error> {
+        self.term(term).map_or_else(|| self.coordinate.coordinates(), |term| Ok(self.profile(term)?.0))
     }
 
     /// `None` if the file has no coefficients for these levels. `data` is a variable on them.

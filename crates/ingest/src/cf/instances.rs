@@ -9,11 +9,8 @@ use super::{
 };
 use crate::{
     Error,
-    container::{Container, Variable, element_count},
+    container::{Container, Variable, element_count, limits::MAX_STACKS},
 };
-
-/// The most times × members of one variable.
-pub const MAX_INSTANCES: usize = 1 << 20;
 
 /// One time of one member.
 pub struct Instance {
@@ -141,9 +138,9 @@ impl<'a> Labels<'a> {
 }
 
 pub fn check_count(instances: usize) -> Result<(), Error> {
-    if instances > MAX_INSTANCES {
+    if instances > MAX_STACKS {
         return Err(Error::Unsupported(format!(
-            "over {MAX_INSTANCES} times and members; `ncks -d` takes a part"
+            "over {MAX_STACKS} times and members; `ncks -d` takes a part"
         )));
     }
     Ok(())

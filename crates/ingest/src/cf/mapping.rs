@@ -14,10 +14,12 @@ pub struct Mapping {
     pub false_origin: [f64; 2],
     /// The file's plane is the projection's, enlarged by these along x and y.
     pub scale: [f64; 2],
+    /// How far from the origin the projection can stand for the file's.
+    pub reach_m: f64,
 }
 
 impl Mapping {
-    /// `None` for a projection that is not read, or that lacks a parameter.
+    /// `None` for a projection that is not read, or that lacks a parameter or a known figure of the Earth.
     pub fn new(attributes: &Attributes) -> Option<Self> {
         let number = |name| attributes.number(name);
         let parallels = attributes.numbers("standard_parallel");
@@ -59,10 +61,16 @@ impl Mapping {
         };
         // Off the equator, a standard parallel already fixes the scale.
         let scale = number("scale_factor_at_projection_origin").filter(|_| parallel.unwrap_or(0.0) == 0.0);
-        let (mut earth, mut scale) = (earth(attributes), [scale.unwrap_or(1.0); 2]);
-        if let Projection::AzimuthalEquidistant { lat, .. } = projection {
+        // Angles mean the same on any figure.
+        let mut earth = earth(attributes).or(projection.is_in_degrees().then_some(DEFAULT_EARTH))?;
+        let (mut scale, mut reach_m) = ([scale.unwrap_or(1.0); 2], f64::INFINITY);
+        if let Projection::AzimuthalEquidistant { lat, .. } = projection
+            && earth.flattening != 0.0
+        {
             // The sphere that touches the ellipsoid along the origin's parallel, with y scaled to the
-            // meridian's own curvature. At 250 km that is right to within 100 m.
+            // meridian's own curvature. At 250 km that is right to within 100 m, and the error grows
+            // with the square of the distance.
+            reach_m = 1e6;
             let squared_eccentricity = earth.flattening * (2.0 - earth.flattening);
             let shrink = 1.0 - squared_eccentricity * lat.to_radians().sin().powi(2);
             scale[1] *= (1.0 - squared_eccentricity) / shrink;
@@ -73,27 +81,47 @@ impl Mapping {
             earth,
             false_origin: ["false_easting", "false_northing"].map(|name| number(name).unwrap_or(0.0)),
             scale,
+            reach_m,
         })
     }
 }
 
-fn earth(attributes: &Attributes) -> Earth {
+/// `None` if it is only named, by a name that is not known.
+fn earth(attributes: &Attributes) -> Option<Earth> {
     let proj = attributes.first_text(&["proj4", "proj4_params", "proj4string", "proj4text"]).unwrap_or("");
-    let in_proj = |key| proj.split_whitespace().find_map(|word| word.strip_prefix(key)?.parse().ok());
+    let in_proj = |key| proj.split_whitespace().find_map(|word| word.strip_prefix(key));
+    let number = |name, key| attributes.number(name).or_else(|| in_proj(key)?.parse().ok());
     // Older netCDF-Java gives kilometres.
     let metres = |length: f64| if length < 1e4 { length * 1e3 } else { length };
-    let length = |name, key| attributes.number(name).or_else(|| in_proj(key)).map(metres);
+    let length = |name, key| number(name, key).map(metres);
+    let flattened = |radius_m, inverse: f64| Earth {
+        radius_m,
+        flattening: if inverse > 1.0 { 1.0 / inverse } else { 0.0 },
+    };
+
     if let Some(radius_m) = attributes.number("earth_radius").map(metres) {
-        return Earth::sphere(radius_m);
+        return Some(Earth::sphere(radius_m));
     }
-    let Some(radius_m) = length("semi_major_axis", "+a=") else {
-        let is_wgs84 = proj.contains("=WGS84") || proj.contains("=GRS80");
-        let named = is_wgs84.then_some(WGS84);
-        return in_proj("+R=").map(Earth::sphere).or(named).unwrap_or(DEFAULT_EARTH);
+    if let Some(radius_m) = length("semi_major_axis", "+a=") {
+        let by_axes = || Some(radius_m / (radius_m - length("semi_minor_axis", "+b=")?));
+        let inverse = number("inverse_flattening", "+rf=").filter(|inverse| *inverse > 1.0).or_else(by_axes);
+        return Some(flattened(radius_m, inverse.unwrap_or(0.0)));
+    }
+    let in_wkt = || {
+        let wkt = attributes.first_text(&["crs_wkt", "spatial_ref"])?;
+        let (_, figure) = wkt.split_once("ELLIPSOID[").or(wkt.split_once("SPHEROID["))?;
+        let mut numbers =
+            figure.splitn(3, '"').nth(2)?.split([',', ']']).skip(1).map(|part| part.trim().parse().ok());
+        Some(flattened(numbers.next()??, numbers.next()??))
     };
-    let flattening = match attributes.number("inverse_flattening") {
-        Some(inverse) if inverse > 1.0 => 1.0 / inverse,
-        _ => length("semi_minor_axis", "+b=").map_or(0.0, |minor| 1.0 - minor / radius_m),
-    };
-    Earth { radius_m, flattening }
+    let names = ["reference_ellipsoid_name", "horizontal_datum_name"].map(|name| attributes.text(name));
+    let mut names = names.into_iter().chain(in_proj("+ellps=")).chain(in_proj("+datum="));
+    let named = names.find(|name| !matches!(*name, "" | "unknown")).map(|name| {
+        // GRS 80 differs from WGS 84 by a tenth of a millimetre.
+        let letters = name.to_lowercase().replace([' ', '_', '-'], "");
+        ["wgs84", "wgs1984", "worldgeodeticsystem1984", "grs80", "grs1980"]
+            .contains(&&*letters)
+            .then_some(WGS84)
+    });
+    length("earth_radius", "+R=").map(Earth::sphere).or_else(in_wkt).or(named.unwrap_or(Some(DEFAULT_EARTH)))
 }

@@ -78,9 +78,9 @@ fn stand_on_terrain(source: &mut Source, over_terrain: &OverTerrain) {
         let Some(rows) = over_terrain.get(&stack.variable.name) else { continue };
         let grounds = || source.stacks.iter().filter(|own| own.variable.measures(Quantity::Orography));
         let beside = || grounds().find(|own| crate::assemble::is_staggered(&stack.grid, &own.grid));
+        let is_alike = |known: &Stack| known.level_type == stack.level_type && known.levels == stack.levels;
         match grounds().find(|own| own.grid == stack.grid).or_else(beside) {
-            Some(ground)
-                if heights.iter().any(|known| known.levels == stack.levels && known.grid == ground.grid) => {}
+            Some(ground) if heights.iter().any(|known| is_alike(known) && known.grid == ground.grid) => {}
             Some(ground) => heights.push(ground::heights_over(ground, stack, rows.clone())),
             // Model levels may still get their pressure from another file.
             None if *stack.level_type != *vertical::ABOVE_GROUND => {}

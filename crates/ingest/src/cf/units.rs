@@ -54,6 +54,11 @@ pub fn factor(from: &str, to: &str) -> Option<f64> {
     conversion(from, to).map(|[scale, _]| scale)
 }
 
+/// How many degrees one unit of an angle is.
+pub fn degrees(units: &str) -> f64 {
+    if units.to_lowercase().starts_with("rad") { 1f64.to_degrees() } else { 1.0 }
+}
+
 fn parse(text: &str) -> Option<Unit> {
     let text = text.to_lowercase().replace("**", "").replace(['^', '{', '}'], "").replace(" per ", "/");
     let bare = text.replace([' ', '_', '°'], "");

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use skybrick_field::Levels;
+use skybrick_field::{Levels, standard_atmosphere};
 
 use super::{hybrid::Formula, pyart, survey::Survey, units};
 use crate::{
@@ -141,11 +141,7 @@ impl VerticalDimension<'_> {
             return Ok(Some(Vertical::above_sea(scaled(factor)?.map(|m| base_m + m))));
         }
         if label.contains("hybrid height") || formula.term("orog").is_some() {
-            let Some((a, b)) = formula.term("a").zip(formula.term("b")) else { return Ok(None) };
-            let to_metres = units::factor(a.units(), "m").unwrap_or(1.0);
-            let rows =
-                formula.profile(a)?.0.into_iter().zip(formula.profile(b)?.0).map(|(a, b)| [a * to_metres, b]);
-            return Ok(Some(Vertical::over_terrain(self.name(), rows.collect())));
+            return Ok(formula.height_rows()?.map(|rows| Vertical::over_terrain(self.name(), rows.into())));
         }
         if label.contains("sleve") || label.contains("ocean") {
             return Ok(None);
@@ -171,10 +167,14 @@ impl VerticalDimension<'_> {
         let is_over_ground = says(&["ground", "agl", "above surface", "above the surface"]);
         let is_over_sea =
             !is_over_ground && says(&["altitude", "sea level", "above sea", "abovesea", "msl", "alt "]);
+        let is_downward = coordinate.attributes.text("positive").eq_ignore_ascii_case("down");
         match in_metres {
             Some(_) if self.has_placing_field() && !is_over_sea => Ok(None),
-            Some(_) if says(&["depth", "below", "soil"]) => {
+            Some(_) if is_downward || says(&["depth", "below", "soil"]) => {
                 Err(Error::Unsupported("levels below the surface".into()))
+            }
+            Some(factor) if says(&["barometric altitude", "pressure altitude", "flight level"]) => {
+                Ok(Some(Vertical::isobaric(scaled(factor)?.map(standard_atmosphere::pressure_pa))))
             }
             Some(factor) if is_over_sea => Ok(Some(Vertical::above_sea(scaled(factor)?))),
             Some(factor) if is_over_ground || coordinate.standard_name() == "height" => {
@@ -187,7 +187,7 @@ impl VerticalDimension<'_> {
                  `ncatted -a standard_name,{0},o,c,altitude FILE` (or height)",
                 coordinate.name
             ))),
-            None if coordinate.attributes.text("positive") == "down" || coordinate.units().is_empty() => {
+            None if is_downward || coordinate.units().is_empty() => {
                 // CDO and NCO may strip a hybrid coordinate of all that says so.
                 let is_aligned = |name| {
                     self.survey

@@ -4,6 +4,7 @@
 //! number of files.
 
 use std::{
+    io::{self, Read},
     ops::Range,
     sync::{Arc, LazyLock},
     time::Duration,
@@ -88,6 +89,17 @@ pub fn values(
             .assign(&chunk.slice_each_axis(|along| overlap_in(&covered, along.axis.0)));
     }
     Ok(values.into_raw_vec_and_offset().0)
+}
+
+/// All that `decoder` yields of one chunk, which is a bomb if that is over `limit` bytes.
+pub fn unpack_within(decoder: impl Read, limit: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    decoder.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > limit { Err(too_long(limit)) } else { Ok(bytes) }
+}
+
+pub fn too_long(limit: usize) -> io::Error {
+    io::Error::other(format!("a chunk does not unpack to its size, but to over {limit} bytes"))
 }
 
 fn cached(variable: &Variable, place: Vec<usize>, ranges: &[Range<usize>]) -> Result<Chunk, Error> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Container, Variable};
+use super::{Container, Variable, limits::MAX_STACKS};
 use crate::{Error, Quantity, Skipped, Source, Stack, VariableInfo};
 
 impl Container {
@@ -26,6 +26,12 @@ impl Container {
                     source.skipped.push(Skipped { reason, name: variable.name.clone() });
                 }
                 Err(error) => return Err(error),
+            }
+            if source.stacks.len() > MAX_STACKS {
+                return Err(Error::Unsupported(format!(
+                    "it has over {MAX_STACKS} fields (variables × times × members), which is the limit; \
+                     `ncks -v` or `ncks -d` takes a part"
+                )));
             }
         }
         source.skipped.extend(self.unread.iter().cloned());

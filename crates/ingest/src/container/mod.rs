@@ -6,6 +6,7 @@
 mod attributes;
 mod chunks;
 mod describe;
+pub mod limits;
 pub mod netcdf;
 mod packing;
 mod planes;
@@ -13,7 +14,7 @@ mod planes;
 pub mod zarr;
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     ops::Range,
     sync::{
         Arc,
@@ -22,15 +23,13 @@ use std::{
 };
 
 pub use attributes::{Attribute, Attributes};
+use limits::{MAX_COORDINATES, MAX_POINTS};
 use packing::Packing;
 pub use planes::Planes;
 
 use skybrick_field::Plane;
 
 use crate::{Error, Skipped, grib::mrms, radar::moment::is_in_dbz};
-
-/// The most values in one level, or in one coordinate.
-const MAX_POINTS: usize = 1 << 26;
 
 pub struct Container {
     pub attributes: Attributes,
@@ -49,15 +48,20 @@ pub struct Group {
 }
 
 impl Container {
-    /// Ensures what the conventions rely on: a dimension has one length, and occurs once in a variable.
+    /// Ensures what the conventions rely on: names are unique, and a dimension has one length and
+    /// occurs once in a variable.
     fn new(
         attributes: Attributes,
         variables: impl IntoIterator<Item = Arc<Variable>>,
         unread: Vec<Skipped>,
     ) -> Result<Self, Error> {
         let mut container = Self { attributes, variables: Vec::new(), unread, groups: Vec::new() };
-        let mut lengths = HashMap::new();
+        let (mut lengths, mut names) = (HashMap::new(), HashSet::new());
         for variable in variables {
+            if !names.insert(variable.name.clone()) {
+                return Err(Error::Damaged(format!("it has two variables named {}", variable.name)));
+            }
+            limits::check_members(names.len())?;
             for Dimension { name, len } in &variable.dimensions {
                 let known = *lengths.entry(name.clone()).or_insert(*len);
                 if known != *len {
@@ -66,13 +70,9 @@ impl Container {
                     )));
                 }
             }
-            let is_first = |(axis, own): (usize, &Dimension)| variable.axis_of(&own.name) == Some(axis);
-            if variable.dimensions.iter().enumerate().all(is_first) {
-                container.variables.push(variable);
-            } else {
-                container
-                    .unread
-                    .push(Skipped { reason: "a dimension occurs twice".into(), name: variable.name.clone() });
+            match variable.excess() {
+                Some(reason) => container.unread.push(Skipped { reason, name: variable.name.clone() }),
+                None => container.variables.push(variable),
             }
         }
         Ok(container)
@@ -164,7 +164,7 @@ impl Variable {
     /// All values of a coordinate, NaN where missing. A `float` counts as the decimal it was written
     /// from, so that 0.1 is on the grid. Stated valid ranges, often stale on coordinates, do not apply.
     pub fn coordinates(&self) -> Result<Vec<f64>, Error> {
-        let stored = match self.numbers(&self.whole()?)? {
+        let stored = match self.numbers(&self.whole(MAX_COORDINATES)?)? {
             Numbers::Single(values) => values.into_iter().map(attributes::decimal).collect(),
             Numbers::Double(values) => values,
         };
@@ -172,13 +172,13 @@ impl Variable {
     }
 
     pub fn strings(&self) -> Result<Vec<String>, Error> {
-        self.whole()?;
+        self.whole(MAX_COORDINATES)?;
         self.array.strings()
     }
 
     /// All its numbers as they are stored.
     pub fn stored(&self) -> Result<Vec<f32>, Error> {
-        Ok(match self.numbers(&self.whole()?)? {
+        Ok(match self.numbers(&self.whole(MAX_POINTS)?)? {
             Numbers::Single(values) => values,
             Numbers::Double(values) => values.into_iter().map(|value| value as f32).collect(),
         })
@@ -187,9 +187,9 @@ impl Variable {
     /// A box of values that is no horizontal plane. Large chunks are kept for the next read.
     pub fn part(&self, ranges: &[Range<usize>]) -> Result<Plane, Error> {
         const WORTH_KEEPING: usize = 1 << 16;
-        self.check_size(ranges)?;
+        self.check_size(ranges, MAX_POINTS)?;
         self.check_inside(ranges)?;
-        let values = match self.array.chunk_shape()?.filter(|shape| chunks::can_hold(shape)) {
+        let values = match self.chunk_shape()?.filter(|shape| chunks::can_hold(shape)) {
             Some(shape) => {
                 chunks::values(self, &shape, ranges, element_count(shape.iter().copied()) > WORTH_KEEPING)
             }
@@ -229,18 +229,17 @@ impl Variable {
         Ok(())
     }
 
-    /// The ranges of all elements, if they are few enough to read at once.
-    fn whole(&self) -> Result<Vec<Range<usize>>, Error> {
+    /// The ranges of all elements, if they are no more than `limit`.
+    fn whole(&self, limit: usize) -> Result<Vec<Range<usize>>, Error> {
         let ranges: Vec<_> = self.dimensions.iter().map(|dimension| 0..dimension.len).collect();
-        self.check_size(&ranges).map(|()| ranges)
+        self.check_size(&ranges, limit)?;
+        self.chunk_shape().map(|_| ranges)
     }
 
-    fn check_size(&self, ranges: &[Range<usize>]) -> Result<(), Error> {
-        if element_count(ranges.iter().map(Range::len)) > MAX_POINTS {
+    fn check_size(&self, ranges: &[Range<usize>], limit: usize) -> Result<(), Error> {
+        if element_count(ranges.iter().map(Range::len)) > limit {
             let name = &self.name;
-            return Err(Error::Unsupported(format!(
-                "{name} has over {MAX_POINTS} points, which is the limit"
-            )));
+            return Err(Error::Unsupported(format!("{name} has over {limit} points, which is the limit")));
         }
         Ok(())
     }

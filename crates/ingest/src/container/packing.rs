@@ -5,12 +5,12 @@ use skybrick_field::Plane;
 use super::{Attribute, Attributes, Kind, Numbers};
 use crate::radar::moment::is_in_dbz;
 
-const UNBOUNDED: [f64; 2] = [f64::MIN, f64::MAX];
+/// Values are single, so what is beyond these would be infinite.
+const UNBOUNDED: [f64; 2] = [f32::MIN as f64, f32::MAX as f64];
 
 pub struct Packing {
     is_integer: bool,
-    /// Added to negative numbers, where unsigned ones are stored in a signed type.
-    unsigned_span: f64,
+    sign: Sign,
     fills: Vec<f64>,
     /// What a radar stores where it saw nothing, if that is not what it stores where it did not look.
     no_echo: Option<f64>,
@@ -23,15 +23,10 @@ pub struct Packing {
 impl Packing {
     pub fn new(attributes: &Attributes, kind: Kind, implicit_fill: Option<f64>) -> Self {
         let is_integer = matches!(kind, Kind::Integer { .. });
-        let unsigned_span = match kind {
-            Kind::Integer { bits } if attributes.text("_Unsigned").eq_ignore_ascii_case("true") => {
-                2f64.powi(bits.into())
-            }
-            _ => 0.0,
-        };
+        let sign = Sign::new(attributes, kind);
         let as_stored = |number: f64| match kind {
             Kind::Float32 => f64::from(number as f32),
-            _ => unsigned(number, unsigned_span),
+            _ => sign.apply(number),
         };
         let mut fills = attributes.numbers("missing_value");
         fills.extend(attributes.number("_FillValue").or(implicit_fill));
@@ -49,8 +44,8 @@ impl Packing {
             .iter()
             .any(|name| matches!(attributes.get(name), Some(Attribute::Reals(_))));
         let valid = |convert: &dyn Fn(f64) -> f64| {
-            let valid =
-                [0, 1].map(|end| limits[end].map_or(UNBOUNDED[end], convert).clamp(f64::MIN, f64::MAX));
+            let [least, most] = UNBOUNDED;
+            let valid = [0, 1].map(|end| limits[end].map_or(UNBOUNDED[end], convert).clamp(least, most));
             if valid[0] < valid[1] { valid } else { UNBOUNDED }
         };
         let (scale, offset) = (
@@ -66,7 +61,7 @@ impl Packing {
         };
         Self {
             is_integer,
-            unsigned_span,
+            sign,
             fills,
             no_echo: no_echo_code(attributes).map(as_stored),
             valid_stored,
@@ -82,7 +77,7 @@ impl Packing {
     }
 
     pub fn coordinate(&self, stored: f64) -> f64 {
-        let stored = unsigned(stored, self.unsigned_span);
+        let stored = self.sign.apply(stored);
         if self.fills.contains(&stored) { f64::NAN } else { stored * self.scale + self.offset }
     }
 
@@ -92,7 +87,7 @@ impl Packing {
 
     pub fn unpack(&self, numbers: Numbers) -> Vec<f32> {
         let Some(code) = self.no_echo else { return self.unpack_plain(numbers) };
-        let is_code = |number: f64| unsigned(number, self.unsigned_span) == code;
+        let is_code = |number: f64| self.sign.apply(number) == code;
         let are_clear: Vec<bool> = match &numbers {
             Numbers::Single(all) => all.iter().map(|&number| is_code(number.into())).collect(),
             Numbers::Double(all) => all.iter().copied().map(is_code).collect(),
@@ -113,7 +108,7 @@ impl Packing {
 
     /// The usual case, floats that need no scaling, in place and without widening them.
     fn mask(&self, mut values: Vec<f32>) -> Vec<f32> {
-        let [least, most] = self.valid_stored.map(|limit| (limit as f32).clamp(f32::MIN, f32::MAX));
+        let [least, most] = self.valid_stored.map(|limit| limit as f32);
         for &fill in if self.fills.is_empty() { &[f64::NAN] } else { &self.fills[..] } {
             for value in &mut values {
                 let is_valid = (*value != fill as f32) & (least <= *value) & (*value <= most);
@@ -125,15 +120,15 @@ impl Packing {
 
     /// One simple pass a rule, so that each is vectorised.
     fn unpack_all<T: Copy + Into<f64> + From<f32>>(&self, mut stored: Vec<T>) -> Vec<f32> {
-        let (span, missing) = (self.unsigned_span, T::from(f32::NAN));
+        let (sign, missing) = (self.sign, T::from(f32::NAN));
         for &fill in &self.fills {
             for number in &mut stored {
-                *number = if unsigned((*number).into(), span) == fill { missing } else { *number };
+                *number = if sign.apply((*number).into()) == fill { missing } else { *number };
             }
         }
         let within = |value: f64, [least, most]: [f64; 2]| (least <= value) & (value <= most);
         let unpack = |number: T| {
-            let number = unsigned(number.into(), span);
+            let number = sign.apply(number.into());
             let value = number * self.scale + self.offset;
             if within(number, self.valid_stored) & within(value, self.valid_scaled) {
                 value as f32
@@ -154,6 +149,25 @@ fn no_echo_code(attributes: &Attributes) -> Option<f64> {
     attributes.number("_Undetect").filter(|code| code.is_finite()).or_else(|| differ.then(|| fills[0]))
 }
 
-fn unsigned(number: f64, span: f64) -> f64 {
-    if number < 0.0 { number + span } else { number }
+/// `_Unsigned` says that a type with the other sign stands in for the one that is meant.
+#[derive(Clone, Copy)]
+struct Sign {
+    /// What is added to the numbers below `border`, and to the others.
+    shifts: [f64; 2],
+    border: f64,
+}
+
+impl Sign {
+    fn new(attributes: &Attributes, kind: Kind) -> Self {
+        let span = if let Kind::Integer { bits } = kind { 2f64.powi(bits.into()) } else { 0.0 };
+        match attributes.text("_Unsigned").to_ascii_lowercase().as_str() {
+            "true" => Self { shifts: [span, 0.0], border: 0.0 },
+            "false" => Self { shifts: [0.0, -span], border: span / 2.0 },
+            _ => Self { shifts: [0.0; 2], border: 0.0 },
+        }
+    }
+
+    fn apply(self, number: f64) -> f64 {
+        number + if number < self.border { self.shifts[0] } else { self.shifts[1] }
+    }
 }

@@ -4,7 +4,7 @@ use std::{ops::Range, sync::Arc};
 
 use skybrick_field::Plane;
 
-use super::{Variable, chunks};
+use super::{Variable, chunks, limits::MAX_POINTS};
 use crate::{Error, Layout};
 
 /// The size of the blocks in which a variable is read whose planes are interleaved.
@@ -38,11 +38,11 @@ impl Planes {
         for axis in self.horizontal {
             ranges[axis] = 0..variable.dimensions[axis].len;
         }
-        variable.check_size(&ranges)?;
+        variable.check_size(&ranges, MAX_POINTS)?;
         if variable.dimensions.iter().any(|own| own.len == 0) {
             return Err(Error::Unsupported(format!("{} is empty", variable.name)));
         }
-        let chunk_shape = variable.array.chunk_shape()?.or_else(|| self.blocks());
+        let chunk_shape = variable.chunk_shape()?.or_else(|| self.blocks());
         let spans = |shape: &[usize], axis: usize| shape[axis].min(variable.dimensions[axis].len) > 1;
         let is_shared = chunk_shape.as_ref().is_some_and(|shape| {
             (0..shape.len()).any(|axis| !self.horizontal.contains(&axis) && spans(shape, axis))

@@ -35,6 +35,26 @@ fn chunks_and_filters() {
 fn what_was_never_written_is_missing() {
     assert_eq!(verify(&fields([open("unfinished")], "late"), "late"), [36, 36]);
     assert_eq!(verify(&fields([open("unfinished")], "sparse"), "sparse"), [12, 60]);
+    for (variable, counts) in [("late", [36, 36]), ("sparse", [12, 60]), ("never", [0, 36])] {
+        assert_eq!(verify(&fields([open("no_fill")], variable), variable), counts, "{variable}");
+    }
+}
+
+#[test]
+fn a_streamed_file_has_records_to_its_end() {
+    let mut bytes = fs::read(path("classic")).unwrap();
+    bytes[4..8].fill(0xff);
+    let source = skybrick_ingest::open_input(bytes.into()).unwrap();
+    assert_eq!(verify(&fields([source], "t"), "streamed"), [ALL, 0]);
+}
+
+/// xarray reads -56 too.
+#[test]
+fn numbers_at_the_ends_of_their_types() {
+    for (variable, expected) in [("signed", "[-56.0, 7.0]"), ("wide", "[NaN, 7.0]"), ("vast", "[NaN, 7.0]")] {
+        let plane = (stacks(&open("signs"), variable)[0].read)(0..1).unwrap().remove(0);
+        assert_eq!(format!("{:?}", &plane.values[..2]), expected, "{variable}");
+    }
 }
 
 #[test]

@@ -18,9 +18,29 @@ fn grid_mappings() {
 }
 
 #[test]
+fn the_earth_may_be_told_in_any_way() {
+    for name in ["wkt1", "wkt2", "proj", "named"] {
+        assert_right(&format!("grid_{name}"), "t", ALL);
+    }
+}
+
+#[test]
+fn of_several_mappings_that_of_the_axes_counts() {
+    assert_right("grid_long_form", "t", ALL);
+}
+
+#[test]
+fn a_grid_that_would_be_misplaced_is_skipped() {
+    assert_skipped("unread_ellipsoid", "t", &["lambert_conformal_conic", "incomplete"]);
+    assert_skipped("unread_far_equidistant", "t", &["azimuthal_equidistant", "not read"]);
+    assert_skipped("unread_meridian", "t", &["2.33722917° east of Greenwich"]);
+}
+
+#[test]
 fn projections_are_recovered_from_longitudes_and_latitudes() {
-    for name in "lambert lambert_south polar around_pole hemisphere mercator rotated transposed wrong_mapping"
-        .split(' ')
+    for name in
+        "lambert lambert_south polar around_pole hemisphere mercator rotated transposed wrong_mapping radians"
+            .split(' ')
     {
         assert_right(&format!("mesh_{name}"), "t", ALL);
     }

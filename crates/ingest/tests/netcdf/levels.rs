@@ -17,6 +17,7 @@ fn hybrid_levels_in_each_spelling() {
         ("cfgrib", 4),
         ("fv3", 4),
         ("sigma", 3),
+        ("two_grounds", 4),
     ] {
         assert_right(&format!("hybrid_{name}"), "t", levels * COLUMNS);
     }
@@ -39,6 +40,12 @@ fn era5_model_levels_use_the_built_in_table() {
         assert_right(name, "t", 3 * COLUMNS);
         assert!(stacks(&open(name), "z")[0].variable.measures(Quantity::Orography));
     }
+}
+
+#[test]
+fn logarithms_and_flight_levels_are_pressures() {
+    assert_right("level_logarithms", "t", 3 * COLUMNS);
+    assert_right("level_flight", "t", 3 * COLUMNS);
 }
 
 #[test]
@@ -85,6 +92,7 @@ fn doubtful_levels_are_not_guessed() {
     assert_skipped("unread_heights", "t", &["above sea level or above the ground", "ncatted"]);
     assert_skipped("unread_no_units", "t", &["no units", "ncatted -a units,level"]);
     assert_skipped("unread_groundless", "t", &["without the ground's own", "cdo merge"]);
+    assert_skipped("unread_downward", "t", &["below the surface"]);
     assert_skipped("unread_theta", "t", &["only a 3-D pressure"]);
     assert_skipped("unread_over_ground", "t", &["only a 3-D pressure"]);
     assert_skipped("unread_layers", "t", &["repeats"]);

@@ -7,8 +7,11 @@ mod containers;
 mod damage;
 mod grids;
 mod levels;
+mod limits;
 mod times;
 mod wrf;
+#[cfg(feature = "zarr")]
+mod zarr;
 
 use std::path::{Path, PathBuf};
 

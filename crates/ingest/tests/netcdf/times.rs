@@ -48,6 +48,7 @@ fn a_member_may_be_an_attribute() {
 fn times_stay_in_their_calendar() {
     assert_eq!(labels("time_360_day"), ["- 02-30T06 None"]);
     assert_eq!(labels("time_absolute"), ["- 03-01T00 None", "- 03-01T06 None"]);
+    assert_skipped("unread_months", "t", &["months of its own"]);
 }
 
 #[test]

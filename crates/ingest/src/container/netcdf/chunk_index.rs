@@ -9,7 +9,6 @@ use hdf5_reader::{
     Dataset, Datatype, H5Type, Hdf5File,
     btree_v1::{BTreeV1Key, collect_btree_v1_leaves_storage},
     error::{Error, Result},
-    filters::apply_pipeline_with_limit,
     messages::{HdfMessage, filter_pipeline::FilterDescription, layout::DataLayout},
 };
 use ndarray::{ArrayD, Slice};
@@ -67,39 +66,46 @@ impl ChunkIndex {
             }
             BTreeV1Key::Group { .. } => None,
         };
-        let mut entries: Vec<Entry> = leaves.into_iter().filter_map(entry).collect();
-        entries.sort_by(|a, b| a.offsets.cmp(&b.offsets));
+        let entries: Vec<Entry> = leaves.into_iter().filter_map(entry).collect();
+        // A chunk under a damaged key would pass for one that was never written.
+        let is_on_grid = |entry: &Entry| {
+            entry.offsets.iter().zip(&sides).all(|(offset, &side)| offset.is_multiple_of(side.into()))
+        };
+        if !(entries.iter().all(is_on_grid) && entries.is_sorted_by(|a, b| a.offsets < b.offsets)) {
+            return Err(Error::InvalidData("the index of its chunks is out of order".into()));
+        }
         let shape = sides.into_iter().map(|side| side as usize).collect();
         let (element, element_bytes) = (dataset.dtype().clone(), dataset.raw_element_size()?);
         Ok(Some(Self { shape, element, element_bytes, filters, entries }))
     }
 
+    /// Whether `ranges` lie within a chunk that was never written.
+    pub fn lacks(&self, ranges: &[Range<usize>]) -> bool {
+        let start = |(range, &side): (&Range<usize>, &usize)| {
+            let place = range.start.checked_div(side)?;
+            (range.end.div_ceil(side) == place + 1).then_some(place * side)
+        };
+        let starts: Option<Vec<usize>> = ranges.iter().zip(&self.shape).map(start).collect();
+        starts.is_some_and(|starts| self.entry(starts).is_none())
+    }
+
+    fn entry(&self, starts: impl IntoIterator<Item = usize>) -> Option<&Entry> {
+        let starts: Vec<u64> = starts.into_iter().map(|start| start as u64).collect();
+        self.entries.binary_search_by(|entry| (*entry.offsets).cmp(&starts)).ok().map(|at| &self.entries[at])
+    }
+
     /// The elements in `ranges`, if they start a stored chunk and lie within it.
     pub fn read<T: H5Type>(&self, file: &Hdf5File, ranges: &[Range<usize>]) -> Result<Option<Vec<T>>> {
-        let starts: Vec<u64> = ranges.iter().map(|range| range.start as u64).collect();
-        let found = self.entries.binary_search_by(|entry| (*entry.offsets).cmp(&starts)).ok();
         let count = element_count(self.shape.iter().copied());
         let len = count.saturating_mul(self.element_bytes);
         let fits = ranges.iter().zip(&self.shape).all(|(range, &side)| range.len() <= side)
             && len <= MAX_CHUNK_BYTES;
-        let Some(entry) = found.filter(|_| fits).map(|at| &self.entries[at]) else { return Ok(None) };
+        let Some(entry) = self.entry(ranges.iter().map(|range| range.start)).filter(|_| fits) else {
+            return Ok(None);
+        };
 
         let stored = file.storage().read_range(entry.address, entry.bytes as usize)?;
-        let registry = Some(&*filters::SHARED);
-        let bytes = apply_pipeline_with_limit(
-            &stored,
-            &self.filters,
-            entry.filter_mask,
-            self.element_bytes,
-            registry,
-            Some(len + 1),
-        )?;
-        if bytes.len() != len {
-            return Err(Error::InvalidData(format!(
-                "the chunk at byte {} has the wrong size",
-                entry.address
-            )));
-        }
+        let bytes = filters::decode(&stored, &self.filters, entry.filter_mask, self.element_bytes, len)?;
         let Some(elements) = T::decode_vec(&bytes, &self.element, count).transpose()? else {
             return Ok(None);
         };

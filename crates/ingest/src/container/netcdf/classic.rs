@@ -14,14 +14,31 @@ use netcdf_reader::{
 };
 
 use super::{Elements, attributes, bad_header, cut_off, variable};
-use crate::{Error, Input, container::Container};
+use crate::{
+    Error, Input,
+    container::{
+        Container,
+        limits::{MAX_HEADER_BYTES, check_members},
+    },
+};
 
+/// In place of the number of records, from a writer that could not go back to fill it in.
+const STREAMING: [u8; 4] = [0xff; 4];
 const FIRST_HEADER_BYTES: usize = 1 << 16;
-const MAX_HEADER_BYTES: usize = 1 << 26;
+/// `NC_MAX_NAME` of netCDF-C.
+const MAX_NAME_BYTES: u64 = 256;
 
 pub fn open(input: &Input) -> Result<Container, Error> {
-    let header = header(input)?;
+    let mut header = header(input)?;
+    check_members(header.variables.len())?;
     let record_bytes = compute_record_stride(&header.variables).map_err(bad_header)?;
+    if input.read_at(4, 4)? == STREAMING {
+        count_records(&mut header, input.len(), record_bytes);
+    }
+    let is_misplaced = |own: &&NcVariable| own.dimensions.iter().skip(1).any(|along| along.is_unlimited);
+    if let Some(own) = header.variables.iter().find(is_misplaced) {
+        return Err(bad_header(format!("the unlimited dimension of {} is not its first", own.name)));
+    }
     let stored: Vec<Stored> =
         header.variables.iter().map(|own| Stored::new(input, own, record_bytes)).collect();
     let lost =
@@ -45,19 +62,48 @@ fn header(input: &Input) -> Result<ClassicHeader, Error> {
             2 => NcFormat::Offset64,
             _ => NcFormat::Cdf5,
         };
+        check_dimension_names(&bytes, if format == NcFormat::Cdf5 { 8 } else { 4 })?;
         let error = match parse_header(&bytes, format) {
             Ok(header) => return Ok(header),
             Err(error) => error,
         };
         let needs_more = matches!(error, netcdf_reader::Error::UnexpectedEof { .. })
             || error.to_string().contains(" remain");
-        if !needs_more || len >= MAX_HEADER_BYTES {
+        if !needs_more {
             return Err(bad_header(error));
         } else if bytes.len() < len {
             return Err(cut_off(input, "inside its header"));
+        } else if len >= MAX_HEADER_BYTES {
+            return Err(bad_header(format!("it claims over {} MiB, which is the limit", len >> 20)));
         }
         len *= 4;
     }
+}
+
+/// The parser copies a dimension's name for each use, so a long one would multiply. The list of
+/// dimensions comes first, and its counts are `width` bytes wide.
+fn check_dimension_names(header: &[u8], width: usize) -> Result<(), Error> {
+    let count_at = |at: usize| {
+        let bytes = header.get(at..at + width).unwrap_or_default();
+        bytes.iter().fold(0, |count, &byte| count << 8 | u64::from(byte))
+    };
+    let mut at = 8 + 2 * width;
+    for _ in 0..count_at(8 + width).min(header.len() as u64) {
+        match count_at(at) {
+            len @ ..=MAX_NAME_BYTES => at += 2 * width + (len as usize).next_multiple_of(4),
+            _ => return Err(bad_header(format!("a dimension's name has over {MAX_NAME_BYTES} bytes"))),
+        }
+    }
+    Ok(())
+}
+
+/// The records of a streamed file reach to its end. One that has begun counts, and so is found cut off.
+fn count_records(header: &mut ClassicHeader, file_bytes: u64, record_bytes: u64) {
+    let starts = header.variables.iter().filter(|own| own.is_record_var).map(|own| own.data_offset);
+    header.numrecs =
+        file_bytes.saturating_sub(starts.min().unwrap_or(u64::MAX)).div_ceil(record_bytes.max(1));
+    let dimensions = header.variables.iter_mut().flat_map(|own| &mut own.dimensions);
+    dimensions.filter(|own| own.is_unlimited).for_each(|own| own.size = header.numrecs);
 }
 
 struct Stored {
@@ -72,8 +118,10 @@ struct Stored {
 impl Stored {
     fn new(input: &Input, variable: &NcVariable, record_bytes: u64) -> Self {
         let (shape, element_bytes) = (variable.shape(), variable.dtype.size().unwrap_or(1) as u64);
-        let span = |axis: usize| shape[axis..].iter().copied().fold(element_bytes, u64::saturating_mul);
-        let spans = (0..=shape.len()).map(span).collect();
+        let mut spans = vec![element_bytes; shape.len() + 1];
+        for axis in (0..shape.len()).rev() {
+            spans[axis] = spans[axis + 1].saturating_mul(shape[axis]);
+        }
         let record_bytes = variable.is_record_var.then_some(record_bytes);
         Self { input: input.clone(), start: variable.data_offset, shape, spans, record_bytes }
     }

@@ -1,53 +1,75 @@
-//! The HDF5 filters that netCDF-C writes and `hdf5-reader` lacks or is slow at.
+//! Undoes HDF5's filters, with a limit on what each may yield.
+//!
+//! `hdf5-reader` lacks some that netCDF-C writes and is slow at another. Once one of a pipeline's
+//! filters is not its own, it lets the others unpack to 4 GiB. So all of them go through here.
 
 use std::{io::Read, sync::LazyLock};
 
 use hdf5_reader::{
     FilterRegistry,
     error::{Error, Result},
-    filters::{FILTER_DEFLATE, FILTER_SHUFFLE, shuffle},
+    filters::{FILTER_DEFLATE, FILTER_LZ4, FILTER_NBIT, FILTER_SCALEOFFSET, FILTER_SHUFFLE, FILTER_SZIP},
+    messages::filter_pipeline::FilterDescription,
 };
+
+use crate::container::chunks::unpack_within;
 
 pub const MAX_CHUNK_BYTES: usize = hdf5_reader::DEFAULT_MAX_CHUNK_BYTES;
 /// As registered with the HDF Group.
 const BZIP2: u16 = 307;
 const ZSTANDARD: u16 = 32015;
 
-pub static SHARED: LazyLock<FilterRegistry> = LazyLock::new(registry);
+static BUILT_IN: LazyLock<FilterRegistry> = LazyLock::new(FilterRegistry::new);
 
+/// The `len` bytes of a chunk. A set bit of `mask` says that this chunk skipped that filter.
+pub fn decode(
+    stored: &[u8],
+    filters: &[FilterDescription],
+    mask: u32,
+    element_bytes: usize,
+    len: usize,
+) -> Result<Vec<u8>> {
+    // What lies between two filters may have a header or a checksum, or have been packed in vain.
+    let limit = len + len / 8 + 1024;
+    let mut bytes = None::<Vec<u8>>;
+    for (filter, _) in filters.iter().zip(0..u32::BITS).rev().filter(|(_, bit)| mask >> bit & 1 == 0) {
+        bytes = Some(undo(filter, bytes.as_deref().unwrap_or(stored), element_bytes, limit)?);
+    }
+    let bytes = bytes.unwrap_or_else(|| stored.to_vec());
+    if bytes.len() != len {
+        return Err(Error::InvalidData(format!("a chunk does not unpack to its size of {len} bytes")));
+    }
+    Ok(bytes)
+}
+
+/// For the chunks that the library reads itself. It does not tell a filter their size.
 pub fn registry() -> FilterRegistry {
     let mut registry = FilterRegistry::new();
-    registry
-        .register(FILTER_SHUFFLE, Box::new(|_, bytes, element_bytes| Ok(unshuffle(bytes, element_bytes))));
-    registry.register(BZIP2, Box::new(|_, bytes, _| unpack(bzip2::bufread::BzDecoder::new(bytes))));
-    registry.register(
-        ZSTANDARD,
-        Box::new(|_, bytes, _| unpack(ruzstd::decoding::StreamingDecoder::new(bytes).map_err(undecodable)?)),
-    );
-    // After a filter of ours, the library reserves 1032 times a chunk's size, which 32 bits cannot spare.
-    if cfg!(target_pointer_width = "32") {
-        let inflate = |bytes: &[u8]| unpack(flate2::bufread::ZlibDecoder::new(bytes));
-        registry.register(FILTER_DEFLATE, Box::new(move |_, bytes, _| inflate(bytes)));
+    for id in [FILTER_SHUFFLE, FILTER_SZIP, FILTER_NBIT, FILTER_SCALEOFFSET, FILTER_LZ4, BZIP2, ZSTANDARD] {
+        registry.register(id, Box::new(|filter, bytes, width| undo(filter, bytes, width, MAX_CHUNK_BYTES)));
     }
+    // The library's own would reserve the whole limit.
+    let inflate = |bytes: &[u8]| unpack(flate2::bufread::ZlibDecoder::new(bytes), MAX_CHUNK_BYTES);
+    registry.register(FILTER_DEFLATE, Box::new(move |_, bytes, _| inflate(bytes)));
     registry
+}
+
+fn undo(filter: &FilterDescription, bytes: &[u8], element_bytes: usize, limit: usize) -> Result<Vec<u8>> {
+    match (filter.id, element_bytes) {
+        (FILTER_SHUFFLE, 2) => Ok(interleave::<2>(bytes)),
+        (FILTER_SHUFFLE, 4) => Ok(interleave::<4>(bytes)),
+        (BZIP2, _) => unpack(bzip2::bufread::BzDecoder::new(bytes), limit),
+        (ZSTANDARD, _) => unpack(ruzstd::decoding::StreamingDecoder::new(bytes).map_err(undecodable)?, limit),
+        _ => BUILT_IN.apply_with_limit(filter, bytes, element_bytes, Some(limit)),
+    }
 }
 
 fn undecodable(error: impl ToString) -> Error {
     Error::DecompressionError(error.to_string())
 }
 
-fn unpack(decoder: impl Read) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    decoder.take(MAX_CHUNK_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(undecodable)?;
-    Ok(bytes)
-}
-
-fn unshuffle(bytes: &[u8], element_bytes: usize) -> Vec<u8> {
-    match element_bytes {
-        2 => interleave::<2>(bytes),
-        4 => interleave::<4>(bytes),
-        _ => shuffle::unshuffle(bytes, element_bytes),
-    }
+fn unpack(decoder: impl Read, limit: usize) -> Result<Vec<u8>> {
+    unpack_within(decoder, limit).map_err(undecodable)
 }
 
 /// With the width known, the compiler makes vector code of this.

@@ -6,7 +6,10 @@ use std::{
 };
 
 use hdf5_reader::{
-    Dataset, Hdf5File, SliceInfo, SliceInfoElem, Storage, StorageBuffer, error::Error as Hdf5Error,
+    Dataset, Hdf5File, SliceInfo, SliceInfoElem, Storage, StorageBuffer,
+    error::Error as Hdf5Error,
+    io::Cursor,
+    messages::{HdfMessage, layout::DataLayout},
     superblock::Superblock,
 };
 use netcdf_reader::{NcFile, NcGroup, NcOpenOptions, NcReadable, NcVariable};
@@ -14,8 +17,13 @@ use netcdf_reader::{NcFile, NcGroup, NcOpenOptions, NcReadable, NcVariable};
 use super::{Elements, attributes, bad_header, chunk_index::ChunkIndex, cut_off, filters, variable};
 use crate::{
     Error, Input, Skipped,
-    container::{Container, Group},
+    container::{
+        Container, Group,
+        limits::{MAX_HEADER_BYTES, check_members},
+    },
 };
+
+const MAX_GROUP_DEPTH: usize = 32;
 
 pub fn open(input: &Input) -> Result<Container, Error> {
     check_length(input)?;
@@ -26,10 +34,13 @@ pub fn open(input: &Input) -> Result<Container, Error> {
         filter_registry: Some(filters::registry()),
         ..Default::default()
     };
+    let handle =
+        || Hdf5File::from_storage_with_options(storage.clone(), options().into()).map_err(bad_header);
+    check_tree(&handle()?.root_group().map_err(bad_header)?, &mut Vec::new(), &mut 0)?;
     let header = NcFile::from_storage_with_options(storage.clone(), options()).map_err(bad_header)?;
     let root = header.root_group().map_err(bad_header)?;
-    // A second handle, so that the parsed header need not stay in memory for every open file.
-    let file = Arc::new(Hdf5File::from_storage_with_options(storage, options().into()).map_err(bad_header)?);
+    // A new handle, so that the parsed header need not stay in memory for every open file.
+    let file = Arc::new(handle()?);
     let nested = |group: &NcGroup| Skipped {
         name: group.name.clone(),
         reason: "a nested group; `ncks -G : -g GROUP IN OUT` makes a file of it".into(),
@@ -41,13 +52,40 @@ pub fn open(input: &Input) -> Result<Container, Error> {
     })
 }
 
+/// `netcdf-reader` follows every link, and so would never leave a group that contains itself.
+/// `above` has the addresses of the groups around this one. A member counts once for each path to it.
+fn check_tree(
+    group: &hdf5_reader::group::Group,
+    above: &mut Vec<u64>,
+    members: &mut usize,
+) -> Result<(), Error> {
+    if above.contains(&group.address()) {
+        return Err(Error::Damaged(format!("its group {} contains itself", group.name())));
+    }
+    if above.len() > MAX_GROUP_DEPTH {
+        return Err(Error::Unsupported(format!(
+            "its groups are nested over {MAX_GROUP_DEPTH} deep, which is the limit"
+        )));
+    }
+    let (groups, datasets) = group.member_names().map_err(bad_header)?;
+    *members += groups.len() + datasets.len();
+    check_members(*members)?;
+    above.push(group.address());
+    // Not by name, since two may share one.
+    for inner in if groups.is_empty() { Vec::new() } else { group.groups().map_err(bad_header)? } {
+        check_tree(&inner, above, members)?;
+    }
+    above.pop();
+    Ok(())
+}
+
 /// `path` is empty or ends in a slash.
 fn group(file: &Arc<Hdf5File>, own: &NcGroup, path: &str) -> Group {
     let stored = |own: &NcVariable| Stored {
         file: file.clone(),
         name: format!("{path}{}", own.name),
         shape: own.shape(),
-        chunk_index: OnceLock::new(),
+        extent: OnceLock::new(),
     };
     Group {
         name: own.name.clone(),
@@ -89,7 +127,42 @@ struct Stored {
     file: Arc<Hdf5File>,
     name: String,
     shape: Vec<u64>,
-    chunk_index: OnceLock<Option<ChunkIndex>>,
+    extent: OnceLock<Extent>,
+}
+
+/// Where a variable's values are.
+struct Extent {
+    /// It may be shorter than an unlimited dimension.
+    shape: Vec<u64>,
+    is_allocated: bool,
+    /// Without one, as netCDF-C's no-fill mode leaves it, the library reads zeros where nothing was written.
+    has_fill_value: bool,
+    /// `None` where the library's general way is needed.
+    chunks: Option<ChunkIndex>,
+}
+
+impl Extent {
+    fn new(file: &Hdf5File, dataset: &Dataset) -> Result<Self, Hdf5Error> {
+        let is_unallocated = |message: &HdfMessage| match message {
+            HdfMessage::DataLayout(message) => match message.layout {
+                DataLayout::Contiguous { address, .. } | DataLayout::Chunked { address, .. } => {
+                    Cursor::is_undefined_offset(address, file.superblock().offset_size)
+                }
+                DataLayout::Compact { .. } => false,
+            },
+            _ => false,
+        };
+        let messages = &file.get_or_parse_header(dataset.address())?.messages;
+        if messages.iter().any(|message| matches!(message, HdfMessage::ExternalFiles(_))) {
+            return Err(Hdf5Error::Other("they are in another file".into()));
+        }
+        Ok(Self {
+            shape: dataset.shape().into(),
+            is_allocated: !messages.iter().any(is_unallocated),
+            has_fill_value: dataset.fill_value().is_some_and(|fill| fill.value.is_some()),
+            chunks: ChunkIndex::new(file, dataset)?,
+        })
+    }
 }
 
 impl Stored {
@@ -113,20 +186,23 @@ impl Stored {
         dataset.and_then(read).map_err(|error| self.unreadable(error))
     }
 
-    /// `None` where the library's general way is needed, which also reports any fault in the index.
-    fn chunk_index(&self) -> Option<&ChunkIndex> {
-        let build = || {
-            let dataset =
-                self.file.dataset(&self.name).ok().filter(|dataset| dataset.shape() == self.shape)?;
-            ChunkIndex::new(&self.file, &dataset).ok()?
+    fn extent(&self) -> Result<&Extent, Error> {
+        if let Some(extent) = self.extent.get() {
+            return Ok(extent);
+        }
+        let measure = |dataset: Dataset| {
+            let extent = Extent::new(&self.file, &dataset)?;
+            dataset.with_padded_shape(&self.shape).map(|_| extent)
         };
-        self.chunk_index.get_or_init(build).as_ref()
+        let extent =
+            self.file.dataset(&self.name).and_then(measure).map_err(|error| self.unreadable(error))?;
+        Ok(self.extent.get_or_init(|| extent))
     }
 }
 
 impl Elements for Stored {
     fn read<T: NcReadable>(&self, ranges: &[Range<usize>]) -> Result<Vec<T>, Error> {
-        let chunk = self.chunk_index().map_or(Ok(None), |index| index.read(&self.file, ranges));
+        let chunk = self.extent()?.chunks.as_ref().map_or(Ok(None), |index| index.read(&self.file, ranges));
         if let Some(elements) = chunk.map_err(|error| self.unreadable(error))? {
             return Ok(elements);
         }
@@ -139,12 +215,25 @@ impl Elements for Stored {
         Ok(self.with_dataset(|dataset| dataset.read_slice(&selection))?.into_raw_vec_and_offset().0)
     }
 
+    fn written(&self, ranges: &[Range<usize>]) -> Result<Option<Vec<Range<usize>>>, Error> {
+        let extent = self.extent()?;
+        let within = |(range, &len): (&Range<usize>, &u64)| range.start..(range.end as u64).min(len) as usize;
+        let written: Vec<_> = ranges.iter().zip(&extent.shape).map(within).collect();
+        let is_unwritten =
+            || !extent.is_allocated || extent.chunks.as_ref().is_some_and(|chunks| chunks.lacks(&written));
+        let is_missing = written.iter().any(Range::is_empty) || !extent.has_fill_value && is_unwritten();
+        Ok((!is_missing).then_some(written))
+    }
+
     fn characters(&self) -> Result<Vec<u8>, Error> {
         self.with_dataset(|dataset| dataset.read_raw_bytes())
     }
 
     fn strings(&self) -> Result<Vec<String>, Error> {
-        self.with_dataset(|dataset| dataset.read_strings())
+        self.with_dataset(|dataset| match dataset.raw_byte_len()? {
+            ..=MAX_HEADER_BYTES => dataset.read_strings(),
+            len => Err(Hdf5Error::InvalidData(format!("{len} bytes are too many for labels"))),
+        })
     }
 
     fn chunk_shape(&self) -> Result<Option<Vec<usize>>, Error> {

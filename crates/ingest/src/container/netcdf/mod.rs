@@ -7,6 +7,7 @@ mod hdf5;
 
 use std::{fmt::Display, ops::Range, sync::Arc};
 
+use ndarray::{ArrayD, Slice};
 use netcdf_reader::{NcAttrValue, NcAttribute, NcReadable, NcType, NcVariable};
 
 use super::{
@@ -24,7 +25,8 @@ pub fn recognises(head: &[u8]) -> bool {
 
 /// For an input that [`recognises`] accepts.
 pub fn open(input: &Input) -> Result<Container, Error> {
-    if input.read_at(0, 3)? == b"CDF" { classic::open(input) } else { hdf5::open(input) }
+    let container = if input.read_at(0, 3)? == b"CDF" { classic::open(input) } else { hdf5::open(input) };
+    container?.check_density(|len| Ok(input.len() >= len))
 }
 
 fn bad_header(error: impl Display) -> Error {
@@ -60,7 +62,7 @@ fn variable(own: &NcVariable, elements: impl Elements) -> Arc<Variable> {
         name: own.name.clone(),
         len: own.size.try_into().unwrap_or(usize::MAX),
     };
-    let width = own.dimensions.last().map_or(1, |own| own.size.max(1) as usize);
+    let width = own.dimensions.last().map_or(1, |own| dimension(own).len.max(1));
     Variable::new(
         own.name.trim_start_matches(NON_COORDINATE).into(),
         own.dimensions.iter().map(dimension).collect(),
@@ -73,6 +75,10 @@ fn variable(own: &NcVariable, elements: impl Elements) -> Arc<Variable> {
 /// A variable in either format.
 trait Elements: Send + Sync + 'static {
     fn read<T: NcReadable>(&self, ranges: &[Range<usize>]) -> Result<Vec<T>, Error>;
+    /// The leading part of a box that can be read; `None` if there is none. The rest is missing.
+    fn written(&self, ranges: &[Range<usize>]) -> Result<Option<Vec<Range<usize>>>, Error> {
+        Ok(Some(ranges.to_vec()))
+    }
     /// All of a `char` variable.
     fn characters(&self) -> Result<Vec<u8>, Error>;
     /// All of a `string` variable, which only NetCDF-4 has.
@@ -90,12 +96,24 @@ struct Typed<E> {
 }
 
 impl<E: Elements> Typed<E> {
-    fn read<T: NcReadable, U>(
+    fn read<T: NcReadable, U: Clone + From<f32>>(
         &self,
         ranges: &[Range<usize>],
         widen: impl Fn(T) -> U,
     ) -> Result<Vec<U>, Error> {
-        Ok(self.elements.read(ranges)?.into_iter().map(widen).collect())
+        let shape = |ranges: &[Range<usize>]| ranges.iter().map(Range::len).collect::<Vec<_>>();
+        let missing = || ArrayD::from_elem(shape(ranges), U::from(f32::NAN));
+        let Some(written) = self.elements.written(ranges)? else {
+            return Ok(missing().into_raw_vec_and_offset().0);
+        };
+        let numbers = self.elements.read(&written)?.into_iter().map(widen).collect();
+        if written == ranges {
+            return Ok(numbers);
+        }
+        let (part, mut all) = (ArrayD::from_shape_vec(shape(&written), numbers), missing());
+        all.slice_each_axis_mut(|along| Slice::from(..written[along.axis.0].len()))
+            .assign(&part.map_err(|error| Error::Damaged(error.to_string()))?);
+        Ok(all.into_raw_vec_and_offset().0)
     }
 }
 
@@ -141,6 +159,7 @@ impl<E: Elements> Array for Typed<E> {
             NcType::Int => Some(-2_147_483_647.0),
             NcType::UInt => Some(4_294_967_295.0),
             NcType::Int64 => Some(i64::MIN as f64),
+            NcType::UInt64 => Some(u64::MAX as f64),
             NcType::Float | NcType::Double => Some(9.969_209_968_386_869e36),
             _ => None,
         }

@@ -1,12 +1,14 @@
 """Writes ../fixtures anew: `python crates/ingest/tests/netcdf/make`.
 
-Needs xarray, netCDF4, zarr and pyproj, and CDO on the path.
+Needs xarray, netCDF4, h5py, zarr and pyproj, and CDO on the path.
 """
 
 import shutil
 
 import containers
+import conventions
 import grids
+import hostile
 import levels
 import times
 import wrf
@@ -14,5 +16,5 @@ from common import OUT
 
 shutil.rmtree(OUT, ignore_errors=True)
 OUT.mkdir()
-for module in (containers, grids, levels, times, wrf):
+for module in (containers, conventions, grids, hostile, levels, times, wrf):
     module.write()

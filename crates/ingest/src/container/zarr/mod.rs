@@ -1,44 +1,53 @@
 //! A local Zarr store, version 2 or 3, as a [`Container`], with xarray's conventions for dimensions
 //! and fill values.
 
+mod codecs;
+mod store;
+
 use std::{fmt::Display, fs, ops::Range, path::Path, sync::Arc};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use serde_json::{Map, Value};
-use zarrs::{
-    array::{
-        ArrayBytes, ArrayError, ArrayShardedExt, ArraySubset, CodecOptions, DataType, ElementOwned, data_type,
-    },
-    filesystem::FilesystemStore,
+use serde_json::Value;
+use store::{Object, Store};
+use zarrs::array::{
+    ArrayBytes, ArrayError, ArrayShardedExt, ArraySubset, CodecOptions, DataType, ElementOwned, data_type,
 };
 
-use super::{Array, Attribute, Attributes, Container, Dimension, Kind, Numbers, Variable, element_count};
+use super::{
+    Array, Attribute, Attributes, Container, Dimension, Kind, Numbers, Variable, element_count,
+    limits::{MAX_HEADER_BYTES, check_members},
+};
 use crate::{Error, Skipped};
 
-const MAX_CHUNK_ELEMENTS: usize = 1 << 28;
+const MAX_CHUNK_BYTES: usize = 1 << 30;
+/// The index of a shard is read for each of its chunks.
+const MAX_CHUNKS_PER_SHARD: usize = 1 << 20;
 
-type Object = Map<String, Value>;
 type Read = fn(&Stored, &[Range<usize>]) -> Result<Numbers, Error>;
 
 pub fn open(folder: &Path) -> Result<Container, Error> {
-    let store = Arc::new(FilesystemStore::new(folder).map_err(|error| Error::Damaged(error.to_string()))?);
-    let root = Node::read(folder)?.unwrap_or_default();
+    codecs::register();
+    let store = Arc::new(Store::new(folder)?);
+    let root = Node::read(&store, "")?.unwrap_or_default();
     if root.is_array() {
         return Err(Error::Unsupported("it is one Zarr array; give the folder of its whole dataset".into()));
     }
+    let mut names = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        names.extend(entry.path().is_dir().then(|| entry.file_name().to_string_lossy().into_owned()));
+        check_members(names.len())?;
+    }
+    names.sort();
     let (mut variables, mut unread) = (Vec::new(), Vec::new());
-    let mut children: Vec<_> =
-        fs::read_dir(folder)?.map(|entry| entry.map(|own| own.path())).collect::<Result<_, _>>()?;
-    children.sort();
-    for child in children.iter().filter(|child| child.is_dir()) {
-        let Some(node) = Node::read(child)? else { continue };
-        let name = child.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    for name in names {
+        let Some(node) = Node::read(&store, &name)? else { continue };
         match node.into_variable(&store, &name) {
             Ok(variable) => variables.push(variable),
             Err(reason) => unread.push(Skipped { reason, name }),
         }
     }
-    Container::new(attributes(&root.attributes), variables, unread)
+    Container::new(attributes(&root.attributes), variables, unread)?.check_density(|len| store.has_bytes(len))
 }
 
 /// An array or a group.
@@ -49,21 +58,21 @@ struct Node {
 }
 
 impl Node {
-    fn read(folder: &Path) -> Result<Option<Self>, Error> {
-        if let Some(mut metadata) = read_json(&folder.join("zarr.json"))? {
+    fn read(store: &Store, name: &str) -> Result<Option<Self>, Error> {
+        let json = |file| store.json(&Path::new(name).join(file));
+        if let Some(mut metadata) = json("zarr.json")? {
             let attributes = metadata.remove("attributes").and_then(|own| own.as_object().cloned());
             return Ok(Some(Self { metadata, attributes: attributes.unwrap_or_default() }));
         }
-        let metadata = read_json(&folder.join(".zarray"))?.or(read_json(&folder.join(".zgroup"))?);
-        let attributes = read_json(&folder.join(".zattrs"))?.unwrap_or_default();
-        Ok(metadata.map(|metadata| Self { metadata, attributes }))
+        let (metadata, attributes) = (json(".zarray")?.or(json(".zgroup")?), json(".zattrs")?);
+        Ok(metadata.map(|metadata| Self { metadata, attributes: attributes.unwrap_or_default() }))
     }
 
     fn is_array(&self) -> bool {
         self.metadata.contains_key("shape")
     }
 
-    fn into_variable(self, store: &Arc<FilesystemStore>, name: &str) -> Result<Arc<Variable>, String> {
+    fn into_variable(self, store: &Arc<Store>, name: &str) -> Result<Arc<Variable>, String> {
         if !self.is_array() {
             return Err("a nested group; give its folder".into());
         }
@@ -83,8 +92,8 @@ impl Node {
             names.and_then(|names| serde_json::from_value(names.clone()).ok()).unwrap_or_default();
 
         let unread = |error: &dyn Display| format!("a Zarr array that is not read: {error}");
-        let metadata =
-            serde_json::from_value(text_as_bytes(self.metadata).into()).map_err(|error| unread(&error))?;
+        let metadata = compressor_as_filter(text_as_bytes(self.metadata));
+        let metadata = serde_json::from_value(metadata.into()).map_err(|error| unread(&error))?;
         let array = zarrs::array::Array::new_with_metadata(store.clone(), &format!("/{name}"), metadata);
         let array = array.map_err(|error| unread(&error))?;
         if names.len() != array.dimensionality() {
@@ -93,13 +102,7 @@ impl Node {
         let dimensions =
             names.into_iter().zip(array.shape()).map(|(name, &len)| Dimension { name, len: len as usize });
         let dimensions = dimensions.collect();
-        let chunk_shape = match array.effective_subchunk_shape() {
-            Some(within_shard) => Some(within_shard.iter().map(|side| side.get() as usize).collect()),
-            None => array.chunk_shape_usize(&vec![0; array.dimensionality()]).ok(),
-        };
-        if chunk_shape.clone().is_some_and(|shape| element_count(shape) > MAX_CHUNK_ELEMENTS) {
-            return Err(format!("chunks of over {MAX_CHUNK_ELEMENTS} values; write smaller ones"));
-        }
+        let chunk_shape = chunk_shape(&array)?;
         let (kind, read) = element(array.data_type());
         Ok(Variable::new(
             name.into(),
@@ -128,13 +131,31 @@ fn text_as_bytes(mut metadata: Object) -> Object {
     metadata
 }
 
-/// Python writes `NaN` and `Infinity` bare, which JSON5 allows and JSON does not.
-fn read_json(path: &Path) -> Result<Option<Object>, Error> {
-    let parse = |text: String| {
-        json5::from_str(&text)
-            .map_err(|error| Error::Damaged(format!("{} is damaged: {error}", path.display())))
-    };
-    path.is_file().then(|| parse(fs::read_to_string(path)?)).transpose()
+/// It means the same as a last filter, and only so does `zarrs` leave Blosc to [`codecs`].
+fn compressor_as_filter(mut metadata: Object) -> Object {
+    if let Some(compressor) = metadata.get_mut("compressor").filter(|own| !own.is_null()).map(Value::take) {
+        let mut filters = metadata.get("filters").and_then(Value::as_array).cloned().unwrap_or_default();
+        filters.push(compressor);
+        metadata.insert("filters".into(), filters.into());
+    }
+    metadata
+}
+
+/// The shape of what is decoded at once, which in a shard is one of its inner chunks.
+fn chunk_shape(array: &zarrs::array::Array<Store>) -> Result<Option<Vec<usize>>, String> {
+    let Ok(outer) = array.chunk_shape_usize(&vec![0; array.dimensionality()]) else { return Ok(None) };
+    let inner = array.effective_subchunk_shape().filter(|inner| inner.len() == outer.len());
+    let inner = inner.map_or(outer.clone(), |inner| inner.iter().map(|side| side.get() as usize).collect());
+    let element_bytes = array.data_type().fixed_size().unwrap_or(size_of::<String>());
+    if element_count(inner.iter().copied()).saturating_mul(element_bytes) > MAX_CHUNK_BYTES {
+        return Err(format!("chunks of over {} MiB; write smaller ones", MAX_CHUNK_BYTES >> 20));
+    }
+    if element_count(outer.iter().zip(&inner).map(|(shard, &side)| shard.div_ceil(side)))
+        > MAX_CHUNKS_PER_SHARD
+    {
+        return Err(format!("shards of over {MAX_CHUNKS_PER_SHARD} chunks; write smaller ones"));
+    }
+    Ok(Some(inner))
 }
 
 fn attributes(object: &Object) -> Attributes {
@@ -177,7 +198,7 @@ fn element(of: &DataType) -> (Kind, Read) {
 
 struct Stored {
     name: String,
-    array: zarrs::array::Array<FilesystemStore>,
+    array: zarrs::array::Array<Store>,
     chunk_shape: Option<Vec<usize>>,
     read: Read,
 }
@@ -220,6 +241,12 @@ impl Array for Stored {
         let Some(width) = self.array.data_type().fixed_size() else {
             return self.array.retrieve_array_subset(&all).map_err(unreadable);
         };
+        if all.num_elements().saturating_mul(width as u64) > MAX_HEADER_BYTES as u64 {
+            let (name, limit) = (&self.name, MAX_HEADER_BYTES >> 20);
+            return Err(Error::Unsupported(format!(
+                "{name} has over {limit} MiB of text, which is the limit"
+            )));
+        }
         let bytes: ArrayBytes = self.array.retrieve_array_subset(&all).map_err(unreadable)?;
         let bytes = bytes.into_fixed().unwrap_or_default();
         Ok(bytes.chunks(width.max(1)).map(|text| String::from_utf8_lossy(text).replace('\0', "")).collect())

@@ -1,0 +1,135 @@
+//! The files of a Zarr store.
+//!
+//! The store of `zarrs` follows links anywhere, waits on pipes, and allocates whatever length a
+//! shard's index claims.
+
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+use serde_json::{Map, Value};
+use zarrs::storage::{
+    MaybeBytesIterator, ReadableStorageTraits, StorageError, StoreKey,
+    byte_range::{ByteRange, ByteRangeIterator},
+};
+
+use super::MAX_CHUNK_BYTES;
+use crate::{Error, Input, container::limits::MAX_HEADER_BYTES};
+
+pub type Object = Map<String, Value>;
+
+pub struct Store {
+    /// Without links.
+    root: PathBuf,
+}
+
+impl Store {
+    pub fn new(folder: &Path) -> Result<Self, Error> {
+        Ok(Self { root: folder.canonicalize()? })
+    }
+
+    /// `None` if there is nothing at `key`.
+    fn file(&self, key: &Path) -> Result<Option<Input>, Error> {
+        let (path, fault) =
+            (self.root.join(key), |cause: &str| Error::Damaged(format!("{} {cause}", key.display())));
+        match path.canonicalize() {
+            Ok(real) if !real.starts_with(&self.root) => {
+                Err(fault("is a link out of the store; `cp -rL` makes a copy without links"))
+            }
+            Ok(real) if real.is_file() => Input::file(&real).map(Some),
+            Ok(_) => Err(fault("is not a regular file")),
+            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error.into()),
+            // Its values exist, but have not been fetched.
+            Err(_) if path.ancestors().any(|part| part.is_symlink() && !part.exists()) => {
+                Err(fault("is a link to nothing"))
+            }
+            Err(_) => Ok(None),
+        }
+    }
+
+    pub fn json(&self, key: &Path) -> Result<Option<Object>, Error> {
+        let Some(file) = self.file(key)? else { return Ok(None) };
+        let key = key.display();
+        if file.len() > MAX_HEADER_BYTES as u64 {
+            let limit = MAX_HEADER_BYTES >> 20;
+            return Err(Error::Unsupported(format!("{key} has over {limit} MiB, which is the limit")));
+        }
+        serde_json::from_slice(&without_bare_numbers(&file.read_up_to(0, MAX_HEADER_BYTES)?))
+            .map_err(|error| Error::Damaged(format!("{key} is damaged: {error}")))
+    }
+
+    /// Whether its files have at least so many bytes. It looks no further than it must.
+    pub fn has_bytes(&self, mut wanted: u64) -> Result<bool, Error> {
+        let mut folders = vec![self.root.clone()];
+        while let Some(folder) = folders.pop() {
+            for entry in fs::read_dir(folder)? {
+                let entry = entry?;
+                let metadata = entry.metadata()?;
+                if metadata.is_dir() {
+                    folders.push(entry.path());
+                } else if metadata.len() >= wanted {
+                    return Ok(true);
+                } else {
+                    wanted -= metadata.len();
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    fn chunk(&self, key: &StoreKey) -> Result<Option<Input>, StorageError> {
+        Ok(self.file(key.as_str().as_ref()).map_err(|error| error.to_string())?)
+    }
+}
+
+impl ReadableStorageTraits for Store {
+    fn get_partial_many<'a>(
+        &'a self,
+        key: &StoreKey,
+        ranges: ByteRangeIterator<'a>,
+    ) -> Result<MaybeBytesIterator<'a>, StorageError> {
+        let (Some(file), key) = (self.chunk(key)?, key.to_string()) else { return Ok(None) };
+        let read = move |range| {
+            let (offset, len) = match range {
+                ByteRange::FromStart(offset, len) => {
+                    (offset, len.unwrap_or(file.len().saturating_sub(offset)))
+                }
+                ByteRange::Suffix(len) => (file.len().saturating_sub(len), len),
+            };
+            // Packing in vain adds a little.
+            if len > (MAX_CHUNK_BYTES + MAX_CHUNK_BYTES / 8) as u64 {
+                return Err(format!("{key} claims {len} bytes, more than any chunk may have").into());
+            }
+            Ok(file.read_at(offset, len as usize).map_err(|error| format!("{key}: {error}"))?.into())
+        };
+        Ok(Some(Box::new(ranges.map(read))))
+    }
+
+    fn size_key(&self, key: &StoreKey) -> Result<Option<u64>, StorageError> {
+        Ok(self.chunk(key)?.map(|file| file.len()))
+    }
+
+    fn supports_get_partial(&self) -> bool {
+        true
+    }
+}
+
+/// Python writes `NaN` and `Infinity` bare, which JSON does not allow; they become `null`. The
+/// parsers that take them have no limit on nesting.
+fn without_bare_numbers(mut text: &[u8]) -> Vec<u8> {
+    let (mut json, mut is_quoted) = (Vec::with_capacity(text.len()), false);
+    while let Some(&first) = text.first() {
+        let mut bare = ["NaN", "Infinity", "-Infinity"].into_iter();
+        if let Some(word) = bare.find(|word| !is_quoted && text.starts_with(word.as_bytes())) {
+            json.extend(b"null");
+            text = &text[word.len()..];
+            continue;
+        }
+        is_quoted ^= first == b'"';
+        let (taken, rest) = text.split_at(text.len().min(if first == b'\\' { 2 } else { 1 }));
+        json.extend(taken);
+        text = rest;
+    }
+    json
+}
