@@ -53,29 +53,6 @@ impl Serialize for Error {
 }
 
 /// Why there is no answer yet.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Wait {
-    Pending,
-    Failed(Error),
-}
+pub type Wait = skybrick_bricks::Wait<Error>;
 
-impl From<Error> for Wait {
-    fn from(error: Error) -> Self {
-        Self::Failed(error)
-    }
-}
-
-impl From<skybrick_bricks::Error> for Wait {
-    fn from(error: skybrick_bricks::Error) -> Self {
-        Self::Failed(error.into())
-    }
-}
-
-impl From<skybrick_bricks::Wait> for Wait {
-    fn from(wait: skybrick_bricks::Wait) -> Self {
-        match wait {
-            skybrick_bricks::Wait::Pending => Self::Pending,
-            skybrick_bricks::Wait::Failed(error) => error.into(),
-        }
-    }
-}
+impl skybrick_bricks::WiderError for Error {}

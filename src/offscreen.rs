@@ -119,6 +119,8 @@ impl Offscreen {
 
     /// Updates the viewer and serves it. Tells whether that gave it anything new.
     fn step(&mut self) -> bool {
+        // Nobody looks at a coarse frame here.
+        self.viewer.may_sharpen = true;
         self.viewer.update();
         let requests = self.viewer.library().take_requests(usize::MAX);
         for request in &requests {

@@ -10,6 +10,11 @@ const COLUMNS: usize = 1200;
 const HEIGHTS: usize = 24;
 const BINS: usize = 64;
 
+/// The least range that holds two others.
+pub fn union(a: [f64; 2], b: [f64; 2]) -> [f64; 2] {
+    [a[0].min(b[0]), a[1].max(b[1])]
+}
+
 /// The greatest of 1, 2 and 5 times a power of ten that is not above `limit`.
 pub fn nice_step(limit: f64) -> f64 {
     let power = 10f64.powf(limit.max(1e-30).log10().floor());
@@ -88,7 +93,7 @@ impl Statistics {
             (0..levels.count()).filter(is_in_view).filter_map(|level| field.index.values.scales[level]);
         let sampled = sorted.first().into_iter().chain(sorted.last()).map(|&value| f64::from(value));
         let extremes = whole_levels.flat_map(|scale| scale.range()).chain(sampled);
-        let range = extremes.map(|value| [value; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        let range = extremes.map(|value| [value; 2]).reduce(union);
         Self { sorted, range: range.unwrap_or([0.0, 1.0]) }
     }
 

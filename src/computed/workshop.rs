@@ -10,11 +10,9 @@ use skybrick_bricks::{
 use super::{Job, Recipe, Step, combine, derived_id, heights, regrid, tropopause};
 use crate::{
     error::Wait,
-    stream::{Field, Library},
+    stream::{Allowance, Field, Library},
 };
 
-/// Work is counted, since there is no clock: one unit is about a nanosecond.
-const WORK_PER_ROUND: usize = 30_000_000;
 /// How many bricks of an array may wait for their inputs. All at once, those would not fit in memory.
 const MOST_WAITING: usize = 8;
 
@@ -24,31 +22,29 @@ pub struct Workshop {
     made: Store,
     /// Each with whether this round has used it.
     indices: Vec<(ObjectId, Arc<FieldIndex>, bool)>,
-    spent: usize,
-    put_off: bool,
+    allowance: Allowance,
     put_off_before: bool,
 }
 
 impl Workshop {
     /// Whether work was put off, so that another round must follow though nothing arrives.
     pub fn has_work(&self) -> bool {
-        self.put_off || self.put_off_before
+        self.allowance.has_put_off || self.put_off_before
     }
 
     /// Allows `work`, unless this round has done enough.
     pub fn spend(&mut self, work: usize) -> Result<(), Wait> {
-        if self.spent >= WORK_PER_ROUND {
-            self.put_off = true;
-            return Err(Wait::Pending);
-        }
-        self.spent += work.min(WORK_PER_ROUND);
-        Ok(())
+        self.allowance.spend(work)
+    }
+
+    pub fn made(&self) -> &Store {
+        &self.made
     }
 
     pub fn end_round(&mut self, cache_bytes: usize) {
         self.made.end_round(cache_bytes);
         self.indices.retain_mut(|(.., is_used)| take(is_used));
-        (self.spent, self.put_off_before) = (0, take(&mut self.put_off));
+        self.put_off_before = take(&mut self.allowance).has_put_off;
     }
 
     pub(super) fn index(&mut self, id: ObjectId, describe: &dyn Fn() -> FieldIndex) -> Arc<FieldIndex> {

@@ -41,7 +41,8 @@ impl Body {
         let position = self.field.own_position(self.height.level(point.z) * self.height.axis.si_per_unit());
         let mut finest_first = windows.detail.iter().chain([&windows.whole]).map(|window| &window.field);
         let value = |field| Some(number_of(field, sample_above_ground(field, lon_lat, position)));
-        finest_first.find_map(|field| value(field).filter(|value| !value.is_nan())).unwrap_or(f64::NAN)
+        let found = finest_first.find_map(|field| value(field).filter(|value| !value.is_nan()));
+        found.or_else(|| windows.whole.stand_in(lon_lat, position)).unwrap_or(f64::NAN)
     }
 
     /// Whether its `where` and its `clip` leave it at a point.

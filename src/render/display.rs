@@ -8,9 +8,7 @@ use super::{
     device::{Binding, Device, Readback, Texture},
     pass::{CLEAR, Pass},
     program::Program,
-    skip,
-    sweep_bounds::sweep_bounds,
-    tables,
+    skip, tables,
     tables::WindowUniform,
     variant::Sampling,
 };
@@ -85,13 +83,14 @@ impl Display {
             .map(|n| n * self.slot_depth())
     }
 
-    /// Resamples a window into a free slot, and starts to read its bounds back.
+    /// Resamples a window into a free slot, and starts to read its bounds back unless they are given.
     pub fn add(
         &mut self,
         device: &Device,
         window: &Rc<Window>,
         mut uniform: WindowUniform,
         [pool, lookups]: [&Texture; 2],
+        bounds: Option<Bounds>,
     ) {
         let free = self.slots.iter().position(Option::is_none).expect("room was made for every window");
         let (first, [nx, ny, nz]) = (free * self.slot_depth(), window.display_shape().unwrap_or([1, 1, 0]));
@@ -119,7 +118,7 @@ impl Display {
             });
         }
 
-        if let bounds @ Some(_) = sweep_bounds(window) {
+        if bounds.is_some() {
             self.slots[free] = Some(Slot { window: window.clone(), readback: None, bounds });
             return;
         }

@@ -7,18 +7,23 @@ use std::collections::HashMap;
 use skybrick_bricks::{BRICK_SHAPE, Brick, LoadedArray, ObjectId};
 
 use super::device::{Device, Texture};
-use crate::stream::Window;
+use crate::{
+    error::Wait,
+    stream::{Allowance, MOST_POOL_BYTES, Window},
+};
 
 /// Slots along x and y. The pool grows along z.
 const ROW: usize = 8;
 const SLOT_BYTES: usize = 2 * BRICK_SHAPE[0] * BRICK_SHAPE[1] * BRICK_SHAPE[2];
+const UPLOAD_WORK: usize = 50_000;
 
-/// A 3-D texture is at most 2048 deep.
-pub const MOST_BYTES: usize = 2048 / BRICK_SHAPE[2] * ROW * ROW * SLOT_BYTES;
+// A 3-D texture is at most 2048 deep.
+const _: () = assert!(MOST_POOL_BYTES == 2048 / BRICK_SHAPE[2] * ROW * ROW * SLOT_BYTES);
 
 pub struct Pool {
     pub texture: Texture,
-    slots: HashMap<ObjectId, usize>,
+    /// Each with whether its brick has been uploaded.
+    slots: HashMap<ObjectId, (usize, bool)>,
 }
 
 /// A window's values, coordinates and ground.
@@ -26,9 +31,12 @@ pub fn arrays(window: &Window) -> [Option<&LoadedArray>; 3] {
     [Some(&window.field.values), window.field.coordinate.as_ref(), window.field.ground.as_ref()]
 }
 
-fn bricks<'a>(windows: &[&'a Window]) -> HashMap<ObjectId, &'a Brick> {
-    let arrays = windows.iter().flat_map(|window| arrays(window)).flatten();
-    arrays.flat_map(|array| &array.bricks).map(|(_, id, brick)| (*id, &**brick)).collect()
+fn bricks(window: &Window) -> impl Iterator<Item = (ObjectId, &Brick)> {
+    arrays(window).into_iter().flatten().flat_map(|array| &array.bricks).map(|(_, id, brick)| (*id, &**brick))
+}
+
+fn ids(windows: &[&Window]) -> HashMap<ObjectId, (usize, bool)> {
+    windows.iter().flat_map(|window| bricks(window)).map(|(id, _)| (id, (0, false))).collect()
 }
 
 impl Pool {
@@ -43,31 +51,45 @@ impl Pool {
     }
 
     pub fn bytes_for(windows: &[&Window]) -> usize {
-        bricks(windows).len().next_multiple_of(ROW * ROW) * SLOT_BYTES
+        ids(windows).len().next_multiple_of(ROW * ROW) * SLOT_BYTES
     }
 
-    /// Makes the bricks of `windows` resident, and no others. Shrinks if it takes over `most_bytes`.
-    pub fn hold(&mut self, device: &Device, windows: &[&Window], most_bytes: usize) {
-        let bricks = bricks(windows);
-        if bricks.len() * SLOT_BYTES > self.texture.bytes()
-            || self.texture.bytes() > most_bytes.max(Self::bytes_for(windows))
-        {
+    /// Gives the bricks of `windows` a slot, and no others. It shrinks if it takes over `most_bytes`. A new
+    /// texture has room for that many `copies` of them, since growing means uploading everything again.
+    pub fn hold(&mut self, device: &Device, windows: &[&Window], copies: usize, most_bytes: usize) {
+        let mut slots = ids(windows);
+        let most = most_bytes.min(MOST_POOL_BYTES) / SLOT_BYTES / (ROW * ROW) * (ROW * ROW);
+        let held = self.texture.bytes() / SLOT_BYTES;
+        if slots.len() > held || held > most.max(slots.len().next_multiple_of(ROW * ROW)) {
+            // Other times leave out other bricks.
+            let count = if copies > 1 { copies * slots.len() * 9 / 8 } else { slots.len() };
             self.texture.texture.destroy();
-            *self = Self::new(device, bricks.len());
+            *self = Self::new(device, count.min(most).max(slots.len()));
         }
-        self.slots.retain(|id, _| bricks.contains_key(id));
         let mut taken = vec![false; self.texture.bytes() / SLOT_BYTES];
-        self.slots.values().for_each(|&slot| taken[slot] = true);
-        let absent: Vec<_> = bricks.into_iter().filter(|(id, _)| !self.slots.contains_key(id)).collect();
-        for ((id, brick), slot) in absent.into_iter().zip((0..).filter(|&slot| !taken[slot])) {
-            self.slots.insert(id, slot);
-            device.write(&self.texture, self.origin(id), brick.shape, bytemuck::cast_slice(&brick.codes));
+        self.slots.iter().filter(|(id, _)| slots.contains_key(id)).for_each(|(_, slot)| taken[slot.0] = true);
+        let mut free = (0..).filter(|&slot| !taken[slot]);
+        for (id, slot) in &mut slots {
+            *slot = self.slots.get(id).copied().unwrap_or_else(|| (free.next().unwrap_or_default(), false));
         }
+        self.slots = slots;
+    }
+
+    /// Uploads what is still absent of a window that is held.
+    pub fn fill(&mut self, device: &Device, window: &Window, allowance: &mut Allowance) -> Result<(), Wait> {
+        for (id, brick) in bricks(window) {
+            if let (slot, false) = self.slots[&id] {
+                allowance.spend(UPLOAD_WORK)?;
+                device.write(&self.texture, self.origin(id), brick.shape, bytemuck::cast_slice(&brick.codes));
+                self.slots.insert(id, (slot, true));
+            }
+        }
+        Ok(())
     }
 
     /// The first texel of a resident brick.
     pub fn origin(&self, id: ObjectId) -> [usize; 3] {
-        let slot = self.slots[&id];
+        let (slot, _) = self.slots[&id];
         [slot % ROW * BRICK_SHAPE[0], slot / ROW % ROW * BRICK_SHAPE[1], slot / (ROW * ROW) * BRICK_SHAPE[2]]
     }
 }

@@ -6,14 +6,20 @@ use super::{
     device::{Device, Texture},
     display::{self, Display},
     occupancy::Occupancy,
-    pool::{self, Pool},
+    pool::Pool,
     skip::{self, Key, SkipFields},
+    sweep_bounds::SweepBounds,
     tables::{Tables, WindowUniform},
 };
 use crate::{
+    error::Wait,
     picture::{Drawn, Picture},
-    stream::Window,
+    stream::{Allowance, MOST_POOL_BYTES, Window},
 };
+
+/// The work of starting to resample one slice, and for one cell of a skip field.
+const SLICE_WORK: usize = 20_000;
+const CELL_WORK: usize = 25;
 
 pub struct Resident {
     pub pool: Pool,
@@ -24,10 +30,19 @@ pub struct Resident {
     needs: Needs,
     /// One for each of all its windows.
     uniforms: Vec<WindowUniform>,
+    /// How many pictures like the first there is room for.
+    room: usize,
+    gathering: Option<SweepBounds>,
+    /// The first picture, once it can be drawn.
+    drawable: Option<Picture>,
 }
 
 fn skip_key(layer: &Drawn, window: &Rc<Window>) -> Option<Key> {
     layer.look.raycast_intervals().map(|intervals| Key { window: window.clone(), intervals })
+}
+
+fn skip_keys(layer: &Drawn) -> impl Iterator<Item = Key> {
+    layer.windows.iter().filter_map(|window| skip_key(layer, window))
 }
 
 fn distinct<T: PartialEq>(items: impl Iterator<Item = T>) -> Vec<T> {
@@ -68,7 +83,7 @@ impl Needs {
         let pool = Pool::bytes_for(&borrowed(&self.all));
         let bytes = self.display_bytes() + pool + skip_fields * skip::MOST_BYTES;
         self.display_shapes().iter().all(|shape| shape[2] <= 2048)
-            && pool <= pool::MOST_BYTES
+            && pool <= MOST_POOL_BYTES
             && bytes <= budget
     }
 }
@@ -90,6 +105,9 @@ impl Resident {
             skip: SkipFields::new(device, &[]),
             needs: Needs::default(),
             uniforms: Vec::new(),
+            room: 1,
+            gathering: None,
+            drawable: None,
         }
     }
 
@@ -103,7 +121,7 @@ impl Resident {
 
     /// Makes the first picture resident, and as many of the others as fit in `budget` bytes. `expected`
     /// is how many pictures to make room for. Returns how many, from the first, can now be drawn, and
-    /// whether more will follow when the GPU has caught up.
+    /// whether more will follow in a later call, once the GPU has caught up.
     pub fn hold(
         &mut self,
         device: &Device,
@@ -120,37 +138,77 @@ impl Resident {
         let pictures = &pictures[..count];
         let needs = Needs::of(pictures);
         if needs != self.needs {
-            self.meet(device, needs, expected.div_ceil(count), budget);
+            let copies = self.meet(device, needs, expected.div_ceil(count), budget);
+            self.room = expected.min(count * copies);
         }
+        let mut keys = distinct(pictures.iter().flat_map(|picture| &picture.layers).flat_map(skip_keys));
+        // Room for the next times spares building this one's fields again.
+        let room = self.room * distinct(pictures[0].layers.iter().flat_map(skip_keys)).len();
+        keys = keys.iter().cycle().take(room.max(keys.len())).cloned().collect();
+        self.skip.keep(device, &keys);
 
-        let keys_of = |picture: &&Picture| -> Vec<Key> {
-            picture
-                .layers
-                .iter()
-                .flat_map(|layer| layer.windows.iter().filter_map(|window| skip_key(layer, window)))
-                .collect()
-        };
-        self.skip.keep(device, &distinct(pictures.iter().flat_map(keys_of)));
-        let mut is_ready = |key: &Key| {
-            let bounds = self.displays[display_of(&key.window)].bounds(&key.window);
-            if let Some(bounds) = bounds.filter(|_| self.skip.find(key).is_none()) {
-                self.skip.add(device, key, bounds);
-            }
-            bounds.is_some()
-        };
-        let ready = pictures.iter().take_while(|picture| keys_of(picture).iter().all(&mut is_ready)).count();
+        // A picture that could be drawn stays so, even if its textures have had to grow.
+        let mut allowance = Allowance::default();
+        allowance.is_lifted = self.drawable.as_ref() == Some(pictures[0]);
+        let mut ready = 0;
+        while ready < count && self.prepare(device, pictures[ready], &mut allowance).is_ok() {
+            (ready, allowance.is_lifted) = (ready + 1, false);
+        }
+        self.drawable = (ready > 0).then(|| pictures[0].clone());
         (ready, ready < count)
+    }
+
+    /// Takes a picture that is held as far toward being drawn as this update can.
+    fn prepare(&mut self, device: &Device, picture: &Picture, allowance: &mut Allowance) -> Result<(), Wait> {
+        for window in picture.windows() {
+            self.pool.fill(device, window, allowance)?;
+            self.resample(device, window, allowance)?;
+        }
+        for layer in &picture.layers {
+            let lacking: Vec<_> = skip_keys(layer).filter(|key| self.skip.find(key).is_none()).collect();
+            let display = &mut self.displays[display_of(&layer.windows.whole)];
+            if lacking.iter().any(|key| display.bounds(&key.window).is_none()) {
+                return Err(Wait::Pending);
+            }
+            // A layer's fields are built together, or a threshold that keeps moving would never be drawn.
+            let cells = lacking.iter().map(|key| skip::cell_counts(&key.window).iter().product::<usize>());
+            if let Some(cells) = cells.reduce(|a, b| a + b) {
+                allowance.spend(cells * CELL_WORK)?;
+            }
+            for key in &lacking {
+                self.skip.add(device, key, display.bounds(&key.window).ok_or(Wait::Pending)?);
+            }
+        }
+        Ok(())
+    }
+
+    /// Starts on a window's display volume, if it needs one and has none.
+    fn resample(
+        &mut self,
+        device: &Device,
+        window: &Rc<Window>,
+        allowance: &mut Allowance,
+    ) -> Result<(), Wait> {
+        let n = display_of(window);
+        if !self.needs.resampled[n].contains(window) || self.displays[n].first_slice(window).is_some() {
+            return Ok(());
+        }
+        self.gathering.take_if(|gathering| gathering.window != *window);
+        allowance.spend(window.plan.depth * SLICE_WORK)?;
+        let bounds = self.gathering.get_or_insert_with(|| SweepBounds::new(window)).advance(allowance)?;
+        self.gathering = None;
+        let uniform = self.table_uniform(window);
+        self.displays[n].add(device, window, uniform, [&self.pool.texture, &self.tables], bounds);
+        Ok(())
+    }
+
+    fn table_uniform(&self, window: &Rc<Window>) -> WindowUniform {
+        self.needs.all.iter().position(|held| held == window).map(|n| self.uniforms[n]).unwrap_or_default()
     }
 
     /// A window of a layer of a picture that can be drawn.
     pub fn uniform(&self, layer: &Drawn, window: &Rc<Window>) -> WindowUniform {
-        let mut uniform = self
-            .needs
-            .all
-            .iter()
-            .position(|held| held == window)
-            .map(|n| self.uniforms[n])
-            .unwrap_or_default();
+        let mut uniform = self.table_uniform(window);
         uniform.display_z = self.displays[display_of(window)].first_slice(window).unwrap_or(0) as f32;
         uniform.skip_z =
             skip_key(layer, window).and_then(|key| self.skip.find(&key)).map_or(0, |found| found.0) as f32;
@@ -161,10 +219,13 @@ impl Resident {
         self.skip.find(&skip_key(layer, window)?)?.1
     }
 
-    /// `copies` is how many times these windows' slots to allocate, if a new texture is needed anyway.
-    fn meet(&mut self, device: &Device, needs: Needs, copies: usize, budget: usize) {
+    /// Makes room for `needs`. A new texture gets that many `copies` of their slots, or as many as fit, which is returned.
+    fn meet(&mut self, device: &Device, needs: Needs, copies: usize, budget: usize) -> usize {
         let all = borrowed(&needs.all);
         let (pool_bytes, display_bytes) = (Pool::bytes_for(&all), needs.display_bytes());
+        // Growing later would mean resampling everything again.
+        let skip_bytes = all.len() * skip::MOST_BYTES;
+        let copies = copies.min(budget / (display_bytes + pool_bytes + skip_bytes)).max(1);
         let is_over_budget = self.display_bytes() + pool_bytes > budget;
         for ((display, windows), [x, y, z]) in
             self.displays.iter_mut().zip(&needs.resampled).zip(needs.display_shapes())
@@ -172,24 +233,23 @@ impl Resident {
             if is_over_budget && display.texture.bytes() > 4 * x * y * z
                 || !display.has_room(&borrowed(windows))
             {
-                // Growing later would mean resampling everything again.
-                let copies = copies.min(budget / (display_bytes + pool_bytes)).min(2048 / z).max(1);
+                let copies = copies.min(2048 / z).max(1);
                 display.texture.texture.destroy();
                 *display = Display::new(device, [x, y, z * copies], windows.len() * copies);
             }
             display.keep(windows);
         }
-        self.pool.hold(device, &all, budget.saturating_sub(self.display_bytes()));
+        self.pool.hold(
+            device,
+            &all,
+            copies,
+            budget.saturating_sub(self.display_bytes() + copies * skip_bytes),
+        );
         let mut tables = Tables::default();
         self.uniforms = all.iter().map(|window| tables.add(window, &self.pool)).collect();
         self.tables = tables.upload(device);
-
-        for (window, &uniform) in needs.all.iter().zip(&self.uniforms) {
-            let n = display_of(window);
-            if needs.resampled[n].contains(window) && self.displays[n].first_slice(window).is_none() {
-                self.displays[n].add(device, window, uniform, [&self.pool.texture, &self.tables]);
-            }
-        }
+        self.gathering.take_if(|gathering| !needs.all.contains(&gathering.window));
         self.needs = needs;
+        copies
     }
 }

@@ -2,20 +2,26 @@
 //!
 //! On the GPU, one cell around the radar would have to visit half a million gates.
 
-use std::ops::Range;
+use std::{mem::take, ops::Range, rc::Rc};
 
 use glam::DVec2;
-use skybrick_bricks::{BRICK_SHAPE, RANGE_FOLDED_CODE};
+use skybrick_bricks::{BRICK_SHAPE, code_range};
 use skybrick_field::{Blend, Sweeps, beam};
 
 use super::{
     display::Bounds,
     skip::{cell_counts, cell_shape},
 };
-use crate::stream::{Polar, Window};
+use crate::{
+    error::Wait,
+    stream::{Allowance, Polar, Window},
+};
 
 /// A block is this many gates of one degree of a sweep.
 const BLOCK_GATES: usize = 8;
+/// The work of placing one column of cells around the radar, and of giving it one sweep.
+const PLACING_WORK: usize = 80;
+const COLUMN_WORK: usize = 20;
 const NOTHING: [u16; 2] = [u16::MAX, 0];
 
 fn join(bounds: &mut [u16; 2], [low, high]: [u16; 2]) {
@@ -30,6 +36,17 @@ struct Ring {
     blocks: [[u16; 2]; 360],
 }
 
+/// Degrees of azimuth, as those before north and those after it.
+type Degrees = [Range<usize>; 2];
+
+/// Those that hold all azimuths between two, which are positive.
+fn degrees_between(from: f64, to: f64) -> Degrees {
+    let first = from as usize % 360;
+    let end = first + (to as usize + 1 - from as usize).min(360);
+    [first..end.min(360), 0..end.saturating_sub(360)]
+}
+
+/// Those of a sweep that have values within the window.
 fn rings(window: &Window, polar: &Polar, volume: &Sweeps, level: usize) -> Vec<Ring> {
     let (sweep, values) = (&volume.sweeps[level], &window.field.values);
     let beside = |other: usize, side: f64| {
@@ -65,60 +82,117 @@ fn rings(window: &Window, polar: &Polar, volume: &Sweeps, level: usize) -> Vec<R
                         .min(sweep.widest_gap_deg())
                         .min(360.0)
                 });
-        (own + 360.0 - before) as usize..=(own + 360.0 + after) as usize
+        degrees_between(own + 360.0 - before, own + 360.0 + after)
     };
+    let degrees: Vec<Degrees> = (0..rays).map(degrees).collect();
+    let mut has_values = vec![false; rings.len()];
     for (index, _, brick) in
         values.bricks.iter().filter(|brick| brick.0 / (across * down) == level / BRICK_SHAPE[2])
     {
-        let [nx, ny, _] = brick.shape;
-        let rows = brick.codes[level % BRICK_SHAPE[2] * nx * ny..].chunks(nx).take(ny);
-        for (ray, row) in (index / across % down * BRICK_SHAPE[1]..rays).zip(rows) {
-            let own = rings.iter_mut().skip(index % across * BRICK_SHAPE[0] / BLOCK_GATES);
-            let degrees = degrees(ray);
-            for (ring, codes) in own.zip(row.chunks(BLOCK_GATES)) {
-                let low = codes.iter().copied().fold(u16::MAX, u16::min);
-                if low < RANGE_FOLDED_CODE {
-                    let high =
-                        codes.iter().copied().filter(|&code| code < RANGE_FOLDED_CODE).fold(low, u16::max);
-                    degrees.clone().for_each(|degree| join(&mut ring.blocks[degree % 360], [low, high]));
+        let ([nx, ny, _], first) = (brick.shape, index % across * BRICK_SHAPE[0] / BLOCK_GATES);
+        let own = rings.iter_mut().zip(&mut has_values).skip(first).zip((0..nx).step_by(BLOCK_GATES));
+        let codes = &brick.codes[level % BRICK_SHAPE[2] * nx * ny..][..nx * ny];
+        let degrees = degrees.get(index / across % down * BRICK_SHAPE[1]..).unwrap_or_default();
+        for ((ring, has_values), gate) in own.filter(|((ring, _), _)| !ring.layers.is_empty()) {
+            for (row, degrees) in codes.chunks_exact(nx).zip(degrees) {
+                let Some(found) = code_range(&row[gate..nx.min(gate + BLOCK_GATES)]) else { continue };
+                for part in degrees {
+                    ring.blocks[part.clone()].iter_mut().for_each(|block| join(block, found));
                 }
+                *has_values = true;
             }
         }
     }
+    let mut has_values = has_values.into_iter();
+    rings.retain(|_| has_values.next() == Some(true));
     rings
 }
 
-pub fn sweep_bounds(window: &Window) -> Option<Bounds> {
-    let (polar, volume) = window.polar.as_ref().zip(window.field.levels.sweeps())?;
-    let sweeps: Vec<_> = (0..volume.sweeps.len()).map(|level| rings(window, polar, volume, level)).collect();
-    let ([nx, ny, nz], cell, [scale, offset]) =
+/// Where a column of cells lies from the radar.
+struct Column {
+    distances_km: [f64; 2],
+    degrees: Degrees,
+}
+
+fn columns(window: &Window, polar: &Polar) -> Vec<Column> {
+    let ([nx, ny, _], cell, [scale, offset]) =
         (cell_counts(window), cell_shape(window), polar.km_from_index());
-    let mut bounds = vec![NOTHING; nx * ny * nz];
-    for column in 0..nx * ny {
-        let corner = |step: usize| {
-            let at = [(column % nx + step) * cell[0], (column / nx + step) * cell[1]];
-            window.grid_index(at) * scale + offset
-        };
+    let column = |n: usize| {
+        let [low, high] = [0, 1].map(|step| {
+            window.grid_index([(n % nx + step) * cell[0], (n / nx + step) * cell[1]]) * scale + offset
+        });
         // The circle around the cell, with room for a plane that is not conformal.
-        let (middle, radius) = (corner(0).midpoint(corner(1)), 0.52 * corner(0).distance(corner(1)));
+        let (middle, radius) = (low.midpoint(high), 0.52 * low.distance(high));
         let (distance, azimuth) = (middle.length(), middle.x.atan2(middle.y).to_degrees() + 720.0);
         let aside = if distance > radius { (radius / distance).asin().to_degrees() } else { 180.0 };
-        let degrees = (azimuth - aside) as usize..=(azimuth + aside) as usize;
-        for (level, rings) in sweeps.iter().enumerate() {
-            let first = rings.partition_point(|ring| ring.distances_km[1] < distance - radius);
-            let is_in_reach = |ring: &&Ring| ring.distances_km[0] <= distance + radius;
-            for ring in rings[first..].iter().take_while(is_in_reach).filter(|ring| !ring.layers.is_empty()) {
-                let mut codes = NOTHING;
-                degrees.clone().for_each(|degree| join(&mut codes, ring.blocks[degree % 360]));
-                if codes != NOTHING {
-                    let [offset, step] = window.level_scale(level);
-                    let [low, high] = codes.map(|code| (offset + step * f64::from(code) + 1.0) * 32767.5);
-                    let found = [low as u16, high.ceil() as u16];
-                    ring.layers.clone().for_each(|z| join(&mut bounds[z * nx * ny + column], found));
-                }
+        Column {
+            distances_km: [distance - radius, distance + radius],
+            degrees: degrees_between(azimuth - aside, azimuth + aside),
+        }
+    };
+    (0..nx * ny).map(column).collect()
+}
+
+/// Gathers a window's bounds sweep by sweep, over as many updates as that takes.
+pub struct SweepBounds {
+    pub window: Rc<Window>,
+    columns: Vec<Column>,
+    sweeps_done: usize,
+    bounds: Bounds,
+}
+
+impl SweepBounds {
+    pub fn new(window: &Rc<Window>) -> Self {
+        Self { window: window.clone(), columns: Vec::new(), sweeps_done: 0, bounds: Vec::new() }
+    }
+
+    /// Goes on from where the last call had to wait. `None` unless the window is polar.
+    pub fn advance(&mut self, allowance: &mut Allowance) -> Result<Option<Bounds>, Wait> {
+        let window = &*self.window;
+        let Some((polar, volume)) = window.polar.as_ref().zip(window.field.levels.sweeps()) else {
+            return Ok(None);
+        };
+        if let Some(known) = polar.bounds.get() {
+            return Ok(Some(known.clone()));
+        }
+        let [nx, ny, nz] = cell_counts(window);
+        if self.columns.is_empty() {
+            allowance.spend(nx * ny * PLACING_WORK)?;
+            (self.columns, self.bounds) = (columns(window, polar), vec![NOTHING; nx * ny * nz]);
+        }
+        for (level, sweep) in volume.sweeps.iter().enumerate().skip(self.sweeps_done) {
+            allowance.spend(2 * sweep.gates * sweep.azimuths.len() + nx * ny * COLUMN_WORK)?;
+            let rings = rings(window, polar, volume, level);
+            spread(&rings, window.level_scale(level), &self.columns, &mut self.bounds);
+            self.sweeps_done += 1;
+        }
+        widen_by_blend(window, polar, &mut self.bounds);
+        Ok(Some(polar.bounds.get_or_init(|| take(&mut self.bounds)).clone()))
+    }
+}
+
+/// Joins the rings of one sweep, whose codes have this scaled offset and step, to the cells that they reach.
+fn spread(rings: &[Ring], [offset, step]: [f64; 2], columns: &[Column], bounds: &mut Bounds) {
+    let reach = rings.last().map_or(f64::MIN, |ring| ring.distances_km[1]);
+    for (n, Column { distances_km: [near, far], degrees }) in
+        columns.iter().enumerate().filter(|(_, column)| column.distances_km[0] <= reach)
+    {
+        let first = rings.partition_point(|ring| ring.distances_km[1] < *near);
+        for ring in rings[first..].iter().take_while(|ring| ring.distances_km[0] <= *far) {
+            let mut codes = NOTHING;
+            for part in degrees {
+                ring.blocks[part.clone()].iter().for_each(|&block| join(&mut codes, block));
+            }
+            if codes != NOTHING {
+                let [low, high] = codes.map(|code| (offset + step * f64::from(code) + 1.0) * 32767.5);
+                let found = [low as u16, high.ceil() as u16];
+                ring.layers.clone().for_each(|z| join(&mut bounds[z * columns.len() + n], found));
             }
         }
     }
+}
+
+fn widen_by_blend(window: &Window, polar: &Polar, bounds: &mut Bounds) {
     let half_turn = window.scaled_difference(polar.jump) * 32767.5;
     for [low, high] in bounds.iter_mut().filter(|cell| **cell != NOTHING) {
         match window.field.index.blend {
@@ -129,5 +203,4 @@ pub fn sweep_bounds(window: &Window) -> Option<Bounds> {
             _ => {}
         }
     }
-    Some(bounds)
 }

@@ -45,7 +45,7 @@ impl Tables {
         let Polar { heights_km, texels, .. } = polar;
         let ([scale, offset], bottom) = (polar.km_from_index(), heights_km[0]);
         let rise = (heights_km[heights_km.len() - 1] - bottom) / (window.plan.depth - 1) as f64;
-        let heights = heights_km.windows(2).filter(|_| window.plan.on_pressure);
+        let heights = heights_km.windows(2).filter(|_| window.plan.on_pressure());
         let mut uniform = SweepUniform {
             sweeps: self.append((0..sweeps.len()).flat_map(|level| sweep_entries(window, volume, level))),
             elevations: self.append(middles(lowest, highest).map(|angle| nearest_sweep(sweeps, angle))),

@@ -58,7 +58,7 @@ impl Tables {
     pub fn add(&mut self, window: &Window, pool: &Pool) -> WindowUniform {
         let (plan, field) = (&window.plan, &window.field);
         let is_flat = field.levels == Levels::Surface;
-        let on_pressure = plan.on_pressure && !is_flat;
+        let on_pressure = plan.on_pressure() && !is_flat;
         // The shader's places rise with height, so pressures are negated.
         let sign = if on_pressure { -1.0 } else { 1.0 };
         let surface_scale = |array: &Option<LoadedArray>, sign: f64| {
@@ -145,11 +145,8 @@ fn level_entry(window: &Window, level: usize, sign: f64) -> [f64; 4] {
 /// For each slice of the lattice, the level just below it in a typical column.
 fn level_guesses(window: &Window, upward_step: f64) -> impl Iterator<Item = usize> {
     let (plan, field) = (&window.plan, &window.field);
-    let [across, down, _] = field.values.counts;
-    let stacks = field.values.bricks.iter().map(|(index, ..)| index % (across * down));
-    let corners = stacks.take(31).map(|stack| {
-        [stack % across * skybrick_bricks::BRICK_SHAPE[0], stack / across * skybrick_bricks::BRICK_SHAPE[1]]
-    });
+    let corner = |stack: &[usize; 2]| [0, 1].map(|axis| stack[axis] * skybrick_bricks::BRICK_SHAPE[axis]);
+    let corners = field.region.stacks.iter().take(31).map(corner);
     let levels = &field.index.levels;
     let upward =
         |column, level| levels.axis().upward(skybrick_field::level_position(levels, field, column, level));

@@ -39,7 +39,7 @@ impl Sampling {
                 !is_polar && index.blend == Blend::Echo,
                 !is_polar && index.blend != Blend::Echo,
                 !window.plan.lattice.aligned,
-                is_polar && window.plan.on_pressure,
+                is_polar && window.plan.on_pressure(),
                 index.blend == Blend::Circular,
                 index.levels.coordinate_levels() == 1,
                 index.levels.coordinate_levels() > 1,

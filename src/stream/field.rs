@@ -50,8 +50,18 @@ impl Library {
     pub fn load(&mut self, field: &Field, region: Region) -> Result<LoadedField, Wait> {
         match &field.recipe {
             Some(recipe) => self.load_computed(field, recipe, region),
-            None => Ok(LoadedField::load(self.store(field.dataset), &field.index, region)?),
+            None => self.load_without(field, region, &[]),
         }
+    }
+
+    /// Of a stored field; see [`LoadedField::load_without`].
+    pub(super) fn load_without(
+        &mut self,
+        field: &Field,
+        region: Region,
+        omitted: &[usize],
+    ) -> Result<LoadedField, Wait> {
+        Ok(LoadedField::load_without(self.store(field.dataset), &field.index, region, omitted)?)
     }
 
     /// The exact value at `position`, in Pa or m on the scene's axis.

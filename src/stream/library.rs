@@ -218,15 +218,29 @@ impl Library {
     pub fn retry(&mut self) {
         for dataset in &mut self.datasets {
             dataset.manifest = dataset.manifest.clone().map_err(|_| Wait::Pending);
-            dataset.store.forget_failures();
         }
         self.map.take_if(|(_, map)| map.is_err());
+        self.retry_objects();
+    }
+
+    pub(crate) fn retry_objects(&mut self) {
+        self.datasets.iter_mut().for_each(|dataset| dataset.store.forget_failures());
+    }
+
+    /// Of all datasets, and of what was computed from them.
+    pub(crate) fn stores(&self) -> impl Iterator<Item = &Store> {
+        self.datasets.iter().map(|dataset| &dataset.store).chain([self.workshop.made()])
     }
 
     pub(crate) fn end_round(&mut self, cache_bytes: usize) {
         self.workshop.end_round(cache_bytes / 4);
-        let share = (cache_bytes - cache_bytes / 4) / self.datasets.len();
-        self.datasets.iter_mut().for_each(|dataset| dataset.store.end_round(share));
+        // Each keeps its part of the whole, so that one that is no longer shown dwindles away.
+        let (room, sizes) =
+            (cache_bytes.saturating_sub(self.workshop.made().bytes()), self.stores().map(Store::bytes));
+        let share = room as f64 / sizes.take(self.datasets.len()).sum::<usize>().max(1) as f64;
+        for Dataset { store, .. } in &mut self.datasets {
+            store.end_round((share * store.bytes() as f64) as usize);
+        }
     }
 
     fn land(&mut self, url: &str) -> Option<Request> {

@@ -10,6 +10,7 @@ use super::{Field, Lattice, polar};
 use crate::{
     camera::Camera,
     space::{Height, Rect, Space},
+    statistics::union,
 };
 
 /// The most values, pressures included, that the first picture of a field is made from.
@@ -20,6 +21,8 @@ const PIXELS_PER_CELL: f64 = 1.5;
 pub const MAX_SIDE: usize = 2048;
 /// Finer slices shrink the error bounds, so a small grid gets as many as make about this many voxels.
 const SPARE_VOXELS: usize = 14_000_000;
+/// What the brick pool's texture can hold.
+pub const MOST_POOL_BYTES: usize = 1 << 30;
 const BRICK_SIDE: usize = BRICK_SHAPE[0];
 
 /// All that decides a window's contents.
@@ -29,7 +32,8 @@ pub struct Plan {
     pub tier: usize,
     pub lattice: Lattice,
     pub is_whole: bool,
-    pub on_pressure: bool,
+    /// The scene's.
+    pub axis: VerticalAxis,
     /// The lattice's bottom and top, as -ln p or height.
     pub upward: [f64; 2],
     /// Its number of points from bottom to top.
@@ -39,9 +43,8 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// Whether both show the same field over the same heights.
-    pub fn has_source_of(&self, other: &Self) -> bool {
-        self.field == other.field && self.upward == other.upward
+    pub fn on_pressure(&self) -> bool {
+        self.axis == VerticalAxis::Pressure
     }
 
     fn whole(space: &Space, field: &Field, sight: &Sight, tier: usize) -> Self {
@@ -52,7 +55,7 @@ impl Plan {
             tier,
             lattice,
             is_whole: true,
-            on_pressure: axis == VerticalAxis::Pressure,
+            axis,
             upward,
             depth,
             levels: levels.clone(),
@@ -63,8 +66,7 @@ impl Plan {
         }
         let reached =
             levels.clone().filter_map(|level| index.level_extent(level)).flatten().map(|at| axis.upward(at));
-        let (lowest, highest) =
-            reached.fold((f64::MAX, f64::MIN), |(low, high), at| (low.min(at), high.max(at)));
+        let [lowest, highest] = reached.map(|at| [at; 2]).fold([f64::MAX, f64::MIN], union);
         let upward = if lowest.max(bottom) < highest.min(top) {
             [lowest.max(bottom), highest.min(top)]
         } else {
@@ -125,15 +127,45 @@ fn codes_per_column(index: &FieldIndex, levels: &Range<usize>) -> usize {
     held + coordinate + index.ground.iter().len() * depth
 }
 
+/// What a lattice that is not aligned takes for each point, to find the grid from it.
+fn map_bytes(lattice: &Lattice) -> usize {
+    if lattice.aligned { 0 } else { 16 }
+}
+
+fn first_tier(index: &FieldIndex, height: Height) -> usize {
+    let (codes, coarsest) =
+        (codes_per_column(index, &levels_in_view(index, height)), index.values.tiers.len() - 1);
+    let is_small = |&tier: &usize| {
+        let [nx, ny] = index.grid.shape().map(|count| count.div_ceil(1 << tier));
+        nx.max(ny) < MAX_SIDE && nx * ny <= FIRST_VALUES / codes
+    };
+    (0..coarsest).find(is_small).unwrap_or(coarsest)
+}
+
 /// The small, coarse copy of a field that is shown first, and that statistics are taken from.
 pub fn first_look(index: &FieldIndex, height: Height) -> Region {
-    let (levels, coarsest) = (levels_in_view(index, height), index.values.tiers.len() - 1);
-    let shape = |tier: usize| index.grid.shape().map(|count| count.div_ceil(1 << tier));
-    let values = |tier| shape(tier).iter().product::<usize>() * codes_per_column(index, &levels);
-    let tier = (0..coarsest)
-        .find(|&tier| values(tier) <= FIRST_VALUES && shape(tier).iter().all(|&side| side < MAX_SIDE))
-        .unwrap_or(coarsest);
-    Region::whole(index, tier, levels)
+    Region::whole(index, first_tier(index, height), levels_in_view(index, height))
+}
+
+/// The windows of one field that a view calls for.
+pub struct Choice {
+    /// Its first look.
+    pub first: Plan,
+    pub whole: Plan,
+    /// A finer part, if the screen can show more than the whole holds.
+    pub detail: Option<Plan>,
+    /// The most lattice points along x, y and z that another window may have.
+    room: [usize; 3],
+}
+
+impl Choice {
+    /// Whether a window shows the same field over the same heights, in no more memory than is set aside.
+    pub fn may_stand_in(&self, plan: &Plan) -> bool {
+        let ([x, y], whole) = (plan.lattice.size, &self.whole);
+        (plan.field, plan.upward) == (whole.field, whole.upward)
+            && plan.depth <= self.room[2]
+            && (plan.is_whole && plan.tier >= whole.tier || x <= self.room[0] && y <= self.room[1])
+    }
 }
 
 /// What a view can show.
@@ -158,53 +190,53 @@ impl Sight {
             Self { camera, height, window_bytes: budget / windows, most_depth, full_resolution: false };
         // All slots of that texture have one shape, so unlike windows take more than their sum.
         for _ in 0..8 {
-            if sight.bytes(space, fields) > budget {
-                sight.window_bytes = sight.window_bytes * 2 / 3;
-                sight.most_depth = (sight.most_depth * 3 / 4).max(64);
+            if sight.fits(space, fields, budget) {
+                break;
             }
+            sight.window_bytes = sight.window_bytes * 2 / 3;
+            sight.most_depth = (sight.most_depth * 3 / 4).max(64).min(most_depth);
         }
         sight
     }
 
-    pub fn allows(&self, plan: &Plan) -> bool {
-        plan.depth <= self.most_depth
-    }
-
-    fn bytes(&self, space: &Space, fields: &[Field]) -> usize {
-        let (mut slot, mut slots, mut codes) = ([0; 3], 0, 0);
+    fn fits(&self, space: &Space, fields: &[Field], budget: usize) -> bool {
+        let (mut slot, mut slots, mut bricks, mut others) = ([0; 3], 0, 0, 0);
         for field in fields {
-            let (whole, detail) = self.plan(space, field);
+            let Choice { whole, detail, .. } = self.choose(space, field);
             if let Some(bytes) = polar_bytes(&field.index, whole.tier) {
-                codes += bytes / 2;
+                others += bytes;
                 continue;
             }
-            for Plan { lattice: Lattice { size: [x, y], .. }, depth, levels, .. } in
-                [whole].into_iter().chain(detail)
-            {
+            for Plan { lattice, depth, levels, .. } in [whole].into_iter().chain(detail) {
+                let [x, y] = lattice.size;
                 (slot, slots) = ([slot[0].max(x), slot[1].max(y), slot[2].max(depth)], slots + 1);
-                codes += x.next_multiple_of(BRICK_SIDE)
-                    * y.next_multiple_of(BRICK_SIDE)
-                    * codes_per_column(&field.index, &levels);
+                let columns = x.next_multiple_of(BRICK_SIDE) * y.next_multiple_of(BRICK_SIDE);
+                bricks = (2 * codes_per_column(&field.index, &levels))
+                    .saturating_mul(columns)
+                    .saturating_add(bricks);
+                others += columns * map_bytes(&lattice);
             }
         }
-        slot.into_iter().fold(4 * slots, usize::saturating_mul).saturating_add(2 * codes)
+        let displays = slot.into_iter().fold(4 * slots, usize::saturating_mul);
+        bricks <= MOST_POOL_BYTES && displays.saturating_add(bricks).saturating_add(others) <= budget
     }
 
-    pub fn first_plan(&self, space: &Space, field: &Field) -> Plan {
-        Plan::whole(space, field, self, first_look(&field.index, self.height).tier)
-    }
-
-    /// The whole domain, and a finer part if the screen can show more than that holds.
-    pub fn plan(&self, space: &Space, field: &Field) -> (Plan, Option<Plan>) {
+    pub fn choose(&self, space: &Space, field: &Field) -> Choice {
         let at_tier = |tier| Plan::whole(space, field, self, tier);
-        let (finest, first) = (at_tier(0), self.first_plan(space, field));
+        let (finest, first) = (at_tier(0), at_tier(first_tier(&field.index, self.height)));
+        let choice = |whole, detail, [x, y]: [usize; 2]| Choice {
+            first: first.clone(),
+            whole,
+            detail,
+            room: [x, y, self.most_depth],
+        };
         if self.full_resolution {
-            return (finest, None);
+            return choice(finest, None, [0; 2]);
         }
         // Every ray is needed at long range, so a polar volume is whole and as fine as fits both its windows' memory.
         if field.index.levels.sweeps().is_some() {
             let fits = |&tier: &usize| polar_bytes(&field.index, tier) <= Some(2 * self.window_bytes);
-            return ((0..first.tier).find(fits).map_or(first, at_tier), None);
+            return choice(at_tier((0..first.tier).find(fits).unwrap_or(first.tier)), None, [0; 2]);
         }
         let room = self.room(&field.index, &finest);
         let fits = |size: [usize; 2]| size[0] <= room[0] && size[1] <= room[1];
@@ -235,15 +267,15 @@ impl Sight {
             .map(at_tier)
             .find(covers)
             .and_then(|plan| self.part_in_view(space, plan, seen, room));
-        (backdrop, detail)
+        choice(backdrop, detail, room)
     }
 
     /// The most lattice points along x and y that one window may have, in the domain's proportions.
     fn room(&self, index: &FieldIndex, finest: &Plan) -> [usize; 2] {
         // A window that is not on brick boundaries needs more bricks than columns.
         let spare = if finest.lattice.aligned { 1.15 } else { 2.0 };
-        let column_bytes =
-            4.0 * finest.depth as f64 + 2.0 * spare * codes_per_column(index, &finest.levels) as f64;
+        let column_bytes = (4 * finest.depth + map_bytes(&finest.lattice)) as f64
+            + 2.0 * spare * codes_per_column(index, &finest.levels) as f64;
         let stacks = (self.window_bytes as f64 / column_bytes) as usize / BRICK_SIDE.pow(2);
         let [across, down] =
             finest.lattice.size.map(|count| count.div_ceil(BRICK_SIDE).min(MAX_SIDE / BRICK_SIDE));

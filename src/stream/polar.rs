@@ -1,9 +1,11 @@
 //! What a window of a polar volume has beyond any other. Its lattice only divides space into cells
 //! for skipping: its display volume stays in the radar's own geometry.
 
+use std::cell::OnceCell;
+
 use glam::DVec2;
 use skybrick_bricks::{BRICK_SHAPE, FieldIndex, LoadedField, RANGE_FOLDED_CODE};
-use skybrick_field::{Axis, Blend, Grid, Sweeps, VerticalAxis};
+use skybrick_field::{Axis, Blend, Grid, Sweeps};
 
 use super::{Field, Plan, plan::MAX_SIDE};
 
@@ -40,15 +42,16 @@ pub struct Polar {
     pub cell_km: f64,
     /// The field does not pass through the values between two that are further apart than this.
     pub jump: f64,
+    /// Of its cells, once the renderer has gathered them. They outlast a texture or a device.
+    pub bounds: OnceCell<Vec<[u16; 2]>>,
 }
 
 impl Polar {
     pub fn of(source: &Field, field: &LoadedField, plan: &Plan) -> Option<Self> {
         let volume = field.levels.sweeps()?;
-        let axis = if source.heights.is_some() { VerticalAxis::Pressure } else { VerticalAxis::Height };
         let height = |step: usize| {
             let [bottom, top] = plan.upward;
-            let position = axis.position(bottom + (top - bottom) * step as f64 / HEIGHT_STEPS as f64);
+            let position = plan.axis.position(bottom + (top - bottom) * step as f64 / HEIGHT_STEPS as f64);
             (source.own_position(position) - volume.altitude_m) / 1000.0
         };
         let finest = volume.sweeps.iter().min_by(|a, b| a.gate_spacing_m.total_cmp(&b.gate_spacing_m))?;
@@ -61,7 +64,7 @@ impl Polar {
         let periods = volume.sweeps.iter().filter_map(|sweep| sweep.wrap).map(|wrap| wrap.period);
         let can_filter = field.index.blend == Blend::Echo && gates.max(rays + 2) <= MAX_SIDE;
         Some(Self {
-            reach_km: field.index.levels.sweeps()?.reach_m() / 1000.0,
+            reach_km: volume.reach_m() / 1000.0,
             heights_km: (0..=HEIGHT_STEPS).map(height).collect(),
             texels: can_filter.then_some(texels),
             jump: match field.index.blend {
@@ -71,6 +74,7 @@ impl Polar {
             },
             // Rays and sweeps lie much further apart than gates do.
             cell_km: (2.0 * gate_km).clamp(0.2, gate_km.max(0.6)),
+            bounds: OnceCell::new(),
         })
     }
 

@@ -1,16 +1,27 @@
 //! A part of a field whose bricks have all arrived, with the lattice that it is drawn on.
 
-use std::{cell::OnceCell, ops::RangeInclusive};
+use std::cell::{OnceCell, RefCell};
 
 use glam::DVec2;
-use skybrick_bricks::{LoadedField, Region};
-use skybrick_field::{Blend, Grid};
+use skybrick_bricks::LoadedField;
+use skybrick_field::Blend;
 
-use super::{Field, Lattice, Library, Plan, Polar, bends::Bends, polar};
-use crate::{
-    error::Wait,
-    space::{Rect, Space},
-};
+use super::{Field, Lattice, Plan, Polar, bends::Bends, sieve::Sieve};
+use crate::statistics::union;
+
+/// The bricks that a window does without, because they cannot show. They read as missing.
+pub struct Omission {
+    sieve: Sieve,
+    places: Vec<usize>,
+    /// The values that were last asked about, and whether they leave those bricks needless.
+    verdict: RefCell<(Vec<[f64; 2]>, bool)>,
+}
+
+impl Omission {
+    pub fn new(sieve: Sieve, places: Vec<usize>, shown: &[[f64; 2]]) -> Self {
+        Self { sieve, places, verdict: RefCell::new((shown.to_vec(), true)) }
+    }
+}
 
 pub struct Window {
     pub plan: Plan,
@@ -22,25 +33,23 @@ pub struct Window {
     centre: f64,
     half_range: f64,
     bends: OnceCell<Bends>,
+    omission: Option<Omission>,
 }
 
 impl PartialEq for Window {
     fn eq(&self, other: &Self) -> bool {
-        self.plan == other.plan
+        self.plan == other.plan && self.omitted() == other.omitted()
     }
 }
 
 impl Window {
-    pub fn load(library: &mut Library, space: &Space, field: &Field, plan: Plan) -> Result<Self, Wait> {
-        let (source, grid, lattice) = (field, field.index.grid.thinned(1 << plan.tier), &plan.lattice);
-        let [along_x, along_y] = columns_under(space, &grid, &plan);
-        let [nx, _] = grid.shape().map(|count| count as i64);
-        // Rows a brick apart, and the last, meet every brick.
-        let rows = along_y.clone().step_by(skybrick_bricks::BRICK_SHAPE[1]).chain([*along_y.end()]);
-        let columns =
-            rows.flat_map(|j| along_x.clone().map(move |i| [i.rem_euclid(nx) as usize, j as usize]));
-        let field = library.load(field, Region::around(plan.tier, columns, plan.levels.clone()))?;
-
+    pub fn new(
+        plan: Plan,
+        source: &Field,
+        field: LoadedField,
+        omission: Option<Omission>,
+        grid_indices: Vec<[f32; 2]>,
+    ) -> Self {
         let ranges = field.values.scales[plan.levels.clone()].iter().flatten().map(|scale| scale.range());
         // Radar's blends reach beyond its gates: to 0 dBZ, and to the folds.
         let wraps = field
@@ -52,20 +61,35 @@ impl Window {
         let folds = wraps.map(|wrap| [-0.5, 0.5].map(|side| wrap.centre + side * wrap.period));
         let reached =
             ranges.clone().chain(folds).chain((field.index.blend == Blend::Echo).then_some([0.0; 2]));
-        let [low, high] = reached.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or([0.0; 2]);
+        let [low, high] = reached.reduce(union).unwrap_or([0.0; 2]);
         // A float is most precise near zero, which is where whole levels of humidity and cloud lie.
         let has_tiny_level = ranges.map(|[low, high]| high.max(-low)).any(|size| size < 0.02 * (high - low));
         let centre = if has_tiny_level { 0.0 } else { (low + high) / 2.0 };
         let half_range = Some((high - centre).max(centre - low)).filter(|&half| half > 0.0).unwrap_or(1.0);
-        Ok(Self {
-            grid_indices: grid_indices(space, &polar::square(&field.index).unwrap_or(grid), lattice),
-            polar: Polar::of(source, &field, &plan),
-            plan,
-            field,
-            centre,
-            half_range,
-            bends: OnceCell::new(),
-        })
+        let polar = Polar::of(source, &field, &plan);
+        Self { plan, field, grid_indices, polar, centre, half_range, bends: OnceCell::new(), omission }
+    }
+
+    /// The places, in the tier's list, of the bricks that it does without.
+    pub fn omitted(&self) -> &[usize] {
+        self.omission.as_ref().map_or(&[], |omission| &omission.places)
+    }
+
+    /// Whether it has all bricks that a picture of the values `shown` needs.
+    pub fn can_show(&self, shown: &[[f64; 2]]) -> bool {
+        let Some(Omission { sieve, places, verdict }) = &self.omission else { return true };
+        if verdict.borrow().0 != shown {
+            let holds = places.iter().all(|&place| sieve.is_clear(place, shown))
+                && places.iter().all(|&place| sieve.is_needless(place, shown, &self.field));
+            verdict.replace((shown.to_vec(), holds));
+        }
+        verdict.borrow().1
+    }
+
+    /// At a place in a brick that it does without: a value on the same side of all that shows.
+    pub fn stand_in(&self, lon_lat: [f64; 2], position: f64) -> Option<f64> {
+        let Omission { sieve, places, .. } = self.omission.as_ref()?;
+        sieve.stand_in(places, &self.field, lon_lat, position)
     }
 
     pub fn scaled(&self, value: f64) -> f64 {
@@ -120,39 +144,4 @@ impl Window {
         let (entry, offset) = if aligned { (0, [i as f64, j as f64]) } else { (j * size[0] + i, [0.0; 2]) };
         DVec2::from(self.grid_indices[entry].map(f64::from)) + DVec2::from(offset)
     }
-}
-
-fn grid_indices(space: &Space, grid: &Grid, lattice: &Lattice) -> Vec<[f32; 2]> {
-    let [nx, ny] = if lattice.aligned { [1, 1] } else { lattice.size };
-    let index = |n: usize| grid.index_at(space.lon_lat(lattice.point([n % nx, n / nx])));
-    let exact = |index: f64| if lattice.aligned { index.round() } else { index.clamp(-1e6, 1e6) };
-    (0..nx * ny).map(|n| index(n).map(|index| exact(index) as f32)).collect()
-}
-
-/// The columns that a plan's lattice needs. Along x they may run past a seam.
-fn columns_under(space: &Space, grid: &Grid, plan: &Plan) -> [RangeInclusive<i64>; 2] {
-    let [nx, ny] = grid.shape().map(|count| count as i64);
-    if plan.is_whole {
-        return [0..=nx - 1, 0..=ny - 1];
-    }
-    let (rect, index_at) = (plan.lattice.rect(), |point| DVec2::from(grid.index_at(space.lon_lat(point))));
-    let (middle, period) = (index_at(rect.centre()).x, nx as f64);
-    let unwrap = |index: DVec2| {
-        if grid.wraps {
-            index.with_x(index.x - period * ((index.x - middle) / period).round())
-        } else {
-            index
-        }
-    };
-    let margin = DVec2::splat(if plan.lattice.aligned { -0.01 } else { 2.0 });
-    let Rect { low, high } = Rect::around(rect.mesh(17).map(index_at).map(unwrap)).grown(margin);
-    let within = |axis: usize, count: i64| {
-        (low[axis].floor() as i64).clamp(0, count - 1)..=(high[axis].ceil() as i64).clamp(0, count - 1)
-    };
-    let along_x = match grid.wraps {
-        true if grid.row_lengths.is_some() || high.x - low.x > 0.85 * period => 0..=nx - 1,
-        true => low.x.floor() as i64..=high.x.ceil() as i64,
-        false => within(0, nx),
-    };
-    [along_x, within(1, ny)]
 }

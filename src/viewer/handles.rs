@@ -48,18 +48,14 @@ impl Viewer {
         marks.floor_z().max(self.renderer.relief().map_or(0.0, |relief| relief.z(point)))
     }
 
-    /// The layers on the path, as they were last resolved.
+    /// The layers on the path, as the last frame has them.
     pub fn section(&self) -> Option<&Section> {
-        Some(&self.shown.as_ref()?.0.marks.section).filter(|section| !section.surveys.is_empty())
+        self.section.0.as_ref()
     }
 
     /// A number that changes whenever [`Self::section`] does; 0 while there is none.
-    pub fn section_edition(&mut self) -> u32 {
-        let now = self.section().cloned();
-        let (last, count) = &mut self.resolver.mark_cache.section;
-        *count += u32::from(*last != now);
-        *last = now;
-        if last.is_some() { *count } else { 0 }
+    pub fn section_edition(&self) -> u32 {
+        if self.section.0.is_some() { self.section.1 } else { 0 }
     }
 
     /// They follow the scene at once, even while its data are on their way.

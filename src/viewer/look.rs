@@ -7,9 +7,9 @@ use crate::{
     Error, Layer, LayerKind, Palette, Scene,
     error::Wait,
     picture::{Drawn, Look, Mask, Paint},
-    scene::{Method, Opacity, SliceAxis},
+    scene::{Clip, Method, Opacity, SliceAxis},
     space::Height,
-    stream::{Field, Windows},
+    stream::{ALL_VALUES, Field, Windows},
 };
 
 impl Layer {
@@ -21,6 +21,18 @@ impl Layer {
             .filter(|name| self.kind == LayerKind::Isosurface && *name != Self::ALTITUDE);
         [painter, self.condition.as_ref().map(|condition| &condition.variable)]
             .map(|name| Some(self.with_variable(name?)))
+    }
+
+    /// The values of its own field that can show, or be read. The face of a cut shows all that a surface encloses.
+    pub(super) fn values_shown(&self) -> Vec<[f64; 2]> {
+        let has_faces = self.clip.is_some_and(|clip| Clip { level: None, ..clip } != Clip::default());
+        match (self.kind, self.value, self.transfer([0.0, 1.0])) {
+            (LayerKind::Isosurface, Some(value), _) if self.normals.is_none() => {
+                vec![[value, if has_faces { f64::MAX } else { value }]]
+            }
+            (LayerKind::Volume, _, Some(transfer)) => transfer.visible_intervals(),
+            _ => vec![ALL_VALUES],
+        }
     }
 }
 
@@ -70,8 +82,10 @@ impl Resolver {
             .zip(layer.condition.as_ref())
             .map(|((windows, _), condition)| Mask { windows, range: condition.range });
         let drawn = Drawn { index, look, clip: layer.clip.unwrap_or_default(), mask, windows: windows? };
+        let (space, camera) = (setting.space, setting.scene.camera);
+        let target = space.plane([camera.lon, camera.lat].map(Option::unwrap_or_default));
         for windows in drawn.channels().into_iter().flatten() {
-            let own = [windows.finest(), &windows.whole].map(|window| 1 << window.plan.tier);
+            let own = [windows.finest_at(space, target), &windows.whole].map(|window| 1 << window.plan.tier);
             status.thinning = [0, 1].map(|n| status.thinning[n].max(own[n]));
         }
         Ok(drawn)

@@ -71,10 +71,15 @@ type CurveKey = (Vec<Plan>, Seeding, Height, Clip, Option<[f64; 2]>);
 #[derive(Default)]
 pub struct MarkCache {
     pub surveys: Recent<Brief, Rc<Survey>>,
-    /// The flat section that the host was last told of, and how many there have been.
-    pub section: (Option<Section>, u32),
     contours: Recent<ContourKey, (Rc<Contours>, Rc<Drawing>)>,
     curves: Recent<CurveKey, (Rc<Drawing>, Option<[f64; 2]>)>,
+}
+
+impl MarkCache {
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn count(&self) -> usize {
+        self.surveys.0.len() + self.contours.0.len() + self.curves.0.len()
+    }
 }
 
 fn nib_of(layer: &Layer, marks: &Marks, width: f32) -> Nib {

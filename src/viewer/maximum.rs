@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use glam::{DVec2, Vec3Swizzles};
 use serde::Serialize;
-use skybrick_bricks::{BRICK_SHAPE, BrickList, LoadedField, Region};
+use skybrick_bricks::{BRICK_SHAPE, BrickList, LoadedField, ObjectId, Region};
 use skybrick_field::{Altitude, Column, Levels, Place, sample_column};
 
 use crate::{
@@ -41,6 +41,7 @@ pub struct View<'a> {
 
 #[derive(Default)]
 pub struct Search {
+    field: Option<ObjectId>,
     /// The stacks that are still to be read, each with the most that it may hold.
     open: Option<Vec<(f64, [usize; 2])>>,
     best: Option<Maximum>,
@@ -161,6 +162,10 @@ impl Search {
     ) -> Result<Option<Maximum>, Wait> {
         if view.height.z(view.range[0]) > view.height.z(view.range[1]) {
             return Ok(None);
+        }
+        // The dataset may have been replaced meanwhile.
+        if self.field != Some(field.id) {
+            *self = Self { field: Some(field.id), ..Self::default() };
         }
         let positions = view.positions(field);
         let levels = Region::levels_between(&field.index, positions);

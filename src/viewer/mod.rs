@@ -22,6 +22,7 @@ use std::rc::Rc;
 
 use glam::{DVec2, Vec3Swizzles};
 use skybrick_bricks::Manifest;
+use skybrick_field::Time;
 
 pub use handles::Handle;
 pub use queries::{Answer, Question};
@@ -30,7 +31,7 @@ pub use status::{LayerStatus, Pick, Quantity, State, Status};
 
 use self::resolve::{MAIN_DATASET, Resolved, Resolver, height_of};
 use crate::{
-    Device, Error, Gesture, Label, Scene, Tracer,
+    Device, Error, Gesture, Label, Scene, Section, Tracer,
     camera::Camera,
     error::Wait,
     map::{Frame, Map, Overlays, Style},
@@ -55,6 +56,8 @@ pub struct Viewer {
     map: Option<(Rc<Map>, bool)>,
     overlays: Overlays,
     labels: Vec<Label>,
+    /// The flat section of the last frame, and how many there have been.
+    section: (Option<Section>, u32),
     queries: queries::Queries,
     /// While dragging: the share of the full resolution to draw at.
     drag_scale: Option<f64>,
@@ -63,6 +66,12 @@ pub struct Viewer {
     notices: Vec<Error>,
     /// Whether the dataset has changed since its plane was found.
     doubts_space: bool,
+    /// Whether what is shown was chosen for more memory than there now is.
+    is_oversized: bool,
+    /// The time and member that were last asked for.
+    asked_for: Option<(Time, usize)>,
+    /// Until a first frame, only first looks are fetched: no finer bricks, and no outlines.
+    pub(crate) may_sharpen: bool,
     is_drawable: bool,
     is_drawn: bool,
     waits_for_gpu: bool,
@@ -85,11 +94,15 @@ impl Viewer {
             map: None,
             overlays: Overlays::default(),
             labels: Vec::new(),
+            section: (None, 0),
             queries: Default::default(),
             drag_scale: None,
             shortfall: Some(Wait::Pending),
             notices: Vec::new(),
             doubts_space: false,
+            is_oversized: false,
+            asked_for: None,
+            may_sharpen: false,
             is_drawable: false,
             is_drawn: false,
             waits_for_gpu: false,
@@ -118,6 +131,16 @@ impl Viewer {
     /// What was left out has been filled in, as far as its data have arrived.
     pub fn scene(&self) -> &Scene {
         &self.scene
+    }
+
+    /// The scene that the next frame shows, which may lag behind [`Self::scene`].
+    pub fn shown_scene(&self) -> Option<&Scene> {
+        self.shown.as_ref().map(|(_, scene)| scene)
+    }
+
+    /// The manifest that that frame's data came from.
+    pub fn shown_manifest(&self) -> Option<Rc<Manifest>> {
+        self.shown.as_ref().map(|(shown, _)| shown.manifest.clone())
     }
 
     pub fn set_scene(&mut self, scene: Scene) {
@@ -157,25 +180,25 @@ impl Viewer {
     }
 
     fn prepare(&mut self) {
-        self.resolver.streamer.begin_round();
         self.notices.clear();
         let held: Vec<_> = self.pictures().flat_map(Picture::windows).cloned().collect();
+        self.resolver.streamer.begin_round(&held);
+        self.resolver.streamer.only_first_looks = !self.may_sharpen;
         self.shortfall = self.advance().err();
+        // New work for later times would delay this frame, but what is ready stays.
         if self.shortfall.is_none() && self.is_drawn && self.drag_scale.is_none() {
             self.ahead = self.resolve_ahead();
-        } else if self.pictures().take(1).flat_map(Picture::windows).all(|window| held.contains(window)) {
-            // New work for later times would delay this frame, but what is ready stays.
-            self.resolver.streamer.keep(self.ahead.iter().flat_map(Picture::windows));
-        } else {
+        } else if !self.pictures().take(1).flat_map(Picture::windows).all(|window| held.contains(window)) {
             self.ahead.clear();
         }
-        if let Some((shown, _)) = &self.shown {
+        self.resolver.streamer.end_round();
+        self.waits_for_gpu = false;
+        if let Some((shown, _)) = self.shown.as_ref().filter(|_| self.is_drawable || !self.is_oversized) {
             let pictures: Vec<_> = [&shown.picture].into_iter().chain(&self.ahead).collect();
             let (ready, waits) =
                 self.renderer.hold(&pictures, 1 + self.times_ahead().len(), self.data_budget());
             (self.is_drawable, self.waits_for_gpu) = (ready > 0, waits);
         }
-        // The outlines are asked for last, so that they do not delay the first picture.
         if let Some(space) =
             self.resolver.space.clone().filter(|_| self.scene.map && (self.is_drawable || self.map.is_some()))
         {
@@ -221,7 +244,11 @@ impl Viewer {
         self.renderer.draw(&shot, target);
         self.labels = frame.map(|frame| frame.labels).unwrap_or_default();
         shown.marks.add_labels(&camera, self.renderer.relief().map(Rc::as_ref), &mut self.labels);
-        self.is_drawn = true;
+        let section = Some(&shown.marks.section).filter(|section| !section.surveys.is_empty());
+        if section != self.section.0.as_ref() {
+            self.section = (section.cloned(), self.section.1 + 1);
+        }
+        (self.is_drawn, self.may_sharpen) = (true, true);
         true
     }
 
@@ -258,6 +285,22 @@ impl Viewer {
         status
     }
 
+    /// The size of each cache by its name, for tests of leaks.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn cache_sizes(&self) -> [(&'static str, usize); 8] {
+        let Resolver { library, streamer, mark_cache, statistics, .. } = &self.resolver;
+        [
+            ("gpu bytes", self.renderer.bytes()),
+            ("decoded bytes", library.stores().map(|store| store.bytes()).sum()),
+            ("objects", library.stores().map(|store| store.count()).sum()),
+            ("windows", streamer.counts()[0]),
+            ("drafts", streamer.counts()[1]),
+            ("marks", mark_cache.count()),
+            ("statistics", statistics.len()),
+            ("questions", self.queries.len()),
+        ]
+    }
+
     /// Whether all data that the scene needs are at hand.
     pub fn is_loaded(&self) -> bool {
         self.shortfall.is_none() && self.is_drawable
@@ -290,7 +333,13 @@ impl Viewer {
             self.notices.push(Error::Absent(format!("the dataset has nothing for {wanted}; showing {time}")));
         }
 
-        let fields = self.resolver.fields_of(&self.scene, time);
+        // What failed while it was being prefetched, or on an earlier visit, may well be there now.
+        if self.asked_for.replace((time, self.scene.member)).is_some_and(|it| it != (time, self.scene.member))
+        {
+            self.resolver.library.retry_objects();
+        }
+
+        let fields: Vec<_> = self.resolver.fields_of(&self.scene, time).into_iter().map(|it| it.0).collect();
         let moving =
             Camera::new(&self.scene.camera, &space, height, DVec2::from(self.pixel_size().map(f64::from)));
         let camera = self.sight.filter(|_| self.drag_scale.is_some()).map_or(moving, |sight| sight.camera);
@@ -301,7 +350,7 @@ impl Viewer {
         let resolved = self.resolver.resolve(&self.scene, time, &space, &sight, self.drag_scale.is_some())?;
         let shown = Some((resolved, self.scene.clone()));
         self.is_drawn &= shown == self.shown;
-        self.shown = shown;
+        (self.shown, self.is_oversized) = (shown, false);
         self.resolver.streamer.shortfall.clone().map_or(Ok(()), Err)
     }
 
@@ -311,7 +360,12 @@ impl Viewer {
     }
 
     fn advance_map(&mut self, space: &crate::space::Space) -> Result<(), Wait> {
-        let outlines = self.resolver.library.outlines(Map::file_for(space));
+        // They can be larger than all else that the first picture needs.
+        let outlines = if self.may_sharpen {
+            self.resolver.library.outlines(Map::file_for(space))
+        } else {
+            Err(Wait::Pending)
+        };
         if self.map.as_ref().is_none_or(|(_, has_outlines)| *has_outlines != outlines.is_ok()) {
             let map = Map::new(space, outlines.as_deref().ok(), &self.overlays);
             self.map = Some((Rc::new(map), outlines.is_ok()));

@@ -43,8 +43,9 @@ pub enum Answer {
 pub struct Query {
     layer: Layer,
     question: Question,
-    /// The first complete scene since it was asked, so that a loop that plays on does not change the answer.
-    scene: Option<Scene>,
+    /// As it was when this was asked, so that a loop that plays on does not change the answer.
+    scene: Scene,
+    is_complete: bool,
     search: Search,
     answer: oneshot::Sender<Result<Answer, Error>>,
 }
@@ -60,14 +61,21 @@ impl Viewer {
         Some(self.resolver.statistics(&field, height_of(&self.scene)?).ok()?.histogram())
     }
 
-    /// At the scene's time and member. The answer comes with a later [`Self::update`].
+    /// At the time and member that the scene has now. The answer comes with a later [`Self::update`].
     pub fn ask(
         &mut self,
         layer: Layer,
         question: Question,
     ) -> impl Future<Output = Result<Answer, Error>> + use<> {
         let (answer, receiver) = oneshot::channel();
-        self.queries.push(Query { layer, question, scene: None, search: Search::default(), answer });
+        self.queries.push(Query {
+            layer,
+            question,
+            scene: self.scene.clone(),
+            is_complete: false,
+            search: Search::default(),
+            answer,
+        });
         async { receiver.await.unwrap_or_else(|_| Err(Error::Absent("the viewer was closed".into()))) }
     }
 
@@ -116,8 +124,17 @@ impl Viewer {
 
     pub(super) fn answer_queries(&mut self) {
         for mut query in std::mem::take(&mut self.queries) {
-            if query.scene.is_none() && self.scene.time.is_some() && self.scene.camera.distance_km.is_some() {
-                query.scene = Some(self.scene.clone());
+            if !query.is_complete {
+                let scene = &mut query.scene;
+                let size = self.css_size();
+                let completed = self.resolver.complete(scene, size, self.screen.covered_right);
+                // Its own layers do not matter, but `latest` can be followed only once the indices have come.
+                let has_view = scene.time.is_some() && scene.camera.distance_km.is_some();
+                query.is_complete = completed != Err(Wait::Pending) || has_view && !scene.latest;
+                if !query.is_complete {
+                    self.queries.push(query);
+                    continue;
+                }
             }
             match self.answer(&mut query) {
                 Err(Wait::Pending) => self.queries.push(query),
@@ -128,8 +145,7 @@ impl Viewer {
     }
 
     fn answer(&mut self, Query { layer, question, scene, search, .. }: &mut Query) -> Result<Answer, Wait> {
-        let (size, scene, resolver) =
-            (self.css_size(), scene.as_ref().unwrap_or(&self.scene), &mut self.resolver);
+        let (size, scene, resolver) = (self.css_size(), &*scene, &mut self.resolver);
         let time = resolver.time_of(scene)?;
         let mut value = |layer: &Layer, place: Place| {
             let (axis, position) = match place.altitude {
@@ -151,7 +167,10 @@ impl Viewer {
             Question::Profile(lon_lat) => resolver.profile(scene, layer, lon_lat).map(Answer::Profile),
             Question::Maximum => {
                 let Some((space, height)) = resolver.space.clone().zip(height_of(scene)) else {
-                    return Err(self.shortfall.clone().unwrap_or(Wait::Pending));
+                    let failure = self.shortfall.clone().filter(|wait| *wait != Wait::Pending);
+                    return Err(
+                        failure.unwrap_or_else(|| Error::Absent("the scene shows nothing".into()).into())
+                    );
                 };
                 let on_level =
                     layer.at.filter(|_| layer.kind.is_section() && layer.axis == Some(SliceAxis::Level));

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use glam::DVec2;
-use skybrick_bricks::{ObjectId, Variable};
+use skybrick_bricks::{Manifest, ObjectId, Variable, VariableIndex};
 use skybrick_field::{Time, VerticalAxis};
 
 use super::{LayerStatus, Quantity, fields::pvu_in, marks::MarkCache, surveys::Setting};
@@ -14,15 +14,17 @@ use crate::{
     error::Wait,
     marks::Marks,
     picture::{Look, Picture},
-    scene::{Opacity, POSITIVE_PRESSURES, Palette, defaults},
+    scene::{MAX_LAYERS, Opacity, POSITIVE_PRESSURES, Palette, defaults},
     space::{Height, Space},
     statistics::Statistics,
-    stream::{Field, Library, Sight, Streamer, first_look},
+    stream::{ALL_VALUES, Field, Library, Sight, Streamer, first_look},
 };
 
 /// The element's own dataset is the first that the library opens.
 pub const MAIN_DATASET: usize = 0;
-const KEPT_STATISTICS: usize = 16;
+/// For each layer and the field that colours it, now and at the next times.
+const KEPT_STATISTICS: usize = 6 * MAX_LAYERS;
+const STATISTICS_WORK: usize = 5_000_000;
 /// A probability is flat wherever the same members agree. A surface at that very value would flicker
 /// through the whole plateau, so it is drawn this many % outside.
 const PLATEAU_MARGIN: f64 = 0.04;
@@ -32,6 +34,8 @@ const PLATEAU_MARGIN: f64 = 0.04;
 pub struct Resolved {
     pub picture: Picture,
     pub marks: Rc<Marks>,
+    /// Of the viewer's own dataset.
+    pub manifest: Rc<Manifest>,
     pub time: Time,
     pub run: Option<Time>,
     pub member: usize,
@@ -44,7 +48,8 @@ pub struct Resolver {
     pub streamer: Streamer,
     pub space: Option<Rc<Space>>,
     pub mark_cache: MarkCache,
-    statistics: Vec<(ObjectId, [f64; 2], Rc<Statistics>)>,
+    /// The latest first.
+    pub statistics: Vec<(ObjectId, [f64; 2], Rc<Statistics>)>,
 }
 
 /// The vertical axis of a scene that [`Resolver::complete`] has been through.
@@ -74,6 +79,9 @@ impl Resolver {
             .space
             .get_or_insert_with(|| Rc::new(Space::new(&first.footprint(), &last.footprint())))
             .clone();
+        if scene.latest {
+            scene.time = self.latest_time(lead)?.or(scene.time);
+        }
         let time = *scene.time.get_or_insert(first_time);
 
         let (axis, [a, b]) = match scene.vertical.axis.zip(scene.vertical.range) {
@@ -112,6 +120,15 @@ impl Resolver {
             .collect();
         let is_fatal = |wait: &Wait| !matches!(wait, Wait::Failed(error) if is_layer_problem(error));
         completed.into_iter().filter_map(Result::err).find(is_fatal).map_or(Ok((space, height)), Err)
+    }
+
+    /// The start of the newest run; where the data name no runs, the last time.
+    fn latest_time(&mut self, lead: &Variable) -> Result<Option<Time>, Wait> {
+        let fields = &self.library.store(MAIN_DATASET).get::<VariableIndex>(lead.index)?.fields;
+        Ok(fields.iter().max_by_key(|entry| (entry.run, entry.time)).map(|last| {
+            let of_run = fields.iter().filter(|entry| entry.run.is_some() && entry.run == last.run);
+            of_run.map(|entry| entry.time).min().unwrap_or(last.time)
+        }))
     }
 
     /// The axis and range, where the scene leaves one out. Layers on heights decide before those on
@@ -198,24 +215,30 @@ impl Resolver {
         Ok(*time.ok_or_else(|| Error::Absent("the dataset has no times".into()))?)
     }
 
-    /// The distinct fields that a scene draws, as far as they are known yet.
-    pub fn fields_of(&mut self, scene: &Scene, time: Time) -> Vec<Field> {
-        let mut fields: Vec<Field> = Vec::new();
-        let drawn = scene.layers().iter().filter(|layer| !layer.hidden && layer.kind <= LayerKind::Slice);
-        for layer in drawn.flat_map(|layer| layer.companions().into_iter().flatten().chain([layer.clone()])) {
-            let field = self.field_of(scene, &layer, time).ok();
-            fields.extend(field.filter(|field| fields.iter().all(|known| known.id != field.id)));
+    /// The distinct fields that a scene draws, as far as they are known yet, with the values that it shows of each.
+    pub fn fields_of(&mut self, scene: &Scene, time: Time) -> Vec<(Field, Vec<[f64; 2]>)> {
+        let mut fields: Vec<(Field, Vec<_>)> = Vec::new();
+        for layer in scene.layers().iter().filter(|layer| !layer.hidden && layer.kind <= LayerKind::Slice) {
+            let companions = layer.companions().into_iter().flatten().map(|other| (other, vec![ALL_VALUES]));
+            for (layer, values) in companions.chain([(layer.clone(), layer.values_shown())]) {
+                let Ok(field) = self.field_of(scene, &layer, time) else { continue };
+                match fields.iter_mut().find(|(known, _)| known.id == field.id) {
+                    Some((_, known)) => known.extend(values),
+                    None => fields.push((field, values)),
+                }
+            }
         }
         fields
     }
 
     pub fn statistics(&mut self, field: &Field, height: Height) -> Result<Rc<Statistics>, Wait> {
-        if let Some((.., known)) =
-            self.statistics.iter().find(|(id, range, _)| (*id, *range) == (field.id, height.range))
-        {
-            return Ok(known.clone());
+        let is_known = |(id, range, _): &(_, _, _)| (*id, *range) == (field.id, height.range);
+        if let Some(at) = self.statistics.iter().position(is_known) {
+            self.statistics[..=at].rotate_right(1);
+            return Ok(self.statistics[0].2.clone());
         }
         let mut coarse = self.library.load(field, first_look(&field.index, height))?;
+        self.library.workshop.spend(STATISTICS_WORK)?;
         if field.stored_values().is_none() {
             measure_scales(&mut coarse);
         }
@@ -271,6 +294,8 @@ impl Resolver {
         sight: &Sight,
         hurried: bool,
     ) -> Result<Resolved, Wait> {
+        let fields = self.fields_of(scene, time).into_iter();
+        self.streamer.shown = fields.map(|(field, values)| (field.id, values)).collect();
         let (mut layers, mut drawn, mut wait) = (Vec::new(), Vec::new(), None);
         for (index, layer) in scene.layers().iter().enumerate() {
             let mut status = LayerStatus { layer: layer.clone(), ..LayerStatus::default() };
@@ -304,6 +329,7 @@ impl Resolver {
         let marks = self.marks(Setting { scene, space, sight, hurried }, time, &picture, &mut layers);
         wait.map_or(Ok(()), Err)?;
         let run = layers.iter().filter(|status| status.layer.dataset.is_none()).find_map(|status| status.run);
-        Ok(Resolved { picture, marks: marks?, time, run, member: scene.member, layers })
+        let manifest = self.library.manifest(MAIN_DATASET)?;
+        Ok(Resolved { picture, marks: marks?, manifest, time, run, member: scene.member, layers })
     }
 }

@@ -51,6 +51,7 @@ impl Viewer {
     pub fn set_memory_mb(&mut self, memory_mb: usize) {
         let has_shrunk = memory_mb < self.settings.memory_mb;
         self.settings.memory_mb = memory_mb;
+        self.is_oversized |= has_shrunk && memory_mb > 0;
         if has_shrunk && self.renderer.bytes() > memory_mb << 20 {
             self.ahead.clear();
             self.set_device(self.device().clone());

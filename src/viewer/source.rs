@@ -1,13 +1,11 @@
 //! Datasets that change under an open viewer: they gain times, are replaced, or give way to another run.
 
-use skybrick_bricks::{MANIFEST_PATH, VariableIndex};
-use skybrick_field::Time;
+use skybrick_bricks::MANIFEST_PATH;
 
 use super::{Viewer, resolve::MAIN_DATASET};
 use crate::{
     Layer,
     error::Wait,
-    scene::defaults,
     space::{Height, Space},
 };
 
@@ -49,27 +47,11 @@ impl Viewer {
 
     /// Fills in what the scene leaves out, as far as the data have arrived.
     pub(super) fn complete(&mut self) -> Result<(std::rc::Rc<Space>, Height), Wait> {
-        if self.scene.latest
-            && let Ok(time) = self.latest_time()
-        {
-            self.scene.time = Some(time);
-        }
         if self.doubts_space {
             self.renew_space();
         }
         let size = self.css_size();
         self.resolver.complete(&mut self.scene, size, self.screen.covered_right)
-    }
-
-    /// The start of the newest run; where the data name no runs, the last time.
-    fn latest_time(&mut self) -> Result<Time, Wait> {
-        let library = &mut self.resolver.library;
-        let manifest = library.manifest(MAIN_DATASET)?;
-        let lead = defaults::lead_variable(&manifest).ok_or(Wait::Pending)?;
-        let fields = &library.store(MAIN_DATASET).get::<VariableIndex>(lead.index)?.fields;
-        let last = fields.iter().max_by_key(|entry| (entry.run, entry.time)).ok_or(Wait::Pending)?;
-        let of_run = fields.iter().filter(|entry| entry.run.is_some() && entry.run == last.run);
-        Ok(of_run.map(|entry| entry.time).min().unwrap_or(last.time))
     }
 
     /// Finds the plane anew. If that has changed, nothing that was placed on the old one may be drawn.

@@ -1,7 +1,10 @@
 //! Tests that draw, on a native device with default limits and no optional feature.
 
+mod budget;
 mod compositing;
 mod computed;
+mod culling;
+mod faults;
 mod fields;
 mod looks;
 mod marks;

@@ -15,10 +15,6 @@ fn field(grid: skybrick_field::Grid, values: Formula) -> Field {
     Field { grid, levels: pressure_levels(), surface: None, values }
 }
 
-fn bricks_fetched(files: &Files) -> usize {
-    std::mem::take(&mut *files.fetched.lock().unwrap()).iter().filter(|path| path.ends_with(".bin")).count()
-}
-
 fn looking_at(lon: f64, distance_km: f64) -> Value {
     let camera = json!({ "lon": lon, "lat": 10, "distance_km": distance_km, "heading": 0, "pitch": 60 });
     json!({ "camera": camera, "vertical": { "exaggeration": 10 }, "layers": [{ "type": "isosurface", "value": 8 }] })
@@ -43,12 +39,12 @@ fn zooming_in_reaches_full_resolution_within_the_budget() {
     let mut viewer = files.viewer(SIZE, Settings { memory_mb: 48, ..Settings::default() });
 
     viewer.show(scene(looking_at(0.0, 60_000.0))).unwrap();
-    assert!(!viewer.viewer.status().full_resolution && bricks_fetched(&files) < stored / 20);
+    assert!(!viewer.viewer.status().full_resolution && files.take_brick_count() < stored / 20);
     for lon in [30.0, 180.0, -179.0] {
         viewer.show(scene(looking_at(lon, 1200.0))).unwrap();
         let status = viewer.viewer.status();
         assert!(status.full_resolution && status.gpu_bytes <= 48 << 20, "{status:?}");
-        assert!(bricks_fetched(&files) < stored / 10);
+        assert!(files.take_brick_count() < stored / 10);
         assert_picks_agree_with_probes(&mut viewer, 8.0);
     }
 }
@@ -65,11 +61,11 @@ fn the_next_times_are_ready_before_they_are_asked_for() {
     let mut viewer = files.viewer(SIZE, Settings::default());
     for (n, time) in TIMES.into_iter().enumerate() {
         viewer.show(scene(json!({ "time": time, "layers": [{ "type": "slice", "at": 500 }] }))).unwrap();
-        assert_eq!(bricks_fetched(&files) == 0, n > 0);
+        assert_eq!(files.take_brick_count() == 0, n > 0);
         assert_eq!(viewer.viewer.status().time, time.parse().ok());
         assert!((viewer.pick([80.0, 50.0]).unwrap().value - (500.0 + 100.0 * n as f64)).abs() < 1.1);
         viewer.rest();
-        bricks_fetched(&files);
+        files.take_brick_count();
     }
 }
 
@@ -137,10 +133,10 @@ fn the_picture_comes_back_on_another_device_without_fetching() {
     let mut viewer = files.viewer(SIZE, Settings::default());
     viewer.show(scene(json!({}))).unwrap();
     let (before, shown) = (viewer.image().unwrap(), viewer.viewer.scene().clone());
-    bricks_fetched(&files);
+    files.take_brick_count();
     viewer.set_device(device());
     viewer.show(shown).unwrap();
-    assert!(viewer.image().unwrap() == before && bricks_fetched(&files) == 0);
+    assert!(viewer.image().unwrap() == before && files.take_brick_count() == 0);
 }
 
 /// Mesospheric winds are the strongest, and would otherwise set the thresholds.

@@ -133,9 +133,18 @@ impl Files {
     }
 
     pub fn viewer(&self, size: [f64; 2], settings: Settings) -> Offscreen {
+        self.viewer_on(&device(), size, settings)
+    }
+
+    /// How many bricks were fetched since the last call.
+    pub fn take_brick_count(&self) -> usize {
+        self.fetched.lock().unwrap().drain(..).filter(|path| path.ends_with(".bin")).count()
+    }
+
+    pub fn viewer_on(&self, device: &Device, size: [f64; 2], settings: Settings) -> Offscreen {
         let files = self.clone();
         let screen = Screen::plain(size, Theme::Light);
-        Offscreen::new(device(), "data", screen, settings, move |request| {
+        Offscreen::new(device.clone(), "data", screen, settings, move |request| {
             let path = request.url.trim_start_matches("data/");
             files.fetched.lock().unwrap().push(path.into());
             files.contents.lock().unwrap().get(path).cloned().ok_or(io::ErrorKind::NotFound.into())

@@ -21,6 +21,15 @@ pub fn brick_shape(shape: [usize; 3], at: [usize; 3]) -> [usize; 3] {
     std::array::from_fn(|axis| BRICK_SHAPE[axis].min(shape[axis] - at[axis] * BRICK_SHAPE[axis]))
 }
 
+/// The least and greatest of the codes that are values, if any is.
+#[inline]
+pub fn code_range(codes: &[u16]) -> Option<[u16; 2]> {
+    // Adding this wraps the codes that are no value round to the bottom.
+    const SHIFT: u16 = RANGE_FOLDED_CODE.wrapping_neg();
+    let high = codes.iter().map(|code| code.wrapping_add(SHIFT)).fold(0, u16::max).checked_sub(SHIFT)?;
+    Some([codes.iter().copied().fold(MISSING_CODE, u16::min), high])
+}
+
 /// Quantised values, x fastest.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Brick {

@@ -16,7 +16,7 @@ mod wait;
 mod writer;
 
 pub use brick::{
-    BRICK_SHAPE, Brick, MISSING_CODE, NO_ECHO_CODE, RANGE_FOLDED_CODE, brick_counts, brick_shape,
+    BRICK_SHAPE, Brick, MISSING_CODE, NO_ECHO_CODE, RANGE_FOLDED_CODE, brick_counts, brick_shape, code_range,
 };
 pub use error::Error;
 pub use index::{Array, BrickEntry, BrickList, FieldEntry, FieldIndex, VariableIndex, tier_count};

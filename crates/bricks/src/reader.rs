@@ -80,8 +80,9 @@ impl LoadedArray {
         array: &Array,
         grid: &Grid,
         region: &Region,
-        levels: Range<usize>,
+        omitted: &[usize],
     ) -> Result<Self, Wait> {
+        let levels = if array.scales.len() == 1 { 0..1 } else { region.levels.clone() };
         let list_id = array.tiers[region.tier];
         let list = store.get::<BrickList>(list_id)?;
         let shape = [grid.x.count(), grid.y.count(), array.scales.len()];
@@ -94,20 +95,27 @@ impl LoadedArray {
             return Err(misfit().into());
         }
         let slabs = levels.start / BRICK_SHAPE[2]..levels.end.div_ceil(BRICK_SHAPE[2]);
+        let place = |at: [usize; 3]| (at[2] * counts[1] + at[1]) * counts[0] + at[0];
         let load = |at: [usize; 3]| {
-            let index = (at[2] * counts[1] + at[1]) * counts[0] + at[0];
+            let index = place(at);
             let id = list.bricks[index].0;
             let brick = store.get::<Brick>(id)?;
             if brick.shape == brick_shape(shape, at) { Ok((index, id, brick)) } else { Err(misfit().into()) }
         };
         // Asking for all before looking at any lets them be fetched together.
+        let all = slabs.flat_map(|z| region.stacks.iter().map(move |&[x, y]| [x, y, z]));
         let asked: Vec<Result<_, Wait>> =
-            slabs.flat_map(|z| region.stacks.iter().map(move |&[x, y]| [x, y, z])).map(load).collect();
+            all.filter(|&at| omitted.binary_search(&place(at)).is_err()).map(load).collect();
         Ok(Self {
             counts,
             bricks: asked.into_iter().collect::<Result<_, _>>()?,
             scales: array.scales.clone(),
         })
+    }
+
+    /// The brick at a place in the tier's list, if it was loaded.
+    pub fn brick(&self, place: usize) -> Option<&Brick> {
+        self.bricks.binary_search_by_key(&place, |brick| brick.0).ok().map(|at| &*self.bricks[at].2)
     }
 
     /// NaN where missing, or outside what was loaded.
@@ -119,8 +127,7 @@ impl LoadedArray {
     pub fn point(&self, [i, j]: Column, level: usize) -> Result<f64, Missing> {
         let [nx, ny, nz] = BRICK_SHAPE;
         let index = (level / nz * self.counts[1] + j / ny) * self.counts[0] + i / nx;
-        let found = self.bricks.binary_search_by_key(&index, |brick| brick.0).map(|at| &self.bricks[at].2);
-        let (Ok(brick), Some(scale)) = (found, self.scales[level]) else {
+        let (Some(brick), Some(scale)) = (self.brick(index), self.scales[level]) else {
             return Err(Missing::NoData);
         };
         scale.point(brick.codes[(level % nz * brick.shape[1] + j % ny) * brick.shape[0] + i % nx])
@@ -142,14 +149,21 @@ pub struct LoadedField {
 
 impl LoadedField {
     pub fn load(store: &mut Store, index: &Arc<FieldIndex>, region: Region) -> Result<Self, Wait> {
+        Self::load_without(store, index, region, &[])
+    }
+
+    /// Leaves out the bricks of its values whose places in the tier's list are `omitted`, which ascend.
+    pub fn load_without(
+        store: &mut Store,
+        index: &Arc<FieldIndex>,
+        region: Region,
+        omitted: &[usize],
+    ) -> Result<Self, Wait> {
         let grid = index.grid.thinned(1 << region.tier);
-        let mut load = |array: &Array| {
-            let levels = if array.scales.len() == 1 { 0..1 } else { region.levels.clone() };
-            LoadedArray::load(store, array, &grid, &region, levels)
-        };
-        let values = load(&index.values);
+        let values = LoadedArray::load(store, &index.values, &grid, &region, omitted);
+        let mut whole = |array| LoadedArray::load(store, array, &grid, &region, &[]);
         let [coordinate, ground] =
-            [&index.coordinate, &index.ground].map(|array| array.as_ref().map(&mut load).transpose());
+            [&index.coordinate, &index.ground].map(|array| array.as_ref().map(&mut whole).transpose());
         Ok(Self {
             values: values?,
             coordinate: coordinate?,

@@ -22,6 +22,17 @@ enum Entry {
     Failed(Error),
 }
 
+impl Entry {
+    fn bytes(&self) -> usize {
+        if let Self::Present { bytes, .. } = self { *bytes } else { 0 }
+    }
+
+    /// Dropping an object that is still held elsewhere would free nothing.
+    fn can_be_freed(&self) -> bool {
+        matches!(self, Self::Present { object, .. } if Arc::strong_count(object) == 1)
+    }
+}
+
 #[derive(Default)]
 pub struct Store {
     entries: HashMap<ObjectId, Entry>,
@@ -92,6 +103,16 @@ impl Store {
         self.entries.values().filter(|entry| matches!(entry, Entry::Wanted { .. })).count()
     }
 
+    /// How many objects it knows of, in any state.
+    pub fn count(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// The memory that its objects take.
+    pub fn bytes(&self) -> usize {
+        self.entries.values().map(Entry::bytes).sum()
+    }
+
     pub fn wants(&self, id: ObjectId) -> bool {
         matches!(self.entries.get(&id), Some(Entry::Wanted { .. }))
     }
@@ -142,16 +163,15 @@ impl Store {
     }
 
     fn trim_used_before(&mut self, time: u64, budget: usize) {
-        let size = |entry: &Entry| if let Entry::Present { bytes, .. } = entry { *bytes } else { 0 };
-        let mut total: usize = self.entries.values().map(size).sum();
+        let mut total = self.bytes();
         if total <= budget {
             return;
         }
-        for (last_use, id) in self.by_last_use(|entry| matches!(entry, Entry::Present { .. })) {
+        for (last_use, id) in self.by_last_use(Entry::can_be_freed) {
             if total <= budget || last_use > time {
                 break;
             }
-            total -= self.entries.remove(&id).as_ref().map_or(0, size);
+            total -= self.entries.remove(&id).as_ref().map_or(0, Entry::bytes);
         }
     }
 

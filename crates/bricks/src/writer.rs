@@ -8,7 +8,7 @@ use skybrick_field::{Grid, Plane};
 
 use crate::{
     Array, BRICK_SHAPE, Brick, BrickEntry, BrickList, Kind, MISSING_CODE, NO_ECHO_CODE, ObjectId, Precision,
-    RANGE_FOLDED_CODE, Scale, brick_counts, brick_shape, tier_count,
+    RANGE_FOLDED_CODE, Scale, brick_counts, brick_shape, code_range, tier_count,
 };
 
 /// Where objects go. The same object may be put more than once.
@@ -166,14 +166,6 @@ fn drop_noise(brick: &mut Brick) {
             .iter_mut()
             .for_each(|code| *code = if *code >= RANGE_FOLDED_CODE { *code } else { round(*code) });
     }
-}
-
-fn code_range(codes: &[u16]) -> Option<[u16; 2]> {
-    let low = codes.iter().copied().fold(MISSING_CODE, u16::min);
-    // Adding this wraps the codes that are no value round to the bottom.
-    const SHIFT: u16 = RANGE_FOLDED_CODE.wrapping_neg();
-    let high = codes.iter().map(|code| code.wrapping_add(SHIFT)).fold(0, u16::max).checked_sub(SHIFT)?;
-    Some([low, high])
 }
 
 fn bounds(brick: &Brick, slab: &[Level]) -> Option<[f32; 2]> {

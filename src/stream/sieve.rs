@@ -1,0 +1,215 @@
+//! Finds the bricks of a window that cannot change its picture, so that they are not fetched.
+//!
+//! A brick whose bounds lie in a gap between the values that show is *clear*. It is still needed if a
+//! value near it lies outside that gap: a surface may then pass through their border, or take its
+//! normal from across it. So the bricks that are not clear are fetched first, and their borders decide.
+
+use std::{ops::Range, sync::Arc};
+
+use skybrick_bricks::{BRICK_SHAPE, BrickList, FieldIndex, LoadedField, Region, brick_counts, code_range};
+use skybrick_field::{Axis, Blend, Grid, level_position};
+
+use super::{Field, Library, Plan};
+use crate::{error::Wait, space::Space, statistics::union};
+
+/// For a field that needs all its bricks.
+pub const ALL_VALUES: [f64; 2] = [f64::MIN, f64::MAX];
+
+/// A normal, or a step through a volume, reads up to this many cells or levels from what shows.
+const STEP_REACH: f64 = 4.0;
+/// Rays sample all of a skip field's cell, which is at most this share of a window's side and height.
+const CELL_SHARES: [f64; 2] = [1.0 / 48.0, 1.0 / 16.0];
+
+const DEPTH: usize = BRICK_SHAPE[2];
+
+/// Bricks are known by their places in the tier's list.
+pub struct Sieve {
+    index: Arc<FieldIndex>,
+    values: Arc<BrickList>,
+    coordinate: Option<Arc<BrickList>>,
+    counts: [usize; 3],
+    /// How far from what shows a ray may read: in columns, in rows, and as -ln p or height.
+    reach: [usize; 2],
+    rise: f64,
+}
+
+/// How many columns a step of the lattice may pass along one axis.
+fn columns_per_step(axis: &Axis) -> f64 {
+    let Axis::Listed(values) = axis else { return 1.0 };
+    values.windows(2).map(|pair| axis.mean_step() / (pair[1] - pair[0])).fold(1.0, f64::max)
+}
+
+impl Sieve {
+    /// `None` for a field without bounds, or one whose neighbours in the picture are not neighbours in its arrays.
+    pub fn new(
+        library: &mut Library,
+        space: &Space,
+        field: &Field,
+        grid: &Grid,
+        plan: &Plan,
+    ) -> Result<Option<Self>, Wait> {
+        let index = &field.index;
+        let is_plain = matches!(index.blend, Blend::Linear | Blend::Echo) && index.levels.sweeps().is_none();
+        if field.recipe.is_some() || !is_plain || !space.is_plane_of(grid) {
+            return Ok(None);
+        }
+        let store = library.store(field.dataset);
+        let values = store.get::<BrickList>(index.values.tiers[plan.tier]);
+        let coordinate = index.coordinate.as_ref().map(|array| store.get(array.tiers[plan.tier])).transpose();
+
+        let steps = STEP_REACH + CELL_SHARES[0] * plan.lattice.size[0].max(plan.lattice.size[1]) as f64;
+        let mut reach = [&grid.x, &grid.y].map(|axis| (steps * columns_per_step(axis)).min(1e5) as usize);
+        if grid.row_lengths.is_some() {
+            reach[0] = grid.x.count();
+        }
+        let spacings = plan.levels.len().max(24).min(plan.depth - 1) as f64;
+        let sieve = Self {
+            index: index.clone(),
+            values: values?,
+            coordinate: coordinate?,
+            counts: brick_counts([grid.x.count(), grid.y.count(), index.levels.count()]),
+            reach,
+            rise: (plan.upward[1] - plan.upward[0]) * (STEP_REACH / spacings + CELL_SHARES[1]),
+        };
+        // Loading tells what is wrong with a list of another length.
+        Ok(Some(sieve).filter(|sieve| sieve.values.bricks.len() == sieve.counts.iter().product::<usize>()))
+    }
+
+    /// All bricks of a region, ascending.
+    pub fn places(&self, region: &Region) -> Vec<usize> {
+        let slabs = region.levels.start / DEPTH..region.levels.end.div_ceil(DEPTH);
+        slabs.flat_map(|slab| region.stacks.iter().map(move |&stack| self.place(stack, slab))).collect()
+    }
+
+    pub fn is_clear(&self, place: usize, shown: &[[f64; 2]]) -> bool {
+        self.gap(place, shown).is_some()
+    }
+
+    /// Whether a brick is clear, and all values within reach of it lie in its gap. `loaded` has the
+    /// bricks that are not clear.
+    pub fn is_needless(&self, place: usize, shown: &[[f64; 2]], loaded: &LoadedField) -> bool {
+        let Some(gap) = self.gap(place, shown) else { return false };
+        let [across, down, _] = self.counts;
+        let (own, first) = ([place % across, place / across % down], place / (across * down) * DEPTH);
+        let axis = self.index.levels.axis();
+        let [a, b] = self.span(own, first..first + DEPTH).map(|position| axis.upward(position));
+        let [a, b] = [a.min(b) - self.rise, a.max(b) + self.rise].map(|upward| axis.position(upward));
+
+        let is_calm = |stack: [usize; 2], level: usize, part: [&Range<usize>; 2]| {
+            let other = self.place(stack, level / DEPTH);
+            let is_out_of_reach = || {
+                let [low, high] = self.span(stack, level..level + 1);
+                high < a.min(b) || low > a.max(b)
+            };
+            self.bounds(other).is_none_or(|[low, high]| gap[0] < low && high < gap[1])
+                || is_out_of_reach()
+                || lies_within(loaded, other, level, part, gap)
+        };
+        self.bounds(place).is_none()
+            || loaded.region.stacks.iter().all(|&stack| {
+                self.in_reach(&loaded.grid, 1, own, stack).all(|rows| {
+                    self.in_reach(&loaded.grid, 0, own, stack).all(|columns| {
+                        loaded.region.levels.clone().all(|level| is_calm(stack, level, [&columns, &rows]))
+                    })
+                })
+            })
+    }
+
+    /// Where a brick that is `omitted` would be read: one of its values, and so one that does not show.
+    pub fn stand_in(
+        &self,
+        omitted: &[usize],
+        loaded: &LoadedField,
+        lon_lat: [f64; 2],
+        at: f64,
+    ) -> Option<f64> {
+        let (levels, axis) = (&loaded.levels, loaded.levels.axis());
+        loaded.grid.stencil(lon_lat)?.into_iter().find_map(|(column @ [i, j], _)| {
+            let is_above = |&level: &usize| {
+                axis.upward(level_position(levels, loaded, column, level)) >= axis.upward(at)
+            };
+            let above = loaded.region.levels.clone().find(is_above)?;
+            let stack = [i / BRICK_SHAPE[0], j / BRICK_SHAPE[1]];
+            let places = [above.checked_sub(1)?, above].map(|level| self.place(stack, level / DEPTH));
+            Some(self.bounds(places.into_iter().find(|place| omitted.binary_search(place).is_ok())?)?[0])
+        })
+    }
+
+    fn place(&self, [x, y]: [usize; 2], slab: usize) -> usize {
+        (slab * self.counts[1] + y) * self.counts[0] + x
+    }
+
+    /// A display volume has 0 dBZ where reflectivity is absent, so that must not show either.
+    fn bounds(&self, place: usize) -> Option<[f64; 2]> {
+        let bounds = self.values.bricks[place].1?.map(f64::from);
+        Some(if self.index.blend == Blend::Echo { union(bounds, [0.0; 2]) } else { bounds })
+    }
+
+    /// The nearest values that show, below and above those of a clear brick.
+    fn gap(&self, place: usize, shown: &[[f64; 2]]) -> Option<[f64; 2]> {
+        let everything = [f64::NEG_INFINITY, f64::INFINITY];
+        let Some([low, high]) = self.bounds(place) else {
+            return (!shown.contains(&ALL_VALUES)).then_some(everything);
+        };
+        shown.iter().try_fold(everything, |[below, above], &[from, to]| match to < low {
+            true => Some([below.max(to), above]),
+            false => (from > high).then_some([below, above.min(from)]),
+        })
+    }
+
+    /// The least and greatest Pa or m at which some levels of a stack have weight.
+    fn span(&self, stack: [usize; 2], weighted: Range<usize>) -> [f64; 2] {
+        let (levels, array) = (&self.index.levels, self.index.coordinate.as_ref());
+        let extent = |level: usize| {
+            let [a, b] = levels.coefficients(level);
+            let Some(own) = levels.coordinate_level(level) else { return Some([a; 2]) };
+            let [low, high] = array?.scales[own]?.range();
+            let [least, most] = self.coordinate.as_ref()?.bricks.get(self.place(stack, own / DEPTH))?.1?;
+            let [first, second] = [low.max(least.into()), high.min(most.into())].map(|at| a + b * at);
+            Some(union([first; 2], [second; 2]))
+        };
+        let ends = [weighted.start.saturating_sub(1), weighted.end.min(levels.count() - 1)];
+        // Where that is not known, they may be anywhere.
+        extent(ends[0]).zip(extent(ends[1])).map_or([1e-9, 1e9], |(a, b)| union(a, b))
+    }
+
+    /// The columns or rows of the stack `other` that are within reach of the stack `own`.
+    fn in_reach(
+        &self,
+        grid: &Grid,
+        axis: usize,
+        own: [usize; 2],
+        other: [usize; 2],
+    ) -> impl Iterator<Item = Range<usize>> {
+        let [side, count, reach] =
+            [BRICK_SHAPE[axis], grid.shape()[axis], self.reach[axis]].map(|n| n as isize);
+        let [first, other] = [own, other].map(|stack| side * stack[axis] as isize);
+        let turns = if axis == 0 && grid.wraps { -1..2 } else { 0..1 };
+        let part = move |turn: isize| {
+            let ends = [first - reach, count.min(first + side) + reach];
+            let [from, to] = ends.map(|at| (at + turn * count - other).clamp(0, side.min(count - other)));
+            (from < to).then_some(from as usize..to as usize)
+        };
+        turns.filter_map(part)
+    }
+}
+
+/// Whether a brick is at hand, and the values of some columns and rows of one of its levels lie strictly in `gap`.
+fn lies_within(
+    loaded: &LoadedField,
+    place: usize,
+    level: usize,
+    [columns, rows]: [&Range<usize>; 2],
+    [below, above]: [f64; 2],
+) -> bool {
+    let (Some(brick), scale) = (loaded.values.brick(place), loaded.values.scales[level]) else {
+        return false;
+    };
+    let Some(scale) = scale else { return true };
+    let [nx, ny, _] = brick.shape;
+    // No echo is 0 dBZ, which is in any gap.
+    let mut ranges = rows
+        .clone()
+        .filter_map(|row| code_range(&brick.codes[(level % DEPTH * ny + row) * nx..][columns.clone()]));
+    ranges.all(|[least, most]| below < scale.decode(least) && scale.decode(most) < above)
+}
