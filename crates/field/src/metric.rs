@@ -1,9 +1,10 @@
 //! How a grid lies on the Earth at each of its points: the lengths of its steps, and their bearing.
 //!
 //! Both are measured from the projection itself, by a small step on its plane. So each projection
-//! is turned and scaled by its own rule, and a new one needs nothing here.
+//! is turned and scaled by its own rule, and a new one needs nothing here. Only cones take a
+//! short cut, since the largest regional grids lie on them.
 
-use crate::{Column, Earth, Grid, Projection, difference::Differences};
+use crate::{Column, Earth, Grid, Projection, difference::Differences, projection::Cone};
 
 /// The Earth's angular velocity, in rad/s.
 const OMEGA: f64 = 7.292_115e-5;
@@ -31,9 +32,15 @@ impl Metric {
     pub fn new(grid: &Grid) -> Self {
         let [nx, ny] = grid.shape();
         let mut points = Vec::with_capacity(nx * ny);
+        let cone = grid.projection.cone(grid.earth);
+        let point = |column| {
+            cone.as_ref()
+                .and_then(|cone| on_cone(cone, grid.position(column)))
+                .unwrap_or_else(|| measure(grid, column))
+        };
         for j in 0..ny {
             if axes_turn(grid.projection) {
-                points.extend((0..nx).map(|i| measure(grid, [i, j])));
+                points.extend((0..nx).map(|i| point([i, j])));
             } else {
                 points.resize(points.len() + nx, Point { bearing: [0.0, 1.0], ..measure(grid, [0, j]) });
             }
@@ -73,6 +80,16 @@ impl Metric {
 /// Whether x and y are anywhere other than east and north.
 pub fn axes_turn(projection: Projection) -> bool {
     !matches!(projection, Projection::LonLat | Projection::Mercator { .. })
+}
+
+fn on_cone(cone: &Cone, position: [f64; 2]) -> Option<Point> {
+    let (sin_lat, metres, bearing) = cone.locally(position)?;
+    Some(Point {
+        per_metre: [(1.0 / metres) as f32; 2],
+        curvature: [0.0; 2],
+        coriolis: (2.0 * OMEGA * sin_lat) as f32,
+        bearing: bearing.map(|part| part as f32),
+    })
 }
 
 fn measure(grid: &Grid, column: Column) -> Point {

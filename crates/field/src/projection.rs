@@ -127,6 +127,14 @@ impl Projection {
         }
     }
 
+    pub(crate) fn cone(&self, earth: Earth) -> Option<Cone> {
+        match *self {
+            Self::Lambert { origin_lat, parallels, .. } => Some(Cone::lambert(earth, origin_lat, parallels)),
+            Self::PolarStereographic { true_lat, .. } => Some(Cone::polar(earth, true_lat)),
+            _ => None,
+        }
+    }
+
     pub fn forward(&self, earth: Earth, [lon, lat]: [f64; 2]) -> [f64; 2] {
         match *self {
             Self::LonLat => [lon, lat],
@@ -197,7 +205,7 @@ fn swap_poles(pole_lat: f64, lon: f64, lat: f64) -> [f64; 2] {
 }
 
 /// A conformal cone. Radii take the sign of `n`, which is negative in the south.
-struct Cone {
+pub(crate) struct Cone {
     earth: Earth,
     n: f64,
     equator_radius: f64,
@@ -231,6 +239,16 @@ impl Cone {
     fn forward(&self, lon: f64, lat: f64) -> [f64; 2] {
         let (radius, (sin, cos)) = (self.radius_at(lat), (self.n * wrap_degrees(lon).to_radians()).sin_cos());
         [radius * sin, self.origin_radius - radius * cos]
+    }
+
+    /// At a point of the plane: the sine of its latitude, the metres in one unit, and the sine and
+    /// cosine of the y axis's bearing. `None` at the apex, where north is no direction.
+    pub(crate) fn locally(&self, [x, y]: [f64; 2]) -> Option<(f64, f64, [f64; 2])> {
+        let y = self.origin_radius - y;
+        let radius = (x * x + y * y).sqrt().copysign(self.n);
+        let lat = self.earth.latitude_from_isometric(-(radius / self.equator_radius).ln() / self.n);
+        let metres = self.earth.parallel_radius_m(lat) / (self.n * radius);
+        (lat.abs() < 89.999).then(|| (lat.to_radians().sin(), metres, [x / radius, y / radius]))
     }
 
     fn inverse(&self, x: f64, y: f64) -> [f64; 2] {

@@ -226,6 +226,23 @@ fn a_place_between_columns_has_their_mean_index() {
 }
 
 #[test]
+fn a_northward_wind_blows_along_the_projected_meridian() {
+    let mut random = Random::new(0.0);
+    for _ in 0..1000 {
+        let grid = random.grid();
+        // Its axes are square to each other only at its origin.
+        if matches!(grid.projection, Projection::AzimuthalEquidistant { .. }) {
+            continue;
+        }
+        let [lon, lat] = grid.lon_lat([0, 1]);
+        let [from, to] = [-1e-5, 1e-5].map(|step| grid.projection.forward(grid.earth, [lon, lat + step]));
+        let [x, y] = Metric::new(&grid).to_grid(grid.x.count(), [0.0, 1.0]).map(f64::from);
+        let turn = x.atan2(y) - (to[0] - from[0]).atan2(to[1] - from[1]);
+        assert!(turn.cos() > 1.0 - 1e-9 && (x.hypot(y) - 1.0).abs() < 1e-5, "{grid:?}: {turn}");
+    }
+}
+
+#[test]
 fn a_time_comes_back_from_its_text_which_sorts_as_it_does() {
     let mut rng = Rng::with_seed(8);
     let mut times: Vec<Time> = (0..10_000)

@@ -13,7 +13,7 @@ use netcdf_reader::{
     },
 };
 
-use super::{Elements, attributes, bad_header, cut_off, variable};
+use super::{Elements, attributes, bad_header, contiguous::Contiguous, cut_off, variable};
 use crate::{
     Error, Input,
     container::{
@@ -39,8 +39,12 @@ pub fn open(input: &Input) -> Result<Container, Error> {
     if let Some(own) = header.variables.iter().find(is_misplaced) {
         return Err(bad_header(format!("the unlimited dimension of {} is not its first", own.name)));
     }
-    let stored: Vec<Stored> =
-        header.variables.iter().map(|own| Stored::new(input, own, record_bytes)).collect();
+    let locate = |own: &NcVariable| {
+        let (element_bytes, record_bytes) =
+            (own.dtype.size().unwrap_or(1), own.is_record_var.then_some(record_bytes));
+        Contiguous::new(input, own.data_offset, own.shape(), element_bytes, record_bytes)
+    };
+    let stored: Vec<Contiguous> = header.variables.iter().map(locate).collect();
     let lost =
         stored.iter().zip(&header.variables).filter_map(|(stored, own)| Some((stored.first_lost()?, own)));
     if let Some((record, own)) = lost.min_by_key(|(record, own)| (*record, own.data_offset)) {
@@ -106,55 +110,8 @@ fn count_records(header: &mut ClassicHeader, file_bytes: u64, record_bytes: u64)
     dimensions.filter(|own| own.is_unlimited).for_each(|own| own.size = header.numrecs);
 }
 
-struct Stored {
-    input: Input,
-    start: u64,
-    shape: Vec<u64>,
-    /// In bytes: of the whole, along each dimension, and so last of one element. Records lie further apart.
-    spans: Vec<u64>,
-    record_bytes: Option<u64>,
-}
-
-impl Stored {
-    fn new(input: &Input, variable: &NcVariable, record_bytes: u64) -> Self {
-        let (shape, element_bytes) = (variable.shape(), variable.dtype.size().unwrap_or(1) as u64);
-        let mut spans = vec![element_bytes; shape.len() + 1];
-        for axis in (0..shape.len()).rev() {
-            spans[axis] = spans[axis + 1].saturating_mul(shape[axis]);
-        }
-        let record_bytes = variable.is_record_var.then_some(record_bytes);
-        Self { input: input.clone(), start: variable.data_offset, shape, spans, record_bytes }
-    }
-
-    /// Whether the file ends too early for it, with the first record that is not whole if it has records.
-    fn first_lost(&self) -> Option<Option<u64>> {
-        let spare = |bytes: u64| self.input.len().checked_sub(self.start.saturating_add(bytes));
-        let Some(record_bytes) = self.record_bytes else {
-            return spare(self.spans[0]).is_none().then_some(None);
-        };
-        let whole = spare(self.spans[1]).map_or(0, |spare| spare / record_bytes.max(1) + 1);
-        (whole < self.shape[0]).then_some(Some(whole))
-    }
-
-    fn bytes(&self, ranges: &[Range<usize>]) -> Result<Vec<u8>, Error> {
-        // One read takes the dimensions at the end that are wanted whole, and the one before them.
-        let is_partial = |axis: &usize| ranges[*axis].len() as u64 != self.shape[*axis];
-        let outer = (0..ranges.len()).rfind(is_partial).unwrap_or(0).max(self.record_bytes.is_some().into());
-        let run_bytes =
-            ranges[outer..].iter().fold(self.spans[ranges.len()] as usize, |len, range| len * range.len());
-        let stride = |axis: usize| self.record_bytes.filter(|_| axis == 0).unwrap_or(self.spans[axis + 1]);
-        let mut bytes = Vec::new();
-        for step in ndarray::indices(ranges[..outer].iter().map(Range::len).collect::<Vec<_>>()) {
-            let index = |axis: usize| ranges[axis].start + if axis < outer { step[axis] } else { 0 };
-            let offset: u64 = (0..ranges.len()).map(|axis| index(axis) as u64 * stride(axis)).sum();
-            let run = self.input.read_at(self.start + offset, run_bytes)?;
-            if bytes.is_empty() { bytes = run } else { bytes.extend(run) }
-        }
-        Ok(bytes)
-    }
-}
-
-impl Elements for Stored {
+/// NetCDF-3's numbers are big-endian.
+impl Elements for Contiguous {
     fn read<T: NcReadable>(&self, ranges: &[Range<usize>]) -> Result<Vec<T>, Error> {
         let bytes = self.bytes(ranges)?;
         T::decode_bulk_be(&bytes, bytes.len() / size_of::<T>())
@@ -162,7 +119,7 @@ impl Elements for Stored {
     }
 
     fn characters(&self) -> Result<Vec<u8>, Error> {
-        self.bytes(&self.shape.iter().map(|&len| 0..len as usize).collect::<Vec<_>>())
+        self.bytes(&self.whole())
     }
 
     fn chunk_shape(&self) -> Result<Option<Vec<usize>>, Error> {

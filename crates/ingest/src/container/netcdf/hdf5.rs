@@ -6,7 +6,7 @@ use std::{
 };
 
 use hdf5_reader::{
-    Dataset, Hdf5File, SliceInfo, SliceInfoElem, Storage, StorageBuffer,
+    Dataset, Datatype, Hdf5File, SliceInfo, SliceInfoElem, Storage, StorageBuffer,
     error::Error as Hdf5Error,
     io::Cursor,
     messages::{HdfMessage, layout::DataLayout},
@@ -14,11 +14,14 @@ use hdf5_reader::{
 };
 use netcdf_reader::{NcFile, NcGroup, NcOpenOptions, NcReadable, NcVariable};
 
-use super::{Elements, attributes, bad_header, chunk_index::ChunkIndex, cut_off, filters, variable};
+use super::{
+    Elements, attributes, bad_header, chunk_index::ChunkIndex, contiguous::Contiguous, cut_off, filters,
+    variable,
+};
 use crate::{
     Error, Input, Skipped,
     container::{
-        Container, Group,
+        Container, Group, element_count,
         limits::{MAX_HEADER_BYTES, check_members},
     },
 };
@@ -45,7 +48,7 @@ pub fn open(input: &Input) -> Result<Container, Error> {
         name: group.name.clone(),
         reason: "a nested group; `ncks -G : -g GROUP IN OUT` makes a file of it".into(),
     };
-    let Group { attributes, variables, groups, .. } = group(&file, root, "");
+    let Group { attributes, variables, groups, .. } = group(&file, input, root, "");
     Ok(Container {
         groups,
         ..Container::new(attributes, variables, root.groups.iter().map(nested).collect())?
@@ -80,9 +83,10 @@ fn check_tree(
 }
 
 /// `path` is empty or ends in a slash.
-fn group(file: &Arc<Hdf5File>, own: &NcGroup, path: &str) -> Group {
+fn group(file: &Arc<Hdf5File>, input: &Input, own: &NcGroup, path: &str) -> Group {
     let stored = |own: &NcVariable| Stored {
         file: file.clone(),
+        input: input.clone(),
         name: format!("{path}{}", own.name),
         shape: own.shape(),
         extent: OnceLock::new(),
@@ -94,7 +98,7 @@ fn group(file: &Arc<Hdf5File>, own: &NcGroup, path: &str) -> Group {
         groups: own
             .groups
             .iter()
-            .map(|inner| group(file, inner, &format!("{path}{}/", inner.name)))
+            .map(|inner| group(file, input, inner, &format!("{path}{}/", inner.name)))
             .collect(),
     }
 }
@@ -125,6 +129,7 @@ impl Storage for Input {
 
 struct Stored {
     file: Arc<Hdf5File>,
+    input: Input,
     name: String,
     shape: Vec<u64>,
     extent: OnceLock<Extent>,
@@ -137,31 +142,38 @@ struct Extent {
     is_allocated: bool,
     /// Without one, as netCDF-C's no-fill mode leaves it, the library reads zeros where nothing was written.
     has_fill_value: bool,
-    /// `None` where the library's general way is needed.
+    /// Without either of these, the library's general way is needed. It is slower.
+    contiguous: Option<(Contiguous, Datatype)>,
     chunks: Option<ChunkIndex>,
 }
 
 impl Extent {
-    fn new(file: &Hdf5File, dataset: &Dataset) -> Result<Self, Hdf5Error> {
-        let is_unallocated = |message: &HdfMessage| match message {
-            HdfMessage::DataLayout(message) => match message.layout {
-                DataLayout::Contiguous { address, .. } | DataLayout::Chunked { address, .. } => {
-                    Cursor::is_undefined_offset(address, file.superblock().offset_size)
+    fn new(file: &Hdf5File, input: &Input, dataset: &Dataset) -> Result<Self, Hdf5Error> {
+        let (shape, block) = (dataset.shape().to_vec(), file.superblock());
+        let (mut is_allocated, mut contiguous) = (true, None);
+        for message in &file.get_or_parse_header(dataset.address())?.messages {
+            match message {
+                HdfMessage::ExternalFiles(_) => {
+                    return Err(Hdf5Error::Other("they are in another file".into()));
                 }
-                DataLayout::Compact { .. } => false,
-            },
-            _ => false,
-        };
-        let messages = &file.get_or_parse_header(dataset.address())?.messages;
-        if messages.iter().any(|message| matches!(message, HdfMessage::ExternalFiles(_))) {
-            return Err(Hdf5Error::Other("they are in another file".into()));
+                HdfMessage::DataLayout(message) => match message.layout {
+                    DataLayout::Contiguous { address, .. } | DataLayout::Chunked { address, .. }
+                        if Cursor::is_undefined_offset(address, block.offset_size) =>
+                    {
+                        is_allocated = false
+                    }
+                    DataLayout::Contiguous { address, size } if size == dataset.raw_byte_len()? as u64 => {
+                        let stored =
+                            Contiguous::new(input, address, shape.clone(), dataset.raw_element_size()?, None);
+                        contiguous = stored.first_lost().is_none().then(|| (stored, dataset.dtype().clone()));
+                    }
+                    _ => {}
+                },
+                _ => {}
+            }
         }
-        Ok(Self {
-            shape: dataset.shape().into(),
-            is_allocated: !messages.iter().any(is_unallocated),
-            has_fill_value: dataset.fill_value().is_some_and(|fill| fill.value.is_some()),
-            chunks: ChunkIndex::new(file, dataset)?,
-        })
+        let has_fill_value = dataset.fill_value().is_some_and(|fill| fill.value.is_some());
+        Ok(Self { shape, is_allocated, has_fill_value, contiguous, chunks: ChunkIndex::new(file, dataset)? })
     }
 }
 
@@ -191,7 +203,7 @@ impl Stored {
             return Ok(extent);
         }
         let measure = |dataset: Dataset| {
-            let extent = Extent::new(&self.file, &dataset)?;
+            let extent = Extent::new(&self.file, &self.input, &dataset)?;
             dataset.with_padded_shape(&self.shape).map(|_| extent)
         };
         let extent =
@@ -202,8 +214,15 @@ impl Stored {
 
 impl Elements for Stored {
     fn read<T: NcReadable>(&self, ranges: &[Range<usize>]) -> Result<Vec<T>, Error> {
-        let chunk = self.extent()?.chunks.as_ref().map_or(Ok(None), |index| index.read(&self.file, ranges));
-        if let Some(elements) = chunk.map_err(|error| self.unreadable(error))? {
+        let elements = match self.extent()? {
+            Extent { contiguous: Some((stored, element)), .. } => {
+                T::decode_vec(&stored.bytes(ranges)?, element, element_count(ranges.iter().map(Range::len)))
+                    .transpose()
+            }
+            Extent { chunks: Some(index), .. } => index.read(&self.file, ranges),
+            _ => Ok(None),
+        };
+        if let Some(elements) = elements.map_err(|error| self.unreadable(error))? {
             return Ok(elements);
         }
         let slice = |range: &Range<usize>| SliceInfoElem::Slice {

@@ -2,6 +2,7 @@
 
 mod chunk_index;
 mod classic;
+mod contiguous;
 mod filters;
 mod hdf5;
 
