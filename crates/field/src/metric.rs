@@ -93,7 +93,10 @@ fn on_cone(cone: &Cone, position: [f64; 2]) -> Option<Point> {
 }
 
 fn measure(grid: &Grid, column: Column) -> Point {
-    let (projection, earth, [x, y]) = (grid.projection, grid.earth, grid.position(column));
+    let (projection, [x, y]) = (grid.projection, grid.position(column));
+    // A pole is rotated on a sphere, whatever figure the file names. Only there are its axes square.
+    let is_rotated = matches!(projection, Projection::RotatedPole { .. });
+    let earth = if is_rotated { Earth::sphere(grid.earth.radius_m) } else { grid.earth };
     // About a metre, and towards the equator, so as not to step over a pole.
     let step = if projection.is_in_degrees() { -1e-5 * y.signum() } else { 1.0 };
     let [here, next] = [y, y + step].map(|y| projection.inverse(earth, [x, y]));

@@ -237,7 +237,8 @@ fn a_northward_wind_blows_along_the_projected_meridian() {
         let [lon, lat] = grid.lon_lat([0, 1]);
         let [from, to] = [-1e-5, 1e-5].map(|step| grid.projection.forward(grid.earth, [lon, lat + step]));
         let [x, y] = Metric::new(&grid).to_grid(grid.x.count(), [0.0, 1.0]).map(f64::from);
-        let turn = x.atan2(y) - (to[0] - from[0]).atan2(to[1] - from[1]);
+        let narrowing = if grid.projection.is_in_degrees() { to[1].to_radians().cos() } else { 1.0 };
+        let turn = x.atan2(y) - (narrowing * (to[0] - from[0])).atan2(to[1] - from[1]);
         assert!(turn.cos() > 1.0 - 1e-9 && (x.hypot(y) - 1.0).abs() < 1e-5, "{grid:?}: {turn}");
     }
 }
