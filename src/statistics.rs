@@ -47,9 +47,11 @@ fn sample_columns(field: &LoadedField, height: Height) -> Vec<f32> {
     let position = |n| height.level(height.top_z() * (n as f64 + 0.5) / count as f64) * axis.si_per_unit();
     let positions: Vec<f64> = (0..count).map(position).collect();
 
-    let stride = (grid.point_count() * count).div_ceil(COLUMNS * HEIGHTS).isqrt().max(1);
+    // This takes at most twice as many samples as are meant.
+    let excess = (grid.point_count() * count).div_ceil(COLUMNS * HEIGHTS).max(1);
+    let stride = excess.isqrt();
     let mut values = Vec::new();
-    for j in (0..grid.y.count()).step_by(stride) {
+    for j in (0..grid.y.count()).step_by(stride.max((excess - 1) / stride)) {
         for column in (0..grid.row_length(j)).step_by(stride).map(|i| [i, j]) {
             let ground = field.ground.as_ref().map_or(f64::NAN, |ground| axis.upward(ground.at(column, 0)));
             let above_ground =

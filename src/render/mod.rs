@@ -31,6 +31,7 @@ use std::rc::Rc;
 pub use device::{Device, Texture};
 use glam::{DVec2, DVec3};
 pub use layers::{Staged, Tracer};
+pub use resident::Means;
 
 use self::{
     device::Binding,
@@ -105,8 +106,8 @@ impl Renderer {
     }
 
     /// See [`resident::Resident::hold`].
-    pub fn hold(&mut self, pictures: &[&Picture], expected: usize, budget: usize) -> (usize, bool) {
-        self.layers.resident.hold(&self.device, pictures, expected, budget)
+    pub fn hold(&mut self, pictures: &[&Picture], means: Means) -> (bool, bool) {
+        self.layers.resident.hold(&self.device, pictures, means)
     }
 
     pub fn layers_texture(&self) -> Option<(&Texture, [usize; 2])> {

@@ -17,9 +17,19 @@ use crate::{
     stream::{Allowance, MOST_POOL_BYTES, Window},
 };
 
-/// The work of starting to resample one slice, and for one cell of a skip field.
-const SLICE_WORK: usize = 20_000;
+/// The work of starting to resample a window, and for one cell of a skip field.
+const RESAMPLING_WORK: usize = 4_000_000;
 const CELL_WORK: usize = 25;
+
+/// What one update has for making pictures resident.
+pub struct Means {
+    /// How many pictures to make room for, and the bytes for them.
+    pub expected: usize,
+    pub budget: usize,
+    pub allowance: Allowance,
+    /// Whether to work on any picture but the first.
+    pub works_ahead: bool,
+}
 
 pub struct Resident {
     pub pool: Pool,
@@ -119,16 +129,10 @@ impl Resident {
         self.displays.iter().map(|display| display.texture.bytes()).sum()
     }
 
-    /// Makes the first picture resident, and as many of the others as fit in `budget` bytes. `expected`
-    /// is how many pictures to make room for. Returns how many, from the first, can now be drawn, and
-    /// whether more will follow in a later call, once the GPU has caught up.
-    pub fn hold(
-        &mut self,
-        device: &Device,
-        pictures: &[&Picture],
-        expected: usize,
-        budget: usize,
-    ) -> (usize, bool) {
+    /// Makes the first picture resident, and as many of the others as fit. Tells whether the first can now
+    /// be drawn, and whether more will follow in a later call, once the GPU has caught up.
+    pub fn hold(&mut self, device: &Device, pictures: &[&Picture], means: Means) -> (bool, bool) {
+        let Means { expected, budget, mut allowance, works_ahead } = means;
         let count = (2..=pictures.len())
             .take_while(|&count| {
                 Needs::of(&pictures[..count]).fit(count * pictures[0].windows().count(), budget)
@@ -148,14 +152,13 @@ impl Resident {
         self.skip.keep(device, &keys);
 
         // A picture that could be drawn stays so, even if its textures have had to grow.
-        let mut allowance = Allowance::default();
         allowance.is_lifted = self.drawable.as_ref() == Some(pictures[0]);
-        let mut ready = 0;
-        while ready < count && self.prepare(device, pictures[ready], &mut allowance).is_ok() {
+        let (mut ready, due) = (0, if works_ahead { count } else { 1 });
+        while ready < due && self.prepare(device, pictures[ready], &mut allowance).is_ok() {
             (ready, allowance.is_lifted) = (ready + 1, false);
         }
         self.drawable = (ready > 0).then(|| pictures[0].clone());
-        (ready, ready < count)
+        (ready > 0, ready < due)
     }
 
     /// Takes a picture that is held as far toward being drawn as this update can.
@@ -194,9 +197,9 @@ impl Resident {
             return Ok(());
         }
         self.gathering.take_if(|gathering| gathering.window != *window);
-        allowance.spend(window.plan.depth * SLICE_WORK)?;
         let bounds = self.gathering.get_or_insert_with(|| SweepBounds::new(window)).advance(allowance)?;
         self.gathering = None;
+        allowance.spend(RESAMPLING_WORK)?;
         let uniform = self.table_uniform(window);
         self.displays[n].add(device, window, uniform, [&self.pool.texture, &self.tables], bounds);
         Ok(())

@@ -20,8 +20,8 @@ use crate::{
 /// A block is this many gates of one degree of a sweep.
 const BLOCK_GATES: usize = 8;
 /// The work of placing one column of cells around the radar, and of giving it one sweep.
-const PLACING_WORK: usize = 80;
-const COLUMN_WORK: usize = 20;
+const PLACING_WORK: usize = 140;
+const COLUMN_WORK: usize = 30;
 const NOTHING: [u16; 2] = [u16::MAX, 0];
 
 fn join(bounds: &mut [u16; 2], [low, high]: [u16; 2]) {

@@ -36,9 +36,12 @@ use crate::{
     error::Wait,
     map::{Frame, Map, Overlays, Style},
     picture::Picture,
-    render::{Renderer, Shot, Staged},
-    stream::{Library, Sight},
+    render::{Means, Renderer, Shot, Staged},
+    space::Space,
+    stream::{Allowance, Library, Sight},
 };
+
+const MAP_WORK: usize = 10_000_000;
 
 pub struct Viewer {
     scene: Scene,
@@ -185,8 +188,14 @@ impl Viewer {
         self.resolver.streamer.begin_round(&held);
         self.resolver.streamer.only_first_looks = !self.may_sharpen;
         self.shortfall = self.advance().err();
-        // New work for later times would delay this frame, but what is ready stays.
-        if self.shortfall.is_none() && self.is_drawn && self.drag_scale.is_none() {
+        let mut allowance = Allowance::default();
+        if let Some(space) = self.resolver.space.clone().filter(|_| self.scene.map) {
+            let outlines = self.advance_map(&space, &mut allowance);
+            self.shortfall = self.shortfall.take().or(outlines.err());
+        }
+        // Work for later times would delay this frame, but what is ready stays.
+        let is_at_rest = self.shortfall.is_none() && self.is_drawn && self.drag_scale.is_none();
+        if is_at_rest {
             self.ahead = self.resolve_ahead();
         } else if !self.pictures().take(1).flat_map(Picture::windows).all(|window| held.contains(window)) {
             self.ahead.clear();
@@ -195,15 +204,13 @@ impl Viewer {
         self.waits_for_gpu = false;
         if let Some((shown, _)) = self.shown.as_ref().filter(|_| self.is_drawable || !self.is_oversized) {
             let pictures: Vec<_> = [&shown.picture].into_iter().chain(&self.ahead).collect();
-            let (ready, waits) =
-                self.renderer.hold(&pictures, 1 + self.times_ahead().len(), self.data_budget());
-            (self.is_drawable, self.waits_for_gpu) = (ready > 0, waits);
-        }
-        if let Some(space) =
-            self.resolver.space.clone().filter(|_| self.scene.map && (self.is_drawable || self.map.is_some()))
-        {
-            let outlines = self.advance_map(&space);
-            self.shortfall = self.shortfall.take().or(outlines.err());
+            let means = Means {
+                expected: 1 + self.times_ahead().len(),
+                budget: self.data_budget(),
+                allowance,
+                works_ahead: is_at_rest,
+            };
+            (self.is_drawable, self.waits_for_gpu) = self.renderer.hold(&pictures, means);
         }
     }
 
@@ -359,7 +366,7 @@ impl Viewer {
         self.shown.iter().map(|(shown, _)| &shown.picture).chain(&self.ahead)
     }
 
-    fn advance_map(&mut self, space: &crate::space::Space) -> Result<(), Wait> {
+    fn advance_map(&mut self, space: &Space, allowance: &mut Allowance) -> Result<(), Wait> {
         // They can be larger than all else that the first picture needs.
         let outlines = if self.may_sharpen {
             self.resolver.library.outlines(Map::file_for(space))
@@ -367,6 +374,7 @@ impl Viewer {
             Err(Wait::Pending)
         };
         if self.map.as_ref().is_none_or(|(_, has_outlines)| *has_outlines != outlines.is_ok()) {
+            allowance.spend(if outlines.is_ok() { MAP_WORK } else { 0 })?;
             let map = Map::new(space, outlines.as_deref().ok(), &self.overlays);
             self.map = Some((Rc::new(map), outlines.is_ok()));
             self.is_drawn = false;

@@ -352,7 +352,7 @@ fn a_thousand_changes_hold_every_cache_flat() {
         [scene.camera.lon, scene.camera.lat, scene.camera.distance_km] = camera.map(Some);
         host.screen.viewer.set_scene(scene);
         // Most changes come before the last one is on screen.
-        if change % 5 == 0 {
+        if change % 10 == 0 {
             host.settle(|_, bytes| Ok(bytes));
             assert_eq!(host.screen.viewer.status().state, State::Settled);
         } else {
