@@ -6,8 +6,6 @@ use skybrick_field::{Axis, Earth, Grid, Projection, axes_turn, wrap_degrees};
 
 use crate::{Error, Layout};
 
-/// A constant field takes no room in its file, so its size is bounded here.
-const MAX_POINTS: usize = 1 << 27;
 /// GRIB1 rounds angles to thousandths of a degree.
 const ROUNDING_DEG: f64 = 2e-3;
 
@@ -90,10 +88,11 @@ impl Description {
     pub fn geometry(self) -> Result<Geometry, Error> {
         let is_reduced = !self.row_lengths.is_empty();
         let [nx, ny] = [self.row_lengths.iter().copied().max().unwrap_or(self.shape[0]), self.shape[1]];
-        if nx.max(ny) > Grid::MAX_SIDE || nx.saturating_mul(ny) > MAX_POINTS {
+        if nx.max(ny) > Grid::MAX_SIDE || nx.saturating_mul(ny) > Grid::MAX_POINTS {
             return Err(Error::Unsupported(format!(
-                "its grid is {nx} × {ny} points; the limits are {} a side and {MAX_POINTS} in all",
-                Grid::MAX_SIDE
+                "its grid is {nx} × {ny} points; the limits are {} a side and {} in all",
+                Grid::MAX_SIDE,
+                Grid::MAX_POINTS
             )));
         }
         if self.scanning & STAGGERED != 0 {

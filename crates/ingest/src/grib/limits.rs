@@ -7,7 +7,7 @@ const MAX_FIELDS: usize = 1 << 20;
 const MAX_GRIDS: usize = 256;
 /// A file may have this many values whatever its size.
 const ALWAYS_ALLOWED_VALUES: u64 = 1 << 31;
-/// An MRMS mosaic without any echo has under a thousand.
+/// An empty radar mosaic in PNG has about a thousand, which is the most that deflate reaches.
 const MAX_VALUES_PER_BYTE: u64 = 10_000;
 
 #[derive(Default)]

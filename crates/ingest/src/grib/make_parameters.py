@@ -107,7 +107,9 @@ def rows(edition: int, pattern: str) -> Iterator[str]:
 def unnamed_rows(named: set[str]) -> Iterator[str]:
     for category in CATEGORIES:
         table = definition(CODE_TABLE.format(category))
-        for number, name, units in re.findall(r"^(\d+) \d+ (.+?) +\(([^()]+)\) *$", table, flags=re.MULTILINE):
+        for number, name, units in re.findall(
+            r"^(\d+) \d+ (.+?) +\(([^()]+)\) *$", table, flags=re.MULTILINE
+        ):
             code = f"0.{category}.{number}"
             if code not in named:
                 units = "" if units.startswith(("Code table", "Numeric", "Proportion", "-")) else units

@@ -1,0 +1,14 @@
+//! NEXRAD Level II: messages 31 and 1, plain and in bzip2 records.
+
+#![no_main]
+
+use skybrick_fuzz::{radar::*, start, weather_file};
+
+fn seeds() -> [Vec<u8>; 4] {
+    let messages = messages_31(&SMALL_VOLUME, 0);
+    let bodies =
+        [messages.concat(), messages[1..].concat(), records(&messages), messages_1(&SMALL_VOLUME).concat()];
+    bodies.map(|body| nexrad(b"KTST", &body))
+}
+
+libfuzzer_sys::fuzz_target!(init: start(seeds), |bytes: &[u8]| weather_file(bytes));
