@@ -48,11 +48,15 @@ fn sides([low, high]: [DVec3; 2]) -> [DVec4; 5] {
 impl Cuts {
     /// `shown` is the part of the plane that is drawn.
     pub fn new(clip: &Clip, space: &Space, shown: Rect, height: Height) -> Self {
+        let mut corners = [DVec3::splat(-1e9), DVec3::splat(1e9)];
+        // Most layers have no clip, and projecting is slow.
+        if *clip == Clip::default() {
+            return Self { corners, plane: CUTS_NOTHING, quadrant: [CUTS_NOTHING; 2], is_box: false };
+        }
         let on_plane = |lon_lat, near: f64| {
             let point = space.plane(lon_lat);
             point.with_x(space.nearest_x(point.x, near))
         };
-        let mut corners = [DVec3::splat(-1e9), DVec3::splat(1e9)];
         let lon = clip.lon.map(|[west, east]| [west, if east < west { east + 360.0 } else { east }]);
         let lon = lon.filter(|[west, east]| east - west < 359.9);
         let middle = space.lon_lat(shown.centre());

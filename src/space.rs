@@ -170,8 +170,9 @@ pub struct Height {
 }
 
 impl Height {
-    /// -ln p or height, from hPa or m.
+    /// -ln p or height, from hPa or m. A pressure of 0 or less lies above all others.
     pub fn upward(&self, level: f64) -> f64 {
+        let level = if self.axis == VerticalAxis::Pressure && level <= 0.0 { 1e-30 } else { level };
         self.axis.upward(level * self.axis.si_per_unit())
     }
 

@@ -119,6 +119,7 @@ fn a_gr_table_reads_the_same_however_it_is_written() {
     let reordered = |step: usize| (0..10).map(|n| lines[(9 + n * step) % 10]).collect::<Vec<_>>().join("\n");
     let forms = [
         clean.into(),
+        clean.replace("Color4: 20 0 48 0 128", "\"Color4: 20 0 48 0 128\"").replace("Solid", "\u{feff}Solid"),
         reordered(9),
         reordered(3),
         format!("\u{feff}{}", reordered(9)).to_uppercase().replace('\n', "\r\n\r\n"),
@@ -142,6 +143,9 @@ fn a_gr_table_comes_in_the_variables_unit() {
         ("Units: KM/H", [0.0, 25.0]),
         ("Scale: 2\nUnits: KTS", [0.0, 45.0]),
         ("Units: F\nScale: 1.8\nOffset: 18", [-10.0, 40.0]),
+        ("Units=KM/H", [0.0, 25.0]),
+        ("Scale: 4e7", [0.0, 2.25e-6]),
+        ("Scale: .5\nOffset: 005.", [-10.0, 170.0]),
         ("Scale: -1", [-90.0, 0.0]),
     ];
     for (head, range) in cases {
@@ -172,7 +176,10 @@ fn a_bad_gr_table_is_refused_with_its_cause() {
         ("Color: 0,5 255 0 0", "\"0,5\" is not a number"),
         ("Color: NaN 255 0 0", "\"nan\" is not a number"),
         ("Color: 1 256 0 0", "from 0 to 255"),
-        ("Colour: 1 255 0 0", "none of Color"),
+        ("Colour: 1 255 0 0", "\"colour\" is none of Color"),
+        ("Clor: 1 255 0 0", "\"clor\" is none of Color"),
+        ("Scale,2", "\"scale,2\" is none of"),
+        ("Color:;1;255;0;0", "in line 1, a value and one or two colours"),
         ("Scale: 0", "must not be 0"),
         ("Scale: 1e-300\nColor: 1e300 0 0 0\nColor: 0 0 0 0", "too large"),
         (&"Color: 1 0 0 0\n".repeat(1025), "in line 1025, the table passes 1024"),

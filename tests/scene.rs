@@ -1,4 +1,4 @@
-//! Scenes as text and as links.
+//! Scenes as text.
 
 use skybrick_viewer::Scene;
 
@@ -14,17 +14,15 @@ const THREE_LAYERS: &str = r##"{
 }"##;
 
 #[test]
-fn a_link_is_short_and_restores_the_scene() {
-    let scene = Scene::from_json(THREE_LAYERS).unwrap();
-    let fragment = scene.to_fragment();
-    assert!(
-        fragment.len() < 450
-            && fragment.chars().all(|letter| letter.is_ascii_alphanumeric() || "=._-".contains(letter))
-    );
-    assert_eq!(Scene::from_link(&format!("https://example.org/a?b=c#tab=2&{fragment}\n")), Some(Ok(scene)));
-    assert_eq!(Scene::from_link("https://example.org/#top"), None);
-    assert_eq!(Scene::from_link(&fragment[..fragment.len() - 30]).unwrap().unwrap_err().code(), "bad_link");
-    assert!(Scene::from_link("#scene=2.abc").unwrap().unwrap_err().to_string().contains("upgrade"));
+fn a_scene_reads_the_same_however_it_is_saved() {
+    let forms = [
+        format!("\u{feff}\r\n\r\n{}\r\n", THREE_LAYERS.replace('\n', "\r\n\r\n")),
+        THREE_LAYERS.replace('\n', "\r").replace("  ", "\t"),
+        THREE_LAYERS.replace("#e69632", "#E69632").replace("blues", "Blues").replace("T12:00:00Z", " 12:00"),
+    ];
+    for text in forms {
+        assert_eq!(Scene::from_json(&text), Ok(Scene::from_json(THREE_LAYERS).unwrap()), "{text}");
+    }
 }
 
 #[test]
@@ -41,9 +39,35 @@ fn a_bad_scene_is_refused_with_its_cause() {
         (r#"{"layers": [{"type": "volume", "opacity": [[2, 0], [1, 1]]}]}"#, "must ascend"),
         (r#"{"layers": [{"dataset": "other"}]}"#, "not in datasets"),
         (r#"{"layers": [{}, {}, {}, {}, {}, {}, {}, {}, {}]}"#, "more than 8"),
+        (r#"{"version": 0}"#, "version must be 1"),
+        (r#"{"Camera": {}}"#, "unknown field `Camera`"),
+        (r#"{"map": true; "rings": true}"#, "line 1 column 13"),
+        (r#"{"map": true, "map": false}"#, "duplicate field `map`"),
+        ("", "must be a JSON object"),
+        ("[1]", "must be a JSON object"),
+        (r#"{"camera": {"heading": 1e999}}"#, "out of range"),
+        (
+            r#"{"vertical": {"axis": "pressure", "range": [100000, 10000]}}"#,
+            "in hPa, must be from 1e-12 to 10000",
+        ),
+        (r#"{"vertical": {"axis": "pressure", "range": [1000, 0]}}"#, "in hPa"),
+        (r#"{"vertical": {"axis": "height", "range": [0, 1e-9]}}"#, "heights by 1 m"),
+        (r#"{"path": [[0, 0], [1e300, 0]]}"#, "a longitude in path must be from -720 to 720"),
+        (r#"{"layers": [{"range": [-1e308, 1e308]}]}"#, "range must be from"),
+        (r#"{"layers": [{"range": [0, 1e-320]}]}"#, "must ascend"),
+        (r#"{"layers": [{"interval": 0}]}"#, "interval must be from 1e-30"),
+        (r#"{"layers": [{"opacity": "half"}]}"#, "a number, or a list of [value, opacity] pairs"),
+        (
+            &format!(r#"{{"layers": [{{"opacity": {}}}]}}"#, "[".repeat(99_999) + &"]".repeat(99_999)),
+            "expected f64",
+        ),
+        (&format!(r#"{{"datasets": {{"a": "{}"}}}}"#, "a".repeat(32 << 10)), "longer than 32 KB"),
+        (&format!(r#"{{"{}": 1}}"#, "a".repeat(500_000)), "unknown field `aaa"),
+        (&format!("{{{}}}", " ".repeat(512 << 10)), "longer than 512 KB"),
     ];
     for (json, cause) in cases {
         let error = Scene::from_json(json).unwrap_err();
-        assert!(error.code() == "bad_scene" && error.to_string().contains(cause), "{json}: {error}");
+        assert!(error.code() == "bad_scene" && error.to_string().contains(cause), "{json:.99}: {error}");
+        assert!(error.to_string().len() < 700);
     }
 }

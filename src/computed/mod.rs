@@ -23,7 +23,10 @@ use skybrick_field::{Blend, Column};
 pub use tropopause::TROPOPAUSE_PVU;
 pub use workshop::Workshop;
 
-use crate::stream::{Field, Library};
+use crate::{
+    statistics::union,
+    stream::{Field, Library},
+};
 
 const TOP_CODE: u16 = RANGE_FOLDED_CODE - 1;
 
@@ -134,10 +137,6 @@ fn made_array(index: &FieldIndex, id: ObjectId, scales: Vec<Option<Scale>>) -> A
 fn scale_over([low, high]: [f64; 2]) -> Scale {
     let top = if high > low { TOP_CODE } else { 0 };
     Scale { offset: low, step: (high - low) / f64::from(TOP_CODE), top }
-}
-
-fn union(a: [f64; 2], b: [f64; 2]) -> [f64; 2] {
-    [a[0].min(b[0]), a[1].max(b[1])]
 }
 
 /// What no echo counts as in arithmetic.

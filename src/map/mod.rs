@@ -94,8 +94,8 @@ impl Map {
         // Projecting is slow, so only points near the map are. No segment spans ten degrees.
         let [[west, east], [south, north]] = space.lon_lat_limits();
         let is_far = |&[lon, lat]: &[f32; 2]| {
-            let from_middle = skybrick_field::wrap_degrees(f64::from(lon) - (west + east) / 2.0).abs();
-            from_middle > 0.7 * (east - west) + 10.0 || !(south - 12.0..north + 12.0).contains(&lat.into())
+            let from_middle = || skybrick_field::wrap_degrees(f64::from(lon) - (west + east) / 2.0).abs();
+            !(south - 12.0..north + 12.0).contains(&lat.into()) || from_middle() > 0.7 * (east - west) + 10.0
         };
         let project = |lines: &[Vec<[f32; 2]>]| -> Vec<Segment> {
             let near = lines.iter().flat_map(|line| line.split(is_far)).filter(|run| run.len() > 1);

@@ -38,6 +38,9 @@ impl Outlines {
     pub fn is_land(&self, [lon, lat]: [f64; 2]) -> bool {
         let crosses = |pair: &&[[f32; 2]]| {
             let [a, b] = [pair[0], pair[1]].map(|point| point.map(f64::from));
+            if a[1].max(b[1]) <= lat {
+                return false;
+            }
             let (from, to) = (wrap_degrees(a[0] - lon), wrap_degrees(b[0] - lon));
             (from < 0.0) != (to < 0.0)
                 && (to - from).abs() < 180.0

@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use super::survey::{number_of, sample_above_ground};
 use crate::{
     picture::{Drawn, Look, Mask},
-    scene::{Clip, SliceAxis},
+    scene::SliceAxis,
     space::{Height, Space},
     stream::{Field, Windows},
 };
@@ -47,10 +47,9 @@ impl Body {
 
     /// Whether its `where` and its `clip` leave it at a point.
     pub fn shows_at(&self, point: DVec3) -> bool {
-        let is_cut = self.drawn.clip != Clip::default() && {
-            let cuts = self.drawn.cuts(&self.space, self.space.shown_around(point.xy()), self.height);
-            cuts.removes(point) || point.cmplt(cuts.corners[0]).any() || point.cmpgt(cuts.corners[1]).any()
-        };
+        let cuts = self.drawn.cuts(&self.space, self.space.shown_around(point.xy()), self.height);
+        let is_cut =
+            cuts.removes(point) || point.cmplt(cuts.corners[0]).any() || point.cmpgt(cuts.corners[1]).any();
         let passes =
             |mask: &Mask| (mask.range[0]..=mask.range[1]).contains(&self.sample(&mask.windows, point));
         !is_cut && self.drawn.mask.as_ref().is_none_or(passes)

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     Align, Error, Layer, ShownUnit,
     space::{Rect, Space},
-    statistics::{nice_step, round_to_step},
+    statistics::{nice_step, round_to_step, union},
 };
 
 const MOST_LEVELS: f64 = 200.0;
@@ -71,7 +71,7 @@ fn too_many() -> Error {
 /// The ascending levels of a layer that has `values` or an `interval`, as far as `surveys` reach them.
 pub fn levels(layer: &Layer, unit: &ShownUnit, surveys: &[Rc<Survey>]) -> Result<Vec<Level>, Error> {
     let ranges = surveys.iter().map(|survey| survey.raster.range());
-    let [low, high] = ranges.fold([f64::MAX, f64::MIN], |a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+    let [low, high] = ranges.fold([f64::MAX, f64::MIN], union);
     let [least, most] = layer.filter.unwrap_or([f64::MIN, f64::MAX]);
     // Below 0 dBZ, no echo would count as more than an echo.
     let least = if surveys.iter().any(|survey| survey.is_echo) { least.max(0.0) } else { least };

@@ -28,7 +28,7 @@ const HATCH: f64 = 7.0;
 /// These show on light and on dark. web/ui/section-chart.js has the same, for the key.
 const HATCH_COLOR: [u8; 4] = [128, 136, 148, 150];
 const GROUND_COLOR: [u8; 4] = [140, 130, 116, 110];
-const FOLDED_COLOR: [u8; 4] = [122, 63, 157, 255];
+pub const FOLDED_COLOR: [u8; 4] = [122, 63, 157, 255];
 
 /// The layers with `axis: "path"`.
 #[derive(Clone, PartialEq)]

@@ -4,6 +4,7 @@
 //! that [`survey`], for the scene and for the [`flat`] section alike.
 
 pub mod barb;
+pub mod blank;
 pub mod body;
 pub mod contours;
 pub mod drawing;

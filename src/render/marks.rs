@@ -26,8 +26,9 @@ pub struct MarkLines {
     /// What the lines on the map were laid on.
     relief: Option<Rc<Relief>>,
     theme: Theme,
-    /// The part of the plane that is drawn, and the distance after which it repeats.
-    within: [f32; 4],
+    /// The part of the plane that is drawn, and the distance after which it repeats. Barbs, which
+    /// are the last drawing, get the second part.
+    within: [[f32; 4]; 2],
     period: f32,
 }
 
@@ -59,8 +60,8 @@ impl MarkLines {
             None => (drawing.clone(), drawing.lines.iter().filter_map(upload).collect()),
         };
         let drawings: Vec<_> = shot.marks.drawings.iter().chain([&barbs]).map(hold).collect();
-        // A pole on the map's very edge is still drawn.
-        let within = shot.staged.shown.grown(DVec2::splat(1e-3)).to_f32();
+        // A pole on the map's very edge is still drawn, and so are barbs that stand before a wall there.
+        let within = [1e-3, camera.distance].map(|km| shot.staged.shown.grown(DVec2::splat(km)).to_f32());
         let period = space.period.unwrap_or(0.0) as f32;
         let has_lines = drawings.iter().any(|(_, lines)| !lines.is_empty());
         has_lines.then_some(Self {
@@ -73,18 +74,24 @@ impl MarkLines {
     }
 
     pub fn draw(&self, device: &Device, pass: &mut wgpu::RenderPass, sheet: &Sheet) {
-        let mut draw = |lines: &Lines, color, width, depth| {
-            let pen = Pen { color, width, within: self.within, period: self.period, ..lines.pen };
+        let mut draw = |lines: &Lines, within, color, width, depth| {
+            let pen = Pen { color, width, within, period: self.period, ..lines.pen };
             lines.draw(device, pass, &Sheet { depth, ..*sheet }, pen);
         };
-        let all = || self.drawings.iter().flat_map(|(_, lines)| lines);
+        let all = || {
+            self.drawings.iter().enumerate().flat_map(|(n, (_, lines))| {
+                let within = self.within[usize::from(n + 1 == self.drawings.len())];
+                lines.iter().map(move |(nib, lines)| (nib, lines, within))
+            })
+        };
         let [red, green, blue, _] = self.theme.background();
-        for (nib, lines) in all().filter(|(nib, _)| nib.halo) {
-            draw(lines, [red, green, blue, HALO_ALPHA], nib.width + HALO_WIDTH, Depth::Test);
+        for (nib, lines, within) in all().filter(|(nib, ..)| nib.halo) {
+            draw(lines, within, [red, green, blue, HALO_ALPHA], nib.width + HALO_WIDTH, Depth::Test);
         }
-        for (nib, lines) in all() {
+        for (nib, lines, within) in all() {
             draw(
                 lines,
+                within,
                 nib.rgba(self.theme),
                 nib.width,
                 if nib.alpha < 1.0 { Depth::Test } else { Depth::Write },

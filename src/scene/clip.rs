@@ -2,8 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{require, within};
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Clip {
@@ -33,13 +31,4 @@ pub struct Cut {
     /// For a plane: degrees by which it faces above the horizon, as drawn.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tilt: Option<f64>,
-}
-
-impl Clip {
-    pub(super) fn check(&self) -> Result<(), String> {
-        let cuts = || self.plane.iter().chain(&self.quadrant);
-        let mut latitudes = cuts().map(|cut| cut.lat).chain(self.lat.into_iter().flatten());
-        require(latitudes.all(|lat| lat.abs() <= 90.0), "a latitude in clip is out of range")?;
-        require(cuts().all(|cut| within(cut.tilt, -90.0, 90.0)), "a tilt must be from -90 to 90")
-    }
 }

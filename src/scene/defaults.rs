@@ -3,7 +3,7 @@
 use skybrick_bricks::{FieldIndex, Manifest, Variable};
 use skybrick_field::VerticalAxis;
 
-use super::{Color, Layer, LayerKind, Opacity, Palette, SliceAxis};
+use super::{Color, Layer, LayerKind, Opacity, Palette, SliceAxis, Vertical};
 use crate::{
     space::{Height, Space},
     statistics::{Statistics, nice_step, round_to_step},
@@ -72,16 +72,20 @@ pub fn vertical_range(field: &FieldIndex, axis: VerticalAxis) -> [f64; 2] {
     let (least, most) = extents
         .map(|si| si / axis.si_per_unit())
         .fold((f64::MAX, f64::MIN), |(a, b), x| (a.min(x), b.max(x)));
-    match axis {
+    let range = match axis {
         VerticalAxis::Pressure if least < most && most > 2.0 * TOP_HPA => {
             [(most / 25.0).ceil() * 25.0, ((least / 25.0).floor() * 25.0).max(TOP_HPA)]
         }
-        VerticalAxis::Pressure if least < most => [most, least],
-        VerticalAxis::Pressure => [1000.0, TOP_HPA],
-        VerticalAxis::Height if least < most => {
+        VerticalAxis::Pressure => [most, least],
+        VerticalAxis::Height => {
             let top = (most / 500.0).ceil() * 500.0;
             [0.0, if least < TOP_M / 2.0 { top.clamp(500.0, TOP_M) } else { top }]
         }
+    };
+    let is_usable = Vertical { axis: Some(axis), range: Some(range), exaggeration: None }.check().is_ok();
+    match axis {
+        _ if least < most && is_usable => range,
+        VerticalAxis::Pressure => [1000.0, TOP_HPA],
         VerticalAxis::Height => [0.0, TOP_M],
     }
 }

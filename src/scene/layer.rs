@@ -1,12 +1,10 @@
 //! One layer of a scene: which field it shows, where, and how.
 
-use std::ops::Not;
+use std::{fmt, ops::Not};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
-use super::{Clip, Color, Palette, Statistic, require, within};
-
-const MAX_POINTS: usize = 64;
+use super::{Clip, Color, Palette, Statistic};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -45,11 +43,40 @@ pub enum Method {
 }
 
 /// One number for an isosurface; for a volume, `[value, opacity of 1 km of air]` points.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(untagged, expecting = "opacity must be a number, or a list of [value, opacity] pairs")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
 pub enum Opacity {
     Even(f64),
     Curve(Vec<[f64; 2]>),
+}
+
+/// Written out, since an untagged enum would hide what is wrong with a point.
+impl<'de> Deserialize<'de> for Opacity {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(NumberOrPoints)
+    }
+}
+
+struct NumberOrPoints;
+
+impl<'de> de::Visitor<'de> for NumberOrPoints {
+    type Value = Opacity;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a number, or a list of [value, opacity] pairs")
+    }
+
+    fn visit_f64<E: de::Error>(self, opacity: f64) -> Result<Opacity, E> {
+        Ok(Opacity::Even(opacity))
+    }
+
+    fn visit_u64<E: de::Error>(self, opacity: u64) -> Result<Opacity, E> {
+        self.visit_f64(opacity as f64)
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(self, list: A) -> Result<Opacity, A::Error> {
+        Vec::deserialize(de::value::SeqAccessDeserializer::new(list)).map(Opacity::Curve)
+    }
 }
 
 /// Another variable of the layer's dataset, and the values between which it must lie.
@@ -141,25 +168,5 @@ impl Layer {
     /// The ids of the datasets that it names.
     pub fn datasets(&self) -> impl Iterator<Item = &String> {
         self.dataset.iter().chain(&self.minus)
-    }
-
-    pub(super) fn check(&self) -> Result<(), String> {
-        let ranges = [self.range, self.filter, self.condition.as_ref().map(|condition| condition.range)];
-        require(ranges.into_iter().flatten().all(|[low, high]| low < high), "each range must ascend")?;
-        require(self.axis != Some(SliceAxis::Lat) || within(self.at, -90.0, 90.0), "at must be a latitude")?;
-        require(self.interval.is_none_or(|interval| interval > 0.0), "interval must be above 0")?;
-        require(self.values.iter().flatten().count() <= MAX_POINTS, "values may have at most 64 entries")?;
-        self.clip.as_ref().map_or(Ok(()), Clip::check)?;
-        let is_opacity = |opacity: f64| (0.0..=1.0).contains(&opacity);
-        match &self.opacity {
-            None => Ok(()),
-            Some(Opacity::Even(opacity)) => require(is_opacity(*opacity), "opacity must be from 0 to 1"),
-            Some(Opacity::Curve(points)) => {
-                require(self.kind == LayerKind::Volume, "only a volume's opacity is a list")?;
-                require((1..=MAX_POINTS).contains(&points.len()), "opacity needs 1 to 64 points")?;
-                require(points.is_sorted_by(|a, b| a[0] <= b[0]), "the values in opacity must ascend")?;
-                require(points.iter().all(|point| is_opacity(point[1])), "each opacity must be from 0 to 1")
-            }
-        }
     }
 }

@@ -6,6 +6,7 @@ mod clip;
 mod color;
 pub mod defaults;
 mod layer;
+mod limits;
 mod link;
 mod palette;
 mod statistic;
@@ -16,6 +17,8 @@ use std::{collections::BTreeMap, ops::Not};
 pub use clip::{Clip, Cut};
 pub use color::Color;
 pub use layer::{Layer, LayerKind, Method, Opacity, SliceAxis};
+pub use limits::MAX_LAYERS;
+use limits::{MAX_JSON_BYTES, require};
 pub use palette::Palette;
 use serde::{Deserialize, Serialize};
 use skybrick_field::{Time, VerticalAxis};
@@ -24,11 +27,7 @@ pub use units::{AltitudeUnit, ShownAltitude, ShownUnit, Units, conversion};
 
 use crate::{Error, Transfer};
 
-pub const MAX_LAYERS: usize = 8;
-pub const POSITIVE_PRESSURES: &str = "the pressures in vertical.range must be above 0";
 const VERSION: u32 = 1;
-const MAX_JSON_BYTES: usize = 1 << 16;
-const MAX_WAYPOINTS: usize = 64;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -141,14 +140,6 @@ impl Layer {
     }
 }
 
-fn require(holds: bool, rule: &str) -> Result<(), String> {
-    holds.then_some(()).ok_or_else(|| rule.into())
-}
-
-fn within(number: Option<f64>, low: f64, high: f64) -> bool {
-    number.is_none_or(|number| (low..=high).contains(&number))
-}
-
 impl Scene {
     pub fn from_json(json: &str) -> Result<Self, Error> {
         #[derive(Deserialize)]
@@ -156,8 +147,9 @@ impl Scene {
             version: Option<u32>,
         }
         let parse = || {
-            require(json.len() <= MAX_JSON_BYTES, "it is longer than 64 KB")?;
+            require(json.len() <= MAX_JSON_BYTES, "it is longer than 512 KB")?;
             let json = json.trim_start_matches('\u{feff}');
+            require(json.trim_start().starts_with('{'), "it must be a JSON object, which starts with {")?;
             let header: Header =
                 serde_json::from_slice(json.as_bytes()).map_err(|cause| cause.to_string())?;
             let known = header.version.is_none_or(|version| version <= VERSION);
@@ -165,7 +157,8 @@ impl Scene {
             let scene: Self = serde_json::from_slice(json.as_bytes()).map_err(|cause| cause.to_string())?;
             scene.check().map(|()| scene)
         };
-        parse().map_err(Error::Scene)
+        // A cause may quote the scene at any length.
+        parse().map_err(|cause| Error::Scene(format!("{cause:.600}")))
     }
 
     pub fn to_json(&self) -> String {
@@ -174,42 +167,5 @@ impl Scene {
 
     pub fn layers(&self) -> &[Layer] {
         self.layers.as_deref().unwrap_or_default()
-    }
-
-    fn check(&self) -> Result<(), String> {
-        let Camera { lon, lat, distance_km, pitch, .. } = self.camera;
-        require(
-            within(lon, -720.0, 720.0) && within(lat, -90.0, 90.0),
-            "camera.lon or camera.lat is out of range",
-        )?;
-        require(within(distance_km, 0.01, 1e6), "camera.distance_km must be from 0.01 to 1,000,000")?;
-        require(within(pitch, 0.0, 90.0), "camera.pitch must be from 0 to 90")?;
-        require(
-            within(self.vertical.exaggeration, 0.1, 1e4),
-            "vertical.exaggeration must be from 0.1 to 10,000",
-        )?;
-        require(self.vertical.range.is_none_or(|[a, b]| a != b), "vertical.range needs two different ends")?;
-        let is_on_pressure = self.vertical.axis == Some(VerticalAxis::Pressure);
-        require(
-            !is_on_pressure || self.vertical.range.is_none_or(|[a, b]| a.min(b) > 0.0),
-            POSITIVE_PRESSURES,
-        )?;
-        require(self.path.len() <= MAX_WAYPOINTS, "path has more than 64 waypoints")?;
-        let mut latitudes =
-            self.path.iter().map(|point| point[1]).chain(self.sounding.iter().map(|at| at.lat));
-        require(latitudes.all(|lat| lat.abs() <= 90.0), "a latitude in path or sounding is out of range")?;
-        require(self.layers().len() <= MAX_LAYERS, "it has more than 8 layers")?;
-        for (index, layer) in self.layers().iter().enumerate() {
-            self.check_layer(layer).map_err(|rule| format!("in layer {index}, {rule}"))?;
-        }
-        Ok(())
-    }
-
-    fn check_layer(&self, layer: &Layer) -> Result<(), String> {
-        require(
-            layer.datasets().all(|id| self.datasets.contains_key(id)),
-            "a dataset's id is not in datasets",
-        )?;
-        layer.check()
     }
 }

@@ -16,7 +16,7 @@ use crate::{
     error::Wait,
     map::{graticule_line, path_line},
     marks::{
-        Marks,
+        Marks, blank,
         body::Body,
         contours::{self, Contours, Level},
         drawing::{Drawing, Nib},
@@ -220,11 +220,13 @@ impl Resolver {
         let surveys = self.surveys(setting, &status.layer, field)?;
         note_thinning(status, &surveys);
         let (layer, height) = (&mut status.layer, setting.sight.height);
+        status.blank = blank::of_surveys(layer, &surveys, height);
         let Some(whole) = surveys.first() else { return Ok(()) };
         if layer.values.as_ref().is_none_or(Vec::is_empty) {
             layer.interval.get_or_insert_with(|| contours::default_interval(whole, &status.shown));
         }
         let (levels, nib) = (contours::levels(layer, &status.shown, &surveys)?, nib_of(layer, marks, 1.2));
+        status.blank = status.blank.or(levels.is_empty().then_some(blank::NO_SUCH_VALUES));
         let key = (surveys.clone(), levels, level_clip(layer), nib, height);
         let (contours, drawing) = match self.mark_cache.contours.get(&key) {
             Some(known) => known,
@@ -273,6 +275,7 @@ impl Resolver {
             }
             let surveys = self.surveys(setting, &layer, &field)?;
             note_thinning(status, &surveys);
+            status.blank = blank::of_surveys(&layer, &surveys, setting.sight.height);
             Ok::<_, Wait>(surveys)
         });
         let winds = Winds {

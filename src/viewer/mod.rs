@@ -288,6 +288,7 @@ impl Viewer {
             status.full_resolution = shown.layers.iter().all(|layer| layer.thinning[0] <= 1);
             (status.time, status.run, status.member) = (Some(shown.time), shown.run, shown.member);
             status.layers.clone_from(&shown.layers);
+            self.shown_camera().inspect(|camera| shown.marks.explain_blanks(camera, &mut status.layers));
         }
         status
     }

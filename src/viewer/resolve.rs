@@ -14,7 +14,7 @@ use crate::{
     error::Wait,
     marks::Marks,
     picture::{Look, Picture},
-    scene::{MAX_LAYERS, Opacity, POSITIVE_PRESSURES, Palette, defaults},
+    scene::{MAX_LAYERS, Opacity, Palette, defaults},
     space::{Height, Space},
     statistics::Statistics,
     stream::{ALL_VALUES, Field, Library, Sight, Streamer, first_look},
@@ -89,9 +89,7 @@ impl Resolver {
             None => self.vertical_of(scene, lead)?,
         };
         scene.vertical.axis = Some(axis);
-        if axis == VerticalAxis::Pressure && a.min(b) <= 0.0 {
-            return Err(Error::Scene(POSITIVE_PRESSURES.into()).into());
-        }
+        scene.vertical.check().map_err(Error::Scene)?;
         let range =
             *scene.vertical.range.insert(if axis.upward(a) < axis.upward(b) { [a, b] } else { [b, a] });
         let true_scale = Height { axis, range, exaggeration: 1.0 };

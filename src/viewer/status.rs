@@ -62,6 +62,8 @@ pub struct LayerStatus {
     pub thinning: [usize; 2],
     /// Why it is not drawn.
     pub problem: Option<Error>,
+    /// Why nothing of it shows, though it is drawn.
+    pub blank: Option<&'static str>,
 }
 
 /// A variable as its dataset describes it.

@@ -78,7 +78,7 @@ fn contours_lie_on_their_values_and_above_the_ground() {
 
     // The far pole has no place on a Lambert map.
     let mut conic = Files::dataset(&[("foreign", &foreign)]).viewer([40.0, 30.0], Settings::default());
-    for path in [json!([[170, 35], [0, -90], [1e300, 90]]), json!([[170, 35], [170, 35]])] {
+    for path in [json!([[170, 35], [0, -90], [720, 90]]), json!([[170, 35], [170, 35]])] {
         let layers = json!([{ "type": "contours", "axis": "path" }]);
         conic
             .show(scene(json!({ "path": path, "sounding": { "lon": 0, "lat": -90 }, "layers": layers })))

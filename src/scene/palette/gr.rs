@@ -2,6 +2,7 @@
 //! "Color Table File Specification".
 
 use super::{Color, MAX_STOPS, Palette, Stop, color_at, require};
+use crate::statistics::{nice_step, round_to_step};
 
 const MAX_BYTES: usize = 1 << 20;
 const MAX_ENTRIES: usize = 1024;
@@ -28,7 +29,7 @@ impl Palette {
     pub fn from_pal(text: &str) -> Result<Self, String> {
         require(text.len() <= MAX_BYTES, "it is longer than 1 MB")?;
         let mut table = Statements::default();
-        let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
+        let lines = text.lines().flat_map(|line| line.split('\r'));
         for (index, line) in lines.enumerate() {
             table.read(line).map_err(|rule| format!("in line {}, {rule}", index + 1))?;
         }
@@ -38,9 +39,10 @@ impl Palette {
         )?;
         let scale = table.scale.or(table.scale_of_unit).unwrap_or(1.0);
         let mut stops = thinned(stops(table.entries));
+        // Rounding keeps links short.
+        let step = nice_step(((stops[stops.len() - 1].0 - stops[0].0) / scale).abs() * 1e-7);
         for (value, _) in &mut stops {
-            // Six decimals keep links short, and are finer than any radar's steps.
-            *value = ((*value - table.offset) / scale * 1e6).round() / 1e6;
+            *value = round_to_step((*value - table.offset) / scale, step.min(1.0));
         }
         if scale < 0.0 {
             stops.reverse();
@@ -53,7 +55,8 @@ impl Statements {
     fn read(&mut self, line: &str) -> Result<(), String> {
         // The specification has only `;`, but tables shared with other programs use the others.
         let statement = line.split([';', '#']).next().unwrap_or(line).to_ascii_lowercase();
-        let words = statement.split(|letter: char| letter == ':' || letter.is_whitespace());
+        // Files that were joined have byte-order marks within, and a spreadsheet quotes some lines.
+        let words = statement.split(|letter: char| ":=\"\u{feff}".contains(letter) || letter.is_whitespace());
         let words: Vec<&str> =
             words.filter(|word| !word.is_empty()).take_while(|word| !word.starts_with("//")).collect();
         let Some((&key, words)) = words.split_first() else { return Ok(()) };
@@ -71,9 +74,14 @@ impl Statements {
             ("units", ["kts" | "kt" | "knots", ..]) => self.scale_of_unit = Some(3600.0 / 1852.0),
             ("units", ["mph", ..]) => self.scale_of_unit = Some(3600.0 / 1609.344),
             ("units", ["kph" | "kmh" | "km/h", ..]) => self.scale_of_unit = Some(3.6),
-            // To skip a misspelt colour would change the table unseen.
-            _ if key.starts_with("col") || key.starts_with("solid") => {
-                return Err("the statement is none of Color, Color4, SolidColor and SolidColor4".into());
+            // The colours of range folding and of no data.
+            ("rf" | "nd", _) => {}
+            // To skip a misspelt statement would change the table unseen.
+            _ if ["col", "solid", "scale", "offset"].iter().any(|known| key.starts_with(known))
+                || words.len() >= 4 && words.iter().all(|word| number(word).is_ok()) =>
+            {
+                let known = "Color, Color4, SolidColor, SolidColor4, Scale and Offset";
+                return Err(format!("\"{key:.20}\" is none of {known}"));
             }
             _ => {}
         }
@@ -81,9 +89,16 @@ impl Statements {
     }
 }
 
+/// It is respelt for the JSON parser, since `str::parse` would add 12 KB of tables to the page.
 fn number(word: &str) -> Result<f64, String> {
-    let number = word.parse().ok().filter(|number: &f64| number.is_finite());
-    number.ok_or_else(|| format!("\"{word:.20}\" is not a number like -12.5"))
+    let parse = || {
+        let (mantissa, power) = word.split_once('e').unwrap_or((word, "0"));
+        let (whole, decimals) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+        let digits: i128 = [whole, decimals].concat().parse().ok()?;
+        let power = i64::from(power.parse::<i32>().ok()?) - decimals.len() as i64;
+        serde_json::from_slice(format!("{digits}e{power}").as_bytes()).ok()
+    };
+    parse().ok_or_else(|| format!("\"{word:.20}\" is not a number like -12.5"))
 }
 
 /// An alpha is checked and dropped: opacity belongs to the layer.

@@ -9,9 +9,11 @@ use named::{NAMED, Table};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use skybrick_bricks::Variable;
 
-use super::{Color, require};
+use super::{
+    Color,
+    limits::{MAX_STOPS, are_values, is_range, require},
+};
 
-const MAX_STOPS: usize = 256;
 const BAND_DBZ: f64 = 5.0;
 
 /// A value and its colour. Two at one value make a step, which itself has the second colour.
@@ -31,7 +33,7 @@ impl Palette {
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        let entry = Self::names().position(|known| known == name)?;
+        let entry = Self::names().position(|known| known.eq_ignore_ascii_case(name))?;
         let mut stops = Vec::new();
         match NAMED[entry].1 {
             Table::Bands(colors) => {
@@ -52,8 +54,9 @@ impl Palette {
     pub fn from_stops(stops: Vec<Stop>) -> Result<Self, String> {
         require((2..=MAX_STOPS).contains(&stops.len()), "a palette needs 2 to 256 stops")?;
         require(stops.is_sorted_by(|a, b| a.0 <= b.0), "the values in a palette must ascend")?;
-        require(stops.iter().all(|stop| stop.0.abs() <= 1e30), "a value in a palette is too large")?;
-        require(stops[0].0 < stops[stops.len() - 1].0, "a palette needs two different values")?;
+        let ends = [stops[0].0, stops[stops.len() - 1].0];
+        require(are_values(&ends), "a value in a palette is too large")?;
+        require(is_range(ends), "a palette needs two different values")?;
         Ok(Self { entry: None, stops })
     }
 

@@ -94,6 +94,9 @@ fn draw(
         bail!("the dataset has nothing for {wanted}; `skybrick info` lists its times");
     }
     status.notices.iter().for_each(|notice| eprintln!("warning: {}", printable(&notice.to_string())));
+    for (index, cause) in status.layers.iter().enumerate().filter_map(|(n, layer)| Some((n, layer.blank?))) {
+        eprintln!("warning: layer {index} shows nothing: {cause}");
+    }
 
     let mut image = offscreen.image()?;
     if has_text {

@@ -1,0 +1,186 @@
+//! What a scene may hold. It comes from outside, and all later code relies on these rules.
+
+use skybrick_field::VerticalAxis;
+
+use super::{Camera, Clip, Layer, LayerKind, Opacity, Scene, SliceAxis, Vertical};
+
+pub const MAX_LAYERS: usize = 8;
+pub const MAX_STOPS: usize = 256;
+/// Of a path, an opacity curve, a list of contours, and `datasets`.
+const MAX_ENTRIES: usize = 64;
+/// Of all names and URLs together.
+const MAX_TEXT_BYTES: usize = 32 << 10;
+/// A scene within the other limits is written in less, so its link always opens.
+pub const MAX_JSON_BYTES: usize = 512 << 10;
+/// A field's values are 32-bit floats, which end at 3e38.
+const MOST_VALUE: f64 = 1e39;
+const LEAST_STEP: f64 = 1e-30;
+/// In hPa or m.
+const MOST_LEVEL: f64 = 1e7;
+/// A host may keep adding to a heading, to spin the view.
+const MOST_ANGLE: f64 = 1e9;
+
+pub fn require(holds: bool, rule: &str) -> Result<(), String> {
+    holds.then_some(()).ok_or_else(|| rule.into())
+}
+
+/// Each row has a member's name, its numbers, and the least and the most that they may be.
+fn require_within(rows: &[(&str, &[f64], [f64; 2])]) -> Result<(), String> {
+    match rows.iter().find(|(_, numbers, [low, high])| !numbers.iter().all(|it| (low..=high).contains(&it))) {
+        // Unlike `Display`, JSON writes long numbers with an exponent.
+        Some((name, _, limits)) => {
+            let [low, high] = limits.map(|limit| serde_json::to_string(&limit).unwrap_or_default());
+            let [low, high] = [&low, &high].map(|limit| limit.trim_end_matches(".0"));
+            Err(format!("{name} must be from {low} to {high}"))
+        }
+        None => Ok(()),
+    }
+}
+
+const LONGITUDES: [f64; 2] = [-720.0, 720.0];
+const LATITUDES: [f64; 2] = [-90.0, 90.0];
+const ANGLES: [f64; 2] = [-MOST_ANGLE, MOST_ANGLE];
+const LEVELS: [f64; 2] = [-MOST_LEVEL, MOST_LEVEL];
+const VALUES: [f64; 2] = [-MOST_VALUE, MOST_VALUE];
+
+pub fn are_values(numbers: &[f64]) -> bool {
+    numbers.iter().all(|number| number.abs() <= MOST_VALUE)
+}
+
+/// Whether it ascends by enough for a 32-bit float to tell its ends apart.
+pub fn is_range([low, high]: [f64; 2]) -> bool {
+    high - low >= (1e-7 * low.abs().max(high.abs())).max(LEAST_STEP)
+}
+
+fn ends(pair: &Option<[f64; 2]>) -> &[f64] {
+    pair.as_slice().as_flattened()
+}
+
+impl Scene {
+    pub(super) fn check(&self) -> Result<(), String> {
+        require(self.version > 0, "version must be 1")?;
+        require(self.layers().len() <= MAX_LAYERS, "it has more than 8 layers")?;
+        require(self.path.len() <= MAX_ENTRIES, "path has more than 64 waypoints")?;
+        require(self.datasets.len() <= MAX_ENTRIES, "it has more than 64 datasets")?;
+        require(self.text_bytes() <= MAX_TEXT_BYTES, "its names and URLs together are longer than 32 KB")?;
+        self.vertical.check()?;
+        let Camera { lon, lat, level, distance_km, heading, pitch } = self.camera;
+        require_within(&[
+            ("camera.lon", lon.as_slice(), LONGITUDES),
+            ("camera.lat", lat.as_slice(), LATITUDES),
+            ("camera.level", level.as_slice(), LEVELS),
+            ("camera.distance_km", distance_km.as_slice(), [0.01, 1e6]),
+            ("camera.heading", heading.as_slice(), ANGLES),
+            ("camera.pitch", pitch.as_slice(), [0.0, 90.0]),
+        ])?;
+        for &[lon, lat] in &self.path {
+            require_within(&[
+                ("a longitude in path", &[lon], LONGITUDES),
+                ("a latitude in path", &[lat], LATITUDES),
+            ])?;
+        }
+        if let Some(at) = &self.sounding {
+            require_within(&[
+                ("sounding.lon", &[at.lon], LONGITUDES),
+                ("sounding.lat", &[at.lat], LATITUDES),
+            ])?;
+        }
+        for (index, layer) in self.layers().iter().enumerate() {
+            let is_listed = layer.datasets().all(|id| self.datasets.contains_key(id));
+            let checked = require(is_listed, "a dataset's id is not in datasets").and(layer.check());
+            checked.map_err(|rule| format!("in layer {index}, {rule}"))?;
+        }
+        Ok(())
+    }
+
+    fn text_bytes(&self) -> usize {
+        let length = |text: &Option<String>| text.as_ref().map_or(0, String::len);
+        let mut bytes = self.sounding.as_ref().map_or(0, |at| length(&at.variable));
+        for (id, url) in &self.datasets {
+            bytes += id.len() + url.len();
+        }
+        for Layer { variable, dataset, minus, color_by, condition, .. } in self.layers() {
+            bytes += length(variable) + length(dataset) + length(minus) + length(color_by);
+            bytes += condition.as_ref().map_or(0, |condition| condition.variable.len());
+        }
+        bytes
+    }
+}
+
+impl Vertical {
+    /// What depends on the axis holds once that is filled in.
+    pub(crate) fn check(&self) -> Result<(), String> {
+        let [a, b] = self.range.unwrap_or([1.0, 2.0]);
+        let (name, limits, least) = match self.axis {
+            Some(VerticalAxis::Pressure) => ("vertical.range, in hPa,", [1e-12, 1e4], 0.0),
+            axis => ("vertical.range", LEVELS, if axis.is_some() { 1.0 } else { LEAST_STEP }),
+        };
+        require_within(&[
+            (name, &[a, b], limits),
+            ("vertical.exaggeration", self.exaggeration.as_slice(), [0.1, 1e4]),
+        ])?;
+        require(
+            (a - b).abs() >= (1e-4 * a.abs().max(b.abs())).max(least),
+            "the ends of vertical.range must differ by 0.01 %, and heights by 1 m",
+        )
+    }
+}
+
+impl Layer {
+    fn check(&self) -> Result<(), String> {
+        let values = self.values.as_deref().unwrap_or_default();
+        let places = match self.axis {
+            Some(SliceAxis::Lon) => LONGITUDES,
+            Some(SliceAxis::Lat) => LATITUDES,
+            _ => LEVELS,
+        };
+        require(values.len() <= MAX_ENTRIES, "values may have at most 64 entries")?;
+        require_within(&[
+            ("at", self.at.as_slice(), places),
+            ("value", self.value.as_slice(), VALUES),
+            ("values", values, VALUES),
+            ("threshold", self.threshold.as_slice(), VALUES),
+            ("normals.to", self.normals.and_then(|normals| normals.to).as_slice(), VALUES),
+            ("range", ends(&self.range), VALUES),
+            ("interval", self.interval.as_slice(), [LEAST_STEP, MOST_VALUE]),
+        ])?;
+        // These may be open at an end, for which any large number will do.
+        let open = [self.filter, self.condition.as_ref().map(|condition| condition.range)];
+        let ascend = open.into_iter().flatten().all(|[low, high]| low < high);
+        require(ascend && self.range.is_none_or(is_range), "each range must ascend")?;
+        self.clip.as_ref().map_or(Ok(()), Clip::check)?;
+        match &self.opacity {
+            None => Ok(()),
+            Some(Opacity::Even(opacity)) => require_within(&[("opacity", &[*opacity], [0.0, 1.0])]),
+            Some(Opacity::Curve(points)) => {
+                require(self.kind == LayerKind::Volume, "only a volume's opacity is a list")?;
+                require((1..=MAX_ENTRIES).contains(&points.len()), "opacity needs 1 to 64 points")?;
+                require(points.is_sorted_by(|a, b| a[0] <= b[0]), "the values in opacity must ascend")?;
+                points.iter().try_for_each(|&[value, opacity]| {
+                    require_within(&[
+                        ("each value in opacity", &[value], VALUES),
+                        ("each opacity", &[opacity], [0.0, 1.0]),
+                    ])
+                })
+            }
+        }
+    }
+}
+
+impl Clip {
+    fn check(&self) -> Result<(), String> {
+        require_within(&[
+            ("clip.level", ends(&self.level), LEVELS),
+            ("clip.lon", ends(&self.lon), LONGITUDES),
+            ("clip.lat", ends(&self.lat), LATITUDES),
+        ])?;
+        self.plane.iter().chain(&self.quadrant).try_for_each(|cut| {
+            require_within(&[
+                ("a cut's lon", &[cut.lon], LONGITUDES),
+                ("a cut's lat", &[cut.lat], LATITUDES),
+                ("facing", &[cut.facing], ANGLES),
+                ("tilt", cut.tilt.as_slice(), [-90.0, 90.0]),
+            ])
+        })
+    }
+}
