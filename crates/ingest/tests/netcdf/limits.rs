@@ -20,7 +20,8 @@ fn endless_groups_and_vast_variables_are_refused() {
     for (name, words) in [
         ("cycle", "its group outer contains itself"),
         ("deep", "nested over 32 deep"),
-        ("paths", "over 16384 variables and groups"),
+        ("paths", "over 16 paths lead to"),
+        ("fields", "over 1048576 fields"),
         ("vast", "the limit is 16384 for each byte"),
     ] {
         assert_says(skybrick_ingest::open(&path(&format!("hostile_{name}"))).err().unwrap(), words);
@@ -79,6 +80,20 @@ fn a_long_name_cannot_be_multiplied() {
     let mut header = b"CDF\x01\0\0\0\0\0\0\0\x0a\0\0\0\x01\0\0\x01\x04".to_vec();
     header.resize(400, b'x');
     assert_says(open_input(header.into()).err().unwrap(), "name has over 256 bytes");
+}
+
+#[test]
+fn a_file_has_a_limited_number_of_variables() {
+    // No records, dimensions or attributes. Each variable has a name of 4 bytes, and is one float.
+    let words = |words: &[u32]| words.iter().flat_map(|word| word.to_be_bytes()).collect::<Vec<u8>>();
+    let file = |count: u32| {
+        let variables =
+            (0..count).flat_map(|n| [words(&[4]), format!("{n:04x}").into(), words(&[0, 0, 0, 5, 4, 0])]);
+        let head = [b"CDF\x01".to_vec(), words(&[0, 0, 0, 0, 0, 11, count])];
+        open_input(head.into_iter().chain(variables).flatten().collect::<Vec<u8>>().into())
+    };
+    assert!(file(16_384).is_ok());
+    assert_says(file(16_385).err().unwrap(), "over 16384 variables");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! NetCDF-4, which is HDF5.
 
 use std::{
+    collections::HashMap,
     ops::Range,
     sync::{Arc, OnceLock},
 };
@@ -27,6 +28,8 @@ use crate::{
 };
 
 const MAX_GROUP_DEPTH: usize = 32;
+/// NetCDF has one.
+const MAX_PATHS_TO_MEMBER: usize = 16;
 
 pub fn open(input: &Input) -> Result<Container, Error> {
     check_length(input)?;
@@ -39,7 +42,7 @@ pub fn open(input: &Input) -> Result<Container, Error> {
     };
     let handle =
         || Hdf5File::from_storage_with_options(storage.clone(), options().into()).map_err(bad_header);
-    check_tree(&handle()?.root_group().map_err(bad_header)?, &mut Vec::new(), &mut 0)?;
+    Census::default().visit(&handle()?.root_group().map_err(bad_header)?)?;
     let header = NcFile::from_storage_with_options(storage.clone(), options()).map_err(bad_header)?;
     let root = header.root_group().map_err(bad_header)?;
     // A new handle, so that the parsed header need not stay in memory for every open file.
@@ -55,31 +58,45 @@ pub fn open(input: &Input) -> Result<Container, Error> {
     })
 }
 
-/// `netcdf-reader` follows every link, and so would never leave a group that contains itself.
-/// `above` has the addresses of the groups around this one. A member counts once for each path to it.
-fn check_tree(
-    group: &hdf5_reader::group::Group,
-    above: &mut Vec<u64>,
-    members: &mut usize,
-) -> Result<(), Error> {
-    if above.contains(&group.address()) {
-        return Err(Error::Damaged(format!("its group {} contains itself", group.name())));
+/// `netcdf-reader` follows every link, so it would never leave a group that contains itself, and
+/// it copies a member's attributes for each path to it.
+#[derive(Default)]
+struct Census {
+    /// The addresses of the groups around the present one.
+    above: Vec<u64>,
+    paths_by_address: HashMap<u64, usize>,
+    paths: usize,
+}
+
+impl Census {
+    fn visit(&mut self, group: &hdf5_reader::group::Group) -> Result<(), Error> {
+        if self.above.contains(&group.address()) {
+            return Err(Error::Damaged(format!("its group {} contains itself", group.name())));
+        }
+        if self.above.len() > MAX_GROUP_DEPTH {
+            return Err(Error::Unsupported(format!(
+                "its groups are nested over {MAX_GROUP_DEPTH} deep, which is the limit"
+            )));
+        }
+        self.count(group.address(), group.name())?;
+        let (groups, datasets) = group.members().map_err(bad_header)?;
+        datasets.iter().try_for_each(|dataset| self.count(dataset.address(), dataset.name()))?;
+        self.above.push(group.address());
+        groups.iter().try_for_each(|inner| self.visit(inner))?;
+        self.above.pop();
+        Ok(())
     }
-    if above.len() > MAX_GROUP_DEPTH {
-        return Err(Error::Unsupported(format!(
-            "its groups are nested over {MAX_GROUP_DEPTH} deep, which is the limit"
-        )));
+
+    fn count(&mut self, address: u64, name: &str) -> Result<(), Error> {
+        let own = self.paths_by_address.entry(address).or_default();
+        (*own, self.paths) = (*own + 1, self.paths + 1);
+        if *own > MAX_PATHS_TO_MEMBER {
+            return Err(Error::Unsupported(format!(
+                "over {MAX_PATHS_TO_MEMBER} paths lead to {name}, which is the limit"
+            )));
+        }
+        check_members(self.paths)
     }
-    let (groups, datasets) = group.member_names().map_err(bad_header)?;
-    *members += groups.len() + datasets.len();
-    check_members(*members)?;
-    above.push(group.address());
-    // Not by name, since two may share one.
-    for inner in if groups.is_empty() { Vec::new() } else { group.groups().map_err(bad_header)? } {
-        check_tree(&inner, above, members)?;
-    }
-    above.pop();
-    Ok(())
 }
 
 /// `path` is empty or ends in a slash.

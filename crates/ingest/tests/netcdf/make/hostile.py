@@ -59,6 +59,10 @@ def write() -> None:
     declare("wide", {"lat": 2, "lon": 1 << 24}, zlib=True)
     declare("long", {"time": 1 << 24, "lat": 2, "lon": 2}, zlib=True)
     declare("crumbs", {"lat": 2048, "lon": 2048}, chunksizes=(1, 1))
+    declare("fields", {"time": 8192, "lat": 2, "lon": 2}, zlib=True)
+    with netCDF4.Dataset(OUT / "hostile_fields.nc", "a") as file:
+        file.createDimension("member", 128)
+        file.createVariable("u", "f4", ("member", "time", "lat", "lon"), zlib=True)
     with netCDF4.Dataset(save(flat(), "hostile_counts"), "a") as file:
         dimensions = [file.createDimension(f"d{index}", 1) for index in range(31)]
         file.createVariable("ranks", "f4", (*dimensions, "lat", "lon"))
