@@ -1,7 +1,7 @@
-// Packs the copy of web/ in the given folder: a visitor fetches two scripts, and half the bytes.
+// Packs the copy of web/ in the given folder: a visitor fetches few scripts, and half the bytes.
 
 import { realpathSync, rmSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
+import { basename, join, relative, resolve } from "node:path";
 import { build } from "esbuild";
 
 const folder = realpathSync(process.argv[2]);
@@ -22,17 +22,40 @@ const keepEntriesApart = {
     }),
 };
 
-const { metafile } = await build({
-  absWorkingDir: folder,
-  entryPoints: ENTRIES.map((name) => `./${name}`),
-  outdir: ".",
-  allowOverwrite: true,
-  bundle: true,
-  format: "esm",
-  minify: true,
-  metafile: true,
-  plugins: [keepEntriesApart],
-});
-for (const [name] of Object.keys(metafile.inputs).map((path) => path.split("/"))) {
+/** A part that is fetched later counts as needing all of the element, which so stays in one chunk. */
+const keepElementWhole = {
+  name: "element",
+  setup(builder) {
+    builder.onResolve({ filter: /\.js$/ }, ({ kind, path, resolveDir }) =>
+      kind === "dynamic-import"
+        ? { path: relative(folder, resolve(resolveDir, path)), namespace: "part" }
+        : null,
+    );
+    builder.onLoad({ filter: /./, namespace: "part" }, ({ path }) => ({
+      contents: `import "./element.js"; export * from "./${path}";`,
+      resolveDir: folder,
+    }));
+  },
+};
+
+const bundle = (entries, splitting) =>
+  build({
+    absWorkingDir: folder,
+    entryPoints: entries.map((name) => `./${name}`),
+    outdir: ".",
+    allowOverwrite: true,
+    bundle: true,
+    splitting,
+    format: "esm",
+    minify: true,
+    metafile: true,
+    plugins: splitting ? [keepEntriesApart, keepElementWhole] : [keepEntriesApart],
+  });
+
+// Only the element has parts that it fetches later. Workers' scripts must stand alone.
+const results = [await bundle(ENTRIES.slice(0, 1), true), await bundle(ENTRIES.slice(1), false)];
+for (const [name] of results
+  .flatMap(({ metafile }) => Object.keys(metafile.inputs))
+  .map((path) => path.split("/"))) {
   if (!ENTRIES.includes(name)) rmSync(join(folder, name), { recursive: true, force: true });
 }

@@ -41,6 +41,9 @@ export interface CatalogueEntry {
 export type ErrorCode =
   | "no_device"
   | "device_failed"
+  | "device_replaced"
+  | "reduced_detail"
+  | "no_updates"
   | "bad_file"
   | "file_too_large"
   | "local_data"
@@ -104,7 +107,7 @@ export interface Overlay {
 export interface RequestOptions {
   headers?: Record<string, string>;
   credentials?: RequestCredentials;
-  /** With `follow`, the headers go wherever the server redirects to. */
+  /** With `follow`, the headers go wherever the server redirects to, but not for a dataset that only a scene names. */
   redirect?: "error" | "follow";
 }
 

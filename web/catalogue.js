@@ -1,12 +1,12 @@
 // Reads the list of datasets that `skybrick site` writes.
 
-/** @import { CatalogueEntry, Problem } from "./types.js" */
+/** @import { CatalogueEntry } from "./types.js" */
 /** @import { Strings } from "./strings.js" */
-import { fetchText } from "./loader.js";
+import { FetchFailure, fetchJson } from "./network.js";
 import { codedError } from "./runtime.js";
 
 const VERSION = 1;
-const MOST_ENTRIES = 10_000;
+const [MOST_MB, MOST_ENTRIES] = [8, 10_000];
 const TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$/;
 
 /** FNV-1a: a short name in letters that chat programs leave alone. @param {string} name */
@@ -28,16 +28,16 @@ const isTime = (value) => typeof value === "string" && TIME.test(value);
  * @returns {Promise<CatalogueEntry[]>}
  */
 export async function fetchCatalogue(url, options, text) {
-  const written = await options
-    .then((options) => fetchText(url, { ...options, cache: "no-cache" }))
-    .catch((cause) => Promise.reject(codedError("fetch_failed", text.noViewerFile(url, cause.message))));
   const refusal = (/** @type {string} */ cause) => codedError("bad_catalogue", text.invalid(url, cause));
-  let json;
-  try {
-    json = JSON.parse(written);
-  } catch (cause) {
-    throw refusal(/** @type {Problem} */ (cause).message);
-  }
+  const unfetched = (/** @type {Error} */ { message }) =>
+    Promise.reject(codedError("fetch_failed", text.noViewerFile(url, message)));
+  const json = await fetchJson(
+    url,
+    { ...(await options.catch(unfetched)), cache: "no-cache" },
+    MOST_MB,
+  ).catch((cause) =>
+    cause instanceof FetchFailure ? unfetched(cause) : Promise.reject(refusal(cause.message)),
+  );
   if (json?.skybrick_catalogue > VERSION) throw codedError("newer_version", text.newerCatalogue);
   if (json?.skybrick_catalogue !== VERSION || !Array.isArray(json.datasets))
     throw refusal(text.notACatalogue);

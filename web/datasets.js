@@ -8,12 +8,14 @@
 /** @import { Announcer } from "./events.js" */
 /** @import { Surroundings } from "./screen.js" */
 /** @import { CatalogueEntry, Problem, Scene, Source, Status } from "./types.js" */
+import { Backoff } from "./backoff.js";
 import { fetchCatalogue, folderOf, keyOf } from "./catalogue.js";
 import { localName } from "./dropped.js";
-import { timed } from "./loader.js";
+import { timed } from "./network.js";
 import { absolute } from "./requests.js";
 import { codedError, withCode } from "./runtime.js";
 import { tableFor } from "./strings.js";
+import { utc } from "./ui/format.js";
 
 const POLL_SECONDS = 60;
 const LEAST_POLL_SECONDS = 5;
@@ -53,6 +55,11 @@ export class Datasets {
   /** @type {Promise<void> | undefined} */
   #checking;
   #checkedAt = 0;
+  /** When the server last told what is newest. */
+  #answeredAt = new Date();
+  /** Whether it has failed to since. */
+  #isCutOff = false;
+  #backoff = new Backoff(() => this.check());
   /** @type {Promise<void> | undefined} */
   #afterMiss;
 
@@ -94,7 +101,8 @@ export class Datasets {
   /** @param {Driver} driver @param {Surroundings} surroundings @param {AbortSignal} signal */
   attach(driver, surroundings, signal) {
     this.#driver = driver;
-    this.#checkedAt = performance.now();
+    [this.#checkedAt, this.#answeredAt, this.#isCutOff] = [performance.now(), new Date(), false];
+    if (this.#catalogueProblem?.code === "fetch_failed") this.#backoff.schedule();
     const poll = () => {
       const asked = Number(this.#element.getAttribute("poll-seconds") ?? POLL_SECONDS);
       const pause = 1000 * Math.max(LEAST_POLL_SECONDS, asked);
@@ -105,6 +113,7 @@ export class Datasets {
     driver.onUserEdit = () => this.pin();
     signal.addEventListener("abort", () => {
       clearInterval(timer);
+      this.#backoff.reset();
       this.#driver = this.#checking = undefined;
     });
   }
@@ -178,16 +187,20 @@ export class Datasets {
   }
 
   /** @param {Status} status @returns {Problem[]} */
-  notices({ state, run }) {
+  notices({ state, run, error }) {
     if (state === "settled") {
       this.#hasExpired ||= !!this.#linkRun && !!run && digitsOf(run) !== this.#linkRun;
       [this.#linkRun, this.#isSwitching] = [null, false];
     }
-    const expiry = this.#hasExpired ? [{ code: "expired_run", message: this.#text.expiredRun }] : [];
-    return this.#catalogueProblem ? [...expiry, this.#catalogueProblem] : expiry;
+    const since = () => utc(this.#answeredAt.toJSON().replace(/\d\d\.\d+Z/, "00Z"));
+    return [
+      this.#hasExpired && { code: "expired_run", message: this.#text.expiredRun },
+      this.#isCutOff && !error && { code: "no_updates", message: this.#text.noUpdates(since()) },
+      this.#catalogueProblem,
+    ].filter((notice) => !!notice);
   }
 
-  /** Looks for new times and runs. A server that does not answer changes nothing. */
+  /** Looks for new times and runs. If the server does not answer, the picture stays, and a notice says so. */
   check() {
     const checking = (this.#checking ?? Promise.resolve()).then(() => this.#check());
     this.#checking = checking;
@@ -204,9 +217,9 @@ export class Datasets {
   }
 
   async #check() {
-    const driver = this.#driver;
+    const [driver, url] = [this.#driver, this.url];
     if (!driver?.isOpen) return;
-    const [entries, isRenewed] = await Promise.all([
+    const [entries, { hasChanged: isRenewed, hasFailed }] = await Promise.all([
       this.#fetchEntries().catch(() => undefined),
       driver.renew(),
     ]);
@@ -228,6 +241,19 @@ export class Datasets {
       this.#events.emit("datachange", { dataset: this.url });
       driver.refresh();
     }
+    // A run that has given way to another may well be gone.
+    this.#noteAnswer(
+      !(hasFailed && url === this.url) && !!(entries || this.#catalogueProblem || localName(url)),
+    );
+  }
+
+  /** @param {boolean} isAnswered */
+  #noteAnswer(isAnswered) {
+    if (this.#isCutOff === isAnswered) this.#driver?.refresh();
+    this.#isCutOff = !isAnswered;
+    if (isAnswered) this.#answeredAt = new Date();
+    if (isAnswered && this.#catalogueProblem?.code !== "fetch_failed") this.#backoff.reset();
+    else this.#backoff.schedule();
   }
 
   /** Goes to the series' newest run if that is wanted, or if this one is gone. @param {boolean} [isLatest] */

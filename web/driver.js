@@ -4,19 +4,19 @@
 // so that a slow GPU skips the steps of a drag and does not queue them.
 
 /** @import { Gpu } from "./skybrick-viewer.js" */
-/** @import { Gesture, Histogram, Hit, Label, Layer, Manifest, Pair, Place, Problem, Scene, Screen, Source, Status, ViewerEvents } from "./types.js" */
+/** @import { Gesture, Histogram, Hit, Label, Layer, Manifest, Pair, Place, Problem, Scene, Screen, Shown, Source, Status, ViewerEvents } from "./types.js" */
 import { MemoryShare } from "./budget.js";
+import { Lease } from "./device.js";
+import { problemsOf } from "./events.js";
 import { Loader } from "./loader.js";
+import { Pace } from "./pace.js";
 import { histogramOf, valueAt, withColorValue } from "./queries.js";
-import { codedError, glue, gpuAfter, lossListeners, withCode } from "./runtime.js";
-import { text } from "./strings.js";
-
-const DRAG_FRAME_MS = 33;
-/** A wheel or a key has no release; its gesture ends after this pause. */
-const GESTURE_PAUSE_MS = 200;
+import { codedError, glue, withCode } from "./runtime.js";
+import { Waiters } from "./waiters.js";
 
 /**
  * @typedef {object} Hooks
+ * @property {import("./strings.js").Strings} text
  * @property {(status: Status) => Problem[]} notices Beyond those of the core.
  * @property {<Name extends keyof ViewerEvents>(name: Name, detail: ViewerEvents[Name]) => void} emit
  */
@@ -24,7 +24,7 @@ const GESTURE_PAUSE_MS = 200;
 export class Driver {
   /** @type {Status} */
   status;
-  /** The status at the last frame. @type {Status | undefined} */
+  /** What the last frame shows. @type {Shown | undefined} */
   shown;
   /** @type {Label[]} */
   labels = [];
@@ -32,8 +32,10 @@ export class Driver {
   edited = false;
   /** Who changed it last. @type {Source} */
   source = "api";
-  /** Whether a gesture lasts. */
-  hurried = false;
+  /** Whether the last frame has fewer pixels than the screen. */
+  isCoarse = false;
+  /** How often what had failed was tried again. */
+  retries = 0;
   onChange = () => {};
   onUserEdit = () => {};
   /** @type {(error: Problem) => void} */
@@ -43,8 +45,9 @@ export class Driver {
   emit;
   memory;
 
-  #gpu;
+  #lease;
   #canvas;
+  #text;
   #notices;
   #openCore;
   #loader;
@@ -52,22 +55,20 @@ export class Driver {
   #manifest = null;
   /** Those of other datasets. @type {Map<string, Manifest>} */
   #manifests = new Map();
-  /** @type {Set<{ holds(): unknown, resolve(): void, reject(error: Error): void }>} */
-  #waiters = new Set();
+  #waiters = new Waiters();
+  #pace = new Pace((scale) => {
+    if (!this.#end) this.core.setDragScale(scale);
+    this.refresh();
+  });
   /** Unlike a timer, a message is not delayed in a background tab. */
   #tasks = new MessageChannel();
   #stale = true;
-  #screen = "";
+  #screen;
   #visible = false;
   /** Why the core can no longer be used. @type {Problem | undefined} */
   #end;
-  #held = false;
   #busy = false;
-  /** A failed device that got no successor. @type {Gpu | undefined} */
-  #lastGpu;
   #frame = 0;
-  #gestureEnd = 0;
-  #dragScale = 1;
 
   /**
    * @param {Gpu} gpu
@@ -78,25 +79,29 @@ export class Driver {
    */
   constructor(gpu, canvas, src, screen, hooks) {
     const settings = { prefetch: !Reflect.get(navigator, "connection")?.saveData };
-    this.#gpu = gpu;
     this.#canvas = canvas;
+    this.#screen = screen;
+    this.#text = hooks.text;
     this.#notices = hooks.notices;
     this.emit = hooks.emit;
     this.#openCore = new glue.Core(gpu, canvas, src, JSON.stringify(screen), JSON.stringify(settings));
-    this.#loader = new Loader(this.core, this.refresh, hooks);
-    this.memory = new MemoryShare((mb) => {
-      this.core.setMemoryMb(mb);
-      this.refresh();
-    });
+    this.#lease = new Lease(gpu, this.refresh);
+    this.#loader = new Loader(this.core, this, hooks);
+    this.memory = new MemoryShare(
+      (mb) => {
+        this.core.setMemoryMb(mb);
+        this.#fit();
+      },
+      () => JSON.parse(this.core.status()).gpu_bytes,
+    );
     this.status = JSON.parse(this.core.status());
     this.#tasks.port1.onmessage = () => this.#step();
-    lossListeners.add(this.refresh);
     this.#wake();
   }
 
   close() {
     if (!this.#end) this.core.free();
-    this.#finish({ code: "closed", message: text.closed });
+    this.#finish({ code: "closed", message: this.#text.closed });
     // Its pixels would stay until it is collected.
     this.#canvas.width = this.#canvas.height = 0;
   }
@@ -109,6 +114,15 @@ export class Driver {
 
   get isOpen() {
     return !this.#end;
+  }
+
+  /** Whether a gesture lasts. */
+  get hurried() {
+    return this.#pace.isHurried && !this.#end;
+  }
+
+  get hasProblems() {
+    return problemsOf(this.status).length > 0;
   }
 
   /** @returns {Scene} */
@@ -136,11 +150,11 @@ export class Driver {
     this.#forgetManifests();
   }
 
-  /** Fetches the manifests again, and tells whether any has changed. */
+  /** As `Loader.renew`. */
   async renew() {
-    const hasChanged = await this.#loader.renew();
-    if (hasChanged) this.#forgetManifests();
-    return hasChanged;
+    const outcome = await this.#loader.renew();
+    if (outcome.hasChanged && !this.#end) this.#forgetManifests();
+    return outcome;
   }
 
   /** As `Core::set_overlays`. @param {number | undefined} borderPoints @param {number[]} points @param {number[]} styles */
@@ -151,7 +165,7 @@ export class Driver {
 
   /** The scene, after it has taken the defaults that the data at hand allow. */
   completedScene() {
-    if (this.#stale && !this.#gpu.failed()) this.#update();
+    if (this.#stale && !this.#lease.gpu.failed()) this.#update();
     return this.scene;
   }
 
@@ -176,12 +190,11 @@ export class Driver {
 
   /** @param {Screen} screen @param {boolean} visible */
   setScreen(screen, visible) {
-    const json = JSON.stringify(screen);
-    if (this.#end || (json === this.#screen && visible === this.#visible)) return;
-    this.core.setScreen(json);
-    [this.#screen, this.#visible] = [json, visible];
+    const isKnown = JSON.stringify(screen) === JSON.stringify(this.#screen) && visible === this.#visible;
+    if (this.#end || isKnown) return;
+    [this.#screen, this.#visible] = [screen, visible];
     this.#claimMemory();
-    this.refresh();
+    this.#fit();
   }
 
   /** @param {number} layer @returns {Histogram | null} */
@@ -203,17 +216,12 @@ export class Driver {
 
   /** Trades resolution for speed until the gesture ends. */
   hurry() {
-    this.hurried = true;
-    this.core.setDragScale(Math.round(this.#dragScale * 10) / 10);
-    clearTimeout(this.#gestureEnd);
-    this.#gestureEnd = setTimeout(() => this.#held || this.#rest(), GESTURE_PAUSE_MS);
-    this.refresh();
+    this.#pace.hurry();
   }
 
-  /** A gesture lasts while a pointer is held. @param {boolean} held */
-  hold(held) {
-    if (this.#held && !held) this.#rest();
-    this.#held = held;
+  /** A gesture lasts while a pointer is held. @param {boolean} isHeld */
+  hold(isHeld) {
+    this.#pace.hold(isHeld);
   }
 
   /** Asks for an update. */
@@ -223,9 +231,9 @@ export class Driver {
   };
 
   retry() {
-    this.core.retry();
-    this.#lastGpu = undefined;
-    this.refresh();
+    this.retries++;
+    this.#loader.retry();
+    this.#lease.retry();
   }
 
   /** Resolves once the scene has been completed with its defaults. */
@@ -238,29 +246,43 @@ export class Driver {
   }
 
   async redraw() {
-    this.#rest();
-    await this.#until(() => this.core.isLoaded());
-    // Calls that waited together share a frame.
-    if (!this.#busy) this.#draw();
-    await this.#until(() => true);
+    this.#pace.rest();
+    await this.#onGpu(async () => {
+      // Calls that waited together share a frame.
+      if (!this.#busy) this.#draw();
+      await this.#until(() => true);
+    });
   }
 
-  /** A fresh frame at full quality, in device pixels. */
-  async snapshot() {
-    this.#rest();
-    await this.#until(() => this.core.isLoaded());
-    if (!this.#busy) this.#draw();
-    // The frame can be read only in the task that drew it.
-    const { width, height } = this.#canvas;
-    const copy = Object.assign(document.createElement("canvas"), { width, height });
-    copy.getContext("2d")?.drawImage(this.#canvas, 0, 0);
-    return copy;
+  /** A fresh frame at full quality, in device pixels, with what it shows. */
+  snapshot() {
+    this.#pace.rest();
+    return this.#onGpu(async () => {
+      if (!this.#busy) this.#draw();
+      // The frame can be read only in the task that drew it.
+      const [{ width, height }, { shown, labels }] = [this.#canvas, this];
+      const picture = Object.assign(document.createElement("canvas"), { width, height });
+      picture.getContext("2d")?.drawImage(this.#canvas, 0, 0);
+      await this.#lease.gpu.finished();
+      return { picture, shown: /** @type {Shown} */ (shown), labels };
+    });
   }
 
   /** @param {number} x @param {number} y @returns {Promise<Hit | null>} */
   async pick(x, y) {
-    await this.#until(() => this.core.isLoaded());
-    return withColorValue(this, JSON.parse(await this.core.pick(x, y)));
+    const data = () => JSON.stringify({ ...this.scene, camera: null });
+    for (;;) {
+      const [json, before] = await this.#onGpu(async () => {
+        const [before, json] = [data(), await this.core.pick(x, y)];
+        // A device that fails finds nothing, and says why only later.
+        if (json === "null") await this.#lease.gpu.finished();
+        return [json, before];
+      });
+      const hit = JSON.parse(json);
+      // Its second value must be of the same scene.
+      if (data() === before) return withColorValue(this, hit);
+      if (!this.status.layers[hit?.layer]?.layer.color_by) return hit;
+    }
   }
 
   /** @param {string | Partial<Layer>} variable @param {Place} place @returns {Promise<number>} */
@@ -271,8 +293,7 @@ export class Driver {
   /** @param {Problem} reason */
   #finish(reason) {
     this.#end = reason;
-    this.hurried = false;
-    lossListeners.delete(this.refresh);
+    this.#lease.close();
     this.memory.release();
     this.#tasks.port1.close();
     this.#loader.close();
@@ -289,6 +310,7 @@ export class Driver {
   #forgetManifests() {
     this.#manifest = null;
     this.#manifests.clear();
+    this.#loader.retry();
     this.source = "api";
     this.refresh();
   }
@@ -297,35 +319,46 @@ export class Driver {
     if (!this.#end) this.memory.need(this.#visible || this.#waiters.size > 0);
   }
 
-  #rest() {
-    if (!this.hurried) return;
-    this.hurried = false;
-    this.core.setDragScale(undefined);
+  #fit() {
+    const { size, pixel_ratio } = this.#screen;
+    const allowed = MemoryShare.pixelRatio(size, pixel_ratio);
+    this.core.setScreen(JSON.stringify({ ...this.#screen, pixel_ratio: allowed }));
     this.refresh();
+  }
+
+  /** @returns {Problem[]} */
+  #deviceNotices() {
+    const text = this.#text;
+    const reduction = MemoryShare.isLowered ? text.lowered : this.isCoarse && text.tooManyPixels;
+    if (reduction) return [{ code: "reduced_detail", message: reduction }];
+    return this.#lease.wasJustReplaced ? [{ code: "device_replaced", message: text.deviceReplaced }] : [];
+  }
+
+  /** Once the scene's data are there, and again if the device fails meanwhile. @template T @param {() => Promise<T>} work */
+  async #onGpu(work) {
+    for (;;) {
+      await this.#until(() => this.core.isLoaded());
+      const { gpu } = this.#lease;
+      const result = await work();
+      if (!gpu.failed()) return result;
+    }
   }
 
   #wake() {
     this.#tasks.port2.postMessage(0);
   }
 
-  /** Rejects if the viewer fails first. @param {() => unknown} holds @returns {Promise<void>} */
+  /** Rejects if the viewer fails first. @param {() => unknown} holds */
   #until(holds) {
-    return new Promise((resolve, reject) => {
-      this.#waiters.add({ holds, resolve, reject });
-      this.#claimMemory();
-      if (this.#end) this.#answerWaiters();
-      else this.#wake();
-    });
+    const promise = this.#waiters.add(holds);
+    this.#claimMemory();
+    if (this.#end) this.#answerWaiters();
+    else this.#wake();
+    return promise;
   }
 
   #answerWaiters() {
-    const error = this.#end ?? this.status.error;
-    for (const waiter of this.#waiters) {
-      if (error) waiter.reject(codedError(error.code, error.message));
-      else if (waiter.holds()) waiter.resolve();
-      else continue;
-      this.#waiters.delete(waiter);
-    }
+    this.#waiters.answer(this.#end ?? this.status.error);
     this.#claimMemory();
   }
 
@@ -342,13 +375,13 @@ export class Driver {
 
   /** @param {boolean} inFrame */
   #advance(inFrame) {
-    if (this.#gpu.failed() && this.#gpu !== this.#lastGpu) return void this.#recover();
+    if (this.#lease.needsReplacing) return void this.#recover();
     if (this.#stale) this.#update();
     const waiting = this.#waiters.size;
     this.#answerWaiters();
     // Those that were answered go first: `redraw` draws this frame itself.
     if (this.#waiters.size < waiting) return this.#wake();
-    if (this.#gpu.failed()) return;
+    if (this.#lease.gpu.failed()) return;
     if (!this.core.needsDraw()) {
       if (this.core.waitsForGpu()) this.#awaitGpu();
     } else if (inFrame || (!this.#visible && waiting)) {
@@ -368,43 +401,40 @@ export class Driver {
     this.#stale = false;
     this.core.update();
     this.status = JSON.parse(this.core.status());
-    this.status.notices.push(...this.#notices(this.status));
+    this.status.notices.push(...this.#deviceNotices(), ...this.#notices(this.status));
     // The controls may ask for a histogram, and so for data.
     this.onChange();
     this.#loader.serve();
   }
 
   #draw() {
-    const [start, scale] = [performance.now(), this.hurried ? this.#dragScale : 1];
+    const endFrame = this.#pace.startFrame();
     const drawn = this.core.draw();
     const finished = this.#awaitGpu();
     if (!drawn) return;
-    finished.then(() => {
-      // A frame's time goes with the square of its scale.
-      const fitting = scale * Math.sqrt(DRAG_FRAME_MS / (performance.now() - start));
-      this.#dragScale = Math.min(1, Math.max(0.2, (this.#dragScale + fitting) / 2));
-    });
-    this.shown = JSON.parse(this.core.status());
-    this.labels = JSON.parse(this.core.labels());
+    finished.then(endFrame);
+    const [{ core }, { size, pixel_ratio }, { width, height }] = [this, this.#screen, this.#canvas];
+    const newManifest = core.takeShownManifest();
+    const manifest = newManifest ? JSON.parse(newManifest) : this.shown?.manifest;
+    this.shown = { ...JSON.parse(core.status()), scene: JSON.parse(core.shownScene()), manifest };
+    this.labels = JSON.parse(core.labels());
+    this.isCoarse = Math.max(width, height) < Math.max(...size) * pixel_ratio - 1;
     this.onChange();
   }
 
   /** The update that follows carries on with uploads, or starts to prefetch. */
   async #awaitGpu() {
     this.#busy = true;
-    await this.#gpu.finished();
+    await this.#lease.gpu.finished();
     this.#resume();
   }
 
   async #recover() {
     this.#busy = true;
-    const gpu = await gpuAfter(this.#gpu).catch(() => undefined);
-    if (gpu && !this.#end) {
-      this.core.setGpu(gpu);
-      this.#gpu = gpu;
-    } else {
-      this.#lastGpu = this.#gpu;
-    }
+    // The canvas is blank meanwhile.
+    this.status = { ...this.status, state: "loading" };
+    this.onChange();
+    await this.#lease.replace((gpu) => this.core.setGpu(gpu));
     this.#resume();
   }
 

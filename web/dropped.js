@@ -7,6 +7,7 @@ import { startWorker } from "./workers.js";
 /** Of all the files together, both as they are and unpacked. */
 export const MOST_BYTES = 256 << 20;
 export const MOST_VALUES = 200e6;
+export const MOST_FILES = 10_000;
 
 let count = 0;
 
@@ -24,7 +25,8 @@ export const localName = (url) =>
  * @returns {Promise<Dataset>}
  */
 export async function convertFiles(files, advance, signal) {
-  if (files.reduce((sum, { size }) => sum + size, 0) > MOST_BYTES) throw codedError("file_too_large", "");
+  const bytes = files.reduce((sum, { size }) => sum + size, 0);
+  if (bytes > MOST_BYTES || files.length > MOST_FILES) throw codedError("file_too_large", "");
   const wasm = await fetchOwn(new URL("./skybrick-converter_bg.wasm", import.meta.url));
   signal.throwIfAborted();
   const order = { wasm, files, mostBytes: MOST_BYTES, mostValues: MOST_VALUES };

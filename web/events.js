@@ -1,7 +1,11 @@
 // Tells the host what has happened.
 
 /** @import { Driver } from "./driver.js" */
-/** @import { Problem, ViewerEvents } from "./types.js" */
+/** @import { Problem, Status, ViewerEvents } from "./types.js" */
+
+/** @param {Status} status */
+export const problemsOf = ({ error, notices, layers }) =>
+  [error, ...notices, ...layers.map(({ problem }) => problem)].filter((problem) => !!problem);
 
 export class Announcer {
   #target;
@@ -41,11 +45,9 @@ export class Announcer {
       this.emit("scenechange", { scene, source });
     }
 
-    const problems = [status.error, ...status.notices, ...status.layers.map(({ problem }) => problem)];
     const known = this.#problems;
     this.#problems = new Set(status.state === "loading" ? known : []);
-    for (const problem of problems) {
-      if (!problem) continue;
+    for (const problem of problemsOf(status)) {
       if (!known.has(problem.message) && !this.#problems.has(problem.message))
         this.complain(problem, problem === status.error);
       this.#problems.add(problem.message);

@@ -77,7 +77,7 @@ export function linesOf(json, text) {
       properties?.[isPoint ? "marker-color" : "stroke"],
       Number(properties?.["stroke-width"]),
     ];
-    const color = rgbOf(asked) === undefined ? undefined : asked.toLowerCase();
+    const color = rgbOf(asked) === undefined ? undefined : String(asked).toLowerCase();
     const width = askedWidth > 0 ? askedWidth : undefined;
     const style = styles.get(`${color} ${width}`) ?? { color, width, points: [] };
     styles.set(`${color} ${width}`, style);

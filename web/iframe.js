@@ -1,6 +1,7 @@
 // The script of iframe.html: one viewer, set up by the URL's query and driven by the parent's messages.
 
 /** @import { RemoteOptions } from "./client.js" */
+import { checkMessage } from "./json.js";
 import { EVENTS, METHODS, VERSION } from "./protocol.js";
 import "./skybrick.js";
 
@@ -38,7 +39,9 @@ async function isAllowed(origin) {
   if (origin === location.origin) return true;
   others ??= fetch(ORIGINS_FILE, { cache: "no-cache" })
     .then((response) => response.json())
-    .catch(() => []);
+    .catch(() => {
+      others = undefined;
+    });
   const listed = await others;
   const names = (/** @type {string} */ entry) =>
     entry === "*" || (URL.canParse(entry) && new URL(entry).origin === origin);
@@ -92,6 +95,11 @@ addEventListener("message", async ({ data, origin, source }) => {
       );
     }
     if (data.skybrick !== VERSION) throw refusal("bad_message", `this viewer speaks version ${VERSION} only`);
+    try {
+      checkMessage([method, args]);
+    } catch (cause) {
+      throw refusal("bad_message", `the message is refused: ${/** @type {Error} */ (cause).message}`);
+    }
     const run = methods.get(method);
     if (!run) throw refusal("bad_message", `there is no method ${method}`);
     listening = origin;

@@ -1,17 +1,19 @@
 // Serves a viewer's requests. Bricks are decoded by workers, or here while there is none.
+//
+// What has failed is asked for quietly, behind the message that says so. Only when some of it has come
+// does the viewer try again, so the message does not come and go.
 
 /** @import { Core } from "./skybrick-viewer.js" */
 /** @import { Wanted } from "./types.js" */
+import { Backoff } from "./backoff.js";
+import { fetchBytes, timed } from "./network.js";
+import { glue } from "./runtime.js";
 import { decode } from "./workers.js";
 
 const MOST_IN_FLIGHT = 16;
-const RETRY_PAUSES_MS = [250, 1000];
-
-const MOST_TEXT_MB = 64;
-const POLL_PATIENCE_MS = 30_000;
-
-/** A poll that hangs would hold up all later ones. @param {AbortSignal} signal */
-export const timed = (signal) => AbortSignal.any([signal, AbortSignal.timeout(POLL_PATIENCE_MS)]);
+/** How many of the files that have failed are asked for at a time. */
+const MOST_PROBES = 4;
+const MOST_MB = { manifest: 8, index: 32, brick: 1, map: 16 };
 
 /** Each answers all URLs that start with its key, in place of a server. @type {Map<string, (url: string) => Promise<Uint8Array>>} */
 export const localSources = new Map();
@@ -23,68 +25,46 @@ const mapUrl = (name) =>
     : new URL("./map-50m.bin", import.meta.url);
 
 /**
- * A plain GET, repeated after a failure that may pass.
- * @param {string | URL} url
- * @param {RequestInit} [options]
- */
-export async function fetchBytes(url, options) {
-  for (let attempt = 0; ; attempt++) {
-    let mayPass = true;
-    try {
-      const response = await fetch(url, options);
-      if (response.ok) return new Uint8Array(await response.arrayBuffer());
-      mayPass = response.status >= 500 || [408, 429].includes(response.status);
-      const message = `HTTP ${response.status} ${response.statusText}`.trim();
-      // S3 answers 403 for a file that is not there.
-      throw Object.assign(new Error(message), { isMissing: [403, 404, 410].includes(response.status) });
-    } catch (error) {
-      if (!mayPass || options?.signal?.aborted || attempt === RETRY_PAUSES_MS.length) throw error;
-    }
-    await new Promise((resume) => setTimeout(resume, RETRY_PAUSES_MS[attempt]));
-  }
-}
-
-/** A file in UTF-8, or in what its byte order mark says. @param {string} url @param {RequestInit} options @returns {Promise<string>} */
-export async function fetchText(url, options) {
-  const bytes = await fetchBytes(url, options);
-  if (bytes.length > MOST_TEXT_MB << 20) throw new Error(`it is larger than ${MOST_TEXT_MB} MB`);
-  const reader = new FileReader();
-  reader.readAsText(new Blob([bytes]));
-  await new Promise((resume) => (reader.onloadend = resume));
-  return String(reader.result);
-}
-
-/**
  * @typedef {object} Network
- * @property {(url: string) => Promise<RequestInit>} optionsFor
+ * @property {(url: string, dataset: string) => Promise<RequestInit>} optionsFor
  * @property {() => Promise<void>} onMissing Is awaited before a missing file counts as a failure.
+ * @property {() => void} onBack A file that had failed can be fetched.
+ *
+ * @typedef {{ refresh(): void, retry(): void, readonly hasProblems: boolean }} Owner
  */
 
 export class Loader {
   #core;
-  #onArrival;
+  #owner;
   #network;
   /** @type {Map<string, AbortController>} */
   #inFlight = new Map();
+  /** In the order in which they are probed. @type {Map<string, Wanted>} */
+  #failed = new Map();
+  #backoff = new Backoff(() => this.#probe());
   #life = new AbortController();
 
-  /** @param {Core} core @param {() => void} onArrival @param {Network} network */
-  constructor(core, onArrival, network) {
+  /** @param {Core} core @param {Owner} owner @param {Network} network */
+  constructor(core, owner, network) {
     this.#core = core;
-    this.#onArrival = onArrival;
+    this.#owner = owner;
     this.#network = network;
   }
 
-  /** Fetches the manifests again, and tells whether any has changed. */
+  /** Fetches the manifests again. It has failed if one that was read before cannot be now. */
   async renew() {
     const { signal } = this.#life;
+    let [hasChanged, hasFailed] = [false, false];
     const renew = async (/** @type {string} */ url) => {
-      const bytes = await this.#fetch(url, { signal: timed(signal), cache: "no-cache" }).catch(
-        () => undefined,
-      );
-      return !!bytes && !signal.aborted && this.#core.renew(url, bytes);
+      try {
+        const { bytes } = await this.#fetch({ url, resource: "manifest", id: "" }, timed(signal));
+        if (!signal.aborted && this.#core.renew(url, bytes)) hasChanged = true;
+      } catch {
+        hasFailed ||= !this.#failed.has(url) && !this.#inFlight.has(url);
+      }
     };
-    return (await Promise.all([...new Set(this.#core.manifestUrls())].map(renew))).includes(true);
+    await Promise.all([...new Set(this.#core.manifestUrls())].map(renew));
+    return { hasChanged, hasFailed };
   }
 
   serve() {
@@ -95,41 +75,88 @@ export class Loader {
     for (const wanted of JSON.parse(this.#core.takeRequests(MOST_IN_FLIGHT))) this.#load(wanted);
   }
 
+  /** Lets all that has failed be fetched again. */
+  retry() {
+    this.#failed.clear();
+    this.#backoff.cancel();
+    this.#core.retry();
+  }
+
   close() {
     this.#life.abort();
+    this.#backoff.cancel();
     for (const request of this.#inFlight.values()) request.abort();
   }
 
-  /** @param {string} url @param {RequestInit} options */
-  async #fetch(url, options) {
-    for (const [prefix, read] of localSources) if (url.startsWith(prefix)) return read(url);
-    return fetchBytes(url, { ...(await this.#network.optionsFor(url)), ...options });
+  /** A file's bytes, and a brick's codes if a worker has decoded it. @param {Wanted} wanted @param {AbortSignal} signal */
+  async #fetch({ url, resource, id }, signal, isOnce = false) {
+    /** @type {Uint16Array | undefined} */
+    let codes;
+    /** @param {Uint8Array} bytes */
+    async function check(bytes) {
+      if (resource === "manifest") glue.checkManifest(bytes);
+      if (resource === "brick") codes = await decode(id, bytes);
+      if (id && !codes && glue.checksumOf(bytes) !== id) throw new Error("its checksum is wrong");
+    }
+    const demands = { mostMb: MOST_MB[resource], check, isOnce };
+    if (resource === "map") return { bytes: await fetchBytes(mapUrl(url).href, { signal }, demands) };
+    for (const [prefix, read] of localSources) {
+      if (!url.startsWith(prefix)) continue;
+      const bytes = await read(url);
+      await check(bytes);
+      return { bytes, codes };
+    }
+    const dataset = url.replace(/(skybrick\.json|objects\/\w+\/\w+\.\w+)$/, "");
+    const options = await this.#network.optionsFor(url, dataset);
+    const cache = resource === "manifest" ? "no-cache" : "default";
+    const bytes = await fetchBytes(url, { ...options, signal, cache }, demands);
+    return { bytes, codes };
   }
 
   /** @param {Wanted} wanted */
-  async #load({ url, resource, id }) {
-    const request = new AbortController();
-    const { signal } = request;
-    const isDropped = () => signal.aborted || this.#life.signal.aborted;
+  async #load(wanted) {
+    const [{ url, resource }, request] = [wanted, new AbortController()];
+    const isDropped = () => request.signal.aborted || this.#life.signal.aborted;
     this.#inFlight.set(url, request);
     try {
-      const cache = resource === "manifest" ? "no-cache" : "default";
-      const bytes = await (resource === "map"
-        ? fetchBytes(mapUrl(url), { signal })
-        : this.#fetch(url, { signal, cache }));
-      const codes = resource === "brick" && (await decode(id, bytes));
+      const { bytes, codes } = await this.#fetch(wanted, request.signal);
       if (isDropped()) return;
-      // `receive` also says what is wrong with a brick that a worker refused.
       if (codes) this.#core.receiveBrick(url, codes);
       else this.#core.receive(url, bytes);
+      this.#failed.delete(url);
     } catch (thrown) {
-      const { message, isMissing } = Object(thrown);
+      const { message, isMissing, isTooLarge, bytes } = Object(thrown);
       if (isMissing && resource !== "map" && !isDropped()) await this.#network.onMissing();
       if (isDropped()) return;
-      this.#core.fail(url, String(message ?? thrown));
+      // The core says what is wrong with bytes that have failed their check.
+      if (bytes) this.#core.receive(url, bytes);
+      else this.#core.fail(url, String(message ?? thrown));
+      if (!isTooLarge) this.#probeLater(wanted);
     }
     this.#inFlight.delete(url);
     this.serve();
-    this.#onArrival();
+    this.#owner.refresh();
+  }
+
+  /** @param {Wanted} wanted */
+  #probeLater(wanted) {
+    this.#failed.set(wanted.url, wanted);
+    this.#backoff.schedule();
+  }
+
+  async #probe() {
+    // Without a message to keep, the viewer itself asks for what it still wants.
+    if (!this.#owner.hasProblems) return this.#owner.retry();
+    const { signal } = this.#life;
+    const probes = [...this.#failed.values()].slice(0, MOST_PROBES).map((wanted) => {
+      this.#failed.delete(wanted.url);
+      this.#failed.set(wanted.url, wanted);
+      return this.#fetch(wanted, signal, true);
+    });
+    const isBack = await Promise.any(probes).then(Boolean, () => false);
+    if (signal.aborted || !this.#failed.size) return;
+    if (!isBack) return this.#backoff.schedule();
+    this.#backoff.reset();
+    this.#network.onBack();
   }
 }

@@ -4,10 +4,12 @@
 /** @import { Lines } from "./geojson.js" */
 /** @import { Strings } from "./strings.js" */
 /** @import { GeoJson, Overlay, Problem } from "./types.js" */
+import { Backoff } from "./backoff.js";
 import { linesOf, MOST_POINTS, rgbOf } from "./geojson.js";
-import { fetchText } from "./loader.js";
+import { FetchFailure, fetchJson } from "./network.js";
+import { codedError } from "./runtime.js";
 
-const MOST_STYLES = 64;
+const [MOST_MB, MOST_STYLES, MOST_OVERLAYS] = [64, 64, 64];
 const [WIDTH, MOST_WIDTH] = [1.5, 16];
 /** As `borders`, it draws none. */
 const NONE = "none";
@@ -27,14 +29,16 @@ export class Overlays {
   /** The files that are in use, so that a change to one does not fetch the others. @type {Map<string, Promise<Lines[]>>} */
   #files = new Map();
   #round = 0;
+  #backoff = new Backoff(() => this.#load(false));
 
   /** @param {(url: string) => Promise<RequestInit>} optionsFor */
   constructor(optionsFor) {
     this.#optionsFor = optionsFor;
   }
 
-  /** @param {Overlay[]} drawings @param {GeoJson | string | null} borders */
-  set(drawings, borders) {
+  /** @param {Overlay[]} drawings @param {GeoJson | string | null} borders @param {Strings} text */
+  set(drawings, borders, text) {
+    if (drawings.length > MOST_OVERLAYS) throw codedError("bad_geojson", text.tooManyOverlays(MOST_OVERLAYS));
     const [before, hadBorders] = [this.drawings, this.borders];
     [this.drawings, this.borders] = [[drawings].flat(), borders || null];
     // A framework sets an equal list of files again and again. Objects may have been changed in place.
@@ -51,6 +55,7 @@ export class Overlays {
     signal.addEventListener("abort", () => {
       this.#running = undefined;
       this.#files.clear();
+      this.#backoff.reset();
     });
     this.problems = [];
     if (this.borders || this.drawings.length) this.#load(true);
@@ -77,7 +82,7 @@ export class Overlays {
   async #read(data, text, signal) {
     if (typeof data !== "string") return linesOf(data, text);
     const fetchLines = async () =>
-      linesOf(JSON.parse(await fetchText(data, { ...(await this.#optionsFor(data)), signal })), text);
+      linesOf(await fetchJson(data, { ...(await this.#optionsFor(data)), signal }, MOST_MB), text);
     const lines = this.#files.get(data) ?? fetchLines();
     this.#files.set(data, lines);
     lines.catch(() => this.#files.delete(data));
@@ -105,6 +110,8 @@ export class Overlays {
         (color !== undefined && rgbOf(color) === undefined && text.notAColor(String(color))) ||
         (count + size > 2 * MOST_POINTS && text.tooManyPoints(MOST_POINTS)) ||
         (index > 0 && styles.length + lines.length > MOST_STYLES && text.tooManyStyles(MOST_STYLES));
+      if (result.status === "rejected" && result.reason instanceof FetchFailure && !result.reason.isTooLarge)
+        this.#backoff.schedule();
       if (cause) {
         const name = typeof data === "string" ? data : index ? `overlays[${index - 1}]` : "borders";
         this.problems.push({ code: "bad_geojson", message: text.undrawn(name, cause) });

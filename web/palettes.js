@@ -1,5 +1,6 @@
 // Palettes, for menus and legends. All of it needs the wasm module to be loaded.
 
+import { textOf } from "./network.js";
 import { codedError, glue } from "./runtime.js";
 
 /** @typedef {[number, string][]} Stops */
@@ -23,15 +24,23 @@ export function legendOf(palette) {
 /** A GR colour table as a layer's `palette`. @param {Blob} file @returns {Promise<Stops>} */
 export async function readPal(file) {
   try {
-    // Unlike `Blob.text`, a FileReader heeds the byte-order mark of UTF-16.
-    const text = await new Promise((resolve, reject) => {
-      const reader = new FileReader();
-      reader.onload = () => resolve(reader.result);
-      reader.onerror = () => reject(reader.error);
-      reader.readAsText(file.slice(0, MOST_BYTES));
-    });
-    return JSON.parse(glue.parsePal(text));
+    return JSON.parse(glue.parsePal(await textOf(file.slice(0, MOST_BYTES))));
   } catch (cause) {
     throw codedError("bad_palette", `the palette cannot be read: ${/** @type {Error} */ (cause).message}`);
   }
+}
+
+/**
+ * A link must not depend on the page that made it, so the host's names give way to their colours.
+ * @param {import("./scene.js").Scene} scene
+ * @param {import("./api.js").Palettes} palettes
+ */
+export function withPalettes(scene, palettes) {
+  if (!Array.isArray(scene.layers)) return scene;
+  const layers = scene.layers.map((layer) => {
+    const name = layer?.palette;
+    const isOwn = typeof name === "string" && Object.hasOwn(palettes, name);
+    return isOwn ? { ...layer, palette: palettes[name] } : layer;
+  });
+  return { ...scene, layers };
 }

@@ -1,28 +1,13 @@
-// What all viewers on a page share: the wasm instance, the style sheets and the graphics device.
+// What all viewers on a page share of the viewer's own files: the wasm instance and the style sheets.
 
-/** @import { Gpu } from "./skybrick-viewer.js" */
-import { fetchBytes } from "./loader.js";
+import { fetchBytes } from "./network.js";
 import { text } from "./strings.js";
 import { startDecoders } from "./workers.js";
 
-/** A device that keeps failing is given up: so many are tried within a minute. */
-const MOST_DEVICES = 4;
-
-/** The wasm module's exports, once `loadWasm` has resolved. @type {typeof import("./skybrick-viewer.js")} */
+/** The exports of the build that is in use, once there is a device. @type {typeof import("./skybrick-viewer.js")} */
 export let glue;
-/** Resolves to the WebGL2 build's script if that is the one in use. @type {Promise<typeof import("./webgl.js") | undefined> | undefined} */
-let wasm;
 /** @type {Promise<CSSStyleSheet[]> | undefined} */
 let sheets;
-/** @type {Promise<Gpu> | undefined} */
-let device;
-/** @type {WeakSet<Gpu>} */
-const replaced = new WeakSet();
-/** @type {number[]} */
-let requestTimes = [];
-
-/** Each is called when the device is lost. @type {Set<() => void>} */
-export const lossListeners = new Set();
 
 /** @param {string} code @param {string} message */
 export const codedError = (code, message) => Object.assign(new Error(message), { code });
@@ -34,9 +19,9 @@ export function withCode(thrown) {
 }
 
 /** Bundlers find a file only in a literal `new URL("./name", import.meta.url)`. @param {URL} url */
-export const fetchOwn = (url) =>
-  fetchBytes(url).catch((cause) => {
-    throw codedError("fetch_failed", text.noViewerFile(url.href, cause.message));
+export const fetchOwn = ({ href }) =>
+  fetchBytes(href).catch((cause) => {
+    throw codedError("fetch_failed", text.noViewerFile(href, cause.message));
   });
 
 export function loadSheets() {
@@ -65,61 +50,23 @@ async function instantiate(bytes, script, scriptUrl) {
   glue = /** @type {typeof glue} */ (exports);
 }
 
-/** Whether it is there, at the cost of a context that is given back at once. */
-function hasWebGl() {
-  const context = globalThis.OffscreenCanvas && new OffscreenCanvas(1, 1).getContext("webgl2");
-  context?.getExtension("WEBGL_lose_context")?.loseContext();
-  return !!context;
+/** Tells whether the browser has an adapter for that build. */
+export async function loadWebGpu() {
+  if (!navigator.gpu) return false;
+  // The downloads do not wait for the answer, which is nearly always yes.
+  const bytes = fetchOwn(new URL("./skybrick-viewer_bg.wasm", import.meta.url));
+  const script = import("./skybrick-viewer.js");
+  for (const download of [bytes, script]) download.catch(() => {});
+  const adapter = await navigator.gpu
+    .requestAdapter({ powerPreference: "high-performance" })
+    .catch(() => null);
+  if (adapter) await instantiate(bytes, script, new URL("./skybrick-viewer.js", import.meta.url));
+  return !!adapter;
 }
 
-/** Loads the build that this browser can draw with. */
-async function loadBuild() {
-  if (navigator.gpu) {
-    // The downloads do not wait for the answer, which is nearly always yes.
-    const bytes = fetchOwn(new URL("./skybrick-viewer_bg.wasm", import.meta.url));
-    const script = import("./skybrick-viewer.js");
-    for (const download of [bytes, script]) download.catch(() => {});
-    if (await navigator.gpu.requestAdapter({ powerPreference: "high-performance" }).catch(() => null)) {
-      return void (await instantiate(bytes, script, new URL("./skybrick-viewer.js", import.meta.url)));
-    }
-  }
-  if (!hasWebGl()) throw codedError("no_device", text.noGraphics);
+export async function loadWebGl() {
   const bytes = fetchOwn(new URL("./skybrick-webgl_bg.wasm", import.meta.url));
   const script = import("./webgl.js");
   await instantiate(bytes, script, new URL("./webgl.js", import.meta.url));
   return script;
-}
-
-export function loadWasm() {
-  wasm ??= loadBuild();
-  wasm.catch(() => (wasm = undefined));
-  return wasm;
-}
-
-async function requestGpu() {
-  const webgl = await loadWasm();
-  const relay = webgl && new webgl.Relay(() => gpu.poll());
-  const gpu = await glue.Gpu.request(relay);
-  (relay?.lost ?? gpu.lost())?.then(() => {
-    for (const listener of lossListeners) listener();
-  });
-  return gpu;
-}
-
-export function sharedGpu() {
-  device ??= requestGpu();
-  device.catch(() => (device = undefined));
-  return device;
-}
-
-/** The device that follows a failed one, however many viewers ask. @param {Gpu} failed */
-export async function gpuAfter(failed) {
-  if (!replaced.has(failed)) {
-    requestTimes = requestTimes.filter((time) => time > performance.now() - 60_000);
-    if (requestTimes.length + 1 >= MOST_DEVICES) return undefined;
-    requestTimes.push(performance.now());
-    replaced.add(failed);
-    device = undefined;
-  }
-  return sharedGpu();
 }

@@ -7,12 +7,13 @@ import * as section from "./strings/section.js";
 import * as sounding from "./strings/sounding.js";
 
 const en = { ...controls.en, ...element.en, ...modules.en, ...section.en, ...sounding.en };
-const parts = [controls, element, modules, section, sounding];
+/** The built-in tables that have been fetched. @type {Record<string, object>} */
+const fetched = {};
 
 /** @typedef {typeof en} Strings */
 
-/** By lower-case language tag. A host may add tables or change them. @type {Record<string, object>} */
-export const strings = { en, zh: Object.assign({}, ...parts.map((part) => Reflect.get(part, "zh"))) };
+/** By lower-case language tag. A host may add tables, or entries that outrank the built-in ones. @type {Record<string, object>} */
+export const strings = { en, zh: {} };
 
 /** The table of the viewer that is at work. Read it when it is needed, never when a module loads. */
 export let text = en;
@@ -31,10 +32,18 @@ function overlaid(below, above) {
   return { ...below, ...Object.fromEntries(entries) };
 }
 
+/** @param {string} language */
+const mainTagOf = (language) => language.toLowerCase().split("-")[0];
+
+/** Fetches its built-in table. Without it the viewer still works, in English. @param {string} language */
+export async function loadLanguage(language) {
+  if (mainTagOf(language) === "zh") fetched.zh = (await import("./strings/zh.js").catch(() => {}))?.zh ?? {};
+}
+
 /** English, under the table of the language, under the viewer's own. @param {object} [own] @returns {Strings} */
 export function tableFor(language = "", own = undefined) {
-  const tag = language.toLowerCase();
-  const tables = [strings.en, strings[tag.split("-")[0]], strings[tag], own];
+  const main = mainTagOf(language);
+  const tables = [strings.en, fetched[main], strings[main], strings[language.toLowerCase()], own];
   return tables.reduce((below, above) => overlaid(below, above), /** @type {any} */ (en));
 }
 

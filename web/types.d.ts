@@ -22,6 +22,8 @@ export interface LayerStatus extends LayerSource {
   units: string;
   range: Pair | null;
   problem: Problem | null;
+  /** Why it shows nothing, though it has no problem. */
+  blank: string | null;
 }
 
 export interface Status {
@@ -35,6 +37,12 @@ export interface Status {
   member: number;
   layers: LayerStatus[];
   gpu_bytes: number;
+}
+
+/** The status at a frame, with the scene and the manifest that the frame came from. Both may lag behind the viewer's. */
+export interface Shown extends Status {
+  scene: Draft;
+  manifest: Manifest;
 }
 
 export interface Manifest {
@@ -79,7 +87,7 @@ export interface View {
   scene: Draft;
   manifest: Manifest;
   /** Of the last frame, so that no picture stands under the wrong label. */
-  shown: Status;
+  shown: Shown;
 }
 
 /** A piece of the page. Its nodes are built once and updated in place, so that a drag or the focus survives. */

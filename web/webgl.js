@@ -23,6 +23,7 @@ function mend(gl) {
 export class Relay {
   canvas = new OffscreenCanvas(1, 1);
   lost = new Promise((resolve) => this.canvas.addEventListener("webglcontextlost", resolve));
+  isOutOfMemory = false;
 
   // wgpu is given this context when it asks for one.
   #gl = this.canvas.getContext("webgl2", {
@@ -44,11 +45,23 @@ export class Relay {
     return !this.#gl || this.#gl.isContextLost();
   }
 
+  lose() {
+    this.#gl?.getExtension("WEBGL_lose_context")?.loseContext();
+  }
+
   keepPolling() {
     this.#timer ||= setTimeout(() => {
       this.#timer = 0;
       if (this.#poll()) this.keepPolling();
+      else this.#checkMemory();
     }, POLL_MS);
+  }
+
+  /** wgpu never asks for errors. To ask waits for the GPU, so it is done only at rest. */
+  #checkMemory() {
+    for (let error = this.#gl?.getError(); error; error = this.#gl?.getError())
+      this.isOutOfMemory ||= error === WebGL2RenderingContext.OUT_OF_MEMORY;
+    if (this.isOutOfMemory) this.lose();
   }
 
   /** Hands the frame over without a copy. @param {HTMLCanvasElement} target */

@@ -2,6 +2,7 @@
 
 /** Each worker answers in order. @type {Map<Worker, ((codes?: Uint16Array) => void)[]>} */
 const decoders = new Map();
+let isStarted = false;
 
 /**
  * Nothing if the page's policy forbids it at once; most browsers send the worker an `error` instead.
@@ -23,6 +24,9 @@ export function startWorker(script) {
 
 /** @param {WebAssembly.Module} module @param {URL} glue */
 export function startDecoders(module, glue) {
+  // Either build decodes for both.
+  if (isStarted) return;
+  isStarted = true;
   for (let count = Math.min(4, Math.max(1, navigator.hardwareConcurrency - 1)); count > 0; count--) {
     // Vite would turn so small a file into a data: URL, which a strict policy refuses.
     const worker = startWorker(new URL("./decoder.js?no-inline", import.meta.url));

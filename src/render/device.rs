@@ -3,11 +3,10 @@
 use std::{
     cell::{Cell, OnceCell, RefCell},
     rc::Rc,
-    sync::{Arc, OnceLock},
+    sync::{Arc, Mutex, OnceLock},
 };
 
 use futures_channel::oneshot;
-use wgpu::util::DeviceExt;
 
 use super::{display, program::Program};
 use crate::Error;
@@ -29,11 +28,13 @@ pub struct Shared {
     pub queue: wgpu::Queue,
     /// Called when something starts to wait for the GPU. On WebGL2 the host must then poll.
     pub on_wait: OnceCell<Box<dyn Fn()>>,
-    /// Resolves when the device is lost.
+    /// Resolves when the device is lost, or reports an error.
     pub loss: Cell<Option<oneshot::Receiver<()>>>,
     failure: Arc<OnceLock<String>>,
     uniforms: wgpu::Buffer,
     uniforms_used: Cell<u64>,
+    /// While commands are recorded: the dropped buffers, which those may still use.
+    spent: RefCell<Option<Vec<wgpu::Buffer>>>,
     /// Clamping, and repeating along x.
     samplers: [wgpu::Sampler; 2],
     pipelines: RefCell<Vec<(Program, wgpu::RenderPipeline)>>,
@@ -75,6 +76,31 @@ impl Texture {
     }
 }
 
+/// Frees its memory as a [`Texture`] does, but not before the commands that use it are submitted.
+pub struct Vertices {
+    buffer: wgpu::Buffer,
+    device: Device,
+}
+
+impl Vertices {
+    pub fn bytes(&self) -> usize {
+        self.buffer.size() as usize
+    }
+
+    pub fn set(&self, pass: &mut wgpu::RenderPass) {
+        pass.set_vertex_buffer(0, self.buffer.slice(..));
+    }
+}
+
+impl Drop for Vertices {
+    fn drop(&mut self) {
+        match &mut *self.device.spent.borrow_mut() {
+            Some(spent) => spent.push(self.buffer.clone()),
+            None => self.buffer.destroy(),
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum Binding<'a> {
     Uniform(&'a [u8]),
@@ -103,7 +129,7 @@ impl Prepared {
     ) {
         if !corners.is_empty() {
             self.set(pass);
-            pass.set_vertex_buffer(0, device.vertices(bytemuck::cast_slice(corners)).slice(..));
+            device.vertices(bytemuck::cast_slice(corners)).set(pass);
             pass.draw(0..corners.len() as u32, 0..1);
         }
     }
@@ -120,6 +146,12 @@ pub struct Readback {
     buffer: wgpu::Buffer,
     mapped: oneshot::Receiver<bool>,
     row_bytes: usize,
+}
+
+impl Drop for Readback {
+    fn drop(&mut self) {
+        self.buffer.destroy();
+    }
 }
 
 impl Readback {
@@ -163,7 +195,7 @@ fn webgl_limits(adapter: &wgpu::Adapter) -> Result<wgpu::Limits, Error> {
 }
 
 impl Device {
-    /// The viewer needs no optional feature and only default limits; `features` is for benchmarks.
+    /// The viewer needs no optional feature and only default limits. It gets those of `features` that there are.
     pub async fn request(features: wgpu::Features) -> Result<Self, Error> {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
         Self::request_from(instance, None, features).await
@@ -184,21 +216,22 @@ impl Device {
             instance.request_adapter(&options).await.map_err(|cause| Error::NoDevice(cause.to_string()))?;
         let required_limits =
             if cfg!(feature = "webgl") { webgl_limits(&adapter)? } else { Default::default() };
-        let wanted =
-            wgpu::DeviceDescriptor { required_features: features, required_limits, ..Default::default() };
+        let required_features = features & adapter.features();
+        let wanted = wgpu::DeviceDescriptor { required_features, required_limits, ..Default::default() };
         let (device, queue) =
             adapter.request_device(&wanted).await.map_err(|cause| Error::NoDevice(cause.to_string()))?;
 
         // Only the first failure is kept: the rest follow from it.
         let failure = Arc::new(OnceLock::new());
-        let (on_error, on_loss) = (failure.clone(), failure.clone());
-        device.on_uncaptured_error(Arc::new(move |error| _ = on_error.set(error.to_string())));
         let (lost, loss) = oneshot::channel();
-        let lost = Cell::new(Some(lost));
-        device.set_device_lost_callback(move |_, message| {
-            _ = on_loss.set(format!("it was lost. {message}"));
-            drop(lost.take());
+        let (first, lost) = (failure.clone(), Mutex::new(Some(lost)));
+        let on_error = Arc::new(move |cause: String| {
+            _ = first.set(cause);
+            _ = lost.lock().map(|mut lost| lost.take());
         });
+        let on_loss = on_error.clone();
+        device.on_uncaptured_error(Arc::new(move |error| on_error(error.to_string())));
+        device.set_device_lost_callback(move |_, message| on_loss(format!("it was lost. {message}")));
 
         let uniforms = device.create_buffer(&wgpu::BufferDescriptor {
             label: None,
@@ -215,7 +248,7 @@ impl Device {
                 ..Default::default()
             })
         });
-        let (uniforms_used, pipelines) = Default::default();
+        let (uniforms_used, spent, pipelines) = Default::default();
         Ok(Self(Rc::new(Shared {
             instance,
             adapter,
@@ -226,6 +259,7 @@ impl Device {
             failure,
             uniforms,
             uniforms_used,
+            spent,
             samplers,
             pipelines,
         })))
@@ -314,12 +348,16 @@ impl Device {
         self.queue.write_texture(destination, bytes, layout, extent(shape));
     }
 
-    pub fn vertices(&self, contents: &[u8]) -> wgpu::Buffer {
-        self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+    /// Not mapped at creation, for which a browser that is short of memory throws.
+    pub fn vertices(&self, contents: &[u8]) -> Vertices {
+        let buffer = self.device.create_buffer(&wgpu::BufferDescriptor {
             label: None,
-            contents,
-            usage: wgpu::BufferUsages::VERTEX,
-        })
+            size: contents.len() as u64,
+            usage: wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        });
+        self.queue.write_buffer(&buffer, 0, contents);
+        Vertices { buffer, device: self.clone() }
     }
 
     /// Starts to read a 2-D texture back. WebGL2 is sure to do so only with four channels.
@@ -348,8 +386,10 @@ impl Device {
 
     pub fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
         let mut encoder = self.device.create_command_encoder(&Default::default());
+        let outer = self.spent.replace(Some(Vec::new()));
         record(&mut encoder);
         self.queue.submit([encoder.finish()]);
+        self.spent.replace(outer).iter().flatten().for_each(wgpu::Buffer::destroy);
     }
 
     /// Binds resources by their binding numbers. A program is compiled the first time it is used.

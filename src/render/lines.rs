@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::{
-    device::{Binding, Device},
+    device::{Binding, Device, Vertices},
     program::Program,
     view::ViewUniform,
 };
@@ -24,7 +24,7 @@ pub struct Pen {
 
 /// A stroke on the GPU.
 pub struct Lines {
-    segments: wgpu::Buffer,
+    segments: Vertices,
     count: u32,
     pub pen: Pen,
 }
@@ -68,7 +68,7 @@ impl Lines {
             (1, Binding::Uniform(bytemuck::bytes_of(&pen))),
         ];
         device.prepare(Program::Lines { format: sheet.format, depth: sheet.depth }, &bindings).set(pass);
-        pass.set_vertex_buffer(0, self.segments.slice(..));
+        self.segments.set(pass);
         pass.draw(0..4, 0..self.count);
     }
 }

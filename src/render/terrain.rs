@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{
-    device::{Device, Prepared, Texture},
+    device::{Device, Prepared, Texture, Vertices},
     ground::Ground,
     layers::Staged,
     lines::{Lines, Sheet},
@@ -19,16 +19,9 @@ use crate::{
 pub struct Terrain {
     source: Source,
     pub relief: Rc<Relief>,
-    strip: wgpu::Buffer,
+    strip: Vertices,
     /// The map's lines on the relief, with what they were made from.
     draped: Option<(Rc<Map>, Style, Vec<Lines>)>,
-}
-
-/// A browser would keep a mesh for each time of a loop until its garbage collector ran.
-impl Drop for Terrain {
-    fn drop(&mut self) {
-        self.strip.destroy();
-    }
 }
 
 impl Terrain {
@@ -50,7 +43,7 @@ impl Terrain {
     }
 
     pub fn bytes(&self) -> usize {
-        self.strip.size() as usize
+        self.strip.bytes()
     }
 
     pub fn draw(
@@ -98,7 +91,7 @@ impl Terrain {
     ) {
         for (shift, vertices) in self.relief.copies_in(shown) {
             shifted(shift).set(pass);
-            pass.set_vertex_buffer(0, self.strip.slice(..));
+            self.strip.set(pass);
             pass.draw(vertices, 0..1);
         }
         shifted(0.0).draw(device, pass, &self.relief.skirts(shown));

@@ -14,6 +14,7 @@ use web_sys::HtmlCanvasElement;
 use crate::{Device, Error};
 
 const WEBGL: bool = cfg!(feature = "webgl");
+const OUT_OF_MEMORY: &str = "it is out of memory";
 
 #[wasm_bindgen]
 extern "C" {
@@ -27,6 +28,10 @@ extern "C" {
     fn pass_to(this: &Relay, canvas: &HtmlCanvasElement);
     #[wasm_bindgen(method, js_name = isLost)]
     fn is_lost(this: &Relay) -> bool;
+    #[wasm_bindgen(method, getter, js_name = isOutOfMemory)]
+    fn is_out_of_memory(this: &Relay) -> bool;
+    #[wasm_bindgen(method)]
+    fn lose(this: &Relay);
     #[wasm_bindgen(method, js_name = keepPolling)]
     fn keep_polling(this: &Relay);
 }
@@ -49,6 +54,17 @@ impl Surface {
 pub struct Gpu {
     pub(super) device: Device,
     hidden: Option<(Relay, Rc<Surface>)>,
+    /// On WebGPU, those that are open, the innermost first. An error that no scope catches may be
+    /// told after its frame has counted as finished, or never.
+    scopes: Cell<Vec<wgpu::ErrorScopeGuard>>,
+    is_out_of_memory: Rc<Cell<bool>>,
+}
+
+fn open_scopes(device: &Device) -> Vec<wgpu::ErrorScopeGuard> {
+    use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+    // A failed allocation makes all that uses it invalid, so it is asked for first.
+    let scopes = [Validation, Internal, OutOfMemory].map(|filter| device.device.push_error_scope(filter));
+    scopes.into_iter().rev().collect()
 }
 
 #[wasm_bindgen]
@@ -56,42 +72,82 @@ impl Gpu {
     /// The WebGL2 build needs a `relay`.
     pub async fn request(relay: Option<Relay>) -> Result<Self, Error> {
         console_error_panic_hook::set_once();
-        let features = wgpu::Features::empty();
         let Some(relay) = relay.filter(|_| WEBGL) else {
-            return Ok(Self { device: Device::request(features).await?, hidden: None });
+            let device = Device::request(wgpu::Features::FLOAT32_FILTERABLE).await?;
+            let scopes = open_scopes(&device).into();
+            return Ok(Self { device, hidden: None, scopes, is_out_of_memory: Rc::default() });
         };
         let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
         descriptor.backends = wgpu::Backends::GL;
         let instance = wgpu::Instance::new(descriptor);
         let surface = Surface::new(&instance, wgpu::SurfaceTarget::OffscreenCanvas(relay.canvas()))?;
-        let device = Device::request_from(instance, Some(&surface.raw), features).await?;
+        let device = Device::request_from(instance, Some(&surface.raw), wgpu::Features::empty()).await?;
         let poller = relay.clone();
         _ = device.on_wait.set(Box::new(move || poller.keep_polling()));
-        Ok(Self { device, hidden: Some((relay, surface)) })
+        let (scopes, is_out_of_memory) = Default::default();
+        Ok(Self { device, hidden: Some((relay, surface)), scopes, is_out_of_memory })
     }
 
     /// Whether it is lost, or has reported an error.
     pub fn failed(&self) -> bool {
-        if WEBGL && self.hidden.as_ref().is_some_and(|(relay, _)| relay.is_lost()) {
-            self.device.fail("it was lost");
+        if let Some(relay) = self.relay().filter(|relay| relay.is_lost()) {
+            self.device.fail(if relay.is_out_of_memory() { OUT_OF_MEMORY } else { "it was lost" });
         }
         self.device.check().is_err()
     }
 
-    /// Resolves when wgpu learns that it is lost, which an idle viewer would not notice otherwise.
+    /// As far as is known since [`Self::finished`].
+    #[wasm_bindgen(js_name = isOutOfMemory)]
+    pub fn is_out_of_memory(&self) -> bool {
+        self.is_out_of_memory.get() || self.relay().is_some_and(Relay::is_out_of_memory)
+    }
+
+    /// Frees its memory now. A device that has only reported an error still holds it all.
+    pub fn destroy(&self) {
+        match self.relay() {
+            Some(relay) => relay.lose(),
+            None => self.device.device.destroy(),
+        }
+    }
+
+    /// Resolves when wgpu learns that it has failed, which an idle viewer would not notice otherwise.
     pub fn lost(&self) -> Option<Promise> {
         let loss = self.device.loss.take()?;
         Some(promise(Box::pin(async { _ = loss.await })))
     }
 
-    /// Resolves when it has done all that was submitted.
+    /// Resolves when it has done all that was submitted, and [`Self::failed`] tells how that went.
     pub fn finished(&self) -> Promise {
-        promise(Box::pin(self.device.finished()))
+        let errors: Vec<_> = self.scopes.take().into_iter().map(wgpu::ErrorScopeGuard::pop).collect();
+        if !WEBGL {
+            self.scopes.set(open_scopes(&self.device));
+        }
+        let (device, is_out_of_memory) = (self.device.clone(), self.is_out_of_memory.clone());
+        let done = device.finished();
+        promise(Box::pin(async move {
+            for error in errors {
+                match error.await {
+                    Some(wgpu::Error::OutOfMemory { .. }) => {
+                        is_out_of_memory.set(true);
+                        device.fail(OUT_OF_MEMORY);
+                    }
+                    Some(error) => device.fail(&error.to_string()),
+                    None => {}
+                }
+            }
+            done.await;
+        }))
     }
 
     /// Answers those who wait for work that is done. True if there is more to wait for.
     pub fn poll(&self) -> bool {
         WEBGL && self.device.device.poll(wgpu::PollType::Poll).is_ok_and(|status| !status.is_queue_empty())
+    }
+}
+
+impl Gpu {
+    fn relay(&self) -> Option<&Relay> {
+        self.hidden.as_ref().filter(|_| WEBGL).map(|(relay, _)| relay)
     }
 }
 
@@ -120,7 +176,7 @@ impl Canvas {
         Ok(Self { element, device: gpu.device.clone(), surface, relay })
     }
 
-    /// Gives it a size, and shows what `draw` draws. False if the device has no frame to give.
+    /// Gives it a size, and shows what `draw` draws. False if the device has no frame to give, and so has failed.
     pub fn show(&self, size @ [width, height]: [u32; 2], draw: impl FnOnce(&wgpu::Texture)) -> bool {
         let (device, Surface { raw, configured }) = (&self.device, &*self.surface);
         if configured.replace(Some(size)) != Some(size)
@@ -133,6 +189,7 @@ impl Canvas {
             raw.configure(&device.device, &configuration);
         }
         let wgpu::CurrentSurfaceTexture::Success(frame) = raw.get_current_texture() else {
+            device.fail("it gives the canvas no frame");
             return false;
         };
         draw(&frame.texture);

@@ -6,8 +6,10 @@ mod marks;
 mod palettes;
 mod queries;
 
+use std::rc::Rc;
+
 use serde::{Serialize, de::DeserializeOwned};
-use skybrick_bricks::{Brick, ObjectId, Stored};
+use skybrick_bricks::{Brick, Manifest, ObjectId, Stored};
 use wasm_bindgen::prelude::*;
 
 use self::gpu::{Canvas, Gpu};
@@ -35,6 +37,8 @@ fn from_json<T: DeserializeOwned>(json: &str) -> Result<T, JsError> {
 pub struct Core {
     viewer: Viewer,
     canvas: Canvas,
+    /// The last that `take_shown_manifest` gave.
+    told: Option<Rc<Manifest>>,
 }
 
 #[wasm_bindgen]
@@ -50,6 +54,7 @@ impl Core {
         Ok(Self {
             viewer: Viewer::new(gpu.device.clone(), src, from_json(screen)?, from_json(settings)?),
             canvas: Canvas::new(gpu, canvas)?,
+            told: None,
         })
     }
 
@@ -150,17 +155,39 @@ impl Core {
         to_json(&self.viewer.manifest())
     }
 
+    /// That of the picture, if it is another than at the last call.
+    #[wasm_bindgen(js_name = takeShownManifest)]
+    pub fn take_shown_manifest(&mut self) -> Option<String> {
+        let shown = self.viewer.shown_manifest()?;
+        let is_told = self.told.replace(shown.clone()).is_some_and(|told| Rc::ptr_eq(&told, &shown));
+        (!is_told).then(|| to_json(&Some(shown)))
+    }
+
+    #[wasm_bindgen(js_name = shownScene)]
+    pub fn shown_scene(&self) -> String {
+        self.viewer.shown_scene().unwrap_or(self.viewer.scene()).to_json()
+    }
+
     #[wasm_bindgen(js_name = lonLatLimits)]
     pub fn lon_lat_limits(&self) -> String {
         to_json(&self.viewer.lon_lat_limits())
     }
 }
 
+#[wasm_bindgen(js_name = checksumOf)]
+pub fn checksum_of(bytes: &[u8]) -> String {
+    ObjectId::of(bytes).to_string()
+}
+
+#[wasm_bindgen(js_name = checkManifest)]
+pub fn check_manifest(bytes: &[u8]) -> Result<(), Error> {
+    Ok(Manifest::parse(bytes).map(drop)?)
+}
+
 /// For a worker: a brick's codes, then its shape backwards. Nothing if it is damaged; `receive` then says how.
 #[wasm_bindgen(js_name = decodeBrick)]
 pub fn decode_brick(id: &str, bytes: &[u8]) -> Option<Vec<u16>> {
-    let Brick { shape, mut codes } =
-        (ObjectId::of(bytes).to_string() == id).then(|| Brick::decode(bytes))?.ok()?;
+    let Brick { shape, mut codes } = (checksum_of(bytes) == id).then(|| Brick::decode(bytes))?.ok()?;
     codes.extend(shape.iter().rev().map(|&side| side as u16));
     Some(codes)
 }

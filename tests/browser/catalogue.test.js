@@ -224,6 +224,9 @@ test("an open page and its links", async (t) => {
       ["<html>", "bad_catalogue"],
       [{ ...good, skybrick_catalogue: 2 }, "newer_version"],
       [{ ...good, datasets: [] }, "bad_catalogue"],
+      [{ ...good, datasets: Array(10_001).fill(good.datasets[0]) }, "bad_catalogue"],
+      [{ ...good, notes: JSON.parse("[".repeat(64) + "]".repeat(64)) }, "bad_catalogue"],
+      [{ ...good, notes: " ".repeat(8 << 20) }, "fetch_failed"],
       [{ ...good, datasets: [{ url: "data/" }] }, "bad_catalogue"],
       [`\ufeff${JSON.stringify(good, null, 2).replaceAll("\n", "\r\n")}`, "none"],
     ];

@@ -115,9 +115,11 @@ test("an empty viewer refuses bad files in words, converts good ones in a worker
   assert.ok(!requests.some((request) => request.includes("converter")));
   await drop(page, [{ name: "a b.gz", buffer: gzipSync(Buffer.alloc(1 << 20)) }], 300);
   assert.match(await refusal(), /Too large.*skybrick view FILE/s);
+  await drop(page, Array(10_001).fill({ name: "empty", buffer: Buffer.alloc(0) }), 0);
+  assert.match(await refusal(), /Too large.*10000 files/s);
   await drop(page, [{ name: "<b>notes", buffer: Buffer.from("no weather") }]);
   assert.match(await refusal(), /<b>notes: it is not GRIB/);
-  assert.deepEqual(await page.evaluate(() => codes), ["file_too_large", "file_too_large", "bad_file"]);
+  assert.deepEqual(await page.evaluate(() => codes), [...Array(3).fill("file_too_large"), "bad_file"]);
 
   await choose(page, RUN);
   await clearOnceLocal(page);

@@ -34,10 +34,16 @@ test("a failure that passes is retried, and one that lasted can be", async (t) =
     return refused.has(url) ? route.continue() : refused.add(url) && route.fulfill({ status: 503 });
   };
   const before = (page) =>
-    Promise.all([answer(MANIFEST, { status: 403 })(page), page.route(BRICKS, refuseOnce)]);
+    Promise.all([
+      answer(MANIFEST, { status: 403 })(page),
+      page.route(BRICKS, refuseOnce),
+      // The viewer's own next attempt must not come before the button's.
+      page.addInitScript(() => addEventListener("DOMContentLoaded", () => (haste = 0.001))),
+    ]);
   const page = await open(t, served, { before });
   await page.getByRole("alert").waitFor();
   await page.unroute(MANIFEST);
+  await page.evaluate(() => (haste = 1));
   await page.getByRole("button", { name: "Try again" }).click();
   await page.evaluate(() => viewer.ready);
   await settledScene(page);
@@ -49,18 +55,4 @@ test("a link that is cut off says so, and the default scene is shown", async (t)
   const page = await open(t, `${served}#scene=1.AAAA`);
   assert.ok((await settledScene(page)).layers.length > 0);
   assert.match(await page.getByRole("status").innerText(), /link is not valid/);
-});
-
-test("a device that is lost again and again is given up", async (t) => {
-  const loseEach = () => {
-    const { createSampler } = GPUDevice.prototype;
-    GPUDevice.prototype.createSampler = function (descriptor) {
-      this.destroy();
-      return createSampler.call(this, descriptor);
-    };
-  };
-  const page = await open(t, served, { before: (page) => page.addInitScript(loseEach) });
-  assert.equal(await page.evaluate(() => failureOf(viewer.settled())), "device_failed");
-  assert.match(await page.getByRole("alert").innerText(), /graphics device failed/);
-  assert.ok((await page.evaluate(() => gpu.devices.length)) <= 4);
 });

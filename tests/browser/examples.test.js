@@ -42,6 +42,7 @@ test("the plain page", async (t) => {
   async function before(page) {
     page.on("request", (request) => origins.add(new URL(request.url()).origin));
     await page.addInitScript(() => {
+      GPUSupportedFeatures.prototype.values = () => [].values();
       window.heard = [];
       const names = ["progress", "settled", "scenechange", "hover", "pick", "error"];
       for (const name of names)
@@ -75,7 +76,10 @@ test("the plain page", async (t) => {
   });
 
   await t.test("it needs no optional feature, no range and no third party", async () => {
-    assert.equal(await page.evaluate(() => gpu.devices[0].features.has("float32-filterable")), false);
+    assert.equal(
+      await page.evaluate(() => [...gpu.devices[0].features].includes("float32-filterable")),
+      false,
+    );
     assert.ok(log.every(({ method, headers }) => method === "GET" && !headers.range));
     assert.deepEqual([...origins], [new URL(url).origin]);
   });
@@ -214,6 +218,12 @@ test("the iframe", async (t) => {
     await page.frames()[1].waitForFunction((time) => viewer.scene.time === time, timeAt(6));
     near(await page.evaluate((place) => remote.probe("t", place), PLACE), temperature({ run: 0, step: 6 }));
     assert.equal(await page.evaluate(() => failureOf(remote.setScene({ camra: {} }))), "bad_scene");
+    const bomb = () => failureOf(remote.configure({ overlays: [{ data: Array(4e9) }] }));
+    assert.equal(await page.evaluate(bomb), "bad_message");
+    assert.equal(
+      await page.evaluate(() => failureOf(remote.configure({ overlays: Array(65) }))),
+      "bad_geojson",
+    );
     assert.equal(await page.evaluate(() => remote.screenshot().then((blob) => blob.type)), "image/png");
   });
 

@@ -32,11 +32,12 @@ function bytes(...fields) {
 const section = (number, body) => Buffer.concat([bytes([4, body.length + 5], [1, number]), body]);
 
 /** One GRIB2 message, with the templates 3.0, 4.1 and 5.0, in hundredths of a kelvin. */
-function message({ run, step, member, pressure_hpa }, [columns, rows]) {
+function message({ run, step, member, pressure_hpa }, [columns, rows], isMarked) {
   const degrees = (angle) => [4, Math.round(angle * 1e6)];
   const codes = Array.from({ length: columns * rows }, (_, n) => {
     const lat = NORTH - (HEIGHT * Math.floor(n / columns)) / (rows - 1);
-    return [2, Math.round(100 * temperature({ run, step, member, lat, pressure_hpa }))];
+    const mark = isMarked && n === 0 ? step + 1 : 0;
+    return [2, Math.round(100 * temperature({ run, step, member, lat, pressure_hpa })) + mark];
   });
   const [missing, count] = [
     [4, 2 ** 32 - 1],
@@ -94,13 +95,16 @@ function message({ run, step, member, pressure_hpa }, [columns, rows]) {
   return Buffer.concat([Buffer.from("GRIB"), bytes([3, 0], [1, 2], [8, body.length + 16]), body]);
 }
 
-/** Writes or adds to the dataset of the run at that hour of 1 January 2024, and gives its folder. */
-export function forecast(name, run, steps, { members = [0, 1], shape = [16, 11] } = {}) {
+/**
+ * Writes or adds to the dataset of the run at that hour of 1 January 2024, and gives its folder.
+ * Its times share their bricks, unless `isMarked` sets one corner of each apart.
+ */
+export function forecast(name, run, steps, { members = [0, 1], shape = [16, 11], isMarked = false } = {}) {
   const fields = steps.flatMap((step) =>
     members.flatMap((member) => LEVELS_HPA.map((pressure_hpa) => ({ run, step, member, pressure_hpa }))),
   );
   const file = join(mkdtempSync(join(scratch, "grib-")), "forecast.grib2");
-  writeFileSync(file, Buffer.concat(fields.map((field) => message(field, shape))));
+  writeFileSync(file, Buffer.concat(fields.map((field) => message(field, shape, isMarked))));
   skybrick("convert", file, "-o", join(scratch, name), "--variables", "t");
   return join(scratch, name);
 }
@@ -115,10 +119,11 @@ after(() => {
 
 /**
  * Serves the first of `folders` that has a file, under /portal/. It compresses the data, knows no
- * ranges, and lets caches keep everything. `log` has each request.
+ * ranges, and lets caches keep everything. `log` has each request. `intercept` may be set to answer
+ * in its place, and then returns something.
  */
 export async function host(folders, policy = STRICT_POLICY) {
-  const log = [];
+  const [log, site] = [[], {}];
   const server = createServer((request, response) => {
     const { pathname, searchParams } = new URL(request.url, "http://localhost");
     log.push({ path: pathname, method: request.method, headers: request.headers });
@@ -129,6 +134,7 @@ export async function host(folders, policy = STRICT_POLICY) {
     const file = folders
       .map((folder) => join(folder, name))
       .find((path) => existsSync(path) && statSync(path).isFile());
+    if (site.intercept?.(name, response, file && readFileSync(file))) return;
     if (!file) return response.writeHead(404, open).end();
     const isData = name.startsWith("data/");
     response.writeHead(200, {
@@ -142,5 +148,5 @@ export async function host(folders, policy = STRICT_POLICY) {
   });
   servers.push(server);
   await once(server.listen(0, "127.0.0.1"), "listening");
-  return { url: `http://127.0.0.1:${server.address().port}/portal/`, log };
+  return Object.assign(site, { url: `http://127.0.0.1:${server.address().port}/portal/`, log });
 }

@@ -101,6 +101,10 @@ function instrument(saveData) {
       () => "none",
       (error) => error instanceof Error && error.code,
     );
+  // Pauses of a quarter second and more pass this many times as fast.
+  window.haste = 1;
+  const { setTimeout } = window;
+  window.setTimeout = (run, ms) => setTimeout(run, ms >= 250 ? ms / haste : ms);
   if (!isSecureContext) return;
   window.gpu = { devices: [], frames: 0, textures: new Set() };
   const watch = (prototype, name, note) => {

@@ -27,30 +27,3 @@ export const en = {
     },
   },
 };
-
-/** @type {typeof en} */
-export const zh = {
-  section: {
-    name: "垂直剖面",
-    draw: "绘制剖面",
-    drawHint: "在地图上依次点选各路径点",
-    noRoom: "请先移除一个图层，以便添加剖面",
-    pole: "放置探空点",
-    poleHint: "在地图上点选探空位置",
-    distance: "距离 (km)",
-    level: "水平剖面的高度",
-    handles: {
-      level: (level) => `${level}。可上下拖动`,
-      waypoint: (place) => `路径点 ${place}。拖动可移动；双击或按 Delete 键可删除`,
-      between: (leg) => `在 ${leg} 之间添加路径点`,
-      pole: (place) => `位于 ${place} 的探空点。拖动可移动`,
-    },
-    gaps: {
-      ground: "地面以下",
-      no_data: "无数据",
-      no_echo: "无回波",
-      cone_of_silence: "静锥区",
-      range_folded: "距离折叠",
-    },
-  },
-};

@@ -1,6 +1,6 @@
 // What names the picture on screen: its title, and the labels within it.
 
-/** @import { Label, LayerStatus, Part } from "../types.js" */
+/** @import { Label, LayerStatus, Part, View } from "../types.js" */
 import { text } from "../strings.js";
 import { h, listOf, setText } from "./dom.js";
 import { joined, leadTime, utc } from "./format.js";
@@ -8,12 +8,12 @@ import { joined, leadTime, utc } from "./format.js";
 /** @param {LayerStatus} status */
 const followsMember = ({ layer }) => !layer.hidden && !layer.statistic && layer.member === undefined;
 
-/** @returns {Part} */
+/** @returns {Part<Pick<View, "shown">>} */
 export function title() {
   const [valid, source] = [h("div", "valid"), h("div", "source")];
   return {
     node: h("div", "title", source, valid),
-    update({ manifest, shown: { time, run, member, layers } }) {
+    update({ shown: { manifest, time, run, member, layers } }) {
       const showsMember = manifest.members.length > 1 && layers.some(followsMember);
       const parts = [
         manifest.title,

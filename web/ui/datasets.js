@@ -1,7 +1,7 @@
 // The scene's other datasets: to show beside the element's own, or to take away from it.
 
-/** @import { Driver } from "../driver.js" */
 /** @import { Draft, Layer, Part, Scene } from "../types.js" */
+/** @import { Manifests } from "./describe.js" */
 /** @import { Context } from "./page.js" */
 import { text } from "../strings.js";
 import { manifestOf } from "./describe.js";
@@ -9,7 +9,7 @@ import { button, h, listOf } from "./dom.js";
 import { bound, choice, fold } from "./fields.js";
 import { joined, sentence, utc } from "./format.js";
 
-/** Runs of one model have one title, so the last parts of the URL tell them apart. @param {Driver} driver @param {Scene} scene @param {string} id */
+/** Runs of one model have one title, so the last parts of the URL tell them apart. @param {Manifests} driver @param {Scene} scene @param {string} id */
 export function datasetName(driver, scene, id) {
   const title = manifestOf(driver, scene, id)?.title;
   const folder = scene.datasets?.[id]?.split("/").findLast((part) => part && part !== "data");

@@ -3,16 +3,18 @@
 /** @import { Driver } from "../driver.js" */
 /** @import { Layer, Manifest, Pair, Scene, Variable } from "../types.js" */
 /** @import { Unit } from "./units.js" */
+/** @typedef {Pick<Driver, "manifest" | "manifestOf">} Manifests */
 /** @typedef {ReturnType<typeof describe>} Description */
 import { text } from "../strings.js";
 import { angle, joined, number } from "./format.js";
 import { UNBOUNDED } from "./sliders.js";
 import { altitudeUnit, unit, valueUnit } from "./units.js";
 
+export const MOST_LAYERS = 8;
 /** As a layer's `color_by`: the scene's vertical axis. */
 export const ALTITUDE = "altitude";
 
-/** Null while it loads, or if it cannot. @param {Driver} driver @param {Scene} scene @param {string} [id] */
+/** Null while it loads, or if it cannot. @param {Manifests} driver @param {Scene} scene @param {string} [id] */
 export function manifestOf(driver, scene, id) {
   const url = id && scene.datasets?.[id];
   try {
@@ -59,7 +61,7 @@ export function rangeLabel([low, high], { label, shown }) {
   return low > UNBOUNDED[0] ? text.between(number(shown(low)), label(high)) : `≤ ${label(high)}`;
 }
 
-/** @param {Driver} driver @param {Scene} scene @param {Layer} layer */
+/** @param {Manifests} driver @param {Scene} scene @param {Layer} layer */
 export function describe(driver, scene, layer) {
   const manifest = manifestOf(driver, scene, layer.dataset);
   const altitude = altitudeUnit(scene);

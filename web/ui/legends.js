@@ -2,7 +2,8 @@
 
 /** @import { Driver } from "../driver.js" */
 /** @import { Stops } from "../palettes.js" */
-/** @import { LayerStatus, Pair, Part, View } from "../types.js" */
+/** @import { LayerStatus, Pair, Part, Shown, View } from "../types.js" */
+/** @import { Manifests } from "./describe.js" */
 /** @import { Unit } from "./units.js" */
 import { legendOf } from "../palettes.js";
 import { headingOf, text } from "../strings.js";
@@ -38,8 +39,9 @@ function colorBar(stops, ticks) {
   return [bar, h("div", "scale", ...marks)];
 }
 
-/** All that a legend says, as plain data. @param {Driver} driver @param {View} view @param {LayerStatus} status */
-function contentOf(driver, { scene, shown }, { layer, range, problem, members, time, run, normals }) {
+/** All that a legend says, as plain data. @param {Manifests} driver @param {Shown} shown @param {LayerStatus} status */
+function contentOf(driver, shown, { layer, range, problem, blank, members, time, run, normals }) {
+  const { scene } = shown;
   const { name, position, unit, stepUnit, colorBy, where, manifest, variable } = describe(
     driver,
     scene,
@@ -61,10 +63,10 @@ function contentOf(driver, { scene, shown }, { layer, range, problem, members, t
     layer.dataset && run && run !== shown.run && text.run(utc(run)),
     layer.minus && text.minusOf(datasetName(driver, scene, layer.minus)),
   );
-  const otherTime = time && time !== shown.time ? text.validAt(utc(time)) : "";
+  const warning = joined(time && time !== shown.time && text.validAt(utc(time)), blank && sentence(blank));
   const curves = normals && ticksOf(normals, unit);
   if (!(range && hasPalette(layer)))
-    return { name, position, layer: { type, color: layer.color }, curves, note, otherTime };
+    return { name, position, layer: { type, color: layer.color }, curves, note, warning };
 
   const { stops } = legendOf(layer.palette ?? "greys");
 
@@ -78,7 +80,7 @@ function contentOf(driver, { scene, shown }, { layer, range, problem, members, t
     hasFolds: type === "slice" && isPolar(variable),
     curves,
     note,
-    otherTime,
+    warning,
   };
 }
 
@@ -95,11 +97,11 @@ function legend({ name, problem, position = "", layer, colorBy, stops, ticks = [
   if (rest.hasNoData) keys.append(h("span", "swatch no-data", icon("hatch")), text.noData);
   if (rest.hasFolds) keys.append(h("span", "swatch folded"), text.rangeFolded);
   node.append(keys, h("small", "note", rest.note ?? ""));
-  if (rest.otherTime) node.append(h("p", "problem", rest.otherTime));
+  if (rest.warning) node.append(h("p", "problem", rest.warning));
   return node;
 }
 
-/** @param {Driver} driver @returns {Part} */
+/** @param {Driver} driver @returns {Part<Pick<View, "shown">>} */
 export function legends(driver) {
   const [list, relation] = [h("div", "group"), h("small", "note")];
   const setLegends = listOf(list, legend);
@@ -107,10 +109,11 @@ export function legends(driver) {
   const node = h("div", properties, list, relation);
   return {
     node,
-    update(view) {
-      const visible = view.shown.layers.filter(({ layer }) => !layer.hidden);
+    update({ shown }) {
+      const manifests = { manifest: shown.manifest, manifestOf: driver.manifestOf.bind(driver) };
+      const visible = shown.layers.filter(({ layer }) => !layer.hidden);
       node.hidden = !visible.length;
-      setLegends(visible.map((status) => contentOf(driver, view, status)));
+      setLegends(visible.map((status) => contentOf(manifests, shown, status)));
       const relations = new Set(
         visible.flatMap(({ relation }) => (relation ? text.relations[relation] : [])),
       );

@@ -1,12 +1,26 @@
 // The parts that the page mounts in its slots, in the order in which they stand.
 
-import { localNote, openButton } from "./opener.js";
-import { sectionPanel } from "./section.js";
-import { sceneHandles } from "./section-handles.js";
-import { sectionTool, soundingTool } from "./section-tools.js";
 /** @import { Part } from "../types.js" */
 /** @import { Context } from "./page.js" */
-import { soundingPanel } from "./sounding/panel.js";
+import { localNote, openButton } from "./opener.js";
+import { sceneHandles } from "./section-handles.js";
+import { sectionTool, soundingTool } from "./section-tools.js";
+
+/** @param {Context} context */
+const sectionPanel = (context) =>
+  context.lazy.add(
+    context,
+    () => context.driver.core.sectionEdition(),
+    async () => (await import("./section.js")).sectionPanel,
+  );
+
+/** @param {Context} context */
+const soundingPanel = (context) =>
+  context.lazy.add(
+    context,
+    ({ scene }) => scene.sounding,
+    async () => (await import("./sounding/panel.js")).soundingPanel,
+  );
 
 /**
  * `tools` is the toolbar, `dock` lies below the picture, `handles` over it, and `head` under the title.

@@ -4,7 +4,7 @@
 /** @import { Link } from "../address.js" */
 /** @import { Part, Problem, Scene } from "../types.js" */
 /** @import { Context } from "./page.js" */
-import { convertFiles, localName, localUrl, MOST_BYTES, MOST_VALUES } from "../dropped.js";
+import { convertFiles, localName, localUrl, MOST_BYTES, MOST_FILES, MOST_VALUES } from "../dropped.js";
 import { localSources } from "../loader.js";
 import { codedError } from "../runtime.js";
 import { text } from "../strings.js";
@@ -137,7 +137,7 @@ export class Opener {
     // A reader may advise one of the command's options.
     const needsCommand = !code || isTooLarge || / `?--\w/.test(message);
     if (!code) [code, message] = ["bad_file", words.crashed];
-    if (isTooLarge) message = words.limits(MOST_BYTES >> 20, MOST_VALUES / 1e6);
+    if (isTooLarge) message = words.limits(MOST_BYTES >> 20, MOST_VALUES / 1e6, MOST_FILES);
     if (code === "file_unreadable") [code, message] = ["bad_file", words.unreadable(message)];
     // A name is never spelled out in a command unless a shell would take it as it is.
     const inputs = files.length === 1 && /^\w[\w.+-]*$/.test(files[0].name) ? files[0].name : "FILE…";

@@ -10,10 +10,10 @@ import { button, h, hideable, listOf, setText } from "./dom.js";
 import { sentence } from "./format.js";
 import { followGestures } from "./gestures.js";
 import { History } from "./history.js";
+import { LazyParts } from "./lazy.js";
 import { legends } from "./legends.js";
 import { linkButton } from "./link.js";
 import { MOUNTS } from "./mounts.js";
-import { panel } from "./panel.js";
 import { readout } from "./readout.js";
 import { screenshot } from "./screenshot.js";
 import { followKeys, helpButton } from "./shortcuts.js";
@@ -32,6 +32,8 @@ import { zoomTool } from "./zoom.js";
  * @property {History} history
  * @property {HTMLCanvasElement} canvas
  * @property {Tools} tools
+ * @property {LazyParts} lazy
+ * @property {() => void} hideControls Those that the element's `hide` names.
  * @property {(message: string) => void} say
  * @property {AbortSignal} signal Ends with the page.
  */
@@ -54,6 +56,7 @@ export class Page {
   node = h("div", "page", this.canvas);
   /** For the choice among the datasets of a catalogue. It is there even if no dataset could be opened. */
   chooser = hideable("catalogue", h("div", "chooser"));
+  lazy = new LazyParts();
 
   #host;
   /** @type {Driver | undefined} */
@@ -121,19 +124,21 @@ export class Page {
     return () => {
       const { status, shown, manifest, scene } = driver;
       const isLoading = status.state === "loading" && !driver.hurried;
-      const isReduced = status.state === "settled" && !status.full_resolution;
+      const isReduced = status.state === "settled" && (!status.full_resolution || driver.isCoarse);
       setText(mark, isLoading ? (shown ? text.refining : text.loading) : isReduced ? text.reduced : "");
       mark.classList.toggle("busy", isLoading);
       this.node.classList.toggle("empty", !shown);
-      for (const node of this.node.querySelectorAll("[data-control]")) {
-        node.toggleAttribute("data-off", hides(this.#host, node.getAttribute("data-control") ?? ""));
-      }
+      context.hideControls();
       this.fail(status.error);
       setNotices(status.notices);
       labels.update(driver.labels);
       hover.update();
-      if (!(manifest && shown && scene.layers)) return;
-      const view = { scene: /** @type {Draft} */ (scene), manifest, shown };
+      if (!shown) return;
+      // Until a new scene or dataset is described, the parts go on with what is shown.
+      const isDescribed = manifest && scene.layers;
+      const view = isDescribed
+        ? { scene: /** @type {Draft} */ (scene), manifest, shown }
+        : { ...shown, shown };
       for (const part of parts) part.update(view);
     };
   }
@@ -151,6 +156,11 @@ export class Page {
       },
       canvas: this.canvas,
       tools: new Tools(this.canvas),
+      lazy: this.lazy,
+      hideControls: () => {
+        for (const node of this.node.querySelectorAll("[data-control]"))
+          node.toggleAttribute("data-off", hides(this.#host, node.getAttribute("data-control") ?? ""));
+      },
       say: (message) => this.#say(message),
       signal,
     };
@@ -181,7 +191,7 @@ export class Page {
     const side = h(
       "div",
       "side",
-      hideable("panel", mounted(panel(context, panelRoom(this.#host.clientWidth) > 0))),
+      mounted(this.#panel(context)),
       hideable("legends", mounted(legends(context.driver))),
     );
     const flat = dock(this.node);
@@ -189,6 +199,21 @@ export class Page {
     const times = hideable("timeline", mounted(timeline(context)));
     const overlay = h("div", "overlay", head, hideable("toolbar", toolbar), side, messages, times, flat);
     return { parts, nodes: [h("div", "handles", ...slot("handles")), overlay] };
+  }
+
+  /** @param {Context} context */
+  #panel(context) {
+    const isOpen = panelRoom(this.#host.clientWidth) > 0;
+    return this.lazy.add(
+      context,
+      () => !hides(this.#host, "panel"),
+      () =>
+        import("./panel.js").then(
+          ({ panel }) =>
+            () =>
+              panel(context, isOpen),
+        ),
+    );
   }
 
   /** @param {Context} context */

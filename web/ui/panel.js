@@ -6,10 +6,10 @@
 import { text } from "../strings.js";
 import { layerCard } from "./card/card.js";
 import { datasetControls } from "./datasets.js";
-import { describe, isSection, manifestOf, variableIn } from "./describe.js";
+import { describe, isSection, MOST_LAYERS, manifestOf, variableIn } from "./describe.js";
 import { button, h, hideable, icon, withKeys } from "./dom.js";
 import { bound, choice, reveal } from "./fields.js";
-import { MOST_LAYERS, presets } from "./presets.js";
+import { presets } from "./presets.js";
 import { unitControls, viewControls } from "./view.js";
 
 /**
@@ -119,12 +119,14 @@ export function panel(context, open) {
   const sections = parts.map(([name, { node }]) => hideable(name, node));
   const { driver } = context;
   const properties = { className: "panel surface", open, ontoggle: driver.refresh };
-  const node = h("details", properties, summary, h("div", "content", ...sections));
+  const node = hideable("panel", h("details", properties, summary, h("div", "content", ...sections)));
 
   /** @type {View | undefined} */
   let last;
   /** @param {View} view */
   function update(view) {
+    // Controls are of the scene that is being edited, not of the one that is still shown.
+    if (!(driver.manifest && driver.scene.layers)) return;
     last = view;
     for (const [, part] of parts) part.update(view);
   }

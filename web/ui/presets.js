@@ -7,14 +7,13 @@
 import { histogramOf } from "../queries.js";
 import { text } from "../strings.js";
 import { firstCut } from "./card/cuts.js";
-import { ALTITUDE, manifestOf, variableIn } from "./describe.js";
+import { ALTITUDE, MOST_LAYERS, manifestOf, variableIn } from "./describe.js";
 import { button, h } from "./dom.js";
 import { findEye } from "./eye.js";
 import { fold } from "./fields.js";
 import { roundTo } from "./format.js";
 import { valueUnit } from "./units.js";
 
-export const MOST_LAYERS = 8;
 const FREEZING_K = 273.15;
 const MINUS_20_K = 253.15;
 /** From the poles to the tropics: the tropopause's potential temperature, and the freezing level. @type {Pair[]} */

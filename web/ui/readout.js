@@ -30,7 +30,10 @@ export function readout({ canvas, driver, tools }) {
     const [{ scene }, layer] = [driver, driver.status.layers[hit.layer]?.layer];
     if (!layer) return [];
     const { variable } = describe(driver, scene, layer);
-    const storm = isRadar(variable) ? await stormAt(driver, sourceOf(layer), hit).catch(() => null) : null;
+    const storm =
+      isRadar(variable) && scene.time === driver.shown?.scene.time
+        ? await stormAt(driver, sourceOf(layer), hit).catch(() => null)
+        : null;
     // Another viewer may have spoken meanwhile.
     speak(words);
     const { name, unit, colorBy } = describe(driver, scene, layer);
@@ -105,8 +108,10 @@ export function readout({ canvas, driver, tools }) {
   return {
     node,
     update() {
-      if (driver.hurried) node.hidden = true;
-      else if (frame !== driver.shown) pick();
+      const isNew = frame !== driver.shown;
+      // A pick waits for all data, and the old value must not stand over the new picture meanwhile.
+      if (driver.hurried || (isNew && !driver.core.isLoaded())) node.hidden = true;
+      if (isNew && !driver.hurried) pick();
       frame = driver.shown;
     },
   };

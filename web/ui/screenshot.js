@@ -4,7 +4,6 @@
 // Drawing them as an SVG image would be shorter, but a strict content security policy forbids it.
 
 /** @import { Driver } from "../driver.js" */
-/** @import { View } from "../types.js" */
 import { speak, text } from "../strings.js";
 import { axisLabels, title } from "./captions.js";
 import { h } from "./dom.js";
@@ -75,14 +74,13 @@ function paint(pen, node) {
 /** Also what the element hides is in it. @param {HTMLElement} page @param {Driver} driver @returns {Promise<Blob>} */
 export async function screenshot(page, driver) {
   const words = text;
-  const picture = await driver.snapshot();
+  const { picture, shown, labels: texts } = await driver.snapshot();
   speak(words);
-  const view = /** @type {View} */ ({ scene: driver.scene, manifest: driver.manifest, shown: driver.shown });
   const [labels, heading, keys] = [axisLabels(), title(), legends(driver)];
   const sheet = h("div", "print", labels.node, h("div", "head", heading.node), keys.node);
-  labels.update(driver.labels);
-  heading.update(view);
-  keys.update(view);
+  labels.update(texts);
+  heading.update({ shown });
+  keys.update({ shown });
   page.append(sheet);
 
   const { x, y, width, height } = page.getBoundingClientRect();

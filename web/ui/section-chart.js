@@ -2,6 +2,7 @@
 
 /** @import { Core } from "../skybrick-viewer.js" */
 /** @import { Label, Pair } from "../types.js" */
+import { MemoryShare } from "../budget.js";
 import { text } from "../strings.js";
 import { h } from "./dom.js";
 import { clamp } from "./format.js";
@@ -18,14 +19,13 @@ import { clamp } from "./format.js";
  * @property {string} level_unit
  * @property {string[]} gaps
  *
- * @typedef {{ ink: string, paper: string, font: string }} Look
+ * @typedef {{ ink: string, paper: string, folded: string, font: string }} Look
  * @typedef {CanvasRenderingContext2D} Pen
  */
 
 /** Around the plot, in CSS pixels. */
 const MARGIN = { left: 46, top: 20, right: 14, bottom: 36 };
 const GROUND = "#8c8274";
-const FOLDED = "#7a3f9d";
 /** The marks of gaps, as the fill has them, on a grid of 10. @type {Record<string, string | undefined>} */
 const HATCHES = { no_data: "M0 7 7 0M3 10l7-7", cone_of_silence: "M0 7 7 0M3 10l7-7M0 3l7 7M3 0l7 7" };
 
@@ -116,12 +116,12 @@ function paintAxes(pen, { distances, levels, waypoints, level_unit }, { width, h
 }
 
 /** The axis's name, and what the gaps' marks mean. @param {Pen} pen @param {Chart} chart @param {DOMRect} plot @param {Look} look */
-function paintFooter(pen, { gaps }, { width, height }, { ink }) {
+function paintFooter(pen, { gaps }, { width, height }, { ink, folded }) {
   pen.translate(0, height + 27);
   write(pen, text.section.distance, [width, 0], "right", ink, 0.75);
   for (const gap of gaps) {
     pen.translate(0, -5.5);
-    pen.fillStyle = FOLDED;
+    pen.fillStyle = folded;
     if (HATCHES[gap]) stroke(pen, `M0 0h10v10H0Z${HATCHES[gap]}`, ink, 1, 0.5);
     else pen.fillRect(0, 0, 10, 10);
     const words = text.section.gaps[gap] ?? gap;
@@ -132,7 +132,7 @@ function paintFooter(pen, { gaps }, { width, height }, { ink }) {
 
 /** @param {HTMLCanvasElement} canvas @param {Core} core @param {Look} look @param {boolean} isHurried */
 export function paintSection(canvas, core, look, isHurried) {
-  const [plot, ratio] = [plotOf(canvas), devicePixelRatio];
+  const [plot, ratio] = [plotOf(canvas), MemoryShare.pixelRatio([canvas.clientWidth, canvas.clientHeight])];
   canvas.width = Math.round(canvas.clientWidth * ratio);
   canvas.height = Math.round(canvas.clientHeight * ratio);
   const pen = canvas.getContext("2d");

@@ -3,9 +3,8 @@
 /** @import { Draft, Layer, Manifest, Pair, Part } from "../types.js" */
 /** @import { Context } from "./page.js" */
 import { text } from "../strings.js";
+import { MOST_LAYERS } from "./describe.js";
 import { hideable } from "./dom.js";
-
-const MAX_LAYERS = 8;
 
 /** @param {Layer} layer */
 export const isOnPath = ({ type, axis }) => axis === "path" && type !== "isosurface" && type !== "volume";
@@ -54,8 +53,8 @@ export function sectionTool(context) {
         const path = isBegun ? (scene.path ?? []) : [];
         scene.path = `${path.at(-1)}` === `${place}` ? path : [...path, place];
         if (scene.path.length < 2 || scene.layers.some(isOnPath)) return;
-        isFull = scene.layers.length >= MAX_LAYERS;
-        scene.layers = scene.layers.concat(layersForPath(scene, manifest)).slice(0, MAX_LAYERS);
+        isFull = scene.layers.length >= MOST_LAYERS;
+        scene.layers = scene.layers.concat(layersForPath(scene, manifest)).slice(0, MOST_LAYERS);
       });
       isBegun = true;
       if (isFull) say(text.section.noRoom);

@@ -18,8 +18,8 @@ const KEY_SHARE = 0.02;
 const GAP = 12;
 
 /** @param {Driver} driver */
-const layersOnPath = ({ status }) =>
-  status.layers.filter(({ layer, problem }) => isOnPath(layer) && !layer.hidden && !problem);
+const layersOnPath = ({ shown }) =>
+  (shown?.layers ?? []).filter(({ layer, problem }) => isOnPath(layer) && !layer.hidden && !problem);
 
 /** A layer's exact value, or nothing. @param {Driver} driver @param {LayerStatus} status @param {Place} place */
 async function reading(driver, { layer, shown }, place) {
@@ -46,7 +46,12 @@ function sectionReadout(canvas, driver) {
   async function read(shares) {
     const [{ scene }, words, layers] = [driver, text.section, layersOnPath(driver)];
     const [[lon, lat, km, level] = [], gap] = JSON.parse(driver.core.sectionPlace(...shares)) ?? [];
-    if (level === undefined) return;
+    // Exact values are the scene's, which must be what the chart shows.
+    const isAhead = ["time", "member"].some(
+      (key) => Reflect.get(scene, key) !== Reflect.get(driver.shown?.scene ?? {}, key),
+    );
+    node.hidden ||= isAhead;
+    if (level === undefined || isAhead) return;
     const place = { lon, lat, [scene.vertical?.axis === "height" ? "height_m" : "pressure_hpa"]: level };
     const where = joined(latLon(place), `${number(km, 3)} km`, levelOf(place, scene));
     const values = await Promise.all(
@@ -111,7 +116,8 @@ export function sectionPanel({ driver, edit, signal, tools }) {
   let painted = "";
 
   function paint() {
-    const { color: ink, backgroundColor: paper, fontFamily: font } = getComputedStyle(node);
+    const style = getComputedStyle(node);
+    const { color: ink, backgroundColor: paper, fontFamily: font } = style;
     const { core, hurried } = driver;
     const now = [
       core.sectionEdition(),
@@ -124,7 +130,7 @@ export function sectionPanel({ driver, edit, signal, tools }) {
     // What was painted in a hurry is painted again at rest.
     if (painted === now || (hurried && painted === `${now} rough`)) return;
     painted = hurried ? `${now} rough` : now;
-    paintSection(canvas, core, { ink, paper, font }, hurried);
+    paintSection(canvas, core, { ink, paper, font, folded: style.getPropertyValue("--folded") }, hurried);
     readout.refresh();
   }
 

@@ -4,6 +4,7 @@
 /** @import { Context } from "./page.js" */
 import { text } from "../strings.js";
 import { button, h, hideable, withKeys } from "./dom.js";
+import { download, plainName } from "./download.js";
 
 /** @param {Context} context @returns {Part} */
 export function undoButtons({ history }) {
@@ -34,10 +35,12 @@ export function resetButton({ edit }) {
 /** @param {Context} context @returns {Part} */
 export function exportButton({ host, driver, say }) {
   async function save() {
-    const href = URL.createObjectURL(await host.screenshot());
-    const name = `${driver.manifest?.title} ${driver.shown?.time?.slice(0, 16).replace(":", "")}`;
-    h("a", { href, download: `${name.replace(/[^\p{L}\p{N}]+/gu, "-")}.png` }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    const png = await host.screenshot();
+    const { manifest, time } = driver.shown ?? {};
+    download(
+      png,
+      `${plainName(manifest?.title ?? "")}-${plainName(`${time?.slice(0, 16).replace(":", "")}`)}.png`,
+    );
   }
   const node = button("camera", text.exportPng, () => save().catch((error) => say(error.message)));
   return { node: hideable("export", withKeys(node, "E")), update() {} };

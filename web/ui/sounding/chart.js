@@ -2,6 +2,7 @@
 
 /** @import { Pair } from "../../types.js" */
 /** @import { Row, Sounding } from "./data.js" */
+import { MemoryShare } from "../../budget.js";
 import { glue } from "../../runtime.js";
 import { niceStep, roundTo } from "../format.js";
 
@@ -48,7 +49,8 @@ export class Chart {
    */
   constructor(canvas, sounding, ceiling) {
     const [width, height] = [canvas.clientWidth, canvas.clientHeight];
-    [canvas.width, canvas.height] = [width, height].map((side) => Math.ceil(side * devicePixelRatio));
+    const ratio = MemoryShare.pixelRatio([width, height]);
+    [canvas.width, canvas.height] = [width, height].map((side) => Math.ceil(side * ratio));
     this.context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
     this.context.scale(canvas.width / width, canvas.height / height);
     // Only a real property resolves `light-dark()`.

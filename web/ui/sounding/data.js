@@ -5,6 +5,7 @@
 /** @import { Axis, Draft, Scene } from "../../types.js" */
 import { profileAt } from "../../queries.js";
 import { glue } from "../../runtime.js";
+import { plainName } from "../download.js";
 
 /**
  * @typedef {object} Sounding
@@ -135,6 +136,6 @@ export function toCsv({ place, time, member, axis, isStandard, units, columns, r
 
 /** @param {Sounding} sounding */
 export function fileName({ place, time, isSkewT, columns }) {
-  const name = isSkewT ? "sounding" : columns[0].name.replace(/[^\p{L}\p{N}_]+/gu, "-").slice(0, 60);
+  const name = isSkewT ? "sounding" : plainName(columns[0].name);
   return `skybrick_${name}_${place.lon}_${place.lat}_${time.replaceAll(":", "")}.csv`;
 }

@@ -8,6 +8,7 @@ import { glue } from "../../runtime.js";
 import { text } from "../../strings.js";
 import { dockPanel } from "../dock.js";
 import { button, h, listOf, setText } from "../dom.js";
+import { download } from "../download.js";
 import { angle, clamp, number, sentence, utc } from "../format.js";
 import { ARROWS } from "../gestures.js";
 import { Chart } from "./chart.js";
@@ -29,11 +30,8 @@ function altitudes({ axis, units, isStandard }, { hpa, m }, standard) {
 }
 
 /** @param {Sounding} sounding */
-function download(sounding) {
-  const href = URL.createObjectURL(new Blob([toCsv(sounding)], { type: "text/csv;charset=utf-8" }));
-  h("a", { href, download: fileName(sounding) }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-}
+const saveCsv = (sounding) =>
+  download(new Blob([toCsv(sounding)], { type: "text/csv;charset=utf-8" }), fileName(sounding));
 
 /** @param {Context} context @returns {Part} */
 export function soundingPanel({ driver, edit, signal }) {
@@ -61,7 +59,7 @@ export function soundingPanel({ driver, edit, signal }) {
     });
   const select = h("select", { ariaLabel: text.profileShown, onchange: choose });
   const setOptions = listOf(select, (/** @type {string[]} */ [value, caption]) => new Option(caption, value));
-  const save = button("download", text.profileCsv, () => sounding && download(sounding));
+  const save = button("download", text.profileCsv, () => sounding && saveCsv(sounding));
   const close = () => edit((scene) => delete scene.sounding);
   const { node, title, body } = dockPanel(text.profilePanel, close, select, save);
   const canvas = h("canvas", { tabIndex: 0, role: "slider", ariaLabel: text.profileLevel, hidden: true });
@@ -124,6 +122,7 @@ export function soundingPanel({ driver, edit, signal }) {
     title.title = found ? [place, utc(found.time)].concat(member).join(" · ") : text.profilePanel;
     setText(title, title.title);
     setText(message, found && !hasData ? text.profileEmpty : sentence(problem));
+    node.ariaBusy = null;
     draw();
   }
 
@@ -132,11 +131,13 @@ export function soundingPanel({ driver, edit, signal }) {
     const { sounding: wanted, time, member, units, datasets, layers } = scene;
     const used = [...new Set(layers.map((layer) => layer.dataset))].filter(Boolean);
     // After a failure of the viewer, its retry is the sounding's too.
-    const key = JSON.stringify([wanted, time, member, units, datasets, used, !driver.status.error]);
+    const attempt = [driver.retries, !driver.status.error];
+    const key = JSON.stringify([wanted, time, member, units, datasets, used, attempt]);
     if (isReading || (key === asked && manifest === driver.manifest)) return;
     [asked, manifest] = [key, driver.manifest];
     if (!wanted) return show(undefined);
     isReading = true;
+    node.ariaBusy = "true";
     const [found, problem] = await readSounding(driver, scene, wanted).then(
       (found) => /** @type {const} */ ([found, ""]),
       (error) => /** @type {const} */ ([undefined, error.message]),

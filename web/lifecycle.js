@@ -1,0 +1,284 @@
+// An element's stays in the document: how each starts and ends, and what is carried to the next.
+
+/** @import { Problem, Scene, Source, Strings } from "./types.js" */
+/** @import { Link } from "./address.js" */
+/** @import { SkybrickViewer } from "./element.js" */
+import { Address } from "./address.js";
+import { Backoff } from "./backoff.js";
+import { Datasets } from "./datasets.js";
+import { sharedGpu } from "./device.js";
+import { Driver } from "./driver.js";
+import { Announcer } from "./events.js";
+import { Membership } from "./group.js";
+import { Overlays } from "./overlays.js";
+import { withPalettes } from "./palettes.js";
+import { deferred } from "./promises.js";
+import { requestOptions } from "./requests.js";
+import { loadSheets, withCode } from "./runtime.js";
+import { languageOf, Surroundings } from "./screen.js";
+import { loadLanguage, speak, tableFor } from "./strings.js";
+import { chooser } from "./ui/catalogue.js";
+import { Opener } from "./ui/opener.js";
+import { Page } from "./ui/page.js";
+import { showPoster } from "./ui/poster.js";
+
+/** Those whose handlers may say something. */
+const INPUT_EVENTS = "click input change keydown pointerdown pointermove pointerup toggle drop".split(" ");
+
+export class Lifecycle {
+  address;
+  datasets;
+  overlays;
+  /** @type {PromiseWithResolvers<void>} */
+  ready = deferred();
+  /** @type {PromiseWithResolvers<Driver>} */
+  started = deferred();
+  /** @type {{ driver: Driver, page: Page, surroundings: Surroundings, group: Membership } | undefined} */
+  running;
+  table = tableFor();
+  /** @type {Strings | undefined} */
+  ownStrings;
+
+  #element;
+  #root;
+  #events;
+  #opener;
+  #optionsFor = (/** @type {string} */ url, dataset = "") => requestOptions(this.#element, url, dataset);
+  /** Ends all that belongs to one stay. @type {AbortController | undefined} */
+  #mount;
+  #hasFailed = false;
+  /** For a start that lacks a file. */
+  #backoff = new Backoff(() => this.restart());
+  /** What the host last set, to which another dataset goes back. @type {Scene} */
+  #given = {};
+  /** The scene while there is no driver. @type {Scene} */
+  #kept = {};
+  /** The URL whose scene the next start is to show; the page's own, if empty. @type {string | undefined} */
+  #dueLink = "";
+  #language = "";
+
+  /** @param {SkybrickViewer} element */
+  constructor(element) {
+    this.#element = element;
+    this.#root = element.attachShadow({ mode: "open" });
+    this.#events = new Announcer(element);
+    this.address = new Address(element);
+    this.datasets = new Datasets(element, this.#optionsFor, this.#events);
+    this.overlays = new Overlays(this.#optionsFor);
+    this.#opener = new Opener(element, {
+      show: (url, scene) => this.datasets.choose(url, "user") && this.restart(scene),
+      close: () => this.startOver(),
+      complain: (problem) => this.#events.complain(problem, false),
+    });
+    for (const name of INPUT_EVENTS) this.#root.addEventListener(name, () => speak(this.table), true);
+  }
+
+  get hasFailed() {
+    return this.#hasFailed || !!this.running?.driver.status.error;
+  }
+
+  get scene() {
+    return this.running?.driver.completedScene() ?? structuredClone(this.#kept);
+  }
+
+  /** The host's. */
+  set scene(scene) {
+    const { driver, group } = this.running ?? {};
+    if (group) driver?.setScene(group.fill(withPalettes(scene, this.#element.palettes)), "api");
+    this.#given = this.#kept = JSON.parse(JSON.stringify(scene));
+    this.datasets.heed(scene);
+  }
+
+  /** @param {string} url @param {Source} source */
+  choose(url, source) {
+    const hadFocus = this.running?.page.chooser.matches(":focus-within");
+    if (!this.datasets.choose(url, source)) return;
+    this.restart(this.#given);
+    if (hadFocus)
+      this.started.promise.then(() => this.running?.page.chooser.querySelector("select")?.focus());
+  }
+
+  /** @param {Scene} scene */
+  linkTo(scene) {
+    return this.address.link(
+      scene.latest ? { ...scene, time: undefined } : scene,
+      this.datasets.marks(scene),
+    );
+  }
+
+  /** @param {string} url */
+  openLink(url) {
+    this.#dueLink = this.running ? undefined : url;
+    if (!this.running) return;
+    const link = this.#readLink(this.running.page, url);
+    if (link) this.#showLink(link);
+  }
+
+  async start() {
+    this.#mount = new AbortController();
+    const [{ signal }, { ready, started }] = [this.#mount, this];
+    this.#language = languageOf(this.#element);
+    const languages = new MutationObserver(() => this.followLanguage());
+    languages.observe(document.documentElement, { attributeFilter: ["lang"] });
+    signal.addEventListener("abort", () => languages.disconnect());
+    await loadLanguage(this.#language);
+    if (signal.aborted) return;
+    this.table = tableFor(this.#language, this.ownStrings);
+    speak(this.table);
+    const page = new Page(this.#element, () => this.retry());
+    page.node.lang = this.table.locale;
+    try {
+      const [sheets, gpu] = await Promise.allSettled([loadSheets(), sharedGpu()]);
+      if (signal.aborted) return;
+      this.#root.replaceChildren(page.node);
+      if (sheets.status === "rejected") throw sheets.reason;
+      this.#root.adoptedStyleSheets = sheets.value;
+      if (gpu.status === "rejected") throw gpu.reason;
+      speak(this.table);
+      if (this.#opener.attach(page.node, this.datasets.url, signal)) return;
+      await this.datasets.open(this.table, signal);
+      if (signal.aborted) return;
+
+      const driver = this.#run(gpu.value, page, signal);
+      this.#backoff.reset();
+      started.resolve(driver);
+      await driver.described();
+      ready.resolve();
+    } catch (thrown) {
+      if (signal.aborted) return;
+      const error = withCode(thrown);
+      this.#hasFailed = !this.running;
+      if (this.#hasFailed) this.#fail(page, error);
+      if (this.#hasFailed && error.code === "fetch_failed") this.#backoff.schedule();
+      started.reject(error);
+      ready.reject(error);
+    }
+    // Promises that are still open when the element is removed are kept for its return.
+    signal.addEventListener("abort", () => (this.ready = deferred()));
+    if (!this.running) signal.addEventListener("abort", () => (this.started = deferred()));
+  }
+
+  stop() {
+    const driver = this.running?.driver;
+    if (driver?.isOpen) this.#kept = driver.scene;
+    this.#mount?.abort();
+    [this.#mount, this.running, this.#hasFailed] = [undefined, undefined, false];
+    this.#backoff.cancel();
+    this.address.cancelWrite();
+    this.#events.reset();
+    this.#root.replaceChildren();
+    if (!driver) return;
+    driver.close();
+    this.started = deferred();
+  }
+
+  /** @param {Scene} [scene] In place of the one on show. */
+  restart(scene) {
+    const wasMounted = this.#mount;
+    this.stop();
+    if (scene) this.#kept = scene;
+    if (wasMounted) this.start();
+  }
+
+  /** With the data and the scene that the host has named. */
+  startOver() {
+    this.datasets.forget();
+    this.restart(this.#given);
+  }
+
+  /** A viewer that has failed before its first picture gets a new `ready`. */
+  retry() {
+    const driver = this.running?.driver;
+    if (driver?.isOpen && (driver.shown || !driver.status.error)) driver.retry();
+    else this.restart();
+  }
+
+  followLanguage() {
+    if (languageOf(this.#element) !== this.#language) this.restart();
+  }
+
+  /** @param {import("./skybrick-viewer.js").Gpu} gpu @param {Page} page @param {AbortSignal} signal */
+  #run(gpu, page, signal) {
+    const [{ datasets, overlays, table }, element] = [this, this.#element];
+    const link = this.#dueLink === undefined ? undefined : this.#readLink(page, this.#dueLink);
+    this.#dueLink = undefined;
+    const before = datasets.url;
+    datasets.heed({ time: this.#given.time, latest: this.#kept.latest });
+    if (datasets.url !== before) this.#kept = { ...this.#kept, time: this.#given.time };
+    datasets.onLinkDue = (link) => this.#showLink(link);
+    if (link) datasets.aimAt(link);
+
+    const surroundings = new Surroundings(element, page.canvas);
+    const driver = new Driver(gpu, page.canvas, datasets.url, surroundings.screen(), {
+      text: table,
+      optionsFor: this.#optionsFor,
+      onMissing: () => datasets.checkAfterMiss(),
+      onBack: () => this.retry(),
+      notices(status) {
+        speak(table);
+        return [...datasets.notices(status), ...overlays.problems, ...page.lazy.problems];
+      },
+      emit: (name, detail) => this.#events.emit(name, detail),
+    });
+    const group = new Membership(element, driver, datasets, signal);
+    this.running = { driver, page, surroundings, group };
+
+    speak(table);
+    const refresh = page.attach(driver, signal);
+    const refreshChooser = chooser(page.chooser, datasets, (url) => this.choose(url, "user"));
+    refreshChooser();
+    driver.onCrash = (error) => this.#fail(page, error);
+    driver.onChange = () => {
+      speak(table);
+      refresh();
+      refreshChooser();
+      this.#events.follow(driver);
+      group.share();
+      const isKept = element.hasAttribute("sync-url") && driver.edited && !driver.hurried;
+      if (isKept) this.address.write(() => this.linkTo(driver.scene));
+    };
+
+    const hasScene = Object.keys(this.#kept).length > 0;
+    const refusal =
+      hasScene &&
+      this.#attempt(page, () => driver.setScene(withPalettes(this.#kept, element.palettes), "api"));
+    if (refusal) this.ready.reject(refusal);
+    datasets.attach(driver, surroundings, signal);
+    group.join();
+    if (link) driver.setScene(link.scene, "api");
+    group.share();
+    overlays.attach(driver, table, signal);
+    surroundings.watch(driver, signal);
+    addEventListener("hashchange", () => this.address.pageUrl || this.openLink(""), { signal });
+    return driver;
+  }
+
+  /** @param {Link} link */
+  #showLink(link) {
+    if (this.datasets.aimAt(link)) this.restart(link.scene);
+    else this.running?.driver.setScene(link.scene, "api");
+  }
+
+  /** @param {Page} page @param {string} url @returns {Link | undefined} */
+  #readLink(page, url) {
+    let link;
+    this.#attempt(page, () => (link = this.#opener.admit(this.address.read(url))));
+    return link;
+  }
+
+  /** Shows, announces and returns what `action` throws. @param {Page} page @param {() => unknown} action */
+  #attempt(page, action) {
+    speak(this.table);
+    const refusal = page.attempt(action);
+    if (refusal) this.#events.complain(withCode(refusal), false);
+    return refusal;
+  }
+
+  /** @param {Page} page @param {Problem} error */
+  #fail(page, error) {
+    speak(this.table);
+    page.fail(error);
+    if (error.code === "no_device") showPoster(page.node, this.#element.getAttribute("poster"));
+    this.#events.complain(error, true);
+  }
+}
