@@ -6,7 +6,7 @@ pub enum Error {
     #[error("this is not a Skybrick dataset: {0}")]
     NotADataset(String),
     #[error("the dataset has format version {0}, which is newer than this Skybrick reads; upgrade Skybrick")]
-    NewerVersion(u32),
+    NewerVersion(u64),
     #[error("{path} is damaged: {cause}")]
     Damaged { path: String, cause: String },
     #[error("{path} could not be read: {cause}")]

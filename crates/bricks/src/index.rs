@@ -3,7 +3,15 @@
 use serde::{Deserialize, Serialize};
 use skybrick_field::{Blend, Grid, Levels, Time};
 
-use crate::{BRICK_SHAPE, Kind, ObjectId, Scale, Stored};
+use crate::{
+    BRICK_SHAPE, Kind, ObjectId, Scale, Stored, brick_counts,
+    untrusted::{check_count, check_size},
+};
+
+/// A field takes several times its file's size in memory.
+const MAX_FIELD_BYTES: usize = 8 << 20;
+/// In one tier of an array.
+const MAX_BRICKS: usize = 1 << 19;
 
 /// The fields that one variable has.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -64,6 +72,16 @@ pub fn tier_count(grid: &Grid) -> usize {
     bricks.unwrap_or(1).next_power_of_two().ilog2() as usize + 1
 }
 
+/// Fails if an array of `levels` on `grid` is past the limit.
+pub(crate) fn check_brick_count(grid: &Grid, levels: usize) -> Result<(), String> {
+    let [nx, ny] = grid.shape();
+    check_count(
+        brick_counts([nx, ny, levels]).iter().map(|&count| count as u64).product(),
+        "bricks",
+        MAX_BRICKS,
+    )
+}
+
 impl VariableIndex {
     pub fn entry(&self, time: Time, member: u32) -> Option<&FieldEntry> {
         self.fields.iter().find(|entry| entry.time == time && entry.member == member)
@@ -86,6 +104,10 @@ impl FieldIndex {
         Some(coordinate.map(|c| a + b * c))
     }
 
+    pub fn arrays(&self) -> impl Iterator<Item = &Array> {
+        [&self.values].into_iter().chain(&self.coordinate).chain(&self.ground)
+    }
+
     /// A grid that covers where the field has data: its own, unless that only counts gates and rays.
     pub fn footprint(&self) -> Grid {
         self.levels.sweeps().map_or_else(|| self.grid.clone(), |volume| volume.footprint(&self.grid))
@@ -103,7 +125,14 @@ impl FieldIndex {
             && fits(self.coordinate.as_ref(), self.levels.coordinate_levels())
             && fits(self.ground.as_ref(), self.ground.iter().len())
             && self.levels.sweeps().is_none_or(|volume| volume.shape() == self.grid.shape());
-        all_fit.then_some(()).ok_or_else(|| "its arrays do not fit its grid and levels".into())
+        if !all_fit {
+            return Err("its arrays do not fit its grid and levels".into());
+        }
+        check_brick_count(&self.grid, self.levels.count())?;
+        if !self.arrays().flat_map(|array| &array.scales).flatten().all(Scale::is_sound) {
+            return Err("a level has an impossible scale".into());
+        }
+        Ok(())
     }
 }
 
@@ -123,6 +152,7 @@ impl Stored for FieldIndex {
     const KIND: Kind = Kind::Json;
 
     fn decode(bytes: &[u8]) -> Result<Self, String> {
+        check_size(bytes, MAX_FIELD_BYTES)?;
         let field: Self = from_json(bytes)?;
         field.check().map(|()| field)
     }
@@ -132,6 +162,11 @@ impl Stored for BrickList {
     const KIND: Kind = Kind::Json;
 
     fn decode(bytes: &[u8]) -> Result<Self, String> {
-        from_json(bytes)
+        let list: Self = from_json(bytes)?;
+        check_count(list.bricks.len() as u64, "bricks", MAX_BRICKS)?;
+        if list.bricks.iter().filter_map(|entry| entry.1).any(|[low, high]| low > high) {
+            return Err("a brick has impossible bounds".into());
+        }
+        Ok(list)
     }
 }

@@ -11,6 +11,7 @@ mod object;
 mod reader;
 mod scale;
 mod store;
+mod untrusted;
 mod wait;
 #[cfg(feature = "write")]
 mod writer;
@@ -25,6 +26,7 @@ pub use object::{Kind, ObjectId, Stored};
 pub use reader::{LoadedArray, LoadedField, Region, probe};
 pub use scale::{Precision, Scale};
 pub use store::Store;
+pub use untrusted::is_web_page;
 pub use wait::{Wait, WiderError};
 #[cfg(feature = "write")]
 pub use writer::{ArrayWriter, Sink};

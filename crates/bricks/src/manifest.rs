@@ -1,9 +1,17 @@
 //! The one file of a dataset that changes.
 
-use serde::{Deserialize, Serialize};
+use std::fmt;
+
+use serde::{
+    Deserialize, Deserializer, Serialize,
+    de::{IgnoredAny, MapAccess, Visitor},
+};
 use skybrick_field::{Time, VerticalAxis, is_level_type};
 
-use crate::{Error, ObjectId};
+use crate::{
+    Error, ObjectId,
+    untrusted::{WEB_PAGE, check_count, check_size, is_web_page},
+};
 
 pub const FORMAT_VERSION: u32 = 1;
 pub const MANIFEST_PATH: &str = "skybrick.json";
@@ -47,22 +55,42 @@ pub struct Variable {
 }
 
 impl Manifest {
+    pub const MAX_BYTES: usize = 8 << 20;
+    const MAX_TIMES: usize = 250_000;
+    const MAX_MEMBERS: usize = 10_000;
+    const MAX_VARIABLES: usize = 10_000;
+
     pub fn parse(bytes: &[u8]) -> Result<Self, Error> {
-        #[derive(Deserialize)]
-        struct Header {
-            skybrick: u32,
+        let no_manifest = |cause| Error::NotADataset(format!("{MANIFEST_PATH} is not a manifest ({cause})"));
+        if is_web_page(bytes) {
+            return Err(no_manifest(WEB_PAGE.into()));
         }
-        let header: Header = serde_json::from_slice(bytes)
-            .map_err(|cause| Error::NotADataset(format!("{MANIFEST_PATH} is not a manifest ({cause})")))?;
-        if header.skybrick > FORMAT_VERSION {
-            return Err(Error::NewerVersion(header.skybrick));
+        let version = version(&bytes[..bytes.len().min(Self::MAX_BYTES)]).map_err(no_manifest)?;
+        if version > FORMAT_VERSION.into() {
+            return Err(Error::NewerVersion(version));
         }
-        let damaged = |cause| Error::Damaged { path: MANIFEST_PATH.into(), cause };
-        let manifest: Self = serde_json::from_slice(bytes).map_err(|cause| damaged(cause.to_string()))?;
-        if !(manifest.times.is_sorted_by(|a, b| a < b) && manifest.members.is_sorted_by(|a, b| a < b)) {
-            return Err(damaged("its times or members do not ascend".into()));
+        let parse = || {
+            check_size(bytes, Self::MAX_BYTES)?;
+            let manifest: Self = serde_json::from_slice(bytes).map_err(|cause| cause.to_string())?;
+            manifest.check().map(|()| manifest)
+        };
+        parse().map_err(|cause| Error::Damaged { path: MANIFEST_PATH.into(), cause })
+    }
+
+    fn check(&self) -> Result<(), String> {
+        check_count(self.times.len() as u64, "times", Self::MAX_TIMES)?;
+        check_count(self.members.len() as u64, "members", Self::MAX_MEMBERS)?;
+        check_count(self.variables.len() as u64, "variables", Self::MAX_VARIABLES)?;
+        if self.skybrick == 0 {
+            return Err("there is no format version 0".into());
         }
-        Ok(manifest)
+        if !(self.times.is_sorted_by(|a, b| a < b) && self.members.is_sorted_by(|a, b| a < b)) {
+            return Err("its times or members do not ascend".into());
+        }
+        if !self.variables.is_empty() && (self.times.is_empty() || self.members.is_empty()) {
+            return Err("it has variables, but no time or no member".into());
+        }
+        Ok(())
     }
 
     /// The variable of that name, else of that standard name. Either may end in `@level_type`.
@@ -78,4 +106,31 @@ impl Manifest {
             Error::UnknownVariable { name: name.into(), known: names.join(", ") }
         })
     }
+}
+
+/// Reads no further than the version, since a later one may change all that follows.
+fn version(bytes: &[u8]) -> Result<u64, String> {
+    struct Finder<'a>(&'a mut Option<u64>);
+
+    impl<'de> Visitor<'de> for Finder<'_> {
+        type Value = ();
+
+        fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+            f.write_str("an object")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+            while let Some(key) = map.next_key::<String>()? {
+                if key == "skybrick" {
+                    return map.next_value().map(|version| *self.0 = Some(version));
+                }
+                map.next_value::<IgnoredAny>()?;
+            }
+            Ok(())
+        }
+    }
+
+    let mut found = None;
+    let fault = serde_json::Deserializer::from_slice(bytes).deserialize_map(Finder(&mut found)).err();
+    found.ok_or_else(|| fault.map_or("it names no format version".into(), |cause| cause.to_string()))
 }

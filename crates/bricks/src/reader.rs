@@ -61,7 +61,9 @@ impl Region {
         let extent = |level| field.level_extent(level).map(upward);
         let first = (0..count).rfind(|&level| extent(level).is_some_and(|[_, highest]| highest < bottom));
         let last = (0..count).find(|&level| extent(level).is_some_and(|[lowest, _]| lowest > top));
-        first.unwrap_or(0)..last.map_or(count, |level| level + 1)
+        // Where a coordinate array is out of order, so may these be.
+        let (first, last) = (first.unwrap_or(0), last.unwrap_or(count - 1));
+        first.min(last)..first.max(last) + 1
     }
 }
 

@@ -92,6 +92,12 @@ impl Scale {
         }
     }
 
+    /// Whether its values ascend with its codes, within about the range of `f32`.
+    pub(crate) fn is_sound(&self) -> bool {
+        let is_modest = |value: &f64| value.abs() <= 4.0 * f64::from(f32::MAX);
+        self.step >= 0.0 && is_modest(&self.step) && self.range().iter().all(is_modest)
+    }
+
     /// The level's least and greatest value.
     pub fn range(&self) -> [f64; 2] {
         [self.offset, self.decode(self.top)]

@@ -133,10 +133,9 @@ impl Store {
         let path = id.path(kind);
         let decoded = match fetched {
             Err(cause) => Err(Error::Unreadable { path, cause }),
-            Ok(bytes) if ObjectId::of(bytes) != id => {
-                Err(Error::Damaged { path, cause: "its checksum is wrong".into() })
-            }
-            Ok(bytes) => decode(bytes).map_err(|cause| Error::Damaged { path, cause }),
+            Ok(bytes) => id
+                .check(kind, bytes)
+                .and_then(|()| decode(bytes).map_err(|cause| Error::Damaged { path, cause })),
         };
         let present = |(object, bytes)| Entry::Present { object, bytes, last_use: self.clock };
         self.entries.insert(id, decoded.map_or_else(Entry::Failed, present));

@@ -8,7 +8,8 @@ use skybrick_field::{Grid, Plane};
 
 use crate::{
     Array, BRICK_SHAPE, Brick, BrickEntry, BrickList, Kind, MISSING_CODE, NO_ECHO_CODE, ObjectId, Precision,
-    RANGE_FOLDED_CODE, Scale, brick_counts, brick_shape, code_range, tier_count,
+    RANGE_FOLDED_CODE, Scale, brick_counts, brick_shape, code_range, index::check_brick_count, tier_count,
+    untrusted::check_size,
 };
 
 /// Where objects go. The same object may be put more than once.
@@ -16,6 +17,7 @@ pub trait Sink: Sync {
     fn write(&self, path: &str, bytes: &[u8]) -> io::Result<()>;
 
     fn put(&self, kind: Kind, bytes: &[u8]) -> io::Result<ObjectId> {
+        check_size(bytes, kind.max_bytes()).map_err(|cause| too_large("an index", &cause))?;
         let id = ObjectId::of(bytes);
         self.write(&id.path(kind), bytes).map(|()| id)
     }
@@ -23,6 +25,11 @@ pub trait Sink: Sync {
     fn put_json(&self, object: &impl Serialize) -> io::Result<ObjectId> {
         self.put(Kind::Json, &serde_json::to_vec(object)?)
     }
+}
+
+/// No reader would take it.
+fn too_large(what: &str, cause: &str) -> io::Error {
+    io::Error::other(format!("{what} would be too large: {cause}; split the input over several datasets"))
 }
 
 pub struct ArrayWriter<'a, S> {
@@ -53,6 +60,8 @@ impl<'a, S: Sink> ArrayWriter<'a, S> {
     /// Adds the next levels upward. Every call but the last brings a whole number of bricks' depths.
     pub fn push(&mut self, planes: &[Plane]) -> io::Result<()> {
         assert!(self.scales.len().is_multiple_of(BRICK_SHAPE[2]), "levels follow a partial slab");
+        check_brick_count(self.grid, self.scales.len() + planes.len())
+            .map_err(|cause| too_large("a field", &cause))?;
         planes.chunks(BRICK_SHAPE[2]).try_for_each(|slab| self.push_slab(slab))
     }
 

@@ -11,7 +11,7 @@ use skybrick_bricks::{
     ArrayWriter, BRICK_SHAPE, Brick, BrickList, FieldIndex, LoadedField, MISSING_CODE, Precision, Region,
     Scale, Sink, Store, Stored,
 };
-use skybrick_field::{Axis, Earth, Grid, Levels, Plane, Projection};
+use skybrick_field::{Axis, Earth, Grid, Levels, Missing, Plane, Projection};
 
 /// Smooth, noisy, constant, holed or of very skewed frequencies, which need the longest codes.
 fn random_brick(rng: &mut Rng) -> Brick {
@@ -144,15 +144,88 @@ impl Sink for Memory {
 
 /// `value` is in whole numbers, of column, row and level.
 fn write(memory: &Memory, [nx, ny, nz]: [usize; 3], value: impl Fn([usize; 3]) -> f32) -> Arc<FieldIndex> {
-    let [x, y] = [nx, ny].map(|count| Axis::Regular { start: 0.0, step: 1.0, count });
-    let grid = Grid::new(Projection::LonLat, Earth::sphere(6e6), x, y);
     let plane =
         |k| Plane { values: (0..nx * ny).map(|at| value([at % nx, at / nx, k])).collect(), step: Some(1.0) };
-    let mut writer = ArrayWriter::new(memory, &grid, Precision::Values);
-    writer.push(&(0..nz).map(plane).collect::<Vec<_>>()).unwrap();
+    write_planes(memory, [nx, ny], &(0..nz).map(plane).collect::<Vec<_>>(), Precision::Values)
+}
+
+fn write_planes(
+    memory: &Memory,
+    shape: [usize; 2],
+    planes: &[Plane],
+    precision: Precision,
+) -> Arc<FieldIndex> {
+    let [x, y] = shape.map(|count| Axis::Regular { start: 0.0, step: 0.5, count });
+    let grid = Grid::new(Projection::LonLat, Earth::sphere(6e6), x, y);
+    let mut writer = ArrayWriter::new(memory, &grid, precision);
+    writer.push(planes).unwrap();
     let (values, levels) =
-        (writer.finish().unwrap(), Levels::Height { m: (0..nz).map(|k| k as f64).collect() });
+        (writer.finish().unwrap(), Levels::Height { m: (0..planes.len()).map(|k| k as f64).collect() });
     Arc::new(FieldIndex { grid, levels, blend: Default::default(), values, coordinate: None, ground: None })
+}
+
+/// A level of any magnitude, with holes and a radar's marks; some are packed on a step, as in GRIB.
+fn random_level(rng: &mut Rng, count: usize) -> Plane {
+    let spread = 10_f64.powi(rng.i32(-25..25));
+    let centre = spread * 10_f64.powi(rng.i32(-2..3)) * (rng.f64() - 0.5);
+    let (steps, holes) = (rng.bool().then(|| f64::from(1 << rng.u32(0..20))), rng.f32().powi(4) * 1.2);
+    let value = |_| {
+        if rng.f32() < holes {
+            return [f32::NAN, Plane::NO_ECHO, Plane::RANGE_FOLDED][rng.usize(..3)];
+        }
+        let share = rng.f64();
+        (centre + spread * steps.map_or(share, |steps| (share * steps).round() / steps)) as f32
+    };
+    Plane { values: (0..count).map(value).collect(), step: steps.map(|steps| spread / steps) }
+}
+
+#[test]
+fn any_array_comes_back_within_the_error_bound_and_inside_its_bricks_bounds() {
+    let mut rng = Rng::with_seed(6);
+    for case in 0..60 {
+        let [nx, ny, nz] = [140, 140, 35].map(|most| rng.usize(1..most));
+        let (precision, share) = [(Precision::Values, 8000.0), (Precision::Coordinate, 128_000.0)][case % 2];
+        let planes: Vec<Plane> = (0..nz).map(|_| random_level(&mut rng, nx * ny)).collect();
+        let memory = Memory::default();
+        let field = write_planes(&memory, [nx, ny], &planes, precision);
+        // As a reader gets it: through JSON, and its checks.
+        let field = Arc::new(FieldIndex::decode(&serde_json::to_vec(&field).unwrap()).unwrap());
+        let load = |store: &mut Store| {
+            let list = store.get::<BrickList>(field.values.tiers[0])?;
+            Ok((list, LoadedField::load(store, &field, Region::whole(&field, 0, 0..nz))?))
+        };
+        let (list, loaded) = Store::default().resolve(|path| memory.read(path), load).unwrap();
+
+        for (k, plane) in planes.iter().enumerate() {
+            let finite =
+                || plane.values.iter().filter(|value| value.is_finite()).map(|&value| f64::from(value));
+            let (low, high) = (finite().fold(f64::MAX, f64::min), finite().fold(f64::MIN, f64::max));
+            let rounding = f64::from(f32::EPSILON) * low.abs().max(high.abs());
+            let within = match plane.step {
+                Some(step) if (high - low) / step < 4000.0 => rounding,
+                _ => rounding + (high - low) / share,
+            };
+            for (at, &value) in plane.values.iter().enumerate() {
+                let [i, j] = [at % nx, at / nx];
+                let bounds = list.bricks[(k / 16 * ny.div_ceil(64) + j / 64) * nx.div_ceil(64) + i / 64].1;
+                let is_right = match loaded.values.point([i, j], k) {
+                    Ok(got) => {
+                        (got - f64::from(value)).abs() <= within
+                            && bounds
+                                .is_some_and(|[low, high]| (f64::from(low)..=f64::from(high)).contains(&got))
+                    }
+                    Err(Missing::NoEcho) => value.to_bits() == Plane::NO_ECHO.to_bits(),
+                    Err(Missing::RangeFolded) => value.to_bits() == Plane::RANGE_FOLDED.to_bits(),
+                    Err(_) => value.to_bits() == f32::NAN.to_bits(),
+                };
+                assert!(
+                    is_right,
+                    "case {case}: {value} at {i}, {j}, {k} is {:?}",
+                    loaded.values.point([i, j], k)
+                );
+            }
+        }
+    }
 }
 
 #[test]
