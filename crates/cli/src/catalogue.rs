@@ -1,11 +1,14 @@
 //! The list of a site's datasets, which `docs/publishing.md` specifies.
 
+use std::io;
+
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use skybrick_field::Time;
 
 pub const PATH: &str = "catalogue.json";
 const VERSION: u32 = 1;
+const MAX_BYTES: usize = 8 << 20;
 
 #[derive(Serialize, Deserialize)]
 pub struct Catalogue {
@@ -31,13 +34,15 @@ impl Catalogue {
     }
 
     pub fn parse(bytes: &[u8]) -> Result<Self> {
-        let parse = || {
-            let json: serde_json::Value =
-                serde_json::from_reader(encoding_rs_io::DecodeReaderBytes::new(bytes))?;
-            let version = json["skybrick_catalogue"].as_u64().unwrap_or(0);
-            ensure!(version <= VERSION.into(), "it has the newer version {version}; upgrade Skybrick");
-            Ok(serde_json::from_value(json)?)
-        };
-        parse().with_context(|| format!("{PATH} is not a catalogue"))
+        #[derive(Deserialize)]
+        struct Header {
+            skybrick_catalogue: u64,
+        }
+        ensure!(bytes.len() <= MAX_BYTES, "{PATH} is larger than {} MB", MAX_BYTES >> 20);
+        let context = || format!("{PATH} is not a catalogue");
+        let text = io::read_to_string(encoding_rs_io::DecodeReaderBytes::new(bytes)).with_context(context)?;
+        let Header { skybrick_catalogue: version } = serde_json::from_str(&text).with_context(context)?;
+        ensure!(version <= VERSION.into(), "{PATH} has the newer version {version}; upgrade Skybrick");
+        serde_json::from_str(&text).with_context(context)
     }
 }

@@ -12,7 +12,7 @@ use skybrick_ingest::{
 
 use crate::{
     inputs,
-    report::{Progress, counted, printable, summary},
+    report::{Progress, counted, summary, tell},
 };
 
 /// A global model has hundreds.
@@ -84,12 +84,8 @@ pub fn run(args: Args) -> Result<()> {
             counted(manifest.members.len(), "member")
         ),
     };
-    eprintln!(
-        "{} {} {}",
-        args.output.display(),
-        if changed { "now has" } else { "is unchanged, with" },
-        printable(&holds)
-    );
+    let state = if changed { "now has" } else { "is unchanged, with" };
+    tell(&format!("{} {state} {holds}", args.output.display()));
     Ok(())
 }
 
@@ -107,10 +103,11 @@ pub fn write(
     drop(progress);
     match &outcome {
         Ok(report) => {
-            eprint!("{}{}", summary("Skipped", &report.skipped), summary("Not drawn yet:", &report.waiting))
+            let lines = [summary("Skipped", &report.skipped), summary("Not drawn yet:", &report.waiting)];
+            lines.iter().flatten().for_each(|line| tell(line));
         }
         Err(error @ Error::NothingToConvert(skipped)) => {
-            eprint!("{}", summary("Skipped", skipped));
+            summary("Skipped", skipped).iter().for_each(|line| tell(line));
             let others = if inputs.len() > 1 { " and the rest" } else { "" };
             return Err(anyhow!("{}{others}: {error}", inputs[0].display()));
         }

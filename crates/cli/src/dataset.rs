@@ -1,12 +1,10 @@
 //! A dataset in a folder, for reading.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use skybrick_bricks::{MANIFEST_PATH, Manifest, Store, Wait};
+use skybrick_convert::files;
 
 pub struct Dataset {
     pub manifest: Manifest,
@@ -28,14 +26,15 @@ impl Dataset {
                 root.display()
             );
         }
-        let manifest = Manifest::parse(&fs::read(root.join(MANIFEST_PATH)).with_context(context)?)
-            .with_context(context)?;
+        let path = root.join(MANIFEST_PATH);
+        let bytes = files::read(&path).with_context(|| path.display().to_string())?;
+        let manifest = Manifest::parse(&bytes).with_context(context)?;
         Ok(Self { manifest, store: Store::default(), root: root.into() })
     }
 
     /// Answers `question`, reading the objects that it needs.
     pub fn ask<T>(&mut self, question: impl FnMut(&mut Store) -> Result<T, Wait>) -> Result<T> {
-        let answer = self.store.resolve(|path| fs::read(self.root.join(path)), question);
+        let answer = self.store.resolve(|path| files::read(self.root.join(path)), question);
         answer.with_context(|| self.root.display().to_string())
     }
 }

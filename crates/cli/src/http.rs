@@ -1,23 +1,35 @@
 //! Plain GETs, as a browser makes them.
 
 use std::{
-    io::{self, Read},
+    env, io,
     net::IpAddr,
-    sync::LazyLock,
+    sync::{LazyLock, Mutex, PoisonError},
+    thread::sleep,
     time::Duration,
 };
 
 use flate2::read::MultiGzDecoder;
+use skybrick_convert::files::read_limited;
 use ureq::{
     Agent,
-    http::{HeaderMap, StatusCode, Uri, header},
+    http::{HeaderMap, StatusCode, Uri, header, uri::Authority},
     tls::{Certificate, TlsConfig},
 };
 
 /// As many as a browser opens to one host.
 pub const CONNECTIONS: usize = 6;
-/// Far more than any file of a dataset or of the viewer.
-const MOST_BYTES: u64 = 64 << 20;
+/// Before each repeat. The first is for a kept connection, which a host may close at any moment.
+const PAUSES: [Duration; 2] = [Duration::ZERO, Duration::from_millis(300)];
+const PATIENCE_VARIABLE: &str = "SKYBRICK_HTTP_SECONDS";
+
+/// How long a host may take to connect, and then to answer. A whole file may take four times that.
+static PATIENCE: LazyLock<Duration> = LazyLock::new(|| {
+    let seconds = env::var(PATIENCE_VARIABLE).ok().and_then(|text| text.parse().ok());
+    Duration::from_secs_f64(seconds.filter(|seconds| (0.01..1e6).contains(seconds)).unwrap_or(30.0))
+});
+
+/// These are not asked again, since waiting for each of a thousand bricks would take hours.
+static STALLED: Mutex<Vec<Option<Authority>>> = Mutex::new(Vec::new());
 
 static AGENT: LazyLock<Agent> = LazyLock::new(|| {
     let roots = rustls_native_certs::load_native_certs().certs;
@@ -30,9 +42,9 @@ static AGENT: LazyLock<Agent> = LazyLock::new(|| {
         .http_status_as_error(false)
         .user_agent(concat!("skybrick/", env!("CARGO_PKG_VERSION")))
         .max_idle_connections_per_host(CONNECTIONS)
-        .timeout_connect(Some(Duration::from_secs(15)))
-        .timeout_recv_response(Some(Duration::from_secs(30)))
-        .timeout_global(Some(Duration::from_secs(120)))
+        .timeout_connect(Some(*PATIENCE))
+        .timeout_recv_response(Some(*PATIENCE))
+        .timeout_global(Some(4 * *PATIENCE))
         .build()
         .new_agent()
 });
@@ -46,24 +58,49 @@ pub struct Answer {
 /// `origin` is that of the page that asks.
 pub fn get(url: &str, origin: Option<&str>) -> io::Result<Answer> {
     let uri: Uri = url.parse().map_err(|cause| io::Error::other(format!("it is no URL ({cause})")))?;
-    let attempt = || {
-        let mut request = AGENT.get(&uri).header(header::ACCEPT_ENCODING, "gzip");
-        if is_local(&uri) {
-            request = request.config().proxy(None).build();
-        }
-        if let Some(origin) = origin {
-            request = request.header(header::ORIGIN, origin);
-        }
-        let (head, body) = request.call()?.into_parts();
-        let body = body.into_with_config().limit(MOST_BYTES).read_to_vec()?;
-        Ok(Answer { status: head.status, headers: head.headers, body })
+    let stalled = || STALLED.lock().unwrap_or_else(PoisonError::into_inner);
+    let stall = || {
+        io::Error::other(format!(
+            "the host has stalled; on a slow link, set {PATIENCE_VARIABLE} above {}",
+            PATIENCE.as_secs_f64()
+        ))
     };
-    match attempt() {
-        // A host may close a kept connection at any moment.
-        Err(ureq::Error::Io(_)) => attempt(),
-        outcome => outcome,
+    let (host, mut pauses) = (uri.authority().cloned(), PAUSES.into_iter());
+    while !stalled().contains(&host) {
+        let outcome = attempt(&uri, origin);
+        let may_pass = match &outcome {
+            Ok(answer) => answer.status.is_server_error() || answer.status == StatusCode::TOO_MANY_REQUESTS,
+            Err(ureq::Error::Timeout(_)) => {
+                stalled().push(host);
+                break;
+            }
+            Err(ureq::Error::Io(cause)) => cause.kind() != io::ErrorKind::FileTooLarge,
+            Err(_) => false,
+        };
+        match (pauses.next().filter(|_| may_pass), outcome) {
+            (Some(pause), _) => sleep(pause),
+            (None, Ok(answer)) => return Ok(answer),
+            (None, Err(ureq::Error::Io(cause))) if cause.kind() == io::ErrorKind::UnexpectedEof => {
+                return Err(io::Error::other("the host cut its answer off"));
+            }
+            // Without its kind, which callers would take for the host's word on the file.
+            (None, Err(cause)) => return Err(io::Error::other(cause.into_io().to_string())),
+        }
     }
-    .map_err(|cause: ureq::Error| io::Error::other(cause.into_io().to_string()))
+    Err(stall())
+}
+
+fn attempt(uri: &Uri, origin: Option<&str>) -> Result<Answer, ureq::Error> {
+    let mut request = AGENT.get(uri).header(header::ACCEPT_ENCODING, "gzip");
+    if is_local(uri) {
+        request = request.config().proxy(None).build();
+    }
+    if let Some(origin) = origin {
+        request = request.header(header::ORIGIN, origin);
+    }
+    let (head, body) = request.call()?.into_parts();
+    let length = body.content_length().unwrap_or(0);
+    Ok(Answer { status: head.status, headers: head.headers, body: read_limited(body.into_reader(), length)? })
 }
 
 pub fn is_local(uri: &Uri) -> bool {
@@ -93,13 +130,9 @@ impl Answer {
         if !self.header(header::CONTENT_ENCODING).eq_ignore_ascii_case("gzip") {
             return Ok(self.body);
         }
-        let mut file = Vec::new();
-        match MultiGzDecoder::new(&self.body[..]).take(MOST_BYTES).read_to_end(&mut file) {
-            Ok(length) if length as u64 == MOST_BYTES => {
-                Err(io::Error::other(format!("it is larger than {} MB", MOST_BYTES >> 20)))
-            }
-            Ok(_) => Ok(file),
-            Err(_) => Err(io::Error::other("the host says \"Content-Encoding: gzip\", but it is not gzip")),
-        }
+        read_limited(MultiGzDecoder::new(&self.body[..]), 0).map_err(|cause| match cause.kind() {
+            io::ErrorKind::FileTooLarge => cause,
+            _ => io::Error::other("the host says \"Content-Encoding: gzip\", but it is not gzip"),
+        })
     }
 }

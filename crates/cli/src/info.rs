@@ -2,7 +2,6 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    fmt::Write as _,
     io::{self, Write},
     path::{Path, PathBuf},
 };
@@ -19,11 +18,13 @@ use skybrick_ingest::{
 use crate::{
     dataset::{self, Dataset},
     inputs,
-    report::{Progress, counted, printable, summary},
+    report::{Progress, counted, is_steering, printable, summary},
 };
 
 /// To tell what can be derived, any time's coordinates will do.
 const CONTEXT_PARTS: usize = 8;
+/// Longer text sticks out, and does not pad every other row.
+const WIDEST_COLUMN: usize = 80;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -96,11 +97,17 @@ fn describe_sweeps(volume: Option<&Sweeps>) -> Vec<SweepDescription> {
 
 pub fn run(args: Args) -> Result<()> {
     let description = if dataset::is_at(&args.path) { of_dataset(&args.path)? } else { of_input(args.path)? };
-    let text = if args.json {
-        serde_json::to_string_pretty(&description)? + "\n"
+    let lines: Vec<String> = if args.json {
+        // JSON itself escapes only the controls below the space.
+        let escaped = |letter: char| {
+            if is_steering(letter) { format!("\\u{:04x}", u32::from(letter)) } else { letter.into() }
+        };
+        let json = serde_json::to_string_pretty(&description)?;
+        json.lines().map(|line| line.chars().map(escaped).collect()).collect()
     } else {
-        printable(&description.text()?)
+        description.lines().iter().map(|line| printable(line)).collect()
     };
+    let text = lines.join("\n") + "\n";
     Ok(io::stdout().write_all(text.as_bytes())?)
 }
 
@@ -247,8 +254,7 @@ fn span<T: std::fmt::Display + Ord>(items: &BTreeSet<T>) -> Option<String> {
 }
 
 impl Description {
-    fn text(&self) -> Result<String> {
-        let mut text = String::new();
+    fn lines(&self) -> Vec<String> {
         let derived = (!self.derived.is_empty()).then(|| Vec::from_iter(self.derived.clone()).join(", "));
         let members = span(&self.members).filter(|_| self.members.len() > 1);
         let site =
@@ -265,9 +271,8 @@ impl Description {
             ("Members", members),
             ("Derived", derived),
         ];
-        for (heading, fact) in facts {
-            fact.map_or(Ok(()), |fact| writeln!(text, "{heading:8} {fact}"))?;
-        }
+        let mut lines: Vec<String> =
+            facts.into_iter().filter_map(|(heading, fact)| Some(format!("{heading:8} {}", fact?))).collect();
         let row = |variable: &VariableDescription| {
             let [nx, ny] = variable.shape;
             [
@@ -283,15 +288,16 @@ impl Description {
             ]
         };
         let rows: Vec<[String; 5]> = self.variables.iter().map(row).collect();
-        let [a, b, c, d] =
-            [0, 1, 2, 3].map(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
-        writeln!(text)?;
+        let widest = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+        let [a, b, c, d] = [0, 1, 2, 3].map(|column| widest(column).min(WIDEST_COLUMN));
+        lines.push(String::new());
         for [name, units, levels, grid, long_name] in &rows {
-            writeln!(text, "{name:a$}  {units:b$}  {levels:>c$}  {grid:d$}  {long_name}")?;
+            lines.push(format!("{name:a$}  {units:b$}  {levels:>c$}  {grid:d$}  {long_name}"));
         }
         if !self.skipped.is_empty() {
-            write!(text, "\n{}", summary("Skipped", &self.skipped))?;
+            lines.push(String::new());
+            lines.extend(summary("Skipped", &self.skipped));
         }
-        Ok(text)
+        lines
     }
 }

@@ -1,10 +1,15 @@
 //! A folder on this machine or on a web host.
 
-use std::{ffi::OsString, fmt, fs, io, path::PathBuf};
+use std::{
+    ffi::OsString,
+    fmt, io,
+    path::{Component, Path, PathBuf},
+};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use fluent_uri::{Iri, IriRef};
 use skybrick_bricks::MANIFEST_PATH;
+use skybrick_convert::files;
 
 use crate::{catalogue, http, viewer_files};
 
@@ -41,8 +46,14 @@ pub fn is_url(text: &str) -> bool {
     text.split_once("://").is_some_and(|(scheme, _)| matches!(&*scheme.to_lowercase(), "http" | "https"))
 }
 
+/// Whether a path stays in the folder that it is joined to, on a disk or on a host.
+pub fn stays_inside(path: &str) -> bool {
+    Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
+        && !path.contains(['\\', '%'])
+}
+
 /// The URL that `reference` means on a page at `base`.
-pub fn resolve(base: &str, reference: &str) -> Result<String> {
+fn resolve(base: &str, reference: &str) -> Result<String> {
     let resolved = || Ok::<_, anyhow::Error>(IriRef::parse(reference)?.resolve_against(&Iri::parse(base)?)?);
     Ok(resolved().with_context(|| format!("{reference} is no URL"))?.into_string())
 }
@@ -51,7 +62,12 @@ impl Location {
     /// The folder that a URL in this one's catalogue leads to.
     pub fn join(&self, reference: &str) -> Result<Self> {
         Ok(match self {
-            Self::Url(base) => OsString::from(resolve(base, reference)?).into(),
+            Self::Url(base) => {
+                let url = resolve(base, reference)?;
+                // Anything else would be taken for a folder of this machine.
+                ensure!(is_url(&url), "{reference} is not an http or https URL");
+                OsString::from(url).into()
+            }
             Self::Folder(_) if is_url(reference) => OsString::from(reference).into(),
             Self::Folder(root) => root.join(reference).into_os_string().into(),
         })
@@ -59,7 +75,7 @@ impl Location {
 
     pub fn read(&self, path: &str) -> io::Result<Vec<u8>> {
         match self {
-            Self::Folder(root) => fs::read(root.join(path)),
+            Self::Folder(root) => files::read(root.join(path)),
             Self::Url(base) => http::get(&format!("{base}{path}"), None)?.file(),
         }
     }

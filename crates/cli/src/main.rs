@@ -89,7 +89,7 @@ fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            eprintln!("error: {}", report::printable(&format!("{error:#}")));
+            report::tell(&format!("error: {error:#}"));
             ExitCode::FAILURE
         }
     }

@@ -3,7 +3,6 @@
 use std::{
     collections::BTreeSet,
     io,
-    path::Path,
     sync::{
         Arc,
         atomic::{AtomicUsize, Ordering},
@@ -44,8 +43,7 @@ impl<'a> Walk<'a> {
             index.fields.iter().map(|entry| entry.field).collect()
         });
         let lists = walk.follow(&fields, |field: &FieldIndex| {
-            let arrays = [&field.values].into_iter().chain(&field.coordinate).chain(&field.ground);
-            arrays.flat_map(|array| array.tiers.clone()).collect()
+            field.arrays().flat_map(|array| array.tiers.clone()).collect()
         });
         walk.bricks =
             walk.follow(&lists, |list: &BrickList| list.bricks.iter().map(|entry| entry.0).collect());
@@ -82,16 +80,4 @@ impl<'a> Walk<'a> {
         self.faults.extend(faults);
         found.into_iter().flatten().take(self.most_of_a_kind).collect()
     }
-}
-
-/// The objects in a dataset's folder by their paths, whether anything leads to them or not.
-pub fn in_folder(root: &Path) -> impl Iterator<Item = (String, ObjectId)> {
-    let files = walkdir::WalkDir::new(root.join("objects")).min_depth(2).max_depth(2).into_iter().flatten();
-    files.filter_map(move |file| {
-        let path = file.path();
-        let hex = [path.parent()?.file_name()?.to_str()?, path.file_stem()?.to_str()?].concat();
-        let id = ObjectId::try_from(hex).ok()?;
-        let mut names = [Kind::Json, Kind::Brick].into_iter().map(|kind| id.path(kind));
-        Some((names.find(|name| root.join(name) == path)?, id))
-    })
 }

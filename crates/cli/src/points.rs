@@ -7,7 +7,11 @@ use csv::{ByteRecord, ReaderBuilder};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use skybrick_field::{Altitude, VerticalAxis};
 
-const MAX_BYTES: u64 = 256 << 20;
+const MAX_BYTES: u64 = 64 << 20;
+/// Short rows count as filled up to the header's length.
+const MAX_CELLS: usize = 1 << 24;
+/// Put after the text. Unless it comes back as a row, a quoted cell has swallowed it.
+const END_MARK: &str = "#end";
 /// Titles and notes may stand above the header.
 const HEADER_WITHIN_ROWS: usize = 50;
 const LON: &[&str] = &["lon", "longitude"];
@@ -93,6 +97,8 @@ impl Table {
             .read_to_end(&mut text)?;
         ensure!(text.len() as u64 <= MAX_BYTES, "it is larger than {} MB; split it", MAX_BYTES >> 20);
 
+        text.extend(format!("\n{END_MARK}").bytes());
+
         let is_header =
             |record: &ByteRecord| [LON, LAT].iter().all(|names| !positions(record, names).is_empty());
         let header_with = |delimiter| {
@@ -112,21 +118,40 @@ impl Table {
             let is_remark = record.iter().skip(1).all(|cell| cell.is_empty()) && record[0].starts_with(b"#");
             !(is_remark || record.iter().all(|cell| cell_text(cell).is_empty()) || is_header(record))
         };
-        let mut data = records(&text, delimiter).skip(at + 1).collect::<Result<Vec<_>, _>>()?;
-        data.retain(is_data);
+        let mut data = Vec::new();
+        let mut lines = Lines { text: &text, counted_to: 0, line: 1 };
+        let (mut last_line, mut has_ended) = (lines.of(&header), false);
+        for record in records(&text, delimiter).skip(at + 1) {
+            let record = record?;
+            (last_line, has_ended) = (lines.of(&record), &record[0] == END_MARK.as_bytes());
+            if is_data(&record) {
+                data.push((last_line, record));
+                ensure!(
+                    data.len() * header.len() <= MAX_CELLS,
+                    "it has more than {MAX_CELLS} cells; split it"
+                );
+            }
+        }
+        ensure!(has_ended, "line {last_line}: a quotation mark opens a cell, and none closes it");
         // A level of `1,500` may be a thousand and a half, but no longitude or latitude can be.
-        let proves_decimal_comma = |record: &ByteRecord| {
+        let proves_decimal = |mark: char, record: &ByteRecord| {
             let text = |at: usize| cell_text(record.get(at).unwrap_or_default());
             let ([lon, lat], level) =
                 (columns.lon_lat.map(text), columns.level.map(|(_, at)| text(at)).unwrap_or_default());
-            lon.contains(',')
-                || lat.contains(',')
-                || level.split_once(',').is_some_and(|(_, digits)| digits.len() != 3)
+            lon.contains(mark)
+                || lat.contains(mark)
+                || level.split_once(mark).is_some_and(|(_, digits)| digits.len() != 3)
         };
-        let style = Style { decimal_comma: data.iter().any(proves_decimal_comma) };
+        let is_decimal = |mark| data.iter().any(|(_, record)| proves_decimal(mark, record));
+        let style = if is_decimal(',') {
+            Style::DecimalComma
+        } else if delimiter != b';' || is_decimal('.') {
+            Style::DecimalPoint
+        } else {
+            Style::Unknown
+        };
 
-        let row = |mut cells: ByteRecord| {
-            let line = cells.position().map_or(0, csv::Position::line);
+        let row = |(line, mut cells): (u64, ByteRecord)| {
             let point = columns.point(&cells, &header, style).with_context(|| format!("line {line}"))?;
             cells.truncate(header.len());
             (cells.len()..header.len()).for_each(|_| cells.push_field(b""));
@@ -137,19 +162,48 @@ impl Table {
     }
 }
 
+/// Numbers lines as an editor does. The parser's own count is off after CR LF and blank lines.
+struct Lines<'a> {
+    text: &'a [u8],
+    counted_to: usize,
+    line: u64,
+}
+
+impl Lines<'_> {
+    /// Records must come in their order.
+    fn of(&mut self, record: &ByteRecord) -> u64 {
+        let after_last = record.position().map_or(0, csv::Position::byte) as usize;
+        let start =
+            after_last + self.text[after_last..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
+        let ends_a_line = |&at: &usize| {
+            matches!(self.text[at..], [b'\n', ..] | [b'\r', ..]) && !self.text[at..].starts_with(b"\r\n")
+        };
+        self.line += (self.counted_to..start).filter(ends_a_line).count() as u64;
+        self.counted_to = start;
+        self.line
+    }
+}
+
 /// How a table writes its numbers.
 #[derive(Clone, Copy)]
-struct Style {
-    decimal_comma: bool,
+enum Style {
+    DecimalPoint,
+    DecimalComma,
+    /// Where tables have semicolons, either mark may part the thousands.
+    Unknown,
 }
 
 impl Style {
     fn number(self, text: &str) -> Option<f64> {
         let text = text.replace('\u{2212}', "-");
-        match self.decimal_comma {
-            true if text.contains('.') => None,
-            true => text.replace(',', ".").parse().ok(),
-            false => text.parse().ok(),
+        match self {
+            Self::DecimalPoint => text.parse().ok(),
+            Self::DecimalComma if !text.contains('.') => text.replace(',', ".").parse().ok(),
+            // An index of `0.0` leaves no doubt.
+            Self::Unknown if text.split_once('.').is_none_or(|(_, digits)| digits.len() != 3) => {
+                text.parse().ok()
+            }
+            _ => None,
         }
     }
 }
@@ -193,7 +247,7 @@ impl Columns {
         );
         let text = |at: usize| cell_text(cells.get(at).unwrap_or_default());
         let number = |at: usize| {
-            let example = if style.decimal_comma { "1234,5" } else { "1234.5" };
+            let example = if matches!(style, Style::DecimalComma) { "1234,5" } else { "1234.5" };
             style.number(&text(at)).with_context(|| {
                 format!("{} is \"{}\", not a number like {example}", cell_text(&header[at]), text(at))
             })

@@ -14,7 +14,7 @@ use skybrick_field::{Altitude, Place};
 use crate::{
     dataset::Dataset,
     points::{self, Point, Table},
-    report::counted,
+    report::{counted, tell},
 };
 
 const CACHE_BYTES: usize = 256 << 20;
@@ -64,7 +64,7 @@ pub fn run(args: Args) -> Result<()> {
         let (value, status) = prober.answer(&point)?;
         writeln!(io::stdout(), "{value}")?;
         if status != "ok" {
-            eprintln!("{status}");
+            tell(status);
         }
     }
     args.points.map_or(Ok(()), |path| prober.answer_table(&path))
@@ -108,15 +108,32 @@ impl Prober {
         };
         let Table { header, rows } = table.context(name.clone())?;
         let mut output = csv::Writer::from_writer(Vec::new());
-        output.write_record(header.iter().chain([&b"value"[..], b"status"]))?;
+        output.write_record(header.iter().map(as_text).chain([b"value".into(), b"status".into()]))?;
         for (count, row) in rows.iter().enumerate() {
             let (value, status) =
                 self.answer(&row.point).with_context(|| format!("{name}: line {}", row.line))?;
-            output.write_record(row.cells.iter().chain([value.as_bytes(), status.as_bytes()]))?;
+            output.write_record(row.cells.iter().map(as_text).chain([value.into(), status.into()]))?;
             if count % ROWS_BETWEEN_TRIMS == 0 {
                 self.dataset.store.trim(CACHE_BYTES);
             }
         }
         Ok(io::stdout().write_all(&output.into_inner()?)?)
     }
+}
+
+/// A cell that neither a spreadsheet runs as a formula, nor a terminal obeys. Numbers stay as they
+/// are, and so does text in an old code page.
+fn as_text(cell: &[u8]) -> Vec<u8> {
+    let text = String::from_utf8_lossy(cell);
+    let text = text.trim();
+    let is_formula = text.len() > 1
+        && text.starts_with(['=', '+', '-', '@'])
+        && text.replace(',', ".").parse::<f64>().is_err();
+    let mut plain = if is_formula { b"'".to_vec() } else { Vec::new() };
+    for chunk in cell.utf8_chunks() {
+        let is_command = |letter: char| letter.is_control() && !letter.is_ascii_whitespace();
+        plain.extend(chunk.valid().replace(is_command, "\u{fffd}").bytes());
+        plain.extend(chunk.invalid());
+    }
+    plain
 }

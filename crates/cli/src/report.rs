@@ -2,6 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    io::{self, Write},
     sync::{Mutex, PoisonError},
     time::Duration,
 };
@@ -13,9 +14,20 @@ use skybrick_ingest::Skipped;
 const NAMES_SHOWN: usize = 12;
 const BAR_LENGTH: u64 = 1_000_000_000;
 
-/// Names come from files, and must not steer the terminal.
-pub fn printable(text: &str) -> String {
-    text.replace(|letter: char| letter.is_control() && letter != '\n', "\u{fffd}")
+/// Whether a letter can steer a terminal, begin a line or reorder what stands after it.
+pub fn is_steering(letter: char) -> bool {
+    letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Names come from files and hosts, and must stay text on one line.
+pub fn printable(line: &str) -> String {
+    let plain = |letter: char| if letter.is_whitespace() { ' ' } else { '\u{fffd}' };
+    line.chars().map(|letter| if is_steering(letter) { plain(letter) } else { letter }).collect()
+}
+
+/// Prints a line on standard error. A log on a full disk is no reason to fail.
+pub fn tell(line: &str) {
+    writeln!(io::stderr(), "{}", printable(line)).ok();
 }
 
 pub fn counted(count: usize, noun: &str) -> String {
@@ -23,7 +35,7 @@ pub fn counted(count: usize, noun: &str) -> String {
 }
 
 /// One line for each reason.
-pub fn summary(heading: &str, skipped: &BTreeSet<Skipped>) -> String {
+pub fn summary(heading: &str, skipped: &BTreeSet<Skipped>) -> Vec<String> {
     let mut by_reason = BTreeMap::<&str, Vec<&str>>::new();
     skipped.iter().for_each(|item| by_reason.entry(&item.reason).or_default().push(&item.name));
     let line = |(reason, names): (&str, Vec<&str>)| {
@@ -33,7 +45,7 @@ pub fn summary(heading: &str, skipped: &BTreeSet<Skipped>) -> String {
         } else {
             String::new()
         };
-        printable(&format!("{heading} {shown}{more}: {reason}\n"))
+        format!("{heading} {shown}{more}: {reason}")
     };
     by_reason.into_iter().map(line).collect()
 }

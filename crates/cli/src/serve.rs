@@ -1,7 +1,6 @@
 //! `skybrick serve`: the viewer at `/` and one dataset under `/data/`, for this machine only.
 
 use std::{
-    fs,
     io::{self, Read, Write},
     net::{Ipv4Addr, TcpListener},
     path::{Path, PathBuf},
@@ -17,9 +16,10 @@ use axum::{
     serve::ListenerExt,
 };
 use flate2::{Compression, bufread::GzEncoder};
-use skybrick_bricks::MANIFEST_PATH;
+use skybrick_bricks::{MANIFEST_PATH, ObjectId};
+use skybrick_convert::files;
 
-use crate::{dataset::Dataset, viewer_files};
+use crate::{dataset::Dataset, report::tell, viewer_files};
 
 const DEFAULT_PORT: u16 = 8642;
 
@@ -61,7 +61,7 @@ impl Server {
         };
         let url = format!("http://{}/", listener.local_addr()?);
         writeln!(io::stdout(), "{url}")?;
-        eprintln!("Serving; stop with Ctrl-C.");
+        tell("Serving; stop with Ctrl-C.");
         Ok(Self { url, listener, root: std::path::absolute(folder)?.into() })
     }
 
@@ -129,8 +129,9 @@ fn accepts_gzip(accepted: &str) -> bool {
 
 /// Only the dataset's own files, and none that a link leads to outside its folder.
 fn dataset_file(root: &Path, name: &str) -> Option<Vec<u8>> {
+    if name != MANIFEST_PATH {
+        ObjectId::at_path(name)?;
+    }
     let (root, path) = (root.canonicalize().ok()?, root.join(name).canonicalize().ok()?);
-    let is_own =
-        (name == MANIFEST_PATH || name.starts_with("objects/")) && path.starts_with(root) && path.is_file();
-    is_own.then(|| fs::read(path).ok())?
+    path.starts_with(root).then(|| files::read(path).ok())?
 }

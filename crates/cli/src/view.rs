@@ -16,7 +16,7 @@ use crate::{
     convert::{self, SelectionArgs},
     dataset,
     inputs::{self, InputFile},
-    report::Progress,
+    report::{Progress, tell},
     serve::{PortArgs, Server},
 };
 
@@ -53,7 +53,7 @@ pub fn run(args: Args) -> Result<()> {
     if !args.no_open
         && let Err(cause) = open::that_detached(&server.url)
     {
-        eprintln!("No browser could be started ({cause}); open the address yourself.");
+        tell(&format!("No browser could be started ({cause}); open the address yourself."));
     }
     server.run()
 }

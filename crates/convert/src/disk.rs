@@ -7,16 +7,16 @@
 use std::{
     ffi::OsString,
     fs::{self, File},
-    io::{self, Write},
+    io,
     path::{Path, PathBuf},
-    sync::atomic::{AtomicU64, Ordering},
 };
 
 use same_file::Handle;
-use skybrick_bricks::{Error as Fault, Kind, MANIFEST_PATH, ObjectId};
+use skybrick_bricks::{Error as Fault, MANIFEST_PATH, ObjectId};
 
 use crate::{
     Error,
+    files::{self, Drafts},
     folder::{Files, read_manifest},
 };
 
@@ -25,14 +25,12 @@ pub const WORK_FOLDER: &str = ".skybrick";
 pub(crate) const JOB_PREFIX: &str = "job-";
 pub(crate) const RETIRED_PREFIX: &str = "retired-";
 const PUBLISH_LOCK: &str = "publish.lock";
-/// What systems put into a folder that its owner thinks empty.
-const LITTER: [&str; 4] = ["lost+found", ".DS_Store", "Thumbs.db", "desktop.ini"];
+/// An empty file that tells a dataset whose manifest is lost from one that never had any.
+const PUBLISHED: &str = "published";
 
 pub(crate) struct Disk {
     root: PathBuf,
-    /// Where this job's files are written before they are moved into place.
-    scratch: PathBuf,
-    scratch_count: AtomicU64,
+    drafts: Drafts,
     jobs_lock: File,
     made_root: bool,
 }
@@ -41,8 +39,9 @@ impl Disk {
     pub(crate) fn open(root: &Path) -> Result<Self, Error> {
         let cannot_write = |cause| Error::Write { folder: root.into(), cause };
         let made_root = !root.exists();
-        match read_manifest(fs::read(root.join(MANIFEST_PATH))) {
+        match read_manifest(files::read(root.join(MANIFEST_PATH))) {
             _ if made_root => {}
+            Ok(Some(manifest)) if manifest.ledger.is_none() => return Err(Error::ReadOnly(root.into())),
             Ok(Some(_)) => {}
             Ok(None) if is_free(root).map_err(cannot_write)? => {}
             Err(cause) if root.is_dir() && !matches!(cause, Fault::NotADataset(_)) => {
@@ -56,11 +55,12 @@ impl Disk {
             .tempdir_in(root.join(WORK_FOLDER))
             .map_err(cannot_write)?
             .keep();
-        Ok(Self { root: root.into(), scratch, scratch_count: 0.into(), jobs_lock, made_root })
+        let drafts = Drafts::new(scratch).map_err(cannot_write)?;
+        Ok(Self { root: root.into(), drafts, jobs_lock, made_root })
     }
 
     pub(crate) fn scratch(&self) -> &Path {
-        &self.scratch
+        self.drafts.folder()
     }
 
     /// The folder did not exist before this job.
@@ -73,16 +73,9 @@ impl Disk {
         self.jobs_lock.unlock().is_ok() && self.jobs_lock.try_lock().is_ok()
     }
 
-    /// Whether a job has ever got as far as publishing.
+    /// Whether a job has ever published.
     pub(crate) fn was_published(&self) -> bool {
-        self.root().join(WORK_FOLDER).join(PUBLISH_LOCK).exists()
-    }
-
-    /// A file in the scratch folder that holds `bytes`.
-    fn draft(&self, bytes: &[u8]) -> io::Result<(PathBuf, File)> {
-        let path = self.scratch().join(self.scratch_count.fetch_add(1, Ordering::Relaxed).to_string());
-        let mut file = File::create_new(&path)?;
-        file.write_all(bytes).map(|()| (path, file))
+        self.root().join(WORK_FOLDER).join(PUBLISHED).exists()
     }
 }
 
@@ -92,20 +85,16 @@ impl Files for Disk {
     }
 
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        fs::read(self.root.join(path))
+        files::read(self.root.join(path))
     }
 
     fn write(&self, path: &str, bytes: &[u8]) -> io::Result<()> {
         let path = self.root().join(path);
         // Comparing rather than trusting the name lets a rerun mend a damaged object.
-        if fs::read(&path).is_ok_and(|held| held == bytes) {
+        if files::read(&path).is_ok_and(|held| held == bytes) {
             return Ok(());
         }
-        let (draft, _) = self.draft(bytes)?;
-        fs::rename(&draft, &path).or_else(|_| {
-            fs::create_dir_all(path.parent().unwrap_or(self.root()))?;
-            fs::rename(&draft, &path)
-        })
+        self.drafts.add(&path, bytes)
     }
 
     fn lock(&self) -> io::Result<Option<File>> {
@@ -113,30 +102,26 @@ impl Files for Disk {
         file.lock().map(|()| Some(file))
     }
 
-    fn publish(&self, manifest: &[u8], records: &[ObjectId]) -> io::Result<()> {
-        let (root, path) = (self.root(), self.root().join(MANIFEST_PATH));
-        if let Ok(old) = fs::read(&path) {
-            // Then a power cut can cost only what this job adds. Syncing every brick would take minutes.
-            for record in records {
-                File::options().write(true).open(root.join(record.path(Kind::Json)))?.sync_all()?;
-            }
+    fn publish(&self, manifest: &[u8]) -> io::Result<()> {
+        let path = self.root.join(MANIFEST_PATH);
+        if let Ok(old) = files::read(&path) {
             // Open pages still use the old manifest's objects, so the sweep must know of it.
-            let (draft, _) = self.draft(&old)?;
-            fs::rename(
-                draft,
-                root.join(WORK_FOLDER).join(format!("{RETIRED_PREFIX}{}", ObjectId::of(&old))),
-            )?;
+            let name = format!("{RETIRED_PREFIX}{}", ObjectId::of(&old));
+            self.drafts.add(&self.root.join(WORK_FOLDER).join(name), &old)?;
         }
-        let (draft, file) = self.draft(manifest)?;
-        file.sync_all()?;
-        fs::rename(draft, path)
+        self.drafts.publish(&path, manifest)?;
+        File::create(self.root.join(WORK_FOLDER).join(PUBLISHED)).ok();
+        Ok(())
     }
 }
 
 /// Whether a folder without a manifest is empty, or holds only what a first job has begun.
 fn is_free(root: &Path) -> io::Result<bool> {
-    let mut names = root.read_dir()?.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>()?;
-    names.retain(|name| !LITTER.iter().any(|litter| name == litter));
+    let names = match files::names_in(root) {
+        // A first job has just failed, and removed it.
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(true),
+        names => names?,
+    };
     let is_ours = |name: &OsString| [WORK_FOLDER, "objects", MANIFEST_PATH].iter().any(|ours| name == ours);
     Ok(names.is_empty() || names.iter().all(is_ours) && root.join(WORK_FOLDER).is_dir())
 }

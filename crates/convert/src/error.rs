@@ -18,6 +18,10 @@ pub enum Error {
         "{0} holds other things than a Skybrick dataset, and is left as it is; give a new or empty folder"
     )]
     ForeignFolder(PathBuf),
+    #[error(
+        "{0} is a site's copy or was written by another program, and cannot be added to; give the folder that was converted into"
+    )]
+    ReadOnly(PathBuf),
     #[error("{folder}: {cause}")]
     Dataset { folder: PathBuf, cause: skybrick_bricks::Error },
     #[error("cannot write to {folder}: {cause}")]

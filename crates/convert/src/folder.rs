@@ -3,7 +3,10 @@
 use std::{fs::File, io, path::Path, sync::Arc};
 
 use serde::{Serialize, de::DeserializeOwned};
-use skybrick_bricks::{Error as Fault, Kind, MANIFEST_PATH, Manifest, ObjectId, Sink, Store, Stored};
+use skybrick_bricks::{
+    Error as Fault, FieldIndex, Kind, MANIFEST_PATH, Manifest, ObjectId, Sink, Store, Stored,
+};
+use skybrick_ingest::assemble::Label;
 
 use crate::Error;
 
@@ -21,8 +24,8 @@ pub(crate) trait Files: Send + Sync {
         Ok(None)
     }
 
-    /// See [`Publisher::publish`].
-    fn publish(&self, manifest: &[u8], _records: &[ObjectId]) -> io::Result<()> {
+    /// Replaces the manifest, once all that was written is safe.
+    fn publish(&self, manifest: &[u8]) -> io::Result<()> {
         self.write(MANIFEST_PATH, manifest)
     }
 }
@@ -70,6 +73,14 @@ impl Folder {
         self.put_json(object).map_err(|cause| self.cannot_write(cause))
     }
 
+    /// Refuses a field that no reader would take, since it would spoil the dataset.
+    pub(crate) fn save_field(&self, field: &FieldIndex, label: &Label) -> Result<ObjectId, Error> {
+        let bytes = serde_json::to_vec(field).map_err(|cause| self.cannot_write(cause.into()))?;
+        FieldIndex::decode(&bytes)
+            .map_err(|cause| Error::Conflict(format!("{label} cannot be stored: {cause}")))?;
+        self.put(Kind::Json, &bytes).map_err(|cause| self.cannot_write(cause))
+    }
+
     pub(crate) fn publisher(&self) -> Result<Publisher<'_>, Error> {
         Ok(Publisher { folder: self, _lock: self.0.lock().map_err(|cause| self.cannot_write(cause))? })
     }
@@ -82,10 +93,16 @@ impl Sink for Folder {
 }
 
 impl Publisher<'_> {
-    /// `records` are the new objects through which `manifest` reaches what the dataset held before.
-    pub(crate) fn publish(self, manifest: &Manifest, records: &[ObjectId]) -> Result<(), Error> {
-        let publish = || self.folder.0.publish(&serde_json::to_vec_pretty(manifest)?, records);
-        publish().map_err(|cause| self.folder.cannot_write(cause))
+    /// Refuses a manifest that no reader would take, such as one past a limit.
+    pub(crate) fn publish(self, manifest: &Manifest) -> Result<(), Error> {
+        let cannot_write = |cause| self.folder.cannot_write(cause);
+        let bytes = serde_json::to_vec_pretty(manifest).map_err(|cause| cannot_write(cause.into()))?;
+        if let Err(Fault::Damaged { cause, .. }) = Manifest::parse(&bytes) {
+            return Err(Error::Conflict(format!(
+                "the input does not fit into one dataset with the rest, whose manifest would be refused: {cause}"
+            )));
+        }
+        self.folder.0.publish(&bytes).map_err(cannot_write)
     }
 }
 

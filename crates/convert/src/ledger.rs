@@ -66,13 +66,7 @@ fn identity(label: &Label) -> (String, Arc<str>) {
 impl Ledger {
     pub(crate) fn of(folder: &Folder, manifest: Option<&Manifest>) -> Result<Self, Error> {
         let Some(manifest) = manifest else { return Ok(Self::default()) };
-        let foreign = || {
-            Error::Conflict(format!(
-                "{} was written by another program, and cannot be added to",
-                folder.root().display()
-            ))
-        };
-        folder.get_json(manifest.ledger.ok_or_else(foreign)?)
+        folder.get_json(manifest.ledger.ok_or_else(|| Error::ReadOnly(folder.root().into()))?)
     }
 
     pub(crate) fn step(&self, folder: &Folder, key: StepKey) -> Result<Step, Error> {

@@ -12,6 +12,7 @@
 mod arrays;
 mod disk;
 mod error;
+pub mod files;
 mod folder;
 mod ledger;
 mod link;
@@ -113,7 +114,7 @@ fn add(
     }
     let changed = current.as_ref() != Some(&linked.manifest);
     if changed {
-        publisher.publish(&linked.manifest, &linked.records)?;
+        publisher.publish(&linked.manifest)?;
     }
     Ok(Report { manifest: linked.manifest, changed, skipped: contents.skipped, waiting: linked.waiting })
 }

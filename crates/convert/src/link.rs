@@ -28,8 +28,6 @@ pub(crate) struct Job {
 
 pub(crate) struct Linked {
     pub(crate) manifest: Manifest,
-    /// The ledger, the steps and the variable indexes that were written anew.
-    pub(crate) records: Vec<ObjectId>,
     pub(crate) waiting: BTreeSet<Skipped>,
 }
 
@@ -69,7 +67,6 @@ impl Job {
             linker.link(key, &|share| progress(share / affected.len() as f64))
         })?;
 
-        let mut records: Vec<ObjectId> = steps.iter().map(|step| step.id).collect();
         let (mut listed, mut waiting) = (Vec::new(), BTreeSet::new());
         for (&key, step) in affected.iter().zip(steps) {
             ledger.set_step(key, step.id);
@@ -77,13 +74,12 @@ impl Job {
             waiting.extend(step.waiting);
         }
         let manifest = listing::manifest(folder, ledger, &affected, listed, &mut waiting)?;
-        records.extend(manifest.variables.iter().map(|variable| variable.index).chain(manifest.ledger));
         let named = if let Wanted::Named(names) = &self.wanted { names.clone() } else { BTreeSet::new() };
         let is_lacking = |name: &String| Standard::named(name).is_some() && manifest.variable(name).is_err();
         let reason = "what it is derived from is not all there so far";
         waiting
             .extend(named.into_iter().filter(is_lacking).map(|name| Skipped { reason: reason.into(), name }));
-        Ok(Linked { manifest, records, waiting })
+        Ok(Linked { manifest, waiting })
     }
 
     fn merge(
@@ -245,8 +241,12 @@ impl Linker<'_> {
             coordinate,
             ground,
         };
-        let entry =
-            FieldEntry { time: time.unwrap_or(UNDATED), member, run: label.run, field: folder.save(&index)? };
+        let entry = FieldEntry {
+            time: time.unwrap_or(UNDATED),
+            member,
+            run: label.run,
+            field: folder.save_field(&index, label)?,
+        };
         Ok(Some(Listed::new(field, entry)))
     }
 }

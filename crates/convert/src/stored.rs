@@ -22,7 +22,7 @@ type Slab = Arc<[Arc<Brick>]>;
 pub(crate) fn load(folder: &Folder, stored: &StoredPart, origin: Arc<str>) -> Result<(Part, bool), Error> {
     let (array, label): (Array, _) = (folder.get_json(stored.array)?, stored.label.clone());
     let (count, has_values) = (array.scales.len(), has_values(&array));
-    if count == 0 || count != label.levels.len() || array.tiers.is_empty() || label.grid.check().is_err() {
+    if count != label.levels.len() || array.tiers.is_empty() || label.check().is_err() {
         return Err(misfit(folder, stored.array));
     }
     let [nx, ny] = label.grid.shape();

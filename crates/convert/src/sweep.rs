@@ -4,21 +4,18 @@ use std::{
     collections::HashSet,
     fs,
     path::{Path, PathBuf},
-    time::Duration,
 };
 
-use skybrick_bricks::{Array, BrickList, FieldIndex, Kind, MANIFEST_PATH, Manifest, ObjectId, VariableIndex};
-use walkdir::WalkDir;
+use skybrick_bricks::{Array, BrickList, FieldIndex, MANIFEST_PATH, Manifest, ObjectId, VariableIndex};
 
 use crate::{
     Error,
     disk::{Disk, JOB_PREFIX, RETIRED_PREFIX, WORK_FOLDER},
+    files,
     folder::Folder,
     ledger::{Ledger, Step},
 };
 
-/// How long a page that holds a replaced manifest can go on using it.
-const GRACE: Duration = Duration::from_hours(24);
 /// A sweep reads the whole dataset, so it waits for one expired manifest to this many steps.
 const STEPS_PER_EXPIRED: usize = 8;
 
@@ -68,26 +65,17 @@ fn sweep(folder: &Folder, disk: &Disk) -> Result<(), Error> {
         marks.manifest(&Manifest::parse(&bytes).map_err(|cause| folder.damaged(cause))?)?;
     }
     expired.into_iter().try_for_each(fs::remove_file).map_err(cannot_write)?;
-    for entry in WalkDir::new(root.join("objects")).min_depth(2).max_depth(2).into_iter().flatten() {
-        if id_at(root, entry.path()).is_some_and(|id| !marks.reached.contains(&id)) {
-            fs::remove_file(entry.path()).map_err(cannot_write)?;
-            // Fails unless that was the last of its folder.
-            entry.path().parent().map(fs::remove_dir);
-        }
+    for (path, _) in files::objects_in(root).filter(|(_, id)| !marks.reached.contains(id)) {
+        let path = root.join(path);
+        fs::remove_file(&path).map_err(cannot_write)?;
+        // Fails unless that was the last of its folder.
+        path.parent().map(fs::remove_dir);
     }
     named(JOB_PREFIX).try_for_each(fs::remove_dir_all).map_err(cannot_write)
 }
 
 fn has_expired(retired: &Path) -> bool {
-    let written = retired.metadata().and_then(|metadata| metadata.modified());
-    written.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > GRACE))
-}
-
-/// The object that belongs at `path`; `None` for any other file.
-fn id_at(root: &Path, path: &Path) -> Option<ObjectId> {
-    let hex = [path.parent()?.file_name()?.to_str()?, path.file_stem()?.to_str()?].concat();
-    let id = ObjectId::try_from(hex).ok()?;
-    [Kind::Json, Kind::Brick].into_iter().any(|kind| root.join(id.path(kind)) == path).then_some(id)
+    retired.metadata().and_then(|metadata| metadata.modified()).is_ok_and(files::has_expired)
 }
 
 struct Marks<'a> {
@@ -127,11 +115,7 @@ impl Marks<'_> {
     }
 
     fn field(&mut self, field: FieldIndex) -> Result<(), Error> {
-        [field.values]
-            .into_iter()
-            .chain(field.coordinate)
-            .chain(field.ground)
-            .try_for_each(|array| self.array(array))
+        field.arrays().try_for_each(|array| self.array(array.clone()))
     }
 
     fn array(&mut self, array: Array) -> Result<(), Error> {

@@ -5,6 +5,8 @@ use skybrick_viewer::{Color, Image, Label, LayerKind, LayerStatus, Scene, Status
 
 use super::legend::{Legend, utc};
 
+/// More than fit across any picture. A title may be megabytes long.
+const MAX_LETTERS: usize = 2000;
 const MARGIN: f32 = 14.0;
 const LINE: f32 = 19.0;
 const BAR_WIDTH: usize = 120;
@@ -77,10 +79,11 @@ impl Page<'_> {
     /// `before` is the share of the text that lies left of `x`; `y` is its middle.
     fn write(&mut self, text: &str, [x, y]: [f32; 2], before: f32, size: f32, alpha: f32) {
         let font = self.font.as_scaled(size);
-        let width: f32 = text.chars().map(|letter| font.h_advance(font.glyph_id(letter))).sum();
+        let glyphs = || text.chars().take(MAX_LETTERS).map(|letter| font.glyph_id(letter));
+        let width: f32 = glyphs().map(|id| font.h_advance(id)).sum();
         let mut pen = point((x - before * width).round(), (y + 0.32 * size).round());
         let mut covered = Vec::new();
-        for id in text.chars().map(|letter| font.glyph_id(letter)) {
+        for id in glyphs() {
             if let Some(outline) = font.outline_glyph(id.with_scale_and_position(size, pen)) {
                 let corner = outline.px_bounds().min;
                 outline.draw(|x, y, cover| {

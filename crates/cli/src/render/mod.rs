@@ -2,6 +2,7 @@
 
 mod legend;
 mod lettering;
+mod output;
 mod source;
 
 use std::{
@@ -12,12 +13,13 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 use clap::ValueHint;
+use skybrick_convert::files;
 use skybrick_viewer::{Device, Image, Offscreen, Request, Resource, Scene, Screen, Settings, Theme};
 
 use crate::{
     http,
     location::{self, Location},
-    report::printable,
+    report::tell,
     viewer_files,
 };
 
@@ -54,10 +56,12 @@ fn parse_size(text: &str) -> Result<[u32; 2], String> {
 
 pub fn run(args: Args) -> Result<()> {
     let (mut scene, link) = args.scene.as_deref().map(read_scene).transpose()?.unwrap_or_default();
+    let output = || args.output.display().to_string();
+    output::check(&args.output).with_context(output)?;
     let dataset = source::choose(&args.location, &link, &mut scene)?;
     let theme = if args.dark { Theme::Dark } else { Theme::Light };
     let png = draw(&dataset, scene, &link, args.size, theme, !args.no_text)?;
-    fs::write(&args.output, png).with_context(|| args.output.display().to_string())
+    output::write(&args.output, &png).with_context(output)
 }
 
 /// What a page shows of a dataset at first, as a PNG file.
@@ -93,10 +97,10 @@ fn draw(
     {
         bail!("the dataset has nothing for {wanted}; `skybrick info` lists its times");
     }
-    status.notices.iter().for_each(|notice| eprintln!("warning: {}", printable(&notice.to_string())));
     for (index, cause) in status.layers.iter().enumerate().filter_map(|(n, layer)| Some((n, layer.blank?))) {
-        eprintln!("warning: layer {index} shows nothing: {cause}");
+        tell(&format!("warning: layer {index} shows nothing: {cause}"));
     }
+    status.notices.iter().for_each(|notice| tell(&format!("warning: {notice}")));
 
     let mut image = offscreen.image()?;
     if has_text {
@@ -139,7 +143,7 @@ fn fetch(request: &Request) -> io::Result<Vec<u8>> {
             viewer_files::get(&request.url).map(Into::into).ok_or(io::ErrorKind::NotFound.into())
         }
         _ if location::is_url(&request.url) => http::get(&request.url, None)?.file(),
-        _ => fs::read(&request.url),
+        _ => files::read(&request.url),
     }
 }
 

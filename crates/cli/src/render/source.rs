@@ -1,7 +1,7 @@
 //! Which dataset a link means. `web/datasets.js` writes the parts that say so.
 
 use anyhow::{Context, Result, bail};
-use skybrick_bricks::{MANIFEST_PATH, Manifest};
+use skybrick_bricks::{MANIFEST_PATH, Manifest, is_web_page};
 use skybrick_field::Time;
 use skybrick_viewer::Scene;
 
@@ -21,8 +21,7 @@ pub fn manifest(dataset: &Location) -> Result<Manifest> {
 
 /// The dataset that a page at `root` would show for a link, whose other datasets are made readable.
 pub fn choose(root: &Location, link: &str, scene: &mut Scene) -> Result<Location> {
-    let is_json = |bytes: &Vec<u8>| !bytes.trim_ascii_start().starts_with(b"<");
-    let read = |path: &str| root.read(path).ok().filter(is_json);
+    let read = |path: &str| root.read(path).ok().filter(|bytes| !is_web_page(bytes));
     let catalogue = read(catalogue::PATH).map(|bytes| Catalogue::parse(&bytes)).transpose();
     let listings = catalogue.with_context(|| root.to_string())?.map(|catalogue| catalogue.datasets);
 

@@ -2,45 +2,55 @@
 
 use std::{collections::BTreeSet, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use rayon::prelude::*;
-use skybrick_bricks::{MANIFEST_PATH, ObjectId};
+use skybrick_bricks::{MANIFEST_PATH, Manifest, ObjectId};
+use skybrick_convert::files;
 use walkdir::{DirEntry, WalkDir};
 
 use super::{folder::Folder, record::url, run::Run};
-use crate::{
-    objects::{self, Walk},
-    report::Progress,
-};
+use crate::{objects::Walk, report::Progress};
 
 /// Copies those objects that a reader can reach and the copy lacks. Gives the paths of all.
 pub fn objects(run: &Run, folder: &Folder, name: &str) -> Result<BTreeSet<String>> {
-    let read = |path: &str| fs::read(run.source.join(path));
+    let read = |path: &str| files::read(run.source.join(path));
     let walk = Walk::new(&read, &run.manifest, usize::MAX);
     if let Some(fault) = walk.faults.first() {
         return Err(fault.clone().into());
     }
-    let objects: Vec<_> = walk.objects().map(|(id, kind)| (id, id.path(kind))).collect();
-    let progress = Progress::new();
-    objects.par_iter().try_for_each(|(id, path)| {
+    let objects: Vec<_> = walk.objects().map(|(id, kind)| (id, kind, id.path(kind))).collect();
+    let (published, progress) = (published(run, &walk, folder, name), Progress::new());
+    objects.par_iter().try_for_each(|(id, kind, path)| {
         progress.advance("Copying", 1.0 / objects.len() as f64);
         let copy = format!("{}{path}", url(name));
         let [size, copied] = [run.source.join(path), folder.root.join(&copy)]
             .map(|path| path.metadata().ok().map(|metadata| metadata.len()));
-        if copied.is_some() && copied == size {
+        if published.contains(id) && copied.is_some() && copied == size {
             return Ok(());
         }
         let bytes = read(path).with_context(|| format!("{path} could not be read"))?;
-        ensure!(ObjectId::of(&bytes) == *id, "{path} is damaged: its checksum is wrong");
+        id.check(*kind, &bytes)?;
         folder.add(&copy, &bytes)
     })?;
-    Ok(objects.into_iter().map(|(_, path)| path).collect())
+    Ok(objects.into_iter().map(|(_, _, path)| path).collect())
+}
+
+/// The objects that the copy's manifest leads to. Only these are known to have reached the disk:
+/// after a power cut, any other may have the right size and hold nothing.
+fn published(run: &Run, of_run: &Walk, folder: &Folder, name: &str) -> BTreeSet<ObjectId> {
+    let read = |path: &str| files::read(folder.root.join(url(name)).join(path));
+    let ids = |walk: &Walk| walk.objects().map(|(id, _)| id).collect();
+    match read(MANIFEST_PATH).ok().and_then(|bytes| Manifest::parse(&bytes).ok()) {
+        Some(manifest) if manifest.variables == run.manifest.variables => ids(of_run),
+        Some(manifest) => ids(&Walk::new(&read, &manifest, usize::MAX)),
+        None => BTreeSet::new(),
+    }
 }
 
 /// The paths of the copy's objects that are not among `used`.
 pub fn unused(folder: &Folder, name: &str, used: &BTreeSet<String>) -> Vec<String> {
     let root = folder.root.join(url(name));
-    objects::in_folder(&root).map(|(path, _)| path).filter(|path| !used.contains(path)).collect()
+    files::objects_in(&root).map(|(path, _)| path).filter(|path| !used.contains(path)).collect()
 }
 
 /// Removes the manifest and then the objects. Any other file stays.

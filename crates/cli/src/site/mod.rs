@@ -8,6 +8,7 @@ mod folder;
 mod page;
 mod record;
 mod run;
+mod viewer;
 
 use std::{collections::BTreeSet, num::NonZeroUsize, path::PathBuf};
 
@@ -15,12 +16,12 @@ use anyhow::{Context, Result, ensure};
 use clap::{ValueHint, builder::NonEmptyStringValueParser};
 use skybrick_bricks::MANIFEST_PATH;
 
-pub use self::page::CHECKSUMS;
+pub use self::viewer::{CHECKSUMS, VIEWERS};
 use self::{folder::Folder, record::Record, run::Run};
 use crate::{
     catalogue,
     dataset::{self, Dataset},
-    report::{counted, printable},
+    report::{counted, tell},
 };
 
 #[derive(clap::Args)]
@@ -48,7 +49,7 @@ pub fn run(args: Args) -> Result<()> {
         // A schedule may well come upon a run whose first job has not ended.
         let is_begun = !dataset::is_at(source) && source.join(skybrick_convert::WORK_FOLDER).is_dir();
         if is_begun || Dataset::open(source)?.manifest.variables.is_empty() {
-            eprintln!("Skipped {}: it has nothing to draw yet", source.display());
+            tell(&format!("Skipped {}: it has nothing to draw yet", source.display()));
         } else {
             sources.push(source);
         }
@@ -57,18 +58,18 @@ pub fn run(args: Args) -> Result<()> {
     // Only now, with the lock: a job that has waited must not put back an older state.
     let runs = sources.into_iter().map(|source| Run::open(source)).collect::<Result<Vec<_>>>()?;
     let mut record = Record::load(&folder)?;
-    let published = publish(&args, runs, &folder, &mut record);
+    let viewer = viewer::write(&folder, &mut record)?;
+    let published = publish(&args, runs, &folder, &mut record)
+        .and_then(|()| page::write_page(&folder, &mut record, &viewer));
     let tidied = remove_unlisted(&folder, &mut record);
     published.and(tidied)?;
-    page::write_poster(&folder, &mut record, !args.no_poster)?;
-    eprintln!("{} holds {}", args.output.display(), counted(record.entries.len(), "dataset"));
+    page::write_poster(&folder, &mut record, &viewer, !args.no_poster)?;
+    tell(&format!("{} holds {}", args.output.display(), counted(record.entries.len(), "dataset")));
     Ok(())
 }
 
 /// `record` stays true to the folder, also on failure.
 fn publish(args: &Args, mut runs: Vec<Run>, folder: &Folder, record: &mut Record) -> Result<()> {
-    page::write_viewer(folder, record)?;
-
     // The oldest first, so that a series is named as if its runs had come one by one.
     runs.sort_by_key(|run| (run.facts.start(), !record.knows(run)));
     let mut next = record.clone();
@@ -114,7 +115,7 @@ fn publish(args: &Args, mut runs: Vec<Run>, folder: &Folder, record: &mut Record
     for (name, manifest) in manifests {
         if folder.update(&format!("{}{MANIFEST_PATH}", record::url(name)), &manifest)? {
             let title = next.entry(name).map_or("", |entry| &entry.title);
-            eprintln!("Published {}: {}", record::url(name), printable(title));
+            tell(&format!("Published {}: {}", record::url(name), title));
         }
     }
 
@@ -124,8 +125,8 @@ fn publish(args: &Args, mut runs: Vec<Run>, folder: &Folder, record: &mut Record
     next.save(folder)?;
     *record = next;
     write_catalogue(folder, record)?;
-    retired.iter().for_each(|name| eprintln!("Retired {}", record::url(name)));
-    page::write_page(folder, record)
+    retired.iter().for_each(|name| tell(&format!("Retired {}", record::url(name))));
+    Ok(())
 }
 
 fn write_catalogue(folder: &Folder, record: &Record) -> Result<()> {

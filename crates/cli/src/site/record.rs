@@ -6,12 +6,13 @@ use std::{
     cmp::Reverse,
     collections::{BTreeMap, BTreeSet},
     fs, io,
-    time::{Duration, SystemTime},
+    time::SystemTime,
 };
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use skybrick_bricks::{ObjectId, UNDATED};
+use skybrick_convert::files::has_expired;
 use skybrick_field::Time;
 
 use super::{
@@ -20,8 +21,6 @@ use super::{
 };
 use crate::catalogue::{Catalogue, Listing};
 
-/// How long a page that holds a replaced manifest can go on using it.
-const GRACE: Duration = Duration::from_hours(24);
 const LONGEST_SLUG: usize = 40;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -30,9 +29,10 @@ pub struct Record {
     pub entries: Vec<Entry>,
     /// The datasets that are being copied, or are yet to be deleted.
     pub unlisted: BTreeSet<String>,
-    pub viewer: BTreeSet<String>,
-    /// The checksum of the page as it was last written.
-    pub page: Option<ObjectId>,
+    /// The viewer's files by their paths; those of an earlier version with the time of its end.
+    pub viewer: BTreeMap<String, Option<SystemTime>>,
+    /// The checksums of the pages that the command has written. Any other page is the owner's.
+    pub pages: BTreeSet<ObjectId>,
     /// The checksum of the manifest that the poster shows.
     pub poster: Option<ObjectId>,
 }
@@ -205,7 +205,7 @@ impl Entry {
 
     /// The objects that no open page can still need.
     pub fn take_expired(&mut self) -> Vec<String> {
-        let expired = self.unused.extract_if(.., |_, since| since.elapsed().is_ok_and(|age| age > GRACE));
+        let expired = self.unused.extract_if(.., |_, since| has_expired(*since));
         expired.map(|(path, _)| path).collect()
     }
 }

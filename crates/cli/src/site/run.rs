@@ -2,7 +2,6 @@
 
 use std::{
     collections::BTreeSet,
-    fs,
     path::{Path, PathBuf},
 };
 
@@ -10,6 +9,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use skybrick_bricks::{FieldEntry, FieldIndex, MANIFEST_PATH, Manifest, ObjectId, VariableIndex};
+use skybrick_convert::files;
 use skybrick_field::{Grid, Projection, Time};
 
 use crate::objects;
@@ -40,13 +40,13 @@ pub struct Facts {
 impl Run {
     pub fn open(source: &Path) -> Result<Self> {
         let open = || {
-            let bytes = fs::read(source.join(MANIFEST_PATH))?;
+            let bytes = files::read(source.join(MANIFEST_PATH))?;
             let manifest = Manifest::parse(&bytes)?;
             let entries = field_entries(source, &manifest)?;
             let ((first, &start), &end) = (entries.first().zip(manifest.times.first()))
                 .zip(manifest.times.last())
                 .context("it has nothing to draw")?;
-            let field = objects::open::<FieldIndex>(&|path| fs::read(source.join(path)), first.field)?;
+            let field = objects::open::<FieldIndex>(&|path| files::read(source.join(path)), first.field)?;
             let runs: BTreeSet<Time> = entries.iter().filter_map(|entry| entry.run).collect();
             let path = source.canonicalize()?;
             let facts = Facts {
@@ -71,7 +71,7 @@ impl Run {
 
     /// Whether it has every field of the dataset at `root`.
     pub fn includes(&self, root: &Path) -> bool {
-        let entries = || field_entries(root, &Manifest::parse(&fs::read(root.join(MANIFEST_PATH))?)?);
+        let entries = || field_entries(root, &Manifest::parse(&files::read(root.join(MANIFEST_PATH))?)?);
         entries().is_ok_and(|entries| entries.iter().all(|entry| self.fields.contains(&entry.field)))
     }
 
@@ -87,7 +87,7 @@ impl Run {
 fn field_entries(root: &Path, manifest: &Manifest) -> Result<Vec<FieldEntry>> {
     let mut entries = Vec::new();
     for variable in &manifest.variables {
-        let index = objects::open::<VariableIndex>(&|path| fs::read(root.join(path)), variable.index)?;
+        let index = objects::open::<VariableIndex>(&|path| files::read(root.join(path)), variable.index)?;
         entries.extend_from_slice(&index.fields);
     }
     Ok(entries)

@@ -21,13 +21,14 @@ pub enum Severity {
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Finding {
     pub severity: Severity,
-    pub problem: String,
+    /// One a line.
+    pub problems: Vec<String>,
     pub remedy: String,
 }
 
 impl Finding {
     pub fn error(problem: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, problem: problem.into(), remedy: remedy.into() }
+        Self { severity: Severity::Error, problems: vec![problem.into()], remedy: remedy.into() }
     }
 
     pub fn warning(problem: impl Into<String>, remedy: impl Into<String>) -> Self {
@@ -52,14 +53,17 @@ impl Findings {
     /// Gives the number of errors.
     pub fn print(self) -> Result<usize> {
         let findings = self.0.into_inner().unwrap_or_else(PoisonError::into_inner);
-        for (Finding { severity, problem, remedy }, places) in &findings {
+        for (Finding { severity, problems, remedy }, places) in &findings {
             let word = if *severity == Severity::Error { "error" } else { "warning" };
             let first = places.first().map_or("", String::as_str);
             let others = match places.len() - 1 {
                 0 => String::new(),
                 count => format!(" and {}", counted(count, "other")),
             };
-            say(&format!("\n{word}: {first}{others}\n  {problem}\n  Remedy: {remedy}"))?;
+            say("")?;
+            say(&format!("{word}: {first}{others}"))?;
+            problems.iter().try_for_each(|problem| say(&format!("  {problem}")))?;
+            say(&format!("  Remedy: {remedy}"))?;
         }
         Ok(findings.keys().filter(|finding| finding.severity == Severity::Error).count())
     }

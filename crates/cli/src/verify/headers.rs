@@ -4,7 +4,7 @@ use skybrick_bricks::MANIFEST_PATH;
 use ureq::http::{Uri, header};
 
 use super::findings::{Finding, Severity};
-use crate::{catalogue, http::Answer};
+use crate::{catalogue, http::Answer, site};
 
 /// Stands for any page on another host.
 const ANY_PAGE: &str = "https://portal.example";
@@ -110,7 +110,7 @@ fn cors(url: &str, answer: &Answer, asker: &Asker) -> Option<Finding> {
     };
     Some(Finding {
         severity,
-        problem: format!("{said}, so CORS keeps the files from {readers}."),
+        problems: vec![format!("{said}, so CORS keeps the files from {readers}.")],
         remedy:
             "Send `Access-Control-Allow-Origin: *`, or the page's origin; on S3, add a CORS rule for GET."
                 .into(),
@@ -142,7 +142,7 @@ fn content_type(url: &str, answer: &Answer) -> Option<Finding> {
     };
     Some(Finding {
         severity,
-        problem: format!("Its Content-Type is \"{sent}\", so {effect}."),
+        problems: vec![format!("Its Content-Type is \"{sent}\", so {effect}.")],
         remedy: format!("Send `Content-Type: {right}` for .{ending} files."),
     })
 }
@@ -157,22 +157,31 @@ fn caching(url: &str, answer: &Answer) -> Option<Finding> {
             )
         });
     }
+    // The viewer's own files are in a folder that is named by their checksum.
+    if url.rsplit('/').nth(2) == Some(site::VIEWERS) && !url.ends_with(MANIFEST_PATH) {
+        return None;
+    }
     let (severity, effect) = if url.ends_with(MANIFEST_PATH) || url.ends_with(catalogue::PATH) {
         (Severity::Error, "visitors behind a CDN or proxy miss new times and runs")
     } else {
-        (Severity::Warning, "after an upgrade, visitors get a mixture of two viewers")
+        (
+            Severity::Warning,
+            "after an upgrade, visitors get an old viewer, whose files are deleted a day later",
+        )
     };
     let remedy = "Send `Cache-Control: no-cache` for all that is not under objects/.".into();
     match lifetime {
         Some(..=LONGEST_FOR_CHANGING) => None,
         Some(seconds) => Some(Finding {
             severity,
-            problem: format!("Caches may keep it for {seconds} s, so {effect}."),
+            problems: vec![format!("Caches may keep it for {seconds} s, so {effect}.")],
             remedy,
         }),
         None => Some(Finding {
             severity: Severity::Warning,
-            problem: "It changes, but has no Cache-Control, so caches guess how long to keep it.".into(),
+            problems: vec![
+                "It changes, but has no Cache-Control, so caches guess how long to keep it.".into(),
+            ],
             remedy,
         }),
     }

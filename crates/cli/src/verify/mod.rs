@@ -5,7 +5,6 @@ mod headers;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    fs,
     io::{self, ErrorKind, Write},
     path::Path,
 };
@@ -13,18 +12,19 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueHint;
 use serde_json::Value;
-use skybrick_bricks::{Kind, MANIFEST_PATH, Manifest, ObjectId};
+use skybrick_bricks::{Kind, MANIFEST_PATH, Manifest, ObjectId, is_web_page};
+use skybrick_convert::files;
 use ureq::http::Uri;
 
 use self::{
-    findings::{Finding, Findings},
+    findings::{Finding, Findings, Severity},
     headers::Asker,
 };
 use crate::{
     catalogue::{self, Catalogue, Listing},
     http,
-    location::Location,
-    objects::{self, MOST_FAULTS, Walk},
+    location::{Location, stays_inside},
+    objects::{MOST_FAULTS, Walk},
     report::{counted, printable},
     site::CHECKSUMS,
     viewer_files::PAGE,
@@ -77,7 +77,7 @@ impl Check {
         let mut refusal = None;
         for entry in [MANIFEST_PATH, catalogue::PATH, &format!("data/{MANIFEST_PATH}")] {
             match root.read(entry) {
-                Ok(bytes) if bytes.trim_ascii_start().starts_with(b"<") => {
+                Ok(bytes) if is_web_page(&bytes) => {
                     refusal = Some(
                         "The host answers with a web page; check the path, and that it asks for no login.",
                     );
@@ -151,6 +151,7 @@ impl Check {
         };
         let mut faults = Vec::new();
         for (name, id) in listed.iter().map(|(name, id)| (&**name, Some(*id))).chain([(PAGE, None)]) {
+            ensure!(stays_inside(name), "{CHECKSUMS} names {name}, which is outside the site");
             match self.read(root, name) {
                 Err(cause) => faults.push(format!("{name} could not be read: {cause}")),
                 Ok(bytes) if id.is_some_and(|id| id != ObjectId::of(&bytes)) => {
@@ -182,14 +183,23 @@ impl Check {
         self.report(root, &format!("{} of {}", counted(seen.len(), "object"), manifest.title), faults, remedy)
     }
 
-    fn report(&self, root: &Location, what: &str, faults: Vec<String>, remedy: &'static str) -> Result<()> {
+    fn report(
+        &self,
+        root: &Location,
+        what: &str,
+        mut faults: Vec<String>,
+        remedy: &'static str,
+    ) -> Result<()> {
         if faults.is_empty() {
             return say(&format!("{root}: {what}, all whole"));
         }
         let remedy = if matches!(root, Location::Url(_)) { MEND_HOST } else { remedy };
-        let more = if faults.len() >= MOST_FAULTS { "\n  There may be more." } else { "" };
-        let listed = faults[..faults.len().min(MOST_FAULTS)].join("\n  ");
-        self.findings.add(&root.to_string(), Finding::error(format!("{listed}{more}"), remedy));
+        if faults.len() >= MOST_FAULTS {
+            faults.truncate(MOST_FAULTS);
+            faults.push("There may be more.".into());
+        }
+        let finding = Finding { severity: Severity::Error, problems: faults, remedy: remedy.into() };
+        self.findings.add(&root.to_string(), finding);
         Ok(())
     }
 }
@@ -198,8 +208,8 @@ impl Check {
 /// that none is missing which the converter's records name.
 fn check_rest(folder: &Path, ledger: Option<ObjectId>, seen: &mut BTreeSet<ObjectId>) -> Vec<String> {
     let (mut faults, mut references) = (Vec::new(), BTreeMap::new());
-    for (path, id) in objects::in_folder(folder).filter(|(_, id)| !seen.contains(id)) {
-        match fs::read(folder.join(&path)) {
+    for (path, id) in files::objects_in(folder).filter(|(_, id)| !seen.contains(id)) {
+        match files::read(folder.join(&path)) {
             Ok(bytes) if ObjectId::of(&bytes) == id => {
                 references
                     .insert(id, serde_json::from_slice(&bytes).map_or(Vec::new(), |json| ids_in(&json)));

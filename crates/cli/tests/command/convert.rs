@@ -1,5 +1,3 @@
-use std::{thread::sleep, time::Duration};
-
 use serde_json::{Value, json};
 
 use crate::support::{Scratch, forecast};
@@ -62,24 +60,16 @@ fn bad_usage_has_status_2() {
 }
 
 #[test]
-fn a_killed_job_leaves_the_dataset_whole_and_a_rerun_finishes_it() {
+fn eight_jobs_into_a_new_folder_give_the_dataset_of_one() {
     let scratch = Scratch::new();
-    for hour in 0..12 {
-        scratch.write(&format!("run/{hour}.nc"), &forecast(hour, 300));
+    (0..8).for_each(|hour| scratch.write(&format!("run/{hour}.nc"), &forecast(hour, 70)));
+    let jobs = [0, 1, 2, 3, 4, 5, 6, 7]
+        .map(|hour| scratch.command(&format!("convert run/{hour}.nc -o bricks")).spawn());
+    for job in jobs {
+        let output = job.unwrap().wait_with_output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     }
     scratch.run("convert run -o whole").ok();
-    scratch.run("convert run/0.nc -o bricks").ok();
-    let states = ["bricks", "whole"].map(|folder| scratch.read(&format!("{folder}/skybrick.json")));
-    for milliseconds in [1, 5, 10, 20, 40, 80] {
-        let mut job = scratch.command("convert run -o bricks").spawn().unwrap();
-        sleep(Duration::from_millis(milliseconds));
-        job.kill().unwrap();
-        job.wait().unwrap();
-        assert!(states.contains(&scratch.read("bricks/skybrick.json")));
-        assert_eq!(scratch.run("probe bricks --variable t --at -2,0,500hPa").ok(), "198.0\n");
-    }
-    scratch.run("convert run -o bricks").ok();
-    assert_eq!(scratch.read("bricks/skybrick.json"), states[1]);
-    let mut work = scratch.path("bricks/.skybrick").read_dir().unwrap().flatten();
-    assert!(!work.any(|entry| entry.path().is_dir()), "the killed jobs' drafts should be gone");
+    assert_eq!(scratch.json("bricks/skybrick.json"), scratch.json("whole/skybrick.json"));
+    scratch.run("verify bricks").ok();
 }

@@ -1,9 +1,14 @@
 //! The command as people run it, on small NetCDF files that the tests write.
 
 mod convert;
+#[cfg(target_os = "linux")]
+mod faults;
 mod help;
+mod host;
 mod probe;
 mod serve;
 mod site;
 mod support;
+mod text;
+mod untrusted;
 mod verify;

@@ -79,14 +79,30 @@ fn files_come_with_their_type_encoding_and_caching() {
 fn nothing_but_the_dataset_is_served() {
     let scratch = Scratch::with_dataset();
     scratch.write("bricks/notes.txt", b"private");
+    scratch.write("bricks/objects/notes.txt", b"private");
+    let [file, folder] = ["00", "01"].map(|start| format!("objects/{start}/{}.bin", "0".repeat(22)));
+    scratch.write(&format!("private/{}", &folder[11..]), b"private");
     #[cfg(unix)]
-    std::os::unix::fs::symlink(scratch.path("t.nc"), scratch.path("bricks/objects/link.bin")).unwrap();
+    for (target, link) in [("t.nc", &file[..]), ("private", &folder[..10])] {
+        let link = scratch.path(&format!("bricks/{link}"));
+        std::fs::remove_dir_all(&link).ok();
+        std::fs::create_dir_all(link.parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(scratch.path(target), link).unwrap();
+    }
     let server = Server::start(&scratch, "serve bricks --port 0");
     for path in [
         "../t.nc",
         "objects/../../t.nc",
         "objects/%2e%2e/notes.txt",
-        "objects/link.bin",
+        "objects%2f..%2f..%2ft.nc",
+        "objects/%252e%252e/notes.txt",
+        "objects\\..\\..\\t.nc",
+        "objects/..%5c..%5ct.nc",
+        "skybrick.json%00",
+        &scratch.path("t.nc").display().to_string(),
+        &file,
+        &folder,
+        "objects/notes.txt",
         "notes.txt",
         ".skybrick/jobs.lock",
         "objects",
@@ -94,7 +110,17 @@ fn nothing_but_the_dataset_is_served() {
         let head = server.get(&format!("/data/{path}")).0;
         assert!(head.starts_with("http/1.1 404") && !head.contains("immutable"), "{path}: {head}");
     }
-    assert!(server.ask("/data/skybrick.json", "Host: another.example").0.starts_with("http/1.1 421"));
+    for path in
+        ["/../Cargo.toml", "/%2e%2e/Cargo.toml", "/t.nc", &format!("/{}", scratch.path("t.nc").display())]
+    {
+        assert!(server.get(path).0.starts_with("http/1.1 404"), "{path}");
+    }
+    // As after a page has pointed its own name at this machine.
+    for host in ["another.example", "localhost.another.example", "127.0.0.1.another.example:80", ""] {
+        for path in ["/", "/data/skybrick.json"] {
+            assert!(server.ask(path, &format!("Host: {host}")).0.starts_with("http/1.1 421"), "{host}");
+        }
+    }
 }
 
 #[test]

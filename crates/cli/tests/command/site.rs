@@ -13,7 +13,7 @@ const TITLE: &str = "Regional data at 1°";
 const FIRST: &str = "data/regional-data-at-1-20200101-0000/";
 
 impl Scratch {
-    fn convert(&self, folder: &str, hour: u8, side: u16, kelvins: f32) {
+    pub fn convert(&self, folder: &str, hour: u8, side: u16, kelvins: f32) {
         let file = format!("{}-{hour}.nc", folder.replace('/', "-"));
         self.write(&file, &warmer_forecast(hour, side, kelvins));
         self.run(&format!("convert {file} -o {folder}")).ok();
@@ -23,12 +23,8 @@ impl Scratch {
         self.run(&format!("site {words} -o out --no-poster"))
     }
 
-    fn json(&self, name: &str) -> Value {
-        serde_json::from_slice(&self.read(name)).unwrap()
-    }
-
     /// Each dataset's title and first hour, with its value at 0°E 0°N.
-    fn listed(&self) -> Vec<String> {
+    pub fn listed(&self) -> Vec<String> {
         let describe = |entry: &Value| {
             let [url, title, time] =
                 [&entry["url"], &entry["title"], &entry["times"][0]].map(|text| text.as_str().unwrap());
@@ -66,7 +62,8 @@ fn a_site_has_the_viewer_a_catalogue_and_nothing_private() {
     assert!(!["data/", "poster", "=\"/"].iter().any(|text| page.contains(text)), "{page}");
 
     let files = scratch.files("out");
-    assert!(["skybrick.js", "skybrick-viewer_bg.wasm"].iter().all(|name| files.contains(&name.to_string())));
+    let named = page.split('"').filter(|text| [".js", ".wasm", ".svg"].iter().any(|end| text.ends_with(end)));
+    assert_eq!(named.filter(|name| files.contains(&name.to_string())).count(), 4, "{page}");
     assert!(
         !files.iter().any(|name| name.contains(".skybrick/") || name.ends_with("notes.txt")),
         "{files:?}"
@@ -270,4 +267,32 @@ fn the_next_job_tidies_up_after_one_that_was_killed() {
     assert_eq!(scratch.listed(), ["R 06 206"]);
     assert!(!scratch.path(&format!("out/{FIRST}")).exists());
     scratch.run("verify out").ok();
+}
+
+#[test]
+fn an_object_that_a_power_cut_left_empty_is_copied_again() {
+    let scratch = Scratch::with_dataset();
+    scratch.site("bricks").ok();
+    scratch.convert("bricks", 6, 4, 0.0);
+    // Some file systems keep the size of a file whose bytes were lost.
+    for name in scratch.files("bricks").iter().filter(|name| name.ends_with(".bin")) {
+        if !scratch.path(&format!("out/{FIRST}{name}")).exists() {
+            scratch.write(
+                &format!("out/{FIRST}{name}"),
+                &vec![0; scratch.read(&format!("bricks/{name}")).len()],
+            );
+        }
+    }
+    scratch.site("bricks").ok();
+    scratch.run("verify out").ok();
+}
+
+#[test]
+fn a_sites_copy_is_not_converted_into() {
+    let scratch = Scratch::with_dataset();
+    scratch.site("bricks").ok();
+    let before = scratch.files("out");
+    scratch.run(&format!("convert t.nc -o out/{FIRST}")).fails(1, &["a site's copy"]);
+    scratch.run("convert t.nc -o out").fails(1, &["left as it is"]);
+    assert_eq!(scratch.files("out"), before);
 }

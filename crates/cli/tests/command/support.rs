@@ -5,6 +5,7 @@ use std::{
     process::{Command, Stdio},
 };
 
+use serde_json::Value;
 use tempfile::TempDir;
 
 /// A folder in which the command runs, and which holds its cache.
@@ -17,6 +18,15 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    pub fn of(command: &mut Command, input: &[u8]) -> Self {
+        let mut child = command.spawn().unwrap();
+        child.stdin.take().unwrap().write_all(input).unwrap();
+        let output = child.wait_with_output().unwrap();
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into());
+        Self { status: output.status.code(), stdout, stderr }
+    }
+
     #[track_caller]
     pub fn ok(self) -> String {
         assert_eq!(self.status, Some(0), "{}", self.stderr);
@@ -81,12 +91,17 @@ impl Scratch {
     }
 
     pub fn run_with(&self, words: &str, input: &[u8]) -> Outcome {
-        let mut child = self.command(words).spawn().unwrap();
-        child.stdin.take().unwrap().write_all(input).unwrap();
-        let output = child.wait_with_output().unwrap();
-        let [stdout, stderr] =
-            [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into());
-        Outcome { status: output.status.code(), stdout, stderr }
+        Outcome::of(&mut self.command(words), input)
+    }
+
+    pub fn json(&self, name: &str) -> Value {
+        serde_json::from_slice(&self.read(name)).unwrap()
+    }
+
+    pub fn edit_json(&self, name: &str, edit: impl FnOnce(&mut Value)) {
+        let mut json = self.json(name);
+        edit(&mut json);
+        self.write(name, json.to_string().as_bytes());
     }
 }
 

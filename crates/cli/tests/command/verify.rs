@@ -1,18 +1,15 @@
 //! Folders, and hosts that make one mistake each. `tests/browser/hosting.test.js` has real servers.
 
-use std::{
-    fs,
-    io::{BufRead, BufReader, Write},
-    net::TcpListener,
-    path::PathBuf,
-    thread,
-};
+use std::fs;
 
-use crate::support::Scratch;
+use crate::{
+    host::{CACHE, CORS, Mistake, Reply, TYPE, host},
+    support::Scratch,
+};
 
 impl Scratch {
     #[track_caller]
-    fn verify(&self, words: &str, status: i32, expected: &[&str]) -> String {
+    pub fn verify(&self, words: &str, status: i32, expected: &[&str]) -> String {
         let outcome = self.run(&format!("verify {words}"));
         let said = outcome.stdout + &outcome.stderr;
         assert_eq!(outcome.status, Some(status), "{said}");
@@ -58,53 +55,6 @@ fn the_remedy_for_a_site_mends_it() {
     scratch.verify("out", 1, &["upgrade"]);
     scratch.write("out/catalogue.json", br#"{"skybrick_catalogue": 1, "datasets": []}"#);
     scratch.verify("out", 1, &["nothing to show"]);
-}
-
-struct Reply {
-    status: u16,
-    headers: Vec<(&'static str, &'static str)>,
-    body: Vec<u8>,
-}
-
-impl Reply {
-    fn set(&mut self, name: &'static str, value: &'static str) {
-        self.headers.retain(|header| header.0 != name);
-        self.headers.extend((!value.is_empty()).then_some((name, value)));
-    }
-}
-
-type Mistake = fn(&str, &mut Reply);
-const CORS: &str = "Access-Control-Allow-Origin";
-const CACHE: &str = "Cache-Control";
-const TYPE: &str = "Content-Type";
-
-/// The URL of a host that is right but for `mistake`, and for not compressing.
-fn host(root: PathBuf, mistake: Mistake) -> String {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("http://{}/", listener.local_addr().unwrap());
-    thread::spawn(move || {
-        for mut stream in listener.incoming().flatten() {
-            let lines = BufReader::new(&stream).lines().map_while(Result::ok);
-            let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
-            let path = &head[0].split(' ').nth(1).unwrap()[1..];
-            let kind = [(".js", "text/javascript"), (".wasm", "application/wasm"), (".html", "text/html")];
-            let kind = kind.iter().find(|kind| path.ends_with(kind.0)).map_or("text/plain", |kind| kind.1);
-            let caching = if path.contains("objects/") { "max-age=31536000" } else { "no-cache" };
-            let mut reply = match fs::read(root.join(path)) {
-                Ok(body) => {
-                    Reply { status: 200, headers: vec![(CORS, "*"), (TYPE, kind), (CACHE, caching)], body }
-                }
-                Err(_) => Reply { status: 404, headers: Vec::new(), body: Vec::new() },
-            };
-            mistake(path, &mut reply);
-            let Reply { status, headers, body } = reply;
-            let headers: String =
-                headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
-            let head = format!("HTTP/1.0 {status} -\r\n{headers}Content-Length: {}\r\n\r\n", body.len());
-            stream.write_all(&[head.into_bytes(), body].concat()).ok();
-        }
-    });
-    url
 }
 
 #[test]
@@ -157,7 +107,7 @@ fn each_mistake_of_a_host_is_explained_with_its_remedy() {
                 Reply { status: 200, headers: vec![(TYPE, "text/html")], body: b"<!doctype html>".into() };
         }
     };
-    check("bricks", fallback, 1, &["checksum", "a page of its own", "Answer 404"]);
+    check("bricks", fallback, 1, &["a web page came in its place", "a page of its own", "Answer 404"]);
     check("nowhere", fallback, 1, &["answers with a web page"]);
     let stale: Mistake = |path, reply| {
         if path.ends_with("skybrick.json") {

@@ -128,3 +128,14 @@ fn replaced_objects_stay_for_open_pages_and_are_swept_a_day_later() {
     dataset.add([lnsp()]).unwrap();
     assert!(dataset.files() == Dataset::of([lnsp(), u(&levels)]).files());
 }
+
+#[test]
+fn a_job_that_would_take_the_manifest_past_a_limit_is_refused() {
+    let levels = pressure_levels(&[1000.0, 500.0]);
+    let dataset = Dataset::of([u(&levels)]);
+    let before = dataset.files();
+    let mut wordy = stack("w", None, &levels, wind);
+    Arc::make_mut(&mut wordy.variable).long_name = "w".repeat(8 << 20);
+    assert_refused(dataset.add([wordy]), &["manifest", "the limit is 8388608"]);
+    assert!(dataset.files() == before);
+}

@@ -1,0 +1,150 @@
+//! Files on a disk that may fill up, in a process that may be killed, on a machine that may lose power.
+
+use std::{
+    ffi::OsString,
+    fs::{self, File},
+    io::{self, Read, Write},
+    path::{Path, PathBuf},
+    sync::atomic::{AtomicBool, AtomicU64, Ordering},
+    time::{Duration, SystemTime},
+};
+
+use skybrick_bricks::ObjectId;
+use walkdir::WalkDir;
+
+/// How long a page that holds a replaced manifest can go on using it.
+const GRACE: Duration = Duration::from_hours(24);
+/// What systems put into a folder that its owner thinks empty.
+const LITTER: [&str; 4] = ["lost+found", ".DS_Store", "Thumbs.db", "desktop.ini"];
+/// More than any file of a dataset or of the viewer.
+const MAX_BYTES: u64 = 64 << 20;
+
+/// Whether no open page can still need what was replaced at that time.
+pub fn has_expired(replaced: SystemTime) -> bool {
+    replaced.elapsed().is_ok_and(|age| age > GRACE)
+}
+
+/// The names in a folder, without those that its owner would not count.
+pub fn names_in(folder: &Path) -> io::Result<Vec<OsString>> {
+    let mut names = folder.read_dir()?.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>()?;
+    names.retain(|name| !LITTER.iter().any(|litter| name == litter));
+    Ok(names)
+}
+
+/// The objects in a dataset's folder by their paths, whether anything leads to them or not.
+pub fn objects_in(root: &Path) -> impl Iterator<Item = (String, ObjectId)> + use<> {
+    let files = WalkDir::new(root.join("objects")).min_depth(2).max_depth(2).into_iter().flatten();
+    files.filter_map(|file| {
+        let folder = file.path().parent()?.file_name()?.to_str()?;
+        let path = format!("objects/{folder}/{}", file.file_name().to_str()?);
+        ObjectId::at_path(&path).map(|(id, _)| (path, id))
+    })
+}
+
+/// A file of a dataset or a site, which may have come from anyone.
+pub fn read(path: impl AsRef<Path>) -> io::Result<Vec<u8>> {
+    // Opening a pipe would wait for ever.
+    let metadata = path.as_ref().metadata()?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a plain file"));
+    }
+    read_limited(File::open(path)?, metadata.len())
+}
+
+/// All of `source`, which says that it has `length` bytes or gives 0, unless that is too much.
+pub fn read_limited(source: impl Read, length: u64) -> io::Result<Vec<u8>> {
+    let too_large =
+        || io::Error::new(io::ErrorKind::FileTooLarge, format!("it is larger than {} MB", MAX_BYTES >> 20));
+    if length > MAX_BYTES {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::with_capacity(length as usize);
+    source.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MAX_BYTES { Err(too_large()) } else { Ok(bytes) }
+}
+
+/// Writes each file elsewhere first, and then moves it into place in one step.
+pub struct Drafts {
+    folder: PathBuf,
+    count: AtomicU64,
+    /// A flush through it reports every write that has failed since it was opened. A network file
+    /// system may say no earlier that it is full.
+    #[cfg(target_os = "linux")]
+    file_system: File,
+    /// True at first, since a job that was killed may have left files that this one builds on.
+    needs_flush: AtomicBool,
+}
+
+impl Drafts {
+    /// `folder` is empty, the caller's alone, and on the file system that is written to.
+    pub fn new(folder: PathBuf) -> io::Result<Self> {
+        Ok(Self {
+            #[cfg(target_os = "linux")]
+            file_system: File::open(&folder)?,
+            folder,
+            count: 0.into(),
+            needs_flush: true.into(),
+        })
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Writes a file that nothing names yet. It is safe from a power cut after the next [`Self::publish`].
+    pub fn add(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        let (draft, file) = self.draft(bytes)?;
+        // Only Unix can flush all files in one call, which is far quicker.
+        if cfg!(not(unix)) {
+            file.sync_all()?;
+        }
+        drop(file);
+        move_into_place(&draft, path)?;
+        self.needs_flush.store(true, Ordering::Relaxed);
+        Ok(())
+    }
+
+    /// Writes a file that names others, once all that was added is on the disk.
+    pub fn publish(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        if self.needs_flush.load(Ordering::Relaxed) {
+            #[cfg(target_os = "linux")]
+            rustix::fs::syncfs(&self.file_system)?;
+            #[cfg(all(unix, not(target_os = "linux")))]
+            rustix::fs::sync();
+            self.needs_flush.store(false, Ordering::Relaxed);
+        }
+        // Hosts tell versions apart by their dates, in whole seconds.
+        let before = path.metadata().and_then(|held| held.modified()).ok();
+        self.commit(path, bytes, before.map(|before| SystemTime::now().max(before + Duration::from_secs(1))))
+    }
+
+    /// Writes a file so that, whatever happens, it is either the old one or the new.
+    pub fn replace(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        self.commit(path, bytes, None)
+    }
+
+    fn commit(&self, path: &Path, bytes: &[u8], date: Option<SystemTime>) -> io::Result<()> {
+        let (draft, file) = self.draft(bytes)?;
+        // Some file systems keep neither.
+        date.map(|date| file.set_modified(date));
+        path.metadata().map(|held| file.set_permissions(held.permissions())).ok();
+        file.sync_all()?;
+        move_into_place(&draft, path)?;
+        // The new name lasts only once its folder is synced, which not every system can do.
+        path.parent().map(|folder| File::open(folder)?.sync_all());
+        Ok(())
+    }
+
+    fn draft(&self, bytes: &[u8]) -> io::Result<(PathBuf, File)> {
+        let path = self.folder.join(self.count.fetch_add(1, Ordering::Relaxed).to_string());
+        let mut file = File::create_new(&path)?;
+        file.write_all(bytes).map(|()| (path, file))
+    }
+}
+
+fn move_into_place(draft: &Path, path: &Path) -> io::Result<()> {
+    fs::rename(draft, path).or_else(|_| {
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        fs::rename(draft, path)
+    })
+}
