@@ -5,6 +5,8 @@
 
 // Set when an error bound could show in this pixel. The pixel is then traced again with EXACT.
 var<private> doubt: bool;
+// No surface can lie before this distance, so the exact pass looks for them from there.
+var<private> trusted: f32 = FAR;
 
 // How a ray sees one window. Points are in voxels for the exact sampler and for a polar window, else in texture coordinates.
 struct Lattice {

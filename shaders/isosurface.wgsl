@@ -72,51 +72,77 @@ fn settle(walk: Walk, level: f32, near: Mark, far: Mark, fine: f32, tolerance: f
     return Crossing(found.x, found.y, b);
 }
 
+struct Change {
+    near: Mark,
+    // It is FAR off if the walk ends first, at `near`.
+    far: Mark,
+}
+
+// The first step after `start` in which the side changes.
+fn next_change(walk: Walk, level: f32, start: Mark, tolerance: f32) -> Change {
+    var a = start;
+    var b = a;
+    var step = walk.step;
+    var changed = false;
+    var cell_end = a.t;
+    loop {
+        if a.t >= cell_end {
+            let cell = next_occupied(walk, a.t);
+            a = Mark(cell.x, a.excess, select(a.side, UNSEEN, cell.x > a.t));
+            cell_end = cell.y;
+        }
+        if !(a.t < walk.end) {
+            break;
+        }
+        let t = select(min(a.t + step, cell_end), a.t, a.side == UNSEEN);
+        let sample = sample_on(walk, t);
+        b = mark_of(t, sample, level);
+        doubt |= sample.y > max(abs(b.excess), tolerance);
+        changed = b.side != a.side && a.side != UNSEEN;
+        if !EXACT {
+            trusted = min(trusted, select(FAR, a.t, changed || sample.y >= abs(b.excess)));
+        }
+        // Step to just past where the trend would cross, so that a graze is not stepped over.
+        let approach = abs(a.excess) - abs(b.excess);
+        let to_crossing = 1.2 * abs(b.excess) * (b.t - a.t) / approach;
+        let is_approaching = approach > 0.0 && a.side != UNSEEN;
+        var longest = local_step(walk);
+        if POLAR {
+            longest *= clamp(abs(b.excess) * walk.lattice.leap * abs(b.side), 1.0, LONGEST_LEAP);
+        }
+        // After a skip there is no trend yet, and a whole step could pass a bulge inside the cell.
+        longest *= select(1.0, 0.4, a.side == UNSEEN);
+        step = select(longest, clamp(to_crossing, 0.25 * longest, longest), is_approaching) + walk.nudge;
+        if !changed {
+            a = b;
+        }
+        continuing {
+            break if changed || !(a.t < walk.end);
+        }
+    }
+    return Change(a, Mark(select(FAR, b.t, changed), b.excess, b.side));
+}
+
 fn next_hit(layer: u32, ray: Ray, start: Mark, end: f32) -> Hit {
     let level = layers.list[layer].level;
     let pixel = pixel_width_at(ray, start.t);
     let tolerance = SURFACE_SLACK * layers.list[layer].sensitivity * pixel;
     var walk: Walk;
+    var crossing = Crossing(FAR, 0.0, start);
+    var met_edge = false;
     if !STRETCHES {
         walk = walk_from(layer, ray, start.t, end);
     }
-    var crossing = Crossing(FAR, 0.0, start);
-    var met_edge = false;
     loop {
-        var a = crossing.beyond;
-        var b = a;
         if STRETCHES {
-            walk = walk_from(layer, ray, a.t, end);
+            walk = walk_from(layer, ray, crossing.beyond.t, end);
         }
-        var step = walk.step;
-        var changed = false;
-        while !changed && a.t < walk.end {
-            let cell = next_occupied(walk, a.t);
-            a = Mark(cell.x, a.excess, select(a.side, UNSEEN, cell.x > a.t));
-            while !changed && a.t < cell.y {
-                let t = select(min(a.t + step, cell.y), a.t, a.side == UNSEEN);
-                let sample = sample_on(walk, t);
-                b = mark_of(t, sample, level);
-                doubt |= sample.y > max(abs(b.excess), tolerance);
-                changed = b.side != a.side && a.side != UNSEEN;
-                // Step to just past where the trend would cross, so that a graze is not stepped over.
-                let approach = abs(a.excess) - abs(b.excess);
-                let to_crossing = 1.2 * abs(b.excess) * (b.t - a.t) / approach;
-                let is_approaching = approach > 0.0 && a.side != UNSEEN;
-                var longest = local_step(walk);
-                if POLAR {
-                    longest *= clamp(abs(b.excess) * walk.lattice.leap * abs(b.side), 1.0, LONGEST_LEAP);
-                }
-                step = select(longest, clamp(to_crossing, 0.25 * longest, longest), is_approaching) + walk.nudge;
-                if !changed {
-                    a = b;
-                }
-            }
-        }
-        crossing.beyond = a;
-        if changed {
+        let change = next_change(walk, level, crossing.beyond, tolerance);
+        crossing.beyond = change.near;
+        if change.far.t < FAR {
             // Any finer, rounding would keep the search from ending.
-            crossing = settle(walk, level, a, b, max(pixel * select(0.25, 0.002, PICK), b.t * 2e-6), tolerance);
+            let fine = max(pixel * select(0.25, 0.002, PICK), change.far.t * 2e-6);
+            crossing = settle(walk, level, change.near, change.far, fine, tolerance);
             met_edge |= crossing.t == FAR;
             if MASKS && crossing.t < FAR && is_masked(layer, ray.origin + ray.direction * crossing.t) {
                 crossing.t = FAR;

@@ -60,7 +60,7 @@ struct Layers {
 
 @group(0) @binding(5) var linear: sampler;
 @group(0) @binding(6) var<uniform> layers: Layers;
-@group(0) @binding(7) var transfer: texture_2d_array<f32>;
+@group(0) @binding(7) var transfer_sums: texture_2d<f32>;
 
 // The finest window of a channel at a point.
 fn window_at(channel: u32, world: vec3f) -> u32 {
@@ -76,23 +76,28 @@ fn sample_layer(channel: u32, world: vec3f) -> vec2f {
 // A layer's transfer table, fetched once for a whole ray.
 struct Table {
     layer: u32,
+    // `x + y * value` counts its entries.
     scale: vec2f,
     below: vec4f,
     above: vec4f,
 }
 
 fn table_of(layer: u32) -> Table {
-    return Table(layer, layers.list[layer].table_scale, layers.list[layer].below, layers.list[layer].above);
+    let scale = layers.list[layer].table_scale * (COLOR_COUNT - 2.0) + vec2f(0.5, 0.0);
+    return Table(layer, scale, layers.list[layer].below, layers.list[layer].above);
 }
 
 // The mean of the transfer function over the values from `front` to `back`: the extinction per km
 // in alpha, and the colour times that. Taking means keeps thin features whatever the step.
 fn medium_between(table: Table, front: f32, back: f32) -> vec4f {
-    let ends = table.scale.x + table.scale.y * vec2f(min(front, back), max(front, back));
-    let uv = saturate(ends) * (1.0 - 1.0 / TRANSFER_SIZE) + 0.5 / TRANSFER_SIZE;
-    let mean = textureSampleLevel(transfer, linear, uv, table.layer, 0.0);
-    let beyond = saturate(vec2f(-ends.x, ends.y - 1.0) / max(ends.y - ends.x, 1e-20));
-    return mean * (1.0 - beyond.x - beyond.y) + table.below * beyond.x + table.above * beyond.y;
+    let entries = table.scale.x + table.scale.y * vec2f(min(front, back), max(front, back));
+    let ends = floor(clamp(entries, vec2f(-4e6), vec2f(4e6))) + vec2f(0.0, 1.0);
+    let held = clamp(ends, vec2f(0.0), vec2f(COLOR_COUNT - 1.0));
+    let before = textureLoad(transfer_sums, vec2i(i32(held.x), i32(table.layer)), 0);
+    let after = textureLoad(transfer_sums, vec2i(i32(held.y), i32(table.layer)), 0);
+    let under = min(ends - held, vec2f(0.0));
+    let over = max(ends - held, vec2f(0.0));
+    return (after - before + table.below * (under.y - under.x) + table.above * (over.y - over.x)) * (1.0 / (ends.y - ends.x));
 }
 
 // What `pick` reads back: the point, and the layer counted from 1 with the exact value there.

@@ -31,11 +31,16 @@ fn slope_at(lattice: Lattice, point: vec3f, level: f32) -> Slope {
     var errors: mat2x3f;
     if EXACT {
         // A loop, so that the exact sampler is compiled once.
-        for (var n = 0; n < 6; n++) {
+        var n = 0;
+        loop {
             let here = vec3i(0, 1, 2) == vec3i(n >> 1u);
             let sample = sample_at(lattice, select(point, select(low, high, (n & 1) == 1), here));
             values[n & 1] = select(values[n & 1], vec3f(sample.x), here);
             errors[n & 1] = select(errors[n & 1], vec3f(sample.y), here);
+            continuing {
+                n++;
+                break if n == 6;
+            }
         }
     }
     if !EXACT {

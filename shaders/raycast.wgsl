@@ -35,6 +35,13 @@ struct Quick {
     @location(1) doubt: vec4f,
 }
 
+// A doubt is one byte: 0 for none, 1 to trace the whole ray again, and from 2 up a distance `trusted`.
+// This gives the distance of 2, and that from one code to the next.
+fn doubt_scale(ray: Ray) -> vec2f {
+    let span = span_in_box(ray, layers.list[0].occupied_low, layers.list[0].occupied_high);
+    return select(vec2f(0.0, FAR), vec2f(span.x, (span.y - span.x) / 253.0), span.x < span.y);
+}
+
 @vertex
 fn place(@location(0) corner: vec2f) -> Covered {
     return Covered(vec4f(corner, 0.0, 1.0), 0u);
@@ -45,7 +52,9 @@ fn place(@location(0) corner: vec2f) -> Covered {
 fn raycast(in: Covered) -> Quick {
     let ray = ray_through(in.pixel.xy);
     let color = trace(ray, distance_to_slice(ray, in.pixel.xy)).color;
-    return Quick(select(color, vec4f(0.0), doubt), vec4f(f32(doubt)));
+    let scale = doubt_scale(ray);
+    let code = clamp(floor((trusted - scale.x) / scale.y) + 2.0, 1.0, 255.0);
+    return Quick(select(color, vec4f(0.0), doubt), vec4f(select(0.0, code / 255.0, doubt)));
 }
 
 // Two triangles over each tile's doubtful pixels. A depth or stencil test would be simpler, but
@@ -65,7 +74,9 @@ fn cover_doubts(@builtin(vertex_index) vertex: u32) -> @builtin(position) vec4f 
 @fragment
 fn retrace(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let ray = ray_through(pixel.xy);
-    let in_doubt = textureLoad(doubts, vec2u(pixel.xy), 0).x > 0.0;
+    let code = round(255.0 * textureLoad(doubts, vec2u(pixel.xy), 0).x);
+    let in_doubt = code > 0.0;
+    trusted = select(0.0, dot(doubt_scale(ray), vec2f(1.0, code - 2.0)), code > 1.0);
     return trace(ray, select(0.0, distance_to_slice(ray, pixel.xy), in_doubt)).color * f32(in_doubt);
 }
 

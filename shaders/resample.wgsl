@@ -21,17 +21,17 @@ fn include(survey: ptr<function, Survey>, sample: vec2f) {
 // A column is linear between its levels, so filtering strays furthest from it at one of them. Its
 // data end at one of them too, or at the ground.
 fn survey_column(index: vec2i, z: f32) -> Survey {
-    let column = column_at(0u, index);
+    let column = column_at(windows[0], index);
     var survey = Survey(MISSING, 0.0, 2.0, -2.0, false);
     var places: vec4f;
     var values: vec4f;
     var errors: vec4f;
     var levels: vec4i;
-    var guess = guess_level(0u, z - 1.0);
+    var guess = guess_level(windows[0], z - 1.0);
     // One voxel down, here, one up, and the ground if it is between them.
     for (var i = 0; i < 3 || (GROUND && i == 3 && column.ground > places.x && column.ground < places.z); i++) {
-        let place = select(place_at(0u, clamp(z + f32(i - 1), 0.0, windows[0].last_voxel.z)), column.ground, i == 3);
-        let found = sample_column(0u, column, place, guess);
+        let place = select(place_at(windows[0], clamp(z + f32(i - 1), 0.0, windows[0].last_voxel.z)), column.ground, i == 3);
+        let found = sample_column(windows[0], column, place, guess);
         include(&survey, found.sample);
         guess = found.below;
         let here = vec4i(0, 1, 2, 3) == vec4i(i);
@@ -46,12 +46,12 @@ fn survey_column(index: vec2i, z: f32) -> Survey {
         survey.centre = vec2f(values.w, 0.0);
     }
     for (var level = levels.x + 1; level <= levels.z; level++) {
-        let knot = knot_at(0u, column, level);
-        let sample = select(knot_value(0u, column, knot), MISSING, knot.place < column.ground);
+        let knot = knot_at(windows[0], column, level);
+        let sample = select(knot_value(windows[0], column, knot), MISSING, knot.place < column.ground);
         include(&survey, sample);
         let is_below = level <= levels.y;
         let end = select(vec2f(places.z, values.z), vec2f(places.x, values.x), is_below);
-        let rises = rises_from(0u, places.y, vec2f(knot.place, end.x));
+        let rises = rises_from(windows[0], places.y, vec2f(knot.place, end.x));
         let share = saturate(abs(rises.x) / max(abs(rises.y), 1e-20));
         survey.error = max(survey.error, abs(sample.x - mix(values.y, end.y, share)));
         survey.ragged |= sample.y < 0.0 && known.y && select(known.z, known.x, is_below);
@@ -68,10 +68,10 @@ fn survey_column(index: vec2i, z: f32) -> Survey {
 }
 
 fn survey_columns(voxel: vec3f) -> Survey {
-    let index = grid_index_at(0u, voxel.xy);
+    let index = grid_index_at(windows[0], voxel.xy);
     var sum = Survey(vec2f(0.0), 0.0, 2.0, -2.0, false);
     for (var n = 0; n < select(1, 4, MAPPED); n++) {
-        let corner = corner_of(0u, index, n);
+        let corner = corner_of(windows[0], index, n);
         if corner.weight > 0.0 && corner.outside {
             sum.centre.y = -1.0;
         } else if corner.weight > 0.0 {
@@ -114,8 +114,10 @@ fn resample(in: Covered) -> @location(0) vec4f {
     }
     // A bound past any difference calls in the exact sampler.
     let doubtful = vec2f(survey.low + survey.high, survey.high - survey.low) * 0.5 + vec2f(0.0, DOUBTFUL + 0.01);
-    // A half float keeps 11 bits, and may be rounded toward zero.
-    let whole = vec2f(survey.centre.x, survey.error * 1.002 + abs(survey.centre.x) / 1024.0 + 1e-7);
+    // A half float keeps 11 bits. A GPU may cut the others off, which would make every volume fainter.
+    let rounded = bitcast<f32>((bitcast<u32>(survey.centre.x) + 0x1000u) & 0xffffe000u);
+    let value = select(survey.centre.x, rounded, HALVES);
+    let whole = vec2f(value, survey.error * 1.002 + abs(value) * select(1e-6, 1.0 / 2048.0, HALVES) + 1e-7);
     // The most negative half float outweighs its neighbours, as a missing column does.
     let empty = vec2f(0.0, -65504.0);
     let is_empty = select((survey.centre.y < 0.0), (survey.low > survey.high), survey.ragged);

@@ -3,6 +3,9 @@
 // A window is part of a field with a regular lattice over it. Positions are in that lattice's
 // voxels, and values are scaled to [-1, 1]. The flags of `Sampling` leave out the code for what no
 // window has.
+//
+// A `Window` is passed by value, since a software GPU reads a uniform anew at each use. Hot loops here
+// and in the raycaster test at their end, since llvmpipe runs a `for` or `while` once more in vain.
 
 struct Window {
     // voxel = world * voxel_scale + voxel_offset
@@ -86,10 +89,10 @@ fn lookup(index: i32) -> vec4f {
     return textureLoad(tables, vec2i(index & (TABLE_WIDTH - 1), index >> TABLE_WIDTH_BITS), 0);
 }
 
-fn code_at(w: u32, pages: i32, column: vec2i, level: i32) -> f32 {
+fn code_at(window: Window, pages: i32, column: vec2i, level: i32) -> f32 {
     let point = vec3i(column, level);
     let brick = point >> BRICK_BITS;
-    let page = lookup(pages + brick.x + brick.y * windows[w].page_strides.x + brick.z * windows[w].page_strides.y);
+    let page = lookup(pages + brick.x + brick.y * window.page_strides.x + brick.z * window.page_strides.y);
     let code = textureLoad(pool, vec3i(page.xyz) + point - (brick << BRICK_BITS), 0).x;
     return select(MISSING_CODE, f32(code), page.w > 0.0);
 }
@@ -104,16 +107,16 @@ struct Column {
     ground: f32,
 }
 
-fn column_at(w: u32, index: vec2i) -> Column {
+fn column_at(window: Window, index: vec2i) -> Column {
     var column = Column(index, 0.0, false, -1e9);
-    let scales = windows[w].surface_scales;
-    if HYBRID && windows[w].coordinate_pages >= 0 && windows[w].coordinate_is_3d == 0u {
-        let code = code_at(w, windows[w].coordinate_pages, index, 0);
+    let scales = window.surface_scales;
+    if HYBRID && window.coordinate_pages >= 0 && window.coordinate_is_3d == 0u {
+        let code = code_at(window, window.coordinate_pages, index, 0);
         column.surface = scales.x + scales.y * code;
         column.missing = code == MISSING_CODE;
     }
-    if GROUND && windows[w].ground_pages >= 0 {
-        let code = code_at(w, windows[w].ground_pages, index, 0);
+    if GROUND && window.ground_pages >= 0 {
+        let code = code_at(window, window.ground_pages, index, 0);
         column.ground = select(scales.z + scales.w * code, -1e9, code == MISSING_CODE);
     }
     return column;
@@ -128,49 +131,49 @@ struct Knot {
     missing: bool,
 }
 
-fn knot_at(w: u32, column: Column, level: i32) -> Knot {
-    let entry = lookup(windows[w].levels + level);
+fn knot_at(window: Window, column: Column, level: i32) -> Knot {
+    let entry = lookup(window.levels + level);
     var coordinate = column.surface;
     var missing = column.missing;
-    if AUXILIARY && windows[w].coordinate_is_3d != 0u {
-        coordinate = code_at(w, windows[w].coordinate_pages, column.index, level);
+    if AUXILIARY && window.coordinate_is_3d != 0u {
+        coordinate = code_at(window, window.coordinate_pages, column.index, level);
         missing = coordinate == MISSING_CODE;
     }
     return Knot(level, entry.z + entry.w * coordinate, entry.xy, missing);
 }
 
-fn knot_value(w: u32, column: Column, knot: Knot) -> vec2f {
-    let code = code_at(w, windows[w].value_pages, column.index, knot.level);
+fn knot_value(window: Window, column: Column, knot: Knot) -> vec2f {
+    let code = code_at(window, window.value_pages, column.index, knot.level);
     let value = knot.scale.x + knot.scale.y * code;
     // Only the resampling comes here with reflectivity: no echo is 0 dBZ, and no data calls in the exact sampler.
-    if ECHOES && windows[w].blend == BLEND_ECHO {
-        let without = vec2f(windows[w].zero, select(DOUBTFUL, 0.0, code == NO_ECHO_CODE));
-        return select(vec2f(value, echo_error(w, value)), without, code >= RANGE_FOLDED_CODE);
+    if ECHOES && window.blend == BLEND_ECHO {
+        let without = vec2f(window.zero, select(DOUBTFUL, 0.0, code == NO_ECHO_CODE));
+        return select(vec2f(value, echo_error(window, value)), without, code >= RANGE_FOLDED_CODE);
     }
     return select(vec2f(value, 0.0), MISSING, code >= RANGE_FOLDED_CODE || knot.missing);
 }
 
 // An echo under 0 dBZ draws the no echo beside it down to itself, which a filter does not.
-fn echo_error(w: u32, value: f32) -> f32 {
-    return max(windows[w].zero - value, 0.0);
+fn echo_error(window: Window, value: f32) -> f32 {
+    return max(window.zero - value, 0.0);
 }
 
-fn place_at(w: u32, voxel_z: f32) -> f32 {
-    let upward = windows[w].upward.x + windows[w].upward.y * voxel_z;
-    return select(upward, -exp(-upward), windows[w].on_pressure != 0u);
+fn place_at(window: Window, voxel_z: f32) -> f32 {
+    let upward = window.upward.x + window.upward.y * voxel_z;
+    return select(upward, -exp(-upward), window.on_pressure != 0u);
 }
 
 // How far two places are above `below`, in -ln p or in height.
-fn rises_from(w: u32, below: f32, places: vec2f) -> vec2f {
-    return select(places - below, -log(abs(places / below)), windows[w].on_pressure != 0u);
+fn rises_from(window: Window, below: f32, places: vec2f) -> vec2f {
+    return select(places - below, -log(abs(places / below)), window.on_pressure != 0u);
 }
 
 // The distance between the two levels of the last sample, in voxels. Near the ground it is far
 // less than the mean, and a ray must slow down to meet each level.
 var<private> local_spacing: f32 = 1e9;
 
-fn guess_level(w: u32, voxel_z: f32) -> i32 {
-    return i32(lookup(windows[w].level_guesses + i32(max(voxel_z, 0.0) + 0.5)).x);
+fn guess_level(window: Window, voxel_z: f32) -> i32 {
+    return i32(lookup(window.level_guesses + i32(max(voxel_z, 0.0) + 0.5)).x);
 }
 
 struct Around {
@@ -183,14 +186,14 @@ struct Around {
 
 // Gallops from `guess`, which is usually right, so that most searches read two levels. `below` is
 // one under the resident range if no level is below the place.
-fn levels_around(w: u32, column: Column, place: f32, guess: i32) -> Around {
-    let range = windows[w].level_range;
+fn levels_around(window: Window, column: Column, place: f32, guess: i32) -> Around {
+    let range = window.level_range;
     var below = Knot(range.x - 1, 0.0, vec2f(0.0), true);
     var above = Knot(range.y + 1, 0.0, vec2f(0.0), true);
     var level = clamp(guess, range.x, range.y);
     var stride = 1;
-    while above.level - below.level > 1 {
-        let knot = knot_at(w, column, level);
+    loop {
+        let knot = knot_at(window, column, level);
         if knot.place <= place {
             below = knot;
             level = min(level + stride, (level + above.level + 1) >> 1u);
@@ -199,6 +202,9 @@ fn levels_around(w: u32, column: Column, place: f32, guess: i32) -> Around {
             level = max(level - stride, (level + below.level) >> 1u);
         }
         stride *= 2;
+        continuing {
+            break if above.level - below.level <= 1;
+        }
     }
     let slack = ON_LEVEL * max(abs(place), 100.0);
     if !above.missing && above.place - place <= slack {
@@ -208,8 +214,8 @@ fn levels_around(w: u32, column: Column, place: f32, guess: i32) -> Around {
     }
     let missing = below.missing || above.missing || place + slack < column.ground;
     let is_between = !missing && below.level != above.level;
-    let rises = rises_from(w, below.place, vec2f(place, above.place));
-    local_spacing = select(local_spacing, rises.y / windows[w].upward.y, is_between);
+    let rises = rises_from(window, below.place, vec2f(place, above.place));
+    local_spacing = select(local_spacing, rises.y / window.upward.y, is_between);
     return Around(below, above, select(0.0, rises.x / rises.y, is_between), missing);
 }
 
@@ -218,26 +224,26 @@ struct ColumnSample {
     below: i32,
 }
 
-fn sample_column(w: u32, column: Column, place: f32, guess: i32) -> ColumnSample {
-    let around = levels_around(w, column, place, guess);
+fn sample_column(window: Window, column: Column, place: f32, guess: i32) -> ColumnSample {
+    let around = levels_around(window, column, place, guess);
     if around.missing {
         return ColumnSample(MISSING, around.below.level);
     }
-    let low = knot_value(w, column, around.below);
-    let high = knot_value(w, column, around.above);
+    let low = knot_value(window, column, around.below);
+    let high = knot_value(window, column, around.above);
     return ColumnSample(select(mix(low, high, around.share), MISSING, min(low.y, high.y) < 0.0), around.below.level);
 }
 
 // Fractional grid indices at a lattice position.
-fn grid_index_at(w: u32, point: vec2f) -> vec2f {
-    if !MAPPED || windows[w].column_map < 0 {
-        return point + windows[w].first_column;
+fn grid_index_at(window: Window, point: vec2f) -> vec2f {
+    if !MAPPED || window.column_map < 0 {
+        return point + window.first_column;
     }
-    let voxel = vec2f(point.x - windows[w].period * floor(point.x / max(windows[w].period, 1.0)), point.y);
-    let last = windows[w].last_voxel.xy;
+    let voxel = vec2f(point.x - window.period * floor(point.x / max(window.period, 1.0)), point.y);
+    let last = window.last_voxel.xy;
     let corner = clamp(floor(voxel), vec2f(0.0), last - 1.0);
     let width = i32(last.x) + 1;
-    let first = windows[w].column_map + i32(corner.x) + i32(corner.y) * width;
+    let first = window.column_map + i32(corner.x) + i32(corner.y) * width;
     let a = lookup(first).xy;
     var x = vec4f(a.x);
     var y = vec4f(a.y);
@@ -246,8 +252,8 @@ fn grid_index_at(w: u32, point: vec2f) -> vec2f {
         x[i] = entry.x;
         y[i] = entry.y;
     }
-    if windows[w].wraps != 0u {
-        let period = f32(windows[w].grid_size.x);
+    if window.wraps != 0u {
+        let period = f32(window.grid_size.x);
         x -= period * round((x - a.x) / period);
     }
     let f = voxel - corner;
@@ -262,18 +268,18 @@ struct Corner {
 }
 
 // One of the four columns around fractional grid indices.
-fn corner_of(w: u32, index: vec2f, corner: i32) -> Corner {
-    let size = windows[w].grid_size;
+fn corner_of(window: Window, index: vec2f, corner: i32) -> Corner {
+    let size = window.grid_size;
     let row = i32(floor(index.y)) + (corner >> 1u);
     var length = size.x;
     var x = index.x;
-    if MAPPED && windows[w].row_lengths >= 0 {
-        length = i32(lookup(windows[w].row_lengths + clamp(row, 0, size.y - 1)).x);
+    if MAPPED && window.row_lengths >= 0 {
+        length = i32(lookup(window.row_lengths + clamp(row, 0, size.y - 1)).x);
         x *= f32(length) / f32(size.x);
     }
     var i = i32(floor(x)) + (corner & 1);
     let weights = 1.0 - abs(vec2f(x, index.y) - vec2f(f32(i), f32(row)));
-    if windows[w].wraps != 0u {
+    if window.wraps != 0u {
         i -= length * i32(floor((f32(i) + 0.5) / f32(length)));
     }
     let weight = select(weights.x * weights.y, 0.0, min(weights.x, weights.y) < ON_LINE);
@@ -284,11 +290,11 @@ fn sample_exact(w: u32, voxel: vec3f) -> vec2f {
     if POLAR && is_polar(w) {
         return sample_sweeps(w, voxel);
     }
-    if ECHOES && is_echo_grid(w) {
-        return sample_echoes(w, voxel);
+    if ECHOES && is_echo_grid(windows[w]) {
+        return sample_echoes(windows[w], voxel);
     }
     if LINEAR {
-        return sample_linear(w, voxel);
+        return sample_linear(windows[w], voxel);
     }
     return MISSING;
 }
@@ -298,24 +304,29 @@ fn is_polar(w: u32) -> bool {
     return POLAR && (!(LINEAR || ECHOES) || windows[w].sweeps >= 0);
 }
 
-fn is_echo_grid(w: u32) -> bool {
-    return !LINEAR || windows[w].blend == BLEND_ECHO;
+fn is_echo_grid(window: Window) -> bool {
+    return !LINEAR || window.blend == BLEND_ECHO;
 }
 
-fn sample_linear(w: u32, voxel: vec3f) -> vec2f {
-    let index = grid_index_at(w, voxel.xy);
-    let place = place_at(w, voxel.z);
-    var guess = guess_level(w, voxel.z);
+fn sample_linear(window: Window, voxel: vec3f) -> vec2f {
+    let index = grid_index_at(window, voxel.xy);
+    let place = place_at(window, voxel.z);
+    var guess = guess_level(window, voxel.z);
     // The value and the weight.
     var sums = vec2f(0.0);
     var missing = false;
-    for (var n = 0; n < 4 && !missing; n++) {
-        let corner = corner_of(w, index, n);
+    var n = 0;
+    loop {
+        let corner = corner_of(window, index, n);
         if corner.weight > 0.0 {
-            let found = sample_column(w, column_at(w, corner.column), place, guess);
+            let found = sample_column(window, column_at(window, corner.column), place, guess);
             guess = found.below;
             missing = corner.outside || found.sample.y < 0.0;
             sums += corner.weight * vec2f(found.sample.x, 1.0);
+        }
+        continuing {
+            n++;
+            break if n == 4 || missing;
         }
     }
     return select(vec2f(sums.x / sums.y, 0.0), MISSING, missing);

@@ -18,7 +18,7 @@ fn place_slab(@location(0) corner: vec4f) -> OnSlab {
 fn step_before(ray: Ray, span: vec2f, t: f32) -> vec2f {
     let walk = walk_from(0u, ray, clamp(t, span.x, span.y), span.y);
     let step = walk.step + walk.nudge;
-    return vec2f(span.x + (floor((t - span.x) / step + ray.phase) - ray.phase) * step, step);
+    return vec2f((floor(t / step + ray.phase) - ray.phase) * step, step);
 }
 
 @fragment
@@ -30,5 +30,5 @@ fn slab(in: OnSlab) -> @location(0) vec4f {
     // A little short, or rounding could add a step of no length.
     let end = dot(step_before(ray, span, max(crossings.x, crossings.y)), vec2f(1.0, -0.002));
     lead_in = start.x + 0.01 * start.y;
-    return integrate(0u, ray, Stop(max(start.x - start.y, span.x), 0.0, UNSEEN), end, span, OPAQUE).color;
+    return integrate(0u, ray, Stop(max(start.x - start.y, span.x), 0.0, UNSEEN), end, span, 1.0).color;
 }

@@ -1,6 +1,5 @@
 // Slices and the faces of cuts: any triangles, coloured by the exact sampler.
 
-const FOLDED_COLOR = vec4f(0.478, 0.247, 0.616, 1.0);
 const HATCH_COLOR = vec4f(0.5, 0.5, 0.5, 1.0) * 0.45;
 // In pixels.
 const HATCH_SPACING = 8u;

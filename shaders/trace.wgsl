@@ -3,9 +3,6 @@
 // Each layer finds its own next event with its own skip field, and the nearest is taken. Volumes
 // are integrated up to the next surface, step by step only where two of them overlap.
 
-// Past this alpha, the rest cannot change an 8-bit pixel.
-const OPAQUE = 0.998;
-
 fn layer_span(layer: u32, ray: Ray, end: f32) -> vec2f {
     let span = span_in_box(ray, layers.list[layer].occupied_low, layers.list[layer].occupied_high);
     if CUTS {
@@ -13,6 +10,10 @@ fn layer_span(layer: u32, ray: Ray, end: f32) -> vec2f {
         return vec2f(max(span.x, kept.x), min(min(span.y, kept.y), end));
     }
     return vec2f(span.x, min(span.y, end));
+}
+
+fn first_mark(span: vec2f) -> Mark {
+    return Mark(max(span.x, select(0.0, trusted, EXACT && trusted < FAR)), 0.0, UNSEEN);
 }
 
 // Compilers do not all see that a loop of one round has a fixed index.
@@ -30,10 +31,10 @@ fn trace(ray: Ray, ray_end: f32) -> Traced {
     if ALONE {
         let span = layer_span(0u, ray, ray_end);
         if HAS_SURFACES {
-            traced.color = next_hit(0u, ray, Mark(span.x, 0.0, UNSEEN), span.y).color;
+            traced.color = next_hit(0u, ray, first_mark(span), span.y).color;
         }
         if HAS_VOLUMES {
-            traced.color = integrate(0u, ray, Stop(span.x, 0.0, UNSEEN), FAR, span, OPAQUE).color;
+            traced.color = integrate(0u, ray, Stop(span.x, 0.0, UNSEEN), FAR, span, 1.0).color;
         }
     }
     if !ALONE {
@@ -70,7 +71,7 @@ fn add_volumes(traced: ptr<function, Traced>, ray: Ray, until: f32, end: f32) ->
     for (var i = 0u; i < VOLUMES; i++) {
         let layer = volume_layer(i);
         let span = layer_span(layer, ray, end);
-        let haze = integrate(layer, ray, stops[layer - SURFACES], pause, span, 1.0 - (1.0 - OPAQUE) / light);
+        let haze = integrate(layer, ray, stops[layer - SURFACES], pause, span, light);
         stops[layer - SURFACES] = haze.resume;
         let depth = select(haze.color.a, -log(max(1.0 - haze.color.a, 1e-9)), VOLUMES_MIX);
         mixed += haze.color * (depth / max(haze.color.a, 1e-20));
@@ -98,7 +99,7 @@ fn trace_in_order(ray: Ray, ray_end: f32) -> Traced {
     var stale = vec2u(0u, SURFACES);
 
     // Bounded, so that no rounding can hang the GPU.
-    for (var events = 0; events < 16384 && traced.color.a < OPAQUE - 1e-5; events++) {
+    for (var events = 0; events < 16384 && 1.0 - traced.color.a > LEAST_LIGHT + 1e-5; events++) {
         var nearest = 0u;
         var hit_t = FAR;
         if HAS_SURFACES {
@@ -107,7 +108,7 @@ fn trace_in_order(ray: Ray, ray_end: f32) -> Traced {
                 let span = layer_span(layer, ray, end);
                 var start = hits[layer].resume;
                 if events == 0 {
-                    start = Mark(span.x, 0.0, UNSEEN);
+                    start = first_mark(span);
                 }
                 let hit = next_hit(layer, ray, start, span.y);
                 hits[layer] = hit;

@@ -30,7 +30,7 @@ pub use map::{Align, Label, Overlays, Theme};
 pub use marks::flat::{Chart, Section};
 #[cfg(not(target_arch = "wasm32"))]
 pub use offscreen::{Image, Offscreen};
-pub use render::{Device, Texture, Tracer};
+pub use render::{Device, Passes, Texture, Tracer};
 pub use scene::{
     Color, Layer, LayerKind, Method, Palette, Scene, ShownAltitude, ShownUnit, SliceAxis, Statistic, Units,
 };

@@ -1,10 +1,10 @@
 //! Transfer functions: from a value to a colour and to how much light 1 km of air takes away.
 
+use glam::{DVec4, Vec4};
+
 use crate::scene::{Layer, Palette};
 
-/// Entries along each side of the table of means.
-pub const TABLE_SIZE: usize = 128;
-/// Entries of [`Transfer::colors`].
+/// Entries of [`Transfer::colors`] and of [`Transfer::sums`].
 pub const COLOR_COUNT: usize = 2048;
 
 /// Per km. Full opacity would make it infinite.
@@ -118,20 +118,15 @@ impl Transfer {
         (0..COLOR_COUNT).map(color).collect()
     }
 
-    /// The mean [`Self::medium`] between each two of [`TABLE_SIZE`] even steps over the span.
-    pub fn table(&self) -> Vec<[f32; 4]> {
-        const PARTS: usize = 8;
-        let [low, high] = self.span();
-        let at =
-            |steps: f64| glam::Vec4::from(self.medium(low + (high - low) * steps / (TABLE_SIZE - 1) as f64));
-        let mut sums = vec![glam::Vec4::ZERO];
-        for step in 0..TABLE_SIZE - 1 {
-            let parts = (0..PARTS).map(|part| at(step as f64 + (part as f64 + 0.5) / PARTS as f64));
-            sums.push(sums[step] + parts.sum::<glam::Vec4>() / PARTS as f32);
-        }
-        let mean = |a: usize, b: usize| {
-            if a == b { at(a as f64) } else { (sums[b] - sums[a]) / (b as f32 - a as f32) }
+    /// The running sums of [`Self::medium`] at even steps from one end of the span to the other:
+    /// [`COLOR_COUNT`] of them, from 0. Any two give the mean over the values between them.
+    pub fn sums(&self) -> Vec<[f32; 4]> {
+        let ([low, high], mut sum) = (self.span(), DVec4::ZERO);
+        let add = |step: usize| {
+            let value = low + (high - low) * step as f64 / (COLOR_COUNT - 2) as f64;
+            sum += Vec4::from(self.medium(value.min(high))).as_dvec4();
+            sum.as_vec4().into()
         };
-        (0..TABLE_SIZE * TABLE_SIZE).map(|n| mean(n % TABLE_SIZE, n / TABLE_SIZE).into()).collect()
+        [[0.0; 4]].into_iter().chain((0..COLOR_COUNT - 1).map(add)).collect()
     }
 }

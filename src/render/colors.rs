@@ -1,31 +1,27 @@
-//! Each layer's palette, and each volume's table of means, on the GPU.
-
-use half::f16;
+//! Each layer's palette, and the running sums of each volume's transfer function, on the GPU.
 
 use super::device::{Device, Texture};
 use crate::{
     picture::{Look, Picture},
     scene::MAX_LAYERS,
-    transfer::{COLOR_COUNT, TABLE_SIZE, Transfer},
+    transfer::{COLOR_COUNT, Transfer},
 };
 
-/// A transfer function, its bands, and whether it needs a table of means.
+/// A transfer function, its bands, and whether it needs sums.
 type Source = (Transfer, Option<[f64; 2]>, bool);
 
+/// Each texture has a row for each layer.
 pub struct Colors {
     pub palettes: Texture,
-    pub means: Texture,
+    pub sums: Texture,
     uploaded: [Option<Source>; MAX_LAYERS],
 }
 
 impl Colors {
     pub fn new(device: &Device) -> Self {
-        use wgpu::{TextureFormat as Format, TextureViewDimension as Dimension};
-        Self {
-            palettes: device.data(Format::Rgba8Unorm, Dimension::D2, [COLOR_COUNT, MAX_LAYERS, 1]),
-            means: device.data(Format::Rgba16Float, Dimension::D2Array, [TABLE_SIZE, TABLE_SIZE, MAX_LAYERS]),
-            uploaded: Default::default(),
-        }
+        let [palettes, sums] = [wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureFormat::Rgba32Float]
+            .map(|format| device.data(format, wgpu::TextureViewDimension::D2, [COLOR_COUNT, MAX_LAYERS, 1]));
+        Self { palettes, sums, uploaded: Default::default() }
     }
 
     pub fn upload(&mut self, device: &Device, picture: &Picture) {
@@ -33,27 +29,14 @@ impl Colors {
             let Some(transfer) = layer.look.transfer() else { continue };
             let bands = if let Look::Slice { bands, .. } = layer.look { bands } else { None };
             let is_volume = matches!(layer.look, Look::Volume { .. });
-            let source = Some((transfer.clone(), bands, is_volume));
-            if *uploaded == source {
+            if uploaded.as_ref().is_some_and(|old| (&old.0, old.1, old.2) == (transfer, bands, is_volume)) {
                 continue;
             }
-            *uploaded = source;
-            device.write(
-                &self.palettes,
-                [0, n, 0],
-                [COLOR_COUNT, 1, 1],
-                transfer.banded_colors(bands).as_flattened(),
-            );
+            *uploaded = Some((transfer.clone(), bands, is_volume));
+            let write = |texture, row: &[u8]| device.write(texture, [0, n, 0], [COLOR_COUNT, 1, 1], row);
+            write(&self.palettes, transfer.banded_colors(bands).as_flattened());
             if is_volume {
-                let table = transfer.table();
-                let halves: Vec<u16> =
-                    table.as_flattened().iter().map(|&number| f16::from_f32(number).to_bits()).collect();
-                device.write(
-                    &self.means,
-                    [0, 0, n],
-                    [TABLE_SIZE, TABLE_SIZE, 1],
-                    bytemuck::cast_slice(&halves),
-                );
+                write(&self.sums, bytemuck::cast_slice(&transfer.sums()));
             }
         }
     }

@@ -16,6 +16,8 @@ use crate::{picture::CHANNELS, stream::Window};
 
 /// A value, and a bound on its error.
 pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rg16Float;
+/// The same at twice the size. A software GPU filters it four times as fast as half floats, and a real one slower.
+const WIDE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rg32Float;
 /// Four bytes, since WebGL2 need not read a single integer channel back.
 pub const BOUNDS_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 /// Long submissions make browsers reset the device.
@@ -43,10 +45,21 @@ pub fn shape_for(windows: &[&Window]) -> [usize; 3] {
     [x, y, z * windows.len().max(1)]
 }
 
+/// The format that this device draws fastest from, where memory allows it.
+pub fn fastest_format(device: &Device) -> wgpu::TextureFormat {
+    let filters_floats = device.device.features().contains(wgpu::Features::FLOAT32_FILTERABLE);
+    let is_software = device.adapter.get_info().device_type == wgpu::DeviceType::Cpu;
+    if filters_floats && is_software { WIDE_FORMAT } else { FORMAT }
+}
+
+pub fn bytes(format: wgpu::TextureFormat, shape: [usize; 3]) -> usize {
+    shape.into_iter().fold(if format == WIDE_FORMAT { 8 } else { 4 }, usize::saturating_mul)
+}
+
 impl Display {
-    pub fn new(device: &Device, shape: [usize; 3], slots: usize) -> Self {
+    pub fn new(device: &Device, format: wgpu::TextureFormat, shape: [usize; 3], slots: usize) -> Self {
         let texture = device.texture(
-            FORMAT,
+            format,
             wgpu::TextureViewDimension::D3,
             shape,
             wgpu::TextureUsages::RENDER_ATTACHMENT,
@@ -98,11 +111,12 @@ impl Display {
         let windows = [uniform; 2 * CHANNELS];
         let windows = (1, Binding::Uniform(bytemuck::cast_slice(&windows)));
 
-        let program = Program::Resample(Sampling::of([window]));
-        let resample =
-            device.prepare(program, &[windows, (2, Binding::Texture(pool)), (3, Binding::Texture(lookups))]);
+        let program = Program::Resample(Sampling::of([window]), self.texture.texture.format());
+        let sources = [windows, (2, Binding::Texture(pool)), (3, Binding::Texture(lookups))];
         let batch = (VOXELS_PER_SUBMISSION / (nx * ny)).max(1);
         for start in (0..nz).step_by(batch) {
+            // A window without a display volume has no slices, and so compiles nothing.
+            let resample = device.prepare(program.clone(), &sources);
             device.submit(|encoder| {
                 for z in start..nz.min(start + batch) {
                     let slice = Some((first + z) as u32);

@@ -26,8 +26,17 @@ pub struct Tracer {
     pub wgsl: Rc<MakeWgsl>,
     /// They are bound from number 12.
     pub textures: Vec<Texture>,
-    /// Whether it has a quick pass and an exact one, as the product has.
-    pub two_passes: bool,
+    pub passes: Passes,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Passes {
+    /// The exact pass alone, on every pixel.
+    Exact,
+    /// A quick pass and an exact one, as in the product.
+    Both,
+    /// The same, with rays also where no occupied cell is in sight.
+    BothEverywhere,
 }
 
 /// A picture as it stands in the world.
@@ -107,7 +116,7 @@ impl Layers {
             (4, Binding::Texture(&self.resident.displays[0].texture)),
             (5, Binding::Sampler { repeat_x: false }),
             (6, Binding::Uniform(bytemuck::bytes_of(&layers))),
-            (7, Binding::Texture(&self.colors.means)),
+            (7, Binding::Texture(&self.colors.sums)),
             (17, Binding::Texture(&self.colors.palettes)),
             (18, Binding::Texture(&self.resident.displays[1].texture)),
         ];
@@ -151,14 +160,19 @@ impl Layers {
             return prepare(rays, &bindings).draw(device, &mut pass.begin(encoder), &corners);
         }
         let with_doubts = Pass { colors: &[colors[0], &targets.doubts.view], ..pass };
-        if is_exact || self.tracer.as_ref().is_some_and(|tracer| !tracer.two_passes) {
+        let passes = self.tracer.as_ref().map_or(Passes::Both, |tracer| tracer.passes);
+        if is_exact || passes == Passes::Exact {
             return prepare(Rays::Exact(sampling), &bindings).cover(&mut with_doubts.begin(encoder), 0);
         }
         if cast.slices {
             Pass { colors: &[&targets.doubts.view], clear: CLEAR, ..Pass::default() }.begin(encoder);
         }
-        let boxes = footprint::occupied_boxes(staged, &self.resident);
-        let footprint = footprint::covering(boxes, view.clip_from_world(), targets.size);
+        let footprint = if passes == Passes::BothEverywhere {
+            vec![[-1.0, -1.0], [3.0, -1.0], [-1.0, 3.0]]
+        } else {
+            let boxes = footprint::occupied_boxes(staged, &self.resident);
+            footprint::covering(boxes, view.clip_from_world(), targets.size)
+        };
         prepare(Rays::Quick(sampling.quick()), &bindings).draw(
             device,
             &mut with_doubts.begin(encoder),

@@ -30,7 +30,7 @@ use std::rc::Rc;
 
 pub use device::{Device, Texture};
 use glam::{DVec2, DVec3};
-pub use layers::{Staged, Tracer};
+pub use layers::{Passes, Staged, Tracer};
 pub use resident::Means;
 
 use self::{

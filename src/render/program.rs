@@ -10,7 +10,7 @@ use super::{
     sweep_tables, tables,
     variant::{Cast, Extras, Rays, Sampling},
 };
-use crate::{picture::CHANNELS, scene::MAX_LAYERS, stream::polar, transfer};
+use crate::{marks::flat::FOLDED_COLOR, picture::CHANNELS, scene::MAX_LAYERS, stream::polar, transfer};
 
 pub const LAYERS_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
 pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
@@ -28,7 +28,7 @@ macro_rules! wgsl {
 
 #[derive(Clone, PartialEq)]
 pub enum Program {
-    Resample(Sampling),
+    Resample(Sampling, TextureFormat),
     Bounds,
     Tiles,
     Raycast(Cast, Rays),
@@ -43,10 +43,13 @@ pub enum Program {
 impl Program {
     fn source(&self) -> String {
         let (flags, files): (_, &[&str]) = match self {
-            Self::Resample(sampling) if sampling.has_polar() => {
+            Self::Resample(sampling, _) if sampling.has_polar() => {
                 (sampling.flags(), wgsl!(fullscreen, sampler, radar, resample_sweeps))
             }
-            Self::Resample(sampling) => (sampling.flags(), wgsl!(fullscreen, sampler, radar, resample)),
+            Self::Resample(sampling, format) => (
+                [sampling.flags(), vec![("HALVES", *format == display::FORMAT)]].concat(),
+                wgsl!(fullscreen, sampler, radar, resample),
+            ),
             Self::Bounds => (Sampling::default().flags(), wgsl!(fullscreen, sampler, radar, bounds)),
             Self::Raycast(cast, rays) => (
                 cast.flags(*rays),
@@ -67,15 +70,16 @@ impl Program {
             Self::Compose(_) => (vec![], wgsl!(fullscreen, compose)),
         };
         let [x, y, z] = BRICK_SHAPE.map(usize::ilog2);
+        let [red, green, blue, _] = FOLDED_COLOR;
         let mut source =
             format!(
             "const MAX_LAYERS = {MAX_LAYERS}; const BRICK_BITS = vec3u({x}, {y}, {z}); const DOUBTFUL = 4.0;
              const TILE = {TILE}; const TABLE_WIDTH = {}; const TABLE_WIDTH_BITS = {}u;
              const CHANNELS = {CHANNELS}; const ANGLE_STEPS = {}.0; const HEIGHT_STEPS = {}.0;
-             const COLOR_COUNT = {}.0; const TRANSFER_SIZE = {}.0;\n{}",
+             const COLOR_COUNT = {}.0; const FOLDED_COLOR = vec4f({red}, {green}, {blue}, 255) / 255;\n{}",
             tables::WIDTH,
             tables::WIDTH.ilog2(),
-            sweep_tables::ANGLE_STEPS, polar::HEIGHT_STEPS, transfer::COLOR_COUNT, transfer::TABLE_SIZE,
+            sweep_tables::ANGLE_STEPS, polar::HEIGHT_STEPS, transfer::COLOR_COUNT,
             files.concat()
         );
         if let Self::Raycast(Cast { surfaces, volumes, tracer, .. }, _) = self {
@@ -91,7 +95,7 @@ impl Program {
     pub fn compile(&self, device: &wgpu::Device, layout: &wgpu::BindGroupLayout) -> wgpu::RenderPipeline {
         let over = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
         let (vertex, fragment, formats, blend): (_, _, &[TextureFormat], _) = match self {
-            Self::Resample(_) => ("cover", "resample", &[display::FORMAT], None),
+            Self::Resample(_, format) => ("cover", "resample", std::slice::from_ref(format), None),
             Self::Bounds => ("cover", "bounds", &[display::BOUNDS_FORMAT], None),
             Self::Raycast(_, Rays::Pick(_)) => ("cover", "pick", &[PICK_FORMAT; 2], None),
             Self::Raycast(_, Rays::Doubtful(_)) => ("cover_doubts", "retrace", &[LAYERS_FORMAT], over),
@@ -205,8 +209,8 @@ mod tests {
             let (sampling, extras) = (Sampling([flag; 9]), Extras([flag; 4]));
             let on_lattice = Sampling(std::array::from_fn(|n| flag && n > 0));
             programs.extend([
-                Program::Resample(sampling),
-                Program::Resample(on_lattice),
+                Program::Resample(sampling, display::FORMAT),
+                Program::Resample(on_lattice, display::FORMAT),
                 Program::Slice { sampling, extras, pick: flag },
             ]);
             for (surfaces, volumes) in [(0, 1), (1, 0), (1, 1), (8, 0), (0, 8), (3, 2)] {

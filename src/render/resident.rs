@@ -37,6 +37,7 @@ pub struct Resident {
     /// Of lattices, and of polar windows.
     pub displays: [Display; 2],
     pub skip: SkipFields,
+    fastest_format: wgpu::TextureFormat,
     needs: Needs,
     /// One for each of all its windows.
     uniforms: Vec<WindowUniform>,
@@ -65,17 +66,20 @@ fn distinct<T: PartialEq>(items: impl Iterator<Item = T>) -> Vec<T> {
 }
 
 /// The windows of some pictures.
-#[derive(Default, PartialEq)]
+#[derive(PartialEq)]
 struct Needs {
+    /// Of the display volumes.
+    format: wgpu::TextureFormat,
     all: Vec<Rc<Window>>,
     /// Those that rays go through, for each display. Slices read only the bricks.
     resampled: [Vec<Rc<Window>>; 2],
 }
 
 impl Needs {
-    fn of(pictures: &[&Picture]) -> Self {
+    fn of(pictures: &[&Picture], format: wgpu::TextureFormat) -> Self {
         let raycast = || pictures.iter().flat_map(|picture| picture.raycast()).flat_map(Drawn::all_windows);
         Self {
+            format,
             all: distinct(pictures.iter().flat_map(|picture| picture.windows()).cloned()),
             resampled: [0, 1].map(|n| distinct(raycast().filter(|window| display_of(window) == n).cloned())),
         }
@@ -86,7 +90,7 @@ impl Needs {
     }
 
     fn display_bytes(&self) -> usize {
-        self.display_shapes().iter().map(|shape| 4 * shape.iter().product::<usize>()).sum()
+        self.display_shapes().into_iter().map(|shape| display::bytes(self.format, shape)).sum()
     }
 
     fn fit(&self, skip_fields: usize, budget: usize) -> bool {
@@ -111,9 +115,10 @@ impl Resident {
         Self {
             pool: Pool::new(device, 1),
             tables: Tables::default().upload(device),
-            displays: [(); 2].map(|()| Display::new(device, [1; 3], 1)),
+            displays: [(); 2].map(|()| Display::new(device, display::FORMAT, [1; 3], 1)),
             skip: SkipFields::new(device, &[]),
-            needs: Needs::default(),
+            fastest_format: display::fastest_format(device),
+            needs: Needs::of(&[], display::FORMAT),
             uniforms: Vec::new(),
             room: 1,
             gathering: None,
@@ -133,14 +138,16 @@ impl Resident {
     /// be drawn, and whether more will follow in a later call, once the GPU has caught up.
     pub fn hold(&mut self, device: &Device, pictures: &[&Picture], means: Means) -> (bool, bool) {
         let Means { expected, budget, mut allowance, works_ahead } = means;
-        let count = (2..=pictures.len())
-            .take_while(|&count| {
-                Needs::of(&pictures[..count]).fit(count * pictures[0].windows().count(), budget)
-            })
-            .last()
-            .unwrap_or(1);
+        let fit = |count: usize, format, budget| {
+            Needs::of(&pictures[..count], format).fit(count * pictures[0].windows().count(), budget)
+        };
+        // Speed must not cost the room for the next time.
+        let format = Some(self.fastest_format)
+            .filter(|&format| format != display::FORMAT && fit(1, format, budget / expected.clamp(1, 2)))
+            .unwrap_or(display::FORMAT);
+        let count = (2..=pictures.len()).take_while(|&count| fit(count, format, budget)).last().unwrap_or(1);
         let pictures = &pictures[..count];
-        let needs = Needs::of(pictures);
+        let needs = Needs::of(pictures, format);
         if needs != self.needs {
             let copies = self.meet(device, needs, expected.div_ceil(count), budget);
             self.room = expected.min(count * copies);
@@ -233,12 +240,13 @@ impl Resident {
         for ((display, windows), [x, y, z]) in
             self.displays.iter_mut().zip(&needs.resampled).zip(needs.display_shapes())
         {
-            if is_over_budget && display.texture.bytes() > 4 * x * y * z
+            if is_over_budget && display.texture.bytes() > display::bytes(needs.format, [x, y, z])
+                || display.texture.texture.format() != needs.format
                 || !display.has_room(&borrowed(windows))
             {
                 let copies = copies.min(2048 / z).max(1);
                 display.texture.texture.destroy();
-                *display = Display::new(device, [x, y, z * copies], windows.len() * copies);
+                *display = Display::new(device, needs.format, [x, y, z * copies], windows.len() * copies);
             }
             display.keep(windows);
         }

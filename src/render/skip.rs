@@ -12,7 +12,7 @@ use super::{
 };
 use crate::stream::Window;
 
-const MOST_CELLS: usize = 300_000;
+const MOST_CELLS: usize = 320_000;
 pub const MOST_BYTES: usize = 8 * MOST_CELLS;
 /// Octants lie four across and two down in a texture of at most 2048 a side.
 const MOST_CELLS_ALONG: [usize; 3] = [512, 1024, 32];
@@ -28,7 +28,7 @@ pub fn cell_shape(window: &Window) -> [usize; 3] {
             && counts[0] <= MOST_CELLS_ALONG[0]
             && counts[1] <= MOST_CELLS_ALONG[1]
     };
-    (1..6).map(|power| [1 << power, 1 << power, depth]).find(fits).unwrap_or([64, 64, depth])
+    (0..6).map(|power| [1 << power, 1 << power, depth]).find(fits).unwrap_or([64, 64, depth])
 }
 
 pub fn cell_counts(window: &Window) -> [usize; 3] {
@@ -52,10 +52,10 @@ pub struct SkipFields {
 impl SkipFields {
     /// With room for `keys`.
     pub fn new(device: &Device, keys: &[Key]) -> Self {
-        let [x, y] =
-            [0, 1].map(|axis| keys.iter().map(|key| cell_counts(&key.window)[axis]).max().unwrap_or(1));
+        let [x, y, z] =
+            [0, 1, 2].map(|axis| keys.iter().map(|key| cell_counts(&key.window)[axis]).max().unwrap_or(1));
         let slots = vec![None; keys.len().clamp(1, MOST_FIELDS)];
-        let shape = [4 * x, 2 * y, MOST_CELLS_ALONG[2] * slots.len()];
+        let shape = [4 * x, 2 * y, z * slots.len()];
         Self {
             texture: device.data(wgpu::TextureFormat::R8Uint, wgpu::TextureViewDimension::D3, shape),
             slots,
@@ -66,11 +66,15 @@ impl SkipFields {
         [self.texture.shape()[0] / 4, self.texture.shape()[1] / 2]
     }
 
+    fn slot_depth(&self) -> usize {
+        self.texture.shape()[2] / self.slots.len()
+    }
+
     /// Makes room for `keys`, and frees all other fields.
     pub fn keep(&mut self, device: &Device, keys: &[Key]) {
-        let fits = |key: &Key| {
-            cell_counts(&key.window).iter().zip(self.octant_size()).all(|(&count, room)| count <= room)
-        };
+        let [width, height] = self.octant_size();
+        let room = [width, height, self.slot_depth()];
+        let fits = |key: &Key| cell_counts(&key.window).iter().zip(room).all(|(&count, room)| count <= room);
         if keys.len() > self.slots.len() || !keys.iter().all(fits) {
             *self = Self::new(device, keys);
         }
@@ -84,7 +88,7 @@ impl SkipFields {
         let found = |(n, slot): (usize, &Option<(Key, Option<Occupancy>)>)| {
             slot.as_ref()
                 .filter(|(known, _)| known == key)
-                .map(|(_, occupancy)| (n * MOST_CELLS_ALONG[2], occupancy.clone()))
+                .map(|(_, occupancy)| (n * self.slot_depth(), occupancy.clone()))
         };
         self.slots.iter().enumerate().find_map(found)
     }
@@ -104,7 +108,7 @@ impl SkipFields {
         let [width, height] = self.octant_size();
         for octant in 0..8 {
             let forward = [0, 1, 2].map(|axis| octant >> axis & 1 == 1);
-            let origin = [octant % 4 * width, octant / 4 * height, free * MOST_CELLS_ALONG[2]];
+            let origin = [octant % 4 * width, octant / 4 * height, free * self.slot_depth()];
             device.write(&self.texture, origin, counts, &empty_cubes(&empty, counts, forward));
         }
         self.slots[free] = Some((key.clone(), Occupancy::of(&key.window, &empty, bounds)));

@@ -117,7 +117,8 @@ fn scaled(window: &Window, value: f64) -> f32 {
 
 /// `[x, y]` such that `x + y · value` runs from 0 to 1 between two ends.
 fn unit_scale([first, last]: [f64; 2]) -> [f32; 2] {
-    [-first / (last - first), 1.0 / (last - first)].map(|number| number as f32)
+    let width = (last - first).max(1e-9);
+    [-first / width, 1.0 / width].map(|number| number as f32)
 }
 
 fn layer_uniform(layer: &Drawn, staged: Staged, resident: &Resident) -> LayerUniform {
@@ -175,7 +176,7 @@ fn describe_medium(uniform: &mut LayerUniform, layer: &Drawn, transfer: &Transfe
     let feature = window.scaled_difference(transfer.finest_feature()).max((last - first) / 32.0);
     uniform.sensitivity = (transfer.peak_extinction() / feature) as f32;
     // Radar is so noisy that shorter steps would never straighten it, and its errors cancel.
-    let least = if window.field.index.blend.is_linear() { 0.6 } else { 1.3 };
+    let least = if window.field.index.blend.is_linear() { 0.6 } else { 1.0 };
     // A straight line's error grows with the square of its length.
     let stride = |bend: f64| {
         (STRAIGHT_WITHIN * transfer.finest_feature() / bend.max(1e-30)).sqrt().clamp(least, 3.0) as f32
@@ -215,10 +216,9 @@ fn occupied_box(
         let [first, last] = lattice_corners(window, staged);
         let voxel = voxel_size(window, staged);
         // The inset keeps the filter off the next window's texels.
-        let (mut from, mut to) = (
-            first + voxel * (found.hull[0] + 0.004),
-            (first + voxel * found.hull[1]).min(last) - voxel * 0.004,
-        );
+        let inset = voxel * 0.004;
+        let [mut from, mut to] =
+            found.hull.map(|corner| (first + voxel * corner).max(first + inset).min(last - inset));
         if window.plan.lattice.wraps {
             (from.x, to.x) = (low.x, high.x);
         }

@@ -12,6 +12,7 @@ mod marks;
 mod pictures;
 mod radar;
 mod sampler;
+mod skipping;
 mod streaming;
 mod support;
 mod terrain;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use skybrick_bench::{PictureError, brute_force};
-use skybrick_viewer::{Offscreen, Settings};
+use skybrick_viewer::{Device, Offscreen, Settings};
 
 use crate::{
     fields::{global, hybrid_levels, jet, lambert, on_each_level_type, reduced, regional, without_holes},
@@ -24,11 +24,11 @@ pub fn assert_alike(viewer: &mut Offscreen, wanted: Value, case: &str) {
     assert!(error.covered > 0.1 && error.mean < 1.0 && error.percentile_99 < 12.0, "{case}: {error:?}");
 }
 
-fn surface(value: f64, color: &str, opacity: f64) -> Value {
+pub fn surface(value: f64, color: &str, opacity: f64) -> Value {
     json!({ "type": "isosurface", "variable": "jet", "value": value, "color": color, "opacity": opacity })
 }
 
-fn volume(palette: &str, opacity: Value) -> Value {
+pub fn volume(palette: &str, opacity: Value) -> Value {
     json!({ "type": "volume", "variable": "jet", "palette": palette, "opacity": opacity })
 }
 
@@ -86,6 +86,36 @@ fn on_grids_that_the_lattice_does_not_follow() {
     let ([_, (_, field), _], plane) =
         (on_each_level_type(&lambert(), jet), without_holes(regional(41, 31), jet));
     compare_layers(&Files::dataset(&[("plane", &[plane]), ("jet", &[field])]), camera, "foreign");
+}
+
+/// Only a software GPU takes the offer; a real one keeps its half floats.
+#[test]
+fn with_display_volumes_of_32_bit_floats() {
+    let device = Device::open(wgpu::Features::FLOAT32_FILTERABLE).unwrap();
+    let [_, (_, field), _] = on_each_level_type(&regional(41, 31), jet);
+    let mut viewer = Files::dataset(&[("jet", &[field])]).viewer_on(&device, SIZE, Settings::default());
+    let layers = [surface(55.0, "#e69632", 1.0), volume("viridis", json!([[25, 0], [65, 0.1]]))];
+    assert_alike(&mut viewer, view([183.0, 31.0, 750.0, 1500.0, 30.0, 12.0], &layers), "floats");
+}
+
+/// Half floats that are cut off instead of rounded take a level or more from this haze.
+#[test]
+fn a_faint_volume_is_not_fainter_than_it_should_be() {
+    let field =
+        without_holes(
+            regional(41, 31),
+            |lon, lat, _| if lat < 21.0 { 0.0 } else { 99.0 + (lon * 7.3 + lat * 3.1).sin() },
+        );
+    let mut viewer = Files::dataset(&[("jet", &[field])]).viewer(SIZE, Settings::default());
+    let layers = [volume("viridis", json!([[97, 0], [101, 0.1]]))];
+    viewer.show(scene(view([180.0, 35.0, 400.0, 3000.0, 0.0, 80.0], &layers))).unwrap();
+    let [quick, exact] = [None, Some(brute_force())].map(|tracer| {
+        viewer.viewer.set_tracer(tracer);
+        viewer.redraw();
+        let pixels = viewer.layers_image().unwrap().pixels;
+        pixels.iter().map(|pixel| f64::from(pixel[3])).sum::<f64>() / pixels.len() as f64
+    });
+    assert!(exact > 100.0 && (quick - exact).abs() < 0.15, "{quick} against {exact}");
 }
 
 #[test]

@@ -7,15 +7,31 @@ mod classic_sweeps;
 use std::rc::Rc;
 
 pub use classic::Classic;
-use skybrick_viewer::{Image, Texture, Tracer};
+use skybrick_viewer::{Image, Passes, Texture, Tracer};
 
 /// The exact sampler at a tiny step, with no skipping.
 pub fn brute_force() -> Tracer {
     instead_of_trace(include_str!("brute_force.wgsl").into(), Vec::new())
 }
 
+/// The product's own tracing, as if every cell were occupied.
+pub fn without_skipping() -> Tracer {
+    let wgsl = |shared: &str, trace: &str| {
+        let unskipped = [
+            ("f32(textureLoad(skip, vec3i(cell), 0).x)", "0.0"),
+            (".occupied_low", ".low"),
+            (".occupied_high", ".high"),
+        ];
+        unskipped.into_iter().fold(format!("{shared}{trace}"), |wgsl, (old, new)| {
+            assert!(wgsl.contains(old), "the shaders no longer have {old}");
+            wgsl.replace(old, new)
+        })
+    };
+    Tracer { wgsl: Rc::new(wgsl), textures: Vec::new(), passes: Passes::BothEverywhere }
+}
+
 fn instead_of_trace(wgsl: String, textures: Vec<Texture>) -> Tracer {
-    Tracer { wgsl: Rc::new(move |shared, _| format!("{shared}{wgsl}")), textures, two_passes: false }
+    Tracer { wgsl: Rc::new(move |shared, _| format!("{shared}{wgsl}")), textures, passes: Passes::Exact }
 }
 
 /// The product's own tracing, with two 16-bit counts as each pixel: the texture reads and the samples
@@ -47,7 +63,7 @@ pub fn counting_reads(exact: bool) -> Tracer {
             }}"
         )
     };
-    Tracer { wgsl: Rc::new(wgsl), textures: Vec::new(), two_passes: true }
+    Tracer { wgsl: Rc::new(wgsl), textures: Vec::new(), passes: Passes::Both }
 }
 
 /// In 8-bit levels, over the pixels that a layer covers in either picture.
