@@ -1,4 +1,4 @@
-"""Times the skybrick command beside ecCodes, xarray and MetPy, and prints one JSON row a line.
+"""Times the skybrick command beside ecCodes, xarray, xradar and MetPy, and prints one JSON row a line.
 
 A `*_vs_*` row is the other tool's time divided by Skybrick's, so more is better. The two take
 turns, and each time is a median. Skybrick's time is that of its whole process; the Python tools
@@ -6,6 +6,9 @@ run in this one, so their start and imports are not counted.
 """
 
 import argparse
+import bz2
+import gzip
+import hashlib
 import json
 import os
 import shutil
@@ -28,6 +31,8 @@ import eccodes
 import inputs
 import numpy as np
 import xarray as xr
+import xradar
+from datasets import SHARED
 from metpy import calc
 
 Row = tuple[str, str, float]
@@ -150,6 +155,31 @@ def reader(bench: Bench, name: str, path: Path, variable: str = "u") -> Iterator
     yield "reader_and_writer_vs_decoding_alone", name, decoded / ours
 
 
+def radar_readers(bench: Bench) -> Iterator[Row]:
+    """Both read a real volume's reflectivity and store it. No permissive library reads CINRAD."""
+    folder, unpacked = SHARED / "data/radar-polar", bench.scratch / "cfradial.nc"
+    unpacked.write_bytes(gzip.decompress(next(folder.glob("cfradial*.gz")).read_bytes()))
+
+    def theirs(open_volume: Callable[[str], xr.DataTree], path: Path, moment: str) -> None:
+        for name, sweep in open_volume(str(path)).children.items():
+            if moment in sweep:
+                sweep[moment].drop_encoding().to_zarr(bench.output, group=name, consolidated=False)
+
+    for name, open_volume, path, moments in [
+        ("nexrad", xradar.io.open_nexradlevel2_datatree, next(folder.glob("KLBB*")), ("DBZH", "REF")),
+        ("odim", xradar.io.open_odim_datatree, next(folder.glob("odim*")), ("DBZH", "DBZH")),
+        ("cfradial", xradar.io.open_cfradial1_datatree, unpacked, ("REF", "REF")),
+    ]:
+        works = partial(theirs, open_volume, path, moments[0]), partial(bench.convert, path, moments[1])
+        yield "reader_vs_xradar", name, bench.ratio(*works)
+    for path in sorted(folder.glob("Z_RADR*")):
+        works = (
+            partial(bz2.decompress, path.read_bytes()),
+            partial(bench.run, "convert", path, "-o", bench.output),
+        )
+        yield "reader_and_writer_vs_decoding_alone", f"cinrad {path.name.split('_')[3]}", bench.ratio(*works)
+
+
 def mass_winds(wrf: xr.Dataset) -> tuple[np.ndarray, np.ndarray]:
     u, v = wrf.U.values, wrf.V.values
     return (u[..., 1:] + u[..., :-1]) / 2, (v[:, :, 1:] + v[:, :, :-1]) / 2
@@ -250,6 +280,18 @@ def commands(bench: Bench, path: Path) -> Iterator[Row]:
     yield "serve_vs_http_server", path.name, bench.ratio(partial(fetch_from, "", *static_host), serve)
     view()
     yield "cached_view_vs_convert", path.name, bench.ratio(convert, view)
+    yield from publishing(bench, dataset, path.name)
+
+
+def publishing(bench: Bench, dataset: Path, case: str) -> Iterator[Row]:
+    def hash_files() -> object:
+        return [hashlib.sha256(file.read_bytes()) for file in dataset.glob("objects/*/*")]
+
+    site = partial(bench.run, "site", dataset, "-o", bench.output, "--no-poster")
+    yield "site_vs_copying", case, bench.ratio(partial(shutil.copytree, dataset, bench.output), site)
+    yield "verify_vs_hashing", case, bench.ratio(hash_files, partial(bench.run, "verify", dataset))
+    [seconds] = bench.seconds(partial(bench.run, "render", dataset, "-o", bench.scratch / "picture.png"))
+    yield "render_seconds", case, seconds
 
 
 def measure(bench: Bench, large: Path, *, quick: bool) -> Iterator[Row]:
@@ -264,6 +306,7 @@ def measure(bench: Bench, large: Path, *, quick: bool) -> Iterator[Row]:
     data.to_netcdf(cf)
     inputs.write_wrf(data, wrf)
     yield from reader(bench, "wrf", wrf, "T")
+    yield from radar_readers(bench)
     for path, formulas in ((cf, FROM_CF), (wrf, FROM_WRF)):
         yield from (derived(bench, name, path, formula) for name, formula in formulas.items())
 

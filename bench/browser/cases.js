@@ -1,9 +1,9 @@
 // The scenes that are timed, by the rules of crates/bench/src/case.rs.
 
-/** The shares of the air in view that lie below the thresholds. */
-const THRESHOLDS = { sparse: 0.95, dense: 0.5 };
-/** Shares of the distance at which the whole domain is in the frame. */
-const NEARNESS = { overview: 0.62, "close-up": 0.2 };
+import { readFileSync } from "node:fs";
+
+const rules = JSON.parse(readFileSync(new URL("../../crates/bench/cases.json", import.meta.url), "utf8"));
+const [THRESHOLDS, NEARNESS] = [rules.thresholds, rules.views].map((list) => Object.fromEntries(list));
 
 /** Where the field is strongest. The outer quarters are left out, so that the data fill a close-up. */
 function core({ voxels, shape: [nx, ny], first, step }) {
@@ -40,7 +40,7 @@ export function cases({ camera, vertical, layers: [{ variable }] }, volume) {
     const setting = {
       map: false,
       vertical: { ...vertical, exaggeration: vertical.exaggeration / (isClose ? 2 : 1) },
-      camera: { ...camera, ...(isClose && core(volume)), distance_km, heading: 0, pitch: 45 },
+      camera: { ...camera, ...(isClose && core(volume)), distance_km, heading: 0, pitch: rules.pitch },
     };
     const layer = (type, threshold) => ({ type, variable, ...looks[type](quantile(THRESHOLDS[threshold])) });
     return each(looks, (type) =>

@@ -1,15 +1,21 @@
 //! The scenes that are timed: isosurface and volume, sparse and dense, overview and close-up.
 
+use serde::Deserialize;
 use serde_json::json;
 use skybrick_field::VerticalAxis;
 use skybrick_viewer::{Histogram, LayerKind, Method, Scene};
 
 use crate::Result;
 
-/// The shares of the air in view that lie below the thresholds.
-const THRESHOLDS: [(&str, f64); 2] = [("sparse", 0.95), ("dense", 0.5)];
-/// Distances as shares of the one at which the whole domain is in the frame, and pitches.
-const VIEWS: [(&str, f64, f64); 2] = [("overview", 0.62, 45.0), ("close-up", 0.2, 45.0)];
+/// `cases.json`, which the browser's benchmark reads too.
+#[derive(Deserialize)]
+struct Rules {
+    /// The shares of the air in view that lie below them.
+    thresholds: Vec<(String, f64)>,
+    /// Distances, as shares of the one at which the whole domain is in the frame.
+    views: Vec<(String, f64)>,
+    pitch: f64,
+}
 
 pub struct Case {
     pub name: String,
@@ -44,7 +50,8 @@ fn quantile(Histogram { range: [low, high], counts }: &Histogram, share: f64) ->
 pub fn cases(dataset: &str, first_view: &Scene, histogram: &Histogram, core: [f64; 2]) -> Result<Vec<Case>> {
     let variable = &first_view.layers()[0].variable;
     let mut cases = Vec::new();
-    for (view, nearness, pitch) in VIEWS {
+    let Rules { thresholds, views, pitch } = serde_json::from_str(include_str!("../cases.json"))?;
+    for (view, nearness) in views {
         let mut camera = first_view.camera;
         (camera.distance_km, camera.pitch) = (camera.distance_km.map(|km| km * nearness), Some(pitch));
         let mut vertical = first_view.vertical;
@@ -55,7 +62,7 @@ pub fn cases(dataset: &str, first_view: &Scene, histogram: &Histogram, core: [f6
         }
         for (kind, (threshold, share)) in ["isosurface", "volume"]
             .into_iter()
-            .flat_map(|kind| THRESHOLDS.map(|threshold| (kind, threshold)))
+            .flat_map(|kind| thresholds.iter().map(move |threshold| (kind, threshold)))
         {
             let scene = |share: f64| {
                 let (value, top) = (quantile(histogram, share), quantile(histogram, 0.999));
@@ -74,7 +81,7 @@ pub fn cases(dataset: &str, first_view: &Scene, histogram: &Histogram, core: [f6
             };
             cases.push(Case {
                 name: format!("{dataset} {kind} {threshold} {view}"),
-                scene: scene(share)?,
+                scene: scene(*share)?,
                 changed: scene(share - 0.01)?,
             });
         }
