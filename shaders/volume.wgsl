@@ -61,7 +61,7 @@ fn step_through(passage: ptr<function, Passage>, ray: Ray, walk: Walk, pause: f3
     // a peak would show as wood grain.
     let anchor = -ray.phase * step;
     // The edge of missing data is found to within this.
-    let finest = step * select(0.13, 0.01, EXACT);
+    let finest = step * select(0.13, 0.005, EXACT) + walk.nudge;
     let cells = abs(walk.direction) * step / (walk.lattice.voxel * walk.lattice.native);
     let most_steps = clamp(LONGEST_IN_SHADE / max(cells.x, max(cells.y, cells.z)), 1.0, 4.0);
     let has_mask = MASKS && layers.list[layer].is_masked != 0u;
@@ -150,7 +150,9 @@ fn step_through(passage: ptr<function, Passage>, ray: Ray, walk: Walk, pause: f3
         if POLAR {
             steps = max(steps, min((visible.x - b.value) * walk.lattice.leap * b.known, LONGEST_LEAP));
         }
-        next = select(anchor + (floor((t - anchor) * per_step + 0.05) + floor(steps)) * step, t + local_step(walk) * steps + walk.nudge, EXACT);
+        let on_step = anchor + (floor((t - anchor) * per_step + 0.05) + floor(steps)) * step;
+        // The nudge keeps rounding from stopping the ray.
+        next = select(max(on_step, t + walk.nudge), t + local_step(walk) * steps + walk.nudge, EXACT);
         past_edge = select(select(past_edge, FAR, t >= past_edge), t, narrows);
         a = Stop(select(t, a.t, narrows), select(b.value, a.value, narrows), select(b.known, a.known, narrows));
         next = select(next, select(past_edge, 0.5 * (a.t + past_edge), past_edge - a.t > finest), past_edge < FAR);
