@@ -1,6 +1,6 @@
 //! A window in the making: what the rounds so far have found out about it.
 
-use std::ops::RangeInclusive;
+use std::{cell::Cell, mem::take, ops::RangeInclusive};
 
 use glam::DVec2;
 use skybrick_bricks::{BRICK_SHAPE, Region};
@@ -24,6 +24,7 @@ pub struct Draft {
     candidates: Option<Vec<usize>>,
     sifted: usize,
     needless: Vec<usize>,
+    surroundings: Vec<Cell<[f64; 2]>>,
     grid_indices: Vec<[f32; 2]>,
 }
 
@@ -37,6 +38,7 @@ impl Draft {
             candidates,
             sifted: 0,
             needless: Vec::new(),
+            surroundings: Vec::new(),
             grid_indices: Vec::new(),
         }
     }
@@ -55,40 +57,45 @@ impl Draft {
             true => None,
             false => Sieve::new(library, space, field, &grid, &self.plan)?,
         };
-        let (loaded, omission) = match sieve {
-            None => (library.load(field, region)?, None),
+        let loaded = match &sieve {
+            None => library.load(field, region)?,
             Some(sieve) => {
-                let places = self.sift(library, field, &region, &sieve)?;
-                let loaded = library.load_without(field, region, &places)?;
-                (loaded, (!places.is_empty()).then(|| Omission::new(sieve, places, &self.shown)))
+                self.sift(library, field, &region, sieve)?;
+                library.load_without(field, region, &self.needless)?
             }
         };
         if only_fetch {
             return Err(Wait::Pending);
         }
         self.project(library, space, &polar::square(&field.index).unwrap_or(grid))?;
-        Ok(Window::new(self.plan.clone(), field, loaded, omission, std::mem::take(&mut self.grid_indices)))
+        let (places, surroundings) = (take(&mut self.needless), take(&mut self.surroundings));
+        let omission =
+            sieve.filter(|_| !places.is_empty()).map(|sieve| Omission { sieve, places, surroundings });
+        Ok(Window::new(self.plan.clone(), field, loaded, omission, take(&mut self.grid_indices)))
     }
 
-    /// The bricks to leave out.
+    /// Finds the bricks to leave out.
     fn sift(
         &mut self,
         library: &mut Library,
         field: &Field,
         region: &Region,
         sieve: &Sieve,
-    ) -> Result<Vec<usize>, Wait> {
+    ) -> Result<(), Wait> {
         let clear = self.candidates.get_or_insert_with(|| sieve.places(region));
         clear.retain(|&place| sieve.is_clear(place, &self.shown));
         if self.sifted < clear.len() {
             let loaded = library.load_without(field, region.clone(), clear)?;
             for &place in &clear[self.sifted..] {
                 library.workshop.spend(SIFTING_WORK)?;
-                self.needless.extend(sieve.is_needless(place, &self.shown, &loaded).then_some(place));
+                if let Some(range) = sieve.surroundings(place, &self.shown, &loaded) {
+                    self.needless.push(place);
+                    self.surroundings.push(Cell::new(range));
+                }
                 self.sifted += 1;
             }
         }
-        Ok(self.needless.clone())
+        Ok(())
     }
 
     /// Finds the grid's fractional indices at the lattice's first point; unless aligned, at all its points.

@@ -6,7 +6,9 @@
 
 use std::{ops::Range, sync::Arc};
 
-use skybrick_bricks::{BRICK_SHAPE, BrickList, FieldIndex, LoadedField, Region, brick_counts, code_range};
+use skybrick_bricks::{
+    BRICK_SHAPE, Brick, BrickList, FieldIndex, LoadedField, Region, brick_counts, code_range,
+};
 use skybrick_field::{Axis, Blend, Grid, level_position};
 
 use super::{Field, Library, Plan};
@@ -14,6 +16,8 @@ use crate::{error::Wait, space::Space, statistics::union};
 
 /// For a field that needs all its bricks.
 pub const ALL_VALUES: [f64; 2] = [f64::MIN, f64::MAX];
+/// The range of none, which meets only [`ALL_VALUES`].
+const NO_VALUES: [f64; 2] = [f64::MAX, f64::MIN];
 
 /// A normal, or a step through a volume, reads up to this many cells or levels from what shows.
 const STEP_REACH: f64 = 4.0;
@@ -82,37 +86,44 @@ impl Sieve {
     }
 
     pub fn is_clear(&self, place: usize, shown: &[[f64; 2]]) -> bool {
-        self.gap(place, shown).is_some()
+        gap_around(self.bounds(place), shown).is_some()
     }
 
-    /// Whether a brick is clear, and all values within reach of it lie in its gap. `loaded` has the
-    /// bricks that are not clear.
-    pub fn is_needless(&self, place: usize, shown: &[[f64; 2]], loaded: &LoadedField) -> bool {
-        let Some(gap) = self.gap(place, shown) else { return false };
-        let [across, down, _] = self.counts;
+    /// A range of all values within reach of a brick, if they lie in one gap so that it can be left out.
+    /// `loaded` has the bricks that are not clear.
+    pub fn surroundings(&self, place: usize, shown: &[[f64; 2]], loaded: &LoadedField) -> Option<[f64; 2]> {
+        let mut range = self.bounds(place);
+        let [below, above] = gap_around(range, shown)?;
+        if range == NO_VALUES {
+            return Some(range);
+        }
+        let ([across, down, _], axis) = (self.counts, self.index.levels.axis());
         let (own, first) = ([place % across, place / across % down], place / (across * down) * DEPTH);
-        let axis = self.index.levels.axis();
         let [a, b] = self.span(own, first..first + DEPTH).map(|position| axis.upward(position));
         let [a, b] = [a.min(b) - self.rise, a.max(b) + self.rise].map(|upward| axis.position(upward));
 
-        let is_calm = |stack: [usize; 2], level: usize, part: [&Range<usize>; 2]| {
-            let other = self.place(stack, level / DEPTH);
-            let is_out_of_reach = || {
-                let [low, high] = self.span(stack, level..level + 1);
-                high < a.min(b) || low > a.max(b)
-            };
-            self.bounds(other).is_none_or(|[low, high]| gap[0] < low && high < gap[1])
-                || is_out_of_reach()
-                || lies_within(loaded, other, level, part, gap)
+        let is_in_gap = |&[low, high]: &[f64; 2]| below < low && high < above;
+        let mut include = |stack: [usize; 2], level: usize, part: [&Range<usize>; 2]| {
+            let (other, [low, high]) = (self.place(stack, level / DEPTH), self.span(stack, level..level + 1));
+            if high >= a.min(b) && low <= a.max(b) {
+                let found = Some(self.bounds(other)).filter(is_in_gap);
+                range =
+                    union(range, found.or_else(|| measure(loaded, other, level, part).filter(is_in_gap))?);
+            }
+            Some(())
         };
-        self.bounds(place).is_none()
-            || loaded.region.stacks.iter().all(|&stack| {
-                self.in_reach(&loaded.grid, 1, own, stack).all(|rows| {
-                    self.in_reach(&loaded.grid, 0, own, stack).all(|columns| {
-                        loaded.region.levels.clone().all(|level| is_calm(stack, level, [&columns, &rows]))
-                    })
-                })
-            })
+        for &stack in &loaded.region.stacks {
+            for rows in self.in_reach(&loaded.grid, 1, own, stack) {
+                for columns in self.in_reach(&loaded.grid, 0, own, stack) {
+                    loaded
+                        .region
+                        .levels
+                        .clone()
+                        .try_for_each(|level| include(stack, level, [&columns, &rows]))?;
+                }
+            }
+        }
+        Some(range)
     }
 
     /// Where a brick that is `omitted` would be read: one of its values, and so one that does not show.
@@ -131,7 +142,9 @@ impl Sieve {
             let above = loaded.region.levels.clone().find(is_above)?;
             let stack = [i / BRICK_SHAPE[0], j / BRICK_SHAPE[1]];
             let places = [above.checked_sub(1)?, above].map(|level| self.place(stack, level / DEPTH));
-            Some(self.bounds(places.into_iter().find(|place| omitted.binary_search(place).is_ok())?)?[0])
+            let [low, high] =
+                self.bounds(places.into_iter().find(|place| omitted.binary_search(place).is_ok())?);
+            (low <= high).then_some(low)
         })
     }
 
@@ -140,21 +153,9 @@ impl Sieve {
     }
 
     /// A display volume has 0 dBZ where reflectivity is absent, so that must not show either.
-    fn bounds(&self, place: usize) -> Option<[f64; 2]> {
-        let bounds = self.values.bricks[place].1?.map(f64::from);
-        Some(if self.index.blend == Blend::Echo { union(bounds, [0.0; 2]) } else { bounds })
-    }
-
-    /// The nearest values that show, below and above those of a clear brick.
-    fn gap(&self, place: usize, shown: &[[f64; 2]]) -> Option<[f64; 2]> {
-        let everything = [f64::NEG_INFINITY, f64::INFINITY];
-        let Some([low, high]) = self.bounds(place) else {
-            return (!shown.contains(&ALL_VALUES)).then_some(everything);
-        };
-        shown.iter().try_fold(everything, |[below, above], &[from, to]| match to < low {
-            true => Some([below.max(to), above]),
-            false => (from > high).then_some([below, above.min(from)]),
-        })
+    fn bounds(&self, place: usize) -> [f64; 2] {
+        let bounds = self.values.bricks[place].1.map_or(NO_VALUES, |bounds| bounds.map(f64::from));
+        if self.index.blend == Blend::Echo { union(bounds, [0.0; 2]) } else { bounds }
     }
 
     /// The least and greatest Pa or m at which some levels of a stack have weight.
@@ -194,22 +195,24 @@ impl Sieve {
     }
 }
 
-/// Whether a brick is at hand, and the values of some columns and rows of one of its levels lie strictly in `gap`.
-fn lies_within(
+/// The nearest values that show below and above a range, unless some lie within it.
+pub fn gap_around([low, high]: [f64; 2], shown: &[[f64; 2]]) -> Option<[f64; 2]> {
+    shown.iter().try_fold([f64::NEG_INFINITY, f64::INFINITY], |[below, above], &[from, to]| match to < low {
+        true => Some([below.max(to), above]),
+        false => (from > high).then_some([below, above.min(from)]),
+    })
+}
+
+/// The range of the values in some columns and rows of one level of a brick, if that is at hand.
+fn measure(
     loaded: &LoadedField,
     place: usize,
     level: usize,
     [columns, rows]: [&Range<usize>; 2],
-    [below, above]: [f64; 2],
-) -> bool {
-    let (Some(brick), scale) = (loaded.values.brick(place), loaded.values.scales[level]) else {
-        return false;
-    };
-    let Some(scale) = scale else { return true };
-    let [nx, ny, _] = brick.shape;
-    // No echo is 0 dBZ, which is in any gap.
-    let mut ranges = rows
-        .clone()
-        .filter_map(|row| code_range(&brick.codes[(level % DEPTH * ny + row) * nx..][columns.clone()]));
-    ranges.all(|[least, most]| below < scale.decode(least) && scale.decode(most) < above)
+) -> Option<[f64; 2]> {
+    let Brick { shape: [nx, ny, _], codes } = loaded.values.brick(place)?;
+    let of_row = |row: usize| code_range(&codes[(level % DEPTH * ny + row) * nx..][columns.clone()]);
+    let found = rows.clone().filter_map(of_row).map(|codes| codes.map(f64::from)).reduce(union);
+    let scaled = found.zip(loaded.values.scales[level]);
+    Some(scaled.map_or(NO_VALUES, |(codes, scale)| codes.map(|code| scale.decode(code as u16))))
 }

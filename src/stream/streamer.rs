@@ -89,7 +89,7 @@ impl Streamer {
     }
 
     /// A failure is told at once, though other things are still to come.
-    pub fn fall_short(&mut self, wait: Wait) {
+    fn fall_short(&mut self, wait: Wait) {
         self.shortfall = self.shortfall.take().filter(|known| *known != Wait::Pending).or(Some(wait));
     }
 

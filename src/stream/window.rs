@@ -1,26 +1,24 @@
 //! A part of a field whose bricks have all arrived, with the lattice that it is drawn on.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell};
 
 use glam::DVec2;
 use skybrick_bricks::LoadedField;
 use skybrick_field::Blend;
 
-use super::{Field, Lattice, Plan, Polar, bends::Bends, sieve::Sieve};
+use super::{
+    Field, Lattice, Plan, Polar,
+    bends::Bends,
+    sieve::{Sieve, gap_around},
+};
 use crate::statistics::union;
 
 /// The bricks that a window does without, because they cannot show. They read as missing.
 pub struct Omission {
-    sieve: Sieve,
-    places: Vec<usize>,
-    /// The values that were last asked about, and whether they leave those bricks needless.
-    verdict: RefCell<(Vec<[f64; 2]>, bool)>,
-}
-
-impl Omission {
-    pub fn new(sieve: Sieve, places: Vec<usize>, shown: &[[f64; 2]]) -> Self {
-        Self { sieve, places, verdict: RefCell::new((shown.to_vec(), true)) }
-    }
+    pub sieve: Sieve,
+    pub places: Vec<usize>,
+    /// For each, a range of the values within its reach. It is narrowed when a threshold comes to lie in it.
+    pub surroundings: Vec<Cell<[f64; 2]>>,
 }
 
 pub struct Window {
@@ -77,13 +75,13 @@ impl Window {
 
     /// Whether it has all bricks that a picture of the values `shown` needs.
     pub fn can_show(&self, shown: &[[f64; 2]]) -> bool {
-        let Some(Omission { sieve, places, verdict }) = &self.omission else { return true };
-        if verdict.borrow().0 != shown {
-            let holds = places.iter().all(|&place| sieve.is_clear(place, shown))
-                && places.iter().all(|&place| sieve.is_needless(place, shown, &self.field));
-            verdict.replace((shown.to_vec(), holds));
-        }
-        verdict.borrow().1
+        let Some(Omission { sieve, places, surroundings }) = &self.omission else { return true };
+        let is_needless = |(&place, known): (&usize, &Cell<[f64; 2]>)| {
+            gap_around(known.get(), shown).is_some()
+                || sieve.surroundings(place, shown, &self.field).map(|found| known.set(found)).is_some()
+        };
+        places.iter().all(|&place| sieve.is_clear(place, shown))
+            && places.iter().zip(surroundings).all(is_needless)
     }
 
     /// At a place in a brick that it does without: a value on the same side of all that shows.

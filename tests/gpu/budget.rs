@@ -2,14 +2,14 @@
 
 use serde_json::{Value, json};
 use skybrick_bricks::{
-    Array, Brick, BrickEntry, BrickList, FieldIndex, ObjectId, Scale, Sink, brick_counts, brick_shape,
-    tier_count,
+    Array, Brick, BrickEntry, BrickList, FieldIndex, ObjectId, Precision, Scale, Sink, brick_counts,
+    brick_shape, tier_count,
 };
-use skybrick_field::{Blend, Grid};
+use skybrick_field::{Blend, Grid, Levels};
 use skybrick_viewer::{Offscreen, Resource, Scene, Settings};
 
 use crate::{
-    fields::{hybrid_levels, regional},
+    fields::{hybrid_levels, lambert, regional},
     support::{Files, scene},
 };
 
@@ -44,8 +44,9 @@ fn brick(id: ObjectId) -> Brick {
     Brick { shape, codes: row.repeat(shape[1] * shape[2]) }
 }
 
-/// Each value is its level's number, and 10 more in odd columns. Only `a` has later times.
-fn dataset() -> Files {
+/// Each value is its level's number, and 10 more in odd columns. Only `a` has later times. The scene
+/// lies on the plane of another grid.
+fn dataset(plane: Grid) -> Files {
     let (files, grid) = (Files::default(), regional(SHAPE[0], SHAPE[1]));
     let surface = array(&files, &grid, 0, vec![Some(Scale { offset: 1e5, step: 0.0, top: 1 })]);
     let field = |number| {
@@ -59,7 +60,15 @@ fn dataset() -> Files {
             ground: None,
         }
     };
-    files.list(vec![("a", [1, 2, 3].map(field).into()), ("b", vec![field(4)]), ("c", vec![field(5)])]);
+    let values = files.array(&plane, 1, Precision::Values, |_, _| 0.0);
+    let levels = Levels::Pressure { pa: vec![1e5] };
+    let first = FieldIndex { grid: plane, levels, values, coordinate: None, ..field(0) };
+    files.list(vec![
+        ("first", vec![first]),
+        ("a", [1, 2, 3].map(field).into()),
+        ("b", vec![field(4)]),
+        ("c", vec![field(5)]),
+    ]);
     files
 }
 
@@ -100,7 +109,15 @@ fn thinnings(screen: &Offscreen) -> Vec<usize> {
 
 #[test]
 fn the_default_budget_holds_from_afar_to_full_resolution() {
-    let files = dataset();
+    assert_budget_holds(dataset(regional(5, 4)));
+}
+
+#[test]
+fn it_holds_on_the_plane_of_another_projection() {
+    assert_budget_holds(dataset(lambert()));
+}
+
+fn assert_budget_holds(files: Files) {
     let mut screen = files.viewer([1920.0, 1080.0], Settings::default());
     screen.show(looking_from(6000.0, &[])).unwrap();
     // Textures are still counted, but a software GPU is spared half a minute of resampling.
@@ -126,7 +143,7 @@ fn the_default_budget_holds_from_afar_to_full_resolution() {
 
 #[test]
 fn a_close_up_shows_every_column_and_keeps_the_next_times_within_the_budget() {
-    let files = dataset();
+    let files = dataset(regional(5, 4));
     let mut screen = files.viewer([160.0, 100.0], Settings { memory_mb: 128, ..Settings::default() });
     screen.show(looking_from(20.0, &[])).unwrap();
     let mut close_up = looking_from(20.0, &[json!({ "type": "slice", "variable": "a", "at": 990 })]);
