@@ -61,6 +61,22 @@ impl Lattice {
         Self { origin: rect.low, spacing, size, wraps: false, aligned: false }
     }
 
+    /// From the lattice over `grid`, the one over every `stride`th row and column of it.
+    pub fn thinned(self, space: &Space, grid: &Grid, stride: usize) -> Self {
+        if !space.is_plane_of(grid) {
+            // Finding the domain again would take a thousand projections.
+            let steps = self.size.map(|count| (count - 1).div_ceil(stride));
+            let spacing = self.rect().size() / DVec2::from(steps.map(|count| count as f64));
+            return Self { spacing, size: steps.map(|count| count + 1), ..self };
+        }
+        let mut lattice = Self::over(space, &grid.thinned(stride));
+        // Thinning may drop the last rows and columns. One more point keeps room for a finer window there.
+        for axis in (0..2).filter(|&axis| axis == 1 || !grid.wraps) {
+            lattice.size[axis] += usize::from(!(grid.shape()[axis] - 1).is_multiple_of(stride));
+        }
+        lattice
+    }
+
     pub fn rect(&self) -> Rect {
         Rect { low: self.origin, high: self.point(self.size.map(|count| count - 1)) }
     }

@@ -47,7 +47,8 @@ impl Plan {
         self.axis == VerticalAxis::Pressure
     }
 
-    fn whole(space: &Space, field: &Field, sight: &Sight, tier: usize) -> Self {
+    /// `finest` is the lattice of tier 0, or of a polar volume's square.
+    fn whole(space: &Space, field: &Field, sight: &Sight, finest: Lattice, tier: usize) -> Self {
         let (index, height, axis) = (&field.index, sight.height, sight.height.axis);
         let levels = levels_in_view(index, height);
         let plan = |lattice, upward, depth| Self {
@@ -61,8 +62,8 @@ impl Plan {
             levels: levels.clone(),
         };
         let in_view @ [bottom, top] = height.range.map(|level| height.upward(level));
-        if let Some(square) = polar::square(index) {
-            return plan(Lattice::over(space, &square), in_view, polar::DEPTH);
+        if index.levels.sweeps().is_some() {
+            return plan(finest, in_view, polar::DEPTH);
         }
         let reached =
             levels.clone().filter_map(|level| index.level_extent(level)).flatten().map(|at| axis.upward(at));
@@ -72,13 +73,7 @@ impl Plan {
         } else {
             in_view
         };
-        let mut lattice = Lattice::over(space, &index.grid.thinned(1 << tier));
-        // Thinning may drop the last rows and columns. One more point keeps room for a finer window there.
-        for axis in (0..2).filter(|&axis| axis == 1 || !index.grid.wraps) {
-            lattice.size[axis] += usize::from(
-                space.is_plane_of(&index.grid) && (index.grid.shape()[axis] - 1) % (1 << tier) != 0,
-            );
-        }
+        let lattice = finest.thinned(space, &index.grid, 1 << tier);
         if index.levels == Levels::Surface {
             return plan(lattice, in_view, 2);
         }
@@ -222,7 +217,8 @@ impl Sight {
     }
 
     pub fn choose(&self, space: &Space, field: &Field) -> Choice {
-        let at_tier = |tier| Plan::whole(space, field, self, tier);
+        let lattice = Lattice::over(space, polar::square(&field.index).as_ref().unwrap_or(&field.index.grid));
+        let at_tier = |tier| Plan::whole(space, field, self, lattice, tier);
         let (finest, first) = (at_tier(0), at_tier(first_tier(&field.index, self.height)));
         let choice = |whole, detail, [x, y]: [usize; 2]| Choice {
             first: first.clone(),
