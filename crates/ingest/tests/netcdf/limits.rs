@@ -29,6 +29,14 @@ fn endless_groups_and_vast_variables_are_refused() {
 }
 
 #[test]
+fn padding_that_packs_away_earns_no_more_values() {
+    let mut padded = fs::read(path("hostile_vast")).unwrap();
+    padded.resize(5 << 20, 0);
+    assert!(open_input(padded.clone().into()).is_ok());
+    assert_says(open_input(containers::gzip(&padded).into()).err().unwrap(), "16384 for each byte");
+}
+
+#[test]
 fn a_variable_past_a_limit_is_skipped() {
     assert_skipped("hostile_wide", "t", &["16777216 × 2 points", "65536 a side"]);
     assert_skipped("hostile_long", "t", &["over 1048576 times and members"]);

@@ -27,7 +27,7 @@ pub fn recognises(head: &[u8]) -> bool {
 /// For an input that [`recognises`] accepts.
 pub fn open(input: &Input) -> Result<Container, Error> {
     let container = if input.read_at(0, 3)? == b"CDF" { classic::open(input) } else { hdf5::open(input) };
-    container?.check_density(|len| Ok(input.len() >= len))
+    container?.check_density(|len| Ok(input.packed_len() >= len))
 }
 
 fn bad_header(error: impl Display) -> Error {
