@@ -8,6 +8,8 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use skybrick_field::{Altitude, VerticalAxis};
 
 const MAX_BYTES: u64 = 64 << 20;
+const MAX_LINE_BYTES: usize = 1 << 20;
+const MAX_ROWS: usize = 2_000_000;
 /// Short rows count as filled up to the header's length.
 const MAX_CELLS: usize = 1 << 24;
 /// Put after the text. Unless it comes back as a row, a quoted cell has swallowed it.
@@ -97,6 +99,11 @@ impl Table {
             .read_to_end(&mut text)?;
         ensure!(text.len() as u64 <= MAX_BYTES, "it is larger than {} MB; split it", MAX_BYTES >> 20);
 
+        ensure!(
+            text.split(|byte| b"\r\n".contains(byte)).all(|line| line.len() <= MAX_LINE_BYTES),
+            "it has a line of more than {} MB, so it is no table",
+            MAX_LINE_BYTES >> 20
+        );
         text.extend(format!("\n{END_MARK}").bytes());
 
         let is_header =
@@ -126,6 +133,7 @@ impl Table {
             (last_line, has_ended) = (lines.of(&record), &record[0] == END_MARK.as_bytes());
             if is_data(&record) {
                 data.push((last_line, record));
+                ensure!(data.len() <= MAX_ROWS, "it has more than {MAX_ROWS} rows; split it");
                 ensure!(
                     data.len() * header.len() <= MAX_CELLS,
                     "it has more than {MAX_CELLS} cells; split it"

@@ -79,7 +79,7 @@ fn draw(
 ) -> Result<Vec<u8>> {
     let title = source::manifest(dataset)?.title;
     let screen = Screen::plain(size.map(f64::from), theme);
-    let device = Device::open(Default::default()).context(
+    let device = Device::open(wgpu::Features::FLOAT32_FILTERABLE).context(
         "drawing needs Vulkan, Metal or Direct3D 12; on Linux without a GPU, install Mesa's Vulkan drivers",
     )?;
     let settings = Settings { prefetch: false, ..Settings::default() };

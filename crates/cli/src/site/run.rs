@@ -7,7 +7,6 @@ use std::{
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
 use skybrick_bricks::{FieldEntry, FieldIndex, MANIFEST_PATH, Manifest, ObjectId, VariableIndex};
 use skybrick_convert::files;
 use skybrick_field::{Grid, Projection, Time};
@@ -17,8 +16,6 @@ use crate::objects;
 pub struct Run {
     pub source: PathBuf,
     pub manifest: Manifest,
-    /// The manifest as it stands, with any keys that this version does not know.
-    json: Map<String, Value>,
     pub fields: BTreeSet<ObjectId>,
     pub facts: Facts,
 }
@@ -40,8 +37,7 @@ pub struct Facts {
 impl Run {
     pub fn open(source: &Path) -> Result<Self> {
         let open = || {
-            let bytes = files::read(source.join(MANIFEST_PATH))?;
-            let manifest = Manifest::parse(&bytes)?;
+            let manifest = Manifest::parse(&files::read(source.join(MANIFEST_PATH))?)?;
             let entries = field_entries(source, &manifest)?;
             let ((first, &start), &end) = (entries.first().zip(manifest.times.first()))
                 .zip(manifest.times.last())
@@ -58,13 +54,7 @@ impl Run {
                 times: [start, end],
             };
             let fields = entries.iter().map(|entry| entry.field).collect();
-            anyhow::Ok(Self {
-                source: source.into(),
-                manifest,
-                json: serde_json::from_slice(&bytes)?,
-                fields,
-                facts,
-            })
+            anyhow::Ok(Self { source: source.into(), manifest, fields, facts })
         };
         open().with_context(|| source.display().to_string())
     }
@@ -77,10 +67,8 @@ impl Run {
 
     /// Without the converter's records, which stay behind.
     pub fn public_manifest(&self, title: &str) -> Result<Vec<u8>> {
-        let mut json = self.json.clone();
-        json.remove("ledger");
-        json.insert("title".into(), title.into());
-        Ok(serde_json::to_vec_pretty(&json)?)
+        let manifest = Manifest { title: title.into(), ledger: None, ..self.manifest.clone() };
+        Ok(serde_json::to_vec_pretty(&manifest)?)
     }
 }
 

@@ -54,6 +54,7 @@ fn a_bad_table_is_refused_with_the_line_and_the_cause() {
             &format!("lon,lat,pressure_hpa{}\n{}", ",".repeat(9999), "0,0,700\n".repeat(2000)),
             &["cells", "split"],
         ),
+        (&",".repeat(2 << 20), &["a line of more than 1 MB"]),
         ("lon,lat,pressure_hpa\n0,95,700\n", &["line 2", "95"]),
         ("lon,lat,pressure_hpa\n0,5,1,5,700\n", &["line 2", "5 cells"]),
         ("lon;lat;pressure_hpa\n0;1;1,000\n", &["line 2", "1,000"]),
