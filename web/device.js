@@ -84,6 +84,7 @@ export class Lease {
   #onChange;
   #isGivenUp = false;
   #isClosed = false;
+  #isNew = false;
   #newsTimer = 0;
   /** A browser may have no adapter while its GPU process starts again. */
   #backoff = new Backoff(() => this.retry());
@@ -100,7 +101,7 @@ export class Lease {
   }
 
   get wasJustReplaced() {
-    return !!this.#newsTimer && !this.gpu.failed();
+    return this.#isNew && !this.gpu.failed();
   }
 
   /** @param {(gpu: Gpu) => void} use Throws if it cannot. */
@@ -117,8 +118,14 @@ export class Lease {
     }
     this.#backoff.reset();
     clearTimeout(this.#newsTimer);
-    this.#newsTimer = setTimeout(() => {
-      this.#newsTimer = 0;
+    [this.#isNew, this.#newsTimer] = [true, 0];
+  }
+
+  /** A replacement is news until its picture has stood for a while. */
+  noteFrame() {
+    if (!this.#isNew || this.#isClosed) return;
+    this.#newsTimer ||= setTimeout(() => {
+      this.#isNew = false;
       this.#onChange();
     }, NEWS_MS);
   }

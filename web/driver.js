@@ -1,18 +1,14 @@
-// Drives the Rust viewer: update, fetch, draw. src/offscreen.rs is its native twin.
-//
-// Changes only mark the viewer stale. They are taken up together, and not while the GPU is at work,
-// so that a slow GPU skips the steps of a drag and does not queue them.
+// The Rust viewer as the element and its controls use it. With loop.js, its native twin is src/offscreen.rs.
 
 /** @import { Gpu } from "./skybrick-viewer.js" */
-/** @import { Gesture, Histogram, Hit, Label, Layer, Manifest, Pair, Place, Problem, Scene, Screen, Shown, Source, Status, ViewerEvents } from "./types.js" */
+/** @import { Gesture, Hit, Label, Layer, Manifest, Pair, Place, Problem, Scene, Screen, Shown, Source, Status, ViewerEvents } from "./types.js" */
 import { MemoryShare } from "./budget.js";
-import { Lease } from "./device.js";
 import { problemsOf } from "./events.js";
 import { Loader } from "./loader.js";
+import { Loop } from "./loop.js";
 import { Pace } from "./pace.js";
-import { histogramOf, valueAt, withColorValue } from "./queries.js";
+import { valueAt, withColorValue } from "./queries.js";
 import { codedError, glue, withCode } from "./runtime.js";
-import { Waiters } from "./waiters.js";
 
 /**
  * @typedef {object} Hooks
@@ -45,7 +41,7 @@ export class Driver {
   emit;
   memory;
 
-  #lease;
+  #loop;
   #canvas;
   #text;
   #notices;
@@ -55,20 +51,11 @@ export class Driver {
   #manifest = null;
   /** Those of other datasets. @type {Map<string, Manifest>} */
   #manifests = new Map();
-  #waiters = new Waiters();
   #pace = new Pace((scale) => {
-    if (!this.#end) this.core.setDragScale(scale);
+    if (this.isOpen) this.core.setDragScale(scale);
     this.refresh();
   });
-  /** Unlike a timer, a message is not delayed in a background tab. */
-  #tasks = new MessageChannel();
-  #stale = true;
   #screen;
-  #visible = false;
-  /** Why the core can no longer be used. @type {Problem | undefined} */
-  #end;
-  #busy = false;
-  #frame = 0;
 
   /**
    * @param {Gpu} gpu
@@ -85,7 +72,31 @@ export class Driver {
     this.#notices = hooks.notices;
     this.emit = hooks.emit;
     this.#openCore = new glue.Core(gpu, canvas, src, JSON.stringify(screen), JSON.stringify(settings));
-    this.#lease = new Lease(gpu, this.refresh);
+    this.#loop = new Loop(this.#openCore, gpu, {
+      update: () => this.#update(),
+      draw: () => {
+        this.#pace.startFrame();
+        return this.core.draw();
+      },
+      onFrame: (finished) => {
+        finished.then(() => {
+          this.#pace.endFrame();
+          this.#loop.lease.noteFrame();
+        });
+        this.#noteFrame();
+      },
+      error: () => this.status.error,
+      need: (isNeeded) => this.memory.need(isNeeded),
+      onDeviceFailure: () => {
+        // The canvas is blank meanwhile.
+        this.status = { ...this.status, state: "loading" };
+        this.onChange();
+      },
+      onCrash: (thrown) => {
+        this.#finish(withCode(thrown));
+        this.onCrash(withCode(thrown));
+      },
+    });
     this.#loader = new Loader(this.core, this, hooks);
     this.memory = new MemoryShare(
       (mb) => {
@@ -95,12 +106,11 @@ export class Driver {
       () => JSON.parse(this.core.status()).gpu_bytes,
     );
     this.status = JSON.parse(this.core.status());
-    this.#tasks.port1.onmessage = () => this.#step();
-    this.#wake();
+    this.memory.need(false);
   }
 
   close() {
-    if (!this.#end) this.core.free();
+    if (this.isOpen) this.core.free();
     this.#finish({ code: "closed", message: this.#text.closed });
     // Its pixels would stay until it is collected.
     this.#canvas.width = this.#canvas.height = 0;
@@ -108,17 +118,18 @@ export class Driver {
 
   /** Throws once the driver has ended. */
   get core() {
-    if (this.#end) throw codedError(this.#end.code, this.#end.message);
+    const { end } = this.#loop;
+    if (end) throw codedError(end.code, end.message);
     return this.#openCore;
   }
 
   get isOpen() {
-    return !this.#end;
+    return !this.#loop.end;
   }
 
   /** Whether a gesture lasts. */
   get hurried() {
-    return this.#pace.isHurried && !this.#end;
+    return this.#pace.isHurried && this.isOpen;
   }
 
   get hasProblems() {
@@ -153,7 +164,7 @@ export class Driver {
   /** As `Loader.renew`. */
   async renew() {
     const outcome = await this.#loader.renew();
-    if (outcome.hasChanged && !this.#end) this.#forgetManifests();
+    if (outcome.hasChanged && this.isOpen) this.#forgetManifests();
     return outcome;
   }
 
@@ -165,7 +176,7 @@ export class Driver {
 
   /** The scene, after it has taken the defaults that the data at hand allow. */
   completedScene() {
-    if (this.#stale && !this.#lease.gpu.failed()) this.#update();
+    this.#loop.catchUp();
     return this.scene;
   }
 
@@ -184,22 +195,17 @@ export class Driver {
   }
 
   async description() {
-    if (!this.manifest) await this.#until(() => this.manifest);
+    if (!this.manifest) await this.#loop.until(() => this.manifest);
     return /** @type {Manifest} */ (this.manifest);
   }
 
   /** @param {Screen} screen @param {boolean} visible */
   setScreen(screen, visible) {
-    const isKnown = JSON.stringify(screen) === JSON.stringify(this.#screen) && visible === this.#visible;
-    if (this.#end || isKnown) return;
-    [this.#screen, this.#visible] = [screen, visible];
-    this.#claimMemory();
-    this.#fit();
-  }
-
-  /** @param {number} layer @returns {Histogram | null} */
-  histogram(layer) {
-    return histogramOf(this, this.scene.layers?.[layer] ?? {});
+    if (!this.isOpen) return;
+    const isNew = JSON.stringify(screen) !== JSON.stringify(this.#screen);
+    this.#screen = screen;
+    if (isNew) this.#fit();
+    this.#loop.setVisible(visible);
   }
 
   /** @returns {[Pair, Pair]} */
@@ -225,45 +231,41 @@ export class Driver {
   }
 
   /** Asks for an update. */
-  refresh = () => {
-    if (!this.#stale) this.#wake();
-    this.#stale = true;
-  };
+  refresh = () => this.#loop.refresh();
 
   retry() {
     this.retries++;
     this.#loader.retry();
-    this.#lease.retry();
+    this.#loop.lease.retry();
   }
 
   /** Resolves once the scene has been completed with its defaults. */
   described() {
-    return this.#until(() => this.status.time);
+    return this.#loop.until(() => this.status.time);
   }
 
   settled() {
-    return this.#until(() => this.status.state === "settled");
+    return this.#loop.until(() => this.status.state === "settled");
   }
 
   async redraw() {
     this.#pace.rest();
-    await this.#onGpu(async () => {
-      // Calls that waited together share a frame.
-      if (!this.#busy) this.#draw();
-      await this.#until(() => true);
+    await this.#loop.onGpu(async () => {
+      this.#loop.drawNow();
+      await this.#loop.until(() => true);
     });
   }
 
   /** A fresh frame at full quality, in device pixels, with what it shows. */
   snapshot() {
     this.#pace.rest();
-    return this.#onGpu(async () => {
-      if (!this.#busy) this.#draw();
+    return this.#loop.onGpu(async (gpu) => {
+      this.#loop.drawNow();
       // The frame can be read only in the task that drew it.
       const [{ width, height }, { shown, labels }] = [this.#canvas, this];
       const picture = Object.assign(document.createElement("canvas"), { width, height });
       picture.getContext("2d")?.drawImage(this.#canvas, 0, 0);
-      await this.#lease.gpu.finished();
+      await gpu.finished();
       return { picture, shown: /** @type {Shown} */ (shown), labels };
     });
   }
@@ -272,10 +274,10 @@ export class Driver {
   async pick(x, y) {
     const data = () => JSON.stringify({ ...this.scene, camera: null });
     for (;;) {
-      const [json, before] = await this.#onGpu(async () => {
+      const [json, before] = await this.#loop.onGpu(async (gpu) => {
         const [before, json] = [data(), await this.core.pick(x, y)];
         // A device that fails finds nothing, and says why only later.
-        if (json === "null") await this.#lease.gpu.finished();
+        if (json === "null") await gpu.finished();
         return [json, before];
       });
       const hit = JSON.parse(json);
@@ -292,12 +294,9 @@ export class Driver {
 
   /** @param {Problem} reason */
   #finish(reason) {
-    this.#end = reason;
-    this.#lease.close();
-    this.memory.release();
-    this.#tasks.port1.close();
+    this.#loop.close(reason);
     this.#loader.close();
-    this.#answerWaiters();
+    this.memory.release();
   }
 
   /** @param {Source} source @param {boolean} isEdit */
@@ -315,10 +314,6 @@ export class Driver {
     this.refresh();
   }
 
-  #claimMemory() {
-    if (!this.#end) this.memory.need(this.#visible || this.#waiters.size > 0);
-  }
-
   #fit() {
     const { size, pixel_ratio } = this.#screen;
     const allowed = MemoryShare.pixelRatio(size, pixel_ratio);
@@ -331,74 +326,12 @@ export class Driver {
     const text = this.#text;
     const reduction = MemoryShare.isLowered ? text.lowered : this.isCoarse && text.tooManyPixels;
     if (reduction) return [{ code: "reduced_detail", message: reduction }];
-    return this.#lease.wasJustReplaced ? [{ code: "device_replaced", message: text.deviceReplaced }] : [];
-  }
-
-  /** Once the scene's data are there, and again if the device fails meanwhile. @template T @param {() => Promise<T>} work */
-  async #onGpu(work) {
-    for (;;) {
-      await this.#until(() => this.core.isLoaded());
-      const { gpu } = this.#lease;
-      const result = await work();
-      if (!gpu.failed()) return result;
-    }
-  }
-
-  #wake() {
-    this.#tasks.port2.postMessage(0);
-  }
-
-  /** Rejects if the viewer fails first. @param {() => unknown} holds */
-  #until(holds) {
-    const promise = this.#waiters.add(holds);
-    this.#claimMemory();
-    if (this.#end) this.#answerWaiters();
-    else this.#wake();
-    return promise;
-  }
-
-  #answerWaiters() {
-    this.#waiters.answer(this.#end ?? this.status.error);
-    this.#claimMemory();
-  }
-
-  #step(inFrame = false) {
-    try {
-      if (!this.#busy && !this.#end) this.#advance(inFrame);
-    } catch (thrown) {
-      // After a panic nothing more will come, and no promise may be left waiting for it.
-      this.#finish(withCode(thrown));
-      this.onCrash(withCode(thrown));
-      throw thrown;
-    }
-  }
-
-  /** @param {boolean} inFrame */
-  #advance(inFrame) {
-    if (this.#lease.needsReplacing) return void this.#recover();
-    if (this.#stale) this.#update();
-    const waiting = this.#waiters.size;
-    this.#answerWaiters();
-    // Those that were answered go first: `redraw` draws this frame itself.
-    if (this.#waiters.size < waiting) return this.#wake();
-    if (this.#lease.gpu.failed()) return;
-    if (!this.core.needsDraw()) {
-      if (this.core.waitsForGpu()) this.#awaitGpu();
-    } else if (inFrame || (!this.#visible && waiting)) {
-      // No animation frame may come while nothing is visible, and a promise must not hang on one.
-      this.#draw();
-    } else if (this.#visible) {
-      this.#frame ||= requestAnimationFrame(() => {
-        this.#frame = 0;
-        this.#step(true);
-      });
-    } else if (this.core.waitsForGpu()) {
-      this.#awaitGpu();
-    }
+    return this.#loop.lease.wasJustReplaced
+      ? [{ code: "device_replaced", message: text.deviceReplaced }]
+      : [];
   }
 
   #update() {
-    this.#stale = false;
     this.core.update();
     this.status = JSON.parse(this.core.status());
     this.status.notices.push(...this.#deviceNotices(), ...this.#notices(this.status));
@@ -407,12 +340,8 @@ export class Driver {
     this.#loader.serve();
   }
 
-  #draw() {
-    const endFrame = this.#pace.startFrame();
-    const drawn = this.core.draw();
-    const finished = this.#awaitGpu();
-    if (!drawn) return;
-    finished.then(endFrame);
+  /** Takes what the frame shows. */
+  #noteFrame() {
     const [{ core }, { size, pixel_ratio }, { width, height }] = [this, this.#screen, this.#canvas];
     const newManifest = core.takeShownManifest();
     const manifest = newManifest ? JSON.parse(newManifest) : this.shown?.manifest;
@@ -420,27 +349,5 @@ export class Driver {
     this.labels = JSON.parse(core.labels());
     this.isCoarse = Math.max(width, height) < Math.max(...size) * pixel_ratio - 1;
     this.onChange();
-  }
-
-  /** The update that follows carries on with uploads, or starts to prefetch. */
-  async #awaitGpu() {
-    this.#busy = true;
-    await this.#lease.gpu.finished();
-    this.#resume();
-  }
-
-  async #recover() {
-    this.#busy = true;
-    // The canvas is blank meanwhile.
-    this.status = { ...this.status, state: "loading" };
-    this.onChange();
-    await this.#lease.replace((gpu) => this.core.setGpu(gpu));
-    this.#resume();
-  }
-
-  #resume() {
-    this.#busy = false;
-    this.#stale = true;
-    this.#wake();
   }
 }

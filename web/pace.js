@@ -11,6 +11,7 @@ export class Pace {
   #scale = 1;
   #isHeld = false;
   #gestureEnd = 0;
+  #frame = { start: 0, scale: 1 };
 
   /** @param {(scale?: number) => void} setScale Gets the share of the resolution to draw at, or nothing at rest. */
   constructor(setScale) {
@@ -36,13 +37,14 @@ export class Pace {
     this.#setScale();
   }
 
-  /** Returns the function to call when the frame is finished. */
   startFrame() {
-    const [start, scale] = [performance.now(), this.isHurried ? this.#scale : 1];
-    return () => {
-      // A frame's time goes with the square of its scale.
-      const fitting = scale * Math.sqrt(DRAG_FRAME_MS / (performance.now() - start));
-      this.#scale = Math.min(1, Math.max(LEAST_SCALE, (this.#scale + fitting) / 2));
-    };
+    this.#frame = { start: performance.now(), scale: this.isHurried ? this.#scale : 1 };
+  }
+
+  /** When the GPU has finished it. */
+  endFrame() {
+    // A frame's time goes with the square of its scale.
+    const fitting = this.#frame.scale * Math.sqrt(DRAG_FRAME_MS / (performance.now() - this.#frame.start));
+    this.#scale = Math.min(1, Math.max(LEAST_SCALE, (this.#scale + fitting) / 2));
   }
 }

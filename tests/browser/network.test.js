@@ -57,6 +57,7 @@ test("an open page", async (t) => {
       inject(pattern, fault);
       assert.equal(await failureAt(page, ++n), code);
       assert.match(await alert.innerText(), cause);
+      assert.match(await alert.innerText(), /earlier picture/);
       assert.deepEqual(await onShow(page), { named: n - 1, drawn: n - 1 });
       assert.equal(await page.evaluate((place) => failureOf(viewer.probe("t", place)), PLACE), code);
       inject();

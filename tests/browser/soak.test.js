@@ -17,6 +17,9 @@ function watchMemory() {
     window.wasmMemory = instance.exports.memory;
     return instance;
   };
+  // All is made and submitted as ever, but a software GPU is spared the pixels.
+  GPURenderPassEncoder.prototype.draw = () => {};
+  addEventListener("DOMContentLoaded", () => (viewer.style.opacity = 0));
   window.buffers = new Set();
   const [{ createBuffer }, { destroy }] = [GPUDevice.prototype, GPUBuffer.prototype];
   GPUDevice.prototype.createBuffer = function (descriptor) {
@@ -68,7 +71,11 @@ test("a thousand changes hold memory flat", async (t) => {
   async function after(from, to) {
     await page.evaluate(change, [from, to]);
     await page.evaluate(() => viewer.settled());
-    await tools.send("HeapProfiler.collectGarbage");
+    // Nodes that were removed live on until a frame has passed, and take more than one collection.
+    for (let n = 0; n < 4; n++) {
+      await page.evaluate(() => new Promise(requestAnimationFrame));
+      await tools.send("HeapProfiler.collectGarbage");
+    }
     const [{ usedSize }, { nodes, jsEventListeners }] = [
       await tools.send("Runtime.getHeapUsage"),
       await tools.send("Memory.getDOMCounters"),

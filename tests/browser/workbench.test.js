@@ -201,6 +201,8 @@ test("the workbench", async (t) => {
   });
 
   await t.test("a link pins the time or follows the latest", async () => {
+    // The run of a time is known only once that has loaded.
+    await page.evaluate(() => viewer.settled());
     await press("Copy link");
     const pinned = await control("textbox", "Link").inputValue();
     await press("The latest");

@@ -16,6 +16,7 @@ export const en = {
   expiredRun: "the run that was asked for is no longer on the server, so another is shown",
   noUpdates: (/** @type {string} */ time) =>
     `there may be newer data: the last check that succeeded was on ${time}`,
+  lastPicture: "The earlier picture is still shown, with its own time and legends.",
   deviceReplaced: "the graphics device failed, and the picture was drawn again on a new one",
   lowered: "the graphics device is overloaded, so the picture may have less detail for some minutes",
   tooManyPixels: "the viewer is too large for the graphics device, so the picture has fewer pixels",

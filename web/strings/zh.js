@@ -225,6 +225,7 @@ export const zh = {
   otherDataset: "其他数据",
   expiredRun: "所请求的起报时次已不在服务器上，现显示其他时次",
   noUpdates: (time) => `可能已有更新的数据：上次成功检查是在 ${time}`,
+  lastPicture: "当前仍显示之前的画面及其时间和图例。",
   deviceReplaced: "图形设备出错，已在新设备上重新绘制",
   lowered: "图形设备负载过重，几分钟内画面细节可能减少",
   tooManyPixels: "查看器尺寸超出图形设备的能力，画面像素已减少",

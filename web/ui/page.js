@@ -63,6 +63,7 @@ export class Page {
   #driver;
   #heading = h("b");
   #cause = h("p");
+  #stale = h("small");
   #failure;
   #toastText = h("span");
   #toast = h("div", { className: "notice toast surface", hidden: true }, this.#toastText);
@@ -70,7 +71,7 @@ export class Page {
   /** @param {SkybrickViewer} host @param {() => void} retry */
   constructor(host, retry) {
     this.#host = host;
-    const content = [this.#heading, this.#cause, button("reset", text.retry, retry, text.retry)];
+    const content = [this.#heading, this.#cause, this.#stale, button("reset", text.retry, retry, text.retry)];
     this.#failure = h("div", { className: "failure surface", role: "alert", hidden: true }, ...content);
     this.#toast.append(button("close", text.dismiss, () => this.#say("")));
     this.node.append(this.#failure);
@@ -81,6 +82,8 @@ export class Page {
     this.#failure.hidden = !error;
     setText(this.#heading, error ? headingOf(error.code) : "");
     setText(this.#cause, sentence(error?.message ?? ""));
+    const hasPicture = this.#driver?.shown && error?.code !== "device_failed";
+    setText(this.#stale, error && hasPicture ? text.lastPicture : "");
   }
 
   /** Shows and returns what `action` throws. @param {() => unknown} action */
