@@ -114,6 +114,8 @@ export async function compare(test, folder, options) {
   const before = (page) => page.on("request", (request) => fetched.add(request.url().split("/data/")[1]));
   const ours = await open(test, await serve("serve", folder), { ...SCREEN, before });
   const first = await settledScene(ours);
+  // The peers have only a canvas too.
+  await ours.evaluate(() => viewer.setAttribute("hide", "all"));
   const field = new Field(folder, first.layers[0].variable);
   const regrid = ({ vertical, camera }) =>
     field.regrid(field.finestTier(fetched), vertical.range, camera.lon);
