@@ -133,9 +133,11 @@ test("the members", async (t) => {
   await t.test("the scene comes back by itself after the device is lost", async () => {
     await show(page, scene);
     const before = await picture(page);
+    await page.evaluate(() => (haste = 10));
     const frames = await page.evaluate(() => gpu.devices[0].destroy() ?? gpu.frames);
     await page.waitForFunction((frames) => gpu.devices.length === 2 && gpu.frames > frames, frames);
     assert.deepEqual(await settledScene(page), scene);
+    await page.getByText("drawn again").waitFor({ state: "detached" });
     assert.ok((await difference(page, before, await picture(page))) < 0.1);
   });
 

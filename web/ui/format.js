@@ -16,6 +16,9 @@ function dayOf(ms, isFull) {
   return format.format(ms).replace(",", "");
 }
 
+/** Makes the formats ahead, so that the first frame's task need not. */
+export const prepareDates = () => [true, false].map((isFull) => dayOf(0, isFull));
+
 /** Joins what is there. @param {unknown[]} parts */
 export const joined = (...parts) => parts.filter(Boolean).join(" · ");
 
