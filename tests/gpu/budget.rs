@@ -137,7 +137,7 @@ fn assert_budget_holds(files: Files) {
     view(6000.0, &all, 512);
     assert_eq!(view(100.0, &all, 512), [1; 3]);
     view(6000.0, &all[..1], 512);
-    view(6000.0, &all[..1], 128);
+    view(1000.0, &all[..1], 128);
     assert_eq!(view(100.0, &all[..1], 128), [1]);
 }
 
