@@ -178,7 +178,7 @@ impl Catalogue {
         }
     }
 
-    pub fn finish(mut self) -> Source {
+    pub fn finish(mut self) -> Result<Source, Error> {
         let stacks = std::mem::take(&mut self.stacks);
         let instants: HashSet<_> = stacks
             .iter()
@@ -201,8 +201,12 @@ impl Catalogue {
         });
         let mut stacks: Vec<Stack> = stacks.collect();
         self.number_repeats(&mut stacks);
+        let variables: HashSet<_> =
+            stacks.iter().map(|stack| (&stack.variable.name, &stack.level_type)).collect();
+        self.tally.variables = variables.len();
+        self.tally.check(self.input.packed_len())?;
         let title = self.centre.and_then(centre_name).map(String::from);
-        Source { title, stacks, skipped: self.skipped.into_iter().collect(), ..Source::default() }
+        Ok(Source { title, stacks, skipped: self.skipped.into_iter().collect(), ..Source::default() })
     }
 }
 

@@ -122,7 +122,7 @@ def main() -> None:
         "# (C) Copyright 2005- ECMWF, Apache License 2.0.",
         "# Under each [edition centre]: code, conditions, short name, units, name.",
     ]
-    named = set()
+    named: set[str] = set()
     for edition, centre, pattern in TABLES:
         own = list(rows(edition, pattern))
         lines += [f"[{edition} {centre}]", *own]

@@ -41,7 +41,7 @@ pub fn read(input: Input) -> Result<Source, Error> {
         if passed.end - passed.start >= 4 && scanner.has_end_mark(passed.end)? {
             catalogue.note_unread(passed);
         }
-        let Some(start) = next else { return Ok(catalogue.finish()) };
+        let Some(start) = next else { return catalogue.finish() };
         number += 1;
         let message = Message { number, start };
         let add = |record| catalogue.add(record, message);

@@ -42,6 +42,15 @@ fn grids_are_limited() {
 }
 
 #[test]
+fn variables_are_limited() {
+    let mut parts = constant([2, 2]);
+    // At the tropopause, where each repeat is a variable of its own.
+    parts[4][22] = 7;
+    assert_eq!(open(&joined(&parts).repeat(4096)).stacks.len(), 4096);
+    assert_refused(open_input(joined(&parts).repeat(4097).into()), "over 4096 variables");
+}
+
+#[test]
 fn fields_are_limited_even_if_none_is_read() {
     let mut parts = constant([2, 2]);
     parts[4][8] = 5;
