@@ -173,11 +173,9 @@ def radar_readers(bench: Bench) -> Iterator[Row]:
         works = partial(theirs, open_volume, path, moments[0]), partial(bench.convert, path, moments[1])
         yield "reader_vs_xradar", name, bench.ratio(*works)
     for path in sorted(folder.glob("Z_RADR*")):
-        works = (
-            partial(bz2.decompress, path.read_bytes()),
-            partial(bench.run, "convert", path, "-o", bench.output),
-        )
-        yield "reader_and_writer_vs_decoding_alone", f"cinrad {path.name.split('_')[3]}", bench.ratio(*works)
+        unpack = partial(bz2.decompress, path.read_bytes())
+        ratio = bench.ratio(unpack, partial(bench.run, "convert", path, "-o", bench.output))
+        yield "reader_and_writer_vs_decoding_alone", f"cinrad {path.name.split('_')[3]}", ratio
 
 
 def mass_winds(wrf: xr.Dataset) -> tuple[np.ndarray, np.ndarray]:
