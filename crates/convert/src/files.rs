@@ -93,12 +93,14 @@ impl Drafts {
 
     /// Writes a file that nothing names yet. It is safe from a power cut after the next [`Self::publish`].
     pub fn add(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
-        let (draft, file) = self.draft(bytes)?;
-        // Only Unix can flush all files in one call, which is far quicker.
-        if cfg!(not(unix)) {
-            file.sync_all()?;
-        }
-        drop(file);
+        let draft = {
+            let (draft, file) = self.draft(bytes)?;
+            // Only Unix can flush all files in one call, which is far quicker.
+            if cfg!(not(unix)) {
+                file.sync_all()?;
+            }
+            draft
+        };
         move_into_place(&draft, path)?;
         self.needs_flush.store(true, Ordering::Relaxed);
         Ok(())
