@@ -45,11 +45,13 @@ impl Compression {
         let mut unpacked = Limited { decoder, len: 0, limit };
         input.store_alike(&mut unpacked).map_err(|error| match error.downcast::<Error>() {
             Ok(of_input) => of_input,
-            Err(_) if unpacked.len > limit() => Error::Unsupported(format!(
-                "it unpacks to over {} MiB and {LARGEST_RATIO} times its size, which is the limit; \
+            Err(error) if error.kind() == ErrorKind::FileTooLarge && unpacked.len > limit() => {
+                Error::Unsupported(format!(
+                    "it unpacks to over {} MiB and {LARGEST_RATIO} times its size, which is the limit; \
                  unpack it with `{tool} -d` first",
-                always_allowed >> 20
-            )),
+                    always_allowed >> 20
+                ))
+            }
             Err(error) => match error.kind() {
                 ErrorKind::UnexpectedEof => Error::Damaged(format!(
                     "it is cut off: it ends at byte {}, inside its {tool} stream",
@@ -90,9 +92,11 @@ struct Limited<R, F> {
 
 impl<R: Read, F: Fn() -> u64> Read for Limited<R, F> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let len = self.decoder.read(buffer)?;
-        self.len += len as u64;
-        if self.len > (self.limit)() { Err(ErrorKind::FileTooLarge.into()) } else { Ok(len) }
+        // Only the next read fails, so that a page's own room, which is no larger, gives its better advice.
+        if self.len > (self.limit)() {
+            return Err(ErrorKind::FileTooLarge.into());
+        }
+        self.decoder.read(buffer).inspect(|&len| self.len += len as u64)
     }
 }
 
