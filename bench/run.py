@@ -51,8 +51,10 @@ QUICK_NOTE = (
 
 def native(data: Datasets, *, quick: bool) -> Command:
     folders = map(data.folder, (QUICK if quick else FULL).native)
-    cargo = ["cargo", "run", "--release", "--locked", "--package", "skybrick-bench", "--"]
-    return [*cargo, *["--quick"] * quick, *folders]
+    # One package alone has other features, and so would build all its dependencies again.
+    cargo = ["cargo", "build", "--release", "--locked", "--workspace", "--bin", "skybrick-bench"]
+    subprocess.run(cargo, cwd=ROOT, check=True)
+    return [Path(os.environ["CARGO_TARGET_DIR"], "release/skybrick-bench"), *["--quick"] * quick, *folders]
 
 
 def browser(data: Datasets, *, quick: bool) -> Command:
