@@ -26,6 +26,7 @@ class Extent:
 
     native: list[str]
     peers: list[str]
+    visit: list[str]
     members: list[str]
     browser_options: list[str]
 
@@ -33,19 +34,21 @@ class Extent:
 FULL = Extent(
     native=[*SMALL, *LARGE],
     peers=["era5_2020", "europe_l137", "forecast-loop", "global-l137"],
+    visit=[*SMALL, *LARGE],
     members=[*SMALL, *LARGE],
     browser_options=[],
 )
 QUICK = Extent(
     native=[*SMALL],
     peers=["europe_l137"],
-    members=["forecast-loop"],
-    browser_options=["--frames", "3", "--steps", "5"],
+    visit=[*SMALL, "global-l137"],
+    members=["katrina"],
+    browser_options=["--frames", "3"],
 )
 QUICK_NOTE = (
-    f"A quick run takes fewer frames, time steps and rounds. It times the classic method only on"
+    f"A quick run takes fewer frames and rounds. It times the classic method only on"
     f" {', '.join(QUICK.native)}; the peers on {', '.join(QUICK.peers)};"
-    f" the element's members on {', '.join(QUICK.members)}."
+    f" a first visit on {', '.join(QUICK.visit)}; the element's members on {', '.join(QUICK.members)}."
 )
 
 
@@ -58,9 +61,9 @@ def native(data: Datasets, *, quick: bool) -> Command:
 
 
 def browser(data: Datasets, *, quick: bool) -> Command:
-    extent, folders = QUICK if quick else FULL, {name: data.folder(name) for name in SMALL | LARGE}
-    chosen = {"visit": folders, "members": extent.members, "peers": extent.peers}
-    options = [f"--{option}={folders[name]}" for option, names in chosen.items() for name in names]
+    extent = QUICK if quick else FULL
+    chosen = {"visit": extent.visit, "members": extent.members, "peers": extent.peers}
+    options = [f"--{option}={data.folder(name)}" for option, names in chosen.items() for name in names]
     node = ["node", "--test-reporter=spec", "--test-reporter-destination=stderr"]
     return [*node, "bench/browser/main.js", *options, *extent.browser_options]
 

@@ -77,7 +77,8 @@ async function timeMembers(page, folder, { frames, steps }) {
 
   const pixels = shares.map((share) => [share * SCREEN.viewport.width, SCREEN.viewport.height / 2]);
   reportCalls("pick", await timeEach(page, pixels, (pixel) => viewer.pick(...pixel)));
-  const probes = levels.map((pressure_hpa) => [variable, { lon: camera.lon, lat: camera.lat, pressure_hpa }]);
+  const altitude = vertical.axis === "height" ? "height_m" : "pressure_hpa";
+  const probes = levels.map((level) => [variable, { lon: camera.lon, lat: camera.lat, [altitude]: level }]);
   reportCalls("probe", await timeEach(page, probes, (probe) => viewer.probe(...probe)));
   const slices = levels.map((at) => ({ ...scene, layers: [{ type: "slice", variable, axis: "level", at }] }));
   reportCalls("slice", await settleEach(page, slices));
