@@ -15,7 +15,6 @@ SMALL = {
     "katrina": "aux-pressure/wrf_2005-08-28_hurricane-katrina_mercator.nc",
     "khtx": "radar-polar/cfradial_KHTX_2009-04-10_supercells.nc.gz",
 }
-ENSEMBLE = {"era5-eda": "pressure-levels/era5-eda_2019-08-10_brazil_10-members_old-cds.nc"}
 LARGE = {
     "forecast-loop": "forecast-loop.nc",
     "global-l137": "global-l137.grib2",
@@ -54,7 +53,7 @@ class Datasets:
         return cached(self.cache / f"seed-{self.seed}" / "inputs", [script], make)
 
     def folder(self, name: str) -> Path:
-        if real := (SMALL | ENSEMBLE).get(name):
+        if real := SMALL.get(name):
             source, place, options = SHARED / "data" / real, "real", []
         else:
             source, place = self.large_inputs() / LARGE[name], f"seed-{self.seed}"
