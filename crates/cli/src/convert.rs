@@ -103,7 +103,11 @@ pub fn write(
     drop(progress);
     match &outcome {
         Ok(report) => {
-            let lines = [summary("Skipped", &report.skipped), summary("Not drawn yet:", &report.waiting)];
+            let lines = [
+                summary("Inferred", &report.inferred),
+                summary("Skipped", &report.skipped),
+                summary("Not drawn yet:", &report.waiting),
+            ];
             lines.iter().flatten().for_each(|line| tell(line));
         }
         Err(error @ Error::NothingToConvert(skipped)) => {

@@ -11,7 +11,7 @@ use serde::Serialize;
 use skybrick_bricks::{FieldIndex, VariableIndex};
 use skybrick_field::{Grid, Levels, Projection, Sweep, Sweeps, Time};
 use skybrick_ingest::{
-    Level, Site, Skipped,
+    Level, Remark, Site,
     assemble::{Label, Part, Wanted, derived, gather, place},
 };
 
@@ -50,7 +50,8 @@ struct Description {
     variables: Vec<VariableDescription>,
     /// The fields that a conversion would add.
     derived: BTreeSet<String>,
-    skipped: BTreeSet<Skipped>,
+    inferred: BTreeSet<Remark>,
+    skipped: BTreeSet<Remark>,
 }
 
 /// Grid and levels are those of its first field.
@@ -157,13 +158,14 @@ fn of_input(path: PathBuf) -> Result<Description> {
     if is_unplaced {
         let reason =
             "it is not in the file, nor is a known station's code; convert needs --site LON,LAT,ALT_M".into();
-        contents.skipped.insert(Skipped { reason, name: "the radar's position".into() });
+        contents.skipped.insert(Remark { reason, name: "the radar's position".into() });
     }
     contents.join_volumes(is_unplaced.then(Site::default), |_| true)?;
     let mut description = Description {
         kind: "input",
         title: contents.title,
         site: contents.parts.iter().find_map(|part| part.label.site()).filter(|_| !is_unplaced),
+        inferred: contents.inferred,
         skipped: contents.skipped,
         ..Description::default()
     };
@@ -187,7 +189,7 @@ fn of_input(path: PathBuf) -> Result<Description> {
         description.derived.extend(derived.iter().map(|field| field.label.variable.name.clone()));
         for Part { label, .. } in parts.iter().filter(|part| !part.label.variable.hidden) {
             if label.levels.len() == 1 && !label.is_surface() && label.polar.is_none() {
-                description.skipped.insert(Skipped {
+                description.skipped.insert(Remark {
                     reason: "only one level".into(),
                     name: format!("{}@{}", label.variable.name, label.level_type),
                 });
@@ -294,9 +296,10 @@ impl Description {
         for [name, units, levels, grid, long_name] in &rows {
             lines.push(format!("{name:a$}  {units:b$}  {levels:>c$}  {grid:d$}  {long_name}"));
         }
-        if !self.skipped.is_empty() {
+        let remarks = [summary("Inferred", &self.inferred), summary("Skipped", &self.skipped)].concat();
+        if !remarks.is_empty() {
             lines.push(String::new());
-            lines.extend(summary("Skipped", &self.skipped));
+            lines.extend(remarks);
         }
         lines
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
 use skybrick_ingest::{
-    Error, Skipped, Source,
+    Error, Remark, Source,
     assemble::{Contents, without_panic},
     is_zarr,
 };
@@ -64,7 +64,7 @@ pub fn read(files: &[InputFile], progress: &Progress) -> Result<Contents> {
     let open = |file: &InputFile| {
         let source = match without_panic(|| skybrick_ingest::open(&file.path)) {
             Err(Error::Unsupported(reason)) if file.found => Ok(Source {
-                skipped: vec![Skipped { reason, name: file.path.display().to_string() }],
+                skipped: vec![Remark { reason, name: file.path.display().to_string() }],
                 ..Source::default()
             }),
             source => source.with_context(|| file.path.display().to_string()),

@@ -8,7 +8,7 @@ use std::{
 };
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use skybrick_ingest::Skipped;
+use skybrick_ingest::Remark;
 
 const NAMES_SHOWN: usize = 12;
 const BAR_LENGTH: u64 = 1_000_000_000;
@@ -34,9 +34,9 @@ pub fn counted(count: usize, noun: &str) -> String {
 }
 
 /// One line for each reason.
-pub fn summary(heading: &str, skipped: &BTreeSet<Skipped>) -> Vec<String> {
+pub fn summary(heading: &str, remarks: &BTreeSet<Remark>) -> Vec<String> {
     let mut by_reason = BTreeMap::<&str, Vec<&str>>::new();
-    skipped.iter().for_each(|item| by_reason.entry(&item.reason).or_default().push(&item.name));
+    remarks.iter().for_each(|item| by_reason.entry(&item.reason).or_default().push(&item.name));
     let line = |(reason, names): (&str, Vec<&str>)| {
         let shown = names[..names.len().min(NAMES_SHOWN)].join(", ");
         let more = if names.len() > NAMES_SHOWN {

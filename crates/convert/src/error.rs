@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, io, path::PathBuf};
 
-use skybrick_ingest::Skipped;
+use skybrick_ingest::Remark;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -13,7 +13,7 @@ pub enum Error {
     Conflict(String),
     /// With what was skipped.
     #[error("the input holds no variable that can be read")]
-    NothingToConvert(BTreeSet<Skipped>),
+    NothingToConvert(BTreeSet<Remark>),
     #[error(
         "{0} holds other things than a Skybrick dataset, and is left as it is; give a new or empty folder"
     )]

@@ -29,7 +29,7 @@ use std::{collections::BTreeSet, path::Path, sync::Arc};
 
 use skybrick_bricks::Manifest;
 use skybrick_ingest::{
-    Skipped,
+    Remark,
     assemble::{Contents, Part, Selection, gather},
 };
 
@@ -48,9 +48,11 @@ pub struct Report {
     /// Whether the job brought anything new.
     pub changed: bool,
     /// What is in the input but not in the dataset.
-    pub skipped: BTreeSet<Skipped>,
+    pub skipped: BTreeSet<Remark>,
+    /// What the input does not state, and was concluded.
+    pub inferred: BTreeSet<Remark>,
     /// What is kept in the dataset but cannot be drawn until more arrives.
-    pub waiting: BTreeSet<Skipped>,
+    pub waiting: BTreeSet<Remark>,
 }
 
 /// Adds the selected part of `contents` to the dataset in `folder`, which is made if need be.
@@ -107,5 +109,6 @@ fn add(
     if changed {
         publisher.publish(&linked.manifest)?;
     }
-    Ok(Report { manifest: linked.manifest, changed, skipped: contents.skipped, waiting: linked.waiting })
+    let Contents { skipped, inferred, .. } = contents;
+    Ok(Report { manifest: linked.manifest, changed, skipped, inferred, waiting: linked.waiting })
 }

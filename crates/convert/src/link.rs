@@ -7,7 +7,7 @@ use std::{
 
 use skybrick_bricks::{Array, FieldEntry, FieldIndex, Manifest, ObjectId, Precision, UNDATED};
 use skybrick_ingest::{
-    Skipped, Standard,
+    Remark, Standard,
     assemble::{Field, Label, Part, Planes, Wanted, derived, gather, place},
 };
 
@@ -29,7 +29,7 @@ pub(crate) struct Job<'a> {
 
 pub(crate) struct Linked {
     pub(crate) manifest: Manifest,
-    pub(crate) waiting: BTreeSet<Skipped>,
+    pub(crate) waiting: BTreeSet<Remark>,
 }
 
 /// With the origin of each part, or of none if all are the dataset's.
@@ -88,7 +88,7 @@ impl Job<'_> {
         let is_lacking = |name: &String| Standard::named(name).is_some() && manifest.variable(name).is_err();
         let reason = "what it is derived from is not all there so far";
         waiting
-            .extend(named.into_iter().filter(is_lacking).map(|name| Skipped { reason: reason.into(), name }));
+            .extend(named.into_iter().filter(is_lacking).map(|name| Remark { reason: reason.into(), name }));
         Ok(Linked { manifest, waiting })
     }
 
@@ -192,7 +192,7 @@ struct Linker<'a> {
 struct LinkedStep {
     id: ObjectId,
     listed: Vec<Listed>,
-    waiting: Vec<Skipped>,
+    waiting: Vec<Remark>,
 }
 
 impl Linker<'_> {

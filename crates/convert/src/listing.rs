@@ -9,7 +9,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 use skybrick_bricks::{FORMAT_VERSION, FieldEntry, Manifest, ObjectId, Variable, VariableIndex};
 use skybrick_field::{Time, VerticalAxis};
-use skybrick_ingest::{Skipped, VariableInfo, assemble::Field};
+use skybrick_ingest::{Remark, VariableInfo, assemble::Field};
 
 use crate::{
     Error,
@@ -89,7 +89,7 @@ pub(crate) fn manifest(
     mut ledger: Ledger,
     replaced: &[StepKey],
     listed: Vec<Listed>,
-    waiting: &mut BTreeSet<Skipped>,
+    waiting: &mut BTreeSet<Remark>,
 ) -> Result<Manifest, Error> {
     let mut indexes = BTreeMap::new();
     for Listing { heading, index } in std::mem::take(&mut ledger.listings) {
@@ -116,7 +116,7 @@ pub(crate) fn manifest(
         let listing = Listing { heading, index: folder.save(&index)? };
         let Heading { variable, level_type, is_dated, depth, .. } = &listing.heading;
         let mut hold_back =
-            |reason: &str| waiting.insert(Skipped { reason: reason.into(), name: variable.name.clone() });
+            |reason: &str| waiting.insert(Remark { reason: reason.into(), name: variable.name.clone() });
         if any_dated && !is_dated && *depth > 0 {
             hold_back("no time, unlike the other variables");
         } else if shown.last().is_some_and(|(last, _)| {

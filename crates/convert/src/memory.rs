@@ -8,7 +8,7 @@ use std::{
 };
 
 use skybrick_ingest::{
-    Error as Unreadable, Room, Skipped,
+    Error as Unreadable, Remark, Room,
     assemble::{Contents, Part, Selection, without_panic},
     open_input,
 };
@@ -32,7 +32,7 @@ pub struct Converted {
     /// By their paths in the dataset.
     pub files: BTreeMap<String, Vec<u8>>,
     /// What is in the input but cannot be drawn.
-    pub left_out: BTreeSet<Skipped>,
+    pub left_out: BTreeSet<Remark>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -54,8 +54,8 @@ impl Refusal {
         }
     }
 
-    fn explained(cause: &str, left_out: &BTreeSet<Skipped>) -> Self {
-        let example = left_out.first().map(|Skipped { name, reason }| format!(" ({name}: {reason})"));
+    fn explained(cause: &str, left_out: &BTreeSet<Remark>) -> Self {
+        let example = left_out.first().map(|Remark { name, reason }| format!(" ({name}: {reason})"));
         Self::Failed(format!("{cause}{}", example.unwrap_or_default()))
     }
 }
@@ -115,7 +115,7 @@ fn read(files: Vec<(String, Vec<u8>)>, limits: Limits) -> Result<Contents, Refus
             Ok(source) => contents.add(&name, source),
             // Whoever takes all of a folder gets its indexes and checksums too.
             Err(Unreadable::Unsupported(reason)) if are_several => {
-                contents.skipped.insert(Skipped { reason, name });
+                contents.skipped.insert(Remark { reason, name });
             }
             Err(error) => return Err(Refusal::of(error.into(), &format!("{name}: "))),
         }

@@ -24,4 +24,4 @@ pub use layout::Layout;
 pub use lazy::{LazyPlane, ReadPlanes};
 pub use open::{is_zarr, open, open_input};
 pub use radar::{Polar, Site, Volume};
-pub use source::{Level, Quantity, Skipped, Source, Stack, Standard, VariableInfo};
+pub use source::{Level, Quantity, Remark, Source, Stack, Standard, VariableInfo};

@@ -17,13 +17,16 @@ pub struct Source {
     pub stacks: Vec<Stack>,
     /// A radar's sweeps, which become stacks once all files are known.
     pub volumes: Vec<Volume>,
-    pub skipped: Vec<Skipped>,
+    /// What is not read.
+    pub skipped: Vec<Remark>,
+    /// What the file does not state, and was concluded from units, shapes or values.
+    pub inferred: Vec<Remark>,
 }
 
-/// Something in a file that is not read.
+/// What people are told about something in a file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct Skipped {
-    /// With the command that would make it readable, where there is one.
+pub struct Remark {
+    /// With the command that would change it, where there is one.
     pub reason: String,
     pub name: String,
 }

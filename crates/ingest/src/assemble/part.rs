@@ -14,7 +14,7 @@ use skybrick_field::{Grid, Levels, Plane, Time, wrap_degrees};
 
 use super::Planes;
 use crate::{
-    Error, LazyPlane, Level, Polar, Quantity, Site, Skipped, Source, Stack, VariableInfo, Volume, radar,
+    Error, LazyPlane, Level, Polar, Quantity, Remark, Site, Source, Stack, VariableInfo, Volume, radar,
 };
 
 /// All that is known of a [`Part`] without reading it. The fields are as a [`Stack`]'s.
@@ -48,7 +48,8 @@ pub struct Contents {
     pub parts: Vec<Part>,
     /// Each with its origin, until [`Self::join_volumes`] makes parts of them.
     pub volumes: Vec<(Arc<str>, Volume)>,
-    pub skipped: BTreeSet<Skipped>,
+    pub skipped: BTreeSet<Remark>,
+    pub inferred: BTreeSet<Remark>,
 }
 
 impl Label {
@@ -165,11 +166,12 @@ impl Contents {
         // The least, so that the order of the files makes no difference.
         self.title = self.title.take().into_iter().chain(titles).min();
         self.skipped.extend(source.skipped);
+        self.inferred.extend(source.inferred);
         for stack in source.stacks.into_iter().filter(|stack| !stack.levels.is_empty()) {
             let part = part_of(stack, origin.clone());
             let name = part.label.variable.name.clone();
             if let Err(cause) = part.label.grid.check() {
-                self.skipped.insert(Skipped { reason: format!("the grid is unusable: {cause}"), name });
+                self.skipped.insert(Remark { reason: format!("the grid is unusable: {cause}"), name });
             } else {
                 self.parts.push(part.as_ground().unwrap_or(part));
             }

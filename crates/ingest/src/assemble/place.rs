@@ -7,7 +7,7 @@ use skybrick_field::{Levels, VerticalAxis};
 use super::{
     Field, Label, Part, Planes, Wanted, field::levels_of, ground, same_columns, stagger::is_staggered,
 };
-use crate::{Error, Level, Quantity, Skipped, derive};
+use crate::{Error, Level, Quantity, Remark, derive};
 
 /// ICON and COSMO give heights only on half levels. The type of the full levels between ends so.
 const LAYER_SUFFIX: &str = "Layer";
@@ -15,7 +15,7 @@ const LAYER_SUFFIX: &str = "Layer";
 /// The fields that the gathered `parts` of one time and member make, and why the others make none.
 ///
 /// `context` holds coordinates of no particular time or member, the most fitting first.
-pub fn place(parts: &[Part], context: &[Part]) -> Result<(Vec<Field>, Vec<Skipped>), Error> {
+pub fn place(parts: &[Part], context: &[Part]) -> Result<(Vec<Field>, Vec<Remark>), Error> {
     check_one_run(parts)?;
     let known: Vec<&Part> = parts.iter().chain(context).collect();
     let (mut fields, mut waiting) = (Vec::new(), Vec::new());
@@ -34,7 +34,7 @@ pub fn place(parts: &[Part], context: &[Part]) -> Result<(Vec<Field>, Vec<Skippe
         match field_of(part, &known).or_else(|reason| at_centres().ok_or(reason)) {
             Ok(field) => fields.push(field),
             Err(_) if part.label.variable.hidden && part.label.is_coordinate() => {}
-            Err(reason) => waiting.push(Skipped { reason, name }),
+            Err(reason) => waiting.push(Remark { reason, name }),
         }
     }
     Ok((fields, waiting))

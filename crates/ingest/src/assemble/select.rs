@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use skybrick_field::{Grid, Time, is_level_type};
 
 use super::{BoundingBox, Contents, Label, Part, crop::Crop};
-use crate::{Error, Level, Quantity, Site, Skipped, Standard, derive};
+use crate::{Error, Level, Quantity, Remark, Site, Standard, derive};
 
 /// An empty list takes all.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -181,7 +181,7 @@ impl Selection {
         contents.parts.retain(|part| keep(&part.label));
         contents.parts.iter_mut().filter(|part| !is_chosen(&part.label)).for_each(|part| part.label.hide());
         contents.skipped.extend(
-            absent.into_iter().map(|name| Skipped { reason: "not in this input".into(), name: name.clone() }),
+            absent.into_iter().map(|name| Remark { reason: "not in this input".into(), name: name.clone() }),
         );
         Ok(())
     }

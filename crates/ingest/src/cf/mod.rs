@@ -33,7 +33,7 @@ use vertical::VerticalDimension;
 pub use vertical::{Vertical, check_count as check_level_count};
 
 use crate::{
-    Error, Layout, LazyPlane, Level, Quantity, ReadPlanes, Skipped, Source, Stack, VariableInfo,
+    Error, Layout, LazyPlane, Level, Quantity, ReadPlanes, Remark, Source, Stack, VariableInfo,
     container::{Container, Planes, Variable},
     radar::moment::is_in_dbz,
 };
@@ -51,8 +51,12 @@ pub fn read(container: &Container) -> Result<Source, Error> {
         own.is_numeric() && own.dimensions.len() > 1 && !is_label && !bounds.contains(own.name.as_str())
     };
     let survey = Survey::of(container);
-    let mut reader =
-        Reader { survey: &survey, grids: Grids::default(), over_terrain: HashMap::new(), doubts: Vec::new() };
+    let mut reader = Reader {
+        survey: &survey,
+        grids: Grids::default(),
+        over_terrain: HashMap::new(),
+        inferred: Vec::new(),
+    };
     let mut source = container.describe(is_data, |variable| reader.stacks(variable))?;
     stand_on_terrain(&mut source, &reader.over_terrain);
     let titles = ["source_id", "title", "institution", "source"].map(|name| container.attributes.text(name));
@@ -62,7 +66,7 @@ pub fn read(container: &Container) -> Result<Source, Error> {
         .filter(|_| !survey.moments.is_empty());
     let title = titles.into_iter().find(|title| !matches!(*title, "" | "unknown")).map(String::from);
     source.title = radar.map(|name| format!("{name} radar")).or(title);
-    source.skipped.append(&mut reader.doubts);
+    source.inferred.append(&mut reader.inferred);
     Ok(source)
 }
 
@@ -91,7 +95,7 @@ fn stand_on_terrain(source: &mut Source, over_terrain: &OverTerrain) {
     source.stacks.append(&mut heights);
     let reason = "heights above the ground, without the ground's own; add it with `cdo merge IN OROGRAPHY OUT`, or \
                   if they are above sea level, run `ncatted -a standard_name,LEVELS,o,c,altitude FILE`";
-    source.skipped.extend(groundless.into_iter().map(|name| Skipped { reason: reason.into(), name }));
+    source.skipped.extend(groundless.into_iter().map(|name| Remark { reason: reason.into(), name }));
 }
 
 struct Reader<'a> {
@@ -99,7 +103,7 @@ struct Reader<'a> {
     grids: Grids,
     over_terrain: OverTerrain,
     /// What had to be assumed.
-    doubts: Vec<Skipped>,
+    inferred: Vec<Remark>,
 }
 
 impl<'a> Reader<'a> {
@@ -194,7 +198,7 @@ impl<'a> Reader<'a> {
             quantity::along_grid(quantity).filter(|_| layout.grid.projection != Projection::LonLat);
         let Some(along_grid) = along_grid else { return quantity };
         let follows_grid = quantity::follows_grid(variable).unwrap_or_else(|| {
-            self.doubts.push(Skipped {
+            self.inferred.push(Remark {
                 name: format!("the orientation of {}", variable.name),
                 reason: "not stated, so taken to be along the grid's axes, as most regional models have it; \
                          for true east and north, run `ncatted -a GRIB_uvRelativeToGrid,,o,s,0 FILE`"

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Container, Variable, limits::MAX_STACKS};
-use crate::{Error, Quantity, Skipped, Source, Stack, VariableInfo};
+use crate::{Error, Quantity, Remark, Source, Stack, VariableInfo};
 
 impl Container {
     /// The stacks of each variable that `is_data`. One that is sound but not understood is skipped.
@@ -23,7 +23,7 @@ impl Container {
             match stacks {
                 Ok(stacks) => source.stacks.extend(stacks),
                 Err(Error::Unsupported(reason) | Error::Ambiguous(reason)) => {
-                    source.skipped.push(Skipped { reason, name: variable.name.clone() });
+                    source.skipped.push(Remark { reason, name: variable.name.clone() });
                 }
                 Err(error) => return Err(error),
             }

@@ -29,13 +29,13 @@ pub use planes::Planes;
 
 use skybrick_field::Plane;
 
-use crate::{Error, Skipped, grib::mrms, radar::moment::is_in_dbz};
+use crate::{Error, Remark, grib::mrms, radar::moment::is_in_dbz};
 
 pub struct Container {
     pub attributes: Attributes,
     pub variables: Vec<Arc<Variable>>,
     /// What else it holds, such as nested groups.
-    pub unread: Vec<Skipped>,
+    pub unread: Vec<Remark>,
     /// Only ODIM reads these.
     pub groups: Vec<Group>,
 }
@@ -53,7 +53,7 @@ impl Container {
     fn new(
         attributes: Attributes,
         variables: impl IntoIterator<Item = Arc<Variable>>,
-        unread: Vec<Skipped>,
+        unread: Vec<Remark>,
     ) -> Result<Self, Error> {
         let mut container = Self { attributes, variables: Vec::new(), unread, groups: Vec::new() };
         let (mut lengths, mut names) = (HashMap::new(), HashSet::new());
@@ -71,7 +71,7 @@ impl Container {
                 }
             }
             match variable.excess() {
-                Some(reason) => container.unread.push(Skipped { reason, name: variable.name.clone() }),
+                Some(reason) => container.unread.push(Remark { reason, name: variable.name.clone() }),
                 None => container.variables.push(variable),
             }
         }

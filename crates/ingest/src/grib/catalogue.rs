@@ -18,7 +18,7 @@ use super::{
     quantity,
     record::{GridSection, Record},
 };
-use crate::{Error, Input, LazyPlane, Level, Skipped, Source, Stack, VariableInfo};
+use crate::{Error, Input, LazyPlane, Level, Remark, Source, Stack, VariableInfo};
 
 /// No ground has this geopotential, in m²/s², and no model's top has less.
 const ABOVE_ANY_GROUND: f64 = 90_000.0;
@@ -41,7 +41,7 @@ pub struct Catalogue {
     variables: HashMap<String, Vec<Arc<VariableInfo>>>,
     /// Each with its statistic over time, and the name that it would have without.
     stacks: Vec<(Stack, Option<u8>, String)>,
-    skipped: BTreeSet<Skipped>,
+    skipped: BTreeSet<Remark>,
     tally: Tally,
 }
 
@@ -52,7 +52,7 @@ impl Catalogue {
     }
 
     pub fn note_unread(&mut self, bytes: Range<u64>) {
-        self.skipped.insert(Skipped {
+        self.skipped.insert(Remark {
             name: format!("bytes {} to {}", bytes.start, bytes.end),
             reason: "a message that is damaged at its start, or is not GRIB 1 or 2".into(),
         });
@@ -64,7 +64,7 @@ impl Catalogue {
         let name = parameter.name.clone();
         match self.add_readable(record, parameter, message) {
             Err(Error::Unsupported(reason)) => {
-                self.skipped.insert(Skipped { reason, name });
+                self.skipped.insert(Remark { reason, name });
             }
             result => result?,
         }

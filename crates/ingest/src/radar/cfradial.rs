@@ -11,7 +11,7 @@ use super::{
     scan::{Gates, MAX_VALUES, NO_CONE, Rays, Scan, check_count, check_size, median, positive},
 };
 use crate::{
-    Error, Skipped, Source,
+    Error, Remark, Source,
     cf::{calendar::Instants, units},
     container::{Container, Variable, element_count},
 };
@@ -98,7 +98,7 @@ pub fn read(container: &Container) -> Result<Source, Error> {
         let angles = table.angles.get(span.clone()).filter(|_| !is_slice && start >= 0.0).unwrap_or_default();
         check_size([1, angles.len()])?;
         let Some(rays) = Rays::arrange(angles) else {
-            skipped.push(Skipped { name: format!("sweep {number}"), reason: NO_CONE.into() });
+            skipped.push(Remark { name: format!("sweep {number}"), reason: NO_CONE.into() });
             continue;
         };
         let rows: Arc<[usize]> = rays.order.iter().map(|ray| span.start + ray).collect();

@@ -17,7 +17,7 @@ use super::{
     moment::Moment,
     scan::{Gates, Rays, Scan, check_count, check_size, positive},
 };
-use crate::{Error, Input, Skipped};
+use crate::{Error, Input, Remark};
 
 /// The largest real volumes unpack to a fifth of this.
 const MAX_FILE_BYTES: u64 = 512 << 20;
@@ -151,7 +151,7 @@ impl Cuts {
         input: &Input,
         beam_width_deg: Option<f64>,
         target_deg: impl Fn(usize) -> Option<f64> + Sync,
-    ) -> Result<(Vec<Scan>, Vec<Skipped>), Error> {
+    ) -> Result<(Vec<Scan>, Vec<Remark>), Error> {
         let scan = |cut: Cut| {
             let target_deg = target_deg(cut.number);
             cut.into_scan(input, beam_width_deg, target_deg)
@@ -170,10 +170,7 @@ impl Cuts {
                 )));
             }
         };
-        Ok((
-            scans,
-            vec![Skipped { name, reason: "a file is cut off, and is shown as far as it goes".into() }],
-        ))
+        Ok((scans, vec![Remark { name, reason: "a file is cut off, and is shown as far as it goes".into() }]))
     }
 }
 

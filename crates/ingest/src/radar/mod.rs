@@ -24,7 +24,7 @@ pub(crate) use join::join;
 use scan::Scan;
 pub use site::Site;
 
-use crate::{Error, Input, Skipped, Source};
+use crate::{Error, Input, Remark, Source};
 
 /// Enough for two records of the formats that have no signature.
 const HEAD_BYTES: usize = 1 << 14;
@@ -71,7 +71,7 @@ impl Volume {
         Self { station: None, site: None, start, clock: Clock::Utc, scans }
     }
 
-    fn into_source(mut self, skipped: Vec<Skipped>) -> Result<Source, Error> {
+    fn into_source(mut self, skipped: Vec<Remark>) -> Result<Source, Error> {
         if self.scans.is_empty() {
             let why = skipped.first().map(|skipped| format!(" ({})", skipped.reason)).unwrap_or_default();
             return Err(Error::Unsupported(format!("it holds no sweep around the radar{why}")));

@@ -11,7 +11,7 @@ use super::{
     scan::{Gates, NO_CONE, Rays, Scan, check_count, check_size, midway_deg, positive},
 };
 use crate::{
-    Error, Skipped, Source,
+    Error, Remark, Source,
     container::{Attributes, Container, Group, Kind},
 };
 
@@ -60,7 +60,7 @@ pub fn read(container: &Container) -> Result<Source, Error> {
             check_count(scans.len() + skipped.len() + 1)?;
             match scan(&scope.within(&data.groups), data)? {
                 Some(scan) => scans.push(scan),
-                None => skipped.push(Skipped { name: dataset.name.clone(), reason: NO_CONE.into() }),
+                None => skipped.push(Remark { name: dataset.name.clone(), reason: NO_CONE.into() }),
             }
         }
     }

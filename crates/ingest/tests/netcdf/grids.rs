@@ -77,8 +77,8 @@ fn winds_keep_their_orientation() {
     ] {
         assert!(stacks(&source, variable)[0].variable.measures(quantity), "{variable}");
     }
-    let doubts: Vec<&str> = source.skipped.iter().map(|own| own.name.as_str()).collect();
-    assert_eq!(doubts, ["the orientation of java"]);
+    let inferred: Vec<&str> = source.inferred.iter().map(|own| own.name.as_str()).collect();
+    assert_eq!(inferred, ["the orientation of java"]);
 }
 
 #[test]

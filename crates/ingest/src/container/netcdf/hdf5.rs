@@ -20,7 +20,7 @@ use super::{
     filters, variable,
 };
 use crate::{
-    Error, Input, Skipped,
+    Error, Input, Remark,
     container::{
         Container, Group, element_count,
         limits::{MAX_HEADER_BYTES, check_members},
@@ -47,7 +47,7 @@ pub fn open(input: &Input) -> Result<Container, Error> {
     let root = header.root_group().map_err(bad_header)?;
     // A new handle, so that the parsed header need not stay in memory for every open file.
     let file = Arc::new(handle()?);
-    let nested = |group: &NcGroup| Skipped {
+    let nested = |group: &NcGroup| Remark {
         name: group.name.clone(),
         reason: "a nested group; `ncks -G : -g GROUP IN OUT` makes a file of it".into(),
     };

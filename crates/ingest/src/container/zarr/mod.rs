@@ -17,7 +17,7 @@ use super::{
     Array, Attribute, Attributes, Container, Dimension, Kind, Numbers, Variable, element_count,
     limits::{MAX_HEADER_BYTES, check_members},
 };
-use crate::{Error, Skipped};
+use crate::{Error, Remark};
 
 const MAX_CHUNK_BYTES: usize = 1 << 30;
 /// The index of a shard is read for each of its chunks.
@@ -44,7 +44,7 @@ pub fn open(folder: &Path) -> Result<Container, Error> {
         let Some(node) = Node::read(&store, &name)? else { continue };
         match node.into_variable(&store, &name) {
             Ok(variable) => variables.push(variable),
-            Err(reason) => unread.push(Skipped { reason, name }),
+            Err(reason) => unread.push(Remark { reason, name }),
         }
     }
     Container::new(attributes(&root.attributes), variables, unread)?.check_density(|len| store.has_bytes(len))
