@@ -9,7 +9,7 @@ use std::{
 use anyhow::Result;
 use serde::Serialize;
 use skybrick_bricks::{FieldIndex, VariableIndex};
-use skybrick_field::{Grid, Levels, Projection, Sweep, Sweeps, Time};
+use skybrick_field::{Grid, Levels, Projection, Sweep, Sweeps, Time, union};
 use skybrick_ingest::{
     Level, Remark, Site,
     assemble::{Label, Part, Wanted, derived, gather, place},
@@ -174,8 +174,9 @@ fn of_input(path: PathBuf) -> Result<Description> {
     for part in contents.parts {
         steps.entry((part.label.time, part.label.member, part.label.run)).or_default().push(part);
     }
-    let steps: Vec<Vec<Part>> =
+    let mut steps: Vec<Vec<Part>> =
         steps.into_values().map(|parts| gather(parts, &[])).collect::<Result<_, _>>()?;
+    description.skipped.extend(vet(&mut steps)?);
     let coordinates: Vec<Part> = steps
         .iter()
         .flatten()
@@ -211,6 +212,24 @@ fn of_input(path: PathBuf) -> Result<Description> {
         variable.name = format!("{}@{}", variable.name, variable.level_type);
     }
     Ok(description)
+}
+
+/// Judges each quantity by one level of its first field, where a conversion judges all values.
+fn vet(steps: &mut [Vec<Part>]) -> Result<Vec<Remark>> {
+    let (mut judged, mut remarks) = (BTreeMap::new(), Vec::new());
+    for part in steps.iter_mut().flatten().filter(|part| part.label.variable.quantity.is_some()) {
+        let key = (part.label.variable.name.clone(), part.label.level_type.clone());
+        if !judged.contains_key(&key) {
+            let values = part.planes.read_one(0)?.values.into_iter().filter(|value| value.is_finite());
+            let remark = part.label.vet([values.map(|value| [value.into(); 2]).reduce(union)]);
+            judged.insert(key.clone(), remark.is_some().then(|| part.label.variable.clone()));
+            remarks.extend(remark);
+        }
+        if let Some(impossible) = &judged[&key] {
+            part.label.variable = impossible.clone();
+        }
+    }
+    Ok(remarks)
 }
 
 fn describe(label: &Label) -> VariableDescription {

@@ -109,6 +109,7 @@ fn add(
     if changed {
         publisher.publish(&linked.manifest)?;
     }
-    let Contents { skipped, inferred, .. } = contents;
+    let Contents { mut skipped, inferred, .. } = contents;
+    skipped.extend(linked.impossible);
     Ok(Report { manifest: linked.manifest, changed, skipped, inferred, waiting: linked.waiting })
 }

@@ -30,6 +30,8 @@ pub(crate) struct Job<'a> {
 pub(crate) struct Linked {
     pub(crate) manifest: Manifest,
     pub(crate) waiting: BTreeSet<Remark>,
+    /// One for each variable that has impossible values.
+    pub(crate) impossible: Vec<Remark>,
 }
 
 /// With the origin of each part, or of none if all are the dataset's.
@@ -77,11 +79,12 @@ impl Job<'_> {
         };
         let steps = workers::map(&affected, width, |&key| linker.link(key, progress))?;
 
-        let (mut listed, mut waiting) = (Vec::new(), BTreeSet::new());
+        let (mut listed, mut waiting, mut impossible) = (Vec::new(), BTreeSet::new(), BTreeMap::new());
         for (&key, step) in affected.iter().zip(steps) {
             ledger.set_step(key, step.id);
             listed.extend(step.listed);
             waiting.extend(step.waiting);
+            impossible.extend(step.impossible.into_iter().map(|remark| (remark.name.clone(), remark)));
         }
         let manifest = listing::manifest(folder, ledger, &affected, listed, &mut waiting)?;
         let named = if let Wanted::Named(names) = &self.wanted { names.clone() } else { BTreeSet::new() };
@@ -89,7 +92,7 @@ impl Job<'_> {
         let reason = "what it is derived from is not all there so far";
         waiting
             .extend(named.into_iter().filter(is_lacking).map(|name| Remark { reason: reason.into(), name }));
-        Ok(Linked { manifest, waiting })
+        Ok(Linked { manifest, waiting, impossible: impossible.into_values().collect() })
     }
 
     fn labels(&self) -> impl Iterator<Item = &Label> {
@@ -140,8 +143,7 @@ struct StepWork<'a> {
 }
 
 impl StepWork<'_> {
-    /// Each part with whether it has any value.
-    fn load(&self, parts: &[StoredPart], origins: &[Arc<str>]) -> Result<Vec<(Part, bool)>, Error> {
+    fn load(&self, parts: &[StoredPart], origins: &[Arc<str>]) -> Result<Vec<(Part, Array)>, Error> {
         let origin = |at: usize| origins.get(at).cloned().unwrap_or_else(|| DATASET.into());
         let load = |(at, part)| stored::load(&self.arrays.folder, &self.kept, part, origin(at));
         parts.iter().enumerate().map(load).collect()
@@ -151,12 +153,19 @@ impl StepWork<'_> {
         Ok(self.load(parts, origins)?.into_iter().map(|(part, _)| part).collect())
     }
 
-    fn load_present(&self, parts: &[StoredPart], origins: &[Arc<str>]) -> Result<Vec<Part>, Error> {
-        Ok(self
-            .load(parts, origins)?
-            .into_iter()
-            .filter_map(|(part, has_values)| has_values.then_some(part))
-            .collect())
+    /// The parts that have values, and a remark on each whose values are impossible.
+    fn load_present(
+        &self,
+        parts: &[StoredPart],
+        origins: &[Arc<str>],
+    ) -> Result<(Vec<Part>, Vec<Remark>), Error> {
+        let (mut present, mut impossible) = (Vec::new(), Vec::new());
+        for (mut part, array) in self.load(parts, origins)?.into_iter().filter(|(_, array)| has_values(array))
+        {
+            impossible.extend(part.label.vet(array.scales.iter().map(|scale| scale.map(|it| it.range()))));
+            present.push(part);
+        }
+        Ok((present, impossible))
     }
 
     fn store_gathered(
@@ -193,6 +202,7 @@ struct LinkedStep {
     id: ObjectId,
     listed: Vec<Listed>,
     waiting: Vec<Remark>,
+    impossible: Vec<Remark>,
 }
 
 impl Linker<'_> {
@@ -213,7 +223,7 @@ impl Linker<'_> {
             lent.extend(self.step(key)?.0.parts.into_iter().filter(serves));
         }
         lent.extend(self.ledger.constants.iter().cloned());
-        work.load_present(&lent, &[])
+        Ok(work.load_present(&lent, &[])?.0)
     }
 
     /// The step with all its arrivals, and the share of the job's work that is left for deriving.
@@ -246,7 +256,7 @@ impl Linker<'_> {
         let (parts, origins) = work.store_gathered(work.load_all(&step.parts, &origins)?, &context)?;
 
         // ICON's level heights come dated at the run's start, which is no time to show unless more is.
-        let mut present = work.load_present(&parts, &origins)?;
+        let (mut present, impossible) = work.load_present(&parts, &origins)?;
         let only_places = |label: &Label| label.is_ground() || label.is_constant() && label.is_coordinate();
         if step.wanted == Wanted::All
             && parts.iter().all(|part| part.label.is_surface() || only_places(&part.label))
@@ -269,7 +279,7 @@ impl Linker<'_> {
             progress(1.0);
         }
         let id = self.arrays.folder.save(&Step { parts, wanted: step.wanted, made })?;
-        Ok(LinkedStep { id, listed, waiting })
+        Ok(LinkedStep { id, listed, waiting, impossible })
     }
 
     /// `None` if the field has no value anywhere.

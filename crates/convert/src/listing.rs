@@ -77,6 +77,7 @@ impl Heading {
     fn absorb(&mut self, other: Self) {
         self.is_shared &= other.is_shared;
         self.depth = self.depth.max(other.depth);
+        // One time with impossible values has a longer one, and so leaves the others their standard name.
         if other.variable.long_name < self.variable.long_name {
             self.variable = other.variable;
         }

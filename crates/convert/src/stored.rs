@@ -16,22 +16,22 @@ use skybrick_ingest::{
     assemble::{Part, Planes},
 };
 
-use crate::{Error, arrays::has_values, folder::Folder, kept::Kept, ledger::StoredPart};
+use crate::{Error, folder::Folder, kept::Kept, ledger::StoredPart};
 
 const DEPTH: usize = BRICK_SHAPE[2];
 
 /// The full-resolution bricks of [`DEPTH`] levels.
 type Slab = Arc<[Arc<Brick>]>;
 
-/// The part, and whether it has any value. Its bricks come from `kept`, or else go there.
+/// The part, and the array that holds it. Its bricks come from `kept`, or else go there.
 pub(crate) fn load(
     folder: &Folder,
     kept: &Arc<Kept>,
     stored: &StoredPart,
     origin: Arc<str>,
-) -> Result<(Part, bool), Error> {
+) -> Result<(Part, Array), Error> {
     let (array, label): (Array, _) = (folder.get_json(stored.array)?, stored.label.clone());
-    let (count, has_values) = (array.scales.len(), has_values(&array));
+    let count = array.scales.len();
     if count != label.levels.len() || array.tiers.is_empty() || label.check().is_err() {
         return Err(misfit(folder, stored.array));
     }
@@ -39,14 +39,14 @@ pub(crate) fn load(
     let reader = Reader {
         folder: folder.clone(),
         kept: kept.clone(),
-        array,
+        array: array.clone(),
         shape: [nx, ny, count],
         edges: Mutex::default(),
     };
     let read =
         move |levels| reader.read(levels).map_err(|cause| skybrick_ingest::Error::Damaged(cause.to_string()));
     let planes = Planes::stored(&stored.array.to_string(), count, Arc::new(read));
-    Ok((Part { label, planes, origin }, has_values))
+    Ok((Part { label, planes, origin }, array))
 }
 
 fn misfit(folder: &Folder, id: ObjectId) -> Error {

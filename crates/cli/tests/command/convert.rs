@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, forecast};
+use crate::support::{Scratch, forecast, warmer_forecast};
 
 #[test]
 fn a_folder_is_one_run_whatever_else_lies_in_it() {
@@ -72,4 +72,14 @@ fn eight_jobs_into_a_new_folder_give_the_dataset_of_one() {
     scratch.run("convert run -o whole").ok();
     assert_eq!(scratch.json("bricks/skybrick.json"), scratch.json("whole/skybrick.json"));
     scratch.run("verify bricks").ok();
+}
+
+#[test]
+fn impossible_values_are_named_by_info_and_by_convert() {
+    let scratch = Scratch::new();
+    scratch.write("celsius.nc", &warmer_forecast(0, 4, -220.0));
+    let described = scratch.run("info celsius.nc").ok();
+    assert!(described.contains("the value -22.0 K") && !described.contains("Derived"), "{described}");
+    let said = scratch.run("convert celsius.nc -o bricks").stderr;
+    assert!(said.contains("Skipped all that depends on t") && !said.contains("potential"), "{said}");
 }

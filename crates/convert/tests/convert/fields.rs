@@ -133,7 +133,7 @@ fn the_bare_name_goes_to_the_most_levels_and_a_standard_name_only_to_matching_va
 #[test]
 fn a_derived_field_leaves_its_standard_name_to_a_variable_with_more_levels() {
     let heights = [Level::Height { m: 1000.0 }, Level::Height { m: 2000.0 }];
-    let gh = stack("gh", Quantity::GeopotentialHeight, &pressure_levels(&[900.0, 800.0, 700.0]), |_, _| 1.0);
+    let gh = stack("gh", Quantity::GeopotentialHeight, &pressure_levels(&[900.0, 800.0, 700.0]), |_, _| 2e3);
     let manifest = Dataset::of([gh, stack("t", Quantity::Temperature, &heights, |_, _| 280.0)]).manifest();
     assert_eq!(manifest.variable("geopotential_height").unwrap().name, "gh");
     assert_eq!(manifest.variable("geopotential_height@heightAboveSea").unwrap().level_type, "heightAboveSea");

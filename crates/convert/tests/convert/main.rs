@@ -1,6 +1,7 @@
 //! Conversions of sources that are built in memory from formulas.
 
 mod fields;
+mod impossible;
 mod jobs;
 mod memory;
 mod radar;

@@ -16,6 +16,7 @@ mod ground;
 mod part;
 mod place;
 mod planes;
+mod plausible;
 mod select;
 mod stagger;
 mod thin;
