@@ -32,7 +32,7 @@ impl Error {
             Self::Dataset(Dataset::Damaged { .. }) => "damaged_data",
             Self::Dataset(Dataset::Unreadable { .. }) => "fetch_failed",
             Self::Dataset(Dataset::UnknownVariable { .. }) => "unknown_variable",
-            Self::Dataset(Dataset::WrongAxis { .. }) => "wrong_axis",
+            Self::Dataset(Dataset::WrongAxis { .. } | Dataset::Flat { .. }) => "wrong_axis",
             Self::Scene(_) => "bad_scene",
             Self::Link(_) => "bad_link",
             Self::Place(_) => "bad_place",

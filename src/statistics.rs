@@ -24,6 +24,19 @@ pub fn round_to_step(number: f64, step: f64) -> f64 {
     0.0 + if step < 1.0 { steps / (1.0 / step).round() } else { steps * step }
 }
 
+/// Round numbers that enclose a range, and differ.
+pub fn nice_range([low, high]: [f64; 2]) -> [f64; 2] {
+    let step = if high > low { nice_step((high - low) / 12.0) } else { 1.0 };
+    let [low, high] = [(low / step).floor(), (high / step).ceil()];
+    [low, high.max(low + 1.0)].map(|steps| round_to_step(steps * step, step))
+}
+
+/// The least range that holds this one and has zero in its middle.
+pub fn centred([low, high]: [f64; 2]) -> [f64; 2] {
+    let most = high.max(-low);
+    [-most, most]
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Histogram {
     /// Round numbers that enclose all values in view.
@@ -97,14 +110,6 @@ impl Statistics {
         Self { sorted, range: range.unwrap_or([0.0, 1.0]) }
     }
 
-    /// Round numbers that enclose all values, and differ.
-    pub fn nice_range(&self) -> [f64; 2] {
-        let [low, high] = self.range;
-        let step = if high > low { nice_step((high - low) / 12.0) } else { 1.0 };
-        let [low, high] = [(low / step).floor(), (high / step).ceil()];
-        [low, high.max(low + 1.0)].map(|steps| round_to_step(steps * step, step))
-    }
-
     /// A round value that about `quantile` of the air is below. Where most of the air has the least
     /// value, as with cloud water, only the rest counts.
     pub fn threshold(&self, quantile: f64) -> f64 {
@@ -122,8 +127,22 @@ impl Statistics {
         round_to_step(found.min(high - 0.6 * step), step)
     }
 
+    /// For each side of zero, a round value that about `quantile` of the air on that side is nearer to
+    /// zero than. A side without air mirrors the other.
+    pub fn signed_thresholds(&self, quantile: f64) -> [f64; 2] {
+        let below = &self.sorted[..self.sorted.partition_point(|&value| value < 0.0)];
+        let above = &self.sorted[self.sorted.partition_point(|&value| value <= 0.0)..];
+        let at = |side: &[f32], share: f64| side.get((side.len() as f64 * share) as usize).map(|it| it.abs());
+        let (below, above) = (at(below, 1.0 - quantile), at(above, quantile));
+        let [below, above] = [below.or(above), above.or(below)].map(|size| {
+            let size = f64::from(size.unwrap_or(1.0));
+            round_to_step(size, nice_step(size / 8.0))
+        });
+        [-below, above]
+    }
+
     pub fn histogram(&self) -> Histogram {
-        let range @ [low, high] = self.nice_range();
+        let range @ [low, high] = nice_range(self.range);
         let mut counts = vec![0; BINS];
         for &value in &self.sorted {
             counts[(((f64::from(value) - low) / (high - low) * BINS as f64) as usize).min(BINS - 1)] += 1;

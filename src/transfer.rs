@@ -31,7 +31,8 @@ impl Layer {
 }
 
 impl Transfer {
-    fn passed(&self) -> [f64; 2] {
+    /// The values that its filter lets through.
+    pub fn passed(&self) -> [f64; 2] {
         self.filter.unwrap_or([f64::MIN, f64::MAX])
     }
 

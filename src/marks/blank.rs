@@ -21,6 +21,7 @@ const OUTSIDE_RANGE: Cause = "its level is outside the vertical range";
 const NO_DATA: Cause = "there are no data where it lies";
 const CUT_AWAY: Cause = "its clip leaves nothing of it";
 pub const NO_SUCH_VALUES: Cause = "the data have none of the values that it shows";
+const CLEAR: Cause = "its opacity is zero for all of its values";
 const MASKED: Cause = "its condition holds nowhere";
 const OUT_OF_VIEW: Cause = "it is out of the camera's view";
 
@@ -108,11 +109,14 @@ impl Body {
         let is_left = !is_cut(&cuts.plane) && !cuts.quadrant.iter().all(is_cut);
         unless(is_thick && low.z <= high.z && low.xy().cmplt(high.xy()).all() && is_left, CUT_AWAY)?;
 
-        let shown = match &drawn.look {
-            Look::Isosurface { value, .. } => vec![[*value; 2]],
-            Look::Volume { transfer, .. } | Look::Slice { transfer, .. } => transfer.visible_intervals(),
+        let (passed, shown) = match &drawn.look {
+            Look::Isosurface { value, .. } => ([*value; 2], vec![[*value; 2]]),
+            Look::Volume { transfer, .. } | Look::Slice { transfer, .. } => {
+                (transfer.passed(), transfer.visible_intervals())
+            }
         };
-        unless(shown.into_iter().any(|values| reaches(&drawn.windows, values)), NO_SUCH_VALUES)?;
+        unless(reaches(&drawn.windows, passed), NO_SUCH_VALUES)?;
+        unless(shown.into_iter().any(|values| reaches(&drawn.windows, values)), CLEAR)?;
         unless(drawn.mask.as_ref().is_none_or(|mask| reaches(&mask.windows, mask.range)), MASKED)?;
         Ok([low, high])
     }

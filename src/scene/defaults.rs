@@ -3,10 +3,10 @@
 use skybrick_bricks::{FieldIndex, Manifest, Variable};
 use skybrick_field::VerticalAxis;
 
-use super::{Color, Layer, LayerKind, Opacity, Palette, SliceAxis, Vertical};
+use super::{Color, Layer, LayerKind, Opacity, SliceAxis, Vertical, conversion};
 use crate::{
     space::{Height, Space},
-    statistics::{Statistics, nice_step, round_to_step},
+    statistics::{Statistics, centred, nice_range, nice_step, round_to_step, union},
 };
 
 /// Above this, mesospheric winds would roof over every jet.
@@ -15,6 +15,14 @@ const TOP_M: f64 = 20_000.0;
 
 /// Rain is a veil through which the cores show.
 const STORM_OPACITY: [[f64; 2]; 5] = [[10.0, 0.0], [20.0, 0.02], [35.0, 0.08], [45.0, 0.25], [55.0, 0.8]];
+/// Rain and snow are a veil, through which hail, debris and the melting layer show.
+const CORRELATION_OPACITY: [[f64; 2]; 3] = [[0.8, 0.2], [0.92, 0.08], [0.98, 0.03]];
+/// Below this, an echo is no longer all rain or all snow.
+const MIXED_CORRELATION: f64 = 0.9;
+/// In dB. Columns of large drops stand out.
+const DIFFERENTIAL_OPACITY: [[f64; 2]; 2] = [[1.0, 0.02], [4.0, 0.25]];
+/// No phase matters more than another.
+const PHASE_OPACITY: f64 = 0.05;
 /// Beyond this, a storm's tilt and overhang cannot be read.
 const STORM_EXAGGERATION: f64 = 4.0;
 
@@ -40,11 +48,22 @@ fn is(variable: &Variable, standard_name: &str) -> bool {
     variable.standard_name.as_deref().unwrap_or(&variable.name) == standard_name
 }
 
-/// A storm or cloud as a volume, temperature as a section through the freezing level, and
-/// anything else as a solid core in a translucent shell.
-pub fn layers(variable: &Variable, statistics: &Statistics) -> Vec<Layer> {
+/// Whether a variable's sign is a direction, so that both sides of zero matter. One that is not known
+/// by name is, if the lesser side of `field` reaches a tenth of the greater, and its unit has a true zero.
+pub fn is_signed(variable: &Variable, field: &FieldIndex) -> bool {
+    let signed = ["radial_velocity", "eastward_wind", "northward_wind", "relative_vorticity"];
+    let units = variable.units.to_ascii_lowercase();
+    let has_true_zero = conversion(&units, "K").is_none_or(|[_, offset]| offset == 0.0)
+        && !["db", "deg", "°"].iter().any(|start| units.starts_with(start));
+    let [low, high] = field.values.scales.iter().flatten().map(|scale| scale.range()).fold([0.0; 2], union);
+    signed.iter().any(|name| is(variable, name)) || has_true_zero && high.min(-low) > 0.1 * high.max(-low)
+}
+
+/// A radar's moment or cloud as a volume, temperature as a section through the freezing level, a signed
+/// quantity as a surface on each side of zero, and anything else as a solid core in a translucent shell.
+pub fn layers(variable: &Variable, statistics: &Statistics, is_signed: bool) -> Vec<Layer> {
     let layer = |kind| Layer { kind, variable: Some(variable.name.clone()), ..Layer::default() };
-    if is(variable, "reflectivity") {
+    if is(variable, "reflectivity") || variable.level_type == "sweep" {
         return vec![layer(LayerKind::Volume)];
     }
     if is(variable, "relative_humidity") && statistics.threshold(0.99) > 85.0 {
@@ -55,6 +74,11 @@ pub fn layers(variable: &Variable, statistics: &Statistics) -> Vec<Layer> {
         let freezing =
             Layer { value: Some(273.15), opacity: Some(Opacity::Even(0.5)), ..layer(LayerKind::Isosurface) };
         return vec![freezing, Layer { axis: Some(SliceAxis::Lat), ..layer(LayerKind::Slice) }];
+    }
+    // The jets are westerly.
+    if is_signed && !is(variable, "eastward_wind") && variable.name != "u" {
+        let surface = |value| Layer { value: Some(value), ..layer(LayerKind::Isosurface) };
+        return statistics.signed_thresholds(0.95).map(surface).into();
     }
     let surface = |quantile, opacity| Layer {
         value: Some(statistics.threshold(quantile)),
@@ -104,12 +128,22 @@ pub fn exaggeration(space: &Space, true_scale: Height) -> f64 {
     round_to_step(ideal, nice_step(ideal / 10.0).max(1.0))
 }
 
-/// Reflectivity means the same everywhere, so light rain must not be made to look like a storm.
-pub fn fit_reflectivity(layer: &mut Layer, variable: &Variable) {
-    let is_plain = layer.minus.is_none() && layer.statistic.is_none() && layer.range.is_none();
-    if layer.kind == LayerKind::Volume && is_plain && variable.units == "dBZ" {
-        layer.opacity.get_or_insert_with(|| Opacity::Curve(STORM_OPACITY.into()));
-    }
+/// These moments mean the same everywhere, so light rain must not be made to look like a storm.
+pub fn fit_moment(layer: &mut Layer, variable: &Variable) {
+    let is_correlation = is(variable, "correlation_coefficient");
+    let curve: &[[f64; 2]] = match layer.kind {
+        _ if layer.minus.is_some() || layer.statistic.is_some() => return,
+        LayerKind::Isosurface if is_correlation => {
+            layer.value.get_or_insert(MIXED_CORRELATION);
+            return;
+        }
+        _ if layer.kind != LayerKind::Volume || layer.range.is_some() => return,
+        _ if variable.units == "dBZ" => &STORM_OPACITY,
+        _ if is_correlation => &CORRELATION_OPACITY,
+        _ if is(variable, "differential_reflectivity") => &DIFFERENTIAL_OPACITY,
+        _ => return,
+    };
+    layer.opacity.get_or_insert_with(|| Opacity::Curve(curve.into()));
 }
 
 /// Whether the layer lacks what [`fit_layer`] gives.
@@ -122,15 +156,32 @@ pub fn needs_statistics(layer: &Layer) -> bool {
 }
 
 /// Fills in what depends on the data.
-pub fn fit_layer(layer: &mut Layer, statistics: &Statistics) {
+pub fn fit_layer(layer: &mut Layer, variable: &Variable, statistics: &Statistics, is_signed: bool) {
     if layer.kind == LayerKind::Isosurface {
-        layer.value = Some(statistics.threshold(0.95));
+        let [below, above] = statistics.signed_thresholds(0.95);
+        let stronger = if -below > above { below } else { above };
+        layer.value = Some(if is_signed { stronger } else { statistics.threshold(0.95) });
         return;
     }
-    let peak = if let Some(Opacity::Even(opacity)) = layer.opacity { opacity } else { 0.6 };
-    let [low, high] = layer.range.unwrap_or([statistics.threshold(0.8), statistics.threshold(0.998)]);
-    let high = if high > low { high } else { statistics.nice_range()[1].max(low) };
-    layer.opacity = Some(Opacity::Curve(vec![[low, 0.0], [high, peak]]));
+    let chosen = if let Some(Opacity::Even(opacity)) = layer.opacity { Some(opacity) } else { None };
+    let (peak, whole) = (chosen.unwrap_or(0.6), nice_range(statistics.range));
+    let curve = if is(variable, "differential_phase") {
+        layer.range.unwrap_or(whole).map(|value| [value, chosen.unwrap_or(PHASE_OPACITY)]).into()
+    } else if is_signed && layer.range.is_none_or(|[low, high]| low < 0.0 && high > 0.0) {
+        let [low, high] = layer.range.unwrap_or(statistics.signed_thresholds(0.998));
+        let [below, above] = statistics.signed_thresholds(0.7);
+        // Each side shows its own strongest part. The ends are the palette's, with zero in its middle.
+        let [least, most] = centred([low, high]);
+        let (below, above) = (below.max(0.5 * low), above.min(0.5 * high));
+        let mut curve =
+            vec![[least, peak], [low, peak], [below, 0.0], [above, 0.0], [high, peak], [most, peak]];
+        curve.dedup();
+        curve
+    } else {
+        let [low, high] = layer.range.unwrap_or([statistics.threshold(0.8), statistics.threshold(0.998)]);
+        vec![[low, 0.0], [if high > low { high } else { whole[1].max(low) }, peak]]
+    };
+    layer.opacity = Some(Opacity::Curve(curve));
 }
 
 /// Fills in the rest. `taken` are the colours of the other layers.
@@ -146,9 +197,6 @@ pub fn complete_layer(
         layer.color = layer.color.or(SURFACE_COLORS.into_iter().min_by_key(uses));
         layer.opacity.get_or_insert(Opacity::Even(1.0));
         return;
-    }
-    if layer.kind <= LayerKind::Slice {
-        layer.palette.get_or_insert_with(|| Palette::for_variable(variable));
     }
     if layer.kind.is_section() && !variable.surface {
         let [lon, lat] = space.lon_lat(space.extent.centre()).map(|degrees| round_to_step(degrees, 0.1));

@@ -7,8 +7,9 @@ use crate::{
     Error, Layer, LayerKind, Palette, Scene,
     error::Wait,
     picture::{Drawn, Look, Mask, Paint},
-    scene::{Clip, Method, Opacity, SliceAxis},
+    scene::{Clip, Method, Opacity, SliceAxis, defaults},
     space::Height,
+    statistics::centred,
     stream::{ALL_VALUES, Field, Windows},
 };
 
@@ -41,14 +42,24 @@ fn incomplete() -> Error {
 }
 
 impl Resolver {
-    /// Gives an isosurface that another field colours that field's palette.
-    pub(super) fn complete_paint(&mut self, scene: &Scene, layer: &mut Layer) -> Result<(), Wait> {
-        if layer.kind == LayerKind::Isosurface && layer.color_by.is_some() && layer.palette.is_none() {
-            layer.palette = match &layer.companions()[0] {
-                Some(painter) => Some(Palette::for_variable(&self.variable_of(scene, painter)?.1)),
-                None => Palette::named("viridis"),
-            };
-        }
+    /// Gives a layer that needs a palette that of the field which colours it.
+    pub(super) fn complete_palette(&mut self, scene: &Scene, layer: &mut Layer) -> Result<(), Wait> {
+        let painter = match (layer.kind, layer.companions()) {
+            _ if layer.palette.is_some() => return Ok(()),
+            (LayerKind::Volume | LayerKind::Slice, _) => layer.clone(),
+            (_, [Some(painter), _]) => painter,
+            (LayerKind::Isosurface, _) if layer.color_by.is_some() => {
+                layer.palette = Palette::named("viridis");
+                return Ok(());
+            }
+            _ => return Ok(()),
+        };
+        let (_, variable) = self.variable_of(scene, &painter)?;
+        let is_signed = match self.field_of(scene, &painter, self.time_of(scene)?) {
+            Err(Wait::Pending) => return Err(Wait::Pending),
+            field => field.is_ok_and(|field| defaults::is_signed(&variable, &field.index)),
+        };
+        layer.palette = Some(Palette::for_variable(&variable, is_signed));
         Ok(())
     }
 
@@ -62,7 +73,7 @@ impl Resolver {
         field: &Field,
         status: &mut LayerStatus,
     ) -> Result<Drawn, Wait> {
-        let (layer, height) = (&setting.scene.layers()[index], setting.sight.height);
+        let layer = &setting.scene.layers()[index];
         if field.index.levels == Levels::Surface && layer.kind != LayerKind::Slice {
             return Err(Error::Absent("a 2-D variable can be a slice or contours only".into()).into());
         }
@@ -73,8 +84,8 @@ impl Resolver {
             field.map(|field| Ok((self.windows(setting, &field)?, field))).transpose()
         });
         let look = match layer.kind {
-            LayerKind::Isosurface => self.surface_look(layer, painter, height)?,
-            LayerKind::Volume => self.volume_look(layer, field, height)?,
+            LayerKind::Isosurface => self.surface_look(setting, layer, painter)?,
+            LayerKind::Volume => self.volume_look(setting, layer, field)?,
             _ => self.slice_look(setting, layer, field, status.shown.own(0.0))?,
         };
         status.range = look.transfer().map(|transfer| transfer.range);
@@ -97,22 +108,22 @@ impl Resolver {
 
     fn surface_look(
         &mut self,
+        setting: Setting,
         layer: &Layer,
         painter: Result<Option<(Windows, Field)>, Wait>,
-        height: Height,
     ) -> Result<Look, Wait> {
-        let painter = painter?;
+        let (painter, height) = (painter?, setting.sight.height);
         let (Some(value), Some(color), Some(Opacity::Even(opacity))) =
             (layer.value, layer.color, &layer.opacity)
         else {
             return Err(incomplete().into());
         };
         let [a, b] = layer.clip.and_then(|clip| clip.level).unwrap_or(height.range);
-        let range = match &painter {
-            Some((_, field)) => {
+        let range = match painter.as_ref().zip(layer.companions()[0].as_ref()) {
+            Some(((_, field), companion)) => {
                 let within = [a, b].map(|level| height.level(height.z(level).max(0.0).min(height.top_z())));
                 let range = if height.z(a) < height.z(b) { within } else { [within[1], within[0]] };
-                self.range_or_data(layer.fixed_range(), field, Height { range, ..height })?
+                self.palette_range(setting.scene, [layer, companion], field, Height { range, ..height })?
             }
             None => layer.fixed_range().unwrap_or([a.min(b), a.max(b)]),
         };
@@ -121,10 +132,13 @@ impl Resolver {
         Ok(Look::Isosurface { value, color: color.with_alpha(*opacity as f32), paint })
     }
 
-    fn volume_look(&mut self, layer: &Layer, field: &Field, height: Height) -> Result<Look, Wait> {
+    fn volume_look(&mut self, setting: Setting, layer: &Layer, field: &Field) -> Result<Look, Wait> {
         let Some(Opacity::Curve(curve)) = &layer.opacity else { return Err(incomplete().into()) };
         let ends = Some([curve[0][0], curve[curve.len() - 1][0]]).filter(|[low, high]| low < high);
-        let range = self.range_or_data(layer.fixed_range().or(ends), field, height)?;
+        let range = match layer.fixed_range().or(ends) {
+            Some(range) => range,
+            None => self.palette_range(setting.scene, [layer; 2], field, setting.sight.height)?,
+        };
         let mut transfer = layer.transfer(range).ok_or_else(incomplete)?;
         // An end beyond the data would only spread the table of means thin.
         let ranges = || field.index.values.scales.iter().flatten().map(|scale| scale.range());
@@ -154,7 +168,7 @@ impl Resolver {
         let is_level_in_view =
             axis == SliceAxis::Level && (-1e-9..=height.top_z() + 1e-9).contains(&height.z(at));
         let within = if is_level_in_view { Height { range: [at; 2], ..height } } else { height };
-        let range = self.range_or_data(layer.fixed_range(), field, within)?;
+        let range = self.palette_range(setting.scene, [layer; 2], field, within)?;
         Ok(Look::Slice {
             transfer: layer.transfer(range).ok_or_else(incomplete)?,
             axis,
@@ -164,12 +178,19 @@ impl Resolver {
         })
     }
 
-    fn range_or_data(
+    /// The values at the ends of the palette of `layer`, which `painter` colours with `field`.
+    fn palette_range(
         &mut self,
-        range: Option<[f64; 2]>,
+        scene: &Scene,
+        [layer, painter]: [&Layer; 2],
         field: &Field,
-        height: Height,
+        within: Height,
     ) -> Result<[f64; 2], Wait> {
-        range.map_or_else(|| Ok(self.statistics(field, height)?.nice_range()), Ok)
+        if let Some(range) = layer.fixed_range() {
+            return Ok(range);
+        }
+        let range @ [low, high] = self.scale(scene, painter, field, within)?;
+        let is_diverging = layer.palette.as_ref().is_some_and(Palette::is_diverging);
+        Ok(if is_diverging && low < 0.0 && high > 0.0 { centred(range) } else { range })
     }
 }

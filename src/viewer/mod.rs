@@ -12,6 +12,7 @@ mod marks;
 mod maximum;
 mod queries;
 mod resolve;
+mod scale;
 mod screen;
 mod source;
 mod status;

@@ -147,6 +147,9 @@ impl Viewer {
     fn answer(&mut self, query: &mut Query) -> Result<Answer, Wait> {
         let (Query { layer, question, scene, .. }, resolver) = (&*query, &mut self.resolver);
         let time = resolver.time_of(scene)?;
+        if let Question::Value(_) = question {
+            resolver.check_aloft(scene, layer)?;
+        }
         let mut value = |layer: &Layer, place: Place| {
             let (axis, position) = match place.altitude {
                 Altitude::PressureHpa(hpa) => (VerticalAxis::Pressure, 100.0 * hpa),

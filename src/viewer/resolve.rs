@@ -17,7 +17,7 @@ use crate::{
     picture::{Look, Picture},
     scene::{MAX_LAYERS, Opacity, Palette, defaults},
     space::{Height, Space},
-    statistics::Statistics,
+    statistics::{Statistics, centred},
     stream::{ALL_VALUES, Field, Job, Library, Sight, Streamer, first_look},
 };
 
@@ -111,7 +111,9 @@ impl Resolver {
                 Err(Wait::Failed(_)) => self.field_of(scene, &Layer { member: Some(0), ..layer }, first_time),
                 field => field,
             };
-            scene.layers = Some(defaults::layers(lead, &*self.statistics(&field?, height)?));
+            let field = field?;
+            let is_signed = defaults::is_signed(lead, &field.index);
+            scene.layers = Some(defaults::layers(lead, &*self.statistics(&field, height)?, is_signed));
         }
         let completed: Vec<_> = (0..scene.layers().len())
             .map(|index| self.complete_layer(scene, index, &space, height))
@@ -166,11 +168,12 @@ impl Resolver {
         } else if layer.tropopause && layer.kind == LayerKind::Isosurface {
             layer.value = layer.value.or(pvu_in(&variable.units).map(|pvu| TROPOPAUSE_PVU * pvu));
         }
-        self.complete_paint(scene, &mut layer)?;
-        defaults::fit_reflectivity(&mut layer, &variable);
+        self.complete_palette(scene, &mut layer)?;
+        defaults::fit_moment(&mut layer, &variable);
         if defaults::needs_statistics(&layer) {
             let field = self.field_of(scene, &layer, self.time_of(scene)?)?;
-            defaults::fit_layer(&mut layer, &*self.statistics(&field, height)?);
+            let is_signed = defaults::is_signed(&variable, &field.index);
+            defaults::fit_layer(&mut layer, &variable, &*self.statistics(&field, height)?, is_signed);
         }
         let taken: Vec<_> = scene.layers().iter().filter_map(|layer| layer.color).collect();
         defaults::complete_layer(&mut layer, &variable, &taken, space, height);
@@ -198,7 +201,7 @@ impl Resolver {
             }
             LayerKind::Volume if layer.minus.is_some() && layer.opacity.is_none() => {
                 let field = self.field_of(scene, layer, self.time_of(scene)?)?;
-                let most = self.statistics(&field, height)?.nice_range()[1];
+                let most = self.scale(scene, layer, &field, height)?[1];
                 let curve = [[-most, 0.6], [-most / 5.0, 0.0], [most / 5.0, 0.0], [most, 0.6]];
                 layer.opacity = Some(Opacity::Curve(curve.into()));
             }
@@ -248,7 +251,7 @@ impl Resolver {
                 let mut statistics = Statistics::new(&coarse, height).await;
                 let [low, high] = statistics.range;
                 statistics.range = match operation {
-                    Some(Operation::Difference(_)) => [low.min(-high), high.max(-low)],
+                    Some(Operation::Difference(_)) => centred([low, high]),
                     Some(Operation::Statistic(statistic, _)) if statistic.is_probability() => [0.0, 100.0],
                     _ => [low, high],
                 };
@@ -258,6 +261,13 @@ impl Resolver {
             self.statistics.insert(0, (field.id, height.range, job));
         }
         self.library.workshop.advance(&mut self.statistics[0].2)
+    }
+
+    /// Fails if a 2-D field would answer for an altitude, under a name that means a field on levels.
+    pub(super) fn check_aloft(&mut self, scene: &Scene, layer: &Layer) -> Result<(), Wait> {
+        let (dataset, variable) = self.variable_of(scene, layer)?;
+        self.library.manifest(dataset)?.variable_aloft(layer.variable.as_ref().unwrap_or(&variable.name))?;
+        Ok(())
     }
 
     /// Says what a layer's values are, where they come from, and in which units.
@@ -282,6 +292,9 @@ impl Resolver {
         if variable.surface && !layer.kind.is_section() {
             let cause = format!("{} is a 2-D field; show it as a slice or as contours", variable.name);
             return Err(Error::Absent(cause).into());
+        }
+        if layer.at.is_some() {
+            self.check_aloft(scene, layer)?;
         }
         let wind = layer.with_variable("eastward_wind");
         let field = self.field_of(scene, if layer.kind == LayerKind::Barbs { &wind } else { layer }, time)?;

@@ -4,6 +4,7 @@ mod budget;
 mod compositing;
 mod computed;
 mod culling;
+mod defaults;
 mod extremes;
 mod faults;
 mod fields;

@@ -15,4 +15,6 @@ pub enum Error {
     UnknownVariable { name: String, known: String },
     #[error("the variable is on {has} levels; give the place as {give}")]
     WrongAxis { has: &'static str, give: &'static str },
+    #[error("{name} is only a 2-D field here, with no value at an altitude; ask for {name}@{surface}")]
+    Flat { name: String, surface: String },
 }

@@ -17,6 +17,11 @@ pub const FORMAT_VERSION: u32 = 1;
 pub const MANIFEST_PATH: &str = "skybrick.json";
 /// Stands for the time of a dataset whose files give none.
 pub const UNDATED: Time = Time { year: 0, month: 1, day: 1, hour: 0, minute: 0, second: 0 };
+/// Names that say nothing of a surface, unlike `2t` or `msl`: those of ecCodes, CMIP, NCEP and Skybrick.
+const NAMES_ALOFT: &str = "t u v w wz q r z gh h pt pv vo d absv ws wdir pres dpt eqpt papt mixr cc clwc ciwc tke refd \
+    ta ua va wap hus hur zg air uwnd vwnd hgt rhum omega temperature dew_point potential_temperature \
+    equivalent_potential_temperature relative_humidity specific_humidity geopotential geopotential_height \
+    eastward_wind northward_wind wind_speed relative_vorticity potential_vorticity reflectivity";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
@@ -105,6 +110,20 @@ impl Manifest {
             let names: Vec<&str> = self.variables.iter().map(|variable| variable.name.as_str()).collect();
             Error::UnknownVariable { name: name.into(), known: names.join(", ") }
         })
+    }
+
+    /// As [`Self::variable`], for a question about an altitude. A 2-D field holds at any, so it must not
+    /// answer to a name that could as well mean a field on levels.
+    pub fn variable_aloft(&self, name: &str) -> Result<&Variable, Error> {
+        let variable = self.variable(name)?;
+        let surfaces = self.variables.iter().filter(|other| other.name.split('@').next() == Some(name));
+        let varies_upward = surfaces.count() > 1
+            || variable.standard_name.as_deref() == Some(name)
+            || NAMES_ALOFT.split(' ').any(|known| known.eq_ignore_ascii_case(name));
+        if variable.surface && varies_upward {
+            return Err(Error::Flat { name: name.into(), surface: variable.level_type.clone() });
+        }
+        Ok(variable)
     }
 }
 

@@ -47,6 +47,7 @@ pub struct Args {
 struct Prober {
     dataset: Dataset,
     index: Arc<VariableIndex>,
+    name: String,
     is_surface: bool,
     /// For points that give no time or member.
     default_indices: [usize; 2],
@@ -59,8 +60,13 @@ pub fn run(args: Args) -> Result<()> {
     let mut dataset = Dataset::open(&args.folder)?;
     let &Variable { index, surface: is_surface, .. } = dataset.manifest.variable(&args.variable)?;
     let index = dataset.ask(|store| store.get(index))?;
-    let mut prober =
-        Prober { dataset, index, is_surface, default_indices: [args.time_index, args.member_index] };
+    let mut prober = Prober {
+        dataset,
+        index,
+        name: args.variable,
+        is_surface,
+        default_indices: [args.time_index, args.member_index],
+    };
     if let Some(point) = args.at {
         let (value, status) = prober.answers(&[point])?.remove(0)?;
         writeln!(io::stdout(), "{value}")?;
@@ -87,6 +93,9 @@ impl Prober {
         let time = *manifest.times.get(time).with_context(beyond("time", time, manifest.times.len()))?;
         let member =
             *manifest.members.get(member).with_context(beyond("member", member, manifest.members.len()))?;
+        if self.is_surface && point.altitude.is_some() {
+            manifest.variable_aloft(&self.name)?;
+        }
         let altitude =
             point.altitude.or(self.is_surface.then_some(Altitude::HeightM(0.0))).context(points::FORM)?;
         let place = Place { lon: point.lon_lat[0], lat: point.lon_lat[1], altitude };

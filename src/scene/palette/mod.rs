@@ -60,8 +60,8 @@ impl Palette {
         Ok(Self { entry: None, stops })
     }
 
-    /// For the variable's own values. One without a name stands for a spread or a difference.
-    pub fn for_variable(variable: &Variable) -> Self {
+    /// For the variable's own values.
+    pub fn for_variable(variable: &Variable, is_signed: bool) -> Self {
         let name = match variable.standard_name.as_deref().unwrap_or(&variable.name) {
             "relative_humidity" => "blues",
             "temperature" => "spectral",
@@ -74,10 +74,16 @@ impl Palette {
             "differential_phase" => "twilight",
             "specific_differential_phase" => "turbo",
             // A radar may have several reflectivities, of which one has the standard name.
-            name if variable.units == "dBZ" && !name.is_empty() => "nws_reflectivity",
+            _ if variable.units == "dBZ" => "nws_reflectivity",
+            _ if is_signed => "blue_red",
             _ => "viridis",
         };
         Self::named(name).expect("each of these is named")
+    }
+
+    /// Whether its middle is neutral, and so stands for zero.
+    pub fn is_diverging(&self) -> bool {
+        self.entry.is_some_and(|entry| NAMED[entry].0 == "blue_red")
     }
 
     /// The values at its ends, if its colours are tied to values.

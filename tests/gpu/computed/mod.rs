@@ -1,7 +1,7 @@
 //! Computed fields and queries. The inputs are linear in ln p and in height, so formulas give the answers.
 
 mod axes;
-mod datasets;
+pub mod datasets;
 
 use datasets::{Datasets, lon_lat_grid, near, pressure_levels, projected_grid, says, sigma_levels, single};
 use serde_json::{Value, json};
@@ -111,7 +111,7 @@ fn differences_cross_grids_levels_and_units_but_never_times() {
     data.add(
         "run",
         1,
-        &[t, single("msl", "Pa", surface(&grid, 30.0)), single("q", "g/kg", surface(&grid, 0.0))],
+        &[t, single("msl", "Pa", surface(&grid, 30.0)), single("2sh", "g/kg", surface(&grid, 0.0))],
     );
     let cooler = |lon, lat, hpa: f64| sloping(lon, lat, hpa) - 273.15 - 0.1 * lon - (1000.0 / hpa).ln();
     let nest = projected_grid(31);
@@ -120,7 +120,7 @@ fn differences_cross_grids_levels_and_units_but_never_times() {
     data.add(
         "nest",
         1,
-        &[t, single("msl", "Pa", surface(&nest, 10.0)), single("q", "kg/kg", surface(&nest, 0.0))],
+        &[t, single("msl", "Pa", surface(&nest, 10.0)), single("2sh", "kg/kg", surface(&nest, 0.0))],
     );
 
     let mut viewer = data.viewer("run");
@@ -139,7 +139,7 @@ fn differences_cross_grids_levels_and_units_but_never_times() {
     assert_eq!(viewer.at_hpa(&layer, [10.0, 50.0, 1000.0]), Value::Null, "under its ground");
     assert_eq!(viewer.at_hpa(&json!({ "variable": "t", "minus": "same" }), [10.1, 50.3, 450.0]), 0.0);
     near(&viewer.at_m(&json!({ "variable": "msl", "minus": "other" }), [11.0, 50.0, 0.0]), 220.0, 0.1);
-    says(&viewer.at_m(&json!({ "variable": "q", "minus": "other" }), [11.0, 50.0, 0.0]), "no q in g/kg");
+    says(&viewer.at_m(&json!({ "variable": "2sh", "minus": "other" }), [11.0, 50.0, 0.0]), "no 2sh in g/kg");
     says(&viewer.at_m(&json!({ "variable": "t", "minus": "none" }), [11.0, 50.0, 0.0]), "not in datasets");
     says(
         &viewer.at_m(&json!({ "variable": "t", "statistic": "mean" }), [11.0, 50.0, 0.0]),

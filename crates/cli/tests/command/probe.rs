@@ -69,3 +69,18 @@ fn a_bad_table_is_refused_with_the_line_and_the_cause() {
     scratch.run("probe bricks --variable t --at 0,0").fails(1, &["500hPa"]);
     scratch.run("probe t.nc --variable t --at 0,0,700hPa").fails(1, &["t.nc", "skybrick convert"]);
 }
+
+#[test]
+fn a_flat_field_does_not_answer_for_an_altitude_under_a_name_of_levels() {
+    let scratch = Scratch::with_dataset();
+    scratch.edit_json("bricks/skybrick.json", |manifest| {
+        for variable in manifest["variables"].as_array_mut().unwrap() {
+            (variable["surface"], variable["level_type"]) = (true.into(), "tropopause".into());
+        }
+    });
+    for name in ["t", "temperature"] {
+        let outcome = scratch.run(&format!("probe bricks --variable {name} --at 0,0,700hPa"));
+        outcome.fails(1, &["only a 2-D field", &format!("{name}@tropopause")]);
+    }
+    assert_eq!(scratch.run("probe bricks --variable t@tropopause --at 0,0,700hPa").ok(), "200.0\n");
+}
