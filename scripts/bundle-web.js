@@ -1,8 +1,10 @@
 // Packs the copy of web/ in the given folder: a visitor fetches few scripts, and half the bytes.
 
-import { realpathSync, rmSync } from "node:fs";
+import { readFileSync, realpathSync, rmSync } from "node:fs";
 import { basename, join, relative, resolve } from "node:path";
 import { build } from "esbuild";
+import { Features, transform } from "lightningcss";
+import { LEAST_VERSIONS } from "../web/browsers.js";
 
 const folder = realpathSync(process.argv[2]);
 const ENTRIES = [
@@ -10,6 +12,8 @@ const ENTRIES = [
   ...["iframe.js", "client.js"],
   ...["webgl.js", "converter.js"],
 ];
+/** A browser that is too old must still parse the scripts, to be told so. */
+const TARGETS = ["es2020", ...Object.entries(LEAST_VERSIONS).map((browser) => browser.join(""))];
 
 /** No entry takes another in: they are shared with workers, or fetched only when needed. */
 const keepEntriesApart = {
@@ -38,6 +42,16 @@ const keepElementWhole = {
   },
 };
 
+/** esbuild adds the prefixes that its targets need, but leaves `light-dark()` as it is. */
+const lowerLightDark = {
+  name: "light-dark",
+  setup: (builder) =>
+    builder.onLoad({ filter: /\.css$/ }, ({ path }) => ({
+      contents: transform({ filename: path, code: readFileSync(path), include: Features.LightDark }).code,
+      loader: "css",
+    })),
+};
+
 const bundle = (entries, splitting) =>
   build({
     absWorkingDir: folder,
@@ -47,9 +61,11 @@ const bundle = (entries, splitting) =>
     bundle: true,
     splitting,
     format: "esm",
+    target: TARGETS,
+    inject: ["./ponyfills.js"],
     minify: true,
     metafile: true,
-    plugins: splitting ? [keepEntriesApart, keepElementWhole] : [keepEntriesApart],
+    plugins: splitting ? [keepEntriesApart, keepElementWhole] : [keepEntriesApart, lowerLightDark],
   });
 
 // Only the element has parts that it fetches later. Workers' scripts must stand alone.

@@ -1,6 +1,7 @@
 // Builds the WebGPU viewer into the given folder, as its core and its annex. Trunk cannot: the two
 // must be parted between the linker and wasm-bindgen.
 
+import assert from "node:assert";
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -42,6 +43,19 @@ const withGlobalMath = (script) =>
     .replaceAll(/^import .* from "Math";?$|^ +"Math": .*$/gm, "")
     .replace(`"./${NAME}_bg.js":`, "Math, $&");
 
+/**
+ * wgpu names every limit that it knows, and a browser refuses the device for one that it does not. The
+ * viewer needs only the defaults, which every device has.
+ */
+function withoutLimits(script) {
+  const mended = script.replaceAll(
+    /\.requestDevice\((.+)\);/g,
+    ".requestDevice({ ...$1, requiredLimits: {} });",
+  );
+  assert.ok(mended !== script, "wgpu asks for its device in a new way");
+  return mended;
+}
+
 const [folder, work] = [process.argv[2], mkdtempSync(join(tmpdir(), "skybrick-split-"))];
 try {
   const messages = run("cargo", CARGO).trim().split("\n");
@@ -56,7 +70,8 @@ try {
   const core = Buffer.concat([optimised(join(work, `${NAME}_bg.wasm`)), Buffer.from(seal)]);
   writeFileSync(join(folder, "skybrick-annex.wasm"), annex);
   writeFileSync(join(folder, `${NAME}_bg.wasm`), core);
-  writeFileSync(join(folder, `${NAME}.js`), withGlobalMath(readFileSync(join(work, `${NAME}.js`), "utf8")));
+  const script = readFileSync(join(work, `${NAME}.js`), "utf8");
+  writeFileSync(join(folder, `${NAME}.js`), withoutLimits(withGlobalMath(script)));
   copyFileSync(join(work, `${NAME}.d.ts`), join(folder, `${NAME}.d.ts`));
 } finally {
   rmSync(work, { recursive: true });

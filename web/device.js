@@ -4,6 +4,8 @@
 /** @import { Relay } from "./webgl.js" */
 import { Backoff } from "./backoff.js";
 import { MemoryShare } from "./budget.js";
+import { hiddenContext } from "./hidden-context.js";
+import { Poller } from "./poller.js";
 import { codedError, glue, loadWebGl, loadWebGpu, withCode } from "./runtime.js";
 import { text } from "./strings.js";
 
@@ -24,15 +26,17 @@ const lossListeners = new Set();
 
 /** Whether it is there, at the cost of a context that is given back at once. */
 function hasWebGl() {
-  const context = globalThis.OffscreenCanvas && new OffscreenCanvas(1, 1).getContext("webgl2");
+  const context = hiddenContext();
   context?.getExtension("WEBGL_lose_context")?.loseContext();
   return !!context;
 }
 
 /** @param {NonNullable<typeof build>} loaded */
 async function requestFrom(loaded) {
-  const relay = loaded.Relay && new loaded.Relay(() => gpu.poll());
-  const gpu = await glue.Gpu.request(relay);
+  const poll = () => gpu.poll();
+  const relay = loaded.Relay && new loaded.Relay(poll);
+  /** @type {Gpu} */
+  const gpu = await glue.Gpu.request(relay ?? new Poller(poll));
   (relay?.lost ?? gpu.lost())?.then(() => {
     for (const listener of lossListeners) listener();
   });
@@ -43,12 +47,12 @@ async function requestFrom(loaded) {
 /** On WebGL2 if WebGPU has no adapter, or its adapter no device. */
 async function requestFirst() {
   let refusal = codedError("no_device", text.noGraphics);
-  if (await loadWebGpu()) {
-    try {
-      return await requestFrom({});
-    } catch (thrown) {
-      refusal = withCode(thrown);
-    }
+  try {
+    if (await loadWebGpu()) return await requestFrom({});
+  } catch (thrown) {
+    refusal = withCode(thrown);
+    if (refusal.code === "fetch_failed") throw refusal;
+    console.warn(`Skybrick cannot use WebGPU, and tries WebGL2: ${refusal.message}`);
   }
   if (!hasWebGl()) throw refusal;
   return requestFrom(await loadWebGl());

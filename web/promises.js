@@ -5,7 +5,7 @@ export function nextTask() {
   return new Promise((resume) => (port1.onmessage = resume)).then(() => port1.close());
 }
 
-/** Browsers that are too old for `Promise.withResolvers` must still be told so. @template T */
+/** The least browsers lack `Promise.withResolvers`. @template T */
 export function deferred() {
   const result = /** @type {PromiseWithResolvers<T>} */ ({});
   result.promise = new Promise((resolve, reject) => Object.assign(result, { resolve, reject }));

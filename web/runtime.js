@@ -90,8 +90,11 @@ export async function loadWebGpu() {
   const adapter = await navigator.gpu
     .requestAdapter({ powerPreference: "high-performance" })
     .catch(() => null);
-  if (adapter) await instantiate(bytes, script, new URL("./skybrick-viewer.js", import.meta.url));
-  return !!adapter;
+  if (!adapter) return false;
+  // wgpu would throw at the first viewer, when it is too late for WebGL2.
+  if (!adapter.info) throw codedError("no_device", text.oldWebGpu);
+  await instantiate(bytes, script, new URL("./skybrick-viewer.js", import.meta.url));
+  return true;
 }
 
 export async function loadWebGl() {

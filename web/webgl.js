@@ -1,9 +1,10 @@
 // The viewer on WebGL2, which is fetched only without WebGPU. src/web/gpu.rs says why it needs a relay.
 
+import { hiddenContext } from "./hidden-context.js";
+import { Poller } from "./poller.js";
+
 export * from "./skybrick-webgl.js";
 export { default } from "./skybrick-webgl.js";
-
-const POLL_MS = 2;
 
 /** Makes up for two gaps in wgpu's backend. @param {WebGL2RenderingContext} gl */
 function mend(gl) {
@@ -20,24 +21,20 @@ function mend(gl) {
 }
 
 /** The hidden canvas that all viewers draw on, and what WebGL2 lacks of WebGPU's promises. */
-export class Relay {
-  canvas = new OffscreenCanvas(1, 1);
+export class Relay extends Poller {
+  // wgpu is given this context when it asks for one.
+  #gl = hiddenContext({ alpha: false, antialias: false, depth: false, powerPreference: "high-performance" });
+  canvas = this.#gl?.canvas ?? new OffscreenCanvas(1, 1);
   lost = new Promise((resolve) => this.canvas.addEventListener("webglcontextlost", resolve));
   isOutOfMemory = false;
 
-  // wgpu is given this context when it asks for one.
-  #gl = this.canvas.getContext("webgl2", {
-    alpha: false,
-    antialias: false,
-    depth: false,
-    powerPreference: "high-performance",
-  });
-  #poll;
-  #timer = 0;
-
-  /** @param {() => boolean} poll Answers whoever waits for finished work, and says if any is unfinished. */
+  /** @param {() => boolean} poll */
   constructor(poll) {
-    this.#poll = poll;
+    super(() => {
+      const isBusy = poll();
+      if (!isBusy) this.#checkMemory();
+      return isBusy;
+    });
     if (this.#gl) mend(this.#gl);
   }
 
@@ -49,14 +46,6 @@ export class Relay {
     this.#gl?.getExtension("WEBGL_lose_context")?.loseContext();
   }
 
-  keepPolling() {
-    this.#timer ||= setTimeout(() => {
-      this.#timer = 0;
-      if (this.#poll()) this.keepPolling();
-      else this.#checkMemory();
-    }, POLL_MS);
-  }
-
   /** wgpu never asks for errors. To ask waits for the GPU, so it is done only at rest. */
   #checkMemory() {
     for (let error = this.#gl?.getError(); error; error = this.#gl?.getError())
@@ -64,11 +53,12 @@ export class Relay {
     if (this.isOutOfMemory) this.lose();
   }
 
-  /** Hands the frame over without a copy. @param {HTMLCanvasElement} target */
+  /** Hands the frame over, without a copy where it can. @param {HTMLCanvasElement} target */
   passTo(target) {
     if (this.isLost()) return;
     const { width, height } = this.canvas;
     if (target.width !== width || target.height !== height) Object.assign(target, { width, height });
-    target.getContext("bitmaprenderer")?.transferFromImageBitmap(this.canvas.transferToImageBitmap());
+    if (this.canvas instanceof HTMLCanvasElement) target.getContext("2d")?.drawImage(this.canvas, 0, 0);
+    else target.getContext("bitmaprenderer")?.transferFromImageBitmap(this.canvas.transferToImageBitmap());
   }
 }

@@ -26,8 +26,10 @@ pub struct Shared {
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
-    /// Called when something starts to wait for the GPU. On WebGL2 the host must then poll.
+    /// Called when something starts to wait for the GPU. A browser must then poll.
     pub on_wait: OnceCell<Box<dyn Fn()>>,
+    /// Each wait holds a clone until it is answered.
+    waits: Arc<()>,
     /// Resolves when the device is lost, or reports an error.
     pub loss: Cell<Option<oneshot::Receiver<()>>>,
     failure: Arc<OnceLock<String>>,
@@ -224,6 +226,7 @@ impl Device {
         };
         let adapter =
             instance.request_adapter(&options).await.map_err(|cause| Error::NoDevice(cause.to_string()))?;
+        // A browser's WebGPU never sees these: see `scripts/split-viewer.js`.
         let required_limits =
             if cfg!(feature = "webgl") { webgl_limits(&adapter)? } else { Default::default() };
         let required_features = features & adapter.features();
@@ -265,6 +268,7 @@ impl Device {
             device,
             queue,
             on_wait: OnceCell::new(),
+            waits: Arc::default(),
             loss: Cell::new(Some(loss)),
             failure,
             uniforms,
@@ -297,14 +301,29 @@ impl Device {
 
     /// Resolves when the GPU has done all that was submitted.
     pub fn finished(&self) -> impl Future<Output = ()> + use<> {
-        let (sender, receiver) = oneshot::channel();
-        self.queue.on_submitted_work_done(move || _ = sender.send(()));
+        let (answer, receiver) = self.begin_wait();
+        self.queue.on_submitted_work_done(move || answer(true));
         // A browser cannot wait.
         if cfg!(not(target_arch = "wasm32")) {
             _ = self.device.poll(wgpu::PollType::wait_indefinitely());
         }
-        self.on_wait.get().inspect(|notify| notify());
         async { _ = receiver.await }
+    }
+
+    /// Whether [`Self::finished`] or a [`Readback`] has yet to be answered.
+    pub fn is_awaited(&self) -> bool {
+        Arc::strong_count(&self.waits) > 1
+    }
+
+    /// What ends the wait, and where it tells whether the work has succeeded.
+    fn begin_wait(&self) -> (impl FnOnce(bool) + Send + use<>, oneshot::Receiver<bool>) {
+        let ((sender, receiver), wait) = (oneshot::channel(), self.waits.clone());
+        self.on_wait.get().inspect(|notify| notify());
+        let answer = move |has_succeeded| {
+            drop(wait);
+            _ = sender.send(has_succeeded);
+        };
+        (answer, receiver)
     }
 
     pub fn texture(
@@ -388,9 +407,8 @@ impl Device {
         self.submit(|encoder| {
             encoder.copy_texture_to_buffer(texture.texture.as_image_copy(), destination, extent(shape))
         });
-        let (sender, mapped) = oneshot::channel();
-        buffer.map_async(wgpu::MapMode::Read, .., move |result| _ = sender.send(result.is_ok()));
-        self.on_wait.get().inspect(|notify| notify());
+        let (answer, mapped) = self.begin_wait();
+        buffer.map_async(wgpu::MapMode::Read, .., move |result| answer(result.is_ok()));
         Readback { buffer, mapped, row_bytes }
     }
 

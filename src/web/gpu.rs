@@ -18,10 +18,18 @@ const OUT_OF_MEMORY: &str = "it is out of memory";
 
 #[wasm_bindgen]
 extern "C" {
-    /// In `web/webgl.js`.
+    /// In `web/poller.js`.
+    #[derive(Clone)]
+    pub type Poller;
+
+    #[wasm_bindgen(method, js_name = keepPolling)]
+    fn keep_polling(this: &Poller);
+
+    /// In `web/webgl.js`. It is a [`Poller`] too.
     #[derive(Clone)]
     pub type Relay;
 
+    /// It may be an element, which has all the members that wgpu uses.
     #[wasm_bindgen(method, getter)]
     fn canvas(this: &Relay) -> wgpu::web_sys::OffscreenCanvas;
     #[wasm_bindgen(method, js_name = passTo)]
@@ -32,8 +40,6 @@ extern "C" {
     fn is_out_of_memory(this: &Relay) -> bool;
     #[wasm_bindgen(method)]
     fn lose(this: &Relay);
-    #[wasm_bindgen(method, js_name = keepPolling)]
-    fn keep_polling(this: &Relay);
 }
 
 struct Surface {
@@ -69,23 +75,24 @@ fn open_scopes(device: &Device) -> Vec<wgpu::ErrorScopeGuard> {
 
 #[wasm_bindgen]
 impl Gpu {
-    /// The WebGL2 build needs a `relay`.
-    pub async fn request(relay: Option<Relay>) -> Result<Self, Error> {
+    /// For the WebGL2 build, `poller` must be a [`Relay`].
+    pub async fn request(poller: Poller) -> Result<Self, Error> {
         console_error_panic_hook::set_once();
-        let Some(relay) = relay.filter(|_| WEBGL) else {
+        let (device, hidden, scopes) = if WEBGL {
+            let relay: Relay = poller.clone().unchecked_into();
+            let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+            descriptor.backends = wgpu::Backends::GL;
+            let instance = wgpu::Instance::new(descriptor);
+            let surface = Surface::new(&instance, wgpu::SurfaceTarget::OffscreenCanvas(relay.canvas()))?;
+            let device = Device::request_from(instance, Some(&surface.raw), wgpu::Features::empty()).await?;
+            (device, Some((relay, surface)), Vec::new())
+        } else {
             let device = Device::request(wgpu::Features::FLOAT32_FILTERABLE).await?;
-            let scopes = open_scopes(&device).into();
-            return Ok(Self { device, hidden: None, scopes, is_out_of_memory: Rc::default() });
+            let scopes = open_scopes(&device);
+            (device, None, scopes)
         };
-        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
-        descriptor.backends = wgpu::Backends::GL;
-        let instance = wgpu::Instance::new(descriptor);
-        let surface = Surface::new(&instance, wgpu::SurfaceTarget::OffscreenCanvas(relay.canvas()))?;
-        let device = Device::request_from(instance, Some(&surface.raw), wgpu::Features::empty()).await?;
-        let poller = relay.clone();
         _ = device.on_wait.set(Box::new(move || poller.keep_polling()));
-        let (scopes, is_out_of_memory) = Default::default();
-        Ok(Self { device, hidden: Some((relay, surface)), scopes, is_out_of_memory })
+        Ok(Self { device, hidden, scopes: scopes.into(), is_out_of_memory: Rc::default() })
     }
 
     /// Whether it is lost, or has reported an error.
@@ -139,9 +146,23 @@ impl Gpu {
         }))
     }
 
-    /// Answers those who wait for work that is done. True if there is more to wait for.
+    /// Has those answered who wait for work that is done. True if there is more to wait for.
+    ///
+    /// WebGL2 has only fences to ask. Firefox's WebGPU looks for finished work with each submission, and
+    /// else only every 100 ms (Mozilla's bug 1870699), which would pass for the time of a frame.
     pub fn poll(&self) -> bool {
-        WEBGL && self.device.device.poll(wgpu::PollType::Poll).is_ok_and(|status| !status.is_queue_empty())
+        if WEBGL {
+            return self
+                .device
+                .device
+                .poll(wgpu::PollType::Poll)
+                .is_ok_and(|status| !status.is_queue_empty());
+        }
+        let is_awaited = self.device.is_awaited();
+        if is_awaited {
+            self.device.queue.submit([]);
+        }
+        is_awaited
     }
 }
 

@@ -142,10 +142,14 @@ test("canvases of any size, and failed allocations", async (t) => {
 
 test("an adapter that gives no device gives way to WebGL2, which also survives a lack of memory", async (t) => {
   const refuse = () => {
-    GPUAdapter.prototype.requestDevice = () => Promise.reject(new DOMException("no", "OperationError"));
+    GPUAdapter.prototype.requestDevice = () =>
+      Promise.reject(new DOMException("not today", "OperationError"));
   };
-  const page = await visit(t, site, withScript(refuse));
+  const said = [];
+  const before = (page) => page.on("console", (message) => said.push(message.text())).addInitScript(refuse);
+  const page = await visit(t, site, { before });
   await settledScene(page);
+  assert.match(said.join("\n"), /cannot use WebGPU.*not today/);
   const hit = await middle(page);
   assert.equal(hit.layer, 0);
   assert.ok(site.log.some(({ path }) => path.endsWith("webgl_bg.wasm")));

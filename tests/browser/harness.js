@@ -21,8 +21,9 @@ const SOFTWARE_WEBGPU = [
   "--use-angle=swiftshader",
   "--enable-unsafe-swiftshader",
 ];
+const NO_OUTSIDE_HOSTS = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost";
 /** A frame in software, on a busy machine, can take seconds. */
-const PATIENCE_MS = 120_000;
+export const PATIENCE_MS = 120_000;
 /** Room for the controls, with few pixels to draw. */
 const SCREEN = { viewport: { width: 420, height: 480 }, deviceScaleFactor: 1 / 3 };
 
@@ -82,14 +83,18 @@ export async function portal(upstream, files = {}, headers = {}) {
   return `http://127.0.0.1:${server.address().port}/portal/`;
 }
 
+export const onPath = (program) =>
+  process.env.PATH.split(delimiter)
+    .map((folder) => join(folder, program))
+    .find(existsSync);
+
 let browser;
 
 function launch() {
-  const candidates = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
-  const executablePath = process.env.SKYBRICK_CHROMIUM ?? candidates.find(existsSync);
+  const executablePath = process.env.SKYBRICK_CHROMIUM ?? onPath("chromium");
   if (!executablePath) throw new Error("put chromium on PATH, or name it in SKYBRICK_CHROMIUM");
   cleanUps.push(async () => (await browser).close());
-  return chromium.launch({ executablePath, args: SOFTWARE_WEBGPU });
+  return chromium.launch({ executablePath, args: [...SOFTWARE_WEBGPU, NO_OUTSIDE_HOSTS] });
 }
 
 /** Runs in the page: gives the tests `viewer`, and counts what reaches WebGPU. */

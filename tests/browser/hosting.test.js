@@ -7,6 +7,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
+import { forecast as gribForecast, publish, timeAt } from "./forecasts.js";
 import { open, scratch, show, skybrick, survey } from "./harness.js";
 import { bareEnvironment, nginx, python, s3 } from "./servers.js";
 
@@ -133,6 +134,28 @@ test("nginx passes as documented, and may compress the bricks too", async (t) =>
 
   const { bricks } = await openSite(t, `${host.origin}/all/weather/`);
   assert.ok(bricks.every((answer) => answer.headers()["content-encoding"] === "gzip"));
+});
+
+test("a host that lets all be kept for ten minutes, as GitHub Pages does, passes and shows new data", async (t) => {
+  const add = (name, run, step) => publish(join(root, "pages"), "Model", gribForecast(name, run, [step]));
+  add("00z", 0, 0);
+  const settings = documented("location /weather/")
+    .replace("/srv", root)
+    .replace("/weather/", "/pages/")
+    .replace(/Cache-Control .*/g, "Cache-Control max-age=600;");
+  const url = `${(await nginx(t, join(scratch, "nginx-pages"), settings)).origin}/pages/`;
+  assertFindings(findings(url, ...PORTAL), /^warning.*600 s.*later/, /^warning.*immutable/);
+
+  const page = await open(t, url);
+  const times = () => page.evaluate(() => viewer.times());
+  const check = () => page.evaluate(() => viewer.checkForUpdates());
+  assert.deepEqual(await times(), [timeAt(0)]);
+  add("00z", 0, 6);
+  assert.deepEqual(await check().then(times), [0, 6].map(timeAt));
+  add("00z", 0, 12);
+  assert.deepEqual(await page.reload().then(times), [0, 6, 12].map(timeAt));
+  add("18z", 18, 0);
+  assert.deepEqual(await check().then(times), [timeAt(18)]);
 });
 
 test("python's server, which ignores Range and dates by the second, shows a site and its next run", async (t) => {

@@ -13,7 +13,7 @@ const START_MS = 120_000;
 /** No proxy, account or other setting of the user's reaches a server or its clients. */
 export const bareEnvironment = (home) => ({ PATH: process.env.PATH, HOME: home, TMPDIR: home });
 
-async function freePorts(count) {
+export async function freePorts(count) {
   const servers = Array.from({ length: count }, () => createServer().listen(0, HOST));
   await Promise.all(servers.map((server) => once(server, "listening")));
   const ports = servers.map((server) => server.address().port);
@@ -22,7 +22,7 @@ async function freePorts(count) {
 }
 
 /** Gives the server's origin, once it answers there. It runs for the length of `test`. */
-async function start(test, port, [command, ...args], options) {
+export async function start(test, port, [command, ...args], options) {
   const server = spawn(command, args, { stdio: ["ignore", "ignore", "pipe"], ...options });
   let messages = "";
   server.stderr.on("data", (text) => (messages = (messages + text).slice(-4000)));

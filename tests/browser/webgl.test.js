@@ -126,7 +126,9 @@ test("with neither there is a message and the poster, and no module is fetched",
   const before = async (page) => {
     page.on("request", (request) => fetched.push(request.url()));
     await noWebGpu(page);
-    await page.addInitScript(() => (OffscreenCanvas.prototype.getContext = () => null));
+    await page.addInitScript(() => {
+      for (const { prototype } of [OffscreenCanvas, HTMLCanvasElement]) prototype.getContext = () => null;
+    });
   };
   const page = await open(t, `${site}poster.html`, { before });
   const codes = await page.evaluate(() => Promise.all([viewer.ready, viewer.settled()].map(failureOf)));

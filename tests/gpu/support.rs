@@ -152,6 +152,7 @@ impl Files {
     }
 }
 
+/// It cannot filter 32-bit floats, so a software GPU gets the half-float display volumes of a real one.
 pub fn device() -> Device {
     Device::open(Default::default()).expect("the tests need a Vulkan, Metal or Direct3D 12 device")
 }

@@ -2,6 +2,9 @@
 
 export const en = {
   noViewerFile: (/** @type {string} */ name, /** @type {string} */ cause) => `cannot fetch ${name}: ${cause}`,
+  oldBrowser: (/** @type {Record<string, number>} */ { chrome, firefox, safari }) =>
+    `the viewer needs Chrome or Edge ${chrome}, Firefox ${firefox}, Safari ${safari} or later, with WebAssembly turned on`,
+  oldWebGpu: "this browser's WebGPU is too old",
   otherAnnex: "it is damaged, or of another version of the viewer; reload the page",
   noSource: "the viewer has no src or catalogue attribute to name its dataset",
   notAScene: "the scene is not valid: it must be an object",
@@ -52,6 +55,7 @@ export const en = {
     bad_palette: "The palette is not valid",
     absent: "Some data are missing",
     expired_run: "This run has expired",
+    old_browser: "This browser is too old",
     no_device: "No graphics device",
     device_failed: "The graphics device failed",
     device_replaced: "The graphics device was replaced",

@@ -213,6 +213,9 @@ export const zh = {
   echoTop: "回波顶高",
 
   noViewerFile: (name, cause) => `无法获取 ${name}：${cause}`,
+  oldBrowser: ({ chrome, firefox, safari }) =>
+    `查看器需要 Chrome 或 Edge ${chrome}、Firefox ${firefox}、Safari ${safari} 或更高版本，并启用 WebAssembly`,
+  oldWebGpu: "此浏览器的 WebGPU 版本过旧",
   otherAnnex: "文件已损坏，或属于查看器的另一个版本；请重新加载页面",
   noSource: "查看器缺少用于指定数据集的 src 或 catalogue 属性",
   notAScene: "场景无效：必须是一个对象",
@@ -258,6 +261,7 @@ export const zh = {
     bad_palette: "色标无效",
     absent: "缺少部分数据",
     expired_run: "该起报时次已过期",
+    old_browser: "浏览器版本过旧",
     no_device: "没有可用的图形设备",
     device_failed: "图形设备出错",
     device_replaced: "图形设备已更换",

@@ -14,7 +14,7 @@ use crate::report::counted;
 pub enum Severity {
     /// The viewer fails, or shows old data.
     Error,
-    /// It works, but slowly or not for every use.
+    /// It works, but slowly, late or not for every use.
     Warning,
 }
 

@@ -8,8 +8,10 @@ use crate::{catalogue, http::Answer, site};
 
 /// Stands for any page on another host.
 const ANY_PAGE: &str = "https://portal.example";
-/// In seconds. A new time may be this late, and an object should be kept for at least a day.
-const LONGEST_FOR_CHANGING: u64 = 300;
+/// In seconds: a delay that goes without saying, and one past which an hourly model's run is missed.
+const SLIGHT_DELAY: u64 = 300;
+const LONGEST_DELAY: u64 = 3600;
+/// An object should be kept for at least a day.
 const SHORTEST_FOR_OBJECTS: u64 = 86_400;
 /// Those that browsers run a module with, but for some that have long been out of use.
 const SCRIPT_TYPES: [&str; 5] = [
@@ -59,7 +61,7 @@ pub fn of_absent_file(answer: &Answer) -> Option<Finding> {
             "Answer 404 under this path, in place of a fallback page.",
         ));
     }
-    lifetime(answer).filter(|&seconds| seconds > LONGEST_FOR_CHANGING).map(|seconds| {
+    lifetime(answer).filter(|&seconds| seconds > SLIGHT_DELAY).map(|seconds| {
         Finding::warning(
             format!("Caches may keep a 404 for {seconds} s, even when the file has since arrived."),
             "Send Cache-Control only with files that exist; in nginx, leave `always` off that header.",
@@ -161,41 +163,39 @@ fn caching(url: &str, answer: &Answer) -> Option<Finding> {
     if url.rsplit('/').nth(2) == Some(site::VIEWERS) && !url.ends_with(MANIFEST_PATH) {
         return None;
     }
-    let (severity, effect) = if url.ends_with(MANIFEST_PATH) || url.ends_with(catalogue::PATH) {
-        (Severity::Error, "visitors behind a CDN or proxy miss new times and runs")
-    } else {
-        (
-            Severity::Warning,
-            "after an upgrade, visitors get an old viewer, whose files are deleted a day later",
-        )
+    let remedy = "Send `Cache-Control: no-cache` for all that is not under objects/.";
+    let Some(seconds) = lifetime else {
+        let problem = "It changes, but has no Cache-Control, so caches guess how long to keep it.";
+        return Some(Finding::warning(problem, remedy));
     };
-    let remedy = "Send `Cache-Control: no-cache` for all that is not under objects/.".into();
-    match lifetime {
-        Some(..=LONGEST_FOR_CHANGING) => None,
-        Some(seconds) => Some(Finding {
-            severity,
-            problems: vec![format!("Caches may keep it for {seconds} s, so {effect}.")],
-            remedy,
-        }),
-        None => Some(Finding {
-            severity: Severity::Warning,
-            problems: vec![
-                "It changes, but has no Cache-Control, so caches guess how long to keep it.".into(),
-            ],
-            remedy,
-        }),
+    let kept = |effect| format!("Caches may keep it for {seconds} s, so {effect}.");
+    if !url.ends_with(MANIFEST_PATH) && !url.ends_with(catalogue::PATH) {
+        let effect = "after an upgrade, visitors get an old viewer, whose files are deleted a day later";
+        return (seconds > LONGEST_DELAY).then(|| Finding::warning(kept(effect), remedy));
     }
+    // The viewer asks past the browser's own cache, but a shared one need not heed that.
+    match seconds {
+        _ if seconds <= SLIGHT_DELAY || directives(answer).iter().any(|it| it == "private") => None,
+        ..=LONGEST_DELAY => Some(Finding::warning(
+            kept("visitors behind a CDN or proxy may get new times and runs that much later"),
+            format!("{remedy} Where that cannot be set, as on GitHub Pages, the site works with this delay."),
+        )),
+        _ => Some(Finding::error(kept("visitors behind a CDN or proxy miss new times and runs"), remedy)),
+    }
+}
+
+fn directives(answer: &Answer) -> Vec<String> {
+    answer.header(header::CACHE_CONTROL).split(',').map(|text| text.trim().to_lowercase()).collect()
 }
 
 /// The longest that any cache may use the answer without asking, in seconds.
 fn lifetime(answer: &Answer) -> Option<u64> {
-    let control = answer.header(header::CACHE_CONTROL).to_lowercase();
-    let directives = || control.split(',').map(str::trim);
-    if directives().any(|directive| matches!(directive, "no-cache" | "no-store")) {
+    let directives = directives(answer);
+    if directives.iter().any(|directive| matches!(&**directive, "no-cache" | "no-store")) {
         return Some(0);
     }
     let ages =
-        directives().filter_map(|text| text.strip_prefix("max-age=").or(text.strip_prefix("s-maxage=")));
+        directives.iter().filter_map(|text| text.strip_prefix("max-age=").or(text.strip_prefix("s-maxage=")));
     ages.filter_map(|seconds| seconds.trim_matches('"').parse().ok()).max()
 }
 

@@ -116,3 +116,20 @@ fn each_mistake_of_a_host_is_explained_with_its_remedy() {
     };
     check("out --quick", stale, 1, &["out of date", "empty any cache"]);
 }
+
+#[test]
+fn a_cache_is_a_delay_up_to_an_hour_and_a_fault_beyond() {
+    let scratch = Scratch::with_dataset();
+    scratch.site("bricks").ok();
+    let check = |mistake: Mistake, status, expected: &[&str]| {
+        scratch.verify(&format!("{}out", host(scratch.path(""), mistake)), status, expected)
+    };
+    // What GitHub Pages sends with every file.
+    let said =
+        check(|_, reply| reply.set(CACHE, "max-age=600"), 0, &["600 s", "that much later", "all whole"]);
+    assert!(!said.contains("error") && !said.contains("old viewer"), "{said}");
+    check(|_, reply| reply.set(CACHE, "max-age=3600"), 0, &["that much later"]);
+    check(|_, reply| reply.set(CACHE, "max-age=3601"), 1, &["miss new times", "old viewer"]);
+    let said = check(|_, reply| reply.set(CACHE, "Private, max-age=86400"), 0, &["old viewer"]);
+    assert!(!said.contains("new times"), "{said}");
+}
