@@ -60,6 +60,7 @@ pub fn convert(bytes: &[u8]) -> Option<Converted> {
 pub fn read_values(source: Source) {
     let (mut contents, mut values) = (Contents::default(), 0);
     contents.add("KTLX", source);
+    _ = contents.complete();
     _ = contents.join_volumes(None, |_| true);
     for part in contents.parts {
         values += part.label.grid.point_count() as u64 * part.planes.count() as u64;

@@ -10,6 +10,7 @@ import { open, portal, ROOT, realFile, STRICT_POLICY, scratch, serve, skybrick }
 
 const fixture = (name) => join(ROOT, "crates/ingest/tests/netcdf/fixtures", name);
 const RUN = ["split_levels.nc", "split_surface.nc"].map(fixture);
+const RADAR = join(ROOT, "crates/convert/tests/convert/radar/fixtures/volume.h5");
 const PLACE = { lon: -2, lat: 44, pressure_hpa: 600 };
 const NO_LAYERS = { layers: [] };
 
@@ -119,7 +120,12 @@ test("an empty viewer refuses bad files in words, converts good ones in a worker
   assert.match(await refusal(), /Too large.*10000 files/s);
   await drop(page, [{ name: "<b>notes", buffer: Buffer.from("no weather") }]);
   assert.match(await refusal(), /<b>notes: it is not GRIB/);
-  assert.deepEqual(await page.evaluate(() => codes), [...Array(3).fill("file_too_large"), "bad_file"]);
+  await drop(page, [...RUN, RADAR].map(upload));
+  assert.match(await refusal(), /split_levels\.nc and volume\.h5 are not of one model or radar/);
+  assert.deepEqual(await page.evaluate(() => codes), [
+    ...Array(3).fill("file_too_large"),
+    ...Array(2).fill("bad_file"),
+  ]);
 
   await choose(page, RUN);
   await clearOnceLocal(page);

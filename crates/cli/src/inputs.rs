@@ -83,5 +83,6 @@ pub fn read(files: &[InputFile], progress: &Progress) -> Result<Contents> {
         .iter()
         .zip(sources)
         .for_each(|(file, source)| contents.add(&file.path.display().to_string(), source));
+    contents.complete()?;
     Ok(contents)
 }

@@ -82,9 +82,13 @@ fn cached(paths: &[PathBuf], selection: &Selection) -> Result<PathBuf> {
             contents.title = contents.title.or_else(|| Some(first.file_name()?.display().to_string()))
         }
     }
-    let variables = convert::write(contents, paths, selection, &folder, progress)?.manifest.variables;
+    let report = convert::write(contents, paths, selection, &folder, progress)?;
+    let variables = report.manifest.variables;
     if variables.iter().all(|variable| variable.surface) {
         fs::remove_dir_all(&folder).ok();
+        if variables.is_empty() && report.waiting.is_empty() {
+            bail!("there is nothing to draw");
+        }
         bail!("there is no 3-D variable to draw; give all the files of the run together");
     }
     Ok(folder)

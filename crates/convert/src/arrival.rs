@@ -2,27 +2,30 @@
 
 use std::sync::{Arc, OnceLock};
 
+use skybrick_bricks::ObjectId;
 use skybrick_ingest::assemble::{Field, Label, Part, Planes, Wanted, derived, place};
 
 use crate::{Error, Progress, arrays::Arrays, kept::Kept, ledger::StoredPart};
 
-pub(crate) struct Arrival<'a> {
-    pub(crate) part: &'a Part,
+/// Clones share what is stored.
+#[derive(Clone)]
+pub(crate) struct Arrival {
+    pub(crate) part: Part,
     /// Of all the job's values.
     pub(crate) share: f64,
-    stored: OnceLock<StoredPart>,
+    array: Arc<OnceLock<ObjectId>>,
 }
 
 fn size(label: &Label) -> f64 {
     (label.grid.point_count() * label.levels.len()) as f64
 }
 
-impl<'a> Arrival<'a> {
-    pub(crate) fn all(parts: &'a [Part]) -> Vec<Self> {
+impl Arrival {
+    pub(crate) fn all(parts: &[Part]) -> Vec<Self> {
         let total: f64 = parts.iter().map(|part| size(&part.label)).sum();
         parts
             .iter()
-            .map(|part| Self { part, share: size(&part.label) / total, stored: OnceLock::new() })
+            .map(|part| Self { part: part.clone(), share: size(&part.label) / total, array: Arc::default() })
             .collect()
     }
 
@@ -33,14 +36,14 @@ impl<'a> Arrival<'a> {
         kept: Option<&Kept>,
         progress: Progress,
     ) -> Result<(StoredPart, Arc<str>), Error> {
-        let stored = match self.stored.get() {
-            Some(stored) => stored,
+        let array = match self.array.get() {
+            Some(array) => array,
             None => {
-                let stored = arrays.store(self.part, kept, &|share| progress(share * self.share))?;
-                self.stored.get_or_init(|| stored)
+                let stored = arrays.store(&self.part, kept, &|share| progress(share * self.share))?;
+                self.array.get_or_init(|| stored.array)
             }
         };
-        Ok((stored.clone(), self.part.origin.clone()))
+        Ok((StoredPart { label: self.part.label.clone(), array: *array }, self.part.origin.clone()))
     }
 }
 
@@ -57,7 +60,7 @@ impl Outlook {
         let name = |at: usize| format!("<arrival {at}>");
         let unread = |(at, Arrival { part, .. }): (usize, &&Arrival)| Part {
             planes: Planes::stored(&name(at), part.planes.count(), Arc::new(|_| Ok(Vec::new()))),
-            ..(*part).clone()
+            ..part.clone()
         };
         let parts: Vec<Part> = arrivals.iter().enumerate().map(unread).chain(held.iter().cloned()).collect();
         let (fields, _) = place(&parts, context).unwrap_or_default();

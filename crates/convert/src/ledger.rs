@@ -3,12 +3,12 @@
 //! Everything in it is sorted and free of file names, so that it too is the same however the input
 //! was split over jobs.
 
-use std::{collections::BTreeSet, mem::discriminant, sync::Arc};
+use std::{cmp::Reverse, collections::BTreeSet, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 use skybrick_bricks::{Manifest, ObjectId};
-use skybrick_field::{Grid, Time};
-use skybrick_ingest::assemble::{Label, Wanted, same_columns};
+use skybrick_field::Time;
+use skybrick_ingest::assemble::{Claim, Label, Provenance, Wanted, same_columns, same_spacing};
 
 use crate::{Error, arrays::Made, folder::Folder, listing::Listing};
 
@@ -20,6 +20,8 @@ pub(crate) type StepKey = (Option<Time>, u32);
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Ledger {
     title: Option<String>,
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    claims: BTreeSet<Claim>,
     pub(crate) steps: Vec<StepEntry>,
     /// Each variable but the ground's at its first step, without levels: what later input must agree with.
     firsts: Vec<Label>,
@@ -81,6 +83,25 @@ impl Ledger {
         }
     }
 
+    /// Makes what is held for the time `from` part of the time `to`. Gives the step, if there was one.
+    pub(crate) fn move_step(
+        &mut self,
+        folder: &Folder,
+        from: Time,
+        to: Time,
+    ) -> Result<Option<StepKey>, Error> {
+        let [from, to] = [from, to].map(|time| (Some(time), 0));
+        let Ok(at) = self.steps.binary_search_by_key(&from, |entry| entry.key) else { return Ok(None) };
+        let (mut moved, mut step) = (self.step(folder, from)?, self.step(folder, to)?);
+        let labels = moved.parts.iter_mut().map(|part| &mut part.label).chain(&mut self.firsts);
+        labels.filter(|label| step_key(label) == from).for_each(|label| label.time = to.0);
+        step.parts.extend(moved.parts);
+        step.wanted = step.wanted.union(moved.wanted);
+        self.steps.remove(at);
+        self.set_step(to, folder.save(&step)?);
+        Ok(Some(from))
+    }
+
     /// The model's name, or else what its grid is. A file's name would depend on the split.
     pub(crate) fn title(&self) -> String {
         let described = |Label { grid, polar, .. }: &Label| {
@@ -104,9 +125,10 @@ impl Ledger {
     pub(crate) fn admit<'a>(
         &mut self,
         title: Option<&str>,
+        claims: &BTreeSet<Claim>,
         parts: impl Iterator<Item = (&'a Label, &'a str)>,
     ) -> Result<(), Error> {
-        let parts: Vec<_> = parts.filter(|(label, _)| !label.is_ground()).collect();
+        let parts: Vec<_> = parts.collect();
         let known_site = self.firsts.iter().find_map(Label::site);
         let is_elsewhere =
             |label: &Label| label.site().zip(known_site).is_some_and(|(own, known)| !own.is_near(&known));
@@ -115,17 +137,27 @@ impl Ledger {
                 "{origin} is from another radar than the dataset; {ADVICE}"
             )));
         }
-        let is_familiar =
-            |label: &Label| self.firsts.iter().any(|first| same_spacing(&first.grid, &label.grid));
-        let is_same_model = title.is_some() && title == self.title.as_deref()
-            || parts.iter().any(|(label, _)| is_familiar(label));
-        if let (Some((label, origin)), Some(known), false) =
-            (parts.first(), self.firsts.first(), is_same_model)
-        {
-            return Err(on_other_grid(origin, label, known));
-        }
+        let flat: BTreeSet<_> = self.listings.iter().filter_map(Listing::of_surface).collect();
+        let firsts = self.firsts.iter().map(|first| (first, flat.contains(&identity(first))));
+        let mut held = Provenance::new(self.title.as_deref(), BTreeSet::new(), firsts);
+        let mut arriving = Provenance::new(
+            title,
+            BTreeSet::new(),
+            parts.iter().map(|(label, _)| (*label, label.is_surface())),
+        );
+        (held.claims, arriving.claims) = (self.claims.clone(), claims.clone());
+        let difference = held.difference(&arriving);
+
         self.title = self.title.take().into_iter().chain(title.map(Into::into)).min();
-        parts.into_iter().try_for_each(|(label, origin)| self.admit_variable(label, origin))
+        self.claims.extend(arriving.claims);
+        let mut variables = parts.iter().filter(|(label, _)| !label.is_ground());
+        variables.try_for_each(|(label, origin)| self.admit_variable(label, origin))?;
+        match difference.zip(parts.iter().min_by_key(|(label, _)| label.is_surface())) {
+            Some((how, (_, origin))) => {
+                Err(Error::Conflict(format!("the dataset and {origin} {how}; {ADVICE}")))
+            }
+            None => Ok(()),
+        }
     }
 
     fn admit_variable(&mut self, label: &Label, origin: &str) -> Result<(), Error> {
@@ -150,7 +182,10 @@ impl Ledger {
         if !(keeps_shape && same_spacing(&known.grid, &label.grid)) {
             return Err(on_other_grid(origin, label, known));
         }
-        if step_key(label) <= step_key(known) {
+        // A polar volume grows while its chunks arrive.
+        let rank =
+            |label: &Label| (step_key(label), Reverse(label.polar.as_ref().map(|_| label.grid.shape())));
+        if rank(label) <= rank(known) {
             self.firsts[at] = first;
         }
         Ok(())
@@ -170,12 +205,6 @@ impl Ledger {
         self.constants.sort_by_key(|part| (step_key(&part.label), identity(&part.label), part.array));
         true
     }
-}
-
-fn same_spacing(a: &Grid, b: &Grid) -> bool {
-    let spacing = |grid: &Grid| [grid.x.mean_step(), grid.y.mean_step()];
-    discriminant(&a.projection) == discriminant(&b.projection)
-        && spacing(a).into_iter().zip(spacing(b)).all(|(a, b)| (a / b - 1.0).abs() < 0.01)
 }
 
 fn on_other_grid(origin: &str, label: &Label, known: &Label) -> Error {

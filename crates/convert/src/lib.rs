@@ -21,6 +21,7 @@ mod ledger;
 mod link;
 mod listing;
 mod memory;
+mod scans;
 mod stored;
 mod sweep;
 mod workers;
@@ -72,6 +73,7 @@ pub fn convert(
 }
 
 fn take_parts(contents: &mut Contents, selection: &Selection) -> Result<Vec<Part>, Error> {
+    contents.complete()?;
     selection.apply(contents)?;
     let parts = gather(std::mem::take(&mut contents.parts), &[])?;
     if parts.is_empty() {
@@ -88,7 +90,12 @@ fn add(
     progress: Progress,
 ) -> Result<Report, Error> {
     let arrays = Arrays::new(folder.clone());
-    let job = Job { arrivals: Arrival::all(parts), title: contents.title, wanted: selection.wanted() };
+    let job = Job {
+        arrivals: Arrival::all(parts),
+        title: contents.title,
+        claims: contents.claims,
+        wanted: selection.wanted(),
+    };
 
     // Linking is slow, so it is done before taking the lock. If another job has published since, it
     // is done again, which computes only what that job's parts have changed.

@@ -8,7 +8,7 @@ use std::{
 use skybrick_bricks::{Array, FieldEntry, FieldIndex, Manifest, ObjectId, Precision, UNDATED};
 use skybrick_ingest::{
     Remark, Standard,
-    assemble::{Field, Label, Part, Planes, Wanted, derived, gather, place},
+    assemble::{Claim, Field, Label, Part, Planes, Wanted, derived, gather, place},
 };
 
 use crate::{
@@ -18,12 +18,14 @@ use crate::{
     kept::Kept,
     ledger::{Ledger, Step, StepKey, StoredPart, step_key},
     listing::{self, Listed},
-    stored, workers,
+    scans, stored, workers,
 };
 
-pub(crate) struct Job<'a> {
-    pub(crate) arrivals: Vec<Arrival<'a>>,
+#[derive(Clone)]
+pub(crate) struct Job {
+    pub(crate) arrivals: Vec<Arrival>,
     pub(crate) title: Option<String>,
+    pub(crate) claims: BTreeSet<Claim>,
     pub(crate) wanted: Wanted,
 }
 
@@ -36,11 +38,11 @@ pub(crate) struct Linked {
 
 /// With the origin of each part, or of none if all are the dataset's.
 type Merged = (Step, Vec<Arc<str>>);
-type BySteps<'a> = BTreeMap<StepKey, Vec<&'a Arrival<'a>>>;
+type BySteps<'a> = BTreeMap<StepKey, Vec<&'a Arrival>>;
 
 const DATASET: &str = "the dataset";
 
-impl Job<'_> {
+impl Job {
     /// Writes every object that the new manifest needs, but does not publish it.
     pub(crate) fn link(
         &self,
@@ -48,10 +50,22 @@ impl Job<'_> {
         manifest: Option<&Manifest>,
         progress: Progress,
     ) -> Result<Linked, Error> {
+        let mut ledger = Ledger::of(&arrays.folder, manifest)?;
+        let (arrivals, vacated) = scans::date(&arrays.folder, &mut ledger, &self.arrivals)?;
+        Self { arrivals, ..self.clone() }.link_dated(arrays, ledger, &vacated, progress)
+    }
+
+    /// The fields of the `vacated` steps are no longer listed.
+    fn link_dated(
+        &self,
+        arrays: &Arrays,
+        mut ledger: Ledger,
+        vacated: &[StepKey],
+        progress: Progress,
+    ) -> Result<Linked, Error> {
         let folder = &arrays.folder;
-        let mut ledger = Ledger::of(folder, manifest)?;
         let parts = self.arrivals.iter().map(|arrival| (&arrival.part.label, &*arrival.part.origin));
-        ledger.admit(self.title.as_deref(), parts)?;
+        ledger.admit(self.title.as_deref(), &self.claims, parts)?;
         let storing_width = workers::width(self.labels(), workers::STORING_BYTES);
 
         // What other steps may borrow is stored first. The rest waits for its step's turn, so that
@@ -86,7 +100,9 @@ impl Job<'_> {
             waiting.extend(step.waiting);
             impossible.extend(step.impossible.into_iter().map(|remark| (remark.name.clone(), remark)));
         }
-        let manifest = listing::manifest(folder, ledger, &affected, listed, &mut waiting)?;
+        let mut replaced = [&affected, vacated].concat();
+        replaced.sort();
+        let manifest = listing::manifest(folder, ledger, &replaced, listed, &mut waiting)?;
         let named = if let Wanted::Named(names) = &self.wanted { names.clone() } else { BTreeSet::new() };
         let is_lacking = |name: &String| Standard::named(name).is_some() && manifest.variable(name).is_err();
         let reason = "what it is derived from is not all there so far";
@@ -183,7 +199,8 @@ impl StepWork<'_> {
         }
         let (new, new_origins): (Vec<_>, Vec<_>) = arrivals.into_iter().unzip();
         let all = [self.load_all(&step.parts, &origins)?, self.load_all(&new, &new_origins)?].concat();
-        let (parts, origins) = self.store_gathered(all, &[])?;
+        let is_fullest = |part: &&Part| !all.iter().any(|other| scans::supersedes(&other.label, &part.label));
+        let (parts, origins) = self.store_gathered(all.iter().filter(is_fullest).cloned().collect(), &[])?;
         Ok((Step { parts, ..step }, origins))
     }
 }

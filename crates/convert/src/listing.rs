@@ -36,6 +36,14 @@ pub(crate) struct Listing {
     pub(crate) index: ObjectId,
 }
 
+impl Listing {
+    /// The name and level type of a 2-D variable.
+    pub(crate) fn of_surface(&self) -> Option<(String, Arc<str>)> {
+        let Heading { variable, level_type, depth, .. } = &self.heading;
+        (*depth == 0).then(|| (variable.name.clone(), level_type.clone()))
+    }
+}
+
 /// A field that has been written.
 pub(crate) struct Listed(Heading, FieldEntry);
 

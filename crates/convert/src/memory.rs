@@ -90,9 +90,11 @@ pub fn convert_in_memory(
     limits: Limits,
     progress: Progress,
 ) -> Result<Converted, Refusal> {
+    let first = files.first().map(|file| file.0.clone());
     let (mut contents, selection) = (read(files, limits)?, Selection::default());
     let refusal = |error| Refusal::of(error, "");
     let parts = take_parts(&mut contents, &selection).map_err(refusal)?;
+    contents.title = contents.title.or(first);
     let values = |part: &Part| part.label.grid.point_count() as u64 * part.planes.count() as u64;
     if parts.iter().map(values).sum::<u64>() > limits.values {
         return Err(Refusal::TooLarge);
@@ -100,8 +102,12 @@ pub fn convert_in_memory(
     let memory = Arc::new(Memory::default());
     let report = add(&Folder(memory.clone()), &parts, contents, &selection, progress).map_err(refusal)?;
     if report.manifest.variables.is_empty() {
-        let cause = "there is nothing to draw; open all the files of the run together";
-        return Err(Refusal::explained(cause, &report.waiting));
+        return Err(if report.waiting.is_empty() {
+            Refusal::explained("there is nothing to draw", &report.skipped)
+        } else {
+            let cause = "there is nothing to draw; open all the files of the run together";
+            Refusal::explained(cause, &report.waiting)
+        });
     }
     let files = std::mem::take(&mut *memory.files());
     Ok(Converted { files, left_out: &report.skipped | &report.waiting })
@@ -109,7 +115,7 @@ pub fn convert_in_memory(
 
 fn read(files: Vec<(String, Vec<u8>)>, limits: Limits) -> Result<Contents, Refusal> {
     let (mut contents, room) = (Contents::default(), Room::new(limits.unpacked_bytes));
-    let (first, are_several) = (files.first().map(|file| file.0.clone()), files.len() > 1);
+    let are_several = files.len() > 1;
     for (name, bytes) in files {
         match without_panic(|| open_input(room.input(bytes))) {
             Ok(source) => contents.add(&name, source),
@@ -120,6 +126,5 @@ fn read(files: Vec<(String, Vec<u8>)>, limits: Limits) -> Result<Contents, Refus
             Err(error) => return Err(Refusal::of(error.into(), &format!("{name}: "))),
         }
     }
-    contents.title = contents.title.or(first);
     Ok(contents)
 }

@@ -23,5 +23,5 @@ pub use input::{Input, Room};
 pub use layout::Layout;
 pub use lazy::{LazyPlane, ReadPlanes};
 pub use open::{is_zarr, open, open_input};
-pub use radar::{Polar, Site, Volume};
+pub use radar::{Chunk, Polar, Site, Volume};
 pub use source::{Level, Quantity, Remark, Source, Stack, Standard, VariableInfo};

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use crate::{
-    Error, Input, Source, cf,
+    Error, Input, Source,
+    assemble::Claim,
+    cf,
     compressed::Compression,
     container::{Container, netcdf},
     grib, radar, wrf,
@@ -48,7 +50,13 @@ pub fn open_input(mut input: Input) -> Result<Source, Error> {
         [0x0e, 0x03, 0x13, 0x01, ..] => "it is HDF4; `h4tonccf_nc4 IN OUT` makes NetCDF of it",
         _ if Compression::of(&head).is_some() => "it is compressed twice; unpack it once first",
         _ if input.read_up_to(257, 5)? == b"ustar" => "it is a tar archive; unpack it with `tar -xf` first",
-        _ if grib::recognises(&input)? => return grib::read(input),
+        _ if grib::recognises(&input)? => {
+            let source = grib::read(input)?;
+            return Ok(Source {
+                claims: source.title.iter().cloned().map(Claim::Centre).collect(),
+                ..source
+            });
+        }
         _ => {
             "it is not GRIB, NetCDF or Zarr, nor a radar volume in NEXRAD Level II, ODIM_H5 or CINRAD format"
         }
@@ -57,7 +65,9 @@ pub fn open_input(mut input: Input) -> Result<Source, Error> {
 }
 
 fn by_convention(container: &Container) -> Result<Source, Error> {
-    if radar::odim::recognises(container) {
+    let source = if let Some(refusal) = radar::foreign::of_container(container) {
+        Err(refusal)
+    } else if radar::odim::recognises(container) {
         radar::odim::read(container)
     } else if radar::cfradial::recognises(container) {
         radar::cfradial::read(container)
@@ -65,5 +75,6 @@ fn by_convention(container: &Container) -> Result<Source, Error> {
         wrf::read(container)
     } else {
         cf::read(container)
-    }
+    };
+    Ok(Source { claims: Claim::all_in(&container.attributes), ..source? })
 }

@@ -3,20 +3,24 @@
 //! A reader reports what one file says. Joining levels into fields, and fields to their surface
 //! pressure or 3-D pressure, comes later, because those may be in other files.
 
-use std::{ops::Range, sync::Arc};
+use std::{collections::BTreeSet, ops::Range, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 use skybrick_field::{Grid, Plane, Time};
 
-use crate::{Error, LazyPlane, ReadPlanes, Volume};
+use crate::{Chunk, Error, LazyPlane, ReadPlanes, Volume, assemble::Claim};
 
 #[derive(Default)]
 pub struct Source {
     /// The model or centre, for people.
     pub title: Option<String>,
+    /// What tells its model from others.
+    pub claims: BTreeSet<Claim>,
     pub stacks: Vec<Stack>,
     /// A radar's sweeps, which become stacks once all files are known.
     pub volumes: Vec<Volume>,
+    /// Pieces of a radar's file, which become volumes once all files are known.
+    pub chunks: Vec<Chunk>,
     /// What is not read.
     pub skipped: Vec<Remark>,
     /// What the file does not state, and was concluded from units, shapes or values.

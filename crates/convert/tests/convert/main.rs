@@ -4,6 +4,7 @@ mod fields;
 mod impossible;
 mod jobs;
 mod memory;
+mod provenance;
 mod radar;
 mod safety;
 mod selection;

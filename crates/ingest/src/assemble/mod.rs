@@ -1,7 +1,8 @@
 //! Turns the stacks of any number of files into fields. Nothing is read until values are asked for.
 //!
-//! 1. [`Contents::add`] makes each stack a [`Part`], and [`Selection`] drops what is not wanted.
-//!    A radar's scans become parts only then, when all files and the site are known.
+//! 1. [`Contents::add`] makes each stack a [`Part`], [`Contents::complete`] relates the files to each
+//!    other, and [`Selection`] drops what is not wanted. A radar's scans become parts only then, when
+//!    all files and the site are known.
 //! 2. [`gather`] joins the parts of one variable, time and member, from the lowest level up.
 //! 3. [`place`] joins those of one time and member to their surface pressure, 3-D pressure or
 //!    height, and [`derived`] adds what can be computed from them.
@@ -17,6 +18,8 @@ mod part;
 mod place;
 mod planes;
 mod plausible;
+mod provenance;
+mod scans;
 mod select;
 mod stagger;
 mod thin;
@@ -27,5 +30,7 @@ pub use gather::gather;
 pub use part::{Contents, Label, Part, same_columns, without_panic};
 pub use place::{derived, place};
 pub use planes::Planes;
+pub use provenance::{Claim, Provenance, same_spacing};
+pub use scans::scan_times;
 pub use select::{Selection, Span, Wanted};
 pub(crate) use stagger::is_staggered;

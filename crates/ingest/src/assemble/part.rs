@@ -12,9 +12,9 @@ use std::{
 use serde::{Deserialize, Serialize};
 use skybrick_field::{Grid, Levels, Plane, Time, wrap_degrees};
 
-use super::Planes;
+use super::{Claim, Planes, Provenance, scan_times};
 use crate::{
-    Error, LazyPlane, Level, Polar, Quantity, Remark, Site, Source, Stack, VariableInfo, Volume, radar,
+    Chunk, Error, LazyPlane, Level, Polar, Quantity, Remark, Site, Source, Stack, VariableInfo, Volume, radar,
 };
 
 /// All that is known of a [`Part`] without reading it. The fields are as a [`Stack`]'s.
@@ -50,6 +50,10 @@ pub struct Contents {
     pub volumes: Vec<(Arc<str>, Volume)>,
     pub skipped: BTreeSet<Remark>,
     pub inferred: BTreeSet<Remark>,
+    /// What the files say of their maker, once they are [complete](Self::complete).
+    pub claims: BTreeSet<Claim>,
+    chunks: Vec<(Arc<str>, Chunk)>,
+    files: Vec<(Arc<str>, Provenance)>,
 }
 
 impl Label {
@@ -157,16 +161,20 @@ impl Contents {
     /// `origin` names the file in messages, those of later reads included.
     pub fn add(&mut self, origin: &str, source: Source) {
         let origin: Arc<str> = origin.into();
-        let mut titles = Vec::from_iter(source.title);
+        let mut titles = Vec::from_iter(source.title.clone());
         for mut volume in source.volumes {
             volume.learn_from(&origin);
-            titles.extend(volume.station.as_ref().map(|station| format!("{station} radar")));
+            let title = volume.station.as_ref().map(|station| format!("{station} radar"));
+            self.files.push((origin.clone(), Provenance::of_radar(title.as_deref())));
+            titles.extend(title);
             self.volumes.push((origin.clone(), volume));
         }
+        self.chunks.extend(source.chunks.into_iter().map(|chunk| (origin.clone(), chunk)));
         // The least, so that the order of the files makes no difference.
         self.title = self.title.take().into_iter().chain(titles).min();
         self.skipped.extend(source.skipped);
         self.inferred.extend(source.inferred);
+        let before = self.parts.len();
         for stack in source.stacks.into_iter().filter(|stack| !stack.levels.is_empty()) {
             let part = part_of(stack, origin.clone());
             let name = part.label.variable.name.clone();
@@ -176,6 +184,22 @@ impl Contents {
                 self.parts.push(part.as_ground().unwrap_or(part));
             }
         }
+        let labels = self.parts[before..].iter().map(|part| (&part.label, part.label.is_surface()));
+        self.files.push((origin, Provenance::new(source.title.as_deref(), source.claims, labels)));
+    }
+
+    /// Once all files are added: joins the pieces of radar scans, and refuses files that are not one
+    /// dataset. Doing it again changes nothing.
+    pub fn complete(&mut self) -> Result<(), Error> {
+        for (origin, source) in radar::join_chunks(std::mem::take(&mut self.chunks))? {
+            self.add(&origin, source);
+        }
+        self.claims.extend(Provenance::of_all(std::mem::take(&mut self.files))?.claims);
+        let times = scan_times(self.parts.iter().filter_map(|part| part.label.scan_stamp()).collect());
+        for Part { label, .. } in &mut self.parts {
+            label.time = label.scan_stamp().map(|stamp| times[&stamp]).or(label.time);
+        }
+        Ok(())
     }
 
     /// `site` overrides that of the files, and only sweeps at an elevation that `is_wanted` are kept.

@@ -10,6 +10,14 @@ const DISCIPLINE: u8 = 209;
 const THREE_DIMENSIONAL: u8 = 9;
 const COMPOSITES: u8 = 10;
 pub const NO_ECHO: f32 = -99.0;
+/// By their category and number.
+const PRODUCTS: [([u8; 2], &str, Quantity); 5] = [
+    ([THREE_DIMENSIONAL, 0], "MergedReflectivityQC", Quantity::Reflectivity),
+    ([THREE_DIMENSIONAL, 1], "MergedReflectivity", Quantity::Reflectivity),
+    ([THREE_DIMENSIONAL, 3], "MergedRhoHV", Quantity::CorrelationCoefficient),
+    ([THREE_DIMENSIONAL, 4], "MergedZdr", Quantity::DifferentialReflectivity),
+    ([COMPOSITES, 0], "MergedReflectivityQCComposite", Quantity::Reflectivity),
+];
 
 pub fn is_mosaic(keys: &Keys) -> bool {
     keys.edition == 2 && keys.code[0] == DISCIPLINE
@@ -22,16 +30,12 @@ pub fn is_on_levels(keys: &Keys) -> bool {
 
 /// `None` for a product whose flags are not known.
 pub fn variable(keys: &Keys) -> Option<VariableInfo> {
-    use Quantity::*;
-    let (name, quantity) = match keys.code[1..] {
-        [THREE_DIMENSIONAL, 0] => ("MergedReflectivityQC", Reflectivity),
-        [THREE_DIMENSIONAL, 1] => ("MergedReflectivity", Reflectivity),
-        [THREE_DIMENSIONAL, 3] => ("MergedRhoHV", CorrelationCoefficient),
-        [THREE_DIMENSIONAL, 4] => ("MergedZdr", DifferentialReflectivity),
-        [COMPOSITES, 0] => ("MergedReflectivityQCComposite", Reflectivity),
-        _ => return None,
-    };
+    let (_, name, quantity) = PRODUCTS.into_iter().find(|(code, ..)| keys.code[1..] == *code)?;
     Some(VariableInfo { name: name.into(), ..quantity.standard()?.into() })
+}
+
+pub fn is_product(name: &str) -> bool {
+    PRODUCTS.iter().any(|(_, own, _)| *own == name)
 }
 
 pub fn mark_flags(values: &mut [f32]) {

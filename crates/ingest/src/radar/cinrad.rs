@@ -18,6 +18,10 @@ const CUT_BYTES: usize = 256;
 const RADIAL_HEADER: usize = 64;
 const MOMENT_HEADER: usize = 32;
 const BASE_DATA: u32 = 1;
+/// A ray's state.
+const END_OF_VOLUME: u32 = 4;
+/// A ray's compression, since version 2.
+const LZO: u8 = 1;
 /// Below the threshold, range folded, not scanned, unknown and reserved.
 const FLAGS: &[f32] = &[Plane::NO_ECHO, Plane::RANGE_FOLDED, f32::NAN, f32::NAN, f32::NAN];
 
@@ -38,13 +42,20 @@ pub fn read(input: &Input) -> Result<Source, Error> {
     if cut_count > 256 {
         return Err(Error::Damaged(format!("it claims {cut_count} sweeps")));
     }
-    let configuration =
-        |cut: usize| (1..=cut_count).contains(&cut).then(|| file.after(CUTS_AT + CUT_BYTES * (cut - 1)));
     let (mut rest, mut cuts) = (file.after(CUTS_AT + CUT_BYTES * cut_count), Cuts::default());
+    // The format counts sweeps from 1, which not every writer does.
+    let first_number = rest.u32(16).min(1) as usize;
+    let configuration = |cut: usize| {
+        let index = cut.checked_sub(first_number).filter(|&index| index < cut_count)?;
+        Some(file.after(CUTS_AT + CUT_BYTES * index))
+    };
     loop {
         let (number, at) = (rest.u32(16) as usize, bytes.len() - rest.all.len());
         if rest.u32(40) as usize > MAX_MOMENTS {
             return Err(Error::Damaged(format!("its ray at byte {at} claims {} moments", rest.u32(40))));
+        }
+        if rest.u8(50) == LZO && file.u16(4) >= 2 {
+            return Err(Error::Unsupported("its rays are each compressed (LZO), which is not read".into()));
         }
         let Some((moments, len)) = moments(rest) else {
             cuts.note_cut_off();
@@ -53,8 +64,13 @@ pub fn read(input: &Input) -> Result<Source, Error> {
         let unlisted =
             || Error::Damaged(format!("its ray at byte {at} is of sweep {number}, but it has {cut_count}"));
         let cut = configuration(number).ok_or_else(unlisted)?;
-        let ray =
-            Ray { cut: number, azimuth_deg: rest.f32(20), elevation_deg: rest.f32(24), nyquist: cut.f32(80) };
+        let ray = Ray {
+            cut: number,
+            azimuth_deg: rest.f32(20),
+            elevation_deg: rest.f32(24),
+            nyquist: cut.f32(80),
+            is_bad: false,
+        };
         // With the transmitter off, what looks like clear air was not looked at.
         let is_blanked = rest.u32(4) == 1;
         for (header, codes) in moments.into_iter().filter(|_| !is_blanked) {
@@ -67,11 +83,12 @@ pub fn read(input: &Input) -> Result<Source, Error> {
             let name = name(kind).map_or_else(|| format!("moment{kind}"), Into::into);
             cuts.add(ray, &name, gates(cut, matches!(kind, 3 | 4 | 26 | 33 | 34)), coding, codes)?;
         }
+        let is_last = rest.u32(0) == END_OF_VOLUME && configuration(number + 1).is_none();
         rest = rest.after(len);
         if recognises(rest.all) {
             return Err(second_volume());
         }
-        if rest.all.iter().all(|&byte| byte == 0) {
+        if is_last || rest.all.iter().all(|&byte| byte == 0) {
             break;
         }
     }

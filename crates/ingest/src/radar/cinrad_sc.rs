@@ -1,4 +1,4 @@
-//! CINRAD SC's own format: a header of 1024 bytes, then rays whose four moments are interleaved.
+//! The own format of CINRAD SC and CD: a header of 1024 bytes, then rays whose four moments are interleaved.
 
 use jiff::civil::DateTime;
 use skybrick_field::Plane;
@@ -20,7 +20,7 @@ const LAYER_BYTES: usize = 21;
 const MAX_LAYERS: usize = 30;
 
 pub fn recognises(head: &[u8]) -> bool {
-    Bytes::little_endian(head).get(100, 9) == Some(b"CINRAD/SC")
+    matches!(Bytes::little_endian(head).get(100, 9), Some(b"CINRAD/SC" | b"CINRAD/CD"))
 }
 
 pub fn read(input: &Input) -> Result<Source, Error> {
@@ -54,6 +54,7 @@ pub fn read(input: &Input) -> Result<Source, Error> {
                 azimuth_deg: midway_deg(start, end),
                 elevation_deg: f64::from(layer.i16(19)) / 100.0,
                 nyquist,
+                is_bad: false,
             };
             for (at, (name, scale, offset)) in
                 codings.into_iter().enumerate().filter(|(_, own)| own.1.is_finite())
@@ -77,7 +78,9 @@ pub fn read(input: &Input) -> Result<Source, Error> {
     if records.next().is_some_and(recognises) {
         return Err(second_volume());
     }
-    let (scans, skipped) = cuts.finish(input, None, |cut| Some(f64::from(layer(cut).i16(19)) / 100.0))?;
+    let beam_width_deg = f64::from(file.u16(174)) / 100.0;
+    let (scans, skipped) =
+        cuts.finish(input, Some(beam_width_deg), |cut| Some(f64::from(layer(cut).i16(19)) / 100.0))?;
     let [month, day, hour, minute, second] = [204, 205, 206, 207, 208].map(|at| file.u8(at).cast_signed());
     // The format asks for two digits, and radars write four.
     let year = file.i16(202) + if file.i16(202) < 100 { 2000 } else { 0 };

@@ -15,7 +15,8 @@ use skybrick_field::Plane;
 use super::{
     bytes::Bytes,
     moment::Moment,
-    scan::{Gates, Rays, Scan, check_count, check_size, positive},
+    rays::Rays,
+    scan::{Gates, Scan, check_count, check_size, positive},
 };
 use crate::{Error, Input, Remark};
 
@@ -63,6 +64,8 @@ pub struct Ray {
     pub elevation_deg: f64,
     /// In m/s; 0 where there is none.
     pub nyquist: f64,
+    /// The radar says that its values are not to be used.
+    pub is_bad: bool,
 }
 
 /// One moment on one sweep, so far.
@@ -121,7 +124,8 @@ impl Cuts {
         self.bytes += (codes.len() + size_of::<(Ray, Vec<u8>)>()) as u64;
         check_length(self.bytes)?;
         let is_new_sweep = self.current.take_if(|(number, _)| *number != ray.cut).is_some();
-        if is_new_sweep && ray.cut == 1 && self.cuts.iter().any(|cut| cut.number == 1) {
+        // Writers count sweeps from 0 or from 1.
+        if is_new_sweep && ray.cut <= 1 && self.cuts.iter().any(|cut| cut.number == ray.cut) {
             return Err(second_volume());
         }
         let (_, start) = *self.current.get_or_insert((ray.cut, self.cuts.len()));
@@ -152,16 +156,19 @@ impl Cuts {
         beam_width_deg: Option<f64>,
         target_deg: impl Fn(usize) -> Option<f64> + Sync,
     ) -> Result<(Vec<Scan>, Vec<Remark>), Error> {
-        let scan = |cut: Cut| {
-            let target_deg = target_deg(cut.number);
-            cut.into_scan(input, beam_width_deg, target_deg)
+        let of_cut = |cut: Cut| {
+            let angles: Vec<_> =
+                cut.rays.iter().map(|(ray, _)| [ray.azimuth_deg, ray.elevation_deg]).collect();
+            let sweeps = Rays::arrange(&angles, target_deg(cut.number));
+            sweeps.iter().map(|rays| cut.scan(rays, input, beam_width_deg)).collect()
         };
-        let scans: Vec<Option<Scan>> = self.cuts.into_par_iter().map(scan).collect::<Result<_, _>>()?;
-        let scans: Vec<Scan> = scans.into_iter().flatten().collect();
+        let mut skipped = Vec::from_iter(self.cuts.iter().filter_map(Cut::bad_rays));
+        let scans: Vec<Vec<Scan>> = self.cuts.into_par_iter().map(of_cut).collect::<Result<_, Error>>()?;
+        let scans = scans.concat();
         let last =
             scans.last().map(|scan| format!("what follows the sweep at {:.1}°", scan.sweep.elevation_deg));
         let name = match (self.is_cut_off, last) {
-            (false, _) => return Ok((scans, Vec::new())),
+            (false, _) => return Ok((scans, skipped)),
             (true, Some(name)) => name,
             (true, None) => {
                 return Err(Error::Damaged(format!(
@@ -170,26 +177,28 @@ impl Cuts {
                 )));
             }
         };
-        Ok((scans, vec![Remark { name, reason: "a file is cut off, and is shown as far as it goes".into() }]))
+        skipped.push(Remark { name, reason: "a file is cut off, and is shown as far as it goes".into() });
+        Ok((scans, skipped))
     }
 }
 
 impl Cut {
-    fn into_scan(
-        self,
-        input: &Input,
-        beam_width_deg: Option<f64>,
-        target_deg: Option<f64>,
-    ) -> Result<Option<Scan>, Error> {
-        let angles: Vec<_> = self.rays.iter().map(|(ray, _)| [ray.azimuth_deg, ray.elevation_deg]).collect();
-        let Some(rays) = Rays::arrange(&angles) else { return Ok(None) };
-        let (coding, rows) = (self.coding, rays.order.iter().map(|&at| &self.rays[at].1));
-        let gates = rows.clone().map(|row| row.len() / coding.bytes).max().unwrap_or(0);
+    fn bad_rays(&self) -> Option<Remark> {
+        self.rays.iter().any(|(ray, _)| ray.is_bad).then(|| Remark {
+            name: format!("rays of sweep {}", self.number),
+            reason: "the radar marks them as bad, so they have no data".into(),
+        })
+    }
+
+    fn scan(&self, rays: &Rays, input: &Input, beam_width_deg: Option<f64>) -> Result<Scan, Error> {
+        let (coding, rows) = (self.coding, rays.order.iter().map(|&at| &self.rays[at]));
+        let gates = rows.clone().map(|(_, row)| row.len() / coding.bytes).max().unwrap_or(0);
         let sweep = rays.sweep(self.gates, gates, beam_width_deg)?;
 
         // Rays may differ in length, so each starts with its own.
         let mut all = Vec::new();
-        for row in rows {
+        for (ray, row) in rows.clone() {
+            let row = if ray.is_bad { &[][..] } else { row };
             all.extend((row.len() as u32).to_le_bytes());
             all.extend(row);
         }
@@ -197,14 +206,14 @@ impl Cut {
         packer.write_all(&all)?;
         let (packed, points) =
             (input.store_alike(&mut packer.finish()?.as_slice())?, gates * rays.order.len());
-        Ok(Some(Scan {
+        Ok(Scan {
             moment: Arc::new(Moment::named(&self.name)),
-            target_deg: target_deg.filter(|target| (target - sweep.elevation_deg).abs() < 0.5),
+            target_deg: rays.target_deg,
             sweep,
-            nyquist: positive(self.rays.iter().map(|(ray, _)| ray.nyquist).fold(0.0, f64::max)),
+            nyquist: positive(rows.map(|(ray, _)| ray.nyquist).fold(0.0, f64::max)),
             is_raw: true,
             read: Arc::new(move || unpack(&packed, coding, gates, points)),
-        }))
+        })
     }
 }
 

@@ -17,6 +17,8 @@ pub const HEADERS: usize = 28;
 /// A radial's own header.
 const RADIAL_HEADER: usize = 100;
 pub const DEGREES_PER_CODE: f64 = 360.0 / 65_536.0;
+/// In a ray's status.
+pub const BAD_DATA: u8 = 0x80;
 /// Only CINRAD SC has records of this length, and it keeps Beijing time.
 const SC_RECORD: usize = 3132;
 
@@ -31,13 +33,15 @@ pub fn add(cuts: &mut Cuts, radial: Bytes, names: [&str; 3]) -> Result<(), Error
         azimuth_deg: f64::from(radial.u16(8)) * DEGREES_PER_CODE,
         elevation_deg: f64::from(radial.i16(14)) * DEGREES_PER_CODE,
         nyquist: f64::from(radial.i16(60)) / 100.0,
+        is_bad: radial.u16(12) & u16::from(BAD_DATA) != 0,
     };
     let velocity_scale = if radial.u16(42) == 4 { 1.0 } else { 2.0 };
     let codings = [(2.0, 66.0), (velocity_scale, 129.0), (2.0, 129.0)];
+    let starts = starts(radial);
     for (moment, (name, (scale, offset))) in names.into_iter().zip(codings).enumerate() {
         // Velocity and width share their gates.
         let geometry = radial.after(2 * moment.min(1));
-        let (start, count) = (usize::from(radial.u16(36 + 2 * moment)), usize::from(geometry.u16(26)));
+        let (start, count) = (starts[moment], usize::from(geometry.u16(26)));
         if start > 0 && count > 0 {
             let codes = radial
                 .get(start, count)
@@ -49,7 +53,17 @@ pub fn add(cuts: &mut Cuts, radial: Bytes, names: [&str; 3]) -> Result<(), Error
     Ok(())
 }
 
-/// The length of the records, if `head` starts with two of CINRAD's.
+/// Where each moment's codes are. Without pointers, they follow the header and each other.
+fn starts(radial: Bytes) -> [usize; 3] {
+    let [first, second] = [26, 28].map(|at| usize::from(radial.u16(at)));
+    match [36, 38, 40].map(|at| usize::from(radial.u16(at))) {
+        [0, 0, 0] => [0, first, first + second].map(|start| RADIAL_HEADER + start),
+        pointers => pointers,
+    }
+}
+
+/// The length of the records, if `head` starts with two of CINRAD's. Writers count sweeps and
+/// rays from 0 or from 1.
 pub fn cinrad_record_bytes(head: &[u8]) -> Option<usize> {
     let head = Bytes::little_endian(head);
     let is_record = |record: Bytes| {
@@ -59,7 +73,7 @@ pub fn cinrad_record_bytes(head: &[u8]) -> Option<usize> {
             && radial.u32(0) <= 86_400_000
             && radial.u16(4).abs_diff(head.u16(HEADERS + 4)) <= 1
             && radial.u16(44) == head.u16(HEADERS + 44)
-            && (1..64).contains(&radial.u16(16))
+            && radial.u16(16) < 256
             && (has_gates(radial) || has_gates(radial.after(2)))
     };
     is_record(head)

@@ -10,17 +10,21 @@ mod cinrad;
 mod cinrad_sc;
 mod cuts;
 mod folding;
+pub(crate) mod foreign;
 mod join;
 mod legacy;
 pub(crate) mod moment;
 mod nexrad;
 pub(crate) mod odim;
+mod rays;
 mod scan;
 mod site;
 
 use jiff::{SignedDuration, civil::DateTime};
 pub use join::Polar;
 pub(crate) use join::join;
+pub use nexrad::chunks::Chunk;
+pub(crate) use nexrad::chunks::join as join_chunks;
 use scan::Scan;
 pub use site::Site;
 
@@ -62,7 +66,7 @@ pub(crate) fn read(input: &Input) -> Result<Option<Source>, Error> {
     } else if let Some(record_bytes) = legacy::cinrad_record_bytes(&head) {
         legacy::read_cinrad(input, record_bytes)?
     } else {
-        return Ok(None);
+        return foreign::of_head(&head).map_or(Ok(None), Err);
     }))
 }
 

@@ -176,3 +176,98 @@ fn a_year_of_two_digits_is_in_this_century() {
     bytes[202..204].copy_from_slice(&[20, 0]);
     assert_eq!(Dataset::of_files([("own_sc".into(), bytes)]).times(), [NOON]);
 }
+
+#[test]
+fn tdwr_gives_its_altitude_twice_and_may_give_thousandths_of_a_degree() {
+    for (altitude_m, per_degree) in [(197_u16, 1.0), (30, 1000.0)] {
+        let mut rays = messages_31(&SMALL_VOLUME, 0).split_off(1);
+        for ray in &mut rays {
+            let at = ray.windows(4).position(|name| name == b"RVOL").unwrap();
+            let place = [38.5, -90.25].map(|degrees: f32| (degrees * per_degree).to_be_bytes());
+            ray[28..32].copy_from_slice(b"TSTL");
+            ray[at + 8..at + 16].copy_from_slice(&place.concat());
+            ray[at + 16..at + 20].copy_from_slice(&altitude_m.to_be_bytes().repeat(2));
+        }
+        let field = Dataset::of_files([("tdwr".into(), nexrad(b"TSTL", &rays.concat()))]).field("REF");
+        let sweeps = field.levels.sweeps().unwrap();
+        let site = Site { lon: -90.25, lat: 38.5, altitude_m: altitude_m.into() };
+        assert_eq!((Site::of(&field.grid, sweeps), sweeps.sweeps[0].beam_width_deg), (Some(site), 0.55));
+    }
+}
+
+#[test]
+fn rays_that_the_radar_marks_as_bad_have_no_data_and_are_named() {
+    let cuts = [VOLUME[0], VOLUME[2], VOLUME[4]];
+    // All of the sweep at 1.5°.
+    let marked = |mut rays: Vec<Vec<u8>>, at: usize| {
+        rays[74..74 + 62].iter_mut().for_each(|ray| ray[at] |= 0x80);
+        nexrad(b"KTST", &rays.concat())
+    };
+    for bytes in [marked(messages_31(&cuts, 0).split_off(1), 28 + 21), marked(messages_1(&cuts), 28 + 13)] {
+        let dataset = Dataset::new();
+        let report = dataset.add_files([("bad".into(), bytes)], &at_site()).unwrap();
+        assert_eq!(Vec::from_iter(report.skipped.iter().map(|own| &own.name)), ["rays of sweep 2"]);
+        assert_eq!(dataset.along("REF", [45.0, 1.5, 20.0]), Err(Missing::NoData));
+        assert_close(dataset.along("REF", [45.0, 2.5, 20.0]), dbz([45.0, 2.5, 20.0]), 0.3);
+    }
+}
+
+/// CINRAD's records of `cuts`, each changed.
+fn changed_records(cuts: &[Cut], change: impl Fn(&mut [u8])) -> Dataset {
+    let (dataset, mut bytes) = (Dataset::new(), cinrad_legacy(cuts, 12, 700));
+    bytes.chunks_exact_mut(700).for_each(|record| change(&mut record[28..]));
+    dataset.add_files([("sb".into(), bytes)], &at_site()).unwrap();
+    dataset
+}
+
+#[test]
+fn cinrad_may_count_from_0_and_leave_out_its_pointers() {
+    let from_0 = changed_records(&VOLUME, |radial| (radial[10], radial[16]) = (0, radial[16] - 1));
+    from_0.assert_equals(&changed_records(&VOLUME, |_| {}));
+    let without_pointers = changed_records(&VOLUME, |radial| {
+        let gates = usize::from(radial[26]);
+        radial.copy_within(300..300 + gates, 100 + gates);
+        radial[36..42].fill(0);
+    });
+    without_pointers.assert_reflectivity();
+    without_pointers.assert_folded_velocity();
+
+    let mut standard = cinrad_standard(&VOLUME[..1]);
+    let rays = &mut standard[416 + 256..];
+    rays.chunks_exact_mut(rays.len() / 74).for_each(|ray| ray[16] = 0);
+    assert_close(
+        Dataset::of_files([("std".into(), standard)]).along("dBZ", [45.0, 0.5, 20.0]),
+        dbz([45.0, 0.5, 20.0]),
+        0.3,
+    );
+}
+
+#[test]
+fn cinrad_cd_is_read_as_sc_with_its_beam_width() {
+    let mut bytes = cinrad_sc(&SMALL_VOLUME);
+    (bytes[107], bytes[108], bytes[174]) = (b'C', b'D', 150);
+    let field = Dataset::of_files([("cd".into(), bytes)]).field("dBZ");
+    assert_eq!(field.levels.sweeps().unwrap().sweeps[0].beam_width_deg, 1.5);
+}
+
+#[test]
+fn a_turn_at_another_elevation_is_another_sweep() {
+    for elevations in [&[1.0, 2.0][..], &[0.5, 0.8], &[0.5, 1.2, 1.9, 9.0]] {
+        let cuts = Vec::from_iter(elevations.iter().map(|&elevation| Cut { elevation, ..VOLUME[0] }));
+        let dataset = changed_records(&cuts, |radial| radial[16] = 1);
+        assert_eq!(dataset.elevations("dBZ"), elevations);
+        for &elevation in elevations {
+            assert_close(dataset.along("dBZ", [203.0, elevation, 20.0]), dbz([203.0, elevation, 20.0]), 0.3);
+        }
+    }
+}
+
+#[test]
+fn an_antenna_that_wobbles_makes_one_sweep() {
+    let dataset = changed_records(&[Cut { elevation: 1.5, rays_per_turn: 360, ..VOLUME[0] }], |radial| {
+        let azimuth = f64::from(u16::from_le_bytes([radial[8], radial[9]])) / 65_536.0 * 360.0;
+        let elevation = 1.5 + 0.35 * azimuth.to_radians().sin();
+        radial[14..16].copy_from_slice(&((elevation / 360.0 * 65_536.0) as u16).to_le_bytes());
+    });
+    assert_eq!((dataset.elevations("dBZ"), dataset.field("dBZ").grid.shape()[1]), (vec![1.5], 360));
+}

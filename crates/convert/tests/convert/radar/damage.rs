@@ -24,6 +24,7 @@ fn damage_gives_a_message_or_values_but_no_panic() {
         nexrad(b"KTST", &messages[1..].concat()),
         nexrad(b"KTST", &records(&messages)),
         nexrad(b"KTST", &messages_1(&cuts).concat()),
+        records(&messages),
         cinrad_legacy(&cuts, 12, 600),
         cinrad_standard(&cuts),
         cinrad_sc(&cuts),
@@ -38,7 +39,6 @@ fn damage_gives_a_message_or_values_but_no_panic() {
             }
         }
     }
-    assert_refused(records(&messages), "`cat`");
 }
 
 /// Its sweeps would be dropped as repeats, or shown under the first one's time.
@@ -86,4 +86,21 @@ fn absurd_nexrad_is_refused_with_the_limit() {
 #[test]
 fn sweeps_that_were_never_written_count_towards_the_limit() {
     assert_refused(fixture("unwritten.h5.gz").1, "the limit is 1073741824 values");
+}
+
+#[test]
+fn other_radar_formats_are_named_with_what_converts_them() {
+    let rainbow = b"<volume version=\"5.36.5\" datetime=\"2020-03-01T12:00:00\" type=\"vol\">\n";
+    let iris = [27, 0, 8, 0, 0, 24, 0, 0, 0, 0, 0, 0, 26, 0, 6, 0];
+    let uf = b"\0\0\x41\0UF\x20\x80\0\x2e";
+    for (bytes, name, reader) in [
+        (&rainbow[..], "Rainbow", "open_rainbow_datatree"),
+        (&iris, "IRIS", "open_iris_datatree"),
+        (uf, "(UF)", "open_uf_datatree"),
+        (&uf[4..], "(UF)", "open_uf_datatree"),
+        (&fixture("gamic.h5").1, "GAMIC", "open_gamic_datatree"),
+    ] {
+        [name, reader, "xradar.io.to_odim"].into_iter().for_each(|words| assert_refused(bytes.into(), words));
+    }
+    assert_refused(b"UFO sightings".into(), "it is not GRIB");
 }

@@ -1,4 +1,4 @@
-"""Writes fixtures/ anew. Needs h5py, netCDF4, pyproj and eccodes.
+"""Writes fixtures/ anew. Needs h5py, netCDF4, pyproj, eccodes and xradar.
 
 The sweeps hold the formulas of mod.rs. The grids hold `grid_dbz`, at places that PROJ gives.
 """
@@ -11,6 +11,7 @@ import h5py
 import netCDF4
 import numpy as np
 import pyproj
+import xradar
 
 OUT = Path(__file__).with_name("fixtures")
 LON, LAT, ALTITUDE = 10.0, 50.0, 300.0
@@ -91,8 +92,61 @@ def odim_unwritten() -> None:
         describe(dataset, "where", elangle=0.5, rscale=100.0)
         for number in range(1, 130):
             dataset.create_dataset(f"data{number}/data", (1024, 8192), "u1", compression="gzip")
-    path.with_suffix(".h5.gz").write_bytes(gzip.compress(path.read_bytes(), mtime=0))
+    pack(path.name)
+
+
+def pack(name: str) -> None:
+    path = OUT / name
+    (OUT / f"{name}.gz").write_bytes(gzip.compress(path.read_bytes(), mtime=0))
     path.unlink()
+
+
+def odim_codes(azimuths: np.ndarray, elevation: float) -> np.ndarray:
+    """On 40 gates of 1 km."""
+    return np.nan_to_num(np.round(2 * dbz(azimuths, elevation, np.arange(500, 40e3, 1000)) + 64)).astype("u1")
+
+
+def odim_sweep(file: h5py.File, number: int, elevation: float) -> h5py.Group:
+    dataset = file.create_group(f"dataset{number}")
+    describe(dataset, "where", elangle=elevation, rscale=1000.0)
+    describe(dataset, "what", gain=0.5, offset=-32.0, nodata=255.0, undetect=0.0)
+    return dataset
+
+
+def odim_malfunctions() -> None:
+    """One file flags its second sweep and the third's TH, and one flags all."""
+    for name, time, flags in [
+        ("malfunc_part.h5", "120000", {"/": "False", "dataset2": "True", "dataset3/data2": 1}),
+        ("malfunc_all.h5", "120500", {"/": np.True_}),
+    ]:
+        with odim(name, "PVOL", time) as file:
+            for number, elevation in enumerate([0.5, 1.5, 2.5], 1):
+                dataset, codes = odim_sweep(file, number, elevation), odim_codes(np.arange(5, 360, 10), elevation)
+                moment(dataset, 1, codes, quantity="DBZH")
+                moment(dataset, 2, codes, quantity="TH")
+            for path, flag in flags.items():
+                describe(file[path], "how", malfunc=flag)
+        pack(name)
+
+
+def gamic() -> None:
+    """Enough for xradar to read."""
+    azimuths, limits = np.arange(5, 360, 10.0), {"dyn_range_min": -31.5, "dyn_range_max": 95.5}
+    with h5py.File(OUT / "gamic.h5", "w") as file:
+        file.require_group("what").attrs.update(object="PVOL", date="2020-03-01T12:00:00Z", sets=2)
+        file.require_group("where").attrs.update(lon=LON, lat=LAT, height=ALTITUDE)
+        file.require_group("how")
+        for number, elevation in enumerate([0.5, 2.5]):
+            scan = file.create_group(f"scan{number}")
+            scan.require_group("what")
+            how = scan.require_group("how").attrs
+            how.update(elevation=elevation, bin_count=40, range_step=1e3, range_samples=1, ray_count=36)
+            how.update(timestamp="2020-03-01T12:00:00Z", angle_step=10.0)
+            level, times = np.full(36, elevation), (1_583_064_000 + 36 * number + np.arange(36)) * 10**6
+            names = "azimuth_start,azimuth_stop,elevation_start,elevation_stop,timestamp"
+            scan["ray_header"] = np.rec.fromarrays([azimuths - 5, azimuths + 5, level, level, times], names=names)
+            scan["moment_0"] = odim_codes(azimuths, elevation)
+            scan["moment_0"].attrs.update(moment="Zh", format="UV8", unit="dBZ", **limits)
 
 
 def put(file: netCDF4.Dataset, name: str, along: str, values: object, **attributes: object) -> None:
@@ -116,9 +170,7 @@ def cfradial(name: str, is_ragged: bool) -> None:
     azimuths = (np.arange(38) * 10.0 + 203) % 360
     sweeps = [(0.5, 0, 40), (0.5, 7, 40), (2.5, 0, 34), (0.5, 13, 40)]
     with netCDF4.Dataset(OUT / name, "w", format="NETCDF3_CLASSIC" if is_ragged else "NETCDF4") as file:
-        file.instrument_name = "Testberg"
-        for key, value in {"longitude": LON, "latitude": LAT, "altitude": ALTITUDE}.items():
-            put(file, key, "", value)
+        put_site(file)
         ranges = np.arange(40) * 1000.0 + 500
         put(file, "range", "range", ranges, units="meters")
         put(file, "time", "time", np.arange(152) + 0.5, units="seconds since 2020-03-01T12:00:00Z")
@@ -149,6 +201,62 @@ def cfradial(name: str, is_ragged: bool) -> None:
         if is_ragged:
             put(file, "ray_n_gates", "time", counts)
             put(file, "ray_start_index", "time", np.cumsum(counts) - counts)
+
+
+def put_site(file: netCDF4.Dataset) -> None:
+    file.instrument_name = "Testberg"
+    for key, value in {"longitude": LON, "latitude": LAT, "altitude": ALTITUDE}.items():
+        put(file, key, "", value)
+
+
+def cfradial_2() -> None:
+    """Sweeps of different geometry, and what xradar makes of them."""
+    with netCDF4.Dataset(OUT / "cfradial2.nc", "w") as file:
+        put_site(file)
+        file.setncatts({"Conventions": "Cf/Radial", "version": "2.0", "history": ""})
+        file.createDimension("sweep", 2)
+        file.createVariable("sweep_group_name", str, "sweep")[:] = np.array(["sweep_0001", "sweep_0002"])
+        put(file.createGroup("radar_parameters"), "radar_beam_width_v", "", 2.0)
+        for number, (elevation, rays, spacing) in enumerate([(0.5, 36, 1000), (2.5, 40, 500)]):
+            sweep = file.createGroup(f"sweep_{number + 1:04}")
+            azimuths, ranges = (np.arange(rays) * 360 / rays + 203) % 360, np.arange(spacing / 2, 40e3, spacing)
+            sweep.createVariable("sweep_mode", str)[...] = "azimuth_surveillance"
+            put(sweep, "sweep_number", "", number)
+            put(sweep, "sweep_fixed_angle", "", elevation)
+            put(sweep, "time", "time", np.arange(rays) + 40.0 * number, units="seconds since 2020-03-01T12:00:00Z")
+            put(sweep, "range", "range", ranges, units="meters")
+            put(sweep, "azimuth", "time", azimuths)
+            put(sweep, "elevation", "time", np.full(rays, elevation))
+            put(sweep, "nyquist_velocity", "time", np.full(rays, 12.0))
+            packing = {"scale_factor": 0.01, "fill": -32768}
+            put(sweep, "DBZH", "time range", masked(dbz(azimuths, elevation, ranges)), units="dBZ", **packing)
+            put(sweep, "VRADH", "time range", velocity(azimuths, ranges, 12), units="m/s", **packing)
+    tree = xradar.io.open_gamic_datatree(OUT / "gamic.h5")
+    xradar.io.to_odim(tree, OUT / "odim_xradar.h5", source="NOD:", optional_how=True)
+    xradar.io.to_cfradial2(tree, OUT / "cfradial2_xradar.nc")
+    pack("odim_xradar.h5")
+    pack("cfradial2_xradar.nc")
+
+
+def two_turns() -> None:
+    """One sweep that rises from 1° to 2° after a turn, with a ray on the way. Most are at 2°."""
+    azimuths, ranges = (np.arange(76) * 10.0 + 205) % 360, np.arange(500, 40e3, 1000)
+    elevations = np.repeat([1.0, 1.4, 2.0], [36, 1, 39])
+    values = dbz(azimuths, 0, ranges) + 2 * elevations[:, None]
+    with netCDF4.Dataset(OUT / "two_turns.nc", "w", format="NETCDF3_CLASSIC") as file:
+        put_site(file)
+        put(file, "range", "range", ranges, units="meters")
+        put(file, "time", "time", np.arange(76.0), units="seconds since 2020-03-01T12:00:00Z")
+        put(file, "azimuth", "time", azimuths)
+        put(file, "elevation", "time", elevations)
+        for key, value in {"sweep_start_ray_index": 0, "sweep_end_ray_index": 75, "fixed_angle": 1.0}.items():
+            put(file, key, "sweep", [value])
+        put(file, "DBZ", "time range", masked(values), units="dBZ", scale_factor=0.01, fill=-32768)
+    with odim("two_turns.h5", "SCAN", "120000") as file:
+        dataset = odim_sweep(file, 1, 1.0)
+        describe(dataset, "how", startazA=azimuths - 5, stopazA=azimuths + 5, elangles=elevations)
+        moment(dataset, 1, np.nan_to_num(np.round(2 * values + 64)).astype("u1"), quantity="DBZH")
+    pack("two_turns.h5")
 
 
 def grid_dbz(lon: np.ndarray, lat: np.ndarray, heights: np.ndarray) -> np.ndarray:
@@ -212,5 +320,9 @@ odim_scans()
 odim_unwritten()
 cfradial("cfradial.nc", is_ragged=False)
 cfradial("cfradial_ragged.nc", is_ragged=True)
+odim_malfunctions()
+gamic()
+cfradial_2()
+two_turns()
 grids()
 mosaics()

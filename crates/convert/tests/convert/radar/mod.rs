@@ -4,10 +4,12 @@
 //! site, the geometry and the coding are all read right.
 
 mod binary;
+mod chunks;
 mod damage;
 mod grids;
+mod mrms;
 mod self_describing;
-mod write;
+pub mod write;
 
 use std::path::Path;
 
@@ -22,9 +24,9 @@ use self::write::{Beam, SITE, dbz, velocity};
 use crate::support::{Dataset, assert_close};
 
 /// A name and the content.
-type File = (String, Vec<u8>);
+pub type File = (String, Vec<u8>);
 
-fn fixture(name: &str) -> File {
+pub fn fixture(name: &str) -> File {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/convert/radar/fixtures").join(name);
     (name.into(), std::fs::read(path).unwrap())
 }
@@ -34,11 +36,12 @@ fn contents(files: impl IntoIterator<Item = File>) -> Result<Contents, skybrick_
     for (name, bytes) in files {
         contents.add(&name, open_input(bytes.into())?);
     }
+    contents.complete()?;
     Ok(contents)
 }
 
 impl Dataset {
-    fn add_files(
+    pub fn add_files(
         &self,
         files: impl IntoIterator<Item = File>,
         selection: &Selection,
@@ -46,7 +49,7 @@ impl Dataset {
         skybrick_convert::convert(contents(files)?, selection, &self.root, &|_| {})
     }
 
-    fn of_files(files: impl IntoIterator<Item = File>) -> Self {
+    pub fn of_files(files: impl IntoIterator<Item = File>) -> Self {
         let dataset = Self::new();
         dataset.add_files(files, &Selection::default()).unwrap();
         dataset

@@ -117,7 +117,18 @@ fn message(kind: u8, body: &[u8], len: usize) -> Vec<u8> {
 /// One for each ray, after a status message.
 pub fn messages_31(cuts: &[Cut], minute: u32) -> Vec<Vec<u8>> {
     let real = |number: f64| (number as f32).to_be_bytes();
+    let mut count = 0;
     let radial = |(number, cut, ray): (u8, Cut, (f64, f64))| {
+        count += 1;
+        let (ray_number, ends_sweep) = (count, count == cut.rays_per_turn + 2);
+        let status = if !ends_sweep {
+            1
+        } else if usize::from(number) < cuts.len() {
+            2
+        } else {
+            4
+        };
+        count *= u16::from(!ends_sweep);
         let moment = |name: &[u8], bits: u8, [scale, offset]: [f64; 2], codes: Vec<u8>| {
             let geometry = [40_000 / cut.gate_m, cut.gate_m, cut.gate_m].map(u16::to_be_bytes).concat();
             block(
@@ -150,10 +161,12 @@ pub fn messages_31(cuts: &[Cut], minute: u32) -> Vec<Vec<u8>> {
         let header = block(
             72,
             &[
+                (0, b"KTST"),
                 (4, &(NOON_MS + 60_000 * minute).to_be_bytes()),
                 (8, &DAY.to_be_bytes()),
+                (10, &ray_number.to_be_bytes()),
                 (12, &real(ray.0)),
-                (22, &[number]),
+                (21, &[status, number]),
                 (24, &real(cut.elevation)),
                 (31, &[blocks.len() as u8]),
                 (32, &pointers),
@@ -218,6 +231,14 @@ pub fn records(messages: &[Vec<u8>]) -> Vec<u8> {
         [&(sign * packed.len() as i32).to_be_bytes()[..], &packed].concat()
     };
     messages.chunks(120).flat_map(record).collect()
+}
+
+/// The real-time chunks of a volume: its header, then 30 rays in each.
+pub fn chunks(cuts: &[Cut], minute: u32) -> Vec<Vec<u8>> {
+    let messages = messages_31(cuts, minute);
+    let mut header = nexrad(b"KTST", &records(&messages[..1]));
+    header[12..20].copy_from_slice(&[DAY.into(), NOON_MS + 60_000 * minute].map(u32::to_be_bytes).concat());
+    [header].into_iter().chain(messages[1..].chunks(30).map(records)).collect()
 }
 
 pub fn cinrad_legacy(cuts: &[Cut], hour: u32, record_bytes: usize) -> Vec<u8> {
