@@ -188,14 +188,11 @@ fn of_input(path: PathBuf) -> Result<Description> {
     for parts in steps {
         let derived = derived(&place(&parts, &coordinates)?.0, &Wanted::All);
         description.derived.extend(derived.iter().map(|field| field.label.variable.name.clone()));
-        for Part { label, .. } in parts.iter().filter(|part| !part.label.variable.hidden) {
-            if label.levels.len() == 1 && !label.is_surface() && label.polar.is_none() {
-                description.skipped.insert(Remark {
-                    reason: "only one level".into(),
-                    name: format!("{}@{}", label.variable.name, label.level_type),
-                });
+        for Part { label, .. } in parts {
+            if label.variable.hidden || label.is_in_reserve() {
                 continue;
             }
+            let label = &label.as_lone_level().unwrap_or(label);
             description.times.extend(label.time);
             description.runs.extend(label.run);
             description.members.insert(label.member.unwrap_or(0));
@@ -243,8 +240,8 @@ fn describe(label: &Label) -> VariableDescription {
         level_kind: match label.levels[0] {
             Level::Pressure { .. } => "pressure",
             Level::Hybrid { .. } => "hybrid",
-            Level::Height { .. } => "height",
-            Level::Model { .. } => "model",
+            Level::Height { .. } | Level::AboveGround { .. } => "height",
+            Level::Model { .. } | Level::HybridHeight { .. } => "model",
             Level::Surface => "surface",
             Level::Sweep { .. } => "sweep",
         },

@@ -107,6 +107,16 @@ pub enum Level {
     Height {
         m: f64,
     },
+    /// One height above the ground, which the reader also gives as a 2-D field, of the level type
+    /// `heightAboveGround:M`. Enough of them make a volume, which stands on the orography.
+    AboveGround {
+        m: f64,
+    },
+    /// At `a + b · orography` above sea level.
+    HybridHeight {
+        a_m: f64,
+        b: f64,
+    },
     /// A radar's cone. Its rays and gates are in its label's [`crate::Polar`].
     Sweep {
         elevation_deg: f64,
@@ -116,6 +126,11 @@ pub enum Level {
     Model {
         number: f64,
     },
+}
+
+impl Level {
+    /// The type of heights above the ground.
+    pub const ABOVE_GROUND: &str = "heightAboveGround";
 }
 
 /// The quantities that placing and deriving fields need.

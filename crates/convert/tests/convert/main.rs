@@ -9,3 +9,4 @@ mod radar;
 mod safety;
 mod selection;
 mod support;
+mod terrain;

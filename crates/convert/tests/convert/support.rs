@@ -49,6 +49,7 @@ fn position(level: Level, lon_lat: [f64; 2]) -> f64 {
     match level {
         Level::Surface | Level::Sweep { .. } => 0.0,
         Level::Hybrid { a_pa, b } => a_pa + b * surface_pa(lon_lat),
+        Level::AboveGround { m } | Level::HybridHeight { a_m: m, .. } => m,
         Level::Pressure { pa: at } | Level::Height { m: at } | Level::Model { number: at } => at,
     }
 }
@@ -70,7 +71,8 @@ pub fn stack_on(
         Level::Sweep { .. } => "sweep",
         Level::Pressure { .. } => "isobaricInhPa",
         Level::Height { .. } => "heightAboveSea",
-        Level::Hybrid { .. } | Level::Model { .. } => "hybrid",
+        Level::AboveGround { .. } => "heightAboveGround",
+        Level::Hybrid { .. } | Level::HybridHeight { .. } | Level::Model { .. } => "hybrid",
     };
     let levels: Arc<[Level]> = levels.into();
     let quantity = quantity.map(|quantity| (quantity, [1.0, 0.0]));

@@ -1,10 +1,10 @@
 //! One variable at one time, for one member, with all that places it in space.
 
-use std::sync::Arc;
+use std::{mem::discriminant, sync::Arc};
 
 use skybrick_field::{Blend, Levels, Plane, VerticalAxis};
 
-use super::{Label, Planes};
+use super::{Label, Part, Planes};
 use crate::{LazyPlane, Level, radar::moment::is_in_dbz};
 
 #[derive(Clone)]
@@ -20,11 +20,24 @@ pub struct Field {
     pub ground: Option<Planes>,
     /// The ground's height in m, from which the heights of hybrid levels are added up.
     pub orography: Option<Planes>,
-    /// For model levels whose heights are known: the field as those place it.
+    /// For levels with a 3-D coordinate, whose heights are known: the field as those place it.
     pub by_height: Option<Arc<Self>>,
 }
 
 impl Field {
+    /// The values of `part` on `levels`, with nothing that places them.
+    pub(super) fn new(Part { label, planes, .. }: Part, levels: Levels) -> Self {
+        Self {
+            label,
+            levels,
+            values: planes,
+            coordinate: None,
+            ground: None,
+            orography: None,
+            by_height: None,
+        }
+    }
+
     /// Other values at the same points. The label stays, so the caller must know what they are.
     pub fn with_values(&self, values: Planes) -> Self {
         Self { values, ..self.clone() }
@@ -74,7 +87,8 @@ impl Field {
     /// Whether the two are on the same grid, and their levels of one kind.
     pub fn aligns_with(&self, other: &Self) -> bool {
         let (a, b) = (&self.label, &other.label);
-        std::mem::discriminant(&self.levels) == std::mem::discriminant(&other.levels)
+        discriminant(&self.levels) == discriminant(&other.levels)
+            && discriminant(&a.levels[0]) == discriminant(&b.levels[0])
             && (a.level_type == b.level_type || !matches!(a.levels[0], Level::Model { .. }))
             && super::same_columns(&a.grid, &b.grid)
     }
@@ -101,13 +115,13 @@ impl Field {
     }
 }
 
-/// `axis` is that of the coordinate, for model levels.
+/// `axis` is that of the coordinate, for levels that have a 3-D one.
 pub(super) fn levels_of(levels: &[Level], axis: VerticalAxis) -> Levels {
     let (a, b): (Vec<f64>, Vec<f64>) = (levels.iter())
         .map(|level| match *level {
             Level::Hybrid { a_pa, b } => (a_pa, b),
             Level::Pressure { pa: a } | Level::Height { m: a } => (a, 0.0),
-            Level::Surface | Level::Sweep { .. } | Level::Model { .. } => (0.0, 0.0),
+            _ => (0.0, 0.0),
         })
         .unzip();
     match (levels.first(), axis) {

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, mem::discriminant, ops::Range, sync::Arc};
 
 use skybrick_field::{Levels, Plane};
 
-use super::{Label, Part, Planes, place::can_place, same_columns};
+use super::{Label, Part, Planes, place::can_place, same_columns, terrain};
 use crate::{Error, LazyPlane, Level, Quantity, VariableInfo};
 
 /// One part for each variable, time and member, with its levels from the lowest up.
@@ -38,6 +38,7 @@ pub fn gather(parts: Vec<Part>, context: &[Part]) -> Result<Vec<Part>, Error> {
             part.clone()
         });
     }
+    terrain::drop_replaced(&mut gathered);
     Ok(gathered)
 }
 
@@ -104,7 +105,8 @@ fn rise(level: Level, upward: bool) -> f64 {
         Level::Surface => 0.0,
         Level::Pressure { pa } => -pa,
         Level::Hybrid { a_pa, b } => -(a_pa + b * 1e5),
-        Level::Height { m: rise } | Level::Sweep { elevation_deg: rise } => rise,
+        Level::Height { m } | Level::AboveGround { m } | Level::HybridHeight { a_m: m, .. } => m,
+        Level::Sweep { elevation_deg } => elevation_deg,
         Level::Model { number } => number * if upward { 1.0 } else { -1.0 },
     }
 }

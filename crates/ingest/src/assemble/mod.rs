@@ -22,6 +22,7 @@ mod provenance;
 mod scans;
 mod select;
 mod stagger;
+mod terrain;
 mod thin;
 
 pub use crop::BoundingBox;

@@ -6,8 +6,9 @@ use skybrick_field::{Levels, VerticalAxis};
 
 use super::{
     Field, Label, Part, Planes, Wanted, field::levels_of, ground, same_columns, stagger::is_staggered,
+    terrain,
 };
-use crate::{Error, Level, Quantity, Remark, derive};
+use crate::{Error, Level, Quantity, Remark, VariableInfo, derive};
 
 /// ICON and COSMO give heights only on half levels. The type of the full levels between ends so.
 const LAYER_SUFFIX: &str = "Layer";
@@ -16,10 +17,11 @@ const LAYER_SUFFIX: &str = "Layer";
 ///
 /// `context` holds coordinates of no particular time or member, the most fitting first.
 pub fn place(parts: &[Part], context: &[Part]) -> Result<(Vec<Field>, Vec<Remark>), Error> {
-    check_one_run(parts)?;
-    let known: Vec<&Part> = parts.iter().chain(context).collect();
+    let parts: Vec<&Part> = parts.iter().filter(|part| !part.label.is_in_reserve()).collect();
+    check_one_run(&parts)?;
+    let known: Vec<&Part> = parts.iter().copied().chain(context).collect();
     let (mut fields, mut waiting) = (Vec::new(), Vec::new());
-    for part in parts {
+    for part in &parts {
         let Label { variable, level_type, .. } = &part.label;
         let is_one_of_several =
             parts.iter().filter(|other| other.label.variable.name == variable.name).count() > 1;
@@ -53,7 +55,7 @@ pub fn derived(fields: &[Field], wanted: &Wanted) -> Vec<Field> {
     derive::all(fields).into_iter().filter(|field| wanted.includes(&field.label) && is_new(field)).collect()
 }
 
-fn check_one_run(parts: &[Part]) -> Result<(), Error> {
+fn check_one_run(parts: &[&Part]) -> Result<(), Error> {
     let mut dated = parts
         .iter()
         // Reanalyses put sums from a forecast beside their analysed fields.
@@ -77,10 +79,31 @@ pub(super) fn can_place(coordinate: &Label, label: &Label) -> bool {
         && (same_columns(&coordinate.grid, &label.grid) || is_staggered(&label.grid, &coordinate.grid))
 }
 
+impl Label {
+    /// A single level makes no volume. Until there are more, it is this 2-D field.
+    pub fn as_lone_level(&self) -> Option<Self> {
+        let position = match self.levels[..] {
+            [Level::Pressure { pa }] => pa / 100.0,
+            // As a share of the pressure at a ground of 1000 hPa.
+            [Level::Hybrid { a_pa, b }] => a_pa / 1e5 + b,
+            [Level::Height { m: at } | Level::HybridHeight { a_m: at, .. } | Level::Model { number: at }] => {
+                at
+            }
+            _ => return None,
+        };
+        Some(Self {
+            variable: Arc::new(VariableInfo { quantity: None, ..(*self.variable).clone() }),
+            level_type: format!("{}:{}", self.level_type, (position * 1e5).round() / 1e5).into(),
+            levels: [Level::Surface].into(),
+            ..self.clone()
+        })
+    }
+}
+
 fn field_of(part: &Part, known: &[&Part]) -> Result<Field, String> {
     let label = &part.label;
-    if label.levels.len() < 2 && !label.is_surface() && label.polar.is_none() {
-        return Err("only one level so far".into());
+    if let Some(label) = label.as_lone_level() {
+        return Ok(Field::new(Part { label, ..part.clone() }, Levels::Surface));
     }
     let on_grid = |quantity| {
         let fits = move |other: &&&Part| {
@@ -93,18 +116,11 @@ fn field_of(part: &Part, known: &[&Part]) -> Result<Field, String> {
         .min_by_key(|other| (other.label.member != label.member, other.label.level_type != label.level_type))
         .map(|part| part.planes.clone());
     let orography = on_grid(Quantity::Orography).next().map(|part| part.planes.clone());
-    let mut field = Field {
-        label: label.clone(),
-        levels: label.polar.as_ref().map_or_else(
-            || levels_of(&label.levels, VerticalAxis::Pressure),
-            |polar| Levels::Sweeps(polar.sweeps.clone()),
-        ),
-        values: part.planes.clone(),
-        coordinate: None,
-        ground: None,
-        orography: orography.clone(),
-        by_height: None,
-    };
+    let levels = label.polar.as_ref().map_or_else(
+        || levels_of(&label.levels, VerticalAxis::Height),
+        |polar| Levels::Sweeps(polar.sweeps.clone()),
+    );
+    let mut field = Field { orography: orography.clone(), ..Field::new(part.clone(), levels) };
     match label.levels[0] {
         Level::Hybrid { .. } => {
             let lack = "no surface pressure (sp or lnsp) of the same time and grid so far; convert it too";
@@ -117,6 +133,12 @@ fn field_of(part: &Part, known: &[&Part]) -> Result<Field, String> {
             field.ground = surface_pressure.or_else(|| Some(ground::pressure(&orography?, heights)));
         }
         Level::Height { .. } => field.ground = orography,
+        Level::AboveGround { .. } | Level::HybridHeight { .. } => {
+            let lack = "its levels stand on the ground, and there is no orography of the same grid so far; \
+                        convert it too";
+            field.coordinate = Some(terrain::heights(&label.levels, &orography.ok_or(lack)?));
+            field.by_height = Some(Arc::new(field.clone()));
+        }
         Level::Surface | Level::Sweep { .. } => {}
         Level::Model { .. } => {
             let placed_by = |quantity| {
@@ -158,15 +180,7 @@ fn on_model_levels(part: &Part, coordinate: &Part) -> Option<Field> {
     };
     let axis = if is_pressure { VerticalAxis::Pressure } else { VerticalAxis::Height };
     let levels = levels_of(&part.label.levels, axis);
-    Some(Field {
-        label: part.label,
-        levels,
-        values: part.planes,
-        coordinate: Some(positions),
-        ground: None,
-        orography: None,
-        by_height: None,
-    })
+    Some(Field { coordinate: Some(positions), ..Field::new(part, levels) })
 }
 
 fn midway(first: Planes, second: Planes) -> Planes {

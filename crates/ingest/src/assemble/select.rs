@@ -10,7 +10,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 use skybrick_field::{Grid, Time, is_level_type};
 
-use super::{BoundingBox, Contents, Label, Part, crop::Crop};
+use super::{BoundingBox, Contents, Label, Part, crop::Crop, terrain};
 use crate::{Error, Level, Quantity, Remark, Site, Standard, derive};
 
 /// An empty list takes all.
@@ -135,8 +135,9 @@ impl Selection {
     }
 
     fn keep_variables(&self, contents: &mut Contents) -> Result<(), Error> {
-        let mut depths = BTreeMap::new();
-        for Part { label, .. } in contents.parts.iter().filter(|part| !part.label.variable.hidden) {
+        let (mut depths, has_depth) = (BTreeMap::new(), depth_test(&contents.parts));
+        let is_shown = |label: &Label| !label.variable.hidden && (label.is_surface() || has_depth(label));
+        for Part { label, .. } in contents.parts.iter().filter(|part| is_shown(&part.label)) {
             let key = (label.variable.name.clone(), label.level_type.clone(), label.variable.standard_name());
             *depths.entry(key).or_insert(0) += label.levels.len();
         }
@@ -148,13 +149,19 @@ impl Selection {
                 .filter(|((own, _, standard), _)| own == name || *standard == Some(name))
                 .filter(|((_, level_type, _), _)| on.is_none_or(|on| is_level_type(level_type, on)))
                 .max_by_key(|(_, depth)| **depth);
+            // Other jobs may bring the heights that make a volume of this one's.
+            if on.is_none_or(|on| on == Level::ABOVE_GROUND)
+                && found.is_none_or(|((_, level_type, _), _)| is_level_type(level_type, Level::ABOVE_GROUND))
+            {
+                chosen.insert((name, Level::ABOVE_GROUND));
+            }
             match (found, Standard::named(name)) {
                 (Some(((name, level_type, _), _)), _) => drop(chosen.insert((name, level_type))),
                 (None, Some(standard)) => ingredients.extend(derive::ingredients(standard.quantity)),
                 (None, None) => absent.push(asked),
             }
         }
-        let is_chosen = |label: &Label| chosen.contains(&(&label.variable.name, &label.level_type));
+        let is_chosen = |label: &Label| chosen.contains(&(&*label.variable.name, &*label.level_type));
         let is_ingredient =
             |label: &Label| ingredients.iter().any(|&quantity| label.variable.measures(quantity));
         let orography = contents.parts.iter().any(|part| part.label.variable.measures(Quantity::Orography))
@@ -166,7 +173,7 @@ impl Selection {
 
         // One command line may serve a run's every file, so a name may be absent from a file that
         // holds nothing else. Where other variables would be dropped, it is more likely a slip.
-        let drops = contents.parts.iter().any(|part| !keep(&part.label) && !part.label.is_surface());
+        let drops = contents.parts.iter().any(|part| !keep(&part.label) && has_depth(&part.label));
         let takes = contents.parts.iter().any(|part| is_chosen(&part.label) || is_ingredient(&part.label));
         if drops && !(takes && absent.is_empty()) {
             let known: BTreeSet<&str> = depths.keys().map(|(name, ..)| name.as_str()).collect();
@@ -196,11 +203,13 @@ impl Selection {
                 Level::Surface | Level::Sweep { .. } => return true,
                 Level::Pressure { pa } => pa / 100.0,
                 Level::Hybrid { a_pa, b } => a_pa / 100.0 + b * 1000.0,
-                Level::Height { m: at } | Level::Model { number: at } => at,
+                Level::Height { m } | Level::AboveGround { m } | Level::HybridHeight { a_m: m, .. } => m,
+                Level::Model { number } => number,
             };
             self.levels.iter().any(|span| within(span, at))
         };
-        let has_depth = |parts: &[Part]| parts.iter().any(|part| !part.label.is_surface());
+        let test = depth_test(parts);
+        let has_depth = |parts: &[Part]| parts.iter().any(|part| test(&part.label));
         let had_depth = has_depth(parts);
         parts.retain_mut(|part| {
             let kept: Vec<usize> =
@@ -216,6 +225,12 @@ impl Selection {
         }
         Ok(())
     }
+}
+
+/// Whether one of `parts` is on levels, and not just at heights above the ground that make no volume.
+fn depth_test(parts: &[Part]) -> impl Fn(&Label) -> bool + use<> {
+    let volumes = terrain::volumes(parts);
+    move |label| !label.is_surface() && (!label.is_above_ground() || volumes.contains(&label.variable.name))
 }
 
 /// Keeps the parts that pass `keep`. If no dated one does, says which times there are.

@@ -54,8 +54,10 @@ impl Vertical {
         let is_sound = |level: &Level| match *level {
             Level::Surface | Level::Sweep { .. } => true,
             Level::Pressure { pa } => pa.is_finite() && pa > 0.0,
-            Level::Hybrid { a_pa, b } => (a_pa + b).is_finite(),
-            Level::Height { m: value } | Level::Model { number: value } => value.is_finite(),
+            Level::Hybrid { a_pa: a, b } | Level::HybridHeight { a_m: a, b } => (a + b).is_finite(),
+            Level::Height { m: at } | Level::AboveGround { m: at } | Level::Model { number: at } => {
+                at.is_finite()
+            }
         };
         if self.levels.len() != count || !self.levels.iter().all(is_sound) {
             return Err(Error::Unsupported("levels whose coordinate is missing or impossible".into()));

@@ -6,19 +6,18 @@ use std::{
     sync::Arc,
 };
 
-use skybrick_field::Plane;
-
 use super::{
     Message,
-    geometry::Geometry,
+    geometry::{Geometry, misfit_rows},
     level::Vertical,
     limits::Tally,
     mrms,
     parameter::{Keys, Parameter},
     quantity,
     record::{GridSection, Record},
+    surfaces,
 };
-use crate::{Error, Input, LazyPlane, Level, Remark, Source, Stack, VariableInfo};
+use crate::{Error, Input, LazyPlane, Level, Quantity, Remark, Source, Stack, VariableInfo};
 
 /// No ground has this geopotential, in m²/s², and no model's top has less.
 const ABOVE_ANY_GROUND: f64 = 90_000.0;
@@ -41,14 +40,26 @@ pub struct Catalogue {
     variables: HashMap<String, Vec<Arc<VariableInfo>>>,
     /// Each with its statistic over time, and the name that it would have without.
     stacks: Vec<(Stack, Option<u8>, String)>,
+    /// The fields at a height above the ground once more, each as a level.
+    heights: Vec<Stack>,
     skipped: BTreeSet<Remark>,
     tally: Tally,
 }
 
 impl Catalogue {
     pub fn new(input: Input) -> Self {
-        let (geometries, variables, stacks, skipped, tally) = Default::default();
-        Self { input, centre: None, geometries, latest_grid: None, variables, stacks, skipped, tally }
+        let (geometries, variables, stacks, heights, skipped, tally) = Default::default();
+        Self {
+            input,
+            centre: None,
+            geometries,
+            latest_grid: None,
+            variables,
+            stacks,
+            heights,
+            skipped,
+            tally,
+        }
     }
 
     pub fn note_unread(&mut self, bytes: Range<u64>) {
@@ -81,39 +92,39 @@ impl Catalogue {
         let (level_type, level) =
             place(if is_flat { &Vertical::Ground } else { &product.vertical }, &plain_name, least)?;
         let (geometry, payload) = (self.geometry(record.grid)?, record.payload?);
+        if geometry.is_thinned() && payload.count.is_none() && !payload.suits(geometry.point_count) {
+            return Err(misfit_rows());
+        }
         self.tally.values += geometry.grid.point_count() as u64;
 
-        let quantity = match level {
-            _ if !product.variants.is_empty() || product.statistic.is_some_and(|code| code != AVERAGE) => {
-                None
-            }
-            _ if record.keys.is_height_above_ground() => None,
-            Level::Surface => quantity::at_ground(&plain_name).filter(|_| level_type == "surface"),
-            _ => quantity::aloft(&plain_name, geometry.has_grid_winds),
-        };
-        let mut variable = VariableInfo {
+        let is_plain = product.variants.is_empty()
+            && product.statistic.is_none_or(|code| code == AVERAGE)
+            && !record.keys.is_height_above_ground();
+        let has_grid_winds = geometry.has_grid_winds;
+        let describe = |parameter: Parameter, quantity: Option<(Quantity, f64)>| VariableInfo {
             name: parameter.name,
             long_name: parameter.long_name,
             units: parameter.units.into(),
-            quantity: quantity.map(|(quantity, scale)| (quantity, [scale, 0.0])),
+            quantity: quantity.filter(|_| is_plain).map(|(quantity, scale)| (quantity, [scale, 0.0])),
             hidden: false,
         };
-        if is_mosaic {
-            let unknown =
-                || Error::Unsupported("of MRMS, only the 3-D mosaics and the composite are read".into());
-            variable = mrms::variable(&record.keys).ok_or_else(unknown)?;
-        }
-        for variant in &product.variants {
-            set_apart(&mut variable, variant);
-        }
+        let variable = match level {
+            _ if is_mosaic => mrms::variable(&record.keys).ok_or_else(|| {
+                Error::Unsupported("of MRMS, only the 3-D mosaics and the composite are read".into())
+            })?,
+            Level::Surface => {
+                describe(parameter, quantity::at_ground(&plain_name).filter(|_| &*level_type == "surface"))
+            }
+            _ => describe(parameter, quantity::aloft(&plain_name, has_grid_winds)),
+        };
         let input = self.input.clone();
         let stack = Stack {
-            variable: self.shared(variable),
+            variable: self.shared(variable, &product.variants),
             time: Some(product.time),
             run: (!is_mosaic).then_some(product.run),
             member: product.member,
             grid: geometry.grid.clone(),
-            level_type: level_type.into(),
+            level_type,
             levels: [level].into(),
             read: LazyPlane::reader(move |_| {
                 let mut plane =
@@ -121,9 +132,16 @@ impl Catalogue {
                 if is_mosaic {
                     mrms::mark_flags(&mut plane.values);
                 }
-                Ok(Plane { values: geometry.arrange(plane.values), ..plane })
+                Ok(geometry.arrange(plane))
             }),
         };
+        if let (&Vertical::AboveGround(m), None, false) = (&product.vertical, product.statistic, is_mosaic) {
+            let parameter = record.keys.at_any_height().parameter();
+            let quantity = quantity::aloft(&parameter.name, has_grid_winds);
+            let variable = self.shared(describe(parameter, quantity), &product.variants);
+            let (level_type, levels) = (Level::ABOVE_GROUND.into(), [Level::AboveGround { m }].into());
+            self.heights.push(Stack { variable, level_type, levels, ..stack.clone() });
+        }
         let plain_name = [&[plain_name][..], &product.variants].concat().join("_");
         self.stacks.push((stack, product.statistic, plain_name));
         Ok(())
@@ -148,7 +166,12 @@ impl Catalogue {
         geometry.map_err(Error::Unsupported)
     }
 
-    fn shared(&mut self, variable: VariableInfo) -> Arc<VariableInfo> {
+    /// `variable`, set apart by each of `variants`.
+    fn shared(&mut self, mut variable: VariableInfo, variants: &[String]) -> Arc<VariableInfo> {
+        for variant in variants {
+            variable.name += &format!("_{variant}");
+            variable.long_name += &format!(" ({variant})");
+        }
         let namesakes = self.variables.entry(variable.name.clone()).or_default();
         namesakes.iter().find(|known| ***known == variable).cloned().unwrap_or_else(|| {
             let variable = Arc::new(variable);
@@ -168,9 +191,7 @@ impl Catalogue {
                 (stack.variable.name.clone(), stack.level_type.clone(), stack.time, stack.run, stack.member);
             let count = counts.entry(key).and_modify(|count| *count += 1).or_insert(1);
             if *count > 1 {
-                let mut variable = (*stack.variable).clone();
-                set_apart(&mut variable, &count.to_string());
-                stack.variable = self.shared(variable);
+                stack.variable = self.shared((*stack.variable).clone(), &[count.to_string()]);
             }
         }
     }
@@ -188,43 +209,60 @@ impl Catalogue {
             let is_beside_instant = instants.contains(&(plain_name, stack.level_type.clone()));
             if let Some(code) = statistic.filter(|code| is_beside_instant || UNLIKE_PARAMETER.contains(code))
             {
-                let mut variable = VariableInfo { quantity: None, ..(*stack.variable).clone() };
-                if is_named_alike {
-                    set_apart(&mut variable, STATISTICS.get(usize::from(code)).unwrap_or(&"period"));
-                }
-                stack.variable = self.shared(variable);
+                let variable = VariableInfo { quantity: None, ..(*stack.variable).clone() };
+                let variant = STATISTICS.get(usize::from(code)).copied().unwrap_or("period");
+                stack.variable = self.shared(variable, is_named_alike.then(|| variant.into()).as_slice());
             }
             stack
         });
         let mut stacks: Vec<Stack> = stacks.collect();
         self.number_repeats(&mut stacks);
+        // A repeat is only a 2-D field.
+        let mut seen = HashSet::new();
+        stacks.extend(self.heights.into_iter().filter(
+            |Stack { variable, time, run, member, levels, .. }| {
+                seen.insert((variable.name.clone(), *time, *run, *member, format!("{levels:?}")))
+            },
+        ));
         let variables: HashSet<_> =
             stacks.iter().map(|stack| (&stack.variable.name, &stack.level_type)).collect();
         self.tally.variables = variables.len();
         self.tally.check(self.input.packed_len())?;
         let title = self.centre.and_then(centre_name).map(String::from);
-        Ok(Source { title, stacks, skipped: self.skipped.into_iter().collect(), ..Source::default() })
+        let is_thinned = self.geometries.values().flatten().any(|geometry| geometry.is_thinned());
+        let inferred = Vec::from_iter(is_thinned.then(|| {
+            Remark {
+                name: "the values of the grid's shorter rows".into(),
+                reason:
+                    "the grid is reduced, so each row is interpolated linearly to the points of the longest"
+                        .into(),
+            }
+        }));
+        Ok(Source {
+            title,
+            stacks,
+            skipped: self.skipped.into_iter().collect(),
+            inferred,
+            ..Source::default()
+        })
     }
 }
 
-fn set_apart(variable: &mut VariableInfo, variant: &str) {
-    variable.name += &format!("_{variant}");
-    variable.long_name += &format!(" ({variant})");
-}
-
 /// The type of level and the level of a field whose values are `least` or more.
-fn place<'a>(vertical: &'a Vertical, name: &str, least: Option<f64>) -> Result<(&'a str, Level), Error> {
+fn place(vertical: &Vertical, name: &str, least: Option<f64>) -> Result<(Arc<str>, Level), Error> {
     let is_orography = name == "z" && least.is_none_or(|least| least < ABOVE_ANY_GROUND);
+    let flat = |level_type: &str| Ok((level_type.into(), Level::Surface));
     match *vertical {
-        Vertical::Placed(..) | Vertical::FirstHybrid(_) if name == "lnsp" => Ok(("surface", Level::Surface)),
-        Vertical::FirstHybrid(_) if is_orography || name == "sp" => Ok(("surface", Level::Surface)),
-        Vertical::Ground => Ok(("surface", Level::Surface)),
-        Vertical::FirstHybrid(level) => Ok(("hybrid", level)),
-        Vertical::Placed(level_type, level) => Ok((level_type, level)),
+        Vertical::Placed(..) | Vertical::FirstHybrid(_) if name == "lnsp" => flat("surface"),
+        Vertical::FirstHybrid(_) if is_orography || name == "sp" => flat("surface"),
+        Vertical::Ground => flat("surface"),
+        Vertical::AboveGround(m) => flat(&surfaces::level_type(103, &[m])),
+        Vertical::FirstHybrid(level) => Ok(("hybrid".into(), level)),
+        Vertical::Placed(level_type, level) => Ok((level_type.into(), level)),
         Vertical::Unplaced(level_type) => Err(Error::Unsupported(format!(
             "levels of type {level_type} are not read; ask for pressure or model levels"
         ))),
-        Vertical::Flat(ref level_type) => Ok((level_type, Level::Surface)),
+        Vertical::Flat(ref level_type) => flat(level_type),
     }
 }
 

@@ -71,6 +71,7 @@ pub fn read_message(scanner: &mut Scanner, start: u64) -> Result<(Record, u64), 
     let keys = Keys {
         edition: 1,
         centre: definition.byte(5).into(),
+        is_from_ecmwf: [5, 26].into_iter().any(|octet| u16::from(definition.byte(octet)) == ECMWF),
         code: [definition.byte(4), definition.byte(9), 0],
         surfaces: [level, Surface::default()],
         ..Keys::default()

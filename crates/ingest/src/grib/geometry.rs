@@ -2,8 +2,9 @@
 
 use std::{f64::consts::PI, sync::Arc};
 
-use skybrick_field::{Axis, Earth, Grid, Projection, axes_turn, wrap_degrees};
+use skybrick_field::{Axis, Earth, Grid, Plane, Projection, axes_turn, wrap_degrees};
 
+use super::thinned::Thinned;
 use crate::{Error, Layout};
 
 /// GRIB1 rounds angles to thousandths of a degree.
@@ -55,6 +56,7 @@ pub struct Geometry {
 enum Order {
     Full { layout: Layout, strides: [usize; 2] },
     Reduced { north_first: bool },
+    Thinned { layout: Layout, thinned: Thinned },
 }
 
 impl Description {
@@ -65,6 +67,30 @@ impl Description {
             pole_lat: -south_lat,
             north_pole_grid_lon: 0.0 - angle,
         }
+    }
+
+    /// NCEP describes a rotated grid by the true longitude and latitude of its centre and corners.
+    /// A last point of 0, 0 is not given, and lies opposite the first.
+    pub fn around(self, [lon, lat]: [f64; 2], last: [f64; 2]) -> Result<Self, Error> {
+        let projection = if lat >= 0.0 {
+            Self::rotated([lon, lat - 90.0], 0.0)
+        } else {
+            Self::rotated([lon + 180.0, -90.0 - lat], 180.0)
+        };
+        let first = projection.forward(self.earth, self.first);
+        let last = if last == [0.0; 2] { first.map(|at| -at) } else { projection.forward(self.earth, last) };
+        let directions = [self.scanning & WESTWARD == 0, self.scanning & NORTHWARD != 0];
+        if [0, 1].map(|axis| last[axis] > first[axis]) != directions {
+            return Err(Error::Unsupported(
+                "the corners of its rotated grid contradict its scanning mode".into(),
+            ));
+        }
+        Ok(Self {
+            projection,
+            first,
+            spacing: Spacing::Degrees { last, step_x: None, gaussian: None },
+            ..self
+        })
     }
 
     pub fn lambert(central_lon: f64, parallels: [f64; 2]) -> Projection {
@@ -96,17 +122,12 @@ impl Description {
             )));
         }
         if self.scanning & STAGGERED != 0 {
-            return Err(Error::Unsupported("a grid with staggered rows is not read".into()));
+            return Err(staggered_rows());
         }
         let (x, y) = self.coordinates([nx, ny])?;
         let columns_first = self.scanning & COLUMNS_FIRST != 0;
         let (grid, order, point_count) = if is_reduced {
-            let north_first = y.first() > y.last();
-            (
-                Arc::new(self.reduced_grid(&x, y)?),
-                Order::Reduced { north_first },
-                self.row_lengths.iter().sum(),
-            )
+            self.reduced(x, &y)?
         } else {
             let layout = Layout::new(self.projection, self.earth, &x, &y)?;
             let strides = if columns_first { [ny, 1] } else { [1, nx] };
@@ -142,23 +163,47 @@ impl Description {
         }
     }
 
-    fn reduced_grid(&self, x: &[f64], mut y: Vec<f64>) -> Result<Grid, Error> {
-        let mut row_lengths = self.row_lengths.clone();
-        if y.first() > y.last() {
-            y.reverse();
+    /// Rows that circle the globe eastward are kept as they are, and others are filled up.
+    fn reduced(&self, x: Vec<f64>, y: &[f64]) -> Result<(Arc<Grid>, Order, usize), Error> {
+        let (north_first, mut lats, mut row_lengths) =
+            (y.first() > y.last(), y.to_vec(), self.row_lengths.clone());
+        if north_first {
+            lats.reverse();
             row_lengths.reverse();
         }
-        let grid = Grid::new(self.projection, self.earth, Axis::through(x.into()), Axis::through(y));
-        let grid = Grid { row_lengths: Some(row_lengths), ..grid };
-        if self.scanning & !NORTHWARD != 0 || grid.check().is_err() {
-            return Err(Error::Unsupported(
-                "a reduced grid is read only if its rows circle the globe eastward; \
-                 `cdo setgridtype,regular IN OUT` makes it readable"
-                    .into(),
-            ));
+        let grid = Grid::new(self.projection, self.earth, Axis::through(x.clone()), Axis::through(lats));
+        let (grid, is_eastward) =
+            (Grid { row_lengths: Some(row_lengths), ..grid }, self.scanning & !NORTHWARD == 0);
+        if is_eastward && grid.check().is_ok() {
+            return Ok((grid.into(), Order::Reduced { north_first }, self.row_lengths.iter().sum()));
         }
-        Ok(grid)
+        Layout::check_shape([x.len(), y.len()])?;
+        let thinned = match self.spacing {
+            Spacing::Degrees { gaussian: None, .. } if is_eastward => {
+                Thinned::spanning(&self.row_lengths, x, grid.wraps)
+            }
+            Spacing::Degrees { .. } if is_eastward => {
+                Thinned::cut_from_circles(&self.row_lengths, [x[0], x[x.len() - 1]])
+            }
+            _ => {
+                return Err(Error::Unsupported(
+                    "a reduced grid is read only if its rows run eastward".into(),
+                ));
+            }
+        };
+        let (layout, count) =
+            (Layout::new(self.projection, self.earth, &thinned.columns, y)?, thinned.point_count());
+        Ok((layout.grid.clone(), Order::Thinned { layout, thinned }, count))
     }
+}
+
+/// Writers differ on which points of a thinned grid's rows lie within its area.
+pub fn misfit_rows() -> Error {
+    Error::Unsupported("the rows of its reduced grid do not add up to its number of values".into())
+}
+
+pub fn staggered_rows() -> Error {
+    Error::Unsupported("a grid with staggered rows, such as Arakawa's E grid, is not read".into())
 }
 
 pub fn unread_grid(what: &str) -> Error {
@@ -221,13 +266,18 @@ fn gaussian_latitude(degree: usize, row: usize) -> f64 {
 }
 
 impl Geometry {
+    pub fn is_thinned(&self) -> bool {
+        matches!(self.order, Order::Thinned { .. })
+    }
+
     /// All of the file's values, in the grid's order.
-    pub fn arrange(&self, mut values: Vec<f32>) -> Vec<f32> {
+    pub fn arrange(&self, Plane { mut values, step }: Plane) -> Plane {
         if let Some(run) = self.alternating {
             values.chunks_mut(run).skip(1).step_by(2).for_each(<[f32]>::reverse);
         }
-        match &self.order {
+        let values = match &self.order {
             Order::Full { layout, strides } => layout.gather(&values, *strides),
+            Order::Thinned { layout, thinned } => layout.reorder(&thinned.filled(&values)),
             Order::Reduced { north_first } => {
                 let [nx, ny] = self.grid.shape();
                 let (mut plane, mut rest) = (vec![f32::NAN; nx * ny], &values[..]);
@@ -238,7 +288,8 @@ impl Geometry {
                 }
                 plane
             }
-        }
+        };
+        Plane { values, step: step.filter(|_| !self.is_thinned()) }
     }
 }
 

@@ -3,7 +3,7 @@
 use skybrick_field::{Earth, Projection};
 
 use super::{
-    geometry::{Description, Geometry, Spacing, spectral, unread_grid},
+    geometry::{Description, Geometry, Spacing, misfit_rows, spectral, staggered_rows, unread_grid},
     octets::Octets,
     record::GridSection,
 };
@@ -26,6 +26,8 @@ impl GridSection {
                 let (geometry, stated) = (edition2(section)?.geometry()?, section.unsigned(7..=10));
                 if geometry.point_count as u64 == stated {
                     Ok(geometry)
+                } else if geometry.is_thinned() {
+                    Err(misfit_rows())
                 } else {
                     let count = geometry.point_count;
                     Err(Error::Damaged(format!("its grid has {count} points, but is said to have {stated}")))
@@ -38,16 +40,16 @@ impl GridSection {
 fn edition1(section: Octets, row_lengths: &[usize]) -> Result<Description, Error> {
     if section.0.is_empty() {
         return Err(Error::Unsupported(
-            "its grid is given only by a catalogue number; NCEP's `copygb -x -g NUMBER IN OUT` writes it out"
-                .into(),
+            "its grid is given only by a number in its centre's catalogue".into(),
         ));
     }
     let kind = section.byte(6);
     let len = match kind {
         0 | 4 | 5 => 28,
-        1 | 3 => 34,
+        1 | 3 | 205 => 34,
         10 | 14 => 42,
         50 | 60 | 70 | 80 => return Err(spectral()),
+        201..=203 => return Err(staggered_rows()),
         _ => return Err(unread_grid(&format!("GRIB1 grid type {kind}"))),
     };
     let section = section.require(len, "grid section")?;
@@ -67,7 +69,7 @@ fn edition1(section: Octets, row_lengths: &[usize]) -> Result<Description, Error
         10 | 14 => (Description::rotated([degrees(36), degrees(33)], section.ibm(39)), in_degrees),
         _ => (Projection::LonLat, in_degrees),
     };
-    Ok(Description {
+    let description = Description {
         earth: if flags & 0x40 == 0 { GRIB1_SPHERE } else { IAU_1965 },
         shape: [7, 9].map(|first| section.unsigned(first..=first + 1) as usize),
         row_lengths: row_lengths.into(),
@@ -76,18 +78,23 @@ fn edition1(section: Octets, row_lengths: &[usize]) -> Result<Description, Error
         projection,
         scanning,
         component_flags: flags,
-    })
+    };
+    match kind {
+        205 => description.around([degrees(21), degrees(18)], [degrees(32), degrees(29)]),
+        _ => Ok(description),
+    }
 }
 
 fn edition2(section: Octets) -> Result<Description, Error> {
     let template = section.unsigned(13..=14);
     let (len, scanning_at) = match template {
-        0 | 40 => (72, 72),
+        0 | 40 | 32769 => (72, 72),
         1 | 41 => (84, 72),
         10 => (72, 60),
         20 => (65, 65),
         30 => (81, 65),
         50..=53 => return Err(spectral()),
+        32768 => return Err(staggered_rows()),
         101 => {
             return Err(Error::Unsupported(
                 "unstructured grids are not read; with the model's grid file, \
@@ -127,7 +134,7 @@ fn edition2(section: Octets) -> Result<Description, Error> {
     };
     let shape = [31, 35].map(|first| section.unsigned(first..=first + 3) as usize);
     let (first_at, flags_at) = if is_projected { (39, 47) } else { (47, 55) };
-    Ok(Description {
+    let description = Description {
         // Points that are given in degrees lie where they do on any Earth.
         earth: if is_projected { earth(section)? } else { earth(section).unwrap_or(USUAL_SPHERE) },
         shape,
@@ -137,7 +144,14 @@ fn edition2(section: Octets) -> Result<Description, Error> {
         projection,
         scanning,
         component_flags: section.byte(flags_at),
-    })
+    };
+    match template {
+        32769 => {
+            let last = [77, 73].map(|first| given(first).map_or(0.0, |_| degrees(first)));
+            description.around([degrees(60), degrees(56)], last)
+        }
+        _ => Ok(description),
+    }
 }
 
 /// The list that follows the template of a reduced grid.

@@ -48,6 +48,8 @@ pub enum Vertical {
     Placed(&'static str, Level),
     /// The first hybrid level, at the top, where ECMWF also keeps the fields of the ground.
     FirstHybrid(Level),
+    /// So many metres above the ground: a 2-D field, and perhaps one level of many.
+    AboveGround(f64),
     /// One level of many, of a kind that cannot be placed.
     Unplaced(&'static str),
     /// Any other surface or layer, with its `level_type`.
@@ -55,6 +57,8 @@ pub enum Vertical {
 }
 
 const NO_SURFACE: u8 = 255;
+/// What is lower, as the 2 m temperature, is a diagnostic of its own.
+const LOWEST_LEVEL_M: f64 = 10.0;
 
 impl Vertical {
     pub fn of_edition2([first, second]: [Surface; 2], coefficients: &[f64]) -> Self {
@@ -100,6 +104,7 @@ impl Vertical {
             102 => Self::Placed("heightAboveSea", Level::Height { m: value }),
             // HARMONIE keeps its surface pressure 0 m above the ground.
             103 if value == 0.0 => Self::Ground,
+            103 if value >= LOWEST_LEVEL_M => Self::AboveGround(value),
             104 if value > 0.0 => Self::Placed("sigma", Level::Hybrid { a_pa: 0.0, b: value }),
             105 => match full_level(value, coefficients) {
                 Some(level @ Level::Hybrid { b, .. }) if value == 1.0 && b < 0.5 => Self::FirstHybrid(level),

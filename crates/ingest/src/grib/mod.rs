@@ -1,7 +1,7 @@
 //! GRIB, editions 1 and 2.
 //!
 //! Opening a file reads only the headers of its messages. Each field becomes a [`Stack`] of one
-//! level, which is decoded when it is read.
+//! level, which is decoded when it is read. A height above the ground becomes a 2-D field too.
 
 mod catalogue;
 mod edition1;
@@ -17,6 +17,7 @@ mod quantity;
 mod record;
 mod scan;
 mod surfaces;
+mod thinned;
 mod unpack;
 
 pub(crate) use self::record::label as time_label;

@@ -1,4 +1,5 @@
-//! Names and units of parameters, chosen as ecCodes chooses them, from a table made of its own.
+//! Names and units of parameters, chosen as ecCodes chooses them, from a table made of its own and
+//! one of what the centres mean besides.
 
 use std::{collections::HashMap, sync::LazyLock};
 
@@ -7,6 +8,7 @@ use super::level::Surface;
 const WMO: u16 = 0;
 pub const NCEP: u16 = 7;
 pub const JMA: u16 = 34;
+const METEO_FRANCE: u16 = 85;
 pub const ECMWF: u16 = 98;
 const LAST_RESORT: u16 = 255;
 
@@ -45,9 +47,12 @@ struct Entry {
 /// Entries by edition, centre and code.
 type Table = HashMap<(u8, u16, String), Vec<Entry>>;
 
-static TABLE: LazyLock<Table> = LazyLock::new(|| {
+static ECCODES: LazyLock<Table> = LazyLock::new(|| table(include_str!("parameters.tsv")));
+static CENTRES: LazyLock<Table> = LazyLock::new(|| table(include_str!("centres.tsv")));
+
+fn table(text: &'static str) -> Table {
     let (mut table, mut edition, mut centre) = (Table::new(), 0, WMO);
-    for line in include_str!("parameters.tsv").lines() {
+    for line in text.lines() {
         if let Some((first, second)) =
             line.strip_prefix('[').and_then(|rest| rest.trim_end_matches(']').split_once(' '))
         {
@@ -59,18 +64,33 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
         }
     }
     table
-});
+}
 
-/// Parameters of NCEP's GRIB1 table 2 that ecCodes lacks, with their codes in GRIB2.
-const NCEP_OWN: [(u8, [u8; 3]); 7] = [
-    (153, [0, 1, 22]),
-    (154, [0, 14, 192]),
-    (158, [0, 19, 11]),
-    (170, [0, 1, 24]),
-    (171, [0, 1, 25]),
-    (178, [0, 1, 23]),
-    (179, [0, 1, 32]),
-];
+/// The code in GRIB2 of a parameter of NCEP's GRIB1 tables (Office Note 388) that ecCodes lacks.
+fn ncep_in_edition2([table, number, _]: [u8; 3]) -> Option<[u8; 3]> {
+    Some(match (table, number) {
+        (129, 211) => [0, 16, 195],
+        (129, 212) => [0, 16, 196],
+        (4..=130 | 132.., _) => return None,
+        (_, 40) => [0, 2, 9],
+        (_, 129) => [0, 3, 198],
+        (_, 130) => [0, 3, 192],
+        (_, 131) => [0, 7, 192],
+        (_, 132) => [0, 7, 193],
+        (_, 153) => [0, 1, 22],
+        (_, 154) => [0, 14, 192],
+        (_, 156) => [0, 7, 7],
+        (_, 157) => [0, 7, 6],
+        (_, 158) => [0, 19, 11],
+        (_, 170) => [0, 1, 24],
+        (_, 171) => [0, 1, 25],
+        (_, 178) => [0, 1, 23],
+        (_, 179) => [0, 1, 32],
+        (_, 190) => [0, 7, 8],
+        (_, 221) => [0, 3, 196],
+        _ => return None,
+    })
+}
 
 impl Keys {
     pub fn parameter(&self) -> Parameter {
@@ -91,6 +111,11 @@ impl Keys {
         Parameter { name, long_name, units: entry.map_or("", |entry| entry.units) }
     }
 
+    /// The same parameter at no particular height: `u` for `10u`.
+    pub fn at_any_height(&self) -> Self {
+        Self { surfaces: self.surfaces.map(|own| Surface { scaled: None, factor: None, ..own }), ..*self }
+    }
+
     /// ecCodes names this `h`, as it does the height above sea level.
     pub fn is_height_above_ground(&self) -> bool {
         (self.edition, self.code) == (2, [0, 3, 34])
@@ -101,38 +126,56 @@ impl Keys {
         parts.join(".")
     }
 
+    /// The centre whose tables apply. NOAA's forecast offices and laboratory use NCEP's.
+    fn owner(&self) -> u16 {
+        match (self.edition, self.centre) {
+            (2, 8 | 9 | 59) => NCEP,
+            (_, 84) => METEO_FRANCE,
+            (_, centre) => centre,
+        }
+    }
+
+    /// The centre's own, unless that of ecCodes is more particular.
     fn entry(&self) -> Option<&'static Entry> {
-        let with = |edition, code| Self { edition, code, ..*self };
-        match (self.edition, self.centre, self.code) {
-            (2, _, [192, table, number]) => {
-                self.best_of(&[ECMWF]).or_else(|| with(1, [table, number, 0]).best_of(&[ECMWF]))
+        let code = match (self.edition, self.code) {
+            (1, [1..=3, number, _]) => [2, number, 0],
+            (_, code) => code,
+        };
+        let is_ecmwf_code = self.is_from_ecmwf && code.iter().any(|&part| part >= 128);
+        let own = Self { code, ..*self }.best_of(&CENTRES, &[self.owner()]).filter(|_| !is_ecmwf_code);
+        self.entry_of_eccodes().into_iter().chain(own).max_by_key(|entry| entry.conditions.len())
+    }
+
+    fn entry_of_eccodes(&self) -> Option<&'static Entry> {
+        let among = |centres: &[u16]| self.best_of(&ECCODES, centres);
+        let in_edition1 = |table, number, centres: &[u16]| {
+            Self { edition: 1, code: [table, number, 0], ..*self }.best_of(&ECCODES, centres)
+        };
+        match (self.edition, self.owner(), self.code) {
+            (2, _, [192, table, number]) => among(&[ECMWF]).or_else(|| in_edition1(table, number, &[ECMWF])),
+            // A code from 192 on is each centre's own.
+            (2, owner, code) if !self.is_from_ecmwf && code.iter().any(|&part| part >= 192) => {
+                among(&[owner])
             }
-            // A code from 192 on is each centre's own. NOAA's forecast offices and laboratory use NCEP's.
-            (2, centre, code) if !self.is_from_ecmwf && code.iter().any(|&part| part >= 192) => {
-                let is_noaa = matches!(centre, 8 | 9 | 59);
-                self.best_of(&[if is_noaa { NCEP } else { centre }])
-            }
-            (2, ..) => [&[self.centre, WMO][..], &[ECMWF], &[LAST_RESORT]]
-                .into_iter()
-                .find_map(|centres| self.best_of(centres)),
-            // Table 131, of the regional reanalysis, extends table 2. None is ECMWF's of the same number.
-            (_, NCEP, [1..=3 | 131, number, _]) => match NCEP_OWN.iter().find(|own| own.0 == number) {
-                Some(&(_, code)) => Self { edition: 2, centre: NCEP, code, ..Self::default() }.entry(),
-                None => with(1, [2, number, 0]).best_of(&[WMO]),
+            (2, ..) => [&[self.centre, WMO][..], &[ECMWF], &[LAST_RESORT]].into_iter().find_map(among),
+            (_, NCEP, code) => match (ncep_in_edition2(code), code) {
+                (Some(code), _) => Self { edition: 2, centre: NCEP, code, ..Self::default() }.entry(),
+                // Table 131, of the regional reanalysis, extends table 2. None is ECMWF's of the same number.
+                (None, [1..=3 | 131, number, _]) => in_edition1(2, number, &[WMO]),
+                _ => None,
             },
-            (_, NCEP, _) => None,
-            (_, _, [1..=3, number, _]) => with(1, [2, number, 0]).best_of(&[self.centre, WMO]),
+            (_, _, [1..=3, number, _]) => in_edition1(2, number, &[self.centre, WMO]),
             // HARMONIE's table 253 extends table 2, whichever centre runs it.
-            (_, _, [253, number @ ..128, _]) => with(1, [2, number, 0]).best_of(&[WMO]),
-            _ => self.best_of(&[self.centre]).or_else(|| self.best_of(&[ECMWF])),
+            (_, _, [253, number @ ..128, _]) => in_edition1(2, number, &[WMO]),
+            _ => among(&[self.centre]).or_else(|| among(&[ECMWF])),
         }
     }
 
     /// The entry with the most conditions, all met; of equals, the last.
-    fn best_of(&self, centres: &[u16]) -> Option<&'static Entry> {
+    fn best_of(&self, table: &'static Table, centres: &[u16]) -> Option<&'static Entry> {
         let code = self.code_text();
         let entries =
-            centres.iter().filter_map(|&centre| TABLE.get(&(self.edition, centre, code.clone()))).flatten();
+            centres.iter().filter_map(|&centre| table.get(&(self.edition, centre, code.clone()))).flatten();
         let is_met = |condition: &&str| self.get(condition.as_bytes()[0]) == condition[1..].parse().ok();
         entries.filter(|entry| entry.conditions.iter().all(is_met)).max_by_key(|entry| entry.conditions.len())
     }

@@ -1,6 +1,8 @@
 //! The `level_type` of a 2-D field: ecCodes' `typeOfLevel`, and after a colon the surface's value or
 //! the layer's two, as in `heightAboveGround:10` and `depthBelowLandLayer:0-0.1`.
 
+use crate::Level;
+
 /// From code table 4.5 with NCEP's additions: the name, and whether the kind has a value.
 fn kind_name(kind: u8) -> Option<(&'static str, bool)> {
     let plain = |name| (name, false);
@@ -19,7 +21,7 @@ fn kind_name(kind: u8) -> Option<(&'static str, bool)> {
         100 => ("isobaric", true),
         101 => plain("meanSea"),
         102 => ("heightAboveSea", true),
-        103 => ("heightAboveGround", true),
+        103 => (Level::ABOVE_GROUND, true),
         104 => ("sigma", true),
         105 => ("hybrid", true),
         106 => ("depthBelowLand", true),

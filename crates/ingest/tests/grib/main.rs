@@ -1,6 +1,8 @@
 //! GRIB files written by ecCodes (see `make_fixtures.py`), and the same with their bytes rearranged.
 
+mod centres;
 mod damage;
+mod heights;
 mod images;
 mod layouts;
 mod limits;
@@ -12,6 +14,7 @@ use skybrick_ingest::{Error, Level, Quantity, Source, Stack, grib, open_input};
 const GRIDS: &[u8] = include_bytes!("grids.grib");
 const PACKINGS: &[u8] = include_bytes!("packings.grib");
 const PRODUCTS: &[u8] = include_bytes!("products.grib");
+const THINNED: &[u8] = include_bytes!("thinned.grib");
 const VARIANTS: &[u8] = include_bytes!("variants.grib");
 
 fn open(bytes: &[u8]) -> Source {
@@ -66,6 +69,37 @@ fn winds_are_along_the_grid_only_where_its_axes_turn() {
         let upright = matches!(stack.grid.projection, Projection::LonLat | Projection::Mercator { .. });
         let expected = if upright { Quantity::EastwardWind } else { Quantity::GridXWind };
         assert_eq!(stack.variable.quantity, Some((expected, [1.0, 0.0])));
+    }
+}
+
+#[test]
+fn the_rows_of_a_regional_reduced_grid_are_filled_up_to_the_longest() {
+    let source = open(THINNED);
+    assert_eq!((source.stacks.len(), source.skipped.len(), source.inferred.len()), (6, 0, 1));
+    // The Gaussian rows of 45 and 40 points a circle end at 24° and 27°, short of the last column.
+    let (atlantic, gaussian) = (([9, 5], [-30.0, 60.0], 0), ([7, 3], [-14.4, 28.8], 2));
+    let american = ([9, 5], [-120.0, -30.0], 0);
+    for (stack, (shape, ends, missing)) in
+        source.stacks.iter().zip([american, atlantic, american, atlantic, gaussian, gaussian])
+    {
+        let (grid, Plane { values, step }) = (&stack.grid, plane(stack));
+        let found_ends = [grid.x.first(), grid.x.last()].map(|lon| (lon * 1e6).round() / 1e6);
+        let found_missing = values.iter().filter(|value| value.is_nan()).count();
+        assert_eq!((grid.shape(), found_ends, found_missing, step), (shape, ends, missing, None));
+        for (at, &found) in values.iter().enumerate().filter(|(_, value)| !value.is_nan()) {
+            let [lon, lat] = grid.lon_lat([at % shape[0], at / shape[0]]);
+            assert!((f64::from(found) - lon * (100.0 + lat) / 100.0).abs() < 1e-3, "{found} at {lon}, {lat}");
+        }
+    }
+}
+
+#[test]
+fn reduced_rows_that_do_not_add_up_to_the_values_are_skipped() {
+    for message in &messages(THINNED)[4..] {
+        let mut bytes = message.to_vec();
+        let at = bytes.windows(6).position(|window| window == [0, 40, 0, 45, 0, 50]).unwrap();
+        bytes[at + 1] = 20;
+        assert!(open(&bytes).skipped[0].reason.contains("do not add up"));
     }
 }
 
@@ -173,6 +207,8 @@ fn fields_that_differ_do_not_share_a_name_or_a_member() {
         ("t_sd", isobaric, "2024-02-29T00:00:00Z", None, false),
         ("u", "heightAboveGround:80", start, None, false),
         ("u", "heightAboveGround:500", start, None, false),
+        ("u", "heightAboveGround", start, None, true),
+        ("u", "heightAboveGround", start, None, true),
     ];
     let Source { stacks, skipped, .. } = open(VARIANTS);
     assert_eq!((stacks.len(), skipped), (expected.len(), vec![]));

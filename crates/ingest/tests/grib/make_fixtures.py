@@ -18,6 +18,7 @@ Keys = dict[str, int | float | str | list[int] | list[float]]
 MISSING = 1e9
 FIRST_LON, FIRST_LAT = "longitudeOfFirstGridPointInDegrees", "latitudeOfFirstGridPointInDegrees"
 LAST_LON, LAST_LAT = "longitudeOfLastGridPointInDegrees", "latitudeOfLastGridPointInDegrees"
+GRID_SECTION = {1: ("offsetSection2", "section2Length"), 2: ("offsetSection3", "section3Length")}
 
 
 def message(sample: str, *settings: Keys) -> int:
@@ -131,7 +132,42 @@ def turned(edition: int, grid: Keys) -> bytes:
     return encode(handle, slope(lon, lat))
 
 
+def arakawa(edition: int, centre: tuple[float, float], x: np.ndarray, y: np.ndarray, has_last: bool) -> bytes:
+    """NCEP's rotated grid, placed by PROJ. ecCodes cannot place it, nor write it in GRIB1."""
+    rotation = f"+proj=ob_tran +o_proj=longlat +R=6371229 +lon_0={centre[0]} +o_lat_p={90 - centre[1]}"
+    lon, lat = pyproj.Transformer.from_crs(rotation, "+proj=longlat +R=6371229").transform(*np.meshgrid(x, y))
+    lon %= 360
+    keys: Keys = {"centre": 7, "shortName": "u", "bitsPerValue": 20, "uvRelativeToGrid": 1}
+    keys |= {FIRST_LON: lon[0, 0], FIRST_LAT: lat[0, 0], LAST_LON: centre[0], LAST_LAT: centre[1]}
+    written = encode(
+        message(f"regular_ll_pl_grib{edition}", area(0, 0, 1, x.size, y.size), keys), slope(lon, lat)
+    )
+
+    def angle(degrees: float) -> bytes:
+        size, per_degree = (3, 1e3) if edition == 1 else (4, 1e6)
+        return (round(abs(degrees) * per_degree) | int(degrees < 0) << (8 * size - 1)).to_bytes(size)
+
+    last = angle(lat[-1, -1] * has_last) + angle(lon[-1, -1] * has_last)
+    handle = eccodes.codes_new_from_message(written)
+    start, length = (eccodes.codes_get(handle, key) for key in GRID_SECTION[edition])
+    own, before, after = written[start : start + length], written[:start], written[start + length :]
+    if edition == 1:
+        own = (34).to_bytes(3) + own[3:5] + bytes([205]) + own[6:28] + last
+        before = before[:4] + len(before + own + after).to_bytes(3) + before[7:]
+    else:
+        own = (80).to_bytes(4) + own[4:12] + (32769).to_bytes(2) + own[14:72] + last
+        before = before[:8] + len(before + own + after).to_bytes(8) + before[16:]
+    return before + own + after
+
+
 def grids() -> Iterator[bytes]:
+    # RAP's 953 x 834 points are 0.121833 degrees apart. Its files have the first at 220.914 E, 10.591 S.
+    rap = np.linspace(-476, 476, 5) * 0.121833, np.linspace(-416.5, 416.5, 4) * 0.121833
+    yield from (
+        arakawa(edition, (254, 54), *rap, has_last) for edition, has_last in product((1, 2), (True, False))
+    )
+    yield arakawa(2, (254, 54), np.linspace(-20, -8, 5), np.linspace(5, 14, 4), True)
+    yield arakawa(2, (140, -30), np.linspace(-6, 6, 5), np.linspace(-3, 3, 4), True)
     rotated: Keys = {"gridType": "rotated_ll", **area(-6, -3, 3, 5, 4)}
     rotated |= {"latitudeOfSouthernPoleInDegrees": -40, "longitudeOfSouthernPoleInDegrees": 10}
     mercator: Keys = {"gridType": "mercator", **PLANE, "DiInMetres": 300_000, "DjInMetres": 250_000}
@@ -171,6 +207,30 @@ def grids() -> Iterator[bytes]:
     change(handle, {"subdivisionsOfBasicAngle": 1000, "bitsPerValue": 20})
     assert eccodes.codes_get(handle, FIRST_LAT) == 40
     yield encode(handle, slope(*places(handle)))
+
+
+def thinned() -> Iterator[bytes]:
+    """Octants as of the World Area Forecast System, then parts of a reduced Gaussian grid."""
+
+    def linear_along_rows(handle: int, count: int) -> bytes:
+        change(handle, {"bitmapPresent": 0, "bitsPerValue": 20})
+        if eccodes.codes_get(handle, "edition") == 2:
+            eccodes.codes_set(handle, "numberOfDataPoints", count)
+        placed = eccodes.codes_new_from_message(encode(handle, np.arange(count)))
+        lon, lat = (eccodes.codes_get_array(placed, key) for key in ("longitudes", "latitudes"))
+        return encode(handle, ((lon + 180) % 360 - 180) * (100 + lat) / 100)
+
+    for edition, (west, first, last) in product((1, 2), [(240, 0, 90), (330, 0, -90)]):
+        rows = [9, 8, 6, 3, 2]
+        keys: Keys = {"Nj": 5, FIRST_LON: west, LAST_LON: (west + 90) % 360, FIRST_LAT: first, LAST_LAT: last}
+        keys |= {"jScansPositively": int(last > first), "jDirectionIncrementInDegrees": 22.5, "pl": rows}
+        yield linear_along_rows(message(f"reduced_ll_sfc_grib{edition}", keys), sum(rows))
+    lats = list(eccodes.codes_get_gaussian_latitudes(32))
+    for edition in (1, 2):
+        keys = {"Nj": 3, FIRST_LAT: lats[3], LAST_LAT: lats[5], FIRST_LON: 340, LAST_LON: 31}
+        yield linear_along_rows(
+            message(f"reduced_gg_pl_32_grib{edition}", keys, {"pl": [40, 45, 50]}), 6 + 6 + 7
+        )
 
 
 def pattern(bits: int, count: int) -> np.ndarray:
@@ -332,6 +392,37 @@ def variants() -> Iterator[bytes]:
     )
 
 
+def centres() -> Iterator[bytes]:
+    """Codes whose meaning depends on the centre."""
+    hrrr: Keys = {"tablesVersion": 2, "localTablesVersion": 1}
+    yield from small(
+        [
+            *((2, code(0, 3, centre)) for centre in (84, 85, 7, 78)),
+            *((1, old(centre, 1, 14)) for centre in (85, 7)),
+            (2, code(1, 201, 85)),
+            (1, old(85, 159, 33)),
+            (1, old(85, 128, 135)),
+            (1, old(85, 128, 135) | {"subCentre": 98}),
+            (2, hrrr | code(1, 82, 7) | surface(105, 3)),
+            (2, hrrr | code(6, 0, 7) | surface(105, 3)),
+            (2, hrrr | code(6, 0, 59)),
+            (2, hrrr | code(6, 0, 7) | surface(10, 0)),
+            (2, hrrr | code(16, 198, 7) | surface(10, 0)),
+            (1, old(7, 129, 211)),
+            (1, old(7, 2, 40)),
+            (2, code(0, 7, 54)),
+        ]
+    )
+
+
+def heights() -> Iterator[bytes]:
+    """The wind and the temperature above the ground, and the ground, in both editions."""
+    for m in (2, 10, 100, 500, 1000):
+        wind, above = code(2, 2, 85) | surface(103, m), {"indicatorOfTypeOfLevel": 105, "level": m}
+        yield from small([(2, wind | {"value": m}), (1, old(85, 1, 11) | above | {"value": m})])
+    yield from small([(2, code(3, 6, 85) | surface(1, 0) | {"value": 300})])
+
+
 if __name__ == "__main__":
-    for messages in (grids, packings, intervals, products, variants):
+    for messages in (grids, thinned, packings, intervals, products, variants, centres, heights):
         Path(__file__).with_name(f"{messages.__name__}.grib").write_bytes(b"".join(messages()))

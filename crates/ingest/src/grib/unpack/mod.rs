@@ -98,6 +98,17 @@ impl Payload {
         (!matches!(self.packing, Packing::Float32 | Packing::Float64)).then_some(self.scale.least)
     }
 
+    /// Whether its length suits `point_count`, which GRIB1 does not state. Sections have even lengths.
+    pub fn suits(&self, point_count: usize) -> bool {
+        let (bytes, bits) = match (&self.bitmap, &self.packing) {
+            (Some(bitmap), _) => (bitmap, 1),
+            (None, Packing::Simple { bits }) => (&self.data, u64::from(*bits)),
+            _ => return true,
+        };
+        let needed = (point_count as u64 * bits).div_ceil(8);
+        (needed..=needed + 1).contains(&(bytes.end - bytes.start))
+    }
+
     /// One value for each of `point_count` points, NaN where there is none.
     pub fn read(&self, input: &Input, point_count: usize) -> Result<Plane, Error> {
         let bytes = |range: &Range<u64>| input.read_at(range.start, (range.end - range.start) as usize);
