@@ -40,17 +40,20 @@ pub(crate) fn date(
     Ok((arrivals, vacated))
 }
 
-/// Whether `fuller` is the same moment of the same polar volume, with all sweeps of `label` and more rays.
+/// Whether `fuller` is the same moment of the same polar volume, with all that `label` covers and more.
 /// So a volume that was converted before all its chunks were there is completed later.
 pub(crate) fn supersedes(fuller: &Label, label: &Label) -> bool {
     /// More rays move a sweep's median a little.
     const SAME_DEG: f64 = 0.2;
+    const WHOLE_DEG: f64 = 350.0;
     let (Some(more), Some(less)) = (&fuller.polar, &label.polar) else { return false };
     let (more, less) = (&more.sweeps.sweeps, &less.sweeps.sweeps);
+    // The other half of a split cut, which may have stood in for it, has other azimuths.
+    let is_whole = |sweep: &Sweep| sweep.azimuths.len() as f64 * sweep.ray_spacing_deg > WHOLE_DEG;
     let holds = |a: &Sweep, b: &Sweep| {
         (a.elevation_deg - b.elevation_deg).abs() < SAME_DEG
             && (a.first_gate_m, a.gate_spacing_m) == (b.first_gate_m, b.gate_spacing_m)
-            && a.azimuths.len() >= b.azimuths.len()
+            && (is_whole(a) || b.azimuths.iter().all(|azimuth| a.azimuths.binary_search(azimuth).is_ok()))
     };
     let rays = |sweeps: &[Sweep]| sweeps.iter().map(|sweep| sweep.azimuths.len()).sum::<usize>();
     (&fuller.variable.name, fuller.site()) == (&label.variable.name, label.site())

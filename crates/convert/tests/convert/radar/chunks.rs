@@ -5,7 +5,7 @@ use skybrick_field::Missing;
 use skybrick_ingest::assemble::Selection;
 
 use super::{File, write::*};
-use crate::support::{Dataset, assert_close};
+use crate::support::{Dataset, assert_close, assert_refused};
 
 /// The header's, and 11 of rays.
 fn named_chunks(minute: u32) -> Vec<File> {
@@ -64,4 +64,14 @@ fn a_volume_that_was_converted_early_is_completed_later() {
         dataset.add_files(files[..count].to_vec(), &Selection::default()).unwrap();
     }
     dataset.assert_equals(&whole);
+}
+
+#[test]
+fn chunks_that_would_displace_others_are_refused() {
+    let files = named_chunks(0);
+    let dataset = Dataset::of_files(files[..2].to_vec());
+    assert_refused(
+        dataset.add_files(files[2..5].to_vec(), &Selection::default()),
+        &["all files of a volume"],
+    );
 }

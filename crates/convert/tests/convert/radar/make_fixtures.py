@@ -121,7 +121,10 @@ def odim_malfunctions() -> None:
     ]:
         with odim(name, "PVOL", time) as file:
             for number, elevation in enumerate([0.5, 1.5, 2.5], 1):
-                dataset, codes = odim_sweep(file, number, elevation), odim_codes(np.arange(5, 360, 10), elevation)
+                dataset, codes = (
+                    odim_sweep(file, number, elevation),
+                    odim_codes(np.arange(5, 360, 10), elevation),
+                )
                 moment(dataset, 1, codes, quantity="DBZH")
                 moment(dataset, 2, codes, quantity="TH")
             for path, flag in flags.items():
@@ -144,7 +147,9 @@ def gamic() -> None:
             how.update(timestamp="2020-03-01T12:00:00Z", angle_step=10.0)
             level, times = np.full(36, elevation), (1_583_064_000 + 36 * number + np.arange(36)) * 10**6
             names = "azimuth_start,azimuth_stop,elevation_start,elevation_stop,timestamp"
-            scan["ray_header"] = np.rec.fromarrays([azimuths - 5, azimuths + 5, level, level, times], names=names)
+            scan["ray_header"] = np.rec.fromarrays(
+                [azimuths - 5, azimuths + 5, level, level, times], names=names
+            )
             scan["moment_0"] = odim_codes(azimuths, elevation)
             scan["moment_0"].attrs.update(moment="Zh", format="UV8", unit="dBZ", **limits)
 
@@ -219,11 +224,20 @@ def cfradial_2() -> None:
         put(file.createGroup("radar_parameters"), "radar_beam_width_v", "", 2.0)
         for number, (elevation, rays, spacing) in enumerate([(0.5, 36, 1000), (2.5, 40, 500)]):
             sweep = file.createGroup(f"sweep_{number + 1:04}")
-            azimuths, ranges = (np.arange(rays) * 360 / rays + 203) % 360, np.arange(spacing / 2, 40e3, spacing)
+            azimuths, ranges = (
+                (np.arange(rays) * 360 / rays + 203) % 360,
+                np.arange(spacing / 2, 40e3, spacing),
+            )
             sweep.createVariable("sweep_mode", str)[...] = "azimuth_surveillance"
             put(sweep, "sweep_number", "", number)
             put(sweep, "sweep_fixed_angle", "", elevation)
-            put(sweep, "time", "time", np.arange(rays) + 40.0 * number, units="seconds since 2020-03-01T12:00:00Z")
+            put(
+                sweep,
+                "time",
+                "time",
+                np.arange(rays) + 40.0 * number,
+                units="seconds since 2020-03-01T12:00:00Z",
+            )
             put(sweep, "range", "range", ranges, units="meters")
             put(sweep, "azimuth", "time", azimuths)
             put(sweep, "elevation", "time", np.full(rays, elevation))
