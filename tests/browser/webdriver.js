@@ -15,6 +15,7 @@ const QUIET_FIREFOX = {
   "app.normandy.enabled": false,
   "browser.newtabpage.enabled": false,
   "browser.region.network.url": "",
+  "browser.safebrowsing.provider.mozilla.updateURL": "",
   "dom.push.connection.enabled": false,
   "extensions.systemAddon.update.enabled": false,
   "media.gmp-manager.updateEnabled": false,
