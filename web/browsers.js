@@ -6,6 +6,6 @@ export const LEAST_VERSIONS = { chrome: 111, firefox: 121, safari: 16.4 };
 /** By the last thing that each engine gained, since a browser's name and number may be anything. */
 export const isRecent = () =>
   !!globalThis.WebAssembly &&
+  "adoptedStyleSheets" in document &&
   CSS.supports("color", "color-mix(in srgb, red, red)") &&
-  CSS.supports("selector(:has(a))") &&
-  "adoptedStyleSheets" in document;
+  CSS.supports("selector(:has(a))");

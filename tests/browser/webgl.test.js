@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { difference, open, portal, STRICT_POLICY, serve, settledScene, survey } from "./harness.js";
+import { LAYERS } from "./pictures.js";
 
 const demo = await serve("view", "--no-open", "--bbox=-112,36,-92,50");
 const SCRIPT = '<script type="module" src="skybrick.js"></script>';
@@ -15,11 +16,6 @@ const site = await portal(
   },
   { "content-security-policy": STRICT_POLICY },
 );
-const LAYERS = [
-  { type: "isosurface", variable: "wind_speed" },
-  { type: "volume", variable: "r" },
-  { type: "slice", variable: "t", axis: "lat" },
-];
 
 const noWebGpu = (page) => page.addInitScript(() => delete Navigator.prototype.gpu);
 const noAdapter = (page) => page.addInitScript(() => (GPU.prototype.requestAdapter = async () => null));
