@@ -23,7 +23,8 @@ pub fn is_zarr(folder: &Path) -> bool {
 pub fn open(path: &Path) -> Result<Source, Error> {
     #[cfg(feature = "zarr")]
     if is_zarr(path) {
-        return by_convention(&crate::container::zarr::open(path)?);
+        use crate::container::{remedy, zarr};
+        return remedy::for_zarr(zarr::open(path).and_then(|store| by_convention(&store)));
     }
     open_input(Input::file(path)?)
 }

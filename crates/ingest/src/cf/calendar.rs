@@ -3,7 +3,10 @@
 use skybrick_field::Time;
 
 use super::units;
-use crate::{Error, container::Variable};
+use crate::{
+    Error,
+    container::{Variable, remedy},
+};
 
 const DAY_S: i64 = 86_400;
 const LAST_YEAR: i64 = 9999;
@@ -60,6 +63,30 @@ impl Calendar {
         (1..=12).contains(&month) && day > 0 && self.day_number(date) < self.day_number(next) && !is_skipped
     }
 
+    /// The midnight that is so many months after that of `date`, in seconds.
+    fn months_after(self, date: Date, months: f64) -> f64 {
+        let after = |months: f64| {
+            let count = date[0] * 12 + date[1] - 1 + i64::from(months as i32);
+            let on = |day| [count.div_euclid(12), count.rem_euclid(12) + 1, day];
+            // A month after 31 January is the last of February.
+            let last = (1..=date[2]).map(on).rfind(|&date| self.has(date)).unwrap_or(on(1));
+            (self.day_number(last) * DAY_S) as f64
+        };
+        let (start, end) = (after(months.floor()), after(months.floor() + 1.0));
+        start + (end - start) * (months - months.floor())
+    }
+
+    /// The time that is `count` times `unit` after `seconds`.
+    pub fn after(self, seconds: f64, count: f64, unit: Duration) -> f64 {
+        match unit {
+            Duration::Seconds(each) => seconds + count * each,
+            Duration::Months(each) => self.time(seconds).map_or(f64::NAN, |time| {
+                let date = [time.year.into(), time.month.into(), time.day.into()];
+                self.months_after(date, count * each) + seconds.round().rem_euclid(DAY_S as f64)
+            }),
+        }
+    }
+
     /// `None` outside the years 0 to 9999.
     pub fn time(self, seconds: f64) -> Option<Time> {
         let seconds = seconds.is_finite().then_some(seconds.round() as i64)?;
@@ -79,6 +106,30 @@ impl Calendar {
             minute: (clock / 60 % 60) as u8,
             second: (clock % 60) as u8,
         })
+    }
+}
+
+/// A unit of time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Duration {
+    Seconds(f64),
+    /// Those who write months mean the calendar's, as CDO does, and not a twelfth of a tropical year.
+    Months(f64),
+}
+
+impl Duration {
+    pub fn of(unit: &str) -> Option<Self> {
+        Some(match unit.to_lowercase().trim().trim_start_matches("calendar ").trim_end_matches('s') {
+            "month" => Self::Months(1.0),
+            "year" => Self::Months(12.0),
+            "common_year" => Self::Seconds(365.0 * DAY_S as f64),
+            _ => Self::Seconds(units::factor(unit, "s")?),
+        })
+    }
+
+    /// That of "units since date".
+    pub fn counted_by(units: &str) -> Option<Self> {
+        Self::of(split_at_origin(&units.to_lowercase())?.0)
     }
 }
 
@@ -114,13 +165,16 @@ impl Instants {
         let calendar = variable.attributes.first_text(&["calendar", "calendar_type"]).unwrap_or("");
         let calendar = Calendar::named(calendar).ok_or_else(|| {
             Error::Unsupported(format!(
-                "the calendar \"{calendar}\" is not read; `ncatted -a calendar,{name},o,c,standard FILE` changes it"
+                "the calendar \"{calendar}\" is not read; if the usual one will do, set the calendar of {name} to \
+                 standard; {}",
+                remedy::set_attribute(name, "calendar", "standard")
             ))
         })?;
         let seconds = to_seconds(calendar, units, &variable.coordinates()?).ok_or_else(|| {
+            let example = "hours since 2000-01-01";
             Error::Unsupported(format!(
-                "the time unit \"{units}\" is not understood; set one with \
-                 `ncatted -a units,{name},o,c,'hours since 2000-01-01' FILE`"
+                "the time unit \"{units}\" is not understood; set the units of {name}, as to \"{example}\"; {}",
+                remedy::set_attribute(name, "units", example)
             ))
         })?;
         Ok(Self { calendar, seconds })
@@ -143,27 +197,10 @@ fn to_seconds(calendar: Calendar, units: &str, values: &[f64]) -> Option<Vec<f64
     }
     let (unit, origin) = split_at_origin(&units)?;
     let (date, clock) = parse_origin(origin.trim()).filter(|(date, _)| calendar.has(*date))?;
-    let months_per_unit = match unit.trim().trim_start_matches("calendar ").trim_end_matches('s') {
-        "month" => 1.0,
-        "year" => 12.0,
-        "common_year" => return each(&|value| midnight(date) + clock + value * 365.0 * DAY_S as f64),
-        _ => {
-            let unit_s = units::factor(unit, "s")?;
-            return each(&|value| midnight(date) + clock + value * unit_s);
-        }
-    };
-    // Those who write months mean the calendar's, as CDO does, and not a twelfth of a tropical year.
-    each(&|value| {
-        let months = value * months_per_unit;
-        let after = |months: f64| {
-            let count = date[0] * 12 + date[1] - 1 + i64::from(months as i32);
-            let on = |day| [count.div_euclid(12), count.rem_euclid(12) + 1, day];
-            // A month after 31 January is the last of February.
-            midnight((1..=date[2]).map(on).rfind(|&date| calendar.has(date)).unwrap_or(on(1)))
-        };
-        let (start, end) = (after(months.floor()), after(months.floor() + 1.0));
-        start + (end - start) * (months - months.floor()) + clock
-    })
+    match Duration::of(unit)? {
+        Duration::Seconds(unit_s) => each(&|value| midnight(date) + clock + value * unit_s),
+        Duration::Months(months) => each(&|value| calendar.months_after(date, value * months) + clock),
+    }
 }
 
 /// A lower-case date with an optional clock time and zone: the date, and the UTC seconds after its midnight.

@@ -9,9 +9,9 @@ use crate::{
 };
 
 /// The reference pressure of NCAR's models, whose files often leave it out.
-const DEFAULT_P0_PA: f64 = 100_000.0;
+pub const DEFAULT_P0_PA: f64 = 100_000.0;
 /// An `a` without units that exceeds this is in Pa, and no share of the reference pressure.
-const LARGEST_SHARE: f64 = 2.0;
+pub const LARGEST_SHARE: f64 = 2.0;
 /// Coefficients that files carry without formula terms: full levels first.
 const CUSTOMARY_NAMES: [[&str; 2]; 5] =
     [["hyam", "hybm"], ["hyai", "hybi"], ["ap", "b"], ["ak", "bk"], ["pk", "bk"]];
@@ -117,13 +117,19 @@ impl<'a> Formula<'a> {
         Ok(by_number(&full_levels(&l137::HALF_LEVELS), &self.coordinate.coordinates()?).map(as_levels))
     }
 
+    pub fn has_customary_table(&self) -> bool {
+        self.customary_terms().next().is_some()
+    }
+
+    fn customary_terms(&self) -> impl Iterator<Item = (&'a Arc<Variable>, &'a Arc<Variable>)> {
+        let container = self.container;
+        CUSTOMARY_NAMES.iter().filter_map(|[a, b]| container.variable(a).zip(container.variable(b)))
+    }
+
     fn table(&self) -> Result<Option<Table>, Error> {
         let own = self.coordinate.dimensions.first();
         let stated = self.term("ap").or(self.term("a")).zip(self.term("b"));
-        let customary = CUSTOMARY_NAMES
-            .iter()
-            .filter_map(|[a, b]| self.container.variable(a).zip(self.container.variable(b)));
-        let pairs: Vec<_> = stated.into_iter().chain(customary).collect();
+        let pairs: Vec<_> = stated.into_iter().chain(self.customary_terms()).collect();
         let is_along =
             |term: &Variable| own.map_or(term.dimensions.is_empty(), |own| term.dimensions.contains(own));
         let aligned = pairs.iter().find(|(_, b)| stated.is_none() && is_along(b));
@@ -151,11 +157,9 @@ impl<'a> Formula<'a> {
 
     /// The rows of the coordinate's levels, from a table of all the model's full or half levels.
     fn pick(&self, rows: &[[f64; 2]], values: &[f64]) -> Option<Vec<[f64; 2]>> {
-        let has_ground =
-            [rows.first()?, rows.last()?].iter().any(|[a, b]| a.abs() < 1e-6 && (b - 1.0).abs() < 1e-6);
         let on_interfaces =
             values.len() == rows.len() || self.coordinate.attributes.text("long_name").contains("interface");
-        let mut rows = if has_ground && !on_interfaces { full_levels(rows) } else { rows.to_vec() };
+        let mut rows = if has_ground(rows) && !on_interfaces { full_levels(rows) } else { rows.to_vec() };
         if values.iter().all(|value| value.fract() == 0.0)
             && units::factor(self.coordinate.units(), "Pa").is_none()
         {
@@ -168,6 +172,11 @@ impl<'a> Formula<'a> {
         }
         (rows.len() == values.len()).then_some(rows)
     }
+}
+
+/// Whether a table ends on the ground, as one of half levels does.
+pub fn has_ground(rows: &[[f64; 2]]) -> bool {
+    [rows.first(), rows.last()].into_iter().flatten().any(|[a, b]| a.abs() < 1e-6 && (b - 1.0).abs() < 1e-6)
 }
 
 fn full_levels(half_levels: &[[f64; 2]]) -> Vec<[f64; 2]> {

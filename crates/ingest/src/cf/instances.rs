@@ -3,12 +3,11 @@
 use skybrick_field::Time;
 
 use super::{
-    calendar::{Instants, counts_from_a_date},
     role::{Coordinates, Role},
-    units,
+    times::Times,
 };
 use crate::{
-    Error,
+    Error, Remark,
     container::{Container, Variable, element_count, limits::MAX_STACKS},
 };
 
@@ -24,9 +23,7 @@ pub struct Instance {
 /// The coordinates that tell a variable's instances apart.
 pub struct Labels<'a> {
     variable: &'a Variable,
-    time: Option<&'a Variable>,
-    run: Option<&'a Variable>,
-    lead: Option<&'a Variable>,
+    times: Times<'a>,
     member: Option<&'a Variable>,
     /// The dimension of members that have no numbers.
     unnumbered_members: Option<usize>,
@@ -41,15 +38,8 @@ impl<'a> Labels<'a> {
         coordinates: &Coordinates<'a>,
         horizontal: &[String; 2],
     ) -> Self {
-        let is_label = |own: &&Variable| horizontal.iter().all(|name| own.axis_of(name).is_none());
-        let all = |role| coordinates.with(role).map(|own| &**own).filter(is_label);
-        // Of several times, the one over most dimensions is the valid time.
-        // A lone time that is no date says nothing, and is not needed to tell stacks apart.
-        let is_needed = |own: &&Variable| {
-            counts_from_a_date(own.units()) || own.dimensions.iter().any(|along| along.len > 1)
-        };
-        let mut times: Vec<_> = all(Role::Time).filter(is_needed).collect();
-        times.sort_by_key(|own| (own.name != "valid_time", usize::MAX - own.dimensions.len()));
+        let is_label = |own: &Variable| horizontal.iter().all(|name| own.axis_of(name).is_none());
+        let all = |role| coordinates.with(role).map(|own| &**own).filter(|own| is_label(own));
         let member = all(Role::Member).find(|own| own.is_numeric() && own.dimensions.len() < 2);
         let names_members = |name: &str| Role::by_name(&name.to_lowercase()) == Some(Role::Member);
         let unnumbered_members = variable.dimensions.iter().position(|own| {
@@ -63,9 +53,7 @@ impl<'a> Labels<'a> {
             variable.attributes.number("GRIB_totalNumber") == Some(0.0) && unnumbered_members.is_none();
         Self {
             variable,
-            time: times.first().copied(),
-            run: all(Role::Run).next(),
-            lead: all(Role::Lead).next(),
+            times: Times::new(coordinates, is_label),
             member: member.filter(|_| !is_lone),
             unnumbered_members,
             only_member: stated.map(|number| number as u32),
@@ -74,60 +62,39 @@ impl<'a> Labels<'a> {
 
     /// Whether times or members run along one of the variable's dimensions.
     pub fn spans(&self, axis: usize) -> bool {
-        let name = &self.variable.dimensions[axis].name;
-        self.unnumbered_members == Some(axis)
-            || [self.time, self.run, self.lead].into_iter().flatten().any(|own| own.axis_of(name).is_some())
+        self.unnumbered_members == Some(axis) || self.times.run_along(&self.variable.dimensions[axis].name)
     }
 
-    pub fn instances(&self) -> Result<Vec<Instance>, Error> {
+    /// With what had to be inferred of their times.
+    pub fn instances(&self) -> Result<(Vec<Instance>, Option<Remark>), Error> {
         let dimensions = self.variable.dimensions.iter().enumerate();
         let shape: Vec<usize> =
             dimensions.map(|(axis, own)| if self.spans(axis) { own.len } else { 1 }).collect();
         check_count(element_count(shape.iter().copied()))?;
 
-        // A time that does not move with the lead is the start of the forecast, whatever its name.
-        let follows_lead = |time: &&Variable| {
-            self.lead.is_none_or(|lead| {
-                lead.dimensions.iter().all(|own| own.len == 1 || time.dimensions.contains(own))
-            })
-        };
-        let valid = self.time.filter(follows_lead);
-        let read = |own: Option<&'a Variable>| {
-            own.map(|own| Ok::<_, Error>((own, Instants::read(own)?))).transpose()
-        };
-        let (times, runs) = (read(valid)?, read(self.run.or(self.time.filter(|_| valid.is_none())))?);
-        let numbers =
-            |own: Option<&'a Variable>| own.map(|own| Ok::<_, Error>((own, own.coordinates()?))).transpose();
-        let leads = numbers(self.lead)?;
-        let members = numbers(self.member)?
+        let timetable = self.times.read()?;
+        let members = (self.member.map(|own| Ok::<_, Error>((own, own.coordinates()?))).transpose()?)
             .filter(|(_, numbers)| numbers.iter().all(|&number| f64::from(number as u32) == number));
 
         let mut instances = Vec::new();
         for index in ndarray::indices(shape.clone()) {
             let at: Vec<usize> = (0..shape.len()).map(|axis| index[axis]).collect();
-            let lead_s = leads.as_ref().map_or(0.0, |(own, values)| {
-                values[self.position(own, &at)] * units::factor(own.units(), "s").unwrap_or(f64::NAN)
-            });
-            let pick = |(own, instants): &(&Variable, Instants), later_s: f64| {
-                instants.calendar.time(instants.seconds[self.position(own, &at)] + later_s)
-            };
-            let time =
-                times.as_ref().map(|times| pick(times, 0.0)).or(runs.as_ref().map(|runs| pick(runs, lead_s)));
+            let dates = timetable.as_ref().map(|table| table.at(|own| self.position(own, &at)));
             // Collections of forecasts pad their table of times with missing ones.
-            if time == Some(None) {
+            if dates == Some(None) {
                 continue;
             }
             let member = match &members {
                 Some((own, numbers)) => Some(numbers[self.position(own, &at)] as u32),
                 None => self.unnumbered_members.map(|axis| at[axis] as u32).or(self.only_member),
             };
-            let run = runs.as_ref().and_then(|runs| pick(runs, 0.0));
-            instances.push(Instance { at, time: time.flatten(), run, member });
+            let (time, run) = dates.flatten().unzip();
+            instances.push(Instance { at, time, run: run.flatten(), member });
         }
         if instances.is_empty() {
             return Err(Error::Unsupported("no times within the years 0 to 9999".into()));
         }
-        Ok(instances)
+        Ok((instances, timetable.and_then(|own| own.inferred())))
     }
 
     /// Where a coordinate keeps its value for the variable's element `at`.
@@ -140,7 +107,7 @@ impl<'a> Labels<'a> {
 pub fn check_count(instances: usize) -> Result<(), Error> {
     if instances > MAX_STACKS {
         return Err(Error::Unsupported(format!(
-            "over {MAX_STACKS} times and members; `ncks -d` takes a part"
+            "over {MAX_STACKS} times and members; `ncks -d DIMENSION,FIRST,LAST IN OUT` takes a part"
         )));
     }
     Ok(())

@@ -7,6 +7,7 @@ pub mod calendar;
 mod ground;
 mod horizontal;
 mod hybrid;
+mod infer;
 mod instances;
 mod l137;
 mod mapping;
@@ -15,8 +16,10 @@ mod pyart;
 mod quantity;
 mod role;
 mod survey;
+mod times;
 pub mod units;
 mod vertical;
+mod winds;
 
 use std::{
     collections::{HashMap, HashSet},
@@ -42,6 +45,8 @@ use crate::{
 const VERSIONS: &str = "expver";
 
 pub fn read(container: &Container) -> Result<Source, Error> {
+    let (container, inferred) = infer::complete(container);
+    let container = &container;
     let bounds =
         container.variables.iter().filter_map(|own| own.attributes.first_text(&["bounds", "climatology"]));
     let bounds: HashSet<&str> = bounds.collect();
@@ -55,7 +60,8 @@ pub fn read(container: &Container) -> Result<Source, Error> {
         survey: &survey,
         grids: Grids::default(),
         over_terrain: HashMap::new(),
-        inferred: Vec::new(),
+        unoriented: Vec::new(),
+        inferred,
     };
     let mut source = container.describe(is_data, |variable| reader.stacks(variable))?;
     stand_on_terrain(&mut source, &reader.over_terrain);
@@ -67,6 +73,7 @@ pub fn read(container: &Container) -> Result<Source, Error> {
     let title = titles.into_iter().find(|title| !matches!(*title, "" | "unknown")).map(String::from);
     source.title = radar.map(|name| format!("{name} radar")).or(title);
     source.inferred.append(&mut reader.inferred);
+    winds::orient(&mut source, &reader.unoriented)?;
     Ok(source)
 }
 
@@ -102,6 +109,8 @@ struct Reader<'a> {
     survey: &'a Survey<'a>,
     grids: Grids,
     over_terrain: OverTerrain,
+    /// The winds that do not say which way they point.
+    unoriented: Vec<String>,
     /// What had to be assumed.
     inferred: Vec<Remark>,
 }
@@ -121,7 +130,8 @@ impl<'a> Reader<'a> {
             self.column(variable, &coordinates, (0..variable.dimensions.len()).filter(is_free).collect())?;
         let vertical = column.dimension.and_then(|own| variable.axis_of(&own.name));
 
-        let instances = labels.instances()?;
+        let (instances, dating) = labels.instances()?;
+        self.inferred.extend(dating.filter(|own| !self.inferred.contains(own)));
         let reader = |at: Vec<usize>, first_level: usize| {
             let planes = Planes { variable: variable.clone(), horizontal, vertical, at };
             read_planes(planes, layout.clone(), versions, first_level)
@@ -194,16 +204,10 @@ impl<'a> Reader<'a> {
     }
 
     fn oriented(&mut self, quantity: Quantity, variable: &Variable, layout: &Layout) -> Quantity {
-        let along_grid =
-            quantity::along_grid(quantity).filter(|_| layout.grid.projection != Projection::LonLat);
+        let along_grid = winds::along_grid(quantity).filter(|_| layout.grid.projection != Projection::LonLat);
         let Some(along_grid) = along_grid else { return quantity };
-        let follows_grid = quantity::follows_grid(variable).unwrap_or_else(|| {
-            self.inferred.push(Remark {
-                name: format!("the orientation of {}", variable.name),
-                reason: "not stated, so taken to be along the grid's axes, as most regional models have it; \
-                         for true east and north, run `ncatted -a GRIB_uvRelativeToGrid,,o,s,0 FILE`"
-                    .into(),
-            });
+        let follows_grid = winds::follows_grid(variable).unwrap_or_else(|| {
+            self.unoriented.push(variable.name.clone());
             true
         });
         if follows_grid { along_grid } else { quantity }
@@ -212,7 +216,8 @@ impl<'a> Reader<'a> {
 
 pub fn unknown_dimension(name: &str) -> Error {
     Error::Unsupported(format!(
-        "the dimension {name} is not known as a level, a time or a member; `ncks -d {name},0 IN OUT` picks one"
+        "the dimension {name} is not known as a level, a time or a member, so it may have only one element; \
+         `ncks -d {name},0 IN OUT` picks the first"
     ))
 }
 

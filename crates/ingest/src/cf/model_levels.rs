@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Error, Quantity,
-    container::{Dimension, Variable},
+    container::{Dimension, Variable, remedy},
 };
 
 /// The most levels that ECMWF's models had before the 137.
@@ -41,7 +41,8 @@ impl VerticalDimension<'_> {
         if is_model_level(coordinate) {
             if !are_counts {
                 return Err(Error::Unsupported(format!(
-                    "the hybrid levels of {name} lack their coefficients; copy them in with `ncks -A -v A,B SOURCE FILE`"
+                    "the hybrid levels of {name} lack their coefficients, and the file has no 3-D pressure; \
+                     `ncks -A -v A,B SOURCE FILE` copies the coefficients A and B in"
                 )));
             }
             let formula = Formula { container: self.survey.container, coordinate };
@@ -52,7 +53,8 @@ impl VerticalDimension<'_> {
             }
         } else if unit.is_empty() && looks_like_pressure(&numbers) {
             return Err(Error::Ambiguous(format!(
-                "{name} has no units; if it is pressure, `ncatted -a units,{name},o,c,hPa FILE` says so"
+                "{name} has no units, and may hold heights or pressures; set its units, as to hPa; {}",
+                remedy::set_attribute(name, "units", "hPa")
             )));
         } else if !are_counts {
             return Err(Error::Unsupported(format!(
@@ -95,11 +97,11 @@ impl VerticalDimension<'_> {
             Some(coefficient_count) => Ok(coefficient_count == 2.0 * 138.0),
             None if !is_ecmwf => Ok(highest == 137.0),
             None if highest > LARGEST_OLDER_ECMWF_MODEL => Ok(true),
-            None => Err(Error::Ambiguous(
+            None => Err(Error::Ambiguous(format!(
                 "ECMWF model levels without coefficients, and none beyond 91 to tell which model; \
-                 for the 137 levels of ERA5, run `ncatted -a GRIB_NV,,o,s,276 FILE`"
-                    .into(),
-            )),
+                 for the 137 levels of ERA5, set GRIB_NV of every variable to 276; {}",
+                remedy::set_attribute("", "GRIB_NV", "276")
+            ))),
         }
     }
 }

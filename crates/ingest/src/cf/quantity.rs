@@ -12,7 +12,7 @@ const KNOWN: &[(Quantity, &str, &[&str], &str)] = &[
         Quantity::Pressure,
         "Pa",
         &["air pressure", "pressure", "mid level pressure"],
-        "p pres pressure pmid pfull",
+        "p pres prs pressure pmid pfull",
     ),
     (
         Quantity::SurfacePressure,
@@ -52,6 +52,8 @@ const KNOWN: &[(Quantity, &str, &[&str], &str)] = &[
             "surface geopotential",
             "surface geopotential height",
             "orography",
+            "geopotential at surface",
+            "geopotential (at the surface = orography)",
             "surface height",
             "geopotential height @ ground or water surface",
         ],
@@ -63,7 +65,7 @@ const KNOWN: &[(Quantity, &str, &[&str], &str)] = &[
         &["geopotential height", "geopotential", "mid layer heights"],
         "gh zg hgt z3 geopotential",
     ),
-    (Quantity::Temperature, "K", &["air temperature", "temperature"], "t ta temp tmp air temperature"),
+    (Quantity::Temperature, "K", &["air temperature", "temperature"], "t ta tk temp tmp air temperature"),
     (
         Quantity::PotentialTemperature,
         "K",
@@ -104,7 +106,7 @@ const KNOWN: &[(Quantity, &str, &[&str], &str)] = &[
             "relative vorticity",
             "vorticity (relative)",
         ],
-        "vo",
+        "vo vorticity",
     ),
     (Quantity::PotentialVorticity, "PVU", &["ertel potential vorticity", "potential vorticity"], "pv epv"),
     (
@@ -129,28 +131,45 @@ const QUALIFIERS: &[&str] = &[
     "error",
     "increment",
     "bias",
+    "base state",
+    "reference",
+    "thickness",
 ];
 
 pub type Measured = (Quantity, [f64; 2]);
 
 pub fn identify(variable: &Variable) -> Option<Measured> {
+    measured_as(named(variable)?, variable)
+}
+
+/// What a variable is called, whatever its units.
+pub fn named(variable: &Variable) -> Option<Quantity> {
     let plain = |text: &str| text.to_lowercase().replace(['_', '-'], " ");
-    let (standard_name, long_name) =
-        (plain(variable.standard_name()), plain(variable.attributes.text("long_name")));
-    let described_as = |text: &str| KNOWN.iter().find(|known| known.2.contains(&text));
-    let known = if matches!(&*standard_name, "" | "unknown") || standard_name == long_name {
-        let name = variable.name.to_lowercase();
-        let is_qualified = QUALIFIERS.iter().any(|word| long_name.contains(word));
+    let long_name = plain(variable.attributes.first_text(&["long_name", "description"]).unwrap_or(""));
+    let (standard_name, name) = (plain(variable.standard_name()), variable.name.to_lowercase());
+    let described_as = |text: &str| KNOWN.iter().find(|known| known.2.contains(&text)).map(|known| known.0);
+    let by_name = || {
+        // Otherwise `z` is a coordinate, or a height above who knows what.
+        let is_geopotential =
+            name == "z" && variable.dimensions.len() > 2 && units::factor(variable.units(), "m").is_none();
+        let customary = KNOWN.iter().find(|known| known.3.split(' ').any(|own| own == name));
+        (customary.map(|known| known.0).or_else(|| described_as(&plain(&name))))
+            .or(is_geopotential.then_some(Quantity::GeopotentialHeight))
+            .filter(|_| !QUALIFIERS.iter().any(|word| long_name.contains(word)))
+    };
+    let quantity = if matches!(&*standard_name, "" | "unknown") || standard_name == long_name {
         described_as(&long_name)
             // The GrADS Data Server: "** (1000 975 .. 1) temperature [k]".
             .or_else(|| described_as(long_name.split_once(") ")?.1.split_once(" [")?.0))
             // netCDF-Java adds the level: "Temperature @ Isobaric surface".
             .or_else(|| described_as(long_name.split_once(" @ ")?.0))
-            .or_else(|| KNOWN.iter().find(|known| !is_qualified && known.3.split(' ').any(|own| own == name)))
+            .or_else(by_name)
     } else {
         described_as(&standard_name)
     };
-    measured_as(known?.0, variable)
+    // ERA5's copies describe the ground's geopotential as any other, and only name it apart.
+    let is_ground = quantity == Some(Quantity::GeopotentialHeight) && by_name() == Some(Quantity::Orography);
+    if is_ground { Some(Quantity::Orography) } else { quantity }
 }
 
 /// The conversion from a variable's units, if they fit `quantity`.
@@ -169,22 +188,4 @@ pub fn measured_as(quantity: Quantity, variable: &Variable) -> Option<Measured> 
         _ => units::conversion(given, wanted)?,
     };
     Some((quantity, conversion))
-}
-
-/// The same component along the grid's axes, for an earth-relative wind.
-pub fn along_grid(quantity: Quantity) -> Option<Quantity> {
-    match quantity {
-        Quantity::EastwardWind => Some(Quantity::GridXWind),
-        Quantity::NorthwardWind => Some(Quantity::GridYWind),
-        _ => None,
-    }
-}
-
-/// Whether a wind on a projected grid follows the grid's axes; `None` if the file does not say.
-pub fn follows_grid(variable: &Variable) -> Option<bool> {
-    let attributes = &variable.attributes;
-    let flag = attributes.number("GRIB_uvRelativeToGrid").map(|flag| flag != 0.0);
-    // Converters from GRIB take the standard name from a table, whatever the message says.
-    let is_from_grib = ["GRIB_paramId", "param", "code"].iter().any(|name| attributes.get(name).is_some());
-    flag.or((variable.standard_name().ends_with("ward_wind") && !is_from_grib).then_some(false))
 }

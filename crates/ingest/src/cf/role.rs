@@ -2,7 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{calendar::counts_from_a_date, survey::Survey, units};
+use super::{
+    calendar::{Duration, counts_from_a_date},
+    survey::Survey,
+    units,
+};
 use crate::container::Variable;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,7 +33,11 @@ impl Role {
             .or_else(|| Self::by_name(&name))
             .filter(|role| match role {
                 Self::Member => true,
-                Self::Lead => units::factor(variable.units(), "s").is_some(),
+                Self::Lead if Duration::of(variable.units()).is_none() => {
+                    variable.is_numeric()
+                        && variable.dimensions.len() < 2
+                        && units::factor(variable.units(), "1").is_some()
+                }
                 _ => variable.is_numeric(),
             })
     }
@@ -56,6 +64,19 @@ impl Role {
             let is_run = axis == "RunTime" || Self::by_name(name) == Some(Self::Run);
             return Some(if is_run { Self::Run } else { Self::Time });
         }
+        if Duration::of(&units).is_some() {
+            // xarray marks durations with their type.
+            let is_axis = variable.axis_of(&variable.name).is_some()
+                && attributes.text("dtype").starts_with("timedelta");
+            let long_name = attributes.text("long_name").to_lowercase().replace('_', " ");
+            let is_described =
+                ["lead time", "forecast period", "forecast time", "forecast hour", "forecast step"]
+                    .iter()
+                    .any(|words| long_name.contains(words));
+            let is_named = matches!(Self::by_name(name), Some(Self::Time | Self::Lead));
+            return (is_named || is_axis || is_described && variable.dimensions.len() < 2)
+                .then_some(Self::Lead);
+        }
         let compass = units.strip_prefix("degree").map(|rest| rest.trim_start_matches(['s', '_', ' ']));
         match (compass, axis) {
             (Some("east" | "e"), _) | (_, "Lon") => Some(Self::Longitude),
@@ -72,22 +93,57 @@ impl Role {
 
     /// For a lower-case name, also of a dimension that has no coordinate.
     pub fn by_name(name: &str) -> Option<Self> {
-        Some(match name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_') {
+        // Grids are told apart by a number or by their spacing: `lat_0`, `lat_0p25`.
+        let is_suffix = |c: char| c.is_ascii_digit() || c == '_';
+        let bare = name.trim_end_matches(is_suffix);
+        let spaced = bare.strip_suffix('p').filter(|rest| rest.ends_with(|c: char| c.is_ascii_digit()));
+        Some(match spaced.map_or(bare, |rest| rest.trim_end_matches(is_suffix)) {
             "lon" | "longitude" => Self::Longitude,
             "lat" | "latitude" => Self::Latitude,
             "x" | "rlon" => Self::X,
             "y" | "rlat" => Self::Y,
             "lev" | "level" | "levels" | "plev" | "mlev" | "model_level" | "model_level_number"
             | "hybrid" | "z" | "height" | "alt" | "altitude" | "pressure" | "pressure_level" | "isobaric"
-            | "pfull" => Self::Vertical,
-            "time" | "valid_time" => Self::Time,
-            "reftime" | "init_time" | "initial_time" | "forecast_reference_time" => Self::Run,
-            "step" | "lead" | "lead_time" | "leadtime" | "forecast_period" | "prediction_timedelta" => {
-                Self::Lead
-            }
-            "number" | "member" | "member_id" | "ens" | "ensemble" | "ensemble_member" | "realization" => {
-                Self::Member
-            }
+            | "pfull" | "phalf" | "ilev" | "nlev" | "kz" | "nz" | "isobaricinhpa" => Self::Vertical,
+            "time" | "valid_time" | "datetime" => Self::Time,
+            "reftime"
+            | "ref_time"
+            | "reference_time"
+            | "forecast_reference_time"
+            | "init"
+            | "init_time"
+            | "initial_time"
+            | "forecast_initial_time"
+            | "initialization_time"
+            | "initialisation_time" => Self::Run,
+            "step"
+            | "steps"
+            | "lead"
+            | "lead_time"
+            | "leadtime"
+            | "lead_subtime"
+            | "lead_hour"
+            | "lead_hours"
+            | "leadtime_hour"
+            | "lead_day"
+            | "lead_days"
+            | "forecast_period"
+            | "forecast_step"
+            | "forecast_time"
+            | "forecast_lead"
+            | "forecast_lead_time"
+            | "forecast_hour"
+            | "forecast_hours"
+            | "forecast_day"
+            | "forecast_minute"
+            | "fcst_hour"
+            | "fhour"
+            | "fhr"
+            | "fxx"
+            | "timedelta"
+            | "prediction_timedelta" => Self::Lead,
+            "number" | "member" | "member_id" | "ens" | "ensemble" | "ensemble_member" | "realization"
+            | "sample" => Self::Member,
             _ => return None,
         })
     }
@@ -108,9 +164,19 @@ impl<'a> Coordinates<'a> {
         let named = own.chain(variable.attributes.text("coordinates").split_whitespace());
         let mut found: Vec<_> =
             named.filter_map(|name| fitting.iter().find(|(_, own)| own.name == name).copied()).collect();
-        // Tools often drop the `coordinates` attribute. A level is never guessed so: it may be another variable's.
-        let is_lacking =
-            |(role, _): &(Role, _)| *role != Role::Vertical && found.iter().all(|(known, _)| known != role);
+        // Tools often drop the `coordinates` attribute. A scalar level is never guessed so: it may be another
+        // variable's. Nor is a step without a unit, which may count anything.
+        let is_lacking = |(role, own): &(Role, &Arc<Variable>)| {
+            let is_sure = match role {
+                Role::Vertical => own.dimensions.len() == 1 && own.attributes.get("formula_terms").is_some(),
+                Role::Lead => Duration::of(own.units()).is_some(),
+                _ => true,
+            };
+            let is_known = |(known, other): &(Role, &Arc<Variable>)| {
+                known == role && (*role != Role::Time || counts_from_a_date(other.units()))
+            };
+            is_sure && !found.iter().any(is_known)
+        };
         let unnamed: Vec<_> = fitting.into_iter().filter(is_lacking).collect();
         found.extend(unnamed);
         Self(found)

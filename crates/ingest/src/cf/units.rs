@@ -1,7 +1,7 @@
 //! The units of weather files, in the many ways that they are spelt.
 
 /// `value · scale + offset` is in the SI unit with these powers of m, s, kg and K.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Unit {
     scale: f64,
     offset: f64,
@@ -18,12 +18,12 @@ const PRESSURE: [i32; 4] = [-1, -2, 1, 0];
 const SYMBOLS: &[(&str, f64, [i32; 4])] = &[
     ("m meter metre gpm", 1.0, LENGTH),
     ("km kilometer kilometre", 1e3, LENGTH),
-    ("dam gpdm gpdam", 10.0, LENGTH),
-    ("cm", 0.01, LENGTH),
+    ("dam decameter decametre gpdm gpdam", 10.0, LENGTH),
+    ("cm centimeter centimetre", 0.01, LENGTH),
     ("ft feet foot", 0.3048, LENGTH),
     ("s sec second", 1.0, DURATION),
-    ("millisecond msec", 1e-3, DURATION),
-    ("microsecond", 1e-6, DURATION),
+    ("millisecond msec ms", 1e-3, DURATION),
+    ("microsecond us", 1e-6, DURATION),
     ("nanosecond ns", 1e-9, DURATION),
     ("min minute", 60.0, DURATION),
     ("h hr hour", 3600.0, DURATION),
@@ -34,12 +34,15 @@ const SYMBOLS: &[(&str, f64, [i32; 4])] = &[
     ("k kelvin", 1.0, TEMPERATURE),
     ("pa pascal", 1.0, PRESSURE),
     ("hpa hectopascal mb mbar millibar", 100.0, PRESSURE),
-    ("kpa", 1e3, PRESSURE),
+    ("kpa kilopascal", 1e3, PRESSURE),
     ("bar", 1e5, PRESSURE),
-    ("j", 1.0, [2, -2, 1, 0]),
+    ("atm", 101_325.0, PRESSURE),
+    ("j joule", 1.0, [2, -2, 1, 0]),
     ("kt kn knot", 1852.0 / 3600.0, [1, -1, 0, 0]),
-    ("% percent", 0.01, NUMBER),
-    ("fraction none dimensionless unitless", 1.0, NUMBER),
+    ("mph", 0.447_04, [1, -1, 0, 0]),
+    ("kph kmh", 1.0 / 3.6, [1, -1, 0, 0]),
+    ("% percent percentage pct", 0.01, NUMBER),
+    ("fraction proportion none dimensionless unitless", 1.0, NUMBER),
     ("pvu", 1e-6, [2, -1, -1, 1]),
 ];
 
@@ -59,19 +62,43 @@ pub fn degrees(units: &str) -> f64 {
     if units.to_lowercase().starts_with("rad") { 1f64.to_degrees() } else { 1.0 }
 }
 
+/// Other ways to write the same.
+#[rustfmt::skip]
+const SPELLINGS: &[(&str, &str)] = &[
+    ("_", " "), ("·", " "), ("−", "-"), ("⁻", "-"), ("¹", "1"), ("²", "2"), ("³", "3"), ("º", "°"), ("℃", "°c"),
+    ("$", ""), ("{", ""), ("}", ""), ("[", "("), ("]", ")"), ("**", "^"), ("10^", "1e"), ("^", ""),
+    (" per ", "/"), ("per second", "/s"), ("geopotential ", ""), ("gp m", "m"),
+];
+
 fn parse(text: &str) -> Option<Unit> {
-    let text = text.to_lowercase().replace("**", "").replace(['^', '{', '}'], "").replace(" per ", "/");
-    let bare = text.replace([' ', '_', '°'], "");
+    let mut text = text.to_lowercase();
+    for (other, usual) in SPELLINGS {
+        if text.contains(other) {
+            text = text.replace(other, usual);
+        }
+    }
+    // What a height is measured from is the level's concern.
+    let datums = [" above ", " agl", " asl", " amsl", " msl"].into_iter();
+    let text = datums.fold(text.trim(), |text, datum| text.split(datum).next().unwrap_or(text));
+    // A name with its symbol, as in "Hectopascal(hPa)", or a symbol in brackets.
+    let glossed = text.strip_suffix(')').and_then(|rest| rest.split_once('(')).and_then(|(name, symbol)| {
+        parse_plain(symbol).filter(|unit| name.is_empty() || parse_plain(name).as_ref() == Some(unit))
+    });
+    glossed.or_else(|| parse_plain(text))
+}
+
+fn parse_plain(text: &str) -> Option<Unit> {
+    let bare = text.replace([' ', '°', '.'], "");
     let temperature = |scale, offset| Some(Unit { scale, offset, powers: TEMPERATURE });
     match bare.trim_start_matches("degrees").trim_start_matches("degree").trim_start_matches("deg") {
         "k" | "kelvin" => temperature(1.0, 0.0),
-        "c" | "celsius" | "centigrade" => temperature(1.0, 273.15),
+        "c" | "oc" | "celsius" | "celcius" | "centigrade" => temperature(1.0, 273.15),
         "f" | "fahrenheit" => temperature(5.0 / 9.0, 459.67 * 5.0 / 9.0),
         // Not per millisecond, nor any other reading of letters run together.
         "ms-1" | "mps" => product("m/s"),
-        "kgkg-1" | "(0-1)" | "0-1" => product("1"),
+        "kgkg-1" | "0-1" | "0to1" | "~" | "-" => product("1"),
         "gkg-1" => product("g/kg"),
-        _ => product(&text),
+        _ => product(text),
     }
 }
 
@@ -131,6 +158,15 @@ mod tests {
             (&["g/kg", "g kg-1", "1e-3"], "1", [1e-3, 0.0]),
             (&["K m**2 kg**-1 s**-1", "K.m2.kg-1.s-1", "K m2/(kg s)"], "PVU", [1e6, 0.0]),
             (&["10**-5 s**-1", "1e-5/s"], "1/s", [1e-5, 0.0]),
+            (&["10^3 m", "km above sea level", "kilometres"], "m", [1e3, 0.0]),
+            (&["Hectopascal(hPa)", "hectoPascals", "millibar (mb)", "[hPa]"], "Pa", [100.0, 0.0]),
+            (&["Kelvin (K)", "deg. K", "degrees Kelvin"], "K", [1.0, 0.0]),
+            (&["℃", "Celsius(°C)", "deg_C"], "K", [1.0, 273.15]),
+            (&["m s⁻¹", "m·s−1", "meters_per_second", "METERS_PER_SECOND(m/s)"], "m/s", [1.0, 0.0]),
+            (&["m2/s2", "m²/s²", "$m^{2} s^{-2}$"], "m2 s-2", [1.0, 0.0]),
+            (&["gpm", "gp m", "geopotential metres", "m AGL"], "m", [1.0, 0.0]),
+            (&["percent", "Percentage", "percent (%)"], "%", [1.0, 0.0]),
+            (&["Pa Pa**-1", "[0-1]", "0 to 1", "~", "Proportion"], "1", [1.0, 0.0]),
         ];
         for (spellings, to, expected) in cases {
             for from in *spellings {
@@ -146,6 +182,9 @@ mod tests {
             [("Pa s-1", "m/s"), ("level", "Pa"), ("", "K"), ("K/s", "K"), ("m-", "m"), ("0 m", "m")]
         {
             assert_eq!(conversion(from, to), None, "{from}");
+        }
+        for from in ["ln(Pa)", "Pa/(Pa)", "hPa(Pa)"] {
+            assert_eq!(conversion(from, "Pa"), None, "{from}");
         }
     }
 }

@@ -7,7 +7,7 @@ use skybrick_field::{Levels, standard_atmosphere};
 use super::{hybrid::Formula, pyart, survey::Survey, units};
 use crate::{
     Error, Level,
-    container::{Dimension, Variable},
+    container::{Dimension, Variable, remedy},
 };
 
 pub const ABOVE_GROUND: &str = "heightAboveGround";
@@ -167,8 +167,8 @@ impl VerticalDimension<'_> {
             return Ok(formula.sigma_levels()?.map(|levels| Vertical::new("sigma", levels)));
         }
         let is_over_ground = says(&["ground", "agl", "above surface", "above the surface"]);
-        let is_over_sea =
-            !is_over_ground && says(&["altitude", "sea level", "above sea", "abovesea", "msl", "alt "]);
+        let is_over_sea = !is_over_ground
+            && says(&["altitude", "sea level", "above sea", "abovesea", "msl", " asl", "alt "]);
         let is_downward = coordinate.attributes.text("positive").eq_ignore_ascii_case("down");
         match in_metres {
             Some(_) if self.has_placing_field() && !is_over_sea => Ok(None),
@@ -185,9 +185,10 @@ impl VerticalDimension<'_> {
             // Radar mosaics are made on constant altitudes.
             Some(factor) if !self.survey.moments.is_empty() => Ok(Some(Vertical::above_sea(scaled(factor)?))),
             Some(_) => Err(Error::Ambiguous(format!(
-                "{0} may be above sea level or above the ground; say which with \
-                 `ncatted -a standard_name,{0},o,c,altitude FILE` (or height)",
-                coordinate.name
+                "{} may be above sea level or above the ground; set its standard_name to altitude for the \
+                 sea, or to height; {}",
+                coordinate.name,
+                remedy::set_attribute(&coordinate.name, "standard_name", "altitude")
             ))),
             None if is_downward || coordinate.units().is_empty() => {
                 // CDO and NCO may strip a hybrid coordinate of all that says so.

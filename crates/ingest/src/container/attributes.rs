@@ -15,6 +15,11 @@ impl Attributes {
         self.0.iter().find(|(own, _)| own == name).map(|(_, value)| value)
     }
 
+    pub fn set(&mut self, name: &str, value: Attribute) {
+        self.0.retain(|(own, _)| own != name);
+        self.0.push((name.into(), value));
+    }
+
     /// Trimmed; empty where there is none.
     pub fn text(&self, name: &str) -> &str {
         match self.get(name) {

@@ -5,11 +5,13 @@
 
 mod attributes;
 mod chunks;
+mod composed;
 mod describe;
 pub mod limits;
 pub mod netcdf;
 mod packing;
 mod planes;
+pub mod remedy;
 #[cfg(feature = "zarr")]
 pub mod zarr;
 
@@ -31,6 +33,7 @@ use skybrick_field::Plane;
 
 use crate::{Error, Remark, grib::mrms, radar::moment::is_in_dbz};
 
+#[derive(Clone)]
 pub struct Container {
     pub attributes: Attributes,
     pub variables: Vec<Arc<Variable>>,
@@ -40,6 +43,7 @@ pub struct Container {
     pub groups: Vec<Group>,
 }
 
+#[derive(Clone)]
 pub struct Group {
     pub name: String,
     pub attributes: Attributes,
@@ -111,21 +115,28 @@ pub enum Numbers {
 pub trait Array: Send + Sync {
     /// A box of them, with the last dimension fastest.
     fn numbers(&self, ranges: &[Range<usize>]) -> Result<Numbers, Error>;
-    fn strings(&self) -> Result<Vec<String>, Error>;
+    fn strings(&self) -> Result<Vec<String>, Error> {
+        Ok(Vec::new())
+    }
     /// The shape of the pieces that can only be decoded whole.
-    fn chunk_shape(&self) -> Result<Option<Vec<usize>>, Error>;
+    fn chunk_shape(&self) -> Result<Option<Vec<usize>>, Error> {
+        Ok(None)
+    }
     /// What elements that were never written hold, where that marks them as missing.
-    fn implicit_fill(&self) -> Option<f64>;
+    fn implicit_fill(&self) -> Option<f64> {
+        None
+    }
 }
 
+#[derive(Clone)]
 pub struct Variable {
     pub name: String,
     pub dimensions: Vec<Dimension>,
     pub attributes: Attributes,
     pub kind: Kind,
     packing: Packing,
-    array: Box<dyn Array>,
-    /// Unique in the process.
+    array: Arc<dyn Array>,
+    /// Of its values, unique in the process.
     id: u64,
 }
 
@@ -140,7 +151,7 @@ impl Variable {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let packing = Packing::new(&attributes, kind, array.implicit_fill());
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
-        Arc::new(Self { name, dimensions, attributes, kind, packing, array: Box::new(array), id })
+        Arc::new(Self { name, dimensions, attributes, kind, packing, array: Arc::new(array), id })
     }
 
     pub fn is_numeric(&self) -> bool {

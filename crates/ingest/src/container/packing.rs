@@ -8,6 +8,7 @@ use crate::radar::moment::is_in_dbz;
 /// Values are single, so what is beyond these would be infinite.
 const UNBOUNDED: [f64; 2] = [f32::MIN as f64, f32::MAX as f64];
 
+#[derive(Clone)]
 pub struct Packing {
     is_integer: bool,
     sign: Sign,
@@ -29,7 +30,10 @@ impl Packing {
             _ => sign.apply(number),
         };
         let mut fills = attributes.numbers("missing_value");
-        fills.extend(attributes.number("_FillValue").or(implicit_fill));
+        // A Zarr array may have two: that of its metadata, and an attribute.
+        let stated = attributes.numbers("_FillValue");
+        fills.extend(implicit_fill.filter(|_| stated.is_empty()));
+        fills.extend(stated.into_iter().take(2));
         if kind == Kind::Float64 {
             // Doubles are often filled with a float's marker.
             fills.extend(fills.clone().into_iter().map(|fill| f64::from(fill as f32)));

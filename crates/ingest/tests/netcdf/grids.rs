@@ -69,16 +69,12 @@ fn global_gaussian_grids_have_no_seam_and_no_shift() {
 #[test]
 fn winds_keep_their_orientation() {
     let source = open("winds");
-    for (variable, quantity) in [
-        ("true", Quantity::EastwardWind),
-        ("along", Quantity::GridXWind),
-        ("cfgrib", Quantity::GridXWind),
-        ("java", Quantity::GridXWind),
-    ] {
+    for (variable, quantity) in
+        [("true", Quantity::EastwardWind), ("along", Quantity::GridXWind), ("cfgrib", Quantity::GridXWind)]
+    {
         assert!(stacks(&source, variable)[0].variable.measures(quantity), "{variable}");
     }
-    let inferred: Vec<&str> = source.inferred.iter().map(|own| own.name.as_str()).collect();
-    assert_eq!(inferred, ["the orientation of java"]);
+    assert_eq!(stacks(&source, "java")[0].variable.quantity, None);
 }
 
 #[test]

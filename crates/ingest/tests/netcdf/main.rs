@@ -5,10 +5,13 @@
 
 mod containers;
 mod damage;
+mod forecasts;
 mod grids;
 mod levels;
 mod limits;
 mod times;
+mod unnamed;
+mod winds;
 mod wrf;
 #[cfg(feature = "zarr")]
 mod zarr;
@@ -87,6 +90,12 @@ fn verify(fields: &[Field], what: &str) -> [usize; 2] {
 /// Checks that a variable has `count` values, all of them right.
 fn assert_right(name: &str, variable: &str, count: usize) {
     assert_eq!(verify(&fields([open(name)], variable), name), [count, 0], "{name}: {variable}");
+}
+
+/// Checks that something is said to be inferred, for a reason that has these words.
+fn assert_inferred(source: &Source, name: &str, words: &str) {
+    let is_said = source.inferred.iter().any(|own| own.name == name && own.reason.contains(words));
+    assert!(is_said, "{name}: {:?}", source.inferred);
 }
 
 /// Checks that a variable is not read, for a reason that has all these words.

@@ -6,7 +6,7 @@ use super::*;
 const EACH: usize = 24;
 
 /// The run, the valid time and the member of each stack of `t`.
-fn labels(name: &str) -> Vec<String> {
+pub fn labels(name: &str) -> Vec<String> {
     let text = |time: Option<skybrick_field::Time>| {
         time.map_or("-".into(), |time| time.to_string()[5..13].to_string())
     };
@@ -54,7 +54,7 @@ fn times_stay_in_their_calendar() {
 #[test]
 fn only_several_times_need_a_date() {
     assert_eq!(labels("time_undated"), ["- - None"]);
-    assert_skipped("unread_times", "t", &["time unit", "ncatted -a units,time"]);
+    assert_skipped("unread_times", "t", &["has no start", "ncatted -a units,time"]);
 }
 
 #[test]

@@ -153,3 +153,64 @@ fn links_may_not_leave_the_store() {
     fs::remove_file(store.at("chunk")).unwrap();
     assert_says(refusal_to_read(&store.open(), "t"), "t/0.0.0.0 is a link to nothing");
 }
+
+#[test]
+fn each_layout_codec_and_type_gives_the_same_field() {
+    for (name, variables) in [
+        ("codecs2.zarr", "fortran nested lz4 bz2 delta rounded scaled shuffled big_endian"),
+        ("codecs3.zarr", "transposed checked dotted old_keys index_first lz4 delta big_endian"),
+    ] {
+        for variable in variables.split(' ') {
+            assert_right(name, variable, 36);
+        }
+        assert_eq!(first_values(name, "half"), "[0.5, -2.0, 0.5]");
+        assert_eq!(first_values(name, "mask"), "[1.0, 0.0, 1.0]");
+        assert_skipped(name, "lzma", &["not read", "lzma"]);
+    }
+}
+
+#[test]
+fn the_one_group_of_a_store_inherits_its_coordinates() {
+    assert_right("tree.zarr", "t", 36);
+}
+
+#[test]
+fn what_netcdf_c_writes_is_read() {
+    assert_right("nczarr.zarr", "t", 36);
+    assert_eq!(times::labels("nczarr.zarr"), ["- 03-01T06 None"]);
+}
+
+fn first_values(name: &str, variable: &str) -> String {
+    format!("{:?}", &stacks(&open(name), variable)[0].planes(0..1).unwrap()[0].values[..3])
+}
+
+#[test]
+fn the_default_fill_of_zero_is_a_value() {
+    for name in ["zeros2.zarr", "zeros3.zarr"] {
+        // It has the longitude 0.
+        assert_right(name, "t", 36);
+        for (variable, expected) in [
+            ("floats", "[0.0, 7.0, 0.0]"),
+            ("integers", "[0.0, 7.0, 0.0]"),
+            ("unwritten", "[0.0, 0.0, 0.0]"),
+            ("marked", "[NaN, 7.0, NaN]"),
+            ("unwritten_marker", "[NaN, NaN, NaN]"),
+        ] {
+            assert_eq!(first_values(name, variable), expected, "{name}: {variable}");
+        }
+    }
+}
+
+#[test]
+fn integers_that_xarray_packs_may_mark_gaps_with_zero() {
+    assert_eq!(first_values("codecs2.zarr", "gaps"), "[NaN, 7.0, NaN]");
+    assert_eq!(first_values("codecs3.zarr", "gaps"), "[NaN, 7.0, NaN]");
+}
+
+#[test]
+fn a_store_is_advised_no_command_for_netcdf() {
+    let store = Store::of("v2.zarr");
+    store.set("level/.zattrs", "/units", r#""m""#);
+    let reason = &store.open().skipped[0].reason;
+    assert!(reason.ends_with("set its standard_name to altitude for the sea, or to height"), "{reason}");
+}

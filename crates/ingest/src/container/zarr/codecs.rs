@@ -1,5 +1,5 @@
 //! Zarr's compressors, stopped at the size of their chunk. Those of `zarrs` unpack whatever a
-//! stream holds, or reserve whatever it claims.
+//! stream holds, or reserve whatever it claims. It also lacks LZ4 and the delta filter.
 
 use std::{
     any::Any,
@@ -7,7 +7,9 @@ use std::{
     sync::{Arc, Once},
 };
 
+use bzip2::bufread::MultiBzDecoder;
 use flate2::bufread::{MultiGzDecoder, ZlibDecoder};
+use serde_json::Value;
 use zarrs::{
     array::{
         ArrayBytesRaw, BytesRepresentation, BytesToBytesCodecTraits, Codec, CodecError, CodecMetadataOptions,
@@ -21,20 +23,23 @@ use zarrs::{
         },
     },
     metadata::Configuration,
-    plugin::{ExtensionName, ZarrVersion},
+    plugin::{ExtensionName, PluginCreateError, ZarrVersion},
 };
 
-use super::MAX_CHUNK_BYTES;
+use super::{MAX_CHUNK_BYTES, delta::Delta};
 use crate::container::{
     chunks::{too_long, unpack_within},
     limits::MAX_HEADER_BYTES,
 };
 
-/// All four describe themselves in their streams, so reading needs no configuration.
+/// But for the delta filter, they describe themselves in their streams.
 #[derive(Clone, Copy, Debug)]
 enum Compressor {
     Blosc,
+    Bzip2,
+    Delta(Delta),
     Gzip,
+    Lz4,
     Zlib,
     Zstd,
 }
@@ -43,20 +48,38 @@ enum Compressor {
 pub fn register() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
-        for own in [Compressor::Blosc, Compressor::Gzip, Compressor::Zlib, Compressor::Zstd] {
+        use Compressor::{Blosc, Bzip2, Gzip, Lz4, Zlib, Zstd};
+        for own in [Blosc, Bzip2, Gzip, Lz4, Zlib, Zstd] {
             let is_named = move |name: &str| name.trim_start_matches("numcodecs.") == own.id();
             let codec = move || Ok(Codec::BytesToBytes(Arc::new(own)));
             register_codec_v2(CodecRuntimePluginV2::new(is_named, move |_| codec()));
             register_codec_v3(CodecRuntimePluginV3::new(is_named, move |_| codec()));
         }
+        let is_delta = |name: &str| name.trim_start_matches("numcodecs.") == "delta";
+        register_codec_v2(CodecRuntimePluginV2::new(is_delta, |own| delta(Some(own.configuration()))));
+        register_codec_v3(CodecRuntimePluginV3::new(is_delta, |own| delta(own.configuration())));
     });
+}
+
+fn delta(configuration: Option<&Configuration>) -> Result<Codec, PluginCreateError> {
+    let delta = serde_json::to_value(configuration).ok().as_ref().and_then(Delta::new);
+    let delta = delta.ok_or("the delta filter on big-endian numbers, or with a change of type")?;
+    Ok(Codec::BytesToBytes(Arc::new(Compressor::Delta(delta))))
+}
+
+/// Whether a filter of numcodecs stores elements in the type that they have.
+pub fn keeps_type(configuration: &Value) -> bool {
+    configuration["astype"].is_null() || configuration["astype"] == configuration["dtype"]
 }
 
 impl Compressor {
     fn id(self) -> &'static str {
         match self {
             Self::Blosc => "blosc",
+            Self::Bzip2 => "bz2",
+            Self::Delta(_) => "delta",
             Self::Gzip => "gzip",
+            Self::Lz4 => "lz4",
             Self::Zlib => "zlib",
             Self::Zstd => "zstd",
         }
@@ -79,6 +102,14 @@ impl BytesToBytesCodecTraits for Compressor {
                 len => blosc_decompress_bytes(&packed, len, 1).map_err(|error| error.to_string())?,
             },
             Self::Gzip => unpack_within(MultiGzDecoder::new(&*packed), limit)?,
+            Self::Bzip2 => unpack_within(MultiBzDecoder::new(&*packed), limit)?,
+            Self::Delta(delta) => delta.undo(packed.into_owned()),
+            Self::Lz4 => match lz4_flex::block::uncompressed_size(&packed)
+                .map_err(|error| error.to_string())?
+            {
+                (len, _) if len > limit => return Err(too_long(limit).into()),
+                (len, block) => lz4_flex::block::decompress(block, len).map_err(|error| error.to_string())?,
+            },
             Self::Zlib => unpack_within(ZlibDecoder::new(&*packed), limit)?,
             Self::Zstd => zstd::bulk::decompress(&packed, limit)
                 .map_err(|error| format!("a chunk does not unpack to its size of {limit} bytes: {error}"))?,

@@ -15,7 +15,10 @@ use zarrs::storage::{
 };
 
 use super::MAX_CHUNK_BYTES;
-use crate::{Error, Input, container::limits::MAX_HEADER_BYTES};
+use crate::{
+    Error, Input,
+    container::limits::{MAX_HEADER_BYTES, check_members},
+};
 
 pub type Object = Map<String, Value>;
 
@@ -57,6 +60,20 @@ impl Store {
         }
         serde_json::from_slice(&without_bare_numbers(&file.read_up_to(0, MAX_HEADER_BYTES)?))
             .map_err(|error| Error::Damaged(format!("{key} is damaged: {error}")))
+    }
+
+    /// The paths of the folders within `group`, in order.
+    pub fn folders(&self, group: &str) -> Result<Vec<String>, Error> {
+        let (mut paths, separator) = (Vec::new(), if group.is_empty() { "" } else { "/" });
+        for entry in fs::read_dir(self.root.join(group))? {
+            let entry = entry?;
+            if entry.path().is_dir() {
+                paths.push(format!("{group}{separator}{}", entry.file_name().to_string_lossy()));
+                check_members(paths.len())?;
+            }
+        }
+        paths.sort();
+        Ok(paths)
     }
 
     /// Whether its files have at least so many bytes. It looks no further than it must.
@@ -115,14 +132,14 @@ impl ReadableStorageTraits for Store {
     }
 }
 
-/// Python writes `NaN` and `Infinity` bare, which JSON does not allow; they become `null`. The
-/// parsers that take them have no limit on nesting.
+/// Python writes `NaN` and `Infinity` bare, which JSON does not allow; they are quoted, as Zarr
+/// has them. The parsers that take them have no limit on nesting.
 fn without_bare_numbers(mut text: &[u8]) -> Vec<u8> {
     let (mut json, mut is_quoted) = (Vec::with_capacity(text.len()), false);
     while let Some(&first) = text.first() {
         let mut bare = ["NaN", "Infinity", "-Infinity"].into_iter();
         if let Some(word) = bare.find(|word| !is_quoted && text.starts_with(word.as_bytes())) {
-            json.extend(b"null");
+            json.extend(format!("\"{word}\"").bytes());
             text = &text[word.len()..];
             continue;
         }

@@ -7,14 +7,18 @@ import shutil
 
 import containers
 import conventions
+import forecasts
 import grids
 import hostile
 import levels
+import stores
 import times
+import unnamed
+import winds
 import wrf
 from common import OUT
 
 shutil.rmtree(OUT, ignore_errors=True)
 OUT.mkdir()
-for module in (containers, conventions, grids, hostile, levels, times, wrf):
+for module in (containers, conventions, forecasts, grids, hostile, levels, stores, times, unnamed, winds, wrf):
     module.write()

@@ -149,7 +149,8 @@ def write_pressure() -> None:
     other = other.assign_coords(level1=("level1", other.level1.values * 100, PA))
     save(data.assign(other=other, t2m=data.t.isel(level=0, drop=True)), "level_sets")
     save(data.isel(level=1), "level_scalar")
-    save(data.assign_coords(level=data.level.values), "unread_no_units")
+    save(data.assign_coords(level=data.level.values), "level_no_units")
+    save(data.assign_coords(level=[80.0, 120, 300]), "unread_no_units")
     for name, values, label in [
         ("theta", [300.0, 315, 330], {"units": "K", "positive": "up"}),
         ("layers", [0.33, 0.44, 0.44], {"long_name": "sigma", "axis": "Z"}),

@@ -1,0 +1,62 @@
+//! Variables that a convention puts together from what a file holds.
+
+use std::{ops::Range, sync::Arc};
+
+use super::{Array, Attribute, Attributes, Dimension, Kind, Numbers, Variable};
+use crate::Error;
+
+impl Variable {
+    /// The same values, with one more attribute. It must have no bearing on how they are packed.
+    pub fn with_text(&self, attribute: &str, text: &str) -> Arc<Self> {
+        let mut copy = self.clone();
+        copy.attributes.set(attribute, Attribute::Text(text.into()));
+        Arc::new(copy)
+    }
+
+    /// The coordinate of the dimension `name`.
+    pub fn axis(name: &str, values: Vec<f64>, units: &str) -> Arc<Self> {
+        let dimension = Dimension { name: name.into(), len: values.len() };
+        Self::listed(name, vec![dimension], values, units)
+    }
+
+    pub fn scalar(name: &str, value: f64, units: &str) -> Arc<Self> {
+        Self::listed(name, Vec::new(), vec![value], units)
+    }
+
+    fn listed(name: &str, dimensions: Vec<Dimension>, values: Vec<f64>, units: &str) -> Arc<Self> {
+        let attributes = Attributes(vec![("units".into(), Attribute::Text(units.into()))]);
+        Self::new(name.into(), dimensions, attributes, Kind::Float64, Listed(values))
+    }
+
+    /// `layers`, which have the same dimensions and units, along a new first dimension.
+    pub fn stacked(name: &str, along: Dimension, layers: Vec<Arc<Self>>) -> Arc<Self> {
+        let first = &layers[0];
+        let dimensions = [&[along], &first.dimensions[..]].concat();
+        let kept = ["units", "coordinates", "grid_mapping"];
+        let attributes = first.attributes.0.iter().filter(|(key, _)| kept.contains(&key.as_str()));
+        let attributes = Attributes(attributes.cloned().collect());
+        Self::new(name.into(), dimensions, attributes, Kind::Float32, Stacked(layers))
+    }
+}
+
+/// Of at most one dimension.
+struct Listed(Vec<f64>);
+
+impl Array for Listed {
+    fn numbers(&self, ranges: &[Range<usize>]) -> Result<Numbers, Error> {
+        Ok(Numbers::Double(self.0[ranges.first().cloned().unwrap_or(0..1)].into()))
+    }
+}
+
+struct Stacked(Vec<Arc<Variable>>);
+
+impl Array for Stacked {
+    fn numbers(&self, ranges: &[Range<usize>]) -> Result<Numbers, Error> {
+        let layers = self.0[ranges[0].clone()].iter().map(|layer| layer.values(&ranges[1..]));
+        Ok(Numbers::Single(layers.collect::<Result<Vec<_>, _>>()?.concat()))
+    }
+
+    fn chunk_shape(&self) -> Result<Option<Vec<usize>>, Error> {
+        Ok(self.0[0].chunk_shape()?.map(|shape| [vec![1], shape].concat()))
+    }
+}
