@@ -14,8 +14,8 @@ struct Layer {
     // A lit volume is fully shaded where its gradient is 1 over this. It is 0 for any other.
     relief: f32,
     occupied_high: vec3f,
-    // Brings the faces of a cut nearer, so that those of nested layers keep their order.
-    face_bias: f32,
+    // Brings its triangles nearer, so that layers in one plane keep their order.
+    depth_bias: f32,
     // The longest step along a ray, in native cells and in levels.
     stride: vec2f,
     // What colours an isosurface, or 0.
@@ -35,6 +35,8 @@ struct Layer {
     // The transfer function below and above its table, as `medium_between` gives it.
     below: vec4f,
     above: vec4f,
+    // 0 for any other layer.
+    slice_opacity: f32,
 }
 
 struct Layers {

@@ -4,12 +4,15 @@ struct Pen {
     color: vec4f,
     // Nothing is drawn outside: the low corner is in xy, the high one in zw.
     within: vec4f,
+    // The same of the level slices that the line shows through, the highest of which is at `fill_z`.
+    fills: vec4f,
     // In pixels.
     width: f32,
     // Segments are moved by whole periods along x, to lie nearest to the middle of `within`; 0 leaves them.
     period: f32,
     // Added to z.
     lift: f32,
+    fill_z: f32,
 }
 
 @group(0) @binding(1) var<uniform> pen: Pen;
@@ -27,12 +30,20 @@ fn in_front(point: vec4f, other: vec4f) -> vec4f {
     return select(point, mix(point, other, (near - point.w) / (other.w - point.w)), point.w < near && other.w > near);
 }
 
+// A point under the fills gets the depth at which its line of sight meets them.
+fn projected(point: vec3f) -> vec4f {
+    let share = (pen.fill_z - point.z) / max(view.eye.z - point.z, 1e-6);
+    let met = mix(point.xy, view.eye.xy, share);
+    let is_under = (share > 0.0) & (share < 0.99) & all(clamp(met, pen.fills.xy, pen.fills.zw) == met);
+    return (view.clip_from_world * vec4f(point, 1.0)) / vec4f(1.0, 1.0, select(1.0, 1.0 - share, is_under), 1.0);
+}
+
 @vertex
 fn place(@builtin(vertex_index) corner: u32, @location(0) start: vec3f, @location(1) end: vec3f) -> OnLine {
     let off_centre = 0.5 * (start.x + end.x - pen.within.x - pen.within.z);
     let shift = vec3f(pen.period * round(off_centre / max(pen.period, 1.0)), 0.0, -pen.lift);
-    let first = view.clip_from_world * vec4f(start - shift, 1.0);
-    let second = view.clip_from_world * vec4f(end - shift, 1.0);
+    let first = projected(start - shift);
+    let second = projected(end - shift);
     let a = in_front(first, second);
     let b = in_front(second, first);
     let along = normalize((b.xy / b.w - a.xy / a.w) * view.size + vec2f(1e-9, 0.0));

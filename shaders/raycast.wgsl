@@ -1,8 +1,9 @@
-// Casts one ray a pixel, up to the nearest slice.
+// Casts one ray a pixel, up to the nearest slice. Among translucent slices, it is cast from each to the next.
 
 @group(0) @binding(9) var slice_depth: texture_2d<f32>;
 @group(0) @binding(10) var doubts: texture_2d<f32>;
 @group(0) @binding(11) var tiles: texture_2d<f32>;
+@group(0) @binding(19) var veil_depth: texture_2d<f32>;
 
 struct Traced {
     // Premultiplied.
@@ -12,12 +13,19 @@ struct Traced {
     t: f32,
 }
 
+fn distance_at(depth: f32, pixel: vec2f) -> f32 {
+    return view.near / depth * length(view.directions * vec3f(1.0, pixel));
+}
+
 // It starts at the scene's top, because distances from a far eye are too coarse for thin voxels.
 fn ray_through(pixel: vec2f) -> Ray {
     let eye = view.eye + vec3f(view.spread * pixel, 0.0);
     let direction = normalize(view.directions * vec3f(1.0, pixel));
     let per_unit = reciprocal(direction);
-    let start = select(0.0, min((layers.top - eye.z) * per_unit.z, 1e7), (eye.z > layers.top) & (direction.z < 0.0));
+    var start = select(0.0, min((layers.top - eye.z) * per_unit.z, 1e7), (eye.z > layers.top) & (direction.z < 0.0));
+    if VEILS {
+        start = max(start, distance_at(textureLoad(veil_depth, vec2u(pixel), 0).x, pixel));
+    }
     let phase = fract(dot(floor(pixel), vec2f(0.7548777, 0.5698403)));
     return Ray(eye + direction * start, direction, per_unit, start, phase);
 }
@@ -27,7 +35,7 @@ fn distance_to_slice(ray: Ray, pixel: vec2f) -> f32 {
         return FAR;
     }
     let depth = textureLoad(slice_depth, vec2u(pixel), 0).x;
-    return select(FAR, view.near / depth * length(view.directions * vec3f(1.0, pixel)) - ray.start, depth > 0.0);
+    return select(FAR, distance_at(depth, pixel) - ray.start, depth > 0.0);
 }
 
 struct Quick {

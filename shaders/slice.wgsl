@@ -4,16 +4,24 @@ const HATCH_COLOR = vec4f(0.5, 0.5, 0.5, 1.0) * 0.45;
 // In pixels.
 const HATCH_SPACING = 8u;
 
+// Translucent slices, or veils, are peeled off from the back. These hold the depth of what has been
+// drawn, and of the next veil.
+@group(0) @binding(9) var slice_depth: texture_2d<f32>;
+@group(0) @binding(19) var veil_depth: texture_2d<f32>;
+// Depths within this factor count as one, since two pipelines need not round alike.
+const SAME_DEPTH = 1.0001;
+
 struct OnSlice {
     @builtin(position) clip: vec4f,
     @location(0) world: vec3f,
     @location(1) @interpolate(flat, either) layer: u32,
+    @location(2) post: f32,
 }
 
 @vertex
-fn place(@location(0) point: vec4f) -> OnSlice {
+fn place(@location(0) point: vec4f, @location(1) post: f32) -> OnSlice {
     let clip = view.clip_from_world * vec4f(point.xyz, 1.0);
-    return OnSlice(clip * vec4f(1.0, 1.0, 1.0 + layers.list[u32(point.w)].face_bias, 1.0), point.xyz, u32(point.w));
+    return OnSlice(clip * vec4f(1.0, 1.0, 1.0 + layers.list[u32(point.w)].depth_bias, 1.0), point.xyz, u32(point.w), post);
 }
 
 fn point_of(in: OnSlice) -> vec3f {
@@ -21,7 +29,19 @@ fn point_of(in: OnSlice) -> vec3f {
 }
 
 fn is_face(in: OnSlice) -> bool {
-    return layers.list[in.layer].face_bias > 0.0;
+    return layers.list[in.layer].slice_opacity == 0.0;
+}
+
+fn is_drawn_already(in: OnSlice) -> bool {
+    return in.clip.z <= SAME_DEPTH * textureLoad(slice_depth, vec2u(in.clip.xy), 0).x;
+}
+
+// The depth test keeps the farthest.
+@fragment
+fn peel(in: OnSlice) {
+    if is_drawn_already(in) {
+        discard;
+    }
 }
 
 // Missing too where the layer does not show it.
@@ -38,12 +58,19 @@ fn sample_slice(in: OnSlice) -> vec2f {
 @fragment
 fn paint(in: OnSlice) -> @location(0) vec4f {
     let normal = normalize(cross(dpdx(in.world), dpdy(in.world)));
+    var opacity = 1.0;
+    if VEILS {
+        if is_drawn_already(in) || in.clip.z > SAME_DEPTH * textureLoad(veil_depth, vec2u(in.clip.xy), 0).x {
+            discard;
+        }
+        opacity = layers.list[in.layer].slice_opacity;
+    }
     let sample = sample_slice(in);
     if sample.y == RANGE_FOLDED {
-        return FOLDED_COLOR;
+        return FOLDED_COLOR * opacity;
     }
     if sample.y == NO_DATA && u32(in.clip.x + in.clip.y) % HATCH_SPACING == 0u {
-        return HATCH_COLOR;
+        return HATCH_COLOR * opacity;
     }
     if sample.y < 0.0 {
         discard;
@@ -53,7 +80,7 @@ fn paint(in: OnSlice) -> @location(0) vec4f {
         color = surface_color(in.layer, point_of(in)).rgb;
     }
     // A little light tells two faces apart.
-    return vec4f(color * select(1.0, 0.84 + 0.16 * abs(dot(normal, view.light)), is_face(in)), 1.0);
+    return vec4f(color * select(1.0, 0.84 + 0.16 * abs(dot(normal, view.light)), is_face(in)), 1.0) * opacity;
 }
 
 @fragment

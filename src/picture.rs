@@ -50,6 +50,7 @@ pub enum Look {
         at: f64,
         path: Vec<[f64; 2]>,
         bands: Option<[f64; 2]>,
+        opacity: f32,
     },
 }
 
@@ -64,6 +65,11 @@ impl Look {
 
     pub fn is_translucent_surface(&self) -> bool {
         matches!(self, Self::Isosurface { color, .. } if color[3] < 1.0)
+    }
+
+    /// Of its triangles: a slice's own, and 1 for the faces of cuts.
+    pub fn opacity(&self) -> f32 {
+        if let Self::Slice { opacity, .. } = self { *opacity } else { 1.0 }
     }
 
     pub fn transfer(&self) -> Option<&Transfer> {
@@ -102,7 +108,7 @@ pub struct Drawn {
 #[derive(Clone, PartialEq)]
 pub struct Picture {
     pub height: Height,
-    /// In the order of [`LayerKind`].
+    /// In the order of [`LayerKind`]. Slices keep the order of the scene.
     pub layers: Vec<Drawn>,
 }
 

@@ -2,16 +2,20 @@
 
 use std::rc::Rc;
 
-use glam::{DVec3, DVec4, Vec3Swizzles};
+use glam::{DVec2, DVec3, DVec4, Vec3Swizzles};
 use skybrick_field::Blend;
 
 use super::{
     Marks,
     body::Body,
-    survey::{Survey, is_within},
+    survey::{NO_ECHO_DBZ, Survey, is_within},
 };
 use crate::{
-    Layer, LayerStatus, SliceAxis, camera::Camera, picture::Look, space::Height, statistics::union,
+    Layer, LayerStatus, SliceAxis,
+    camera::Camera,
+    picture::Look,
+    space::{Height, Rect},
+    statistics::union,
     stream::Windows,
 };
 
@@ -23,7 +27,12 @@ const CUT_AWAY: Cause = "its clip leaves nothing of it";
 pub const NO_SUCH_VALUES: Cause = "the data have none of the values that it shows";
 const CLEAR: Cause = "its opacity is zero for all of its values";
 const MASKED: Cause = "its condition holds nowhere";
+const TRANSPARENT: Cause = "its opacity is 0";
+const COVERED: Cause = "an opaque slice lies over it";
 const OUT_OF_VIEW: Cause = "it is out of the camera's view";
+
+/// Whether one slice covers another is tried at this many places each way.
+const TRIALS: usize = 16;
 
 impl Marks {
     /// `statuses` are those of the scene's layers. Contours and barbs have been through [`of_surveys`].
@@ -38,6 +47,9 @@ impl Marks {
     fn why_blank(&self, index: usize, camera: &Camera) -> Option<Cause> {
         let bounds = match self.bodies.iter().find(|body| body.drawn.index == index) {
             Some(body) => match body.room(camera) {
+                Ok(bounds) if self.bodies.iter().any(|upper| upper.covers(body, bounds, camera)) => {
+                    return Some(COVERED);
+                }
                 Ok(bounds) => bounds,
                 Err(cause) => return Some(cause),
             },
@@ -87,10 +99,44 @@ fn reaches(windows: &Windows, [least, most]: [f64; 2]) -> bool {
 }
 
 impl Body {
+    /// Whether this is an opaque slice that hides all of another, whose box is given: as a later one in
+    /// the same place, or as a level between that and the eye.
+    fn covers(&self, lower: &Self, [low, high]: [DVec3; 2], camera: &Camera) -> bool {
+        let (Look::Slice { transfer, axis, at, opacity, .. }, Look::Slice { axis: its_axis, at: its_at, .. }) =
+            (&self.drawn.look, &lower.drawn.look)
+        else {
+            return false;
+        };
+        let eye = camera.eye();
+        let share = self.level_z().zip(lower.level_z()).map_or(0.0, |(z, its)| (z - its) / (eye.z - its));
+        let is_over = match at == its_at {
+            true => axis == its_axis && self.drawn.index > lower.drawn.index,
+            false => share > 0.0 && share < 1.0,
+        };
+        let is_solid = *opacity == 1.0 && transfer.filter.is_none() && self.drawn.mask.is_none();
+        if !is_over || !is_solid || self.room(camera).is_err() {
+            return false;
+        }
+        let point = |shares: DVec2| match lower.level_z() {
+            Some(z) => (low.xy() + (high - low).xy() * shares).extend(z),
+            None => {
+                let along = shares.x * lower.footing.len() as f64;
+                let [a, b] = lower.footing[along as usize];
+                a.lerp(b, along.fract()).extend(low.z + (high.z - low.z) * shares.y)
+            }
+        };
+        let paints =
+            |body: &Self, point| Some(body.value(point)).is_some_and(|it| !it.is_nan() && it != NO_ECHO_DBZ);
+        let trials = Rect { low: DVec2::splat(0.005), high: DVec2::splat(0.995) }.mesh(TRIALS).map(point);
+        let mut painted = trials.filter(|&point| paints(lower, point)).peekable();
+        painted.peek().is_some() && painted.all(|point| paints(self, point.lerp(eye, share)))
+    }
+
     /// The box in which it can show.
     fn room(&self, camera: &Camera) -> Result<[DVec3; 2], Cause> {
         let unless = |holds: bool, cause| if holds { Ok(()) } else { Err(cause) };
         let (drawn, height, index) = (&self.drawn, self.height, &self.field.index);
+        unless(drawn.look.opacity() > 0.0, TRANSPARENT)?;
         let [mut low, mut high] = self.bounds(camera.target.xy());
         let in_view = self.level_z().map_or([0.0, height.top_z()], |z| [z - 1e-9, z + 1e-9]);
         unless(in_view[0] <= height.top_z() && in_view[1] >= 0.0, OUTSIDE_RANGE)?;

@@ -82,7 +82,7 @@ impl Body {
                 let extinction: f32 = values.filter(|it| !it.is_nan()).map(|it| transfer.medium(it)[3]).sum();
                 1.0 - (-km * f64::from(extinction)).exp()
             }
-            Look::Slice { transfer, .. } => {
+            Look::Slice { transfer, opacity, .. } => {
                 let through_level = self.level_z().map(|z| (z - point.z) / way.z);
                 let through_wall = self.footing.iter().filter_map(|&[a, b]| {
                     let (along, mut from) = (b - a, a - point.xy());
@@ -95,7 +95,11 @@ impl Body {
                     .chain(through_wall)
                     .filter(|t| (enter - 1e-6..=leave + 1e-6).contains(t));
                 let is_painted = |value: f64| !value.is_nan() && transfer.medium(value)[3] > 0.0;
-                f64::from(u8::from(hits.map(|t| self.value(point + way * t)).any(is_painted)))
+                if hits.map(|t| self.value(point + way * t)).any(is_painted) {
+                    (*opacity).into()
+                } else {
+                    0.0
+                }
             }
         }
     }

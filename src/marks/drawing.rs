@@ -20,11 +20,14 @@ pub struct Nib {
     pub width: f32,
     /// Whether it has a rim in the background's colour, to show on any slice.
     pub halo: bool,
+    /// Whether it shows through the level slices above it, as the lines of a chart do.
+    #[serde(skip)]
+    pub over_fills: bool,
 }
 
 impl Nib {
     pub const fn ink(alpha: f32, width: f32) -> Self {
-        Self { color: None, alpha, width, halo: false }
+        Self { color: None, alpha, width, halo: false, over_fills: false }
     }
 
     pub fn rgba(self, theme: Theme) -> [f32; 4] {

@@ -72,6 +72,18 @@ fn marked(gap: Missing) -> Option<Missing> {
     }
 }
 
+/// Neither is premultiplied.
+fn over(front: [u8; 4], behind: [u8; 4]) -> [u8; 4] {
+    let (near, far) = (255 * u32::from(front[3]), u32::from(255 - front[3]) * u32::from(behind[3]));
+    if far == 0 {
+        return front;
+    }
+    let mix = |n: usize| {
+        (near * u32::from(front[n]) + far * u32::from(behind[n]) + (near + far) / 2) / (near + far)
+    };
+    [mix(0) as u8, mix(1) as u8, mix(2) as u8, ((near + far + 127) / 255) as u8]
+}
+
 impl Survey {
     fn nearest(&self, position: DVec2) -> usize {
         let [nx, ny] = self.raster.size;
@@ -188,7 +200,8 @@ impl Section {
                 let top = survey.brief.sheet.position(DVec2::new((x as f64 + 0.5) / width as f64, 1.0));
                 for y in 0..height {
                     let position = top.with_y(top.y * (1.0 - (y as f64 + 0.5) / height as f64));
-                    color(position, [x, y]).inspect(|&color| pixels[y * width + x] = color);
+                    let pixel = &mut pixels[y * width + x];
+                    color(position, [x, y]).inspect(|&color| *pixel = over(color, *pixel));
                 }
             }
         };
@@ -204,11 +217,11 @@ impl Section {
                 },
             });
         }
-        // The first of two slices is the one that the scene shows.
-        for (survey, body) in self.fills.iter().rev() {
-            let Look::Slice { transfer, bands, .. } = &body.drawn.look else { continue };
-            let (colors, [low, high], sheet) =
+        for (survey, body) in &self.fills {
+            let Look::Slice { transfer, bands, opacity, .. } = &body.drawn.look else { continue };
+            let (mut colors, [low, high], sheet) =
                 (transfer.banded_colors(*bands), transfer.range, &survey.brief.sheet);
+            colors.iter_mut().for_each(|color| color[3] = (255.0 * opacity).round() as u8);
             let [least, most] = transfer.filter.unwrap_or([f64::MIN, f64::MAX]);
             let shown = at_once(Raster::new(survey.raster.size, f64::MAX, &mut |index| {
                 let position = index.map(|i| i as f64).into();

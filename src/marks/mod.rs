@@ -27,7 +27,13 @@ use self::{
     flat::Section,
     winds::Winds,
 };
-use crate::{Label, annex::Annex, camera::Camera, relief::Relief, space::Space};
+use crate::{
+    Label,
+    annex::Annex,
+    camera::Camera,
+    relief::Relief,
+    space::{Rect, Space},
+};
 
 /// A label is left out behind layers that are more opaque than this.
 const HIDING_OPACITY: f64 = 0.75;
@@ -52,6 +58,15 @@ impl Marks {
     pub fn floor_z(&self) -> f64 {
         let in_view = |z: &f64| *z <= self.section.height.top_z();
         self.bodies.iter().filter_map(|body| body.level_z()).filter(in_view).fold(0.0, f64::max)
+    }
+
+    /// The part of the plane that the level slices under the eye span, and the z of the highest.
+    pub fn fills(&self, camera: &Camera) -> Option<(Rect, f64)> {
+        let ceiling = camera.eye().z.min(self.section.height.top_z() + 1e-6);
+        let levels =
+            || self.bodies.iter().filter_map(|body| Some((body, body.level_z().filter(|&z| z < ceiling)?)));
+        let corners = levels().flat_map(|(body, _)| body.bounds(camera.target.xy()).map(DVec3::xy));
+        Some((Rect::around(corners), levels().map(|(_, z)| z).reduce(f64::max)?))
     }
 
     /// Adds to the frame's labels, and takes those away that layers hide. `camera` is sized in CSS pixels.
@@ -79,19 +94,27 @@ impl Marks {
             let is_drawn = clip.w > camera.near() && point.clamp(shown.low, shown.high) == point;
             is_drawn.then(|| (DVec2::new(clip.x, -clip.y) / clip.w + 1.0) * camera.size / 2.0)
         };
-        let is_hidden = |point, label: &Label| {
+        let is_hidden = |point, label: &Label, fills: Option<(Rect, f64)>| {
             let (point, most) = (as_drawn(point), if label.faint { VEILING_OPACITY } else { HIDING_OPACITY });
+            let met = fills.filter(|(_, z)| point.z < *z).and_then(|(rect, z)| {
+                let met = point.lerp(eye, (z - point.z) / (eye.z - point.z));
+                (met.xy().clamp(rect.low, rect.high) == met.xy()).then_some(met)
+            });
+            let point = met.unwrap_or(point);
             // Mountains that hide a point stand near it, so the steps grow.
             let mut on_the_way = (2..=24).map(|n| point.lerp(eye, (f64::from(n) / 32.0).powi(2)));
             relief.is_some_and(|relief| on_the_way.any(|at| at.z < relief.z(at.xy())))
                 || opacity(point) > most
         };
-        let page = Page {
-            size: camera.size,
-            pixel: camera.distance * camera.pixel_angle(),
-            project: &project,
-            is_hidden: &is_hidden,
-        };
-        self.drawings.iter().for_each(|drawing| Annex::get().add_labels(drawing, &page, placed));
+        for drawing in &self.drawings {
+            let fills = self.fills(camera).filter(|_| drawing.lines.iter().any(|line| line.nib.over_fills));
+            let page = Page {
+                size: camera.size,
+                pixel: camera.distance * camera.pixel_angle(),
+                project: &project,
+                is_hidden: &|point, label| is_hidden(point, label, fills),
+            };
+            Annex::get().add_labels(drawing, &page, placed);
+        }
     }
 }

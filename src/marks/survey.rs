@@ -8,7 +8,7 @@ use super::{raster::Raster, sheet::Sheet};
 use crate::{space::Space, stream::Field};
 
 /// Just below 0 dBZ, so that contours close around an echo.
-const NO_ECHO_DBZ: f64 = -1e-3;
+pub const NO_ECHO_DBZ: f64 = -1e-3;
 
 /// All that decides a survey.
 #[derive(Clone, PartialEq)]

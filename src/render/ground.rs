@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{
     device::{Binding, Device, Prepared, Texture},
-    lines::{Lines, Pen, Sheet},
+    lines::{Depth, Lines, Pen, Sheet},
     program::Program,
     view::ViewUniform,
 };
@@ -84,7 +84,7 @@ impl Ground {
         device: &Device,
         pass: &mut wgpu::RenderPass,
         sheet: &Sheet,
-        (rect, z): (Rect, f64),
+        (rect, z, opacity): (Rect, f64, f32),
     ) {
         for lines in &self.lines[self.lines.len().min(1)..] {
             let pen = Pen { lift: z as f32, ..self.pen(lines, rect) };
@@ -97,7 +97,9 @@ impl Ground {
             );
             // Only the host's own lines are opaque, and their colours mean something.
             let color = if alpha < 1.0 { Theme::Light.ink(alpha) } else { pen.color };
-            lines.draw(device, pass, sheet, Pen { color, ..pen });
+            // A translucent slice is drawn later, and leaves only what has a depth.
+            let depth = if opacity < 1.0 { Depth::Write } else { sheet.depth };
+            lines.draw(device, pass, &Sheet { depth, ..*sheet }, Pen { color, ..pen });
         }
     }
 

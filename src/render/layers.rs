@@ -1,18 +1,19 @@
 //! Draws a picture's layers: slices as triangles, then one raycast through all the rest.
+//! Translucent slices part that raycast, and are drawn between its parts.
 
-use std::{ops::Range, rc::Rc};
+use std::{cell::OnceCell, ops::Range, rc::Rc};
 
 use super::{
     colors::Colors,
-    device::{Binding, Device, Texture},
+    device::{Binding, Device, Prepared, Texture},
     footprint::{self, Footprint},
     pass::{CLEAR, Pass},
     program::{DEPTH_FORMAT, DOUBT_FORMAT, PICK_FORMAT, Program, TILE, TILES_FORMAT},
     resident::Resident,
     slabs::Slabs,
-    slice,
+    slice::Triangles,
     uniforms::uniforms,
-    variant::{Cast, Extras, MakeWgsl, Rays, Rewrite, Sampling},
+    variant::{Cast, Extras, Fill, MakeWgsl, Rays, Rewrite, Sampling},
     view::ViewUniform,
 };
 use crate::{
@@ -53,6 +54,8 @@ pub struct Targets {
     /// One for a picture, or two for a pick.
     pub colors: Vec<Texture>,
     slice_depth: Texture,
+    /// Made once there is a translucent slice.
+    veil_depth: OnceCell<Texture>,
     doubts: Texture,
     tiles: Texture,
     /// The corner that is used.
@@ -66,6 +69,7 @@ impl Targets {
         Self {
             colors: formats.iter().map(|&format| device.target(format, size)).collect(),
             slice_depth,
+            veil_depth: OnceCell::new(),
             doubts,
             tiles,
             size,
@@ -73,7 +77,17 @@ impl Targets {
     }
 
     pub fn bytes(&self) -> usize {
-        self.colors.iter().chain([&self.slice_depth, &self.doubts]).map(Texture::bytes).sum()
+        self.colors
+            .iter()
+            .chain([&self.slice_depth, &self.doubts])
+            .chain(self.veil_depth.get())
+            .map(Texture::bytes)
+            .sum()
+    }
+
+    fn veil_depth(&self, device: &Device) -> &Texture {
+        let [width, height, _] = self.slice_depth.shape();
+        self.veil_depth.get_or_init(|| device.target(DEPTH_FORMAT, [width, height]))
     }
 
     /// Finds the box around each tile's doubts, and tells which tiles may have one.
@@ -131,7 +145,7 @@ impl Layers {
             Slabs::of(staged, &self.resident, &view, targets.size, rate)
         };
         let (windows, layers) = uniforms(staged, &self.resident, slabs.as_ref());
-        let mut bindings = vec![
+        let bindings = vec![
             (0, Binding::Uniform(bytemuck::bytes_of(&view))),
             (1, Binding::Uniform(bytemuck::cast_slice(&windows))),
             (2, Binding::Texture(&self.resident.pool.texture)),
@@ -146,22 +160,28 @@ impl Layers {
         let colors: Vec<_> = targets.colors.iter().map(|texture| &texture.view).collect();
         let mut pass = Pass { colors: &colors, clear: CLEAR, size: Some(targets.size), ..Pass::default() };
 
-        let triangles = slice::triangles(staged, (!view.is_from_above()).then(|| view.eye()));
-
+        let triangles = Triangles::of(staged, (!view.is_from_above()).then(|| view.eye()), pick);
         let sampling = Sampling::of(picture.windows());
-        let has_depth = !triangles.is_empty() || solids.is_some();
+        let fill = |fill, bindings: &[_]| {
+            device.prepare(
+                Program::Slice { sampling, extras: Extras::of(picture.layers.iter()), fill },
+                bindings,
+            )
+        };
+        let has_veils = !triangles.veils.is_empty();
+        let has_depth = !triangles.solids.is_empty() || has_veils || solids.is_some();
         if has_depth {
             let mut slices = Pass { depth: Some(&targets.slice_depth.view), ..pass }.begin(encoder);
-            if !triangles.is_empty() {
-                let program = Program::Slice { sampling, extras: Extras::of(picture.layers.iter()), pick };
-                device.prepare(program, &bindings).draw(device, &mut slices, &triangles);
+            if !triangles.solids.is_empty() {
+                let prepared = fill(if pick { Fill::Pick } else { Fill::Solid }, &bindings);
+                prepared.draw(device, &mut slices, &triangles.solids);
             }
             solids.inspect(|draw| draw(&mut slices));
             pass.clear = None;
         }
 
-        let cast =
-            Cast::of(picture, has_depth, self.tracer.as_ref().map(|tracer| Rewrite(tracer.wgsl.clone())));
+        let tracer = self.tracer.as_ref().map(|tracer| Rewrite(tracer.wgsl.clone()));
+        let cast = Cast::of(picture, [has_depth, has_veils], tracer);
         let passes = self.tracer.as_ref().map_or(Passes::Both, |tracer| tracer.passes);
         let boxes = match passes {
             _ if pick => Vec::new(),
@@ -172,49 +192,73 @@ impl Layers {
                 .collect(),
         };
         let footprint = footprint::covering(boxes, view.clip_from_world(), targets.size);
-        let painted = Painted {
-            footprint: if has_depth {
-                vec![[0, 0, targets.size[0] as u32, targets.size[1] as u32]]
-            } else {
-                footprint.clone()
-            },
-            has_outlines: cast.has_outlines(),
-        };
-        if cast.surfaces + cast.volumes == 0 || footprint.is_empty() && !pick {
-            pass.begin(encoder);
-            return painted;
-        }
-        bindings.extend([
-            (8, Binding::Texture(&self.resident.skip.texture)),
-            (9, Binding::Texture(&targets.slice_depth)),
-        ]);
-        bindings
-            .extend((12..).zip(self.tracer.iter().flat_map(|tracer| &tracer.textures).map(Binding::Texture)));
-        let prepare = |rays, bindings: &[_]| device.prepare(Program::Raycast(cast.clone(), rays), bindings);
         let is_exact = picture.raycast().any(Drawn::needs_exact_sampler);
-        let with_doubts = Pass { colors: &[colors[0], &targets.doubts.view], ..pass };
-        if pick {
-            prepare(Rays::Pick(sampling), &bindings).cover(&mut pass.begin(encoder), 0);
-        } else if let Some(Slabs { corners, .. }) = slabs {
-            let rays =
-                Rays::Slabs { sampling: if is_exact { sampling } else { sampling.quick() }, exact: is_exact };
-            prepare(rays, &bindings).draw(device, &mut pass.begin(encoder), &corners);
-        } else if is_exact || passes == Passes::Exact {
-            prepare(Rays::Exact(sampling), &bindings)
-                .cover_within(&mut with_doubts.begin(encoder), &footprint);
-        } else {
-            if has_depth {
-                Pass { colors: &[&targets.doubts.view], clear: CLEAR, ..Pass::default() }.begin(encoder);
-            }
-            prepare(Rays::Quick(sampling.quick()), &bindings)
-                .cover_within(&mut with_doubts.begin(encoder), &footprint);
-            let tiles = targets.enclose_doubts(device, encoder, &footprint);
+        let rays = match slabs {
+            _ if cast.surfaces + cast.volumes == 0 || footprint.is_empty() && !pick => None,
+            _ if pick => Some(Rays::Pick(sampling)),
+            Some(_) if is_exact => Some(Rays::Slabs { sampling, exact: true }),
+            Some(_) => Some(Rays::Slabs { sampling: sampling.quick(), exact: false }),
+            None if is_exact || passes == Passes::Exact => Some(Rays::Exact(sampling)),
+            None => Some(Rays::Quick(sampling.quick())),
+        };
+        // For rays that end at the first of `depths`, and start at the second if there is one.
+        let prepare = |depths: &[(u32, Binding)]| {
+            let (rays, mut bindings) = (rays?, [&bindings[..], depths].concat());
+            let textures = self.tracer.iter().flat_map(|tracer| &tracer.textures);
+            bindings.push((8, Binding::Texture(&self.resident.skip.texture)));
+            bindings.extend((12..).zip(textures.map(Binding::Texture)));
+            let first = device.prepare(Program::Raycast(cast.clone(), rays), &bindings);
             bindings
                 .extend([(10, Binding::Texture(&targets.doubts)), (11, Binding::Texture(&targets.tiles))]);
-            let mut pass = Pass { clear: None, ..pass }.begin(encoder);
-            prepare(Rays::Doubtful(sampling), &bindings).set(&mut pass);
-            pass.draw(6 * tiles.start..6 * tiles.end, 0..1);
+            let again =
+                || device.prepare(Program::Raycast(cast.clone(), Rays::Doubtful(sampling)), &bindings);
+            Some((first, matches!(rays, Rays::Quick(_)).then(again)))
+        };
+        let with_doubts = Pass { colors: &[colors[0], &targets.doubts.view], ..pass };
+        let trace =
+            |encoder: &mut wgpu::CommandEncoder, prepared: &Option<(Prepared, Option<Prepared>)>| match (
+                prepared, &slabs,
+            ) {
+                (None, _) => _ = pass.begin(encoder),
+                (Some((rays, _)), _) if pick => rays.cover(&mut pass.begin(encoder), 0),
+                (Some((rays, _)), Some(slabs)) => rays.draw(device, &mut pass.begin(encoder), &slabs.corners),
+                (Some((exact, None)), _) => exact.cover_within(&mut with_doubts.begin(encoder), &footprint),
+                (Some((quick, Some(doubtful))), _) => {
+                    if has_depth {
+                        Pass { colors: &[&targets.doubts.view], clear: CLEAR, ..Pass::default() }
+                            .begin(encoder);
+                    }
+                    quick.cover_within(&mut with_doubts.begin(encoder), &footprint);
+                    let tiles = targets.enclose_doubts(device, encoder, &footprint);
+                    let mut pass = Pass { clear: None, ..pass }.begin(encoder);
+                    doubtful.set(&mut pass);
+                    pass.draw(6 * tiles.start..6 * tiles.end, 0..1);
+                }
+            };
+
+        if has_veils {
+            // Each round draws the farthest veil that is left, over the rays' way from there to what is
+            // drawn. The last finds none. The two depths change places, and so two rounds serve all.
+            let depths = [&targets.slice_depth, targets.veil_depth(device)];
+            let rounds = [0, 1].map(|n| {
+                let own = [(9, Binding::Texture(depths[n])), (19, Binding::Texture(depths[1 - n]))];
+                let with = |count| [&bindings[..], &own[..count]].concat();
+                (&depths[1 - n].view, fill(Fill::Peel, &with(1)), prepare(&own), fill(Fill::Veil, &with(2)))
+            });
+            for (n, (depth, peel, rays, veil)) in (0..=triangles.veil_depth).zip(rounds.iter().cycle()) {
+                let corners = if n < triangles.veil_depth { &triangles.veils[..] } else { &[] };
+                let peeling = Pass { colors: &[], depth: Some(*depth), first_depth: 1.0, ..pass };
+                peel.draw(device, &mut peeling.begin(encoder), corners);
+                trace(encoder, rays);
+                veil.draw(device, &mut pass.begin(encoder), corners);
+            }
+        } else {
+            trace(encoder, &prepare(&[(9, Binding::Texture(&targets.slice_depth))]));
         }
-        painted
+        let whole = [0, 0, targets.size[0] as u32, targets.size[1] as u32];
+        Painted {
+            footprint: if has_depth { vec![whole] } else { footprint },
+            has_outlines: cast.has_outlines(),
+        }
     }
 }

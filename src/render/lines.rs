@@ -15,11 +15,12 @@ use crate::map::Stroke;
 pub struct Pen {
     pub color: [f32; 4],
     pub within: [f32; 4],
+    pub fills: [f32; 4],
     /// In CSS pixels, until it is drawn with.
     pub width: f32,
     pub period: f32,
     pub lift: f32,
-    pub padding: f32,
+    pub fill_z: f32,
 }
 
 /// A stroke on the GPU.

@@ -30,6 +30,8 @@ pub struct MarkLines {
     /// are the last drawing, get the second part.
     within: [[f32; 4]; 2],
     period: f32,
+    /// See [`Marks::fills`](crate::marks::Marks::fills).
+    fills: ([f32; 4], f32),
 }
 
 impl MarkLines {
@@ -70,12 +72,14 @@ impl MarkLines {
             theme: shot.style.theme,
             within,
             period,
+            fills: shot.marks.fills(&camera).map(|(rect, z)| (rect.to_f32(), z as f32)).unwrap_or_default(),
         })
     }
 
     pub fn draw(&self, device: &Device, pass: &mut wgpu::RenderPass, sheet: &Sheet) {
-        let mut draw = |lines: &Lines, within, color, width, depth| {
-            let pen = Pen { color, width, within, period: self.period, ..lines.pen };
+        let mut draw = |(nib, lines, within): (&Nib, &Lines, _), color, width, depth| {
+            let (fills, fill_z) = if nib.over_fills { self.fills } else { Default::default() };
+            let pen = Pen { color, width, within, period: self.period, fills, fill_z, ..lines.pen };
             lines.draw(device, pass, &Sheet { depth, ..*sheet }, pen);
         };
         let all = || {
@@ -85,13 +89,12 @@ impl MarkLines {
             })
         };
         let [red, green, blue, _] = self.theme.background();
-        for (nib, lines, within) in all().filter(|(nib, ..)| nib.halo) {
-            draw(lines, within, [red, green, blue, HALO_ALPHA], nib.width + HALO_WIDTH, Depth::Test);
+        for line @ (nib, ..) in all().filter(|(nib, ..)| nib.halo) {
+            draw(line, [red, green, blue, HALO_ALPHA], nib.width + HALO_WIDTH, Depth::Test);
         }
-        for (nib, lines, within) in all() {
+        for line @ (nib, ..) in all() {
             draw(
-                lines,
-                within,
+                line,
                 nib.rgba(self.theme),
                 nib.width,
                 if nib.alpha < 1.0 { Depth::Test } else { Depth::Write },

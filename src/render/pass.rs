@@ -7,6 +7,8 @@ pub struct Pass<'a> {
     /// The slice of a 3-D target.
     pub slice: Option<u32>,
     pub depth: Option<&'a wgpu::TextureView>,
+    /// What that is cleared to: 0 is the farthest.
+    pub first_depth: f32,
     /// Without a colour, what the target holds is kept.
     pub clear: Option<[f32; 4]>,
     /// The corner of the target to use, in pixels.
@@ -24,7 +26,7 @@ impl Pass<'_> {
         let attach = |&view| {
             Some(wgpu::RenderPassColorAttachment { view, depth_slice: self.slice, resolve_target: None, ops })
         };
-        let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store });
+        let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(self.first_depth), store });
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &self.colors.iter().map(attach).collect::<Vec<_>>(),
             depth_stencil_attachment: self.depth.map(|view| wgpu::RenderPassDepthStencilAttachment {

@@ -8,7 +8,7 @@ use super::{
     lines::Depth,
     specialise::specialise,
     sweep_tables, tables,
-    variant::{Cast, Extras, Rays, Sampling},
+    variant::{Cast, Extras, Fill, Rays, Sampling},
 };
 use crate::{
     marks::flat::FOLDED_COLOR,
@@ -38,7 +38,7 @@ pub enum Program {
     Bounds,
     Tiles,
     Raycast(Cast, Rays),
-    Slice { sampling: Sampling, extras: Extras, pick: bool },
+    Slice { sampling: Sampling, extras: Extras, fill: Fill },
     Shadow,
     Ground(TextureFormat),
     Terrain { pick: bool },
@@ -61,10 +61,11 @@ impl Program {
                 cast.flags(*rays),
                 wgsl!(fullscreen, view, sampler, radar, layers, display, channels, lighting, raycast),
             ),
-            Self::Slice { sampling, extras, .. } => {
-                let always = vec![("DETAIL", true), ("WRAPS", true), ("EXACT", true)];
+            Self::Slice { sampling, extras, fill } => {
+                let own =
+                    vec![("DETAIL", true), ("WRAPS", true), ("EXACT", true), ("VEILS", *fill == Fill::Veil)];
                 (
-                    [sampling.flags(), extras.flags(), always].concat(),
+                    [sampling.flags(), extras.flags(), own].concat(),
                     wgsl!(view, sampler, radar, layers, display, channels, slice),
                 )
             }
@@ -111,8 +112,9 @@ impl Program {
                 ("cover", "raycast", &[LAYERS_FORMAT, DOUBT_FORMAT], over.filter(|_| cast.slices))
             }
             Self::Tiles => ("cover", "enclose", &[TILES_FORMAT], None),
-            Self::Slice { pick: false, .. } => ("place", "paint", &[LAYERS_FORMAT], None),
-            Self::Slice { pick: true, .. } => ("place", "pick", &[PICK_FORMAT; 2], None),
+            Self::Slice { fill: Fill::Pick, .. } => ("place", "pick", &[PICK_FORMAT; 2], None),
+            Self::Slice { fill: Fill::Peel, .. } => ("place", "peel", &[], None),
+            Self::Slice { .. } => ("place", "paint", &[LAYERS_FORMAT], over),
             Self::Shadow => ("cover", "soften", &[TextureFormat::R8Unorm], None),
             Self::Ground(format) => ("place", "paint", std::slice::from_ref(format), None),
             Self::Terrain { pick: false } => ("lift", "shade", &[LAYERS_FORMAT], None),
@@ -124,18 +126,25 @@ impl Program {
             Some(wgpu::VertexBufferLayout { array_stride, step_mode, attributes })
         };
         let (point, segment) = (
-            wgpu::vertex_attr_array![0 => Float32x4],
+            wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32],
             wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3],
         );
         let buffers = match self {
-            Self::Slice { .. } | Self::Raycast(_, Rays::Slabs { .. }) => {
-                vec![buffer(16, wgpu::VertexStepMode::Vertex, &point[..])]
+            Self::Slice { .. } => vec![buffer(20, wgpu::VertexStepMode::Vertex, &point[..])],
+            Self::Raycast(_, Rays::Slabs { .. }) => {
+                vec![buffer(16, wgpu::VertexStepMode::Vertex, &point[..1])]
             }
             Self::Lines { .. } => vec![buffer(24, wgpu::VertexStepMode::Instance, &segment[..])],
             Self::Terrain { .. } => vec![buffer(24, wgpu::VertexStepMode::Vertex, &segment[..])],
             _ => vec![],
         };
-        let is_slice = matches!(self, Self::Slice { .. });
+        let depth_test = match self {
+            Self::Slice { fill: Fill::Peel, .. } => Some(wgpu::CompareFunction::Less),
+            Self::Slice { fill: Fill::Solid | Fill::Pick, .. }
+            | Self::Terrain { .. }
+            | Self::Lines { depth: Depth::Test | Depth::Write, .. } => Some(wgpu::CompareFunction::Greater),
+            _ => None,
+        };
         let topology = match self {
             Self::Ground(_) | Self::Terrain { .. } | Self::Lines { .. } => {
                 wgpu::PrimitiveTopology::TriangleStrip
@@ -169,15 +178,10 @@ impl Program {
                 targets: &formats.iter().map(target).collect::<Vec<_>>(),
             }),
             primitive: wgpu::PrimitiveState { topology, ..Default::default() },
-            depth_stencil: (is_slice
-                || matches!(
-                    self,
-                    Self::Terrain { .. } | Self::Lines { depth: Depth::Test | Depth::Write, .. }
-                ))
-            .then(|| wgpu::DepthStencilState {
+            depth_stencil: depth_test.map(|test| wgpu::DepthStencilState {
                 format: DEPTH_FORMAT,
                 depth_write_enabled: Some(!matches!(self, Self::Lines { depth: Depth::Test, .. })),
-                depth_compare: Some(wgpu::CompareFunction::Greater),
+                depth_compare: Some(test),
                 stencil: Default::default(),
                 bias: Default::default(),
             }),
@@ -212,13 +216,14 @@ mod tests {
             programs.extend([
                 Program::Resample(sampling, display::FORMAT),
                 Program::Resample(on_lattice, display::FORMAT),
-                Program::Slice { sampling, extras, pick: flag },
+                Program::Slice { sampling, extras, fill: if flag { Fill::Veil } else { Fill::Pick } },
             ]);
             for (surfaces, volumes) in [(0, 1), (1, 0), (1, 1), (8, 0), (0, 8), (3, 2)] {
                 let cast = Cast {
                     surfaces,
                     volumes,
                     slices: flag,
+                    veils: flag,
                     translucent: flag,
                     sharp: flag,
                     detail: flag,

@@ -1,56 +1,98 @@
 //! The triangles of slices and of the faces of cuts. On a projected grid, meridians and parallels are curves.
 
-use glam::{DVec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::layers::Staged;
 use crate::{
-    cuts::Polygon,
     map::{graticule_line, path_line},
     picture::{Drawn, Look},
     scene::SliceAxis,
     space::Rect,
 };
 
-/// Corners, each with its layer's place in the picture as a fourth number. Without an `eye`, cuts get no faces.
-pub fn triangles(staged: Staged, eye: Option<DVec3>) -> Vec<[f32; 4]> {
-    let mut corners = Vec::new();
-    for (n, layer) in staged.picture.layers.iter().enumerate() {
-        for polygon in polygons(layer, staged, eye) {
-            let fan = (2..polygon.len()).flat_map(|last| [0, last - 1, last]);
-            corners.extend(fan.map(|corner| polygon[corner].as_vec3().extend(n as f32).to_array()));
-        }
-    }
-    corners
+/// The most times that a line of sight is taken to pass through one upright slice.
+const MOST_CROSSINGS: usize = 8;
+
+/// A point, its layer's place in the picture, and how far along the posts of a survey it is.
+pub type Corner = [f32; 5];
+
+#[derive(Default)]
+pub struct Triangles {
+    pub solids: Vec<Corner>,
+    /// Of translucent slices.
+    pub veils: Vec<Corner>,
+    /// How many of those a line of sight may pass through.
+    pub veil_depth: usize,
 }
 
-fn polygons(layer: &Drawn, Staged { picture, space, shown }: Staged, eye: Option<DVec3>) -> Vec<Polygon> {
-    let (cuts, bounds @ [low, high]) =
-        (layer.cuts(space, shown, picture.height), layer.bounds(space, shown, picture.height));
-    let Look::Slice { axis, at, path, .. } = &layer.look else {
-        return eye.into_iter().flat_map(|eye| cuts.faces(bounds, eye)).collect();
-    };
-    let rect = Rect { low: low.xy(), high: high.xy() };
-    let walls = match axis {
-        SliceAxis::Level => {
-            return cuts
-                .pieces(rect.corners().map(|corner| corner.extend(picture.height.z(*at))).into(), bounds)
-                .into();
+impl Triangles {
+    /// Without an `eye`, cuts get no faces. For a `pick`, all are solid.
+    pub fn of(staged @ Staged { picture, space, shown }: Staged, eye: Option<DVec3>, pick: bool) -> Self {
+        let mut all = Self::default();
+        for (n, layer) in picture.layers.iter().enumerate().filter(|(_, layer)| layer.look.opacity() > 0.0) {
+            let (cuts, bounds @ [low, high]) =
+                (layer.cuts(space, shown, picture.height), layer.bounds(space, shown, picture.height));
+            let is_veil = layer.look.opacity() < 1.0 && !pick;
+            let corners = if is_veil { &mut all.veils } else { &mut all.solids };
+            let mut add = |polygon: &Vec<DVec3>, along: &dyn Fn(DVec2) -> f64| {
+                let fan = (2..polygon.len()).flat_map(|last| [0, last - 1, last]).map(|at| polygon[at]);
+                corners
+                    .extend(fan.map(|at| [at.x, at.y, at.z, n as f64, along(at.xy())].map(|it| it as f32)));
+            };
+            let rect = Rect { low: low.xy(), high: high.xy() };
+            let crossings = match layer.look {
+                Look::Slice { axis: SliceAxis::Level, at, .. } => {
+                    let level = rect.corners().map(|corner| corner.extend(picture.height.z(at)));
+                    cuts.pieces(level.into(), bounds).iter().for_each(|piece| add(piece, &|_| 0.0));
+                    1
+                }
+                Look::Slice { .. } => {
+                    let footing = footing(layer, staged, rect);
+                    for (post, &[a, b]) in footing.iter().enumerate().filter(|(_, [a, b])| a != b) {
+                        let wall = vec![a.extend(low.z), b.extend(low.z), b.extend(high.z), a.extend(high.z)];
+                        let along = |at: DVec2| post as f64 + at.distance(a) / b.distance(a);
+                        cuts.pieces(wall, bounds).iter().for_each(|piece| add(piece, &along));
+                    }
+                    crossings(&footing, eye.unwrap_or_default().xy())
+                }
+                _ => {
+                    eye.iter().flat_map(|&eye| cuts.faces(bounds, eye)).for_each(|face| add(&face, &|_| 0.0));
+                    0
+                }
+            };
+            all.veil_depth += if is_veil { crossings } else { 0 };
         }
+        all
+    }
+}
+
+/// The segments that an upright slice stands on.
+fn footing(layer: &Drawn, Staged { space, .. }: Staged, rect: Rect) -> Vec<[DVec2; 2]> {
+    let Look::Slice { axis, at, path, .. } = &layer.look else { return Vec::new() };
+    match axis {
         SliceAxis::Path => path_line(space, rect, path),
         _ => graticule_line(space, rect, *axis == SliceAxis::Lon, *at),
-    };
-    let wall =
-        |[a, b]: [glam::DVec2; 2]| vec![a.extend(low.z), b.extend(low.z), b.extend(high.z), a.extend(high.z)];
-    walls.into_iter().flat_map(|segment| cuts.pieces(wall(segment), bounds)).collect()
+    }
 }
 
-/// Where the level slices that are in view lie: their part of the plane, and their z.
-pub fn levels(Staged { picture, space, shown }: Staged) -> impl Iterator<Item = (Rect, f64)> {
+/// A line of sight passes at most once through each unbroken stretch of a wall that turns one side to `eye`.
+fn crossings(footing: &[[DVec2; 2]], eye: DVec2) -> usize {
+    let side = |&[a, b]: &[DVec2; 2]| (b - a).perp_dot(eye - a) > 0.0;
+    let goes_on = |a: &[DVec2; 2], b: &[DVec2; 2]| side(a) == side(b) && a[1].distance(b[0]) < 1e-3;
+    footing.chunk_by(goes_on).count().min(MOST_CROSSINGS)
+}
+
+/// Where the level slices that are in view lie: their part of the plane, their z, and their opacity.
+pub fn levels(Staged { picture, space, shown }: Staged) -> impl Iterator<Item = (Rect, f64, f32)> {
     picture.layers.iter().filter_map(move |layer| {
-        let Look::Slice { axis: SliceAxis::Level, at, .. } = layer.look else { return None };
+        let Look::Slice { axis: SliceAxis::Level, at, opacity, .. } = layer.look else { return None };
         let ([low, high], z) = (layer.bounds(space, shown, picture.height), picture.height.z(at));
         // Lines would float where a slice of radar data is clear.
-        let is_solid = layer.windows.whole.field.index.blend.is_linear();
-        (is_solid && (low.z..=high.z).contains(&z)).then_some((Rect { low: low.xy(), high: high.xy() }, z))
+        let is_solid = layer.windows.whole.field.index.blend.is_linear() && opacity > 0.0;
+        (is_solid && (low.z - 1e-6..=high.z + 1e-6).contains(&z)).then_some((
+            Rect { low: low.xy(), high: high.xy() },
+            z,
+            opacity,
+        ))
     })
 }

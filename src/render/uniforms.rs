@@ -9,7 +9,7 @@ use skybrick_field::VerticalAxis;
 use super::{layers::Staged, resident::Resident, slabs::Slabs, stride::Stride, tables::WindowUniform};
 use crate::{
     picture::{CHANNELS, Drawn, Look, Picture, placed},
-    scene::MAX_LAYERS,
+    scene::{LayerKind, MAX_LAYERS},
     stream::Window,
     transfer::Transfer,
 };
@@ -18,6 +18,8 @@ use crate::{
 const FULL_RELIEF: f64 = 0.5;
 /// Of the depth, between the faces of one layer and the next.
 const FACE_BIAS: f32 = 4e-5;
+/// The same for slices. WebGL2 keeps depths only to a fifth of this, and lines lie in front of all.
+const SLICE_BIAS: f32 = 2.5e-4;
 
 /// `Layer` in `layers.wgsl`, which explains its members.
 #[repr(C)]
@@ -30,7 +32,7 @@ struct LayerUniform {
     occupied_low: [f32; 3],
     relief: f32,
     occupied_high: [f32; 3],
-    face_bias: f32,
+    depth_bias: f32,
     stride: [f32; 2],
     paint: u32,
     is_masked: u32,
@@ -42,6 +44,8 @@ struct LayerUniform {
     visible: [f32; 2],
     below: [f32; 4],
     above: [f32; 4],
+    slice_opacity: f32,
+    padding: [f32; 3],
 }
 
 #[repr(C)]
@@ -131,7 +135,8 @@ fn layer_uniform(layer: &Drawn, staged: Staged, resident: &Resident) -> LayerUni
         high,
         occupied_low,
         occupied_high,
-        face_bias: face_bias(layer, picture),
+        depth_bias: depth_bias(layer, picture),
+        slice_opacity: if let Look::Slice { opacity, .. } = layer.look { opacity } else { 0.0 },
         cuts: [cuts.plane, cuts.quadrant[0], cuts.quadrant[1]].map(|plane| plane.as_vec4().into()),
         ..Default::default()
     };
@@ -176,13 +181,18 @@ fn describe_medium(uniform: &mut LayerUniform, layer: &Drawn, transfer: &Transfe
     [uniform.below, uniform.above] = [f64::MIN, f64::MAX].map(|value| transfer.medium(value));
 }
 
-/// On a face that layers share, a core lies over its shell, and a shell over a volume.
-fn face_bias(layer: &Drawn, picture: &Picture) -> f32 {
+/// In a plane that layers share, a slice lies over earlier ones, and the faces of cuts over all. Among
+/// those a core lies over its shell, and a shell over a volume.
+fn depth_bias(layer: &Drawn, picture: &Picture) -> f32 {
+    let slices = || picture.layers.iter().filter(|other| other.look.kind() == LayerKind::Slice);
+    if layer.look.kind() == LayerKind::Slice {
+        return SLICE_BIAS * slices().filter(|other| other.index < layer.index).count() as f32;
+    }
     let isovalue =
         |layer: &Drawn| if let Look::Isosurface { value, .. } = layer.look { Some(value) } else { None };
     let is_under = |other: &&Drawn| (isovalue(other), other.index) <= (isovalue(layer), layer.index);
     let rank = picture.raycast().filter(is_under).count();
-    if matches!(layer.look, Look::Slice { .. }) { 0.0 } else { FACE_BIAS * rank as f32 }
+    SLICE_BIAS * slices().skip(1).count() as f32 + FACE_BIAS * rank as f32
 }
 
 /// The part of the box from `low` to `high` that the skip fields leave, and the field's usual steepness there.

@@ -95,6 +95,8 @@ pub struct Cast {
     pub volumes: usize,
     /// Whether anything with depth was drawn before.
     pub slices: bool,
+    /// Whether rays start at a translucent slice.
+    pub veils: bool,
     pub translucent: bool,
     pub sharp: bool,
     /// Whether any field has a finer window.
@@ -105,12 +107,13 @@ pub struct Cast {
 }
 
 impl Cast {
-    pub fn of(picture: &Picture, slices: bool, tracer: Option<Rewrite>) -> Self {
+    pub fn of(picture: &Picture, [slices, veils]: [bool; 2], tracer: Option<Rewrite>) -> Self {
         let windows = || picture.raycast().flat_map(Drawn::all_windows);
         Self {
             surfaces: picture.count(LayerKind::Isosurface),
             volumes: picture.count(LayerKind::Volume),
             slices,
+            veils,
             translucent: picture.layers.iter().any(|layer| layer.look.is_translucent_surface()),
             sharp: picture.raycast().filter_map(Stride::of).any(|stride| stride.is_sharp),
             detail: windows().any(|window| !window.plan.is_whole),
@@ -143,6 +146,7 @@ impl Cast {
             ("ALONE", is_alone),
             ("SHARP", self.sharp),
             ("SLICES", self.slices),
+            ("VEILS", self.veils),
             ("DETAIL", self.detail),
             ("WRAPS", self.wraps),
             ("STRETCHES", self.detail || self.wraps || self.extras.has_cuts()),
@@ -165,6 +169,16 @@ pub enum Rays {
         sampling: Sampling,
         exact: bool,
     },
+}
+
+/// What is done with the triangles of slices; `slice.wgsl` says how translucent ones are drawn.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fill {
+    Solid,
+    /// Finds the depth of the next veil.
+    Peel,
+    Veil,
+    Pick,
 }
 
 /// See [`super::Tracer`].

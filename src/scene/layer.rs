@@ -42,7 +42,7 @@ pub enum Method {
     Slices,
 }
 
-/// One number for an isosurface; for a volume, `[value, opacity of 1 km of air]` points.
+/// One number for an isosurface or a slice; for a volume, `[value, opacity of 1 km of air]` points.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
 pub enum Opacity {

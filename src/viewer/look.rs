@@ -175,6 +175,7 @@ impl Resolver {
             at,
             path: if axis == SliceAxis::Path { setting.scene.path.clone() } else { Vec::new() },
             bands: layer.interval.map(|interval| [zero, interval]),
+            opacity: if let Some(Opacity::Even(opacity)) = layer.opacity { opacity as f32 } else { 1.0 },
         })
     }
 

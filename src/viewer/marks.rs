@@ -112,9 +112,10 @@ impl MarkCache {
     }
 }
 
-fn nib_of(layer: &Layer, marks: &Marks, width: f32) -> Nib {
+fn nib_of(layer: &Layer, surveys: &[Rc<Survey>], marks: &Marks, width: f32) -> Nib {
     let has_slice = marks.bodies.iter().any(|body| body.drawn.look.kind() == LayerKind::Slice);
-    Nib { color: layer.color, halo: has_slice, ..Nib::ink(1.0, width) }
+    let over_fills = surveys.iter().all(|survey| survey.brief.sheet.posts().is_empty());
+    Nib { color: layer.color, halo: has_slice, over_fills, ..Nib::ink(1.0, width) }
 }
 
 fn level_clip(layer: &Layer) -> Option<[f64; 2]> {
@@ -293,7 +294,8 @@ impl Resolver {
         if layer.values.as_ref().is_none_or(Vec::is_empty) {
             layer.interval.get_or_insert_with(|| contours::default_interval(whole, &status.shown));
         }
-        let (levels, nib) = (contours::levels(layer, &status.shown, &surveys)?, nib_of(layer, marks, 1.2));
+        let (levels, nib) =
+            (contours::levels(layer, &status.shown, &surveys)?, nib_of(layer, &surveys, marks, 1.2));
         status.blank = status.blank.or(levels.is_empty().then_some(blank::NO_SUCH_VALUES));
         let key = (surveys.clone(), levels, level_clip(layer), nib, height);
         let (space, (own, levels, clip, ..)) = (marks.space.clone(), key.clone());
@@ -345,12 +347,9 @@ impl Resolver {
             status.blank = blank::of_surveys(&layer, &surveys, setting.sight.height);
             Ok::<_, Wait>(surveys)
         });
-        let winds = Winds {
-            surveys: [east?, north?],
-            scale,
-            clip: level_clip(&layer),
-            nib: nib_of(&layer, marks, 1.15),
-        };
+        let surveys = [east?, north?];
+        let winds =
+            Winds { nib: nib_of(&layer, &surveys[0], marks, 1.15), surveys, scale, clip: level_clip(&layer) };
         if is_on_path(&layer, &winds.surveys[0]) {
             marks.section.surveys.push(winds.surveys[0][0].clone());
             marks.section.winds.push(winds.clone());

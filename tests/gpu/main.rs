@@ -14,6 +14,7 @@ mod pictures;
 mod radar;
 mod sampler;
 mod skipping;
+mod slices;
 mod streaming;
 mod support;
 mod terrain;
