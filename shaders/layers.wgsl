@@ -114,7 +114,6 @@ struct Picked {
     @location(1) layer: vec4u,
 }
 
-fn picked_at(layer: u32, world: vec3f) -> Picked {
-    let sample = sample_layer(layer, world);
+fn picked_at(layer: u32, world: vec3f, sample: vec2f) -> Picked {
     return Picked(bitcast<vec4u>(vec4f(world, sample.x)), vec4u(layer + 1u, u32(sample.y >= 0.0), 0u, 0u));
 }

@@ -91,5 +91,6 @@ fn pick(in: Covered) -> Picked {
     if traced.layer < 0 || traced.color.a < select(0.5, 1.0 / 255.0, end == FAR || layers.has_slices == 0u) {
         discard;
     }
-    return picked_at(u32(traced.layer), ray.origin + ray.direction * traced.t);
+    let point = ray.origin + ray.direction * traced.t;
+    return picked_at(u32(traced.layer), point, sample_layer(u32(traced.layer), point));
 }

@@ -1,4 +1,4 @@
-// Slices and the faces of cuts: any triangles, coloured by the exact sampler.
+// Slices and the faces of cuts: any triangles, coloured by the exact sampler or from an ensemble's members.
 
 const HATCH_COLOR = vec4f(0.5, 0.5, 0.5, 1.0) * 0.45;
 // In pixels.
@@ -46,6 +46,9 @@ fn peel(in: OnSlice) {
 
 // Missing too where the layer does not show it.
 fn sample_slice(in: OnSlice) -> vec2f {
+    if MEMBERS && ensembles[in.layer].whole.last.x > 0.0 {
+        return select(sample_members(in.layer, point_of(in), in.post), MISSING, is_masked(in.layer, point_of(in)));
+    }
     let sample = sample_layer(in.layer, point_of(in));
     let visible = layers.list[in.layer].visible;
     var shows = sample.x >= visible.x && sample.x <= visible.y && !is_masked(in.layer, point_of(in));
@@ -85,8 +88,9 @@ fn paint(in: OnSlice) -> @location(0) vec4f {
 
 @fragment
 fn pick(in: OnSlice) -> Picked {
-    if sample_slice(in).y < 0.0 {
+    let sample = sample_slice(in);
+    if sample.y < 0.0 {
         discard;
     }
-    return picked_at(in.layer, point_of(in));
+    return picked_at(in.layer, point_of(in), sample);
 }

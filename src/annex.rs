@@ -7,22 +7,33 @@
 use std::rc::Rc;
 
 use skybrick_bricks::{LoadedField, Region, Variable};
-use skybrick_field::{Place, Time};
+use skybrick_field::{Missing, Place, Time, VerticalAxis};
 
 use crate::{
     Device, Label, Layer, LayerStatus, Scene, Texture, Viewer,
-    computed::{Recipe, measure_scales},
+    computed::{Ensemble, Members, Recipe, measure_scales},
     error::Wait,
     marks::{
         Marks,
         drawing::{Drawing, Page},
+        survey::Survey,
     },
     picture::Picture,
     relief::Relief,
     render::{
-        Shot, display::Bounds, ground::Ground, lines::Sheet, marks::MarkLines, sweep_bounds::sweep_bounds,
-        sweep_tables::SweepUniform, tables::Tables, terrain::Terrain, view::ViewUniform,
+        Shot, Staged,
+        display::Bounds,
+        ground::Ground,
+        lines::Sheet,
+        marks::MarkLines,
+        members::{EnsembleUniform, MemberTexture},
+        sweep_bounds::sweep_bounds,
+        sweep_tables::SweepUniform,
+        tables::Tables,
+        terrain::Terrain,
+        view::ViewUniform,
     },
+    scene::MAX_LAYERS,
     space::{Height, Rect},
     stream::{Field, Job, Library, Plan, Polar, Window},
     viewer::{Answer, Query, Resolver, Setting},
@@ -57,7 +68,7 @@ entries! {
     // Computed fields
     fn complete_computed(resolver: &mut Resolver, scene: &Scene, layer: &mut Layer, height: Height)
         -> Result<(), Wait> = Resolver::complete_computed;
-    fn statistic(resolver: &mut Resolver, layer: &Layer, dataset: usize, variable: &Variable, time: Time)
+    fn statistic(resolver: &mut Resolver, scene: &Scene, layer: &Layer, source: (usize, &Variable), time: Time, axis: Option<VerticalAxis>)
         -> Result<Field, Wait> = Resolver::statistic;
     fn difference(resolver: &mut Resolver, scene: &Scene, layer: &Layer, variable: &Variable, field: Field, id: &String)
         -> Result<Field, Wait> = Resolver::difference;
@@ -68,6 +79,14 @@ entries! {
     fn load_computed(library: &mut Library, field: &Field, recipe: &Recipe, region: Region)
         -> Result<LoadedField, Wait> = Library::load_computed;
     fn measure_scales(field: &mut LoadedField) = measure_scales;
+    fn sample_members(library: &mut Library, ensemble: &Rc<Ensemble>, lon_lat: [f64; 2], position: f64)
+        -> Result<Result<f64, Missing>, Wait>
+        = |library, ensemble, at, position| Ok(Members::over(library, ensemble, at, [position; 2])?.sample(at, position));
+    fn surveys(resolver: &mut Resolver, setting: Setting, layer: &Layer, field: &Field)
+        -> Result<Vec<Rc<Survey>>, Wait> = Resolver::surveys;
+    fn member_texture(earlier: Option<MemberTexture>, device: &Device, picture: &Picture)
+        -> Option<MemberTexture> = MemberTexture::of;
+    fn member_uniforms(members: &MemberTexture, staged: Staged) -> [EnsembleUniform; MAX_LAYERS] = MemberTexture::uniforms;
 
     // Questions beyond a value
     fn maximum(viewer: &mut Viewer, query: &mut Query, time: Time) -> Result<Answer, Wait> = Viewer::maximum;

@@ -99,10 +99,18 @@ impl Offscreen {
         Ok(Image { size, pixels: rows.flat_map(|row| &row[..size[0]]).copied().collect() })
     }
 
+    /// A statistic's value is asked for afterwards, as the page does, since rays see only its lattice.
     pub fn pick(&mut self, at: [f64; 2]) -> Option<Pick> {
         let pick = self.viewer.pick(at);
         self.viewer.device().wait();
-        pollster::block_on(pick)
+        let mut pick = pollster::block_on(pick)?;
+        let layer = self.viewer.status().layers.swap_remove(pick.layer).layer;
+        if layer.statistic.is_some()
+            && let Ok(crate::Answer::Value(Some(value))) = self.ask(layer, crate::Question::Value(pick.place))
+        {
+            pick.value = value;
+        }
+        Some(pick)
     }
 
     pub fn probe(&mut self, variable: &str, place: Place) -> Result<Option<f64>, Error> {

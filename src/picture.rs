@@ -7,6 +7,7 @@ use skybrick_field::Blend;
 
 use crate::{
     cuts::Cuts,
+    marks::survey::Survey,
     scene::{Clip, LayerKind, MAX_LAYERS, SliceAxis},
     space::{Height, Rect, Space},
     stream::{Window, Windows},
@@ -51,6 +52,8 @@ pub enum Look {
         path: Vec<[f64; 2]>,
         bands: Option<[f64; 2]>,
         opacity: f32,
+        /// An ensemble's statistic is drawn from these, and not from the layer's windows.
+        surveys: Vec<Rc<Survey>>,
     },
 }
 
@@ -70,6 +73,10 @@ impl Look {
     /// Of its triangles: a slice's own, and 1 for the faces of cuts.
     pub fn opacity(&self) -> f32 {
         if let Self::Slice { opacity, .. } = self { *opacity } else { 1.0 }
+    }
+
+    pub fn surveys(&self) -> &[Rc<Survey>] {
+        if let Self::Slice { surveys, .. } = self { surveys } else { &[] }
     }
 
     pub fn transfer(&self) -> Option<&Transfer> {

@@ -7,7 +7,7 @@ import { problemsOf } from "./events.js";
 import { Loader } from "./loader.js";
 import { Loop } from "./loop.js";
 import { Pace } from "./pace.js";
-import { valueAt, withColorValue } from "./queries.js";
+import { valueAt, withExactValues } from "./queries.js";
 import { codedError, glue, withCode } from "./runtime.js";
 
 /**
@@ -281,9 +281,10 @@ export class Driver {
         return [json, before];
       });
       const hit = JSON.parse(json);
-      // Its second value must be of the same scene.
-      if (data() === before) return withColorValue(this, hit);
-      if (!this.status.layers[hit?.layer]?.layer.color_by) return hit;
+      // What is asked afterwards must be of the same scene.
+      if (data() === before) return withExactValues(this, hit);
+      const layer = this.status.layers[hit?.layer]?.layer;
+      if (!layer?.color_by && !layer?.statistic) return hit;
     }
   }
 

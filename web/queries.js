@@ -26,13 +26,19 @@ export const valueAt = async (driver, layer, place) =>
   (await ask(driver, "value", layer, place)) ?? Number.NaN;
 
 /**
- * Adds the exact value of the variable that colours the isosurface that was hit, if one does.
+ * Gives a hit the exact value of a statistic, of which rays see only a lattice, and that of the variable
+ * that colours an isosurface.
  * @param {Driver} driver @param {Hit | null} hit @returns {Promise<Hit | null>}
  */
-export async function withColorValue(driver, hit) {
+export async function withExactValues(driver, hit) {
   const layer = hit && driver.status.layers[hit.layer]?.layer;
-  if (!hit || layer?.type !== "isosurface" || !layer.color_by) return hit;
-  return Object.assign(hit, { color_value: await ask(driver, "color_value", layer, hit) });
+  if (!hit || !layer) return hit;
+  const isColored = layer.type === "isosurface" && layer.color_by;
+  const [value, color_value] = await Promise.all([
+    layer.statistic && ask(driver, "value", layer, hit),
+    isColored && ask(driver, "color_value", layer, hit),
+  ]);
+  return Object.assign(hit, { value: value ?? hit.value }, isColored && { color_value });
 }
 
 /** @param {Driver} driver @param {Partial<Layer>} layer @returns {Promise<Maximum | null>} */

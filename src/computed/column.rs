@@ -5,7 +5,7 @@ use std::{ops::Range, sync::Arc};
 use skybrick_bricks::{BRICK_SHAPE, LoadedArray, LoadedField, Region};
 use skybrick_field::{Column, Levels, Missing, beam, level_position};
 
-use super::{extent_of, scale_over, union};
+use super::{Members, extent_of, scale_over, union};
 use crate::{
     error::Wait,
     stream::{Field, Library},
@@ -25,6 +25,51 @@ pub(super) fn read(array: &LoadedArray, [i, j]: Column, levels: Range<usize>, va
         values.push(brick.zip(array.scales[level]).map_or(f64::NAN, |(brick, scale)| {
             scale.decode(brick.codes[(level % nz * brick.shape[1] + j % ny) * brick.shape[0] + i % nx])
         }));
+    }
+}
+
+/// The loaded levels of one column, with their positions as -ln p or height, so that sampling takes no logarithms.
+#[derive(Default)]
+pub(super) struct Straightened {
+    pub values: Vec<f64>,
+    upward: Vec<f64>,
+    /// The positions that those were found from. On fixed levels, the next column has the same.
+    positions: Vec<f64>,
+}
+
+impl Straightened {
+    pub fn read(&mut self, field: &LoadedField, column: Column) {
+        let (axis, levels) = (field.levels.axis(), field.region.levels.clone());
+        read(&field.values, column, levels.clone(), &mut self.values);
+        self.positions.resize(levels.len(), f64::NAN);
+        self.upward.resize(levels.len(), f64::NAN);
+        for (n, level) in levels.enumerate() {
+            let position = level_position(&field.levels, field, column, level);
+            if position != self.positions[n] {
+                (self.positions[n], self.upward[n]) = (position, axis.upward(position));
+            }
+        }
+    }
+
+    /// What `sample_column` gives at each of the ascending `targets`, or NaN, in one pass.
+    pub fn sample(&self, targets: &[f64], mut found: impl FnMut(usize, f64)) {
+        let (upward, values, mut above) = (&self.upward[..], &self.values[..], 0);
+        let slack = 1e-9 * upward[upward.len() - 1].abs().clamp(1.0, 1e5).max(1.0);
+        for (n, &target) in targets.iter().enumerate() {
+            while above + 1 < upward.len() && (upward[above] < target - slack || upward[above].is_nan()) {
+                above += 1;
+            }
+            let rise = upward[above] - target;
+            let value = if rise.abs() <= slack {
+                values[above]
+            } else if rise > 0.0 && above > 0 {
+                values[above]
+                    + (values[above - 1] - values[above]) * rise / (upward[above] - upward[above - 1])
+            } else {
+                f64::NAN
+            };
+            found(n, value);
+        }
     }
 }
 
@@ -68,17 +113,34 @@ pub fn is_underground(field: &LoadedField, column: Column, position: f64) -> boo
 
 /// A field over one place.
 pub struct Profile {
+    /// Its [pattern](Field::pattern).
     pub field: LoadedField,
+    members: Option<Members>,
+    lon_lat: [f64; 2],
     /// The position in Pa or m and the exact value of each level, from the lowest up.
     pub points: Vec<(f64, Result<f64, Missing>)>,
 }
 
+impl Profile {
+    /// At any position in Pa or m.
+    pub fn sample(&self, position: f64) -> Result<f64, Missing> {
+        match &self.members {
+            Some(members) => members.sample(self.lon_lat, position),
+            None => self.field.sample(self.lon_lat, position),
+        }
+    }
+}
+
 /// Outside the domain it has no points.
 pub fn profile(library: &mut Library, field: &Field, lon_lat: [f64; 2]) -> Result<Profile, Wait> {
-    let region = Region::over(&field.index, lon_lat, extent_of(&field.index, 0..field.index.levels.count()));
-    let field = library.load(field, region)?;
-    let points = positions(&field, lon_lat).into_iter().map(|at| (at, field.sample(lon_lat, at))).collect();
-    Ok(Profile { field, points })
+    let pattern @ Field { index, .. } = field.pattern();
+    let all = extent_of(index, 0..index.levels.count());
+    let members = field.ensemble().map(|ensemble| Members::over(library, ensemble, lon_lat, all));
+    let field = library.load(pattern, Region::over(index, lon_lat, all))?;
+    let mut profile = Profile { field, members: members.transpose()?, lon_lat, points: Vec::new() };
+    profile.points =
+        positions(&profile.field, lon_lat).into_iter().map(|at| (at, profile.sample(at))).collect();
+    Ok(profile)
 }
 
 fn positions(field: &LoadedField, lon_lat: [f64; 2]) -> Vec<f64> {

@@ -6,7 +6,9 @@
 
 mod column;
 mod combine;
+mod ensemble;
 mod heights;
+mod members;
 mod regrid;
 mod tropopause;
 mod workshop;
@@ -15,11 +17,13 @@ use std::{ops::Range, rc::Rc};
 
 pub use column::{is_underground, locate, measure_scales, profile};
 pub use combine::Operation;
+pub use ensemble::{Ensemble, evaluate};
 pub use heights::{Heights, Relation};
+pub use members::{Members, Poll};
 use skybrick_bricks::{
     Array, BRICK_SHAPE, FieldIndex, LoadedField, ObjectId, RANGE_FOLDED_CODE, Region, Scale,
 };
-use skybrick_field::{Blend, Column};
+use skybrick_field::{Blend, Column, Levels};
 pub use tropopause::TROPOPAUSE_PVU;
 pub use workshop::Workshop;
 
@@ -31,6 +35,7 @@ use crate::{
 const TOP_CODE: u16 = RANGE_FOLDED_CODE - 1;
 
 /// How a field is made. It has the points of `base`, and every array of it that `step` does not make.
+/// Only an ensemble has points of its own.
 pub struct Recipe {
     base: Field,
     step: Step,
@@ -41,6 +46,8 @@ enum Step {
     Regrid(Field),
     /// Point by point, of fields that all have these points.
     Combine(Operation, Vec<Field>),
+    /// `base` is its first member.
+    Ensemble(Rc<Ensemble>),
     Tropopause {
         pvu: f64,
         potential_temperature: Option<Field>,
@@ -93,10 +100,21 @@ impl Field {
         }
     }
 
+    /// What it is a statistic of, unless it can be interpolated like a stored field.
+    pub fn ensemble(&self) -> Option<&Rc<Ensemble>> {
+        if let Step::Ensemble(ensemble) = &self.recipe.as_deref()?.step { Some(ensemble) } else { None }
+    }
+
+    /// The field that has its data's own grid, levels and ground: for an ensemble, the first member.
+    pub fn pattern(&self) -> &Self {
+        self.ensemble().map_or(self, |ensemble| &ensemble.members[0])
+    }
+
     /// What made its values last, if that was a statistic or a difference.
     pub fn operation(&self) -> Option<Operation> {
         match &self.recipe.as_deref()? {
             Recipe { step: Step::Combine(operation, _), .. } => Some(*operation),
+            Recipe { step: Step::Ensemble(ensemble), .. } => Some(ensemble.operation()),
             Recipe { base, step: Step::Lift(_) } => base.operation(),
             _ => None,
         }
@@ -109,6 +127,7 @@ impl Library {
         let (mut name, inputs) = match &step {
             Step::Regrid(source) => ("regrid".into(), std::slice::from_ref(source)),
             Step::Combine(operation, inputs) => (operation.name(), inputs.as_slice()),
+            Step::Ensemble(ensemble) => (ensemble.name(), ensemble.members.as_slice()),
             Step::Tropopause { pvu, potential_temperature } => {
                 (format!("tropopause {pvu}"), potential_temperature.as_slice())
             }
@@ -137,6 +156,10 @@ fn made_array(index: &FieldIndex, id: ObjectId, scales: Vec<Option<Scale>>) -> A
 fn scale_over([low, high]: [f64; 2]) -> Scale {
     let top = if high > low { TOP_CODE } else { 0 };
     Scale { offset: low, step: (high - low) / f64::from(TOP_CODE), top }
+}
+
+fn has_columns(index: &FieldIndex) -> bool {
+    !matches!(index.levels, Levels::Sweeps(_) | Levels::Surface)
 }
 
 /// What no echo counts as in arithmetic.

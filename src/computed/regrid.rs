@@ -2,21 +2,26 @@
 
 use glam::DVec2;
 use skybrick_bricks::{FieldIndex, LoadedField, Region};
-use skybrick_field::{Blend, Column, Columns, Levels, Missing, level_position, sample_column};
+use skybrick_field::{Blend, Column, Grid, Missing, level_position};
 
-use super::{Job, Step, column, extent_of, level_range, locate, made_array, no_echo, scale_over, union};
+use super::{
+    Job, Step, column::Straightened, extent_of, has_columns, level_range, locate, made_array, no_echo,
+    scale_over, union,
+};
 use crate::{
     error::Wait,
     stream::{Field, Library},
 };
 
+pub(super) fn has_points_of(field: &FieldIndex, other: &FieldIndex) -> bool {
+    (&field.grid, &field.levels, &field.coordinate) == (&other.grid, &other.levels, &other.coordinate)
+}
+
 impl Library {
     /// `field` on the points of `base`, whose vertical axis it has.
     pub fn aligned(&mut self, field: &Field, base: &Field) -> Field {
         let (source, target) = (&*field.index, &*base.index);
-        if (&source.grid, &source.levels, &source.coordinate)
-            == (&target.grid, &target.levels, &target.coordinate)
-        {
+        if has_points_of(source, target) {
             return field.clone();
         }
         let describe = |index: &mut FieldIndex, id| {
@@ -39,9 +44,8 @@ pub(super) struct Share {
     pub weight: f64,
 }
 
-/// A coarse tier is made from the coarsest one of `source` that still has twice its resolution.
-fn tier_for(job: &Job, source: &FieldIndex) -> usize {
-    let (grid, tier) = (&job.base.grid, job.base.region.tier);
+/// A coarse tier, whose grid is given, is made from the coarsest one of `source` that still has twice its resolution.
+pub(super) fn tier_for(grid: &Grid, tier: usize, source: &FieldIndex) -> usize {
     let [nx, ny] = grid.shape();
     let [here, next] = [ny / 2, (ny / 2).saturating_sub(1)]
         .map(|row| DVec2::from(source.grid.index_at(grid.lon_lat([nx / 2, row]))));
@@ -56,7 +60,8 @@ pub(super) fn load_over(
     positions: [f64; 2],
 ) -> Result<(LoadedField, Vec<Share>), Wait> {
     let is_same_grid = source.index.grid == job.index.grid;
-    let tier = if is_same_grid { job.base.region.tier } else { tier_for(job, &source.index) };
+    let own = job.base.region.tier;
+    let tier = if is_same_grid { own } else { tier_for(&job.base.grid, own, &source.index) };
     let (grid, mut shares) = (source.index.grid.thinned(1 << tier), Vec::new());
     for (at, own) in job.columns() {
         if is_same_grid {
@@ -74,48 +79,24 @@ pub(super) fn load_over(
     Ok((library.load(source, region)?, shares))
 }
 
-/// One column, with its levels' positions as heights, so that searching it takes no logarithms.
-struct Straightened {
-    upward: Vec<f64>,
-    values: Vec<f64>,
-}
-
-impl Columns for Straightened {
-    fn value(&self, _: Column, level: usize) -> f64 {
-        self.values[level]
-    }
-
-    fn coordinate(&self, _: Column, level: usize) -> f64 {
-        self.upward[level]
-    }
-}
-
 pub(super) fn make(library: &mut Library, job: &Job, source: &Field) -> Result<Vec<f64>, Wait> {
-    let has_columns = |index: &FieldIndex| !matches!(index.levels, Levels::Sweeps(_) | Levels::Surface);
     if !(has_columns(job.index) && has_columns(&source.index) && source.index.blend.is_linear()) {
         return make_by_points(library, job, source);
     }
     let (source, shares) = load_over(library, job, source, extent_of(job.index, job.levels.clone()))?;
     library.workshop.spend()?;
 
-    let (axis, around) = (source.levels.axis(), source.region.levels.clone());
-    let upward =
-        |field: &LoadedField, column, level| axis.upward(level_position(&field.levels, field, column, level));
-    let levels = Levels::AuxiliaryHeight { count: around.len() };
-    let mut straight = Straightened { upward: Vec::new(), values: Vec::new() };
-    let mut values = vec![f64::NAN; job.area() * job.levels.len()];
+    let (axis, area) = (source.levels.axis(), job.area());
+    let (mut straight, mut values) = (Straightened::default(), vec![f64::NAN; area * job.levels.len()]);
     for shares in shares.chunk_by(|a, b| a.at == b.at) {
         let Share { at, own, .. } = shares[0];
-        let mut sums: Vec<_> = job.levels.clone().map(|level| (upward(job.base, own, level), 0.0)).collect();
+        let upward = |level| axis.upward(level_position(&job.base.levels, job.base, own, level));
+        let targets: Vec<f64> = job.levels.clone().map(upward).collect();
+        values[at..].iter_mut().step_by(area).for_each(|value| *value = 0.0);
         for share in shares {
-            column::read(&source.values, share.other, around.clone(), &mut straight.values);
-            straight.upward.clear();
-            straight.upward.extend(around.clone().map(|level| upward(&source, share.other, level)));
-            for (target, sum) in &mut sums {
-                *sum += share.weight * sample_column(&levels, &straight, own, *target).unwrap_or(f64::NAN);
-            }
+            straight.read(&source, share.other);
+            straight.sample(&targets, |level, value| values[level * area + at] += share.weight * value);
         }
-        values[at..].iter_mut().step_by(job.area()).zip(sums).for_each(|(value, (_, sum))| *value = sum);
     }
     Ok(values)
 }

@@ -7,7 +7,7 @@ use skybrick_bricks::{
     Store, brick_counts, brick_shape,
 };
 
-use super::{Job, Recipe, Step, combine, derived_id, heights, regrid, tropopause};
+use super::{Job, Recipe, Step, combine, derived_id, ensemble, heights, members::Tally, regrid, tropopause};
 use crate::{
     error::Wait,
     stream::{self, Allowance, Field, Library},
@@ -22,6 +22,8 @@ pub struct Workshop {
     made: Store,
     /// Each with whether this round has used it.
     indices: Vec<(ObjectId, Arc<FieldIndex>, bool)>,
+    /// Those that are unfinished, likewise.
+    tallies: Vec<(Tally, bool)>,
     allowance: Allowance,
     put_off_before: bool,
     /// Each step of a drag asks for other jobs, so none that was put off would ever end.
@@ -46,6 +48,19 @@ impl Workshop {
         result
     }
 
+    /// For a job that is too long to be run to its end in a drag.
+    pub(super) fn advance_slowly<T: Clone>(&mut self, job: &mut stream::Job<T>) -> Result<T, Wait> {
+        job.advance(&mut self.allowance)
+    }
+
+    pub(super) fn take_tally(&mut self, id: ObjectId) -> Option<Tally> {
+        self.tallies.iter().position(|(tally, _)| tally.id == id).map(|at| self.tallies.swap_remove(at).0)
+    }
+
+    pub(super) fn keep_tally(&mut self, tally: Tally) {
+        self.tallies.push((tally, true));
+    }
+
     pub fn made(&self) -> &Store {
         &self.made
     }
@@ -53,6 +68,7 @@ impl Workshop {
     pub fn end_round(&mut self, cache_bytes: usize) {
         self.made.end_round(cache_bytes);
         self.indices.retain_mut(|(.., is_used)| take(is_used));
+        self.tallies.retain_mut(|(_, is_used)| take(is_used));
         self.put_off_before = take(&mut self.allowance).has_put_off;
     }
 
@@ -82,12 +98,23 @@ impl Library {
         Recipe { base, step }: &Recipe,
         region: Region,
     ) -> Result<LoadedField, Wait> {
-        let (mut loaded, index) = (self.load(base, region)?, &*field.index);
+        let index = &*field.index;
+        let mut loaded = match step {
+            Step::Ensemble(_) => bare(field, region),
+            _ => self.load(base, region)?,
+        };
         let mut made = |array: &Array, make: Maker| self.made(index, &loaded, array, make);
         let values = match step {
             Step::Regrid(source) => made(&index.values, &|library, job| regrid::make(library, job, source)),
             Step::Combine(operation, inputs) => {
                 made(&index.values, &|library, job| combine::make(library, job, *operation, inputs))
+            }
+            Step::Ensemble(_) => {
+                let make: Maker = &|library, job| ensemble::make_ground(library, job, base);
+                let ground = index.ground.as_ref().map(|ground| made(ground, make));
+                let values = made(&index.values, &|library, job| ensemble::make(library, job, field));
+                loaded.ground = ground.transpose()?;
+                values
             }
             Step::Tropopause { pvu, potential_temperature: theta } => made(&index.values, &|library, job| {
                 tropopause::make(library, job, base, *pvu, theta.as_ref())
@@ -151,6 +178,19 @@ impl Library {
         } else {
             Ok(LoadedArray { counts, bricks, scales: array.scales.clone() })
         }
+    }
+}
+
+/// The points of a region of a field on fixed levels, without any array.
+fn bare(Field { index, .. }: &Field, region: Region) -> LoadedField {
+    LoadedField {
+        index: index.clone(),
+        grid: index.grid.thinned(1 << region.tier),
+        levels: index.levels.clone(),
+        region,
+        values: LoadedArray { counts: [0; 3], bricks: Vec::new(), scales: Vec::new() },
+        coordinate: None,
+        ground: None,
     }
 }
 

@@ -130,10 +130,11 @@ impl Contours {
                     if is_replaced(at) { f64::NAN } else { survey.shown_at(at, clip) }
                 })
                 .await;
+            let exact: &dyn Fn(DVec2) -> f64 = &|at| survey.at(at / parts as f64);
             sheets.push((
                 survey.clone(),
                 1.0 / parts as f64,
-                fine.isolines(&values).await.ok_or_else(too_many)?,
+                fine.isolines(&values, survey.members.as_ref().map(|_| exact)).await.ok_or_else(too_many)?,
             ));
         }
         Ok(Self { levels, sheets })

@@ -231,8 +231,16 @@ impl Section {
             paint(survey, &|position, _| {
                 // The fill ends halfway to the points that lack a value.
                 let nearest = f64::from(survey.raster.values[survey.nearest(position)]);
-                let value =
-                    Some(survey.raster.at(position)).filter(|value| !value.is_nan()).unwrap_or(nearest);
+                let value = match survey.raster.at(position) {
+                    value if value.is_nan() => nearest,
+                    // Asking every member for every pixel would block the page.
+                    _ if survey.members.is_some()
+                        && survey.raster.rise_around(position) > (high - low) / 256.0 =>
+                    {
+                        survey.at(position)
+                    }
+                    value => value,
+                };
                 let is_shown = (least..=most).contains(&value) && shown.at(position) >= 0.5;
 
                 let part = ((value - low) / (high - low) * COLOR_COUNT as f64) as usize;

@@ -10,6 +10,7 @@ pub mod contours;
 pub mod drawing;
 pub mod flat;
 pub mod guides;
+pub mod members;
 pub mod normals;
 pub mod path;
 mod raster;

@@ -15,6 +15,8 @@ pub struct Raster {
 /// A line's level, as an index, and its points. A closed line ends where it begins.
 pub type Isoline = (usize, Vec<DVec2>);
 
+pub type Exact<'a> = Option<&'a dyn Fn(DVec2) -> f64>;
+
 /// More pieces than this would only blacken the picture.
 const MOST_PIECES: usize = 300_000;
 
@@ -49,14 +51,23 @@ impl Raster {
         mix(along(j * nx + i), along((j + (up > 0.0) as usize) * nx + i), up)
     }
 
+    /// By how much the four points around a position differ.
+    pub fn rise_around(&self, position: DVec2) -> f64 {
+        let [nx, ny] = self.size;
+        let n = (position.y as usize).min(ny - 2) * nx + (position.x as usize).min(nx - 2);
+        let (a, b, c, d) = (self.values[n], self.values[n + 1], self.values[n + nx], self.values[n + nx + 1]);
+        f64::from(a.max(b).max(c.max(d)) - a.min(b).min(c.min(d)))
+    }
+
     /// The least and the greatest value; they descend if there is none.
     pub fn range(&self) -> [f64; 2] {
         let widen = |[low, high]: [f32; 2], &value: &f32| [low.min(value), high.max(value)];
         self.values.iter().fold([f32::MAX, f32::MIN], widen).map(f64::from)
     }
 
-    /// The lines at each of the ascending `levels`, unless there are too many to draw.
-    pub async fn isolines(&self, levels: &[f64]) -> Option<Vec<Isoline>> {
+    /// The lines at each of the ascending `levels`, unless there are too many to draw. A field that
+    /// is not linear between the points gives its `exact` values.
+    pub async fn isolines(&self, levels: &[f64], exact: Exact<'_>) -> Option<Vec<Isoline>> {
         let (mut pieces, mut room) = (vec![Vec::new(); levels.len()], MOST_PIECES);
         let (nx, mut bands) = (self.size[0], Vec::with_capacity(self.values.len()));
         for (j, row) in self.values.chunks(nx).enumerate() {
@@ -83,7 +94,13 @@ impl Raster {
         let mut lines = Vec::new();
         for (level, pieces) in pieces.iter().enumerate() {
             for edges in join(pieces, &mut starting_at) {
-                lines.push((level, edges.iter().map(|&edge| self.crossing(edge, levels[level])).collect()));
+                lines.push((
+                    level,
+                    edges.iter().map(|&edge| self.crossing(edge, levels[level], exact)).collect(),
+                ));
+                if exact.is_some() {
+                    pause().await;
+                }
             }
             pause().await;
         }
@@ -106,11 +123,16 @@ impl Raster {
         }
     }
 
-    fn crossing(&self, edge: usize, level: f64) -> DVec2 {
+    fn crossing(&self, edge: usize, level: f64, exact: Exact) -> DVec2 {
         let (n, nx) = (edge / 2, self.size[0]);
         let (step, direction) = if edge.is_multiple_of(2) { (1, DVec2::X) } else { (nx, DVec2::Y) };
         let [a, b] = [n, n + step].map(|n| f64::from(self.values[n]));
-        DVec2::new((n % nx) as f64, (n / nx) as f64) + direction * (level - a) / (b - a)
+        let start = DVec2::new((n % nx) as f64, (n / nx) as f64);
+        let Some(exact) = exact else { return start + direction * (level - a) / (b - a) };
+        (2..8).fold(start + direction / 2.0, |point, halvings| {
+            let is_short = (exact(point) >= level) == (a >= level);
+            point + direction * if is_short { 1.0 } else { -1.0 } / f64::from(1 << halvings)
+        })
     }
 }
 
@@ -163,7 +185,7 @@ mod tests {
     fn the_isolines_of_a_cone_are_circles_and_stop_at_the_edge() {
         const CENTRE: DVec2 = DVec2::new(20.3, 14.6);
         let radii = [5.0, 12.0, 17.0];
-        let lines = at_once(raster([41, 31], |at| at.distance(CENTRE)).isolines(&radii)).unwrap();
+        let lines = at_once(raster([41, 31], |at| at.distance(CENTRE)).isolines(&radii, None)).unwrap();
         let closed: Vec<_> =
             lines.iter().map(|(level, line)| (*level, line.first() == line.last())).collect();
         assert_eq!(closed, [(0, true), (1, true), (2, false), (2, false)]);
@@ -175,7 +197,7 @@ mod tests {
     #[test]
     fn no_line_enters_or_rims_a_hole() {
         let lines = at_once(
-            raster([9, 9], |at| if at == DVec2::splat(4.0) { f64::NAN } else { at.x }).isolines(&[4.5]),
+            raster([9, 9], |at| if at == DVec2::splat(4.0) { f64::NAN } else { at.x }).isolines(&[4.5], None),
         )
         .unwrap();
         let spans: Vec<_> = lines.iter().map(|(_, line)| [line[0], line[line.len() - 1]]).collect();
@@ -185,14 +207,14 @@ mod tests {
     #[test]
     fn a_fold_makes_no_zero_line() {
         let folded = raster([4, 2], |at| if at.x < 1.5 { 90.0 } else { -90.0 });
-        assert_eq!(at_once(folded.isolines(&[0.0])), Some(vec![]));
+        assert_eq!(at_once(folded.isolines(&[0.0], None)), Some(vec![]));
         assert_eq!([1.4, 1.6].map(|x| folded.at(DVec2::new(x, 0.5))), [90.0, -90.0]);
     }
 
     #[test]
     fn a_saddle_is_split_as_the_bilinear_surface_is() {
         let saddle = raster([2, 2], |at| (at.x - 0.3) * (at.y - 0.3));
-        for (_, line) in at_once(saddle.isolines(&[-0.02, 0.02])).unwrap() {
+        for (_, line) in at_once(saddle.isolines(&[-0.02, 0.02], None)).unwrap() {
             // A branch of a hyperbola stays in one quadrant around the saddle point.
             assert_eq!((line[0] - 0.3).signum(), (line[1] - 0.3).signum());
         }

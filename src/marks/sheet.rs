@@ -1,6 +1,7 @@
 //! The surfaces that contours and barbs lie on, each as a mesh of places.
 
 use glam::{DVec2, DVec3};
+use skybrick_field::VerticalAxis;
 
 use super::path::{self, Point};
 use crate::{
@@ -92,6 +93,11 @@ impl Sheet {
             Self::Level { level, .. } => *level,
             Self::Wall { rows, height, .. } => Some(height.level(height.top_z() * row / (rows - 1) as f64)),
         }
+    }
+
+    /// The same in Pa or m, and 0 on the map.
+    pub fn position_of(&self, row: usize, axis: VerticalAxis) -> f64 {
+        self.level(row as f64).map_or(0.0, |level| level * axis.si_per_unit())
     }
 
     /// The reverse of [`Self::level`], on a wall.

@@ -4,7 +4,7 @@ use glam::DVec2;
 use skybrick_bricks::{BRICK_SHAPE, LoadedArray, LoadedField, ObjectId, Region};
 use skybrick_field::{Blend, Column, Grid, Missing, VerticalAxis};
 
-use super::{raster::Raster, sheet::Sheet};
+use super::{members::MemberRasters, raster::Raster, sheet::Sheet};
 use crate::{space::Space, stream::Field};
 
 /// Just below 0 dBZ, so that contours close around an echo.
@@ -26,6 +26,8 @@ pub struct Survey {
     /// The row of the ground at each of a wall's posts, or NaN. The raster goes on below it.
     pub ground: Vec<f64>,
     pub is_echo: bool,
+    /// Of an ensemble, whose statistic `raster` has only at the points themselves.
+    pub members: Option<MemberRasters>,
 }
 
 impl PartialEq for Survey {
@@ -75,8 +77,7 @@ impl Brief {
     /// The bricks that it needs.
     pub fn region(&self, space: &Space, field: &Field, axis: VerticalAxis) -> Region {
         let (sheet, index, [nx, ny]) = (&self.sheet, &field.index, self.sheet.size());
-        let position = |row: usize| sheet.level(row as f64).map_or(0.0, |level| level * axis.si_per_unit());
-        let positions = [0, ny - 1].map(|row| field.own_position(position(row)));
+        let positions = [0, ny - 1].map(|row| field.own_position(sheet.position_of(row, axis)));
         // A level's points are about a cell apart, so a few of them meet every brick.
         let [across, down] = if sheet.posts().is_empty() { [8, 8] } else { [1, usize::MAX] };
         let sparse = |count: usize, step| (0..count).step_by(step).chain([count - 1]);
@@ -109,8 +110,8 @@ impl Survey {
         axis: VerticalAxis,
     ) -> Self {
         let (sheet, blend) = (&brief.sheet, field.index.blend);
-        let position = |row: usize| sheet.level(row as f64).map_or(0.0, |level| level * axis.si_per_unit());
-        let positions: Vec<f64> = (0..sheet.size()[1]).map(|row| field.own_position(position(row))).collect();
+        let positions: Vec<f64> =
+            (0..sheet.size()[1]).map(|row| field.own_position(sheet.position_of(row, axis))).collect();
         let periods = loaded
             .levels
             .sweeps()
@@ -140,7 +141,15 @@ impl Survey {
             raster,
             gaps,
             is_echo,
+            members: None,
         }
+    }
+
+    /// The value at a position, or NaN.
+    pub fn at(&self, position: DVec2) -> f64 {
+        let between = self.raster.at(position);
+        let exact = self.members.as_ref().filter(|_| !between.is_nan()).map(|members| members.at(position));
+        exact.filter(|value| !value.is_nan()).unwrap_or(between)
     }
 
     /// Only of a wall: a level has no values below the ground.
@@ -152,7 +161,7 @@ impl Survey {
     pub fn shown_at(&self, position: DVec2, clip: Option<[f64; 2]>) -> f64 {
         let is_clipped =
             clip.is_some() && self.brief.sheet.level(position.y).is_some_and(|at| !is_within(at, clip));
-        if is_clipped || self.is_underground(position) { f64::NAN } else { self.raster.at(position) }
+        if is_clipped || self.is_underground(position) { f64::NAN } else { self.at(position) }
     }
 }
 

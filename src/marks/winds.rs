@@ -160,7 +160,14 @@ mod tests {
                 let sheet = Sheet::Level { lattice: Lattice::over(&space, &grid), level: Some(500.0) };
                 let raster = at_once(Raster::new(sheet.size(), f64::MAX, &mut |_| value));
                 let brief = Brief { field: ObjectId::of(&[]), tier: 0, sheet };
-                vec![Rc::new(Survey { brief, raster, gaps: vec![], ground: vec![], is_echo: false })]
+                vec![Rc::new(Survey {
+                    brief,
+                    raster,
+                    gaps: vec![],
+                    ground: vec![],
+                    is_echo: false,
+                    members: None,
+                })]
             };
             // 10 kt is a staff and one feather.
             let winds = Winds {

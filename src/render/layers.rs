@@ -7,6 +7,7 @@ use super::{
     colors::Colors,
     device::{Binding, Device, Prepared, Texture},
     footprint::{self, Footprint},
+    members::MemberTexture,
     pass::{CLEAR, Pass},
     program::{DEPTH_FORMAT, DOUBT_FORMAT, PICK_FORMAT, Program, TILE, TILES_FORMAT},
     resident::Resident,
@@ -17,6 +18,7 @@ use super::{
     view::ViewUniform,
 };
 use crate::{
+    annex::Annex,
     picture::{Drawn, Picture},
     space::{Rect, Space},
 };
@@ -117,12 +119,19 @@ pub struct Painted {
 pub struct Layers {
     pub resident: Resident,
     pub tracer: Option<Tracer>,
+    pub members: Option<MemberTexture>,
     colors: Colors,
 }
 
 impl Layers {
     pub fn new(device: &Device) -> Self {
-        Self { resident: Resident::new(device), tracer: None, colors: Colors::new(device) }
+        Self { resident: Resident::new(device), tracer: None, members: None, colors: Colors::new(device) }
+    }
+
+    /// Uploads the surveys that a picture's slices are drawn from, and lets go of any others.
+    pub fn hold_members(&mut self, device: &Device, picture: &Picture) {
+        self.members =
+            Annex::linked().and_then(|annex| annex.member_texture(self.members.take(), device, picture));
     }
 
     /// `solids` draws more among the slices, with depth.
@@ -162,18 +171,24 @@ impl Layers {
 
         let triangles = Triangles::of(staged, (!view.is_from_above()).then(|| view.eye()), pick);
         let sampling = Sampling::of(picture.windows());
-        let fill = |fill, bindings: &[_]| {
-            device.prepare(
-                Program::Slice { sampling, extras: Extras::of(picture.layers.iter()), fill },
-                bindings,
-            )
+        let members = self.members.as_ref().map(|it| (Annex::get().member_uniforms(it, staged), &it.texture));
+        let fill = |fill, depths: &[(u32, Binding)]| {
+            let (extras, mut bindings) =
+                (Extras::of(picture.layers.iter()), [&bindings[..], depths].concat());
+            if let Some((uniforms, texture)) = &members {
+                bindings.extend([
+                    (20, Binding::Uniform(bytemuck::bytes_of(uniforms))),
+                    (21, Binding::Texture(texture)),
+                ]);
+            }
+            device.prepare(Program::Slice { sampling, extras, members: members.is_some(), fill }, &bindings)
         };
         let has_veils = !triangles.veils.is_empty();
         let has_depth = !triangles.solids.is_empty() || has_veils || solids.is_some();
         if has_depth {
             let mut slices = Pass { depth: Some(&targets.slice_depth.view), ..pass }.begin(encoder);
             if !triangles.solids.is_empty() {
-                let prepared = fill(if pick { Fill::Pick } else { Fill::Solid }, &bindings);
+                let prepared = fill(if pick { Fill::Pick } else { Fill::Solid }, &[]);
                 prepared.draw(device, &mut slices, &triangles.solids);
             }
             solids.inspect(|draw| draw(&mut slices));
@@ -242,8 +257,7 @@ impl Layers {
             let depths = [&targets.slice_depth, targets.veil_depth(device)];
             let rounds = [0, 1].map(|n| {
                 let own = [(9, Binding::Texture(depths[n])), (19, Binding::Texture(depths[1 - n]))];
-                let with = |count| [&bindings[..], &own[..count]].concat();
-                (&depths[1 - n].view, fill(Fill::Peel, &with(1)), prepare(&own), fill(Fill::Veil, &with(2)))
+                (&depths[1 - n].view, fill(Fill::Peel, &own[..1]), prepare(&own), fill(Fill::Veil, &own))
             });
             for (n, (depth, peel, rays, veil)) in (0..=triangles.veil_depth).zip(rounds.iter().cycle()) {
                 let corners = if n < triangles.veil_depth { &triangles.veils[..] } else { &[] };

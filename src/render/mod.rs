@@ -8,6 +8,7 @@ pub mod ground;
 mod layers;
 pub mod lines;
 pub mod marks;
+pub mod members;
 mod occupancy;
 mod pass;
 mod pool;
@@ -118,6 +119,7 @@ impl Renderer {
     /// The GPU memory that grows with the data and with the screen.
     pub fn bytes(&self) -> usize {
         self.layers.resident.bytes()
+            + self.layers.members.as_ref().map_or(0, |members| members.texture.bytes())
             + self.terrain.as_ref().map_or(0, Terrain::bytes)
             + self.targets.as_ref().map_or(0, Targets::bytes)
     }
@@ -130,6 +132,7 @@ impl Renderer {
         let targets = self.targets.get_or_insert_with(|| Targets::new(device, &[LAYERS_FORMAT], size));
         targets.size = drawn;
         let targets = &*targets;
+        self.layers.hold_members(device, picture);
 
         self.ground = shot.map.map(|(map, _)| Ground::of(self.ground.take(), device, map, shot.style));
         let (kept, relief) = (self.terrain.take(), shot.marks.relief.as_ref());
@@ -233,6 +236,7 @@ impl Renderer {
         camera: &Camera,
         pixel: DVec2,
     ) -> impl Future<Output = Option<Picked>> + use<> {
+        self.layers.hold_members(&self.device, staged.picture);
         let first = self.pick_once(staged, camera, pixel);
         // A faint volume gives way to a slice behind it, and the shader cannot tell that from terrain.
         let picture = &staged.picture.without_slices();

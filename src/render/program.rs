@@ -6,6 +6,7 @@ use wgpu::TextureFormat;
 use super::{
     display,
     lines::Depth,
+    members,
     specialise::specialise,
     sweep_tables, tables,
     variant::{Cast, Extras, Fill, Rays, Sampling},
@@ -38,7 +39,7 @@ pub enum Program {
     Bounds,
     Tiles,
     Raycast(Cast, Rays),
-    Slice { sampling: Sampling, extras: Extras, fill: Fill },
+    Slice { sampling: Sampling, extras: Extras, members: bool, fill: Fill },
     Shadow,
     Ground(TextureFormat),
     Terrain { pick: bool },
@@ -61,12 +62,17 @@ impl Program {
                 cast.flags(*rays),
                 wgsl!(fullscreen, view, sampler, radar, layers, display, channels, lighting, raycast),
             ),
-            Self::Slice { sampling, extras, fill } => {
-                let own =
-                    vec![("DETAIL", true), ("WRAPS", true), ("EXACT", true), ("VEILS", *fill == Fill::Veil)];
+            Self::Slice { sampling, extras, members, fill } => {
+                let own = vec![
+                    ("DETAIL", true),
+                    ("WRAPS", true),
+                    ("EXACT", true),
+                    ("MEMBERS", *members),
+                    ("VEILS", *fill == Fill::Veil),
+                ];
                 (
                     [sampling.flags(), extras.flags(), own].concat(),
-                    wgsl!(view, sampler, radar, layers, display, channels, slice),
+                    wgsl!(view, sampler, radar, layers, display, channels, members, slice),
                 )
             }
             Self::Tiles => (vec![], wgsl!(fullscreen, tiles)),
@@ -77,13 +83,14 @@ impl Program {
             Self::Compose { smooths, .. } => (vec![("SMOOTHS", *smooths)], wgsl!(fullscreen, compose)),
         };
         let [x, y, z] = BRICK_SHAPE.map(usize::ilog2);
-        let [red, green, blue, _] = FOLDED_COLOR;
+        let ([red, green, blue, _], [across, down]) = (FOLDED_COLOR, members::SHAPE);
         let mut source =
             format!(
             "const MAX_LAYERS = {MAX_LAYERS}; const BRICK_BITS = vec3u({x}, {y}, {z}); const DOUBTFUL = 4.0;
              const TILE = {TILE}; const TABLE_WIDTH = {}; const TABLE_WIDTH_BITS = {}u;
              const CHANNELS = {CHANNELS}; const ANGLE_STEPS = {}.0; const HEIGHT_STEPS = {}.0;
              const COLOR_COUNT = {}.0; const STEP_REACH = {STEP_REACH:?};
+             const MEMBERS_SHAPE = vec2i({across}, {down});
              const FOLDED_COLOR = vec4f({red}, {green}, {blue}, 255) / 255;\n{}",
             tables::WIDTH,
             tables::WIDTH.ilog2(),
@@ -216,7 +223,12 @@ mod tests {
             programs.extend([
                 Program::Resample(sampling, display::FORMAT),
                 Program::Resample(on_lattice, display::FORMAT),
-                Program::Slice { sampling, extras, fill: if flag { Fill::Veil } else { Fill::Pick } },
+                Program::Slice {
+                    sampling,
+                    extras,
+                    members: flag,
+                    fill: if flag { Fill::Veil } else { Fill::Pick },
+                },
             ]);
             for (surfaces, volumes) in [(0, 1), (1, 0), (1, 1), (8, 0), (0, 8), (3, 2)] {
                 let cast = Cast {

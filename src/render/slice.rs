@@ -5,6 +5,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use super::layers::Staged;
 use crate::{
     map::{graticule_line, path_line},
+    marks::sheet::Post,
     picture::{Drawn, Look},
     scene::SliceAxis,
     space::Rect,
@@ -67,8 +68,16 @@ impl Triangles {
 }
 
 /// The segments that an upright slice stands on.
-fn footing(layer: &Drawn, Staged { space, .. }: Staged, rect: Rect) -> Vec<[DVec2; 2]> {
-    let Look::Slice { axis, at, path, .. } = &layer.look else { return Vec::new() };
+fn footing(layer: &Drawn, Staged { space, shown, .. }: Staged, rect: Rect) -> Vec<[DVec2; 2]> {
+    let Look::Slice { axis, at, path, surveys, .. } = &layer.look else { return Vec::new() };
+    if let Some(survey) = surveys.first() {
+        let in_view = |pair: &[Post]| {
+            let middle = (pair[0].plane.x + pair[1].plane.x) / 2.0;
+            let shift = space.period.map_or(0.0, |_| space.nearest_x(middle, shown.centre().x) - middle);
+            [0, 1].map(|end| pair[end].plane + DVec2::X * shift)
+        };
+        return survey.brief.sheet.posts().windows(2).map(in_view).collect();
+    }
     match axis {
         SliceAxis::Path => path_line(space, rect, path),
         _ => graticule_line(space, rect, *axis == SliceAxis::Lon, *at),

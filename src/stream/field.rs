@@ -72,6 +72,9 @@ impl Library {
         lon_lat: [f64; 2],
         position: f64,
     ) -> Result<Result<f64, Missing>, Wait> {
+        if let Some(ensemble) = field.ensemble() {
+            return Annex::get().sample_members(self, ensemble, lon_lat, position);
+        }
         let position = field.own_position(position);
         let region = Region::over(&field.index, lon_lat, [position; 2]);
         Ok(self.load(field, region)?.sample(lon_lat, position))

@@ -27,7 +27,7 @@ pub use job::{Job, at_once, pause};
 pub use lattice::Lattice;
 pub use library::{Library, Request, Resource};
 pub use packing::{Berth, Packing};
-pub use plan::{MOST_POOL_BYTES, Plan, first_look};
+pub use plan::{FINE_DEPTH, MOST_POOL_BYTES, Plan, first_look};
 pub use polar::Polar;
 pub use sieve::{ALL_VALUES, STEP_REACH};
 pub use sight::{Demand, Sight};

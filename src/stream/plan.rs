@@ -15,6 +15,8 @@ use crate::{
 const FIRST_VALUES: usize = 600_000;
 /// Finer slices shrink the error bounds, so a small grid gets as many as make about this many voxels.
 const SPARE_VOXELS: usize = 14_000_000;
+/// The fewest slices of a lattice that does not go through the levels themselves.
+pub const FINE_DEPTH: usize = 64;
 /// What the brick pool's texture can hold.
 pub const MOST_POOL_BYTES: usize = 1 << 30;
 pub(super) const BRICK_SIDE: usize = BRICK_SHAPE[0];
@@ -78,7 +80,8 @@ impl Plan {
         }
         // A voxel off the grid's own columns takes a dozen exact samples.
         let spare = SPARE_VOXELS / index.grid.point_count() / if lattice.aligned { 1 } else { 32 };
-        let depth = (levels.len() * 6 / 5).max(spare).max(64).next_multiple_of(32).min(sight.most_depth);
+        let depth =
+            (levels.len() * 6 / 5).max(spare).max(FINE_DEPTH).next_multiple_of(32).min(sight.most_depth);
         plan(lattice, upward, depth)
     }
 
@@ -126,10 +129,15 @@ pub(super) fn bytes<'a>(windows: impl Iterator<Item = (&'a FieldIndex, &'a Plan)
 }
 
 /// The ends and the number of even slices that meet all these levels, if they are heights that allow
-/// it. Filtering is then exact, with far fewer slices.
+/// it, or many pressures, as an ensemble's are. Filtering is then exact, with far fewer slices.
 fn through_levels(index: &FieldIndex, levels: &Range<usize>) -> Option<([f64; 2], usize)> {
-    let Levels::Height { m } = &index.levels else { return None };
-    let heights = &m[levels.clone()];
+    let heights: Vec<f64> = match &index.levels {
+        Levels::Height { m } => m[levels.clone()].into(),
+        Levels::Pressure { pa } if levels.len() >= FINE_DEPTH => {
+            pa[levels.clone()].iter().map(|&pa| VerticalAxis::Pressure.upward(pa)).collect()
+        }
+        _ => return None,
+    };
     let step = heights.windows(2).map(|pair| pair[1] - pair[0]).reduce(f64::min)?;
     let slices = || heights.iter().map(|height| (height - heights[0]) / step);
     let depth = slices().next_back()?.round() as usize + 1;

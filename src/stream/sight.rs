@@ -71,6 +71,8 @@ pub struct Sight {
     pub is_strict: bool,
     /// Whether to take every column, whatever the screen can show.
     pub full_resolution: bool,
+    /// For a layer that is not drawn from its windows.
+    pub only_first_look: bool,
 }
 
 /// What a scene asks of the GPU's memory.
@@ -99,6 +101,7 @@ impl Sight {
             budget,
             is_strict: false,
             full_resolution: false,
+            only_first_look: false,
         };
         // The texture is as wide as the widest window, so unlike fields take more than their sum.
         for _ in 0..if count > 1 { 10 } else { 0 } {
@@ -139,6 +142,9 @@ impl Sight {
             let fits = |plan: &Plan| bytes_of(index, &[plan]) <= share;
             (tier..first.tier).map(at_tier).find(fits).unwrap_or(first.clone())
         };
+        if self.only_first_look {
+            return choice(first.clone(), None);
+        }
         if self.full_resolution {
             return choice(finest, None);
         }

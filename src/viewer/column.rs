@@ -111,11 +111,10 @@ impl Resolver {
             let mut high = column.points.get(last + 1).map_or(low + 1e4, |point| point.0);
             while high - low > 1.0 {
                 let middle = (low + high) / 2.0;
-                if is_echo(column.field.sample(lon_lat, middle)) { low = middle } else { high = middle }
+                if is_echo(column.sample(middle)) { low = middle } else { high = middle }
             }
             storm.echo_top_m = Some(low);
-            storm.echo_top_is_cut =
-                !matches!(column.field.sample(lon_lat, high), Ok(_) | Err(Missing::NoEcho));
+            storm.echo_top_is_cut = !matches!(column.sample(high), Ok(_) | Err(Missing::NoEcho));
         }
         Ok(storm)
     }

@@ -1,5 +1,5 @@
-//! Finds the field that a layer shows. Its steps come in this order: each member's tropopause, the
-//! statistic, the difference, and the scene's vertical axis.
+//! Finds the field that a layer shows. Its steps come in this order: the tropopause, the difference, and
+//! the scene's vertical axis. For a statistic, each member is put on that axis first.
 
 use std::collections::BinaryHeap;
 
@@ -12,7 +12,6 @@ use super::{
 };
 use crate::{
     Error, Layer, Scene,
-    computed::Operation,
     error::Wait,
     scene::{Statistic, conversion, defaults},
     stream::Field,
@@ -68,7 +67,7 @@ impl Resolver {
         let (dataset, variable) = self.variable_of(scene, layer)?;
         let own_time =
             if dataset == MAIN_DATASET { time } else { self.nearest_time(dataset, &variable, time)? };
-        let mut field = self.field_in(scene, layer, dataset, &variable, own_time)?;
+        let mut field = self.field_in(scene, layer, (dataset, &variable), own_time, axis)?;
         if let Some(id) = &layer.minus {
             field = self.library.annex()?.difference(self, scene, layer, &variable, field, id)?;
         }
@@ -77,8 +76,8 @@ impl Resolver {
 
     fn times_of(&mut self, dataset: usize, variable: &Variable) -> Result<Vec<Time>, Wait> {
         let index = self.library.store(dataset).get::<VariableIndex>(variable.index)?;
-        let mut times =
-            index.fields.iter().map(|entry| entry.time).collect::<BinaryHeap<_>>().into_sorted_vec();
+        let distinct = index.fields.chunk_by(|a, b| a.time == b.time).map(|members| members[0].time);
+        let mut times = distinct.collect::<BinaryHeap<_>>().into_sorted_vec();
         times.dedup();
         Ok(times)
     }
@@ -94,19 +93,19 @@ impl Resolver {
         }
     }
 
-    /// The layer's member or statistic, of a variable of any dataset at one of its times.
+    /// The layer's member or statistic, of a variable of any dataset at one of its times. A statistic is on `axis`.
     fn field_in(
         &mut self,
         scene: &Scene,
         layer: &Layer,
-        dataset: usize,
-        variable: &Variable,
+        source @ (dataset, variable): (usize, &Variable),
         time: Time,
+        axis: Option<VerticalAxis>,
     ) -> Result<Field, Wait> {
         let (count, name) = (self.library.manifest(dataset)?.members.len(), &variable.name);
         let is_layers_own = dataset == self.dataset_of(scene, layer.dataset.as_ref())?;
         match layer.statistic {
-            Some(_) if count > 1 => self.library.annex()?.statistic(self, layer, dataset, variable, time),
+            Some(_) if count > 1 => self.library.annex()?.statistic(self, scene, layer, source, time, axis),
             // A single run can be taken from an ensemble's mean, but it has no spread.
             Some(statistic)
                 if is_layers_own || statistic == Statistic::Spread || statistic.is_probability() =>
@@ -128,10 +127,11 @@ impl Resolver {
     /// The layer's statistic over all members of an ensemble.
     pub fn statistic(
         &mut self,
+        scene: &Scene,
         layer: &Layer,
-        dataset: usize,
-        variable: &Variable,
+        (dataset, variable): (usize, &Variable),
         time: Time,
+        axis: Option<VerticalAxis>,
     ) -> Result<Field, Wait> {
         let (count, name) = (self.library.manifest(dataset)?.members.len(), &variable.name);
         let statistic = layer.statistic.unwrap_or(Statistic::Mean);
@@ -140,21 +140,29 @@ impl Resolver {
             Some(threshold) => threshold,
             None => return absent("a probability needs a threshold".into()),
         };
+        let has_data = |field: &Field| {
+            let arrays = [Some(&field.index.values), field.index.coordinate.as_ref()];
+            arrays.into_iter().flatten().all(|array| array.scales.iter().any(Option::is_some))
+        };
+        let member = |n| {
+            let field = if_present(self.member_of(layer, dataset, variable, time, n))?.filter(has_data);
+            let own = Layer { member: Some(n), ..Layer::default() };
+            field.map(|field| self.put_on(scene, &own, field, axis)).transpose()
+        };
         // Asking for all before looking at any lets them be fetched together.
-        let asked: Vec<_> =
-            (0..count).map(|n| if_present(self.member_of(layer, dataset, variable, time, n))).collect();
-        let mut members = Vec::new();
-        for member in asked {
-            members.extend(member?.filter(|field| {
-                let arrays = [Some(&field.index.values), field.index.coordinate.as_ref()];
-                arrays.into_iter().flatten().all(|array| array.scales.iter().any(Option::is_some))
-            }));
-        }
-        if members.is_empty() {
+        let asked: Vec<Result<_, Wait>> = (0..count).map(member).collect();
+        let members: Vec<Field> =
+            asked.into_iter().filter_map(Result::transpose).collect::<Result<_, _>>()?;
+        let (count, Some(Field { index, .. })) = (members.len(), members.first()) else {
             return absent(format!("no member has {name} at {time}"));
+        };
+        if index.levels.sweeps().is_some() {
+            return absent(format!("{name} is on a radar's sweeps, which have no statistics"));
         }
-        let field = self.library.combined(Operation::Statistic(statistic, threshold), &members);
-        Ok(Field { members: Some(members.len()), ..field })
+        let axis = index.levels.axis();
+        let range = scene.vertical.range.filter(|_| scene.vertical.axis == Some(axis) && !variable.surface);
+        let within = range.map(|range| range.map(|level| level * axis.si_per_unit()));
+        Ok(Field { members: Some(count), ..self.library.statistic((statistic, threshold), members, within) })
     }
 
     fn member_of(
@@ -204,15 +212,17 @@ impl Resolver {
             return absent(format!("the dataset \"{id}\" has no {name} at {time} to subtract"));
         }
         let threshold = layer.threshold.map(|threshold| (threshold - offset) / scale);
-        let theirs = self.field_in(scene, &Layer { threshold, ..layer.clone() }, dataset, other, time)?;
-        let theirs = self.put_on(scene, layer, theirs, Some(field.index.levels.axis()))?;
+        let axis = Some(field.index.levels.axis());
+        let theirs =
+            self.field_in(scene, &Layer { threshold, ..layer.clone() }, (dataset, other), time, axis)?;
+        let theirs = self.put_on(scene, layer, theirs, axis)?;
         let units = match layer.statistic {
             Some(Statistic::Above | Statistic::Below) => [1.0, 0.0],
             Some(Statistic::Spread) => [scale, 0.0],
             _ => [scale, offset],
         };
-        let relation = theirs.relation;
-        Ok(Field { relation, ..self.library.combined(Operation::Difference(units), &[field, theirs]) })
+        let relation = field.relation.or(theirs.relation);
+        Ok(Field { relation, ..self.library.difference([field, theirs], units) })
     }
 
     fn put_on(

@@ -1,11 +1,15 @@
 //! How a completed layer looks, with what it leaves to its data, and the other fields that it reads.
 
+use std::rc::Rc;
+
 use skybrick_field::{Levels, Time};
 
 use super::{LayerStatus, resolve::Resolver, surveys::Setting};
 use crate::{
     Error, Layer, LayerKind, Palette, Scene,
+    annex::Annex,
     error::Wait,
+    marks::survey::Survey,
     picture::{Drawn, Look, Mask, Paint},
     scene::{Clip, Method, Opacity, SliceAxis, defaults},
     space::Height,
@@ -78,7 +82,10 @@ impl Resolver {
             return Err(Error::Absent("a 2-D variable can be a slice or contours only".into()).into());
         }
         // All are asked for before any is awaited, so that they are fetched together.
-        let windows = self.windows(setting, field);
+        let mut sight = *setting.sight;
+        sight.only_first_look = layer.kind == LayerKind::Slice && field.ensemble().is_some();
+        let windows = self.windows(Setting { sight: &sight, ..setting }, field);
+        let surveys = sight.only_first_look.then(|| Annex::get().surveys(self, setting, layer, field));
         let [painter, masker] = layer.companions().map(|other| {
             let field = other.map(|other| self.field_of(setting.scene, &other, time)).transpose()?;
             field.map(|field| Ok((self.windows(setting, &field)?, field))).transpose()
@@ -86,7 +93,7 @@ impl Resolver {
         let look = match layer.kind {
             LayerKind::Isosurface => self.surface_look(setting, layer, painter)?,
             LayerKind::Volume => self.volume_look(setting, layer, field)?,
-            _ => self.slice_look(setting, layer, field, status.shown.own(0.0))?,
+            _ => self.slice_look(setting, layer, field, status.shown.own(0.0), surveys)?,
         };
         status.range = look.transfer().map(|transfer| transfer.range);
         let mask = masker?
@@ -95,7 +102,8 @@ impl Resolver {
         let drawn = Drawn { index, look, clip: layer.clip.unwrap_or_default(), mask, windows: windows? };
         let (space, camera) = (setting.space, setting.scene.camera);
         let target = space.plane([camera.lon, camera.lat].map(Option::unwrap_or_default));
-        for windows in drawn.channels().into_iter().flatten() {
+        status.note_thinning(drawn.look.surveys());
+        for windows in drawn.channels().into_iter().flatten().skip(sight.only_first_look.into()) {
             let own = [windows.finest_at(space, target), &windows.whole].map(|window| 1 << window.plan.tier);
             status.thinning = [0, 1].map(|n| status.thinning[n].max(own[n]));
         }
@@ -158,6 +166,7 @@ impl Resolver {
         layer: &Layer,
         field: &Field,
         zero: f64,
+        surveys: Option<Result<Vec<Rc<Survey>>, Wait>>,
     ) -> Result<Look, Wait> {
         let height = setting.sight.height;
         let (axis, at) = match (&field.index.levels, layer.axis) {
@@ -176,6 +185,7 @@ impl Resolver {
             path: if axis == SliceAxis::Path { setting.scene.path.clone() } else { Vec::new() },
             bands: layer.interval.map(|interval| [zero, interval]),
             opacity: if let Some(Opacity::Even(opacity)) = layer.opacity { opacity as f32 } else { 1.0 },
+            surveys: surveys.transpose()?.unwrap_or_default(),
         })
     }
 

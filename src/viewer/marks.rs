@@ -128,9 +128,11 @@ fn is_on_path(layer: &Layer, surveys: &[Rc<Survey>]) -> bool {
         && surveys.first().is_some_and(|it| !it.brief.sheet.posts().is_empty())
 }
 
-fn note_thinning(status: &mut LayerStatus, surveys: &[Rc<Survey>]) {
-    status.thinning =
-        [surveys.last(), surveys.first()].map(|it| it.map_or(1, |survey| 1 << survey.brief.tier));
+impl LayerStatus {
+    pub(super) fn note_thinning(&mut self, surveys: &[Rc<Survey>]) {
+        self.thinning =
+            [surveys.last(), surveys.first()].map(|it| it.map_or(1, |survey| 1 << survey.brief.tier));
+    }
 }
 
 /// The eastward and the northward wind on the kind of level that `own` is on.
@@ -287,7 +289,7 @@ impl Resolver {
         marks: &mut Marks,
     ) -> Result<(), Wait> {
         let surveys = self.surveys(setting, &status.layer, field)?;
-        note_thinning(status, &surveys);
+        status.note_thinning(&surveys);
         let (layer, height) = (&mut status.layer, setting.sight.height);
         status.blank = blank::of_surveys(layer, &surveys, height);
         let Some(whole) = surveys.first() else { return Ok(()) };
@@ -343,7 +345,7 @@ impl Resolver {
                 return Err(Error::Absent(cause).into());
             }
             let surveys = self.surveys(setting, &layer, &field)?;
-            note_thinning(status, &surveys);
+            status.note_thinning(&surveys);
             status.blank = blank::of_surveys(&layer, &surveys, setting.sight.height);
             Ok::<_, Wait>(surveys)
         });

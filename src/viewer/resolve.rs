@@ -252,7 +252,7 @@ impl Resolver {
                 let [low, high] = statistics.range;
                 statistics.range = match operation {
                     Some(Operation::Difference(_)) => centred([low, high]),
-                    Some(Operation::Statistic(statistic, _)) if statistic.is_probability() => [0.0, 100.0],
+                    Some(Operation::Statistic(statistic)) if statistic.is_probability() => [0.0, 100.0],
                     _ => [low, high],
                 };
                 Rc::new(statistics)

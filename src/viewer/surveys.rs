@@ -2,11 +2,14 @@
 
 use std::rc::Rc;
 
+use skybrick_field::Levels;
+
 use super::resolve::Resolver;
 use crate::{
     Error, Layer, Scene,
     error::Wait,
     marks::{
+        members::MemberRasters,
         path,
         sheet::{self, Sheet},
         survey::{Brief, Survey, is_within},
@@ -20,14 +23,16 @@ use crate::{
 #[derive(Clone, Copy)]
 struct Effort {
     level_points: f64,
+    /// The same, counting each member of an ensemble.
+    level_values: f64,
     /// The least and the most.
     posts: [f64; 2],
     rows: usize,
 }
 
-const FULL: Effort = Effort { level_points: 70_000.0, posts: [160.0, 640.0], rows: 96 };
+const FULL: Effort = Effort { level_points: 70_000.0, level_values: 3.6e6, posts: [160.0, 640.0], rows: 96 };
 /// For the steps of a drag, and until the bricks for more have come.
-const ROUGH: Effort = Effort { level_points: 12_000.0, posts: [64.0, 64.0], rows: 32 };
+const ROUGH: Effort = Effort { level_points: 12_000.0, level_values: 2e5, posts: [64.0, 64.0], rows: 32 };
 /// A finer part of a level is sampled once the whole's cells are wider than this many pixels.
 const COARSE_PIXELS: f64 = 5.0;
 
@@ -43,7 +48,7 @@ pub struct Setting<'a> {
 impl Setting<'_> {
     /// For the whole surface of a layer, and perhaps a finer part. None if the surface is out of view.
     fn briefs(&self, layer: &Layer, field: &Field, effort: Effort, least_tier: usize) -> Vec<Brief> {
-        let (space, height, index) = (self.space, self.sight.height, &field.index);
+        let (space, height, index) = (self.space, self.sight.height, &field.pattern().index);
         let finest = Lattice::over(space, &index.footprint());
         // A radar's rays are much farther apart than its gates.
         let is_polar = index.levels.sweeps().is_some();
@@ -58,7 +63,7 @@ impl Setting<'_> {
             }
             _ => Vec::new(),
         };
-        let is_surface = matches!(index.levels, skybrick_field::Levels::Surface);
+        let is_surface = index.levels == Levels::Surface;
         if !is_surface && layer.axis != Some(SliceAxis::Level) {
             let rough = sheet::posts(space, &points(32.0));
             let steps =
@@ -79,7 +84,10 @@ impl Setting<'_> {
             return Vec::new();
         }
         // Between a grid's own columns the field is bilinear, so they alone tell all of it.
-        let finest_octave = if finest.aligned && !is_polar { 0 } else { -2 };
+        let is_bilinear = finest.aligned && !is_polar && field.ensemble().is_none();
+        let finest_octave = if is_bilinear { 0 } else { -2 };
+        let members = field.ensemble().map_or(1, |ensemble| ensemble.members.len());
+        let level_points = effort.level_points.min(effort.level_values / members as f64);
         let octave = |rect: Rect, points: f64| {
             let cells = (rect.size() / finest.spacing).element_product();
             (((cells / points).log2() / 2.0).ceil() as i32).max(finest_octave)
@@ -88,7 +96,7 @@ impl Setting<'_> {
             brief(Sheet::Level { lattice: sheet::lattice_over(finest, rect, octave), level }, octave)
         };
         let (whole, camera) = (finest.rect(), &self.sight.camera);
-        let coarse = octave(whole, effort.level_points);
+        let coarse = octave(whole, level_points);
 
         let mut seen = camera.footprint(height.top_z(), 2.5 * camera.distance);
         let shift = space.nearest_x(seen.centre().x, whole.centre().x) - seen.centre().x;
@@ -98,7 +106,7 @@ impl Setting<'_> {
         } else {
             seen.intersect(&whole)
         };
-        let fine = octave(seen, 1.5 * effort.level_points);
+        let fine = octave(seen, 1.5 * level_points);
         let cell_pixels = finest.spacing.max_element() * f64::from(coarse).exp2()
             / (camera.distance * camera.pixel_angle());
         let needs_more =
@@ -109,13 +117,16 @@ impl Setting<'_> {
 
 impl Resolver {
     /// The best surveys of a section that can be had at once, while asking for better ones.
-    pub(super) fn surveys(
+    pub(crate) fn surveys(
         &mut self,
         setting: Setting,
         layer: &Layer,
         field: &Field,
     ) -> Result<Vec<Rc<Survey>>, Wait> {
-        if layer.axis == Some(SliceAxis::Path) && setting.scene.path.len() < 2 {
+        if layer.axis == Some(SliceAxis::Path)
+            && field.index.levels != Levels::Surface
+            && setting.scene.path.len() < 2
+        {
             return Err(Error::Absent("the section needs a path of at least two waypoints".into()).into());
         }
         let full = setting.briefs(layer, field, FULL, 0);
@@ -125,7 +136,7 @@ impl Resolver {
             self.streamer.shortfall.get_or_insert(wait.clone());
         }
         if all.first().is_some_and(Result::is_err) {
-            let tier = first_look(&field.index, setting.sight.height).tier;
+            let tier = first_look(&field.pattern().index, setting.sight.height).tier;
             all[0] = Ok(self.start_survey(
                 setting,
                 field,
@@ -152,9 +163,13 @@ impl Resolver {
         else {
             return Err(Wait::Pending);
         };
-        let loaded = self.library.load(field, brief.region(&space, field, axis))?;
-        let (own, field) = (brief.clone(), field.clone());
-        let job = Job::new(async move { Rc::new(Survey::new(own, &space, &field, &loaded, axis).await) });
+        let (own, pattern) = (brief.clone(), field.pattern().clone());
+        let loaded = self.library.load(&pattern, brief.region(&space, &pattern, axis))?;
+        let members = MemberRasters::poll(&mut self.library, &space, (field, &brief), axis)?;
+        let job = Job::new(async move {
+            let survey = Survey::new(own, &space, &pattern, &loaded, axis).await;
+            Rc::new(if let Some(members) = members { survey.with_members(members).await } else { survey })
+        });
         self.mark_cache.surveys.start(brief.clone(), job);
         Ok(brief)
     }

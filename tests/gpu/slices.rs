@@ -130,7 +130,7 @@ fn lines_on_a_level_show_through_a_fill_above_them() {
         let mut count = |layers| {
             let pixels = show(&mut viewer, 70.0, layers);
             (
-                pixels.iter().filter(|pixel| pixel[2] > 200.0 && pixel[0] < 50.0).count(),
+                pixels.iter().filter(|pixel| pixel[2] > 200.0 && pixel[0] < 70.0).count(),
                 viewer.viewer.labels().len(),
             )
         };

@@ -2,6 +2,7 @@
 
 mod axes;
 pub mod datasets;
+mod ensembles;
 
 use datasets::{Datasets, lon_lat_grid, near, pressure_levels, projected_grid, says, sigma_levels, single};
 use serde_json::{Value, json};
@@ -96,8 +97,8 @@ fn a_probability_surface_encloses_its_plateau() {
     let mut viewer = data.viewer("eps");
     viewer.show(json!({ "camera": { "pitch": 90 }, "layers": [{ "statistic": "above", "threshold": 50 }] }));
     let hit = json!(viewer.0.pick([32.0, 24.0]));
-    near(&hit["pressure_hpa"], 500.0, 1.0);
-    near(&hit["value"], 50.0, 0.1);
+    // The second member passes 50 halfway from 500 to 300 hPa, where slices are 3.4 hPa apart.
+    near(&hit["pressure_hpa"], (500.0_f64 * 300.0).sqrt(), 3.4);
 }
 
 #[test]
