@@ -1,7 +1,10 @@
 //! Levels that stand on the orography, and single levels.
 
 use skybrick_field::{Altitude, Missing};
-use skybrick_ingest::{Level, Quantity, Stack, assemble::Selection};
+use skybrick_ingest::{
+    Level, Quantity, Source, Stack,
+    assemble::{Contents, Selection},
+};
 
 use crate::support::*;
 
@@ -106,4 +109,22 @@ fn a_single_level_is_a_flat_field_until_there_are_more() {
     assert_close(dataset.probe("u", PLACE, 850.0), 3.0 * wind(PLACE, 85_000.0), 0.01);
     dataset.add([u(&pressure_levels(&[500.0]))]).unwrap();
     dataset.assert_equals(&Dataset::of([u(&pressure_levels(&[850.0, 500.0]))]));
+}
+
+#[test]
+fn surface_fields_of_another_run_and_grid_still_join_a_model() {
+    let dataset = Dataset::new();
+    let add = |stacks| {
+        let mut contents = Contents::default();
+        contents.add("input.grib", Source { title: Some("NCEP".into()), stacks, ..Source::default() });
+        skybrick_convert::convert(contents, &Selection::default(), &dataset.root, &|_| {}).unwrap();
+    };
+    let elsewhere = |stack: Stack| {
+        let other =
+            stack_on(lon_lat_grid([0.0, 30.0], 2.0, [9, 5]), ("t", None), &stack.levels, |_, _| 280.0);
+        Stack { level_type: stack.level_type, ..at_hour(6, other) }
+    };
+    add(vec![Stack { run: Some(hour(6)), ..at_hour(6, u(&pressure_levels(&[850.0, 500.0]))) }]);
+    add(above_ground(&[10.0]).into_iter().map(elsewhere).collect());
+    assert_eq!(level_types(&dataset, "t"), ["heightAboveGround:10"]);
 }

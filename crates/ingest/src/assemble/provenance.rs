@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use skybrick_field::{Grid, Time};
 
 use super::Label;
-use crate::{Error, container::Attributes};
+use crate::{Error, Level, container::Attributes};
 
 /// What a file says of its maker. Only claims of one kind can contradict each other.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -106,7 +106,11 @@ impl Provenance {
     ) -> Self {
         let (mut own, mut is_product) = (Self::default(), false);
         let is_static = |label: &Label, is_flat| label.is_constant() || is_flat && label.time.is_none();
-        for (label, is_flat) in labels.into_iter().filter(|&(label, is_flat)| !is_static(label, is_flat)) {
+        // A file of surface fields has its 10 m wind as a level too.
+        let labels = labels
+            .into_iter()
+            .map(|(label, is_flat)| (label, is_flat || *label.level_type == *Level::ABOVE_GROUND));
+        for (label, is_flat) in labels.filter(|&(label, is_flat)| !is_static(label, is_flat)) {
             // A dated 2-D field of no run may still be static, as a climatology is.
             is_product |= !is_flat || label.run.is_some();
             let lattice = match (&label.polar, label.scan_stamp()) {
