@@ -130,6 +130,11 @@ impl Space {
         (self.nearest_x(north.x, south.x) - south.x).atan2(north.y - south.y).to_degrees()
     }
 
+    /// Off the Earth, as in an idealised run: the km along x or y that a longitude or latitude counts.
+    pub fn km_per_degree(&self) -> Option<f64> {
+        (!self.projection.is_on_earth()).then(|| self.earth.radius_m.to_radians() / 1000.0)
+    }
+
     /// Whether the plane is centred on a radar.
     pub fn is_around_radar(&self) -> bool {
         matches!(self.projection, Projection::AzimuthalEquidistant { .. })

@@ -50,6 +50,11 @@ impl<'a> Vicinity<'a> {
 }
 
 impl Atlas {
+    /// Ground without coasts.
+    pub fn plain() -> Self {
+        Self { land: Land::default().filled(true), ..Self::default() }
+    }
+
     pub async fn new(space: &Space, outlines: &Outlines) -> Result<Self, String> {
         let (vicinity, mut atlas) = (Vicinity::of(space), Self::default());
         let mut land = Land::at_sea(vicinity.rect);

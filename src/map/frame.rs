@@ -6,7 +6,7 @@ use super::{Align, Label, Map, Stroke, Style, axis, graticule};
 use crate::{
     camera::Camera,
     scene::Units,
-    space::{Height, Rect},
+    space::{Height, Rect, Space},
 };
 
 /// Between two labels, in CSS pixels.
@@ -53,7 +53,7 @@ impl Frame {
         for line in graticule::lines(&map.space, rect, style.graticule_degrees) {
             for edge in edges.iter().filter(|[a, b]| (*b - *a).normalize().dot(camera.axes()[0].xy()) > -0.5)
             {
-                label_crossing(&mut labels, &line, *edge);
+                label_crossing(&mut labels, &map.space, &line, *edge);
             }
         }
 
@@ -96,7 +96,7 @@ pub fn axis_foot(camera: &Camera, map: Rect, top: f64) -> DVec2 {
 }
 
 /// Names a meridian or parallel just outside the edge where it leaves the map.
-fn label_crossing(labels: &mut Labels, line: &graticule::Line, [a, b]: [DVec2; 2]) {
+fn label_crossing(labels: &mut Labels, space: &Space, line: &graticule::Line, [a, b]: [DVec2; 2]) {
     let outward = -(b - a).perp().normalize();
     let is_on_edge = |point: DVec2| (point - a).dot(outward).abs() < 2e-5 * a.distance(b);
     let leaves = |&&[from, to]: &&[DVec2; 2]| {
@@ -108,10 +108,11 @@ fn label_crossing(labels: &mut Labels, line: &graticule::Line, [a, b]: [DVec2; 2
     let [here, beyond] =
         [point, point + outward * 1e-3 * a.distance(b)].map(|point| labels.camera.project(point.extend(0.0)));
     if let Some((here, beyond)) = here.zip(beyond) {
+        let reach = DVec2::new(if space.km_per_degree().is_some() { 44.0 } else { 24.0 }, 12.0);
         labels.add(
-            graticule::angle_name(line.degrees, line.is_meridian),
+            graticule::coordinate_name(space, line.degrees, line.is_meridian),
             point.extend(0.0),
-            (beyond - here).normalize_or_zero() * DVec2::new(24.0, 12.0),
+            (beyond - here).normalize_or_zero() * reach,
             Align::Centre,
         );
     }

@@ -4,10 +4,11 @@ use super::{Segment, segments_in};
 use crate::{
     marks::path,
     space::{Rect, Space},
-    statistics::round_to_step,
+    statistics::{nice_step, round_to_step},
 };
 
 const SEGMENTS: usize = 120;
+const STEPS: [f64; 9] = [0.05, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 15.0];
 
 pub struct Line {
     pub is_meridian: bool,
@@ -26,6 +27,24 @@ pub fn angle_name(degrees: f64, is_longitude: bool) -> String {
         (false, false) => "S",
     };
     format!("{}°{side}", degrees.abs())
+}
+
+/// As [`angle_name`], or off the Earth such as `x = 20 km`.
+pub fn coordinate_name(space: &Space, degrees: f64, is_longitude: bool) -> String {
+    match space.km_per_degree() {
+        Some(km) => {
+            format!("{} = {} km", if is_longitude { 'x' } else { 'y' }, round_to_step(degrees * km, 0.001))
+        }
+        None => angle_name(degrees, is_longitude),
+    }
+}
+
+/// A round step in degrees for lines that are `least` degrees apart or more. Off the Earth it is round in km.
+pub fn step(space: &Space, least: f64) -> f64 {
+    match space.km_per_degree() {
+        Some(km) => nice_step(2.5 * least * km) / km,
+        None => STEPS.into_iter().find(|&step| step >= least).unwrap_or(30.0),
+    }
 }
 
 /// The limits of the data with some room, since a map reaches a little past them.

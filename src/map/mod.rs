@@ -66,12 +66,7 @@ impl Style {
         let pixel_km = (camera.distance * camera.pixel_angle()).log2().round().exp2();
         let [[west, east], [south, north]] = space.lon_lat_limits();
         let least = (pixel_km * 0.7).max((east - west).max(north - south) / 80.0);
-        let steps = [0.05, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 15.0];
-        Self {
-            theme,
-            shortest_km: 2.0 * pixel_km,
-            graticule_degrees: steps.into_iter().find(|&step| step >= least).unwrap_or(30.0),
-        }
+        Self { theme, shortest_km: 2.0 * pixel_km, graticule_degrees: graticule::step(space, least) }
     }
 }
 
@@ -91,7 +86,7 @@ impl Map {
         if space.extent.size().max_element() < 1500.0 { "map-10m.bin" } else { "map-50m.bin" }
     }
 
-    /// With an empty atlas, the map is a bare graticule.
+    /// With an empty atlas, the map is a bare graticule. Off the Earth it is one whatever the atlas.
     pub fn new(space: &Space, atlas: Rc<Atlas>, overlays: &Overlays) -> Self {
         let vicinity = Vicinity::of(space);
         let drawings = overlays.drawings.iter().map(|(lines, color, width)| {
@@ -107,7 +102,7 @@ impl Map {
         Self {
             rect: space.map_rect(),
             period: space.period,
-            atlas,
+            atlas: if space.km_per_degree().is_some() { Rc::new(Atlas::plain()) } else { atlas },
             space: space.clone(),
             own_borders: overlays.borders.as_ref().map(|lines| vicinity.project(lines)),
             drawings: drawings.collect(),
@@ -171,4 +166,31 @@ pub fn merge_short(segments: &[Segment], shortest: f64) -> Vec<Segment> {
     }
     merged.retain(|[a, b]| a.distance(*b) > shortest / 16.0);
     merged
+}
+
+#[cfg(test)]
+mod tests {
+    use skybrick_field::{Axis, Earth, Grid, Projection};
+
+    use super::*;
+
+    #[test]
+    fn an_idealised_run_has_plain_ground_and_lines_in_km() {
+        let side = Axis::Regular { start: -19e3, step: 2e3, count: 20 };
+        let plane = Projection::Cartesian { coriolis: 0.0, beta: 0.0 };
+        let grid = Grid::new(plane, Earth::sphere(6_371_000.0), side.clone(), side);
+        let space = Space::new(&grid, &grid);
+        let coast = Atlas { coasts: vec![[DVec2::ZERO, DVec2::X]], ..Atlas::default() };
+        let map = Map::new(&space, Rc::new(coast), &Overlays::default());
+        assert!(map.atlas.coasts.is_empty() && map.atlas.land.texels().iter().all(|&texel| texel == u8::MAX));
+
+        let lines = graticule::lines(&space, map.rect, graticule::step(&space, 0.07));
+        let crossing = lines.filter(|line| line.is_meridian && !line.segments.is_empty());
+        let named: Vec<_> = crossing
+            .map(|line| {
+                (graticule::coordinate_name(&space, line.degrees, true), line.segments[0][0].x.round())
+            })
+            .collect();
+        assert_eq!(named, [-10.0, 0.0, 10.0].map(|km| (format!("x = {km} km"), km)));
+    }
 }

@@ -257,12 +257,7 @@ fn projection_name(grid: &Grid, sweeps: Option<&Sweeps>) -> &'static str {
     match grid.projection {
         _ if sweeps.is_some() => "polar",
         Projection::LonLat if grid.row_lengths.is_some() => "reduced",
-        Projection::LonLat => "lon_lat",
-        Projection::RotatedPole { .. } => "rotated_pole",
-        Projection::Lambert { .. } => "lambert",
-        Projection::PolarStereographic { .. } => "polar_stereographic",
-        Projection::Mercator { .. } => "mercator",
-        Projection::AzimuthalEquidistant { .. } => "azimuthal_equidistant",
+        projection => projection.name(),
     }
 }
 

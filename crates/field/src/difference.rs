@@ -56,8 +56,14 @@ impl Differences {
         Self { x: taps(&grid.x, period), y: taps(&grid.y, None), rows }
     }
 
+    /// Along x (0) or y (1).
+    #[inline(always)]
+    pub(crate) fn along(&self, axis: usize, values: &[f32], column: Column) -> f32 {
+        if axis == 0 { self.along_x(values, column) } else { self.along_y(values, column) }
+    }
+
     #[inline]
-    pub(crate) fn along_x(&self, values: &[f32], [i, j]: Column) -> f32 {
+    fn along_x(&self, values: &[f32], [i, j]: Column) -> f32 {
         let row = &values[j * self.x.len()..];
         match &self.rows {
             None => self.x[i].1.apply(self.x[i].0.map(|i| row[i])),
@@ -69,7 +75,7 @@ impl Differences {
     }
 
     #[inline]
-    pub(crate) fn along_y(&self, values: &[f32], [i, j]: Column) -> f32 {
+    fn along_y(&self, values: &[f32], [i, j]: Column) -> f32 {
         let ((taps, weights), width) = (self.y[j], self.x.len());
         weights.apply(match &self.rows {
             None => taps.map(|row| values[row * width + i]),

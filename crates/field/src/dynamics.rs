@@ -51,17 +51,16 @@ impl Metric {
 
     #[inline(always)]
     fn curl(&self, u: &[f32], v: &[f32], at: usize, column: Column) -> f32 {
-        let (point, by) = (&self.points[at], &self.differences);
-        (by.along_x(v, column) * point.per_metre[0] + v[at] * point.curvature[0])
-            - (by.along_y(u, column) * point.per_metre[1] + u[at] * point.curvature[1])
+        let curvature = self.points[at].curvature;
+        (self.slope(0, v, at, column) + v[at] * curvature[0])
+            - (self.slope(1, u, at, column) + u[at] * curvature[1])
     }
 
     /// v′ ∂s/∂x − u′ ∂s/∂y, where ′ is the derivative that `upward` takes and s is `scalar`.
     #[inline(always)]
     fn tilting(&self, [u, v]: [Layer; 2], upward: Weights, scalar: &[f32], at: usize, column: Column) -> f32 {
-        let (per_metre, by) = (self.points[at].per_metre, &self.differences);
-        upward.apply(v.column(at)) * by.along_x(scalar, column) * per_metre[0]
-            - upward.apply(u.column(at)) * by.along_y(scalar, column) * per_metre[1]
+        upward.apply(v.column(at)) * self.slope(0, scalar, at, column)
+            - upward.apply(u.column(at)) * self.slope(1, scalar, at, column)
     }
 
     /// A row at a pole is one point without an x axis. It gets the mean of the ring around it.

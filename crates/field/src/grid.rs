@@ -80,6 +80,12 @@ impl Grid {
         if !(is_near(&self.x) && is_near(&self.y)) || period.is_some_and(|period| width > 2.0 * period) {
             return Err("its coordinates lie beyond the Earth".into());
         }
+        let is_within = |axis: &Axis, degrees: f64| {
+            axis.first().abs().max(axis.last().abs()) < self.earth.radius_m * degrees.to_radians()
+        };
+        if !(self.projection.is_on_earth() || is_within(&self.x, 180.0) && is_within(&self.y, 90.0)) {
+            return Err("its plane is larger than the Earth".into());
+        }
         if self.projection.is_in_degrees() && self.y.first().abs().max(self.y.last().abs()) > POLE_DEG {
             return Err("it has latitudes beyond the poles".into());
         }

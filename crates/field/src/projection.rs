@@ -6,49 +6,11 @@
 
 use serde::{Deserialize, Serialize};
 
-/// The figure of the Earth that a file's coordinates refer to.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Earth {
-    /// The equatorial radius.
-    pub radius_m: f64,
-    /// Zero for a sphere.
-    pub flattening: f64,
-}
-
-impl Earth {
-    pub const fn sphere(radius_m: f64) -> Self {
-        Self { radius_m, flattening: 0.0 }
-    }
-
-    /// Any planet passes, and the shrunken Earths of model tests.
-    pub(crate) fn is_sound(self) -> bool {
-        (1e3..=1e9).contains(&self.radius_m) && (0.0..=0.1).contains(&self.flattening)
-    }
-
-    fn eccentricity(self) -> f64 {
-        (self.flattening * (2.0 - self.flattening)).sqrt()
-    }
-
-    /// The radius of the parallel at `lat` degrees.
-    pub fn parallel_radius_m(self, lat: f64) -> f64 {
-        let (sin, cos) = lat.to_radians().sin_cos();
-        self.radius_m * cos / (1.0 - (self.eccentricity() * sin).powi(2)).sqrt()
-    }
-
-    fn isometric_latitude(self, lat: f64) -> f64 {
-        let (lat, e) = (lat.to_radians(), self.eccentricity());
-        lat.tan().asinh() - e * (e * lat.sin()).atanh()
-    }
-
-    fn latitude_from_isometric(self, psi: f64) -> f64 {
-        let e = self.eccentricity();
-        // Each round gains a factor e², so six reach a micrometre.
-        let rounds = if e == 0.0 { 0 } else { 6 };
-        (0..rounds)
-            .fold(psi.sinh().atan(), |lat, _| (psi + e * (e * lat.sin()).atanh()).sinh().atan())
-            .to_degrees()
-    }
-}
+use crate::{
+    Earth,
+    equal_area::{Albers, Azimuthal},
+    transverse_mercator,
+};
 
 /// All angles are in degrees. Plane coordinates are degrees for the first two, else metres.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -83,6 +45,28 @@ pub enum Projection {
         lon: f64,
         lat: f64,
     },
+    /// Lambert's, about this origin.
+    AzimuthalEqualArea {
+        lon: f64,
+        lat: f64,
+    },
+    /// The equal-area cone. The plane's origin is at (`central_lon`, `origin_lat`).
+    Albers {
+        central_lon: f64,
+        origin_lat: f64,
+        parallels: [f64; 2],
+    },
+    /// True along the central meridian.
+    TransverseMercator {
+        central_lon: f64,
+        origin_lat: f64,
+    },
+    /// The flat ground of an idealised run, which is nowhere on the Earth. Places are addressed by
+    /// x and y as arcs of the equator. Its Coriolis parameter is `coriolis + beta · y`, in 1/s.
+    Cartesian {
+        coriolis: f64,
+        beta: f64,
+    },
 }
 
 /// `degrees` brought into [-180, 180).
@@ -95,6 +79,35 @@ impl Projection {
         matches!(self, Self::LonLat | Self::RotatedPole { .. })
     }
 
+    /// As in the dataset format.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::LonLat => "lon_lat",
+            Self::RotatedPole { .. } => "rotated_pole",
+            Self::Lambert { .. } => "lambert",
+            Self::PolarStereographic { .. } => "polar_stereographic",
+            Self::Mercator { .. } => "mercator",
+            Self::AzimuthalEquidistant { .. } => "azimuthal_equidistant",
+            Self::AzimuthalEqualArea { .. } => "azimuthal_equal_area",
+            Self::Albers { .. } => "albers",
+            Self::TransverseMercator { .. } => "transverse_mercator",
+            Self::Cartesian { .. } => "cartesian",
+        }
+    }
+
+    /// Whether its longitudes and latitudes are places on the Earth.
+    pub fn is_on_earth(&self) -> bool {
+        !matches!(self, Self::Cartesian { .. })
+    }
+
+    /// Whether x and y cross at right angles on the ground.
+    pub(crate) fn is_square(&self) -> bool {
+        !matches!(
+            self,
+            Self::AzimuthalEquidistant { .. } | Self::AzimuthalEqualArea { .. } | Self::Albers { .. }
+        )
+    }
+
     pub(crate) fn is_sound(&self) -> bool {
         let are = |lons: &[f64], lats: &[f64]| {
             lons.iter().all(|lon| lon.abs() <= 720.0) && lats.iter().all(|lat| lat.abs() <= 90.0)
@@ -104,12 +117,16 @@ impl Projection {
             Self::RotatedPole { pole_lon, pole_lat, north_pole_grid_lon } => {
                 are(&[pole_lon, north_pole_grid_lon], &[pole_lat])
             }
-            Self::Lambert { central_lon, origin_lat, parallels: [first, second] } => {
+            Self::Lambert { central_lon, origin_lat, parallels: [first, second] }
+            | Self::Albers { central_lon, origin_lat, parallels: [first, second] } => {
                 // Parallels that mirror each other make a cylinder.
                 are(&[central_lon], &[origin_lat, first, second]) && (first + second).abs() > 1e-6
             }
             Self::PolarStereographic { central_lon: lon, true_lat: lat }
-            | Self::AzimuthalEquidistant { lon, lat } => are(&[lon], &[lat]),
+            | Self::TransverseMercator { central_lon: lon, origin_lat: lat }
+            | Self::AzimuthalEquidistant { lon, lat }
+            | Self::AzimuthalEqualArea { lon, lat } => are(&[lon], &[lat]),
+            Self::Cartesian { coriolis, beta } => coriolis.is_finite() && beta.is_finite(),
             Self::Mercator { central_lon, true_lat } => are(&[central_lon], &[]) && true_lat.abs() < 89.0,
         }
     }
@@ -121,9 +138,7 @@ impl Projection {
             Self::Mercator { true_lat, .. } => {
                 Some(std::f64::consts::TAU * earth.parallel_radius_m(true_lat))
             }
-            Self::Lambert { .. } | Self::PolarStereographic { .. } | Self::AzimuthalEquidistant { .. } => {
-                None
-            }
+            _ => None,
         }
     }
 
@@ -161,6 +176,16 @@ impl Projection {
                     (earth.radius_m * (90.0 - rise).to_radians(), turn.to_radians().sin_cos());
                 [-distance * sin, distance * cos]
             }
+            Self::AzimuthalEqualArea { lon: origin_lon, lat: origin_lat } => {
+                Azimuthal::new(earth, origin_lat).forward(lon - origin_lon, lat)
+            }
+            Self::Albers { central_lon, origin_lat, parallels } => {
+                Albers::new(earth, origin_lat, parallels).forward(lon - central_lon, lat)
+            }
+            Self::TransverseMercator { central_lon, origin_lat } => {
+                transverse_mercator::forward(earth, origin_lat, lon - central_lon, lat)
+            }
+            Self::Cartesian { .. } => [wrap_degrees(lon), lat].map(|arc| earth.radius_m * arc.to_radians()),
         }
     }
 
@@ -189,13 +214,21 @@ impl Projection {
                     90.0 - (x.hypot(y) / earth.radius_m).to_degrees(),
                 ),
             ),
+            Self::AzimuthalEqualArea { lon, lat } => (lon, Azimuthal::new(earth, lat).inverse(x, y)),
+            Self::Albers { central_lon, origin_lat, parallels } => {
+                (central_lon, Albers::new(earth, origin_lat, parallels).inverse(x, y))
+            }
+            Self::TransverseMercator { central_lon, origin_lat } => {
+                (central_lon, transverse_mercator::inverse(earth, origin_lat, x, y))
+            }
+            Self::Cartesian { .. } => (0.0, [x, y].map(|m| (m / earth.radius_m).to_degrees())),
         };
         [wrap_degrees(central_lon + lon), lat]
     }
 }
 
 /// Coordinates about another pole, which lies at `pole_lat` on longitude 0. It is its own inverse.
-fn swap_poles(pole_lat: f64, lon: f64, lat: f64) -> [f64; 2] {
+pub(crate) fn swap_poles(pole_lat: f64, lon: f64, lat: f64) -> [f64; 2] {
     let (sin_pole, cos_pole) = pole_lat.to_radians().sin_cos();
     let ((sin_lon, cos_lon), (sin_lat, cos_lat)) = (lon.to_radians().sin_cos(), lat.to_radians().sin_cos());
     let x = cos_pole * sin_lat - sin_pole * cos_lat * cos_lon;

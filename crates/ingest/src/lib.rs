@@ -1,13 +1,16 @@
 //! Readers of weather files: one module a format, all of which describe a file as a [`Source`].
 
 pub mod assemble;
+mod c_grid;
 mod cf;
+mod cm1;
 mod compressed;
 mod container;
 mod demo;
 pub mod derive;
 mod error;
 pub mod grib;
+mod idealised;
 mod input;
 mod layout;
 mod lazy;

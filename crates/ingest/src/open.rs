@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::{
     Error, Input, Source,
     assemble::Claim,
-    cf,
+    cf, cm1,
     compressed::Compression,
     container::{Container, netcdf},
     grib, radar, wrf,
@@ -74,6 +74,8 @@ fn by_convention(container: &Container) -> Result<Source, Error> {
         radar::cfradial::read(container)
     } else if wrf::recognises(container) {
         wrf::read(container)
+    } else if cm1::recognises(container) {
+        cm1::read(container)
     } else {
         cf::read(container)
     };

@@ -60,7 +60,7 @@ impl Random {
     fn projection(&mut self) -> Projection {
         let ([lon, lat], side) = (self.place(), self.sign());
         let [first, second, origin_lat] = [(); 3].map(|()| side * self.number(5.0, 85.0));
-        match self.rng.u8(..7) {
+        match self.rng.u8(..10) {
             0 => Projection::LonLat,
             1 => {
                 Projection::RotatedPole { pole_lon: lon, pole_lat: lat, north_pole_grid_lon: self.place()[0] }
@@ -72,6 +72,13 @@ impl Random {
                 true_lat: side * self.number(30.0, 100.0).min(90.0),
             },
             5 => Projection::Mercator { central_lon: lon, true_lat: first * 0.8 },
+            6 => Projection::AzimuthalEqualArea { lon, lat },
+            7 => Projection::Albers {
+                central_lon: lon,
+                origin_lat: origin_lat * 0.6,
+                parallels: [first, second],
+            },
+            8 => Projection::Cartesian { coriolis: self.number(-1e-4, 1e-4), beta: self.number(0.0, 2e-11) },
             _ => Projection::AzimuthalEquidistant { lon, lat },
         }
     }
@@ -231,10 +238,6 @@ fn a_northward_wind_blows_along_the_projected_meridian() {
     let mut random = Random::new(0.0);
     for _ in 0..1000 {
         let grid = random.grid();
-        // Its axes are square to each other only at its origin.
-        if matches!(grid.projection, Projection::AzimuthalEquidistant { .. }) {
-            continue;
-        }
         let [lon, lat] = grid.lon_lat([0, 1]);
         let [from, to] = [-1e-5, 1e-5].map(|step| grid.projection.forward(grid.earth, [lon, lat + step]));
         let (bearings, northward) =

@@ -139,6 +139,14 @@ pub struct Instants {
     pub seconds: Vec<f64>,
 }
 
+/// In the Gregorian calendar.
+pub fn after(start: Time, seconds: f64) -> Option<Time> {
+    let day = Calendar::Gregorian.day_number([start.year.into(), start.month.into(), start.day.into()]);
+    let clock =
+        [start.hour, start.minute, start.second].into_iter().fold(0, |sum, part| 60 * sum + i64::from(part));
+    Calendar::Gregorian.time((day * DAY_S + clock) as f64 + seconds)
+}
+
 pub fn counts_from_a_date(units: &str) -> bool {
     let units = units.to_lowercase();
     split_at_origin(&units).is_some() || units.starts_with("day as %y%m%d")

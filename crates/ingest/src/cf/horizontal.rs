@@ -11,10 +11,13 @@ use super::{
     units,
 };
 use crate::{
-    Error, Layout,
+    Error, Layout, Remark,
     container::{Attributes, Container, Planes, Variable},
+    idealised,
     mesh::Mesh,
 };
+
+const UNPLACED: &str = "x and y without a grid mapping, longitudes or latitudes";
 
 #[derive(Clone)]
 pub struct Horizontal {
@@ -26,9 +29,13 @@ pub struct Horizontal {
 /// Two coordinates: x and y, or longitude and latitude.
 type Pair<'a> = [&'a Arc<Variable>; 2];
 
-/// The grids of a file, each worked out once, by the names of the variables that define it.
+/// The grids of a file, each worked out once.
 #[derive(Default)]
-pub struct Grids(HashMap<Vec<String>, Result<Horizontal, String>>);
+pub struct Grids {
+    /// By the names of the variables that define them.
+    known: HashMap<Vec<String>, Result<Horizontal, String>>,
+    pub inferred: Vec<Remark>,
+}
 
 impl Grids {
     pub fn of(
@@ -43,7 +50,7 @@ impl Grids {
         let places = (2..=3).find_map(|rank| pair(Role::Longitude, Role::Latitude, rank));
         let places = places.filter(|[lon, lat]| lon.dimensions == lat.dimensions);
         if axes.is_none() && places.is_none() {
-            return Err(Error::Unsupported(why_no_grid(variable, coordinates).into()));
+            return Err(Error::Unsupported(why_no_grid(variable, coordinates)));
         }
         let mapping = mapping_of(container, variable);
         let key = [axes, places]
@@ -53,36 +60,54 @@ impl Grids {
             .chain(mapping)
             .map(|own| own.name.clone())
             .collect();
-        if !self.0.contains_key(&key) {
-            let grid = match locate(
-                axes,
-                places,
-                pyart::mapping(container)?.as_ref().or(mapping.map(|own| &own.attributes)),
-            ) {
+        if !self.known.contains_key(&key) {
+            let of_radar = pyart::mapping(container)?;
+            let mapping = of_radar.as_ref().or(mapping.map(|own| &own.attributes));
+            let grid = match locate(variable, axes, places, mapping, &mut self.inferred) {
                 Err(Error::Unsupported(why)) => Err(why),
                 other => Ok(other?),
             };
-            self.0.insert(Vec::clone(&key), grid);
+            self.known.insert(Vec::clone(&key), grid);
         }
-        self.0[&key].clone().map_err(Error::Unsupported)
+        self.known[&key].clone().map_err(Error::Unsupported)
     }
 }
 
-fn why_no_grid(variable: &Variable, coordinates: &Coordinates) -> &'static str {
+/// Whether a variable runs along the cells of an unstructured grid, as ICON, CAM-SE, MPAS and UGRID name them.
+pub fn is_on_cells(variable: &Variable) -> bool {
+    let is_of_cells =
+        |name: &str| matches!(&*name.to_lowercase(), "ncells" | "cell" | "ncol" | "nedges" | "nvertices");
+    variable.attributes.first_text(&["mesh"]).is_some()
+        || variable.dimensions.iter().any(|own| is_of_cells(&own.name))
+}
+
+fn why_no_grid(variable: &Variable, coordinates: &Coordinates) -> String {
     let grid_type =
         variable.attributes.first_text(&["CDI_grid_type", "grid_type", "GRIB_gridType"]).unwrap_or("");
+    let places = coordinates.with_rank(Role::Longitude, 1).zip(coordinates.with_rank(Role::Latitude, 1));
     if matches!(grid_type, "spectral" | "sh") {
-        "spectral coefficients; `cdo sp2gp IN OUT` makes a grid of them"
-    } else if grid_type.contains("reduced") {
-        "a reduced Gaussian grid in NetCDF; `cdo setgridtype,regular IN OUT` fills it"
-    } else if grid_type == "unstructured"
-        || coordinates.with_rank(Role::Longitude, 1).is_some()
-            && coordinates.with_rank(Role::Latitude, 1).is_some()
-    {
-        "an unstructured grid; `cdo remapnn,global_0.25 IN OUT` makes a regular one"
+        "spectral coefficients; `cdo sp2gp IN OUT` makes a grid of them".into()
+    } else if grid_type.contains("reduced") && variable.attributes.get("GRIB_gridType").is_none() {
+        "a reduced Gaussian grid in NetCDF; `cdo setgridtype,regular IN OUT` fills it".into()
+    } else if let Some(places) = places {
+        let what = if grid_type.contains("reduced") {
+            "a reduced Gaussian grid in NetCDF"
+        } else {
+            "an unstructured grid"
+        };
+        format!("{what}; {}", regridding(variable, places.into(), "remapnn,global_0.25"))
+    } else if grid_type.starts_with("unstructured") || is_on_cells(variable) {
+        "an unstructured grid, which is not read".into()
     } else {
-        "not on a horizontal grid with longitudes and latitudes, or with x, y and a grid mapping"
+        "not on a horizontal grid with longitudes and latitudes, or with x, y and a grid mapping".into()
     }
+}
+
+/// CDO finds only the places that a variable names.
+fn regridding(variable: &Variable, [lon, lat]: Pair, operator: &str) -> String {
+    let is_named = variable.attributes.text("coordinates").split_whitespace().any(|name| name == lon.name);
+    let naming = format!("after `ncatted -a coordinates,,o,c,'{} {}' FILE`, ", lon.name, lat.name);
+    format!("{}`cdo {operator} IN OUT` makes a regular grid", if is_named { "" } else { &naming })
 }
 
 /// The mapping that a variable names, or else the file's only one.
@@ -99,9 +124,11 @@ fn mapping_of<'a>(container: &'a Container, variable: &Variable) -> Option<&'a A
 }
 
 fn locate(
+    variable: &Variable,
     axes: Option<Pair>,
     places: Option<Pair>,
     mapping: Option<&Attributes>,
+    inferred: &mut Vec<Remark>,
 ) -> Result<Horizontal, Error> {
     if let Some(degrees) =
         mapping.and_then(|own| own.number("longitude_of_prime_meridian")).filter(|own| *own != 0.0)
@@ -110,21 +137,16 @@ fn locate(
     }
     let known = mapping.and_then(Mapping::new);
     let stated = axes.map(|axes| from_axes(axes, known.as_ref())).transpose()?.flatten();
-    let unread = || {
-        let what = match mapping {
-            Some(mapping) => format!(
-                "the grid mapping \"{}\" is incomplete or not read",
-                mapping.text("grid_mapping_name")
-            ),
-            None if places.is_some() => "a curvilinear grid that fits no projection".into(),
-            None => {
-                return Error::Unsupported("x and y without a grid mapping, longitudes or latitudes".into());
-            }
+    let unread = mapping.map(|own| {
+        format!("the grid mapping \"{}\" is incomplete or not read", own.text("grid_mapping_name"))
+    });
+    let Some(places) = places else {
+        return match (stated, unread, axes) {
+            (Some(stated), ..) => Ok(stated),
+            (None, None, Some(axes)) if !is_projected(variable, axes) => off_the_earth(axes, inferred),
+            (None, unread, _) => Err(Error::Unsupported(unread.unwrap_or_else(|| UNPLACED.into()))),
         };
-        let need = if places.is_some() { "" } else { "once the file has 2-D longitudes and latitudes, " };
-        Error::Unsupported(format!("{what}; {need}`cdo remapbil,r1440x721 IN OUT` makes a regular grid"))
     };
-    let Some(places) = places else { return stated.ok_or_else(unread) };
 
     let last = places[0].dimensions.len() - 1;
     let along = |axis: &Arc<Variable>| places[0].axis_of(&axis.dimensions[0].name);
@@ -140,28 +162,53 @@ fn locate(
         }))
     };
     let mesh = mesh_at(vec![0; last + 1])?;
-    if last == 2
-        && !mesh.coincides_with(&mesh_at(places[0].dimensions.iter().map(|own| own.len - 1).collect())?)
-    {
-        return Err(Error::Unsupported(format!(
-            "a grid that moves; `ncks -d {},N IN OUT` makes a file of time N",
-            places[0].dimensions[0].name
-        )));
-    }
-    // Where the axes disagree with the places, as after a wrong radius or false origin, the places win.
-    if let Some(stated) = stated.filter(|stated| !mesh.contradicts(&stated.layout)) {
-        return Ok(stated);
-    }
-    let earth = known.as_ref().map_or(DEFAULT_EARTH, |known| known.earth);
-    let names = |axes: [usize; 2]| axes.map(|axis| places[0].dimensions[axis].name.clone());
-    let (layout, horizontal) = match mesh.layout(known.as_ref().map(|known| known.projection), earth) {
-        Some(layout) => (layout, horizontal),
-        None => {
-            let layout = mesh.transposed().layout(known.map(|known| known.projection), earth);
-            (layout.ok_or_else(unread)?, [horizontal[1], horizontal[0]])
+    let (projection, earth) = (
+        known.as_ref().map(|known| known.projection),
+        known.as_ref().map_or(DEFAULT_EARTH, |known| known.earth),
+    );
+    if last == 2 {
+        let at_end = mesh_at(places[0].dimensions.iter().map(|own| own.len - 1).collect())?;
+        let stays = || mesh.fit(projection, earth).is_some_and(|fit| at_end.touches(&fit.layout));
+        if !mesh.coincides_with(&at_end) && !stays() {
+            return Err(Error::Unsupported(format!(
+                "a grid that moves; `ncks -d {},N IN OUT` makes a file of time N",
+                places[0].dimensions[0].name
+            )));
         }
-    };
-    Ok(Horizontal { dimensions: names(horizontal), layout: Arc::new(layout) })
+    }
+    if let Some(stated) = stated.as_ref().filter(|stated| !mesh.contradicts(&stated.layout)) {
+        return Ok(stated.clone());
+    }
+    let stated = stated.filter(|stated| mesh.touches(&stated.layout));
+    let transposed =
+        |mesh: Mesh| Some((mesh.transposed().fit(projection, earth)?, [horizontal[1], horizontal[0]]));
+    let fitted = mesh.fit(projection, earth).map(|fit| (fit, horizontal)).or_else(|| transposed(mesh));
+    let (fit, horizontal) = fitted.ok_or_else(|| {
+        let what = unread.as_deref().unwrap_or("a curvilinear grid that fits no projection");
+        Error::Unsupported(format!("{what}; {}", regridding(variable, places, "remapbil,r1440x721")))
+    })?;
+    inferred.extend(fit.remarks(&format!("{} and {}", places[0].name, places[1].name)));
+    // Where the axes disagree with all places, as after a wrong radius or false origin, the places win.
+    Ok(stated.filter(|_| fit.is_patched).unwrap_or_else(|| Horizontal {
+        dimensions: horizontal.map(|axis| places[0].dimensions[axis].name.clone()),
+        layout: Arc::new(fit.layout),
+    }))
+}
+
+/// Whether a file says that its x and y are on a map, though it lacks the mapping.
+fn is_projected(variable: &Variable, [x, _]: Pair) -> bool {
+    variable.attributes.get("grid_mapping").is_some() || !x.standard_name().is_empty()
+}
+
+/// The grid of an idealised run.
+fn off_the_earth(axes: Pair, inferred: &mut Vec<Remark>) -> Result<Horizontal, Error> {
+    Layout::check_shape(axes.map(|axis| axis.dimensions[0].len))?;
+    let [x, y] = axes.map(|axis| {
+        let factor = units::factor(axis.units(), "m").ok_or_else(|| Error::Unsupported(UNPLACED.into()))?;
+        Ok::<_, Error>(axis.coordinates()?.iter().map(|value| value * factor).collect::<Vec<_>>())
+    });
+    let layout = idealised::layout(&x?, &y?, None, inferred)?;
+    Ok(Horizontal { dimensions: axes.map(|axis| axis.dimensions[0].name.clone()), layout })
 }
 
 /// `None` if the axes alone do not place the grid.

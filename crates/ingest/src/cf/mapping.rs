@@ -57,10 +57,22 @@ impl Mapping {
             "azimuthal_equidistant" => {
                 Projection::AzimuthalEquidistant { lon: central_lon?, lat: origin_lat? }
             }
+            "lambert_azimuthal_equal_area" => {
+                Projection::AzimuthalEqualArea { lon: central_lon?, lat: origin_lat? }
+            }
+            "albers_conical_equal_area" => Projection::Albers {
+                central_lon: central_lon?,
+                origin_lat: origin_lat?,
+                parallels: [parallel?, *parallels.last()?],
+            },
+            "transverse_mercator" => {
+                Projection::TransverseMercator { central_lon: central_lon?, origin_lat: origin_lat? }
+            }
             _ => return None,
         };
         // Off the equator, a standard parallel already fixes the scale.
         let scale = number("scale_factor_at_projection_origin").filter(|_| parallel.unwrap_or(0.0) == 0.0);
+        let scale = number("scale_factor_at_central_meridian").or(scale);
         // Angles mean the same on any figure.
         let mut earth = earth(attributes).or(projection.is_in_degrees().then_some(DEFAULT_EARTH))?;
         let (mut scale, mut reach_m) = ([scale.unwrap_or(1.0); 2], f64::INFINITY);

@@ -53,7 +53,8 @@ pub fn read(container: &Container) -> Result<Source, Error> {
     let is_data = |own: &Variable| {
         let is_label =
             !matches!(Role::of(own), None | Some(Role::Vertical)) && quantity::identify(own).is_none();
-        own.is_numeric() && own.dimensions.len() > 1 && !is_label && !bounds.contains(own.name.as_str())
+        let is_field = own.dimensions.len() > 1 || horizontal::is_on_cells(own);
+        own.is_numeric() && is_field && !is_label && !bounds.contains(own.name.as_str())
     };
     let survey = Survey::of(container);
     let mut reader = Reader {
@@ -74,6 +75,7 @@ pub fn read(container: &Container) -> Result<Source, Error> {
     source.title = radar.map(|name| format!("{name} radar")).or(title);
     source.inferred.append(&mut reader.inferred);
     winds::orient(&mut source, &reader.unoriented)?;
+    source.inferred.append(&mut reader.grids.inferred);
     Ok(source)
 }
 

@@ -7,108 +7,173 @@ use std::sync::Arc;
 
 use skybrick_field::{Earth, Projection, Time};
 
-use super::{TIME, X, Y};
+use super::{X, Y};
 use crate::{
-    Error, Layout,
+    Error, Layout, Remark,
+    c_grid::{Dimensions, Snapshot, Staggered, length_of},
     cf::{self, calendar},
-    container::{Attributes, Container, Planes},
+    container::{Attributes, Container, Variable},
+    idealised,
     mesh::Mesh,
 };
 
 const EARTH: Earth = Earth::sphere(6_370_000.0);
 
-pub struct Snapshot {
-    record: usize,
-    pub time: Option<Time>,
-    pub run: Option<Time>,
-    pub layout: Arc<Layout>,
-}
-
-impl Snapshot {
-    pub fn select(&self, planes: Planes) -> Planes {
-        at_record(planes, self.record)
-    }
-}
-
-fn at_record(mut planes: Planes, record: usize) -> Planes {
-    if let Some(axis) = planes.variable.axis_of(TIME) {
-        planes.at[axis] = record;
-    }
-    planes
-}
-
-pub fn snapshots(container: &Container) -> Result<Vec<Snapshot>, Error> {
-    let attributes = &container.attributes;
-    if attributes.number("MAP_PROJ") == Some(0.0) {
-        return Err(Error::Unsupported("it is an idealised WRF run, which has no place on the Earth".into()));
-    }
-    let mut dimensions = container.variables.iter().flat_map(|own| &own.dimensions);
-    let count = dimensions.find(|own| own.name == TIME).map_or(1, |own| own.len);
+pub fn snapshots(
+    container: &Container,
+    names: Dimensions,
+    inferred: &mut Vec<Remark>,
+) -> Result<Vec<Snapshot>, Error> {
+    let count = length_of(container, names.time).unwrap_or(1);
     cf::check_instance_count(count)?;
-    let places = places(container)?;
-    let may_move = places[0].variable.axis_of(TIME).is_some();
-    let run = attributes.first_text(&["SIMULATION_START_DATE", "START_DATE"]).and_then(parse_date);
+    let starts = ["SIMULATION_START_DATE", "START_DATE"];
+    let run = starts.into_iter().find_map(|name| parse_date(container.attributes.text(name)));
+    let times = times(container, count, run)?;
+    let layouts = layouts(container, names, count, inferred)?;
+    // One layout may serve all records.
+    let records = times.into_iter().zip(layouts.into_iter().cycle()).enumerate();
+    Ok(records.map(|(record, (time, layout))| Snapshot { record, time, run, layout }).collect())
+}
 
-    let mut snapshots: Vec<Snapshot> = Vec::new();
-    for (record, time) in times(container, count)?.into_iter().enumerate() {
-        let layout = match snapshots.last().map(|last| &last.layout) {
-            Some(last) if !may_move => last.clone(),
+fn layouts(
+    container: &Container,
+    names: Dimensions,
+    count: usize,
+    inferred: &mut Vec<Remark>,
+) -> Result<Vec<Arc<Layout>>, Error> {
+    let field = |name: &str| {
+        let variable = container.variable(name).or(container.variable(&format!("{name}_M")))?;
+        let is_centred = variable.axis_of(X).is_some() && variable.axis_of(Y).is_some();
+        Staggered::new(container, names, variable)
+            .ok()
+            .filter(|own| is_centred && own.level_dimension().is_none())
+    };
+    let places: Option<[Staggered; 2]> = field("XLONG").zip(field("XLAT")).map(Into::into);
+    let mesh_at =
+        |places: &[Staggered; 2], record| Mesh::read(places.each_ref().map(|own| own.at_record(record)));
+    if container.attributes.number("MAP_PROJ") == Some(0.0) {
+        // The idealised runs on a globe have real places. The others have one place, or metres.
+        let fit =
+            places.map(|places| mesh_at(&places, 0)).transpose()?.and_then(|mesh| mesh.fit(None, EARTH));
+        if let Some(globe) = fit.filter(|fit| fit.layout.grid.wraps) {
+            return Ok(vec![Arc::new(globe.layout)]);
+        }
+        let [x, y] = about_centre(container)
+            .ok_or_else(|| Error::Unsupported("it is an idealised WRF run without DX and DY".into()))?;
+        let coriolis = field("F").map(|own| idealised::ends(&own.at_record(0))).transpose()?;
+        return Ok(vec![idealised::layout(&x, &y, coriolis, inferred)?]);
+    }
+    let Some(places) = places else { return Ok(vec![by_attributes(container, count, inferred)?]) };
+
+    let may_move = places[0].at_record(0).variable.axis_of(names.time).is_some();
+    let (mut layouts, mut last_mesh) = (Vec::<Arc<Layout>>::new(), None::<Mesh>);
+    for record in 0..if may_move { count } else { 1 } {
+        let mesh = mesh_at(&places, record)?;
+        let is_same = last_mesh.as_ref().is_some_and(|last| last.coincides_with(&mesh));
+        let layout = match layouts.last() {
+            Some(last) if is_same || !mesh.contradicts(last) => last.clone(),
             last => {
-                let mesh = Mesh::read(places.clone().map(|planes| at_record(planes, record)))?;
-                match last.filter(|last| mesh.is_roughly(last)) {
-                    Some(unmoved) => unmoved.clone(),
-                    None => Arc::new(mesh.layout(projection(attributes), EARTH).ok_or_else(|| {
-                        Error::Damaged(format!(
-                            "XLAT and XLONG of record {} lie on no map projection",
-                            record + 1
-                        ))
-                    })?),
-                }
+                let fit = mesh.fit(projection(&container.attributes), EARTH).ok_or_else(|| {
+                    Error::Damaged(format!(
+                        "XLAT and XLONG of record {} lie on no map projection",
+                        record + 1
+                    ))
+                })?;
+                let unsaid: Vec<_> =
+                    fit.remarks("XLONG and XLAT").filter(|own| !inferred.contains(own)).collect();
+                inferred.extend(unsaid);
+                // Only a patch has moved, or come or gone.
+                last.filter(|last| mesh.touches(last)).cloned().unwrap_or_else(|| Arc::new(fit.layout))
             }
         };
-        snapshots.push(Snapshot { record, time, run, layout });
+        layouts.push(layout);
+        if !is_same {
+            last_mesh = Some(mesh);
+        }
     }
-    Ok(snapshots)
+    Ok(layouts)
 }
 
-fn places(container: &Container) -> Result<[Planes; 2], Error> {
-    let planes = |name: &str| {
-        let variable = container.variable(name).or(container.variable(&format!("{name}_M")))?.clone();
-        let horizontal = [variable.axis_of(X)?, variable.axis_of(Y)?];
-        Some(Planes { horizontal, vertical: None, at: vec![0; variable.dimensions.len()], variable })
+/// The mass points' x and y in metres from the middle of the file's part of the domain.
+fn about_centre(container: &Container) -> Option<[Vec<f64>; 2]> {
+    let shape = [length_of(container, X)?, length_of(container, Y)?];
+    Layout::check_shape(shape).ok()?;
+    let along = |count: usize, step: f64| {
+        (0..count).map(|index| step * (index as f64 - (count - 1) as f64 / 2.0)).collect()
     };
-    planes("XLONG").zip(planes("XLAT")).map(Into::into).ok_or_else(|| {
+    Some([
+        along(shape[0], container.attributes.number("DX")?),
+        along(shape[1], container.attributes.number("DY")?),
+    ])
+}
+
+/// For archives that keep `XLAT` and `XLONG` in a file of their own. The attributes hold only for the
+/// whole of a domain, and in a nest, which may move, only for the first record.
+fn by_attributes(
+    container: &Container,
+    count: usize,
+    inferred: &mut Vec<Remark>,
+) -> Result<Arc<Layout>, Error> {
+    let number = |name| container.attributes.number(name);
+    let layout = || {
+        let projection = projection(&container.attributes).filter(|own| !own.is_in_degrees())?;
+        (count == 1 || number("GRID_ID")? == 1.0).then_some(())?;
+        let centre = projection.forward(EARTH, [number("CEN_LON")?, number("CEN_LAT")?]);
+        let mut axes = about_centre(container)?;
+        for (axis, faces) in
+            ["WEST-EAST_GRID_DIMENSION", "SOUTH-NORTH_GRID_DIMENSION"].into_iter().enumerate()
+        {
+            (number(faces)? == (axes[axis].len() + 1) as f64).then_some(())?;
+            axes[axis].iter_mut().for_each(|m| *m += centre[axis]);
+        }
+        Layout::new(projection, EARTH, &axes[0], &axes[1]).ok()
+    };
+    let layout = layout().ok_or_else(|| {
         Error::Unsupported(
             "it is WRF output without XLAT and XLONG; `ncks -A -v XLAT,XLONG WRFOUT FILE` copies them in"
                 .into(),
         )
-    })
+    })?;
+    let reason = "there are no XLAT and XLONG, so the attributes of the whole domain place it";
+    inferred.push(Remark { name: "the grid".into(), reason: reason.into() });
+    Ok(Arc::new(layout))
 }
 
-fn times(container: &Container, count: usize) -> Result<Vec<Option<Time>>, Error> {
+fn times(container: &Container, count: usize, run: Option<Time>) -> Result<Vec<Option<Time>>, Error> {
     let stamps =
         container.variable("Times").filter(|own| !own.is_numeric()).map(|own| own.strings()).transpose()?;
     if let Some(stamps) = stamps.filter(|stamps| stamps.len() == count) {
-        let parse = |stamp: &String| {
-            let time =
-                parse_date(stamp).ok_or_else(|| Error::Damaged(format!("{stamp:?} in Times is no date")));
-            time.map(Some)
+        let parse = |stamp: &String| match parse_date(stamp) {
+            // The date of geogrid's constants.
+            None if count == 1 && stamp.starts_with("0000-00-00") => Ok(None),
+            None => Err(Error::Damaged(format!("{stamp:?} in Times is no date"))),
+            time => Ok(time),
         };
         return stamps.iter().map(parse).collect();
     }
-    let counted = ["XTIME", TIME, "time"].into_iter().filter_map(|name| container.variable(name));
-    let counted = counted
-        .filter(|own| calendar::counts_from_a_date(own.units()))
-        .map(|own| calendar::Instants::read(own));
-    match counted.into_iter().next().transpose()?.filter(|instants| instants.seconds.len() == count) {
-        Some(instants) => {
-            Ok(instants.seconds.iter().map(|&seconds| instants.calendar.time(seconds)).collect())
+    // `XTIME` comes last, since single precision loses the minutes of a long run.
+    let counted = ["Time", "time", "Times", "XTIME"].into_iter().filter_map(|name| container.variable(name));
+    let dated = counted.clone().find(|own| own.is_numeric() && calendar::counts_from_a_date(own.units()));
+    let times = match (dated, container.variable("XTIME").zip(run)) {
+        (Some(dated), _) => {
+            let instants = calendar::Instants::read(dated)?;
+            instants.seconds.iter().map(|&seconds| instants.calendar.time(seconds)).collect()
         }
-        None if count == 1 => Ok(vec![None]),
-        None => Err(Error::Ambiguous(
+        (None, Some((minutes, run))) => after(run, minutes)?,
+        (None, None) => Vec::new(),
+    };
+    match times {
+        times if times.len() == count => Ok(times),
+        _ if count == 1 => Ok(vec![None]),
+        _ => Err(Error::Ambiguous(
             "it is WRF output without times; `ncks -A -v Times WRFOUT FILE` copies them in".into(),
         )),
     }
+}
+
+/// Older versions say of `XTIME` only that it is the minutes since the start.
+fn after(start: Time, minutes: &Variable) -> Result<Vec<Option<Time>>, Error> {
+    Ok(minutes.coordinates()?.into_iter().map(|minutes| calendar::after(start, 60.0 * minutes)).collect())
 }
 
 fn parse_date(stamp: &str) -> Option<Time> {

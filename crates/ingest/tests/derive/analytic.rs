@@ -170,7 +170,6 @@ fn bearing_of_y(grid: &Grid, [lon, lat]: Place) -> f64 {
     let from = |central_lon: f64| skybrick_field::wrap_degrees(lon - central_lon).to_radians();
     match grid.projection {
         Projection::LonLat | Projection::Mercator { .. } => 0.0,
-        Projection::AzimuthalEquidistant { .. } => unreachable!("it is not among the grids"),
         Projection::Lambert { central_lon, parallels, .. } => {
             from(central_lon) * parallels[0].to_radians().sin()
         }
@@ -180,6 +179,7 @@ fn bearing_of_y(grid: &Grid, [lon, lat]: Place) -> f64 {
             let (apart, lat) = (-from(pole_lon), lat.to_radians());
             apart.sin().atan2(lat.cos() * pole_lat.to_radians().tan() - lat.sin() * apart.cos())
         }
+        _ => unreachable!("it is not among the grids"),
     }
 }
 

@@ -15,6 +15,35 @@ fn grid_mappings() {
     {
         assert_right(&format!("grid_{name}"), "t", ALL);
     }
+    for name in ["grid_equal_area", "grid_albers", "grid_transverse"] {
+        assert_right(name, "t", ALL);
+    }
+}
+
+#[test]
+fn distances_alone_are_a_plane_off_the_earth_unless_a_map_is_meant() {
+    let source = open("grid_cartesian");
+    let grid = &stacks(&source, "t")[0].grid;
+    assert_eq!(grid.projection, Projection::Cartesian { coriolis: 0.0, beta: 0.0 });
+    assert_eq!(grid.position([1, 2]), [5e5, -3e5]);
+    assert_inferred(&source, "the place", "idealised");
+    assert_skipped("unread_unmapped", "t", &["without a grid mapping"]);
+}
+
+pub fn assert_inferred(source: &Source, name: &str, words: &str) {
+    let is_said = source.inferred.iter().any(|own| own.name == name && own.reason.contains(words));
+    assert!(is_said, "{name}: {:?}", source.inferred);
+}
+
+#[test]
+fn patches_of_shifted_places_do_not_move_a_grid() {
+    for name in "lambert polar mercator rotated corner twice strip".split(' ') {
+        let name = format!("patched_{name}");
+        assert_right(&name, "t", 2 * 16 * 13);
+        assert_inferred(&open(&name), "the grid", "lon and lat lie beside it in patches");
+    }
+    assert_inferred(&open("patched_rotated"), "the projection", "rotated_pole");
+    assert_skipped("unread_humped", "t", &["curvilinear"]);
 }
 
 #[test]
@@ -79,7 +108,9 @@ fn winds_keep_their_orientation() {
 
 #[test]
 fn other_grids_are_skipped_with_a_remedy() {
-    assert_skipped("unread_albers", "t", &["albers_conical_equal_area", "cdo remapbil"]);
+    assert_skipped("unread_mapping", "t", &["sinusoidal", "not read"]);
     assert_skipped("unread_curvilinear", "t", &["curvilinear", "cdo remapbil"]);
     assert_skipped("unread_unstructured", "t", &["unstructured", "cdo remapnn"]);
+    assert_skipped("unread_columns", "t", &["unstructured", "coordinates,,o,c,'lon lat'", "cdo remapnn"]);
+    assert_skipped("unread_cells", "t", &["unstructured"]);
 }

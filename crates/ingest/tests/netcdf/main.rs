@@ -3,6 +3,7 @@
 //! Each value in them is a formula of its own place, time and member. So a value is right only if
 //! the grid, the levels, the time and the member are all read right, and it is put where it belongs.
 
+mod cm1;
 mod containers;
 mod damage;
 mod forecasts;

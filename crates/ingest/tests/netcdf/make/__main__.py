@@ -5,6 +5,7 @@ Needs xarray, netCDF4, h5py, h5netcdf, zarr and pyproj, and CDO on the path.
 
 import shutil
 
+import cm1
 import containers
 import conventions
 import forecasts
@@ -20,5 +21,18 @@ from common import OUT
 
 shutil.rmtree(OUT, ignore_errors=True)
 OUT.mkdir()
-for module in (containers, conventions, forecasts, grids, hostile, levels, stores, times, unnamed, winds, wrf):
+for module in (
+    cm1,
+    containers,
+    conventions,
+    forecasts,
+    grids,
+    hostile,
+    levels,
+    stores,
+    times,
+    unnamed,
+    winds,
+    wrf,
+):
     module.write()

@@ -45,6 +45,26 @@ MAPPINGS = {
     "polar_scaled": polar(90.0, scale_factor_at_projection_origin=0.933) | WGS84,
     "mercator": MERCATOR | {"standard_parallel": 20.0} | WGS84,
     "mercator_scaled": MERCATOR | {"scale_factor_at_projection_origin": 0.9} | SPHERE,
+    # As the Met Office's 2 km grid.
+    "equal_area": {
+        "grid_mapping_name": "lambert_azimuthal_equal_area",
+        "longitude_of_projection_origin": -2.5,
+        "latitude_of_projection_origin": 54.9,
+        "semi_major_axis": 6378137.0,
+        "semi_minor_axis": 6356752.314140356,
+    },
+    "albers": lambert([29.5, 45.5], 23.0, -96.0) | WGS84 | {"grid_mapping_name": "albers_conical_equal_area"},
+    # The British National Grid.
+    "transverse": {
+        "grid_mapping_name": "transverse_mercator",
+        "longitude_of_central_meridian": -2.0,
+        "latitude_of_projection_origin": 49.0,
+        "scale_factor_at_central_meridian": 0.9996012717,
+        "false_easting": 4e5,
+        "false_northing": -1e5,
+        "semi_major_axis": 6377563.396,
+        "inverse_flattening": 299.3249646,
+    },
     "rotated": POLE | SPHERE,
     "rotated_turned": POLE | {"north_pole_grid_longitude": 30.0} | SPHERE,
 }
@@ -54,7 +74,7 @@ def projected(mapping: dict[str, object], x: np.ndarray = X, y: np.ndarray = Y) 
     """With both the mapping and each point's place."""
     labels = [{"standard_name": f"projection_{axis}_coordinate", "units": "m"} for axis in "xy"]
     if "grid_north_pole_latitude" in mapping:
-        x, y = ROTATED
+        x, y = ROTATED if x is X else (x, y)
         labels = [{"standard_name": f"grid_{axis}", "units": "degrees"} for axis in ("longitude", "latitude")]
     lon, lat = places(pyproj.CRS.from_cf(mapping), x, y)
     data = xr.Dataset(
@@ -98,8 +118,13 @@ def write() -> None:
         {axis: (axis, data[axis].values / 1e3, data[axis].attrs | {"units": "km"}) for axis in "xy"}
     )
     save(data.assign(crs=data.crs.assign_attrs(false_easting=400.0, false_northing=-300.0)), "grid_km")
-    data.crs.attrs["grid_mapping_name"] = "albers_conical_equal_area"
-    save(data, "unread_albers")
+    data.crs.attrs["grid_mapping_name"] = "sinusoidal"
+    save(data, "unread_mapping")
+    save(data.drop_vars("crs"), "unread_unmapped")
+    plain = data.drop_vars("crs").assign_coords(
+        {axis: (axis, data[axis].values, {"units": "km"}) for axis in "xy"}
+    )
+    save(plain.assign(t=plain.t.drop_attrs(deep=False)), "grid_cartesian")
 
     spellings = {
         "0_360": np.arange(0, 360, 60),
@@ -115,6 +140,37 @@ def write() -> None:
         save(isobaric(lon=("lon", lon * 1.0, {"units": "degree_E"}), lat=gaussian), f"global_{name}")
     cells = isobaric().stack(cell=["lat", "lon"]).reset_index("cell")
     save(cells, "unread_unstructured")
+    save(cells.t.isel(time=0, level=0, drop=True).rename(cell="ncol").reset_coords(), "unread_columns")
+    save(cells.drop_vars(["lon", "lat"]).rename(cell="ncells"), "unread_cells")
+    write_patched()
+
+
+def patched(mapping: dict[str, object], *patches: tuple[slice, slice, float]) -> xr.Dataset:
+    """The places in some columns and rows are shifted to the south-west, by a share of a cell."""
+    step = 0.25 if "grid_north_pole_latitude" in mapping else 3e4
+    x, y = step * (7 + np.arange(16)), step * (np.arange(13) - 30)
+    data = projected(mapping, x, y)
+    for columns, rows, shift in patches:
+        shifted = projected(mapping, x - shift * step, y - shift * step)
+        for name in ("lon", "lat"):
+            data[name].values[rows, columns] = shifted[name].values[rows, columns]
+    return data
+
+
+def write_patched() -> None:
+    bare = ["x", "y", "crs"]
+    most = (slice(1, 14), slice(2, 12), 0.2)
+    for name in ("lambert", "polar", "mercator", "rotated"):
+        save(patched(MAPPINGS[name], most).drop_vars(bare), f"patched_{name}")
+    cone = MAPPINGS["lambert"]
+    save(patched(cone, (slice(3, None), slice(2, None), 0.25)).drop_vars(bare), "patched_corner")
+    several = [(slice(1, 6), slice(1, 11), 0.2), (slice(8, 15), slice(3, 12), 0.33)]
+    save(patched(cone, *several).drop_vars(bare), "patched_twice")
+    save(patched(cone, (slice(5, None), slice(None), 0.2)), "patched_strip")
+
+    data = patched(cone).drop_vars(bare)
+    hump = 0.08 * np.outer(*(np.sin(np.linspace(0, np.pi, count)) ** 2 for count in data.lat.shape))
+    save(data.assign_coords(lat=data.lat.copy(data=data.lat + hump.astype("f4"))), "unread_humped")
 
 
 def write_winds(data: xr.Dataset) -> None:
