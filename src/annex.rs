@@ -81,7 +81,7 @@ entries! {
     fn measure_scales(field: &mut LoadedField) = measure_scales;
     fn sample_members(library: &mut Library, ensemble: &Rc<Ensemble>, lon_lat: [f64; 2], position: f64)
         -> Result<Result<f64, Missing>, Wait>
-        = |library, ensemble, at, position| Ok(Members::over(library, ensemble, at, [position; 2])?.sample(at, position));
+        = |library, ensemble, at, position| Ok(Members::over(library, ensemble, &[at], [position; 2])?.sample(at, position));
     fn surveys(resolver: &mut Resolver, setting: Setting, layer: &Layer, field: &Field)
         -> Result<Vec<Rc<Survey>>, Wait> = Resolver::surveys;
     fn member_texture(earlier: Option<MemberTexture>, device: &Device, picture: &Picture)
@@ -89,7 +89,7 @@ entries! {
     fn member_uniforms(members: &MemberTexture, staged: Staged) -> [EnsembleUniform; MAX_LAYERS] = MemberTexture::uniforms;
 
     // Questions beyond a value
-    fn maximum(viewer: &mut Viewer, query: &mut Query, time: Time) -> Result<Answer, Wait> = Viewer::maximum;
+    fn extreme(viewer: &mut Viewer, query: &mut Query, time: Time) -> Result<Answer, Wait> = Viewer::extreme;
     fn profile(resolver: &mut Resolver, scene: &Scene, layer: &Layer, lon_lat: [f64; 2])
         -> Result<Answer, Wait> = |resolver, scene, layer, at| resolver.profile(scene, layer, at).map(Answer::Profile);
     fn storm(resolver: &mut Resolver, scene: &Scene, layer: &Layer, place: Place)

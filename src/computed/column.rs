@@ -135,7 +135,7 @@ impl Profile {
 pub fn profile(library: &mut Library, field: &Field, lon_lat: [f64; 2]) -> Result<Profile, Wait> {
     let pattern @ Field { index, .. } = field.pattern();
     let all = extent_of(index, 0..index.levels.count());
-    let members = field.ensemble().map(|ensemble| Members::over(library, ensemble, lon_lat, all));
+    let members = field.ensemble().map(|ensemble| Members::over(library, ensemble, &[lon_lat], all));
     let field = library.load(pattern, Region::over(index, lon_lat, all))?;
     let mut profile = Profile { field, members: members.transpose()?, lon_lat, points: Vec::new() };
     profile.points =

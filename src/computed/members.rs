@@ -66,14 +66,14 @@ impl Ensemble {
 }
 
 impl Members {
-    /// At full resolution over one place, between two positions in Pa or m.
+    /// At full resolution over some places, between two positions in Pa or m.
     pub fn over(
         library: &mut Library,
         ensemble: &Rc<Ensemble>,
-        lon_lat: [f64; 2],
+        places: &[[f64; 2]],
         positions: [f64; 2],
     ) -> Result<Self, Wait> {
-        let regions = ensemble.regions((&ensemble.members[0].index.grid, 0), &[lon_lat], positions);
+        let regions = ensemble.regions((&ensemble.members[0].index.grid, 0), places, positions);
         Self::load(library, ensemble, &regions)
     }
 

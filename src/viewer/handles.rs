@@ -37,7 +37,7 @@ fn rail(marks: &Marks, camera: &Camera) -> DVec2 {
 
 impl Viewer {
     /// Also while new data are being uploaded, so that no tap or drag is lost.
-    fn stage(&self) -> Option<(&Marks, Camera)> {
+    pub(super) fn stage(&self) -> Option<(&Marks, Camera)> {
         let (shown, scene) = self.shown.as_ref()?;
         let camera = Camera::new(&scene.camera, &shown.marks.space, shown.picture.height, self.css_size());
         Some((&shown.marks, camera))

@@ -136,7 +136,7 @@ impl LayerStatus {
 }
 
 /// The eastward and the northward wind on the kind of level that `own` is on.
-fn wind_parts<'a>(manifest: &'a Manifest, own: &Variable) -> Result<[&'a Variable; 2], Error> {
+pub(super) fn wind_parts<'a>(manifest: &'a Manifest, own: &Variable) -> Result<[&'a Variable; 2], Error> {
     let find = |name: &str| manifest.variable(name).ok().filter(|found| found.surface == own.surface);
     let (stem, level) = own.name.split_at(own.name.find('@').unwrap_or(own.name.len()));
     let part = |standard: &str, [small, capital]: [&str; 2]| {

@@ -5,11 +5,11 @@
 
 mod ahead;
 mod column;
+mod extreme;
 mod fields;
 mod handles;
 mod look;
 mod marks;
-mod maximum;
 mod queries;
 mod resolve;
 mod scale;

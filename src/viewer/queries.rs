@@ -3,18 +3,15 @@
 use futures_channel::oneshot;
 use glam::{DVec2, Vec3Swizzles};
 use serde::Serialize;
-use skybrick_field::{Altitude, Place, Time, VerticalAxis};
+use skybrick_field::{Altitude, Place, VerticalAxis};
 
 use super::{
     Pick, Viewer,
     column::{Profile, Storm},
-    maximum::{Maximum, Search, View},
+    extreme::{Extreme, Search},
     resolve::height_of,
 };
-use crate::{
-    Error, Histogram, Layer, Scene, camera::Camera, error::Wait, picture::Look, render::Staged,
-    scene::SliceAxis,
-};
+use crate::{Error, Histogram, Layer, Scene, error::Wait, picture::Look, render::Staged};
 
 /// What can be asked of a layer, which need not be one of the scene's.
 #[derive(Clone, Copy, Debug)]
@@ -23,7 +20,9 @@ pub enum Question {
     Value(Place),
     /// The same, of the field that colours it.
     ColorValue(Place),
+    /// Of what it shows in view.
     Maximum,
+    Minimum,
     Storm(Place),
     /// At a longitude and latitude.
     Profile([f64; 2]),
@@ -35,18 +34,18 @@ pub enum Answer {
     /// `None` where it is missing.
     Value(Option<f64>),
     /// `None` if nothing is in view.
-    Maximum(Option<Maximum>),
+    Extreme(Option<Extreme>),
     Storm(Storm),
     Profile(Profile),
 }
 
 pub struct Query {
-    layer: Layer,
-    question: Question,
+    pub(super) layer: Layer,
+    pub(super) question: Question,
     /// As it was when this was asked, so that a loop that plays on does not change the answer.
-    scene: Scene,
+    pub(super) scene: Scene,
     is_complete: bool,
-    search: Search,
+    pub(super) search: Search,
     answer: oneshot::Sender<Result<Answer, Error>>,
 }
 
@@ -168,26 +167,7 @@ impl Viewer {
             }
             Question::Storm(place) => resolver.library.annex()?.storm(resolver, scene, layer, place),
             Question::Profile(lon_lat) => resolver.library.annex()?.profile(resolver, scene, layer, lon_lat),
-            Question::Maximum => resolver.library.annex()?.maximum(self, query, time),
+            Question::Maximum | Question::Minimum => resolver.library.annex()?.extreme(self, query, time),
         }
-    }
-
-    pub(crate) fn maximum(&mut self, query: &mut Query, time: Time) -> Result<Answer, Wait> {
-        let (size, Query { layer, scene, search, .. }, resolver) =
-            (self.css_size(), query, &mut self.resolver);
-        let Some((space, height)) = resolver.space.clone().zip(height_of(scene)) else {
-            let failure = self.shortfall.clone().filter(|wait| *wait != Wait::Pending);
-            return Err(failure.unwrap_or_else(|| Error::Absent("the scene shows nothing".into()).into()));
-        };
-        let on_level = layer.at.filter(|_| layer.kind.is_section() && layer.axis == Some(SliceAxis::Level));
-        let limits = on_level.map(|at| [at; 2]).or(layer.clip.and_then(|clip| clip.level));
-        let [a, b] = limits.unwrap_or(height.range).map(|level| height.z(level));
-        let range = [a.min(b).max(0.0), a.max(b).min(height.top_z())].map(|z| height.level(z));
-        // A level that is an end of the range must not be lost to rounding.
-        let range = range.map(|level| (level * 1e6).round() / 1e6);
-        let view =
-            View { space: &space, camera: Camera::new(&scene.camera, &space, height, size), height, range };
-        let field = resolver.field_of(scene, layer, time)?;
-        search.advance(&mut resolver.library, &field, &view).map(Answer::Maximum)
     }
 }

@@ -82,6 +82,9 @@ impl Resolver {
         if scene.latest {
             scene.time = self.latest_time(lead)?.or(scene.time);
         }
+        if scene.time.is_none() {
+            scene.time = self.newest_scan()?;
+        }
         let time = *scene.time.get_or_insert(first_time);
 
         let (axis, [a, b]) = match scene.vertical.axis.zip(scene.vertical.range) {
@@ -120,6 +123,19 @@ impl Resolver {
             .collect();
         let is_fatal = |wait: &Wait| !matches!(wait, Wait::Failed(error) if is_layer_problem(error));
         completed.into_iter().filter_map(Result::err).find(is_fatal).map_or(Ok((space, height)), Err)
+    }
+
+    /// The last time, if the dataset is a radar's scans. A model has reflectivity too, and may name no run.
+    pub(super) fn newest_scan(&mut self) -> Result<Option<Time>, Wait> {
+        let manifest = self.library.manifest(MAIN_DATASET)?;
+        let Some(lead) = defaults::lead_variable(&manifest) else { return Ok(None) };
+        let has_air = |name: &&str| manifest.variable(name).is_ok();
+        let is_radar = lead.level_type == "sweep"
+            || manifest.variables.iter().any(|variable| variable.units.eq_ignore_ascii_case("dbz"))
+                && !["temperature", "potential_temperature"].iter().any(has_air);
+        let fields = &self.library.store(MAIN_DATASET).get::<VariableIndex>(lead.index)?.fields;
+        let is_observed = is_radar && fields.iter().all(|entry| entry.run.is_none());
+        Ok(fields.iter().map(|entry| entry.time).max().filter(|_| is_observed))
     }
 
     /// The start of the newest run; where the data name no runs, the last time.

@@ -53,6 +53,11 @@ impl Viewer {
         })
     }
 
+    /// The time that a radar's dataset opens on, once that is known.
+    pub fn newest_scan(&mut self) -> Option<Time> {
+        self.resolver.newest_scan().ok()?
+    }
+
     fn expect_changes(&mut self) {
         self.ahead.clear();
         self.shortfall = Some(Wait::Pending);

@@ -26,6 +26,7 @@ impl Core {
         let place = || place_from(place);
         let question = match question {
             "maximum" => Question::Maximum,
+            "minimum" => Question::Minimum,
             "color_value" => Question::ColorValue(place()?),
             "storm" => Question::Storm(place()?),
             "profile" => Question::Profile(place().map(|place| [place.lon, place.lat])?),
@@ -33,6 +34,16 @@ impl Core {
         };
         let answer = self.viewer.ask(layer_from(layer)?, question);
         Ok(future_to_promise(async { Ok(to_json(&answer.await?).into()) }))
+    }
+
+    #[wasm_bindgen(js_name = pixelOf)]
+    pub fn pixel_of(&self, place: &str) -> Result<String, Error> {
+        Ok(to_json(&self.viewer.pixel_of(place_from(place)?)))
+    }
+
+    #[wasm_bindgen(js_name = newestScan)]
+    pub fn newest_scan(&mut self) -> Option<String> {
+        self.viewer.newest_scan().map(|time| time.to_string())
     }
 }
 

@@ -235,7 +235,7 @@ fn a_maximum_is_of_one_run_though_that_is_replaced_during_the_search() {
     assert!(answered(&mut maximum).is_none());
     host.screen.viewer.set_source("other");
     host.settle(|_, bytes| Ok(bytes));
-    let Some(Ok(Answer::Maximum(Some(found)))) = answered(&mut maximum) else {
+    let Some(Ok(Answer::Extreme(Some(found)))) = answered(&mut maximum) else {
         panic!("there is no maximum")
     };
     assert_eq!(number_of(found.value), 0);

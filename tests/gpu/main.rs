@@ -10,6 +10,7 @@ mod faults;
 mod fields;
 mod looks;
 mod marks;
+mod opening;
 mod pictures;
 mod radar;
 mod sampler;

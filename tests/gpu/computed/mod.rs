@@ -3,6 +3,7 @@
 mod axes;
 pub mod datasets;
 mod ensembles;
+mod extreme;
 
 use datasets::{Datasets, lon_lat_grid, near, pressure_levels, projected_grid, says, sigma_levels, single};
 use serde_json::{Value, json};
