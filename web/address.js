@@ -25,10 +25,10 @@ export class Address {
 
   /** @param {Scene} scene @param {Record<string, string>} marks */
   link(scene, marks) {
-    const url = this.#page();
+    const url = this.#barePage();
     const parts = new URLSearchParams(marks);
     if (this.#index() > 0 || (this.pageUrl && this.#element.id)) parts.set("viewer", this.#name());
-    const hosts = url.hash.slice(1).replace(OWN_PARTS, "");
+    const hosts = url.hash.slice(1);
     // A router's path must not grow, but it may have a query.
     const joint = !hosts ? "" : /^!?\/[^?]*$/.test(hosts) ? "?" : "&";
     url.hash = hosts + joint + [glue.fragmentOf(JSON.stringify(scene)), `${parts}`].filter(Boolean).join("&");
@@ -65,12 +65,23 @@ export class Address {
     }, WRITE_PAUSE_MS);
   }
 
+  /** Leaves only what is the host's. */
+  clear() {
+    this.write(() => this.#barePage().href);
+  }
+
   cancelWrite() {
     this.#due = undefined;
   }
 
   #page() {
     return new URL(this.pageUrl || location.href, location.href);
+  }
+
+  #barePage() {
+    const url = this.#page();
+    url.hash = url.hash.slice(1).replace(OWN_PARTS, "");
+    return url;
   }
 
   /** Among the page's viewers. */

@@ -37,8 +37,8 @@ export interface LayerSource {
   normals: [number, number] | null;
 }
 
-/** The greatest value in view, with `pressure_hpa` or `height_m` as the scene's axis is. */
-export interface Maximum {
+/** The greatest or least value in view, with `pressure_hpa` or `height_m` as the scene's axis is. */
+export interface Extreme {
   lon: number;
   lat: number;
   pressure_hpa?: number;

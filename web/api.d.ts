@@ -133,7 +133,7 @@ export interface Questions {
   times(): Promise<string[]>;
   members(): Promise<number[]>;
   /** A PNG of the settled picture, with its title and legends. */
-  screenshot(): Promise<Blob>;
+  screenshot(): Promise<File>;
   /** Looks for new times and runs now. */
   checkForUpdates(): Promise<void>;
 }

@@ -38,6 +38,8 @@ export class Datasets {
   #title;
   /** Whether somebody has chosen what is on show, so that a new run must not take its place. */
   #isPinned = false;
+  /** The time that the host or a link has named, until the user leaves it. @type {string | undefined} */
+  #pinnedTime;
   /** The run that a link promised, until the picture can be held against it. @type {string | null} */
   #linkRun = null;
   #hasExpired = false;
@@ -69,9 +71,17 @@ export class Datasets {
     return this.entries.find(({ url }) => url === this.url);
   }
 
+  /** Whether the newest radar scan is on show, and the next is to take its place. */
+  get followsScans() {
+    if (!this.#driver?.isOpen || localName(this.url)) return false;
+    const [{ time }, newest] = [this.#driver.scene, this.#driver.core.newestScan()];
+    const isOld = this.current && this.current !== this.#newestOf(this.#title);
+    return !!newest && !isOld && (!time || (time === newest && time !== this.#pinnedTime));
+  }
+
   /** For a host that has named other data. */
   forget() {
-    [this.entries, this.url, this.#title] = [[], "", undefined];
+    [this.entries, this.url, this.#title, this.#pinnedTime] = [[], "", undefined, undefined];
     this.#isPinned = this.#hasExpired = false;
   }
 
@@ -116,6 +126,8 @@ export class Datasets {
   /** For a scene that the host has set. @param {Scene} scene */
   heed(scene) {
     this.#isPinned ||= !!scene.time;
+    this.#unpinIfLeft();
+    if (scene.time && !scene.latest) this.#pinnedTime = scene.time;
     [this.#hasExpired, this.#linkRun, this.#missedLink] = [false, null, undefined];
     this.#keepUp(scene.latest);
   }
@@ -123,6 +135,7 @@ export class Datasets {
   /** For a choice of the user's, here or in a linked viewer. */
   pin() {
     [this.#isPinned, this.#hasExpired, this.#linkRun, this.#missedLink] = [true, false, null, undefined];
+    this.#unpinIfLeft();
   }
 
   /** Tells whether the element must start afresh. @param {string} url @param {Source} source */
@@ -171,6 +184,7 @@ export class Datasets {
     const pinned = scene.latest ? undefined : runs.find((entry) => this.#keyOf(entry) === dataset);
     const entry = pinned ?? (series || scene.latest ? runs[0] : undefined);
     this.#isPinned = !scene.latest;
+    this.#pinnedTime = scene.latest ? undefined : scene.time;
     this.#hasExpired = !!series && this.entries.length > 0 && (scene.latest ? !entry : !pinned);
     this.#missedLink = this.#hasExpired ? link : undefined;
     if (this.#hasExpired && this.#driver) this.check();
@@ -213,6 +227,7 @@ export class Datasets {
   async #check() {
     const [driver, url] = [this.#driver, this.url];
     if (!driver?.isOpen) return;
+    const followed = this.followsScans && { time: driver.scene.time };
     const [entries, { hasChanged: isRenewed, hasFailed }] = await Promise.all([
       this.#fetchEntries().catch(() => undefined),
       driver.renew(),
@@ -228,10 +243,13 @@ export class Datasets {
     if (!driver.isOpen) return;
 
     const { scene, manifest } = driver;
+    // The user may have stepped away while the server was asked.
+    const followsScans = followed && url === this.url && (followed.time ?? scene.time) === scene.time;
     // A time that nobody chose need not be missed.
-    if (isRenewed && !this.#isPinned && scene.time && !manifest?.times.includes(scene.time))
-      driver.setScene({ ...scene, time: undefined }, "api", false);
-    if (!this.#keepUp(scene.latest) && (hasNewEntries || isRenewed)) {
+    const isGone = !this.#isPinned && scene.time && !manifest?.times.includes(scene.time);
+    if (isRenewed && (followsScans || isGone)) driver.setScene({ ...scene, time: undefined }, "api", false);
+    const wantsNewest = scene.latest || (followsScans && !this.#element.getAttribute("src"));
+    if (!this.#keepUp(wantsNewest) && (hasNewEntries || isRenewed)) {
       this.#events.emit("datachange", { dataset: this.url });
       driver.refresh();
     }
@@ -239,6 +257,10 @@ export class Datasets {
     this.#noteAnswer(
       !(hasFailed && url === this.url) && !!(entries || this.#catalogueProblem || localName(url)),
     );
+  }
+
+  #unpinIfLeft() {
+    if (this.#driver?.isOpen && this.#driver.scene.time !== this.#pinnedTime) this.#pinnedTime = undefined;
   }
 
   /** @param {boolean} isAnswered */

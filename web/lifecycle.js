@@ -56,6 +56,8 @@ export class Lifecycle {
   #kept = {};
   /** The URL whose scene the next start is to show; the page's own, if empty. @type {string | undefined} */
   #dueLink = "";
+  /** Whether what is on show has left what the host has named, so that the address must name it. */
+  #hasChanged = false;
   #language = "";
 
   /** @param {SkybrickViewer} element */
@@ -67,7 +69,7 @@ export class Lifecycle {
     this.datasets = new Datasets(element, this.#optionsFor, this.#events);
     this.overlays = new Overlays(this.#optionsFor);
     this.#opener = new Opener(element, {
-      show: (url, scene) => this.datasets.choose(url, "user") && this.restart(scene),
+      show: (url, scene) => this.choose(url, "user", scene),
       close: () => this.startOver(),
       complain: (problem) => this.#events.complain(problem, false),
     });
@@ -90,11 +92,13 @@ export class Lifecycle {
     this.datasets.heed(scene);
   }
 
-  /** @param {string} url @param {Source} source */
-  choose(url, source) {
-    const hadFocus = this.running?.page.chooser.matches(":focus-within");
-    if (!this.datasets.choose(url, source)) return;
-    this.restart(this.#given);
+  /** @param {string} url @param {Source} source @param {Scene} scene For another series. */
+  choose(url, source, scene = this.#given) {
+    const [before, hadFocus] = [this.datasets.url, this.running?.page.chooser.matches(":focus-within")];
+    const startsAfresh = this.datasets.choose(url, source);
+    this.#hasChanged ||= this.datasets.url !== before;
+    if (!startsAfresh) return;
+    this.restart(scene);
     if (hadFocus)
       this.started.promise.then(() => this.running?.page.chooser.querySelector("select")?.focus());
   }
@@ -188,6 +192,10 @@ export class Lifecycle {
   startOver() {
     this.datasets.forget();
     this.restart(this.#given);
+    // A link that has yet to be read stays.
+    const isStale = this.#hasChanged && this.#dueLink === undefined;
+    if (isStale && this.#element.hasAttribute("sync-url")) this.address.clear();
+    this.#hasChanged = false;
   }
 
   /** A viewer that has failed before its first picture gets a new `ready`. */
@@ -238,8 +246,8 @@ export class Lifecycle {
       refreshChooser();
       this.#events.follow(driver);
       group.share();
-      const isKept = element.hasAttribute("sync-url") && driver.edited && !driver.hurried;
-      if (isKept) this.address.write(() => this.linkTo(driver.scene));
+      this.#hasChanged ||= driver.edited;
+      if (this.#hasChanged && element.hasAttribute("sync-url") && !driver.hurried) this.#keepAddress(driver);
     };
 
     const hasScene = Object.keys(this.#kept).length > 0;
@@ -253,8 +261,21 @@ export class Lifecycle {
     group.share();
     overlays.attach(driver, table, signal);
     surroundings.watch(driver, signal);
-    addEventListener("hashchange", () => this.address.pageUrl || this.openLink(""), { signal });
+    const onHashChange = () => {
+      if (!this.address.pageUrl) this.openLink("");
+      // A fragment without a link leaves the scene as it is, which must then be named again.
+      driver.refresh();
+    };
+    addEventListener("hashchange", onHashChange, { signal });
     return driver;
+  }
+
+  /** A page that follows a radar's scans must still do so after a reload. @param {Driver} driver */
+  #keepAddress(driver) {
+    this.address.write(() => {
+      const { scene } = driver;
+      return this.linkTo({ ...scene, latest: scene.latest || this.datasets.followsScans });
+    });
   }
 
   /** @param {Link} link */

@@ -1,9 +1,9 @@
 // Questions about a layer's data, which need not be one of the scene's layers. Values are in the
 // variable's own unit, and are of the scene's time and member.
 
-/** @import { Maximum, Profile, Storm } from "./analysis.js" */
+/** @import { Extreme, Profile, Storm } from "./analysis.js" */
 /** @import { Driver } from "./driver.js" */
-/** @import { Histogram, Hit, Layer, Place } from "./types.js" */
+/** @import { Histogram, Hit, Layer, Pair, Place } from "./types.js" */
 
 /** @param {Driver} driver @param {string} question @param {Partial<Layer>} layer @param {Place} [place] */
 async function ask(driver, question, layer, place) {
@@ -41,8 +41,14 @@ export async function withExactValues(driver, hit) {
   return Object.assign(hit, { value: value ?? hit.value }, isColored && { color_value });
 }
 
-/** @param {Driver} driver @param {Partial<Layer>} layer @returns {Promise<Maximum | null>} */
-export const maximumOf = (driver, layer) => ask(driver, "maximum", layer);
+/**
+ * Of what the layer shows in view; null if that is nothing.
+ * @param {Driver} driver @param {"maximum" | "minimum"} end @param {Partial<Layer>} layer @returns {Promise<Extreme | null>}
+ */
+export const extremeOf = (driver, end, layer) => ask(driver, end, layer);
+
+/** Null unless the place is in the picture. @param {Driver} driver @param {Place} place @returns {Pair | null} */
+export const pixelOfPlace = (driver, place) => JSON.parse(driver.core.pixelOf(JSON.stringify(place)));
 
 /** @param {Driver} driver @param {Partial<Layer>} layer @param {Place} place @returns {Promise<Storm>} */
 export const stormAt = (driver, layer, place) => ask(driver, "storm", layer, place);

@@ -32,6 +32,7 @@ export interface Layer {
   color?: string;
   color_by?: string;
   normals?: { to?: number };
+  /** From 0 to 1 for an isosurface or a slice; a volume's may be points of value and opacity. */
   opacity?: number | Pair[];
   lit?: boolean;
   method?: "raycast" | "slices";
@@ -65,5 +66,6 @@ export interface Scene {
   path?: Pair[];
   sounding?: { lon: number; lat: number; variable?: string };
   datasets?: Record<string, string>;
+  /** Of slices on one surface, the later lies over the earlier. */
   layers?: Layer[];
 }

@@ -31,68 +31,51 @@ function bytes(...fields) {
 
 const section = (number, body) => Buffer.concat([bytes([4, body.length + 5], [1, number]), body]);
 
-/** One GRIB2 message, with the templates 3.0, 4.1 and 5.0, in hundredths of a kelvin. */
-function message({ run, step, member, pressure_hpa }, [columns, rows], isMarked) {
+const MISSING = [4, 2 ** 32 - 1];
+
+/**
+ * One GRIB2 message, with the templates 3.0 and 5.0, in hundredths of what `valueAt` gives for a latitude
+ * and a point's number. `start` is its hour and minute, and `product` its section 4.
+ */
+function message({ discipline, centre, start, product }, [columns, rows], valueAt) {
   const degrees = (angle) => [4, Math.round(angle * 1e6)];
   const codes = Array.from({ length: columns * rows }, (_, n) => {
     const lat = NORTH - (HEIGHT * Math.floor(n / columns)) / (rows - 1);
-    const mark = isMarked && n === 0 ? step + 1 : 0;
-    return [2, Math.round(100 * temperature({ run, step, member, lat, pressure_hpa })) + mark];
+    return [2, Math.round(100 * valueAt(lat, n))];
   });
-  const [missing, count] = [
-    [4, 2 ** 32 - 1],
-    [4, codes.length],
-  ];
+  const count = [4, codes.length];
   const corners = [degrees(NORTH), degrees(WEST), [1, 48], degrees(NORTH - HEIGHT), degrees(WEST + WIDTH)];
   const steps = [degrees(WIDTH / (columns - 1)), degrees(HEIGHT / (rows - 1))];
+  const date = [[2, 2024], ...[1, 1, ...start].map((part) => [1, part])];
+  const grid = [[1, 6], [15, 0], [4, columns], [4, rows], [4, 0], MISSING, ...corners, ...steps, [1, 0]];
   const body = Buffer.concat([
-    section(
-      1,
-      bytes([2, 98], [2, 0], [1, 4], [1, 0], [1, 1], [2, 2024], [1, 1], [1, 1], [1, run], [3, 0], [1, 1]),
-    ),
-    section(
-      3,
-      bytes(
-        [1, 0],
-        count,
-        [4, 0],
-        [1, 6],
-        [15, 0],
-        [4, columns],
-        [4, rows],
-        [4, 0],
-        missing,
-        ...corners,
-        ...steps,
-        [1, 0],
-      ),
-    ),
-    section(
-      4,
-      bytes(
-        [2, 0],
-        [2, 1],
-        [2, 0],
-        [1, 4],
-        [5, 0],
-        [1, 1],
-        [4, step],
-        [1, 100],
-        [1, 0],
-        [4, 100 * pressure_hpa],
-        [2, 65535],
-        missing,
-        [1, 3],
-        [1, member],
-        [1, 2],
-      ),
-    ),
+    section(1, bytes([2, centre], [2, 0], [1, 4], [1, 0], [1, 1], ...date, [2, 0], [1, 1])),
+    section(3, bytes([1, 0], count, [4, 0], ...grid)),
+    section(4, product),
     section(5, bytes(count, [2, 0], [4, 0], [2, 0], [2, 2], [1, 16], [1, 0])),
     section(6, bytes([1, 255])),
     section(7, bytes(...codes)),
     Buffer.from("7777"),
   ]);
-  return Buffer.concat([Buffer.from("GRIB"), bytes([3, 0], [1, 2], [8, body.length + 16]), body]);
+  const indicator = bytes([2, 0], [1, discipline], [1, 2], [8, body.length + 16]);
+  return Buffer.concat([Buffer.from("GRIB"), indicator, body]);
+}
+
+/** The template 4.0, of a category's first parameter on a kind of level; with a member, 4.1. */
+function product(category, step, [kind, level], member) {
+  const isMember = member !== undefined;
+  return Buffer.concat([
+    bytes([2, 0], [2, Number(isMember)], [1, category], [1, 0], [1, 4], [5, 0], [1, 1], [4, step]),
+    bytes([1, kind], [1, 0], [4, level], [2, 65535], MISSING),
+    isMember ? bytes([1, 3], [1, member], [1, 2]) : bytes(),
+  ]);
+}
+
+function convert(name, messages, ...options) {
+  const file = join(mkdtempSync(join(scratch, "grib-")), "forecast.grib2");
+  writeFileSync(file, Buffer.concat(messages));
+  skybrick("convert", file, "-o", join(scratch, name), ...options);
+  return join(scratch, name);
 }
 
 /**
@@ -103,10 +86,27 @@ export function forecast(name, run, steps, { members = [0, 1], shape = [16, 11],
   const fields = steps.flatMap((step) =>
     members.flatMap((member) => LEVELS_HPA.map((pressure_hpa) => ({ run, step, member, pressure_hpa }))),
   );
-  const file = join(mkdtempSync(join(scratch, "grib-")), "forecast.grib2");
-  writeFileSync(file, Buffer.concat(fields.map((field) => message(field, shape, isMarked))));
-  skybrick("convert", file, "-o", join(scratch, name), "--variables", "t");
-  return join(scratch, name);
+  const messages = fields.map((field) => {
+    const own = product(0, field.step, [100, 100 * field.pressure_hpa], field.member);
+    const valueAt = (lat, n) =>
+      temperature({ ...field, lat }) + (isMarked && n === 0 ? (field.step + 1) / 100 : 0);
+    return message({ discipline: 0, centre: 98, start: [run, 0], product: own }, shape, valueAt);
+  });
+  return convert(name, messages, "--variables", "t");
+}
+
+/** Writes or adds to a dataset of MRMS mosaics at those minutes of 2024, each of as many dBZ. */
+export function scans(name, minutes) {
+  const scan = (minute, height) =>
+    message(
+      { discipline: 209, centre: 161, start: [0, minute], product: product(9, 0, [102, height]) },
+      [4, 3],
+      () => minute,
+    );
+  return convert(
+    name,
+    minutes.flatMap((minute) => [1000, 3000].map((height) => scan(minute, height))),
+  );
 }
 
 export const publish = (site, title, ...args) =>

@@ -53,6 +53,7 @@ export const en = {
   later: "Later",
   playSpeed: "Speed of the loop",
   leadTime: "Lead time",
+  newerRun: /** @type {Phrase} */ ((run) => `Newer run: ${run}`),
 
   // The panel
   layers: "Layers",
@@ -163,6 +164,7 @@ export const en = {
   importPalette: "Import a GR .pal file…",
   range: "Range",
   rangeEnds: ["Lowest value", "Highest value"],
+  notAPressure: "a pressure must be above 0 hPa",
   spanEnds: (/** @type {string} */ name) => [`${name}, from`, `${name}, to`],
   noLimit: "No limit",
   levels: "Levels",
@@ -175,8 +177,15 @@ export const en = {
   cutAll: "Cut all layers",
   facing: "Facing",
   tilt: "Tilt",
+  order: "Order",
+  orderHint: "Later layers lie on top",
+  moveLayer: ["Move layer earlier", "Move layer later"],
+  extremes: { maximum: "Maximum", minimum: "Minimum" },
   findMaximum: "Find the maximum",
+  findMinimum: "Find the minimum",
   goToMaximum: "Zoom to the maximum",
+  goToMinimum: "Zoom to the minimum",
+  nothingInView: "Nothing of it is in view",
 
   // Legends and read-outs
   legends: "Legends",

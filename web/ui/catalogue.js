@@ -1,9 +1,9 @@
-// The choice among a catalogue's series, and among the runs of one.
+// The choice among a catalogue's series, and among the runs of one. A newer run is offered in sight.
 
 /** @import { Datasets } from "../datasets.js" */
 /** @import { CatalogueEntry } from "../types.js" */
 import { text } from "../strings.js";
-import { h, listOf } from "./dom.js";
+import { h, icon, listOf, setText } from "./dom.js";
 import { utc } from "./format.js";
 
 /** @param {CatalogueEntry} entry */
@@ -32,7 +32,14 @@ function menu(label, choose) {
  */
 export function chooser(slot, datasets, choose) {
   const [series, runs] = [menu(text.chooseSeries, choose), menu(text.chooseRun, choose)];
-  const node = h("div", "catalogue", series.node, runs.node);
+  const offer = h("span");
+  const newer = h("button", "chip surface", icon("later"), offer);
+  newer.onclick = () => {
+    // The button is about to go.
+    slot.closest(".page")?.querySelector("canvas")?.focus({ preventScroll: true });
+    choose(newer.value);
+  };
+  const node = h("div", "catalogue", series.node, runs.node, h("div", { ariaLive: "polite" }, newer));
   slot.append(node);
   /** @type {unknown[]} */
   let known = [];
@@ -52,6 +59,9 @@ export function chooser(slot, datasets, choose) {
       own.map((entry) => [entry.url, captionOf(entry)]),
       url,
     );
+    newer.hidden = own[0] === current;
+    newer.value = own[0]?.url ?? "";
+    setText(offer, newer.hidden ? "" : text.newerRun(captionOf(own[0])));
     node.hidden = series.node.hidden && runs.node.hidden;
   };
 }

@@ -2,7 +2,7 @@
 
 /** @import { Driver } from "../driver.js" */
 /** @import { Layer } from "../types.js" */
-import { maximumOf, valueAt } from "../queries.js";
+import { extremeOf, valueAt } from "../queries.js";
 import { roundTo } from "./format.js";
 
 /** It is sought on a lattice of about 8 km, out to this many steps from the strongest echo. */
@@ -13,7 +13,7 @@ const LEAST_DEPTH = 10;
 
 /** Without an eye, the place of the strongest echo in view. @param {Driver} driver @param {Partial<Layer>} echo */
 export async function findEye(driver, echo) {
-  const peak = await maximumOf(driver, echo);
+  const peak = await extremeOf(driver, "maximum", echo);
   if (!peak) return null;
   const { value, ...place } = peak;
   const at = (/** @type {number} */ column, /** @type {number} */ row) => ({

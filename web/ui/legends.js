@@ -11,9 +11,9 @@ import { datasetName } from "./datasets.js";
 import { describe, isPolar, isRadar, rangeLabel } from "./describe.js";
 import { h, icon, listOf } from "./dom.js";
 import { joined, niceStep, number, roundTo, sentence, utc } from "./format.js";
-import { banded, gradient, hasPalette, swatch } from "./swatch.js";
+import { banded, gradient, hasPalette, mirrored, swatch } from "./swatch.js";
 
-/** Round values of the shown unit, at their shares of the bar. @param {Pair} range @param {Unit} unit */
+/** Round values of the shown unit, at their shares of a bar that ascends in it. @param {Pair} range @param {Unit} unit */
 function ticksOf([low, high], unit) {
   const [least, most] = [low, high].map(unit.shown).sort((a, b) => a - b);
   const longest = Math.max(...[least, most].map((end) => number(end, 2).length));
@@ -21,14 +21,15 @@ function ticksOf([low, high], unit) {
   const first = Math.ceil(least / step - 1e-6);
   return Array.from({ length: Math.floor(most / step + 1e-6) - first + 1 }, (_, n) => {
     const shown = roundTo((first + n) * step, step);
-    return { share: (unit.own(shown) - low) / (high - low), label: number(shown) };
+    const share = (unit.own(shown) - low) / (high - low);
+    return { share: unit.isReversed ? 1 - share : share, label: number(shown) };
   });
 }
 
 /** @param {Stops} stops @param {ReturnType<typeof ticksOf>} ticks */
-function colorBar(stops, ticks) {
+function colorBar(stops, ticks, opacity = 1) {
   const bar = h("span", "bar");
-  bar.style.background = gradient(stops);
+  Object.assign(bar.style, { background: gradient(stops), opacity });
   const marks = ticks.map(({ share, label }) => {
     const mark = h("span", "", label);
     // Labels at the ends stay within the bar's width.
@@ -51,7 +52,9 @@ function contentOf(driver, shown, { layer, range, problem, blank, members, time,
   const { type, values, interval, filter, member } = layer;
   const levels = values?.map((value) => number(unit.shown(value))).join(", ");
   const condition = layer.where && where && rangeLabel(layer.where.range, where.unit);
+  const opacity = type === "slice" ? Number(layer.opacity ?? 1) : 1;
   const note = joined(
+    opacity < 1 && `${text.opacity} ${number(100 * opacity)} %`,
     type === "contours" &&
       (levels ? `${levels} ${unit.name}` : interval && text.every(stepUnit.label(interval))),
     type === "barbs" && text.barbsKey,
@@ -68,7 +71,8 @@ function contentOf(driver, shown, { layer, range, problem, blank, members, time,
   if (!(range && hasPalette(layer)))
     return { name, position, layer: { type, color: layer.color }, curves, note, warning };
 
-  const { stops } = legendOf(layer.palette ?? "greys");
+  const own = legendOf(layer.palette ?? "greys").stops;
+  const stops = colorBy?.unit.isReversed ? mirrored(own) : own;
 
   return {
     name: colorBy ? name : joined(name, position),
@@ -76,6 +80,7 @@ function contentOf(driver, shown, { layer, range, problem, blank, members, time,
     colorBy: colorBy && [colorBy.name, colorBy.unit.name],
     stops: type === "slice" && interval ? banded(stops, range, interval, unit.own(0)) : stops,
     ticks: ticksOf(range, colorBy?.unit ?? unit),
+    opacity,
     hasNoData: type === "slice" && isRadar(variable),
     hasFolds: type === "slice" && isPolar(variable),
     curves,
@@ -90,7 +95,7 @@ function legend({ name, problem, position = "", layer, colorBy, stops, ticks = [
   const node = h("div", "legend", heading);
   if (problem) node.append(h("p", "problem", problem));
   if (colorBy) node.append(h("small", "row", h("span", "name", colorBy[0]), colorBy[1]));
-  if (stops) node.append(...colorBar(stops, ticks));
+  if (stops) node.append(...colorBar(stops, ticks, rest.opacity));
   if (rest.curves)
     node.append(h("small", "note", text.normals), ...colorBar(legendOf("plasma").stops, rest.curves));
   const keys = h("small", "row");

@@ -33,6 +33,8 @@ import { zoomTool } from "./zoom.js";
  * @property {HTMLCanvasElement} canvas
  * @property {Tools} tools
  * @property {LazyParts} lazy
+ * @property {HTMLElement} pins Lies over the picture, for marks of places in it.
+ * @property {() => boolean} isPosing Whether a PNG is being made, for which the time must stand still.
  * @property {() => void} hideControls Those that the element's `hide` names.
  * @property {(message: string) => void} say
  * @property {AbortSignal} signal Ends with the page.
@@ -53,7 +55,8 @@ export const panelRoom = (width, host) => (width >= WIDE_PIXELS && !hides(host, 
 
 export class Page {
   canvas = h("canvas", { tabIndex: 0, role: "application", ariaLabel: text.picture });
-  node = h("div", "page", this.canvas);
+  /** Signs, units and scales run from the left, also in a host's page that runs from the right. */
+  node = h("div", { className: "page", dir: "ltr" }, this.canvas);
   /** For the choice among the datasets of a catalogue. It is there even if no dataset could be opened. */
   chooser = hideable("catalogue", h("div", "chooser"));
   lazy = new LazyParts();
@@ -61,6 +64,8 @@ export class Page {
   #host;
   /** @type {Driver | undefined} */
   #driver;
+  /** How many PNGs are being made. */
+  #exposures = 0;
   #heading = h("b");
   #cause = h("p");
   #stale = h("small");
@@ -99,7 +104,8 @@ export class Page {
   /** The picture with its title and legends, as a PNG. */
   async screenshot() {
     if (!this.#driver) throw new Error(text.notReady);
-    return screenshot(this.node, this.#driver);
+    this.#exposures++;
+    return screenshot(this.node, this.canvas, this.#driver).finally(() => this.#exposures--);
   }
 
   /** Returns the function that brings the page up to date. @param {Driver} driver @param {AbortSignal} signal */
@@ -123,7 +129,12 @@ export class Page {
     const { nodes, mountParts } = this.#layOut(context, mark, messages);
     /** @type {Part[] | undefined} */
     let parts;
-    this.canvas.after(hideable("labels", labels.node), ...nodes, hideable("readout", hover.node));
+    this.canvas.after(
+      hideable("labels", labels.node),
+      context.pins,
+      ...nodes,
+      hideable("readout", hover.node),
+    );
     this.#followInput(context);
 
     return () => {
@@ -164,6 +175,8 @@ export class Page {
       canvas: this.canvas,
       tools: new Tools(this.canvas),
       lazy: this.lazy,
+      pins: hideable("labels", h("div", { className: "pins", ariaHidden: "true" })),
+      isPosing: () => this.#exposures > 0,
       hideControls: () => {
         for (const node of this.node.querySelectorAll("[data-control]"))
           node.toggleAttribute("data-off", hides(this.#host, node.getAttribute("data-control") ?? ""));

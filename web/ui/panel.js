@@ -9,6 +9,7 @@ import { datasetControls } from "./datasets.js";
 import { describe, isSection, MOST_LAYERS, manifestOf, variableIn } from "./describe.js";
 import { button, h, hideable, icon, withKeys } from "./dom.js";
 import { bound, choice, reveal } from "./fields.js";
+import { Finder } from "./finder.js";
 import { presets } from "./presets.js";
 import { unitControls, viewControls } from "./view.js";
 
@@ -42,7 +43,10 @@ function layerList(context) {
   const { driver, edit } = context;
   /** @type {ReturnType<typeof layerCard>[]} */
   const cards = [];
+  const finder = new Finder(context);
   let [openCard, revealed] = [0, 0];
+  /** The step by which the open layer has just moved, until its new card has the focus. */
+  let moved = 0;
   /** @param {number} index */
   const open = (index) => {
     openCard = index;
@@ -62,8 +66,18 @@ function layerList(context) {
     remove() {
       edit(({ layers }) => layers.splice(index, 1));
       if (openCard >= index) openCard = revealed = openCard === index ? -1 : openCard - 1;
+      finder.follow((old) => (old === index ? -1 : old - Number(old > index)));
       adders[0].focus({ preventScroll: true });
     },
+    /** @param {number} by */
+    move(by) {
+      const to = index + by;
+      if (!cards[to]) return;
+      edit(({ layers }) => layers.splice(to, 0, ...layers.splice(index, 1)));
+      finder.follow((old) => (old === index ? to : old === to ? index : old));
+      [openCard, moved] = [to, by];
+    },
+    finder,
   });
 
   const types = /** @type {[LayerType, string][]} */ (Object.entries(text.types));
@@ -75,6 +89,7 @@ function layerList(context) {
     node: h("div", "", list, h("div", "adders", ...adders)),
     update(view) {
       const { scene } = view;
+      finder.update(view);
       while (cards.length > scene.layers.length) cards.pop()?.node.remove();
       for (const [index, { type }] of scene.layers.entries()) {
         if (cards[index]?.type !== type) {
@@ -86,7 +101,8 @@ function layerList(context) {
         cards[index].update(view, index === openCard && !list.closest("details:not([open]), [data-off]"));
       }
       if (revealed !== openCard && cards[openCard]) reveal(cards[openCard].node);
-      revealed = openCard;
+      if (moved) cards[openCard]?.order.focus(moved);
+      [revealed, moved] = [openCard, 0];
       const { dataset } = scene.layers[openCard] ?? scene.layers.at(-1) ?? {};
       adders[adders.length - 1].hidden = !variableIn(manifestOf(driver, scene, dataset), "eastward_wind");
     },

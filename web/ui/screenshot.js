@@ -4,10 +4,14 @@
 // Drawing them as an SVG image would be shorter, but a strict content security policy forbids it.
 
 /** @import { Driver } from "../driver.js" */
+/** @import { Shown } from "../types.js" */
 import { speak, text } from "../strings.js";
 import { axisLabels, title } from "./captions.js";
 import { h } from "./dom.js";
+import { plainName } from "./download.js";
 import { legends } from "./legends.js";
+
+const POLL_MS = 15;
 
 /** Line by line, as it is wrapped. @param {CanvasRenderingContext2D} pen @param {Text} node @param {CSSStyleDeclaration} style */
 function paintText(pen, node, style) {
@@ -40,7 +44,9 @@ function paintBox(pen, box, style) {
   pen.fillStyle = stops.length ? colors : style.backgroundColor;
   pen.beginPath();
   pen.roundRect(box.x, box.y, box.width, box.height, Number.parseFloat(style.borderRadius) || 0);
+  pen.globalAlpha = Number(style.opacity);
   pen.fill();
+  pen.globalAlpha = 1;
   Object.assign(pen, { strokeStyle: style.boxShadow.match(/\w+\(.*?\)/)?.[0] ?? "#0000", lineWidth: 1 });
   pen.stroke();
 }
@@ -71,10 +77,53 @@ function paint(pen, node) {
   }
 }
 
-/** Also what the element hides is in it. @param {HTMLElement} page @param {Driver} driver @returns {Promise<Blob>} */
-export async function screenshot(page, driver) {
+/**
+ * A pen over an image of the whole page, which takes the layout's coordinates.
+ * @param {HTMLElement} page @param {HTMLCanvasElement} picture Gives the resolution.
+ */
+function penFor(page, { width: across, height: down }) {
+  const { x, y, width, height } = page.getBoundingClientRect();
+  const scale = across / (width || across);
+  const image = h("canvas", { width: across, height: Math.max(down, Math.round(height * scale)) });
+  const pen = /** @type {CanvasRenderingContext2D} */ (image.getContext("2d"));
+  Object.assign(pen, { lineJoin: "round", lineCap: "round", direction: "ltr" });
+  pen.scale(scale, scale);
+  pen.translate(-x, -y);
+  return pen;
+}
+
+/**
+ * A frame, and the flat panels and pins as they stand for it. They are painted first, since the
+ * page may have gone on to another time once the frame has been read.
+ * @param {HTMLElement} page @param {HTMLCanvasElement} canvas @param {Driver} driver
+ */
+async function expose(page, canvas, driver) {
+  for (;;) {
+    await driver.settled();
+    if (page.querySelector(":is(.docked, .pin)[aria-busy]")) {
+      await new Promise((resume) => setTimeout(resume, POLL_MS));
+      continue;
+    }
+    const [before, panels] = [driver.shown, penFor(page, canvas)];
+    for (const node of page.querySelectorAll(".pins, .docked")) paint(panels, node);
+    const frame = await driver.snapshot();
+    const { scene, manifest } = frame.shown;
+    if (manifest === before?.manifest && JSON.stringify(scene) === JSON.stringify(before.scene))
+      return { ...frame, panels: panels.canvas };
+  }
+}
+
+/** @param {Shown} shown */
+const fileName = ({ manifest, time }) =>
+  `${plainName(manifest.title)}-${plainName(`${time?.slice(0, 16).replace(":", "")}`)}.png`;
+
+/**
+ * Also what the element hides is in it. It is named by its dataset and its valid time.
+ * @param {HTMLElement} page @param {HTMLCanvasElement} canvas @param {Driver} driver @returns {Promise<File>}
+ */
+export async function screenshot(page, canvas, driver) {
   const words = text;
-  const { picture, shown, labels: texts } = await driver.snapshot();
+  const { picture, panels, shown, labels: texts } = await expose(page, canvas, driver);
   speak(words);
   const [labels, heading, keys] = [axisLabels(), title(), legends(driver)];
   const sheet = h("div", "print", labels.node, h("div", "head", heading.node), keys.node);
@@ -83,25 +132,20 @@ export async function screenshot(page, driver) {
   keys.update({ shown });
   page.append(sheet);
 
-  const { x, y, width, height } = page.getBoundingClientRect();
-  const scale = picture.width / (width || picture.width);
-  const image = h("canvas", {
-    width: picture.width,
-    height: Math.max(picture.height, Math.round(height * scale)),
-  });
-  const pen = /** @type {CanvasRenderingContext2D} */ (image.getContext("2d"));
-  Object.assign(pen, {
-    fillStyle: getComputedStyle(page).backgroundColor,
-    lineJoin: "round",
-    lineCap: "round",
-  });
-  pen.fillRect(0, 0, image.width, image.height);
-  pen.drawImage(picture, 0, 0);
-  pen.scale(scale, scale);
-  pen.translate(-x, -y);
-  for (const node of [sheet, ...page.querySelectorAll(".docked")]) paint(pen, node);
+  const pen = penFor(page, picture);
+  const { canvas: image } = pen;
+  paint(pen, sheet);
   sheet.remove();
-  return new Promise((resolve, reject) =>
-    image.toBlob((blob) => (blob ? resolve(blob) : reject(new Error(words.noPng)))),
-  );
+  pen.resetTransform();
+  // The captions lie on top, so all else goes under them, from the top down.
+  Object.assign(pen, {
+    globalCompositeOperation: "destination-over",
+    fillStyle: getComputedStyle(page).backgroundColor,
+  });
+  for (const layer of [panels, picture]) pen.drawImage(layer, 0, 0);
+  pen.fillRect(0, 0, image.width, image.height);
+  /** @type {Blob | null} */
+  const png = await new Promise((resolve) => image.toBlob(resolve));
+  if (!png) throw new Error(words.noPng);
+  return new File([png], fileName(shown), { type: png.type });
 }

@@ -12,6 +12,9 @@ const MOST_BANDS = 100;
 export const gradient = (stops, ends = [0, 100]) =>
   `linear-gradient(90deg,${stops.map(([share, color]) => `${color} ${ends[0] + (ends[1] - ends[0]) * share}%`)})`;
 
+/** @param {Stops} stops @returns {Stops} */
+export const mirrored = (stops) => stops.toReversed().map(([share, color]) => [1 - share, color]);
+
 /** @param {Layer} layer */
 export const hasPalette = ({ type, color_by }) =>
   type === "volume" || type === "slice" || (type === "isosurface" && !!color_by);

@@ -13,7 +13,7 @@ const PLAY_KEYS = "P Space";
 const MOST_TICKS = 61;
 
 /** @param {Context} context @returns {Part} */
-export function timeline({ driver, edit }) {
+export function timeline({ driver, edit, isPosing }) {
   const words = text;
   /** @type {string[]} */
   let times = [];
@@ -38,10 +38,11 @@ export function timeline({ driver, edit }) {
       if (status.error) return play(false);
       // No time is skipped, so the loop also waits while the viewer is out of sight.
       const isShown = shown?.time === times[indexOf(scene.time)] && (hurried || status.state === "settled");
+      const mayStep = isShown && !isPosing();
       // The loop's steps are not the user's to undo.
-      if (isShown) driver.scene = { ...scene, time: timeAt(indexOf(scene.time) + 1) };
+      if (mayStep) driver.scene = { ...scene, time: timeAt(indexOf(scene.time) + 1) };
       await new Promise((resume) =>
-        setTimeout(resume, isShown ? LEAST_FRAME_MS / Number(speed.value) : POLL_MS),
+        setTimeout(resume, mayStep ? LEAST_FRAME_MS / Number(speed.value) : POLL_MS),
       );
     }
   }
@@ -74,7 +75,7 @@ export function timeline({ driver, edit }) {
     update({ scene, manifest, shown }) {
       ({ times } = manifest);
       node.hidden = times.length < 2;
-      const index = indexOf(scene.time);
+      const index = indexOf(scene.time ?? shown.time ?? "");
       setText(lead, shown.run && shown.time ? leadTime(shown.run, shown.time) : "");
       const ariaValueText = joined(utc(times[index]), shown.run && leadTime(shown.run, times[index]));
       Object.assign(range, { max: times.length - 1, value: index, ariaValueText });

@@ -4,7 +4,7 @@
 /** @import { Context } from "./page.js" */
 import { text } from "../strings.js";
 import { button, h, hideable, withKeys } from "./dom.js";
-import { download, plainName } from "./download.js";
+import { download } from "./download.js";
 
 /** @param {Context} context @returns {Part} */
 export function undoButtons({ history }) {
@@ -33,14 +33,10 @@ export function resetButton({ edit }) {
 }
 
 /** @param {Context} context @returns {Part} */
-export function exportButton({ host, driver, say }) {
+export function exportButton({ host, say }) {
   async function save() {
     const png = await host.screenshot();
-    const { manifest, time } = driver.shown ?? {};
-    download(
-      png,
-      `${plainName(manifest?.title ?? "")}-${plainName(`${time?.slice(0, 16).replace(":", "")}`)}.png`,
-    );
+    download(png, png.name);
   }
   const node = button("camera", text.exportPng, () => save().catch((error) => say(error.message)));
   return { node: hideable("export", withKeys(node, "E")), update() {} };

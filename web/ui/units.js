@@ -11,6 +11,7 @@ import { joined, number, roundTo, units } from "./format.js";
  * @property {(shown: number) => number} own
  * @property {(own: number, digits?: number) => string} label
  * @property {boolean} [log] Whether a slider goes by the logarithm.
+ * @property {boolean} [isReversed] Whether it rises as the own unit falls, as a flight level does with pressure.
  */
 
 /** @param {number} value @param {number} count */
@@ -47,6 +48,7 @@ export function altitudeUnit({ vertical, units: chosen }) {
     own: (shown) => digitsOf(glue.levelFromShown(axis, json, shown), 6),
     label: (level) => glue.levelLabel(axis, json, level),
     log: name === "hPa",
+    isReversed: axis === "pressure" && name !== "hPa",
   };
 }
 

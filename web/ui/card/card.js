@@ -2,6 +2,7 @@
 
 /** @import { Draft, Layer, LayerStatus, LayerType, Part, View } from "../../types.js" */
 /** @import { Description } from "../describe.js" */
+/** @import { Finder } from "../finder.js" */
 /** @import { Context } from "../page.js" */
 import { histogramOf } from "../../queries.js";
 import { text } from "../../strings.js";
@@ -11,9 +12,10 @@ import { fold, group } from "../fields.js";
 import { joined, sentence } from "../format.js";
 import { swatch } from "../swatch.js";
 import { cutControls, isCuttable } from "./cuts.js";
+import { extremeControl } from "./extreme.js";
 import { limitControls } from "./limits.js";
 import { LOOKS } from "./looks.js";
-import { maximum } from "./maximum.js";
+import { orderControl } from "./order.js";
 import { sourceControls, tropopause } from "./source.js";
 
 /**
@@ -38,9 +40,9 @@ import { sourceControls, tropopause } from "./source.js";
  * @param {Context} context
  * @param {number} index
  * @param {LayerType} type
- * @param {{ toggle(): void, remove(): void }} actions
+ * @param {{ toggle(): void, remove(): void, move(by: number): void, finder: Finder }} actions
  */
-export function layerCard(context, index, type, { toggle, remove }) {
+export function layerCard(context, index, type, { toggle, remove, move, finder }) {
   const { driver, edit } = context;
   /** @type {Card} */
   const card = {
@@ -75,11 +77,19 @@ export function layerCard(context, index, type, { toggle, remove }) {
     ...(isCuttable({ type }) ? [cutControls(card)] : []),
   ];
   const folded = fold(text.more, more, driver.refresh);
-  const body = group(() => [...sourceControls(card), ...common, maximum(card), folded]);
+  const order = orderControl(index, move);
+  const body = group(() => [
+    ...sourceControls(card),
+    ...common,
+    order,
+    extremeControl(card, index, finder),
+    folded,
+  ]);
   body.node.classList.add("body");
 
   return {
     type,
+    order,
     node: h("section", "card", header, problem, body.node),
     /** @param {View} view @param {boolean} isOpen */
     update({ scene, shown }, isOpen) {

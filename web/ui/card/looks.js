@@ -32,6 +32,13 @@ function color({ assign }) {
   };
 }
 
+/** @param {Card} card @returns {Control} */
+const opacity = ({ assign }) =>
+  bound(
+    slider(text.opacity, (opacity, isDragged) => assign({ opacity }, isDragged)),
+    ({ layer }) => ({ value: Number(layer.opacity ?? 1), limits: [0, 1], unit: unit("%", 100) }),
+  );
+
 /** @param {Card} card */
 function isosurface(card) {
   const { assign } = card;
@@ -41,10 +48,7 @@ function isosurface(card) {
       slider(text.value, (value, isDragged) => assign({ value }, isDragged)),
       ({ layer, unit, histogram }) => ({ value: layer.value, unit, histogram: histogram() }),
     ),
-    bound(
-      slider(text.opacity, (opacity, isDragged) => assign({ opacity }, isDragged)),
-      ({ layer }) => ({ value: Number(layer.opacity ?? 1), limits: [0, 1], unit: unit("%", 100) }),
-    ),
+    opacity(card),
     bound(
       choice(text.colorBy, (name) =>
         assign({ color_by: name || undefined, palette: undefined, range: undefined }),
@@ -156,7 +160,10 @@ const bands = ({ assign }) =>
 export const LOOKS = {
   isosurface,
   volume,
-  slice: (card) => ({ common: [...placeControls(card), paletteControls(card), bands(card)], rare: [] }),
+  slice: (card) => ({
+    common: [...placeControls(card), paletteControls(card), bands(card), opacity(card)],
+    rare: [],
+  }),
   contours: (card) => ({ common: [...placeControls(card), ...contourControls(card), color(card)], rare: [] }),
   barbs: (card) => ({ common: [...placeControls(card), color(card)], rare: [] }),
 };

@@ -2,6 +2,7 @@
 
 /** @import { Pair, Palette } from "../../types.js" */
 /** @import { Card, Control } from "./card.js" */
+/** @import { Unit } from "../units.js" */
 import { builtInPalettes, legendOf, readPal } from "../../palettes.js";
 import { text } from "../../strings.js";
 import { h } from "../dom.js";
@@ -46,25 +47,39 @@ function paletteMenu({ host, driver, change, say }) {
 }
 
 /** An empty range follows the data. @param {Card} card @returns {Control} */
-function paletteRange({ assign }) {
+function paletteRange({ change }) {
   /** @type {Pair} */
   let current = [0, 1];
-  const ends = text.rangeEnds.map((label, end) =>
-    numberField(label, (value) => {
-      const range = /** @type {Pair} */ (current.with(end, value));
-      // A number beyond the other end takes that along.
-      if (range[0] >= range[1]) range[1 - end] = value + current[1 - end] - current[end];
-      return assign({ range: Number.isNaN(value) ? undefined : range });
-    }),
+  /** @type {Unit} */
+  let shownUnit;
+  /** The fields ascend in the shown unit, and the scene's range in the own one. @param {number} field */
+  const endOf = (field) => (shownUnit.isReversed ? 1 - field : field);
+
+  /** A number beyond the other end takes that along. @param {number} end @param {number} value */
+  function withEnd(end, value) {
+    const range = /** @type {Pair} */ (current.with(end, value));
+    const [own, other] = [current[end], current[1 - end]];
+    // A pressure must stay above zero.
+    const isPressure = shownUnit.log || shownUnit.isReversed;
+    if (isPressure && value <= 0) throw new Error(text.notAPressure);
+    if (range[0] >= range[1]) range[1 - end] = isPressure ? (value * other) / own : value + other - own;
+    return range;
+  }
+
+  const fields = text.rangeEnds.map((label, field) =>
+    numberField(label, (value) =>
+      change((layer) => (layer.range = Number.isNaN(value) ? undefined : withEnd(endOf(field), value))),
+    ),
   );
   const unitNode = h("span", "unit");
   return {
-    node: h("div", "pair", row(text.range, ends[0].node, "–", ends[1].node, unitNode)),
+    node: h("div", "pair", row(text.range, fields[0].node, "–", fields[1].node, unitNode)),
     update({ layer, status, colorBy, unit }) {
       current = layer.range ?? status?.range ?? current;
-      for (const [end, field] of ends.entries())
-        field.update(layer.range?.[end], colorBy?.unit ?? unit, current[end]);
-      unitNode.textContent = (colorBy?.unit ?? unit).name;
+      shownUnit = colorBy?.unit ?? unit;
+      for (const [n, field] of fields.entries())
+        field.update(layer.range?.[endOf(n)], shownUnit, current[endOf(n)]);
+      unitNode.textContent = shownUnit.name;
     },
   };
 }

@@ -4,7 +4,7 @@
 /** @import { Card, Control, State } from "./card.js" */
 import { text } from "../../strings.js";
 import { datasetName } from "../datasets.js";
-import { isProbability, isSection, manifestOf, nameOf, variableIn } from "../describe.js";
+import { ALTITUDE, isProbability, isSection, manifestOf, nameOf, variableIn } from "../describe.js";
 import { bound, choice, toggle } from "../fields.js";
 import { slider } from "../sliders.js";
 
@@ -61,6 +61,7 @@ function setVariable(layer, scene, { name, axis, surface }) {
   if (!surface && !layer.dataset && axis !== scene.vertical.axis && scene.layers.length === 1) {
     scene.vertical = {};
     scene.camera.level = layer.clip = layer.at = undefined;
+    if (layer.color_by === ALTITUDE) layer.range = undefined;
   }
 }
 
