@@ -128,7 +128,7 @@ impl Ledger {
         claims: &BTreeSet<Claim>,
         parts: impl Iterator<Item = (&'a Label, &'a str)>,
     ) -> Result<(), Error> {
-        let parts: Vec<_> = parts.collect();
+        let parts: Vec<_> = parts.filter(|(label, _)| !label.is_provisional()).collect();
         let known_site = self.firsts.iter().find_map(Label::site);
         let is_elsewhere =
             |label: &Label| label.site().zip(known_site).is_some_and(|(own, known)| !own.is_near(&known));

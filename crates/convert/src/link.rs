@@ -108,6 +108,11 @@ impl Job {
         let reason = "what it is derived from is not all there so far";
         waiting
             .extend(named.into_iter().filter(is_lacking).map(|name| Remark { reason: reason.into(), name }));
+        if manifest.variables.is_empty() && waiting.is_empty() {
+            let reason = "it has no values, or only places other variables; convert those too";
+            let remark = |label: &Label| Remark { reason: reason.into(), name: label.variable.name.clone() };
+            waiting.extend(self.labels().map(remark));
+        }
         Ok(Linked { manifest, waiting, impossible: impossible.into_values().collect() })
     }
 
@@ -275,11 +280,11 @@ impl Linker<'_> {
         // ICON's level heights come dated at the run's start, which is no time to show unless more is.
         let (mut present, impossible) = work.load_present(&parts, &origins)?;
         let only_places = |label: &Label| label.is_ground() || label.is_constant() && label.is_coordinate();
-        if step.wanted == Wanted::All
-            && parts.iter().all(|part| part.label.is_surface() || only_places(&part.label))
-        {
-            let is_shown = key.0.is_none() || !parts.iter().all(|part| only_places(&part.label));
-            present.retain(|part| part.label.is_surface() && is_shown);
+        let takes_all = step.wanted == Wanted::All;
+        let is_last_resort =
+            takes_all && key.0.is_some() && parts.iter().all(|part| only_places(&part.label));
+        if takes_all && parts.iter().all(|part| part.label.is_surface() || only_places(&part.label)) {
+            present.retain(|part| part.label.is_surface());
         }
         let (mut fields, waiting) = place(&present, &context)?;
         let derived = derived(&fields, &step.wanted);
@@ -295,6 +300,7 @@ impl Linker<'_> {
         if derived.is_empty() {
             progress(1.0);
         }
+        listed.iter_mut().for_each(|listed| listed.set_last_resort(is_last_resort));
         let id = self.arrays.folder.save(&Step { parts, wanted: step.wanted, made })?;
         Ok(LinkedStep { id, listed, waiting, impossible })
     }

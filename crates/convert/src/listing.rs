@@ -28,6 +28,9 @@ struct Heading {
     is_shared: bool,
     /// The most levels that a field has; 0 for a 2-D field.
     depth: usize,
+    /// It is the ground at a time that has nothing else, and is listed only while no time has.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_last_resort: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -54,17 +57,22 @@ impl Listed {
             (field.levels.axis(), field.label.time.is_some(), field.label.is_surface());
         let is_shared = is_surface && field.label.member.is_none();
         let depth = if is_surface { 0 } else { field.levels.count() };
-        Self(Heading { variable, level_type, axis, is_dated, is_shared, depth }, entry)
+        Self(Heading { variable, level_type, axis, is_dated, is_shared, depth, is_last_resort: false }, entry)
+    }
+
+    pub(crate) fn set_last_resort(&mut self, is_last_resort: bool) {
+        self.0.is_last_resort = is_last_resort;
     }
 }
 
 impl Heading {
-    fn key(&self) -> (String, Arc<str>, bool, bool) {
+    fn key(&self) -> (String, Arc<str>, bool, bool, bool) {
         (
             self.variable.name.clone(),
             self.level_type.clone(),
             self.axis == VerticalAxis::Height,
             self.is_dated,
+            self.is_last_resort,
         )
     }
 
@@ -117,12 +125,18 @@ pub(crate) fn manifest(
         index.fields.push(entry);
     }
 
-    let any_dated = indexes.values().any(|(heading, _)| heading.is_dated);
+    let has_more = indexes.values().any(|(heading, _)| !heading.is_last_resort);
+    let is_wanted = |heading: &Heading| !(has_more && heading.is_last_resort);
+    let any_dated = indexes.values().any(|(heading, _)| heading.is_dated && is_wanted(heading));
     let mut shown = Vec::<(Listing, VariableIndex)>::new();
     for (heading, mut index) in indexes.into_values() {
         index.fields.sort_by_key(|entry| (entry.time, entry.member));
         index.fields.dedup_by_key(|entry| (entry.time, entry.member));
         let listing = Listing { heading, index: folder.save(&index)? };
+        ledger.listings.push(listing.clone());
+        if !is_wanted(&listing.heading) {
+            continue;
+        }
         let Heading { variable, level_type, is_dated, depth, .. } = &listing.heading;
         let mut hold_back =
             |reason: &str| waiting.insert(Remark { reason: reason.into(), name: variable.name.clone() });
@@ -133,9 +147,8 @@ pub(crate) fn manifest(
         }) {
             hold_back("some times have no 3-D pressure so far, unlike the others");
         } else {
-            shown.push((listing.clone(), index));
+            shown.push((listing, index));
         }
-        ledger.listings.push(listing);
     }
     let entries = |counts: fn(&Heading) -> bool| {
         shown.iter().filter(move |(listing, _)| counts(&listing.heading)).flat_map(|(_, index)| &index.fields)

@@ -54,7 +54,7 @@ fn heights_make_one_volume_whenever_they_and_the_orography_arrive() {
     for _ in 0..2 {
         let apart = Dataset::new();
         jobs.iter().for_each(|job| drop(apart.add(job.clone()).unwrap()));
-        assert_eq!(apart.manifest().variables, together.manifest().variables);
+        apart.assert_equals(&together);
         jobs.reverse();
     }
 }
@@ -127,4 +127,16 @@ fn surface_fields_of_another_run_and_grid_still_join_a_model() {
     add(vec![Stack { run: Some(hour(6)), ..at_hour(6, u(&pressure_levels(&[850.0, 500.0]))) }]);
     add(above_ground(&[10.0]).into_iter().map(elsewhere).collect());
     assert_eq!(level_types(&dataset, "t"), ["heightAboveGround:10"]);
+}
+
+#[test]
+fn the_ground_alone_is_drawn_until_there_is_more_or_else_says_why_not() {
+    let dataset = Dataset::of([orography()]);
+    assert_close(dataset.probe("orog", PLACE, 850.0), 1025.0, 0.1);
+    let wind = at_hour(6, u(&pressure_levels(&[850.0, 500.0])));
+    assert_eq!(dataset.add([wind.clone()]).unwrap().manifest.times, [hour(6)]);
+    dataset.assert_equals(&Dataset::of([wind, orography()]));
+
+    let report = Dataset::new().add([lnsp()]).unwrap();
+    assert!(report.waiting.iter().any(|item| item.name == "lnsp" && item.reason.contains("only places")));
 }
