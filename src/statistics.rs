@@ -27,7 +27,8 @@ pub fn round_to_step(number: f64, step: f64) -> f64 {
 /// Round numbers that enclose a range, and differ.
 pub fn nice_range([low, high]: [f64; 2]) -> [f64; 2] {
     let step = if high > low { nice_step((high - low) / 12.0) } else { 1.0 };
-    let [low, high] = [(low / step).floor(), (high / step).ceil()];
+    // A rounding error beyond a round number is not worth another step.
+    let [low, high] = [(low / step + 1e-6).floor(), (high / step - 1e-6).ceil()];
     [low, high.max(low + 1.0)].map(|steps| round_to_step(steps * step, step))
 }
 

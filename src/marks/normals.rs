@@ -24,6 +24,8 @@ pub struct Seeding {
     pub bounds: [DVec3; 2],
     /// The bottom and the top that curves stay between.
     pub z_range: [f64; 2],
+    /// The field's range at all times, toward an end of which the colours run.
+    pub scale: [f64; 2],
     /// Between neighbouring seeds.
     pub spacing: f64,
 }
@@ -137,8 +139,9 @@ impl Seeding {
     /// The curves, and the values at the ends of their palette.
     pub async fn drawing(&self, field: Field<'_>) -> (Drawing, Option<[f64; 2]>) {
         let curves = if self.to == Some(self.value) { Vec::new() } else { self.curves(field).await };
-        let farther = |a: f64, b: f64| if (b - self.value).abs() > (a - self.value).abs() { b } else { a };
-        let end = curves.iter().flatten().map(|point| point.1).fold(self.value, farther);
+        let beyond = curves.iter().flatten().map(|point| point.1).find(|&value| value != self.value);
+        let extreme = |value| self.to.unwrap_or(self.scale[usize::from(value > self.value)]);
+        let end = beyond.map_or(self.value, extreme);
         let color =
             |n: usize| Palette::named(PALETTE).map(|palette| palette.at((n as f64 + 0.5) / COLORS as f64));
         let mut lines: Vec<Line> =
@@ -161,6 +164,7 @@ mod tests {
         to: None,
         bounds: [DVec3::new(-50.0, -50.0, 0.0), DVec3::new(50.0, 50.0, 100.0)],
         z_range: [0.0, 100.0],
+        scale: [0.0, 60.0],
         spacing: 10.0,
     };
 

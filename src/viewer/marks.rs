@@ -372,7 +372,8 @@ impl Resolver {
         let layer = &status.layer;
         match (&body.drawn.look, layer.normals) {
             (Look::Isosurface { value, .. }, Some(normals)) => {
-                let (drawing, range) = self.curves(setting, body, *value, normals.to)?;
+                let scale = self.scale(setting.scene, layer, &body.field, body.height)?;
+                let (drawing, range) = self.curves(setting, body, *value, normals.to, scale)?;
                 status.normals = range;
                 marks.drawings.push(drawing);
             }
@@ -395,6 +396,7 @@ impl Resolver {
         body: &Rc<Body>,
         value: f64,
         to: Option<f64>,
+        scale: [f64; 2],
     ) -> Result<(Rc<Drawing>, Option<[f64; 2]>), Wait> {
         let (camera, height) = (&setting.sight.camera, body.height);
         let [low, high] = body.bounds(camera.target.xy());
@@ -412,7 +414,7 @@ impl Resolver {
         let mask = body.drawn.mask.as_ref().map(|mask| mask.range);
         let mut key = (
             plans,
-            Seeding { value, to, bounds, z_range: [low.z, high.z], spacing },
+            Seeding { value, to, bounds, z_range: [low.z, high.z], scale, spacing },
             height,
             body.drawn.clip,
             mask,

@@ -6,7 +6,7 @@ use serde::{
     Deserialize, Deserializer, Serialize,
     de::{IgnoredAny, MapAccess, Visitor},
 };
-use skybrick_field::{Time, VerticalAxis, is_level_type};
+use skybrick_field::{NEAR_GROUND_M, Time, VerticalAxis, is_level_type};
 
 use crate::{
     Error, ObjectId, from_json,
@@ -57,6 +57,16 @@ pub struct Variable {
     pub surface: bool,
     /// Its [`crate::VariableIndex`].
     pub index: ObjectId,
+}
+
+impl Variable {
+    /// Whether it is one level of what is otherwise a volume, as 850 hPa is and 10 m is not.
+    fn is_one_level(&self) -> bool {
+        let Some((kind, value)) = self.level_type.split_once(':') else { return false };
+        let kinds = ["isobaric", "hybrid", "sigma", "generalVertical", "heightAboveSea"];
+        kinds.iter().any(|start| kind.starts_with(start))
+            || kind == "heightAboveGround" && value.parse().is_ok_and(|m: f64| m > NEAR_GROUND_M)
+    }
 }
 
 impl Manifest {
@@ -118,6 +128,7 @@ impl Manifest {
         let variable = self.variable(name)?;
         let surfaces = self.variables.iter().filter(|other| other.name.split('@').next() == Some(name));
         let varies_upward = surfaces.count() > 1
+            || !name.contains('@') && variable.is_one_level()
             || variable.standard_name.as_deref() == Some(name)
             || NAMES_ALOFT.split(' ').any(|known| known.eq_ignore_ascii_case(name));
         if variable.surface && varies_upward {

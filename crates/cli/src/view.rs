@@ -83,12 +83,9 @@ fn cached(paths: &[PathBuf], selection: &Selection) -> Result<PathBuf> {
         }
     }
     let report = convert::write(contents, paths, selection, &folder, progress)?;
-    let variables = report.manifest.variables;
-    if variables.iter().all(|variable| variable.surface) {
+    // The summary has said what they wait for.
+    if report.manifest.variables.iter().all(|variable| variable.surface) && !report.waiting.is_empty() {
         fs::remove_dir_all(&folder).ok();
-        if variables.is_empty() && report.waiting.is_empty() {
-            bail!("there is nothing to draw");
-        }
         bail!("there is no 3-D variable to draw; give all the files of the run together");
     }
     Ok(folder)

@@ -49,14 +49,16 @@ impl Refusal {
             Error::Input(Unreadable::Io(cause)) if cause.kind() == io::ErrorKind::OutOfMemory => {
                 Self::TooLarge
             }
-            Error::NothingToConvert(ref skipped) => Self::explained(&error.to_string(), skipped),
+            Error::NothingToConvert(ref skipped) => Self::explained(&error.to_string(), &[skipped]),
             error => Self::Failed(format!("{prefix}{error}")),
         }
     }
 
-    fn explained(cause: &str, left_out: &BTreeSet<Remark>) -> Self {
-        let example = left_out.first().map(|Remark { name, reason }| format!(" ({name}: {reason})"));
-        Self::Failed(format!("{cause}{}", example.unwrap_or_default()))
+    /// With one example of each kind of what was `left_out`.
+    fn explained(cause: &str, left_out: &[&BTreeSet<Remark>]) -> Self {
+        let examples = left_out.iter().filter_map(|remarks| remarks.first());
+        let examples = examples.map(|Remark { name, reason }| format!(" ({name}: {reason})"));
+        Self::Failed(format!("{cause}{}", String::from_iter(examples)))
     }
 }
 
@@ -102,12 +104,8 @@ pub fn convert_in_memory(
     let memory = Arc::new(Memory::default());
     let report = add(&Folder(memory.clone()), &parts, contents, &selection, progress).map_err(refusal)?;
     if report.manifest.variables.is_empty() {
-        return Err(if report.waiting.is_empty() {
-            Refusal::explained("there is nothing to draw", &report.skipped)
-        } else {
-            let cause = "there is nothing to draw; open all the files of the run together";
-            Refusal::explained(cause, &report.waiting)
-        });
+        let cause = "there is nothing to draw; open all the files of the run together";
+        return Err(Refusal::explained(cause, &[&report.waiting, &report.skipped]));
     }
     let files = std::mem::take(&mut *memory.files());
     Ok(Converted { files, left_out: &report.skipped | &report.waiting })

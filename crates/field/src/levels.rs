@@ -63,6 +63,9 @@ impl Altitude {
     }
 }
 
+/// Up to here above the ground, models give fields for their own sake, as the wind at 10 or 100 m.
+pub const NEAR_GROUND_M: f64 = 200.0;
+
 /// Whether `asked` names `level_type`. The value of a surface, after a colon, may be left out.
 pub fn is_level_type(level_type: &str, asked: &str) -> bool {
     level_type.strip_prefix(asked).is_some_and(|rest| rest.is_empty() || rest.starts_with(':'))

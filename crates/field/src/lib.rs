@@ -29,7 +29,7 @@ pub use difference::three_around;
 pub use dynamics::Layer;
 pub use earth::Earth;
 pub use grid::{Column, Grid, Stencil};
-pub use levels::{Altitude, Levels, VerticalAxis, is_level_type};
+pub use levels::{Altitude, Levels, NEAR_GROUND_M, VerticalAxis, is_level_type};
 pub use metric::{Bearings, Metric, axes_turn};
 pub use plane::Plane;
 pub use projection::{Projection, wrap_degrees};

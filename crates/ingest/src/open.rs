@@ -44,13 +44,19 @@ pub fn open_input(mut input: Input) -> Result<Source, Error> {
     // An archive that only stores its files would pass for the GRIB inside it.
     let cause = match head[..] {
         [] => return Err(Error::Damaged("it is empty".into())),
-        [b'P', b'K', 3, 4, ..] => "it is a zip archive; unpack it with `unzip` first",
-        [0xfd, b'7', b'z', b'X', b'Z', ..] => "it is compressed with xz; unpack it with `xz -d` first",
-        [0x28, 0xb5, 0x2f, 0xfd, ..] => "it is compressed with Zstandard; unpack it with `zstd -d` first",
-        [0x1f, 0x9d, ..] => "it is compressed with compress (.Z); unpack it with `gzip -d` first",
-        [0x0e, 0x03, 0x13, 0x01, ..] => "it is HDF4; `h4tonccf_nc4 IN OUT` makes NetCDF of it",
+        [b'P', b'K', 3, 4, ..] => "it is a zip archive; unpack it first, with `unzip FILE`",
+        [0xfd, b'7', b'z', b'X', b'Z', ..] => {
+            "it is compressed with xz; unpack it first, with `xz -d < IN > OUT`"
+        }
+        [0x28, 0xb5, 0x2f, 0xfd, ..] => {
+            "it is compressed with Zstandard; unpack it first, with `zstd -d < IN > OUT`"
+        }
+        [0x1f, 0x9d, ..] => "it is compressed with compress (.Z); unpack it first, with `gzip -d < IN > OUT`",
+        [0x0e, 0x03, 0x13, 0x01, ..] => "it is HDF4, which is not read; convert it to NetCDF first",
         _ if Compression::of(&head).is_some() => "it is compressed twice; unpack it once first",
-        _ if input.read_up_to(257, 5)? == b"ustar" => "it is a tar archive; unpack it with `tar -xf` first",
+        _ if input.read_up_to(257, 5)? == b"ustar" => {
+            "it is a tar archive; unpack it first, with `tar -xf FILE`"
+        }
         _ if grib::recognises(&input)? => {
             let source = grib::read(input)?;
             return Ok(Source {

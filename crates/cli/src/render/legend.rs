@@ -37,7 +37,7 @@ impl Legend {
                     format!("{name} {}", layer.value.map_or(String::new(), |value| label(value, shown)));
                 if let Some(quantity) = &status.color_by {
                     ends = status.range.map(|range| range.map(|end| number(quantity.shown.shown(end))));
-                    format!("{heading}, by {} ({})", quantity.long_name, quantity.shown.name)
+                    format!("{heading}, by {}", with_unit(&quantity.long_name, &quantity.shown))
                 } else if layer.color_by.as_deref() == Some(Layer::ALTITUDE) {
                     ends = status.range.map(|range| range.map(|end| altitude.label(end)));
                     format!("{heading}, by altitude")
@@ -54,7 +54,7 @@ impl Legend {
             (LayerKind::Contours, _, Some(step)) => {
                 format!("{name}, every {} {}", number(step * shown.scale), shown.name)
             }
-            _ => format!("{name} ({})", shown.name),
+            _ => with_unit(&name, shown),
         };
         let has_palette = !matches!(layer.kind, LayerKind::Barbs | LayerKind::Contours);
         Self { heading, ends: ends.filter(|_| has_palette), notes: notes(status, picture) }
@@ -109,6 +109,10 @@ fn between([low, high]: [f64; 2], unit: &ShownUnit) -> String {
 fn degrees(angle: f64, sides: [char; 2]) -> String {
     let angle = if angle > 180.0 { angle - 360.0 } else { angle };
     format!("{}°{}", number(angle.abs()), sides[usize::from(angle < 0.0)])
+}
+
+fn with_unit(name: &str, unit: &ShownUnit) -> String {
+    if unit.name.is_empty() { name.into() } else { format!("{name} ({})", unit.name) }
 }
 
 fn label(value: f64, unit: &ShownUnit) -> String {

@@ -82,5 +82,10 @@ fn a_flat_field_does_not_answer_for_an_altitude_under_a_name_of_levels() {
         let outcome = scratch.run(&format!("probe bricks --variable {name} --at 0,0,700hPa"));
         outcome.fails(1, &["only a 2-D field", &format!("{name}@tropopause")]);
     }
+    scratch.edit_json("bricks/skybrick.json", |manifest| {
+        let lone = &mut manifest["variables"][0];
+        (lone["name"], lone["level_type"]) = ("wbpt".into(), "isobaricInhPa:850".into());
+    });
+    scratch.run("probe bricks --variable wbpt --at 0,0,700hPa").fails(1, &["wbpt@isobaricInhPa:850"]);
     assert_eq!(scratch.run("probe bricks --variable t@tropopause --at 0,0,700hPa").ok(), "200.0\n");
 }

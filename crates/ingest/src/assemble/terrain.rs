@@ -6,11 +6,11 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use skybrick_field::NEAR_GROUND_M;
+
 use super::{Label, Part, Planes};
 use crate::{LazyPlane, Level};
 
-/// Up to here, models give winds for their own sake, and these stay 2-D fields beside any volume.
-const NEAR_GROUND_M: f64 = 200.0;
 /// NCEP's reflectivities at 1 and 4 km are two maps, and say nothing of what lies between.
 const FEWEST_LEVELS: usize = 3;
 

@@ -107,7 +107,7 @@ impl<'a> Labels<'a> {
 pub fn check_count(instances: usize) -> Result<(), Error> {
     if instances > MAX_STACKS {
         return Err(Error::Unsupported(format!(
-            "over {MAX_STACKS} times and members; `ncks -d DIMENSION,FIRST,LAST IN OUT` takes a part"
+            "over {MAX_STACKS} times and members; give a file with fewer"
         )));
     }
     Ok(())

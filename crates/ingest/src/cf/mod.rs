@@ -82,7 +82,8 @@ pub fn read(container: &Container) -> Result<Source, Error> {
 /// The `[a, b]` of the levels of each variable that follows the terrain, by its name.
 type OverTerrain = HashMap<String, Arc<[[f64; 2]]>>;
 
-/// Adds the heights of the levels that follow the terrain, where the file has the terrain.
+/// Adds the heights of the levels that follow the terrain, where the file has the terrain. Heights above
+/// the ground otherwise wait for another file's.
 fn stand_on_terrain(source: &mut Source, over_terrain: &OverTerrain) {
     let mut heights: Vec<Stack> = Vec::new();
     let mut groundless = HashSet::new();
@@ -96,15 +97,15 @@ fn stand_on_terrain(source: &mut Source, over_terrain: &OverTerrain) {
             Some(ground) if heights.iter().any(|known| is_alike(known) && known.grid == ground.grid) => {}
             Some(ground) => heights.push(ground::heights_over(ground, stack, rows.clone())),
             // Model levels may still get their pressure from another file.
-            None if *stack.level_type != *vertical::ABOVE_GROUND => {}
+            None if *stack.level_type != *Level::ABOVE_GROUND => {}
             None => groundless.extend([stack.variable.name.clone()]),
         }
     }
-    source.stacks.retain(|stack| !groundless.contains(&stack.variable.name));
+    for stack in source.stacks.iter_mut().filter(|stack| groundless.contains(&stack.variable.name)) {
+        let rows = over_terrain[&stack.variable.name].iter();
+        stack.levels = rows.map(|&[a_m, b]| Level::HybridHeight { a_m, b }).collect();
+    }
     source.stacks.append(&mut heights);
-    let reason = "heights above the ground, without the ground's own; add it with `cdo merge IN OROGRAPHY OUT`, or \
-                  if they are above sea level, run `ncatted -a standard_name,LEVELS,o,c,altitude FILE`";
-    source.skipped.extend(groundless.into_iter().map(|name| Remark { reason: reason.into(), name }));
 }
 
 struct Reader<'a> {

@@ -10,8 +10,6 @@ use crate::{
     container::{Dimension, Variable, remedy},
 };
 
-pub const ABOVE_GROUND: &str = "heightAboveGround";
-
 #[derive(Clone)]
 pub struct Vertical {
     pub level_type: Arc<str>,
@@ -179,9 +177,9 @@ impl VerticalDimension<'_> {
                 Ok(Some(Vertical::isobaric(scaled(factor)?.map(standard_atmosphere::pressure_pa))))
             }
             Some(factor) if is_over_sea => Ok(Some(Vertical::above_sea(scaled(factor)?))),
-            Some(factor) if is_over_ground || coordinate.standard_name() == "height" => {
-                Ok(Some(Vertical::over_terrain(ABOVE_GROUND, scaled(factor)?.map(|m| [m, 1.0]).collect())))
-            }
+            Some(factor) if is_over_ground || coordinate.standard_name() == "height" => Ok(Some(
+                Vertical::over_terrain(Level::ABOVE_GROUND, scaled(factor)?.map(|m| [m, 1.0]).collect()),
+            )),
             // Radar mosaics are made on constant altitudes.
             Some(factor) if !self.survey.moments.is_empty() => Ok(Some(Vertical::above_sea(scaled(factor)?))),
             Some(_) => Err(Error::Ambiguous(format!(

@@ -30,7 +30,7 @@ impl Container {
             if source.stacks.len() > MAX_STACKS {
                 return Err(Error::Unsupported(format!(
                     "it has over {MAX_STACKS} fields (variables × times × members), which is the limit; \
-                     `ncks -v NAMES IN OUT` takes some of the variables"
+                     give a file with fewer variables or times"
                 )));
             }
         }

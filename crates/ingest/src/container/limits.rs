@@ -32,7 +32,7 @@ const TINY_CHUNK_VALUES: usize = 64;
 pub fn check_members(count: usize) -> Result<(), Error> {
     if count > MAX_MEMBERS {
         return Err(Error::Unsupported(format!(
-            "it has over {MAX_MEMBERS} variables and groups, which is the limit; `ncks -v NAMES IN OUT` takes some"
+            "it has over {MAX_MEMBERS} variables and groups, which is the limit; give a file with fewer"
         )));
     }
     Ok(())

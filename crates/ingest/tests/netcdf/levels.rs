@@ -91,7 +91,6 @@ fn doubtful_levels_are_not_guessed() {
     assert_skipped("unread_hybrid", "t", &["lack their coefficients"]);
     assert_skipped("unread_heights", "t", &["above sea level or above the ground", "ncatted"]);
     assert_skipped("unread_no_units", "t", &["no units", "ncatted -a units,level"]);
-    assert_skipped("unread_groundless", "t", &["without the ground's own", "cdo merge"]);
     assert_skipped("unread_downward", "t", &["below the surface"]);
     assert_skipped("unread_theta", "t", &["only a 3-D pressure"]);
     assert_skipped("unread_over_ground", "t", &["only a 3-D pressure"]);
@@ -116,4 +115,10 @@ fn quantities_come_with_their_unit_conversion() {
     ] {
         assert_eq!(stacks(&source, variable)[0].variable.quantity, expected, "{variable}");
     }
+}
+
+#[test]
+fn heights_above_the_ground_wait_for_the_orography_of_another_file() {
+    let stacks = open("height_groundless").stacks;
+    assert!(stacks[0].levels.iter().all(|level| matches!(level, Level::HybridHeight { b: 1.0, .. })));
 }

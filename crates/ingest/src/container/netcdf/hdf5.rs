@@ -200,10 +200,10 @@ impl Stored {
         let name = &self.name;
         match error {
             Hdf5Error::UnsupportedFilter(filter) => Error::Unsupported(format!(
-                "the compression of {name} ({filter}) is not read; `nccopy -F none -d1 IN OUT` changes it"
+                "the compression of {name} ({filter}) is not read; write it again with deflate"
             )),
             Hdf5Error::ResourceLimit(limit) => Error::Unsupported(format!(
-                "the chunks of {name} are too large ({limit}); `nccopy -k cdf5 IN OUT` removes them"
+                "the chunks of {name} are too large ({limit}); write it again with smaller ones"
             )),
             error => Error::Damaged(format!("the values of {name} cannot be read: {error}")),
         }

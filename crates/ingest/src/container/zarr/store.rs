@@ -38,7 +38,7 @@ impl Store {
             (self.root.join(key), |cause: &str| Error::Damaged(format!("{} {cause}", key.display())));
         match path.canonicalize() {
             Ok(real) if !real.starts_with(&self.root) => {
-                Err(fault("is a link out of the store; `cp -rL` makes a copy without links"))
+                Err(fault("is a link out of the store; `cp -rL IN OUT` makes a copy without links"))
             }
             Ok(real) if real.is_file() => Input::file(&real).map(Some),
             Ok(_) => Err(fault("is not a regular file")),

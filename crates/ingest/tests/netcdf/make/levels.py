@@ -93,7 +93,7 @@ def write_heights() -> None:
     data = flat(z=("z", [10.0, 500, 3000], {"standard_name": "height", "units": "m"}))
     save(data.assign(t=marker(data.lon, data.lat, data.z + ground), orog=ground), "height_ground")
 
-    save(data.assign(t=marker(data.lon, data.lat, data.z)), "unread_groundless")
+    save(data.assign(t=marker(data.lon, data.lat, data.z)), "height_groundless")
 
     # The Unified Model, as Iris writes it.
     label = {"standard_name": "atmosphere_hybrid_height_coordinate", "units": "m"}
