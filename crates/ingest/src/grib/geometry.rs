@@ -207,9 +207,7 @@ pub fn staggered_rows() -> Error {
 }
 
 pub fn unread_grid(what: &str) -> Error {
-    Error::Unsupported(format!(
-        "{what} is not read; `cfgrib to_netcdf IN -o TEMP && cdo remapbil,r1440x721 TEMP OUT` regrids it"
-    ))
+    Error::Unsupported(format!("{what} is not read"))
 }
 
 pub fn spectral() -> Error {

@@ -1,6 +1,6 @@
 //! The grid sections of both editions.
 
-use skybrick_field::{Earth, Projection};
+use skybrick_field::{Earth, Projection, wrap_degrees};
 
 use super::{
     geometry::{Description, Geometry, Spacing, misfit_rows, spectral, staggered_rows, unread_grid},
@@ -93,6 +93,7 @@ fn edition2(section: Octets) -> Result<Description, Error> {
         10 => (72, 60),
         20 => (65, 65),
         30 => (81, 65),
+        140 => (64, 64),
         50..=53 => return Err(spectral()),
         32768 => return Err(staggered_rows()),
         101 => {
@@ -105,7 +106,7 @@ fn edition2(section: Octets) -> Result<Description, Error> {
         _ => return Err(unread_grid(&format!("grid template 3.{template}"))),
     };
     let section = section.require(len, "grid section")?;
-    let is_projected = matches!(template, 10 | 20 | 30);
+    let is_projected = matches!(template, 10 | 20 | 30 | 140);
     let given = |first: usize| section.given(first..=first + 3).filter(|&n| n > 0).map(|n| n as f64);
     let (basic_angle, parts) = match (given(39), given(43)) {
         _ if is_projected => (1.0, 1e6),
@@ -130,10 +131,14 @@ fn edition2(section: Octets) -> Result<Description, Error> {
         10 => (Description::mercator([degrees(43), degrees(56)], degrees(48), scanning), metres(65)),
         20 => (Description::polar(degrees(52), degrees(48), section.byte(64)), metres(56)),
         30 => (Description::lambert(degrees(52), [degrees(66), degrees(70)]), metres(56)),
+        140 => {
+            (Projection::AzimuthalEqualArea { lon: wrap_degrees(degrees(51)), lat: degrees(47) }, metres(56))
+        }
         _ => (Projection::LonLat, in_degrees),
     };
     let shape = [31, 35].map(|first| section.unsigned(first..=first + 3) as usize);
-    let (first_at, flags_at) = if is_projected { (39, 47) } else { (47, 55) };
+    let first_at = if is_projected { 39 } else { 47 };
+    let flags_at = if matches!(template, 10 | 20 | 30) { 47 } else { 55 };
     let description = Description {
         // Points that are given in degrees lie where they do on any Earth.
         earth: if is_projected { earth(section)? } else { earth(section).unwrap_or(USUAL_SPHERE) },

@@ -168,6 +168,10 @@ def grids() -> Iterator[bytes]:
     )
     yield arakawa(2, (254, 54), np.linspace(-20, -8, 5), np.linspace(5, 14, 4), True)
     yield arakawa(2, (140, -30), np.linspace(-6, 6, 5), np.linspace(-3, 3, 4), True)
+    equal_area: Keys = {"gridDefinitionTemplateNumber": 140, "shapeOfTheEarth": 4, **PLANE}
+    equal_area |= {"standardParallelInDegrees": 54.9, "centralLongitudeInDegrees": 357.5}
+    equal_area |= {"xDirectionGridLengthInMetres": 300_000, "yDirectionGridLengthInMetres": 250_000}
+    yield from scanned(2, equal_area | {FIRST_LON: 345, FIRST_LAT: 45, "numberOfDataPoints": 20}, [0x40])
     rotated: Keys = {"gridType": "rotated_ll", **area(-6, -3, 3, 5, 4)}
     rotated |= {"latitudeOfSouthernPoleInDegrees": -40, "longitudeOfSouthernPoleInDegrees": 10}
     mercator: Keys = {"gridType": "mercator", **PLANE, "DiInMetres": 300_000, "DjInMetres": 250_000}
