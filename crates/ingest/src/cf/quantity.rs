@@ -155,6 +155,7 @@ pub fn named(variable: &Variable) -> Option<Quantity> {
         let customary = KNOWN.iter().find(|known| known.3.split(' ').any(|own| own == name));
         (customary.map(|known| known.0).or_else(|| described_as(&plain(&name))))
             .or(is_geopotential.then_some(Quantity::GeopotentialHeight))
+            .filter(|own| *own != Quantity::Height || !long_name.contains("ground"))
             .filter(|_| !QUALIFIERS.iter().any(|word| long_name.contains(word)))
     };
     let quantity = if matches!(&*standard_name, "" | "unknown") || standard_name == long_name {
@@ -176,6 +177,8 @@ pub fn named(variable: &Variable) -> Option<Quantity> {
 pub fn measured_as(quantity: Quantity, variable: &Variable) -> Option<Measured> {
     let (given, wanted) = (variable.units(), KNOWN.iter().find(|known| known.0 == quantity)?.1);
     let conversion = match quantity {
+        // `lsp` is also large-scale precipitation.
+        Quantity::LogSurfacePressure if given.starts_with(['m', 'k']) => return None,
         Quantity::LogSurfacePressure => [1.0, 0.0],
         Quantity::SurfacePressure if given.contains("ln(re 1Pa)") || given.contains("ln(re 1 Pa)") => {
             return Some((Quantity::LogSurfacePressure, [1.0, 0.0]));

@@ -82,11 +82,11 @@ pub fn orient(source: &mut Source, unstated: &[String]) -> Result<(), Error> {
 }
 
 fn doubt(name: &str, part: usize) -> String {
-    let [along_grid, over_earth] = [["x_wind", "eastward_wind"], ["y_wind", "northward_wind"]][part];
+    let along_grid = ["x_wind", "y_wind"][part];
     format!(
-        "not stated, so no direction or vorticity is derived; set its standard_name to {along_grid} if it \
-         follows the grid's axes, as in most regional models; {}; otherwise set it to {over_earth}, and \
-         GRIB_uvRelativeToGrid to 0",
+        "not stated, so no direction or vorticity is derived; if it points east or north, set its \
+         GRIB_uvRelativeToGrid to 0; if it follows the grid's axes, as in most regional models, set its \
+         standard_name to {along_grid}; {}",
         remedy::set_attribute(name, "standard_name", along_grid)
     )
 }

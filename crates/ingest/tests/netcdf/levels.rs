@@ -112,6 +112,8 @@ fn quantities_come_with_their_unit_conversion() {
         ("theta", None),
         ("ta", None),
         ("v", None),
+        ("lsp", None),
+        ("altitude", None),
     ] {
         assert_eq!(stacks(&source, variable)[0].variable.quantity, expected, "{variable}");
     }

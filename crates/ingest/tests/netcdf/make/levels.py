@@ -174,6 +174,8 @@ def write_pressure() -> None:
         "theta": {"long_name": "Perturbation potential temperature", "units": "K"},
         "ta": {"standard_name": "air_temperature_anomaly", "units": "K"},
         "v": {"units": "Pa/s"},
+        "lsp": {"long_name": "Large-scale precipitation", "units": "m"},
+        "altitude": {"long_name": "Altitude above ground", "units": "m"},
     }
     save(
         data.assign({name: data.t.drop_attrs(deep=False).assign_attrs(own) for name, own in labels.items()}),
