@@ -173,15 +173,16 @@ impl Instants {
         let calendar = variable.attributes.first_text(&["calendar", "calendar_type"]).unwrap_or("");
         let calendar = Calendar::named(calendar).ok_or_else(|| {
             Error::Unsupported(format!(
-                "the calendar \"{calendar}\" is not read; if the usual one will do, set the calendar of {name} to \
-                 standard; {}",
+                "the calendar \"{calendar}\" is not read; if the usual one will do, set the calendar of \
+                 {name} to standard; {}",
                 remedy::set_attribute(name, "calendar", "standard")
             ))
         })?;
         let seconds = to_seconds(calendar, units, &variable.coordinates()?).ok_or_else(|| {
             let example = "hours since 2000-01-01";
             Error::Unsupported(format!(
-                "the time unit \"{units}\" is not understood; set the units of {name}, as to \"{example}\"; {}",
+                "the time unit \"{units}\" is not understood; set the units of {name}, as to \
+                 \"{example}\"; {}",
                 remedy::set_attribute(name, "units", example)
             ))
         })?;

@@ -53,7 +53,8 @@ impl VerticalDimension<'_> {
             }
         } else if unit.is_empty() && looks_like_pressure(&numbers) {
             return Err(Error::Ambiguous(format!(
-                "{name} has no units, and may hold heights or pressures; set its units, as to hPa; {}",
+                "{name} has no units, and may hold heights or pressures; \
+                 set its units, as to hPa; {}",
                 remedy::set_attribute(name, "units", "hPa")
             )));
         } else if !are_counts {

@@ -28,6 +28,13 @@ impl Variable {
         Self::new(name.into(), dimensions, attributes, Kind::Float64, Listed(values))
     }
 
+    /// With `rows` and `columns` in place of its last dimension, which has as many elements.
+    pub fn folded(self: &Arc<Self>, [rows, columns]: [Dimension; 2]) -> Arc<Self> {
+        let array = Folded { flat: self.clone(), width: columns.len };
+        let dimensions = [&self.dimensions[..self.dimensions.len() - 1], &[rows, columns]].concat();
+        Self::new(self.name.clone(), dimensions, self.attributes.clone(), self.kind, array)
+    }
+
     /// `layers`, which have the same dimensions and units, along a new first dimension.
     pub fn stacked(name: &str, along: Dimension, layers: Vec<Arc<Self>>) -> Arc<Self> {
         let first = &layers[0];
@@ -45,6 +52,38 @@ struct Listed(Vec<f64>);
 impl Array for Listed {
     fn numbers(&self, ranges: &[Range<usize>]) -> Result<Numbers, Error> {
         Ok(Numbers::Double(self.0[ranges.first().cloned().unwrap_or(0..1)].into()))
+    }
+}
+
+struct Folded {
+    flat: Arc<Variable>,
+    width: usize,
+}
+
+impl Folded {
+    fn crop<T: Copy>(&self, rows: &[T], columns: &Range<usize>) -> Vec<T> {
+        rows.chunks_exact(self.width).flat_map(|row| &row[columns.clone()]).copied().collect()
+    }
+}
+
+impl Array for Folded {
+    fn numbers(&self, ranges: &[Range<usize>]) -> Result<Numbers, Error> {
+        let (mut flat, columns) = (ranges[..ranges.len() - 1].to_vec(), &ranges[ranges.len() - 1]);
+        let rows = &mut flat[ranges.len() - 2];
+        *rows = rows.start * self.width..rows.end * self.width;
+        Ok(match self.flat.numbers(&flat)? {
+            Numbers::Single(rows) => Numbers::Single(self.crop(&rows, columns)),
+            Numbers::Double(rows) => Numbers::Double(self.crop(&rows, columns)),
+        })
+    }
+
+    /// Its chunks are no boxes any more, but their limits hold.
+    fn chunk_shape(&self) -> Result<Option<Vec<usize>>, Error> {
+        self.flat.chunk_shape().map(|_| None)
+    }
+
+    fn implicit_fill(&self) -> Option<f64> {
+        self.flat.array.implicit_fill()
     }
 }
 

@@ -87,3 +87,11 @@ fn one_variable_a_level_makes_a_volume() {
         assert_eq!([0, 1, 2].map(|level| field.values.read_one(level).unwrap().values[5]), upward);
     }
 }
+
+#[test]
+fn a_list_of_points_may_be_a_regular_grid() {
+    for name in ["ai_listed_rows", "ai_listed_columns"] {
+        assert_right(name, "t", 36);
+        assert_inferred(&open(name), "the grid", "rows and columns");
+    }
+}

@@ -4,6 +4,7 @@
 
 mod coefficients;
 mod fields;
+mod flattened;
 mod layers;
 mod placing;
 mod pressure_levels;
@@ -47,6 +48,7 @@ impl Finding {
 pub fn complete(container: &Container) -> (Container, Vec<Remark>) {
     let (mut container, mut inferred) = (container.clone(), Vec::new());
     inferred.extend(times::add_start(&mut container));
+    inferred.extend(flattened::fold(&mut container));
     inferred.extend(layers::add_volumes(&mut container));
     // Each builds on those before.
     for step in [times::find, pressure_levels::find, coefficients::find, units::find, placing::find] {

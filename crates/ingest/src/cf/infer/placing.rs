@@ -18,26 +18,10 @@ use crate::{
 };
 
 /// Words for what is in a fitting unit, but is only a part or is something else.
+#[rustfmt::skip]
 const OTHER_THINGS: &[&str] = &[
-    "perturb",
-    "anomal",
-    "deviation",
-    "std",
-    "varia",
-    "error",
-    "increment",
-    "tendency",
-    "differ",
-    "thick",
-    "base",
-    "reference",
-    "background",
-    "dry",
-    "partial",
-    "vapo",
-    "saturat",
-    "ocean",
-    "water",
+    "perturb", "anomal", "deviation", "std", "varia", "error", "increment", "tendency", "differ", "thick",
+    "base", "reference", "background", "dry", "partial", "vapo", "saturat", "ocean", "water",
 ];
 /// The customary names of base states.
 const BASE_STATES: [&str; 6] = ["pb", "p0", "pref", "prs0", "phb", "p_base"];
@@ -101,12 +85,17 @@ fn pressure(alike: &[&Field]) -> Vec<Finding> {
         .map(|own| Finding::standard_name(own.variable, "air_pressure_anomaly", reason))
         .collect();
     // Beside a perturbation, a nameless pressure may be its base state.
-    let has_parts = !parts.is_empty() || alike.iter().any(|own| label(own.variable).contains("perturb"));
+    let is_part = |field: &&Field| {
+        units::factor(field.variable.units(), "Pa").is_some()
+            && (says(&label(field.variable), &["perturb", "deviation"])
+                || !is_described(field.variable) && field.extremes().is_some_and(|[least, _]| least < 0.0))
+    };
+    let has_parts = || !parts.is_empty() || alike.iter().any(is_part);
     let is_whole = |field: &&&Field| {
         is_open(field.variable)
-            && (!has_parts || says(&label(field.variable), &["total", "full"]))
             && ends(field, "Pa")
                 .is_some_and(|[[least, _], [_, most]]| least >= 0.0 && (5e4..1.15e5).contains(&most))
+            && (says(&label(field.variable), &["total", "full"]) || !has_parts())
     };
     let whole = wholes.is_empty().then(|| only(alike.iter().filter(is_whole))).flatten();
     let reason = "each point's pressure, by its unit and values";

@@ -109,7 +109,16 @@ def write_fields() -> None:
     save(even.assign(t=column(286.5, 284.9, 283.3, 281.7)), "unread_even")
 
 
+def write_lists() -> None:
+    """Anemoi's layout, in either order of the points."""
+    data = forecast(along("time", 6), time=at_hours(6), level=[250, 500, 850])
+    layers = xr.Dataset({f"t_{hpa}": data.t.sel(level=hpa, drop=True) for hpa in data.level.values})
+    for name, order in (("rows", ["lat", "lon"]), ("columns", ["lon", "lat"])):
+        save(layers.stack(values=order).reset_index("values").reset_coords(), f"ai_listed_{name}")
+
+
 def write() -> None:
+    write_lists()
     write_one_lead()
     write_tables()
     write_fields()
