@@ -39,6 +39,7 @@ export interface CatalogueEntry {
 }
 
 export type ErrorCode =
+  | "old_browser"
   | "no_device"
   | "device_failed"
   | "device_replaced"
