@@ -32,7 +32,7 @@ type Offset = [f64; 2];
 pub fn layout(mesh: &Mesh, stated: Option<Projection>, earth: Earth) -> Option<Layout> {
     let mercator = mesh.mercator();
     let recovered = |window: &Mesh| {
-        let on_sphere = [Some(Projection::LonLat), Some(mercator), window.cone(earth), window.rotated_pole()];
+        let on_sphere = [Some(Projection::LonLat), mercator, window.cone(earth), window.rotated_pole()];
         let all = on_sphere
             .map(|own| own.zip(Some(earth)))
             .into_iter()

@@ -9,10 +9,10 @@ impl Mesh {
         self.at(self.shape.map(|side| (side - 1) / 2))
     }
 
-    /// Where the cylinder cuts the Earth only scales the plane.
-    pub(super) fn mercator(&self) -> Projection {
+    /// Where the cylinder cuts the Earth only scales the plane, but at a pole to a point.
+    pub(super) fn mercator(&self) -> Option<Projection> {
         let [central_lon, true_lat] = self.middle().map(f64::round);
-        Projection::Mercator { central_lon, true_lat }
+        (true_lat.abs() < 85.0).then_some(Projection::Mercator { central_lon, true_lat })
     }
 
     /// The conformal cone on which the mesh is a rectangle. Where the cone cuts the Earth only scales

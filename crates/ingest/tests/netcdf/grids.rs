@@ -77,7 +77,7 @@ fn projections_are_recovered_from_longitudes_and_latitudes() {
 
 #[test]
 fn a_recovered_polar_grid_has_the_models_axes_for_its_winds() {
-    for name in ["mesh_polar", "mesh_polar_flipped", "mesh_polar_transposed"] {
+    for name in ["mesh_polar", "mesh_polar_flipped", "mesh_polar_transposed", "mesh_small_polar"] {
         assert_right(name, "t", ALL);
         let projection = stacks(&open(name), "t")[0].grid.projection;
         let Projection::PolarStereographic { central_lon, .. } = projection else { panic!("{projection:?}") };

@@ -70,7 +70,7 @@ fn diagnostics_are_missing_below_the_ground() {
 
 #[test]
 fn a_nest_with_feedback_leaves_its_parent_in_place() {
-    for name in ["wrf_feedback_lambert", "wrf_feedback_latlon"] {
+    for name in ["wrf_feedback_lambert", "wrf_feedback_latlon", "wrf_garbled"] {
         assert_right(name, "T", ALL);
         let source = open(name);
         assert_eq!(stacks(&source, "T")[0].grid, stacks(&source, "T")[1].grid);
@@ -119,6 +119,26 @@ fn potential_temperature_is_dry_and_has_its_base_once() {
     assert_eq!(measured("wrf_theta_stale"), None);
     assert_inferred(&open("wrf_theta_stale"), "the meaning of T", "nothing is derived");
     assert_right("wrf_theta_moist", "dry THM", ALL);
+}
+
+#[test]
+fn a_restart_file_numbers_its_variables() {
+    let source = open("wrf_restart");
+    assert_eq!(
+        stacks(&source, "THM_2")[0].variable.quantity,
+        Some((Quantity::PotentialTemperature, [1.0, 300.0]))
+    );
+    assert!(stacks(&source, "U_2")[0].variable.measures(Quantity::GridXWind));
+    assert_eq!(stacks(&source, "PH+PHB").len(), 2);
+}
+
+#[test]
+fn an_idealised_run_on_a_globe_keeps_its_places() {
+    let grid = stacks(&open("wrf_globe"), "T2")[0].grid.clone();
+    assert_eq!(
+        (grid.projection, grid.wraps, grid.lon_lat([0, 0])),
+        (Projection::LonLat, true, [-150.0, -72.0])
+    );
 }
 
 /// The angle of `SINALPHA` and `COSALPHA`, as wrf-python's `uvmet` computes it.

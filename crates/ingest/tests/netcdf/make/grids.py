@@ -98,6 +98,9 @@ def write() -> None:
     around_pole = projected(MAPPINGS["polar_south"] | {"inverse_flattening": 0.0}, X - 7e5, Y + 4e5)
     save(around_pole.drop_vars(["x", "y", "crs"]), "mesh_around_pole")
 
+    small = projected(MAPPINGS["polar"], (X - 7e5) / 30, (Y + 4e5) / 30)
+    save(small.drop_vars(["x", "y", "crs"]), "mesh_small_polar")
+
     polar_mesh = projected(MAPPINGS["polar"]).drop_vars(["x", "y", "crs"])
     save(polar_mesh.isel(y=slice(None, None, -1)), "mesh_polar_flipped")
     save(polar_mesh.transpose("level", "x", "y"), "mesh_polar_transposed")
@@ -149,7 +152,8 @@ def write() -> None:
 def patched(mapping: dict[str, object], *patches: tuple[slice, slice, float]) -> xr.Dataset:
     """The places in some columns and rows are shifted to the south-west, by a share of a cell."""
     step = 0.25 if "grid_north_pole_latitude" in mapping else 3e4
-    x, y = step * (7 + np.arange(16)), step * (np.arange(13) - 30)
+    west, south = (-7.5, -6.5) if "straight_vertical_longitude_from_pole" in mapping else (7, -30)
+    x, y = step * (west + np.arange(16)), step * (south + np.arange(13))
     data = projected(mapping, x, y)
     for columns, rows, shift in patches:
         shifted = projected(mapping, x - shift * step, y - shift * step)

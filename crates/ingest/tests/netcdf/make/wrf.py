@@ -146,6 +146,9 @@ def write_archives(data: xr.Dataset) -> None:
     moist = data["T"] * (1 + 461.6 / 287 * vapour) - 300
     save(parts.assign(THM=moist, QVAPOR=vapour).assign_attrs(USE_THETA_M=1), "wrf_theta_moist")
 
+    restart = parts.assign(THM_2=data["T"], U_2=data.U, PH_2=data.PH, PHB=data.PHB)
+    save(restart.assign_attrs(USE_THETA_M=0), "wrf_restart")
+
     still = output("lambert", (0, 0))
     _, proj, (x0, y0, step) = DOMAINS["lambert"]
     centre = pyproj.Proj(f"{proj} +R=6370000")(
@@ -170,6 +173,9 @@ def write_feedback() -> None:
             for patch in (np.s_[0, 1:, 1:], np.s_[1, 1:3, 1:4]):
                 data[own].values[patch] = shifted[own].values[patch]
         save(data, f"wrf_feedback_{name}")
+    garbled = data.copy(deep=True)
+    garbled.XLONG.values[:, 2, 4] = 60
+    save(garbled, "wrf_garbled")
     data.XLAT.values[:] += np.float32(np.sin(2 * np.arange(NX)) * np.arange(NY)[:, None] / 8)
     save(data, "wrf_bent")
 
@@ -178,6 +184,8 @@ def write_idealised(data: xr.Dataset) -> None:
     """On a beta plane, with the one place and the year 1 that such runs have."""
     rows = xr.DataArray(np.arange(NY) - (NY - 1) / 2, dims="south_north")
     nowhere = 0 * data.XLAT
+    globe = {"XLONG": nowhere + np.arange(-150, 180, 60), "XLAT": nowhere + 36 * rows}
+    save(data[["Times", "T2"]].assign(globe).assign_attrs(MAP_PROJ=0), "wrf_globe")
     data = data[["P", "PB", "T"]].assign(
         XLONG=nowhere, XLAT=nowhere + 40, F=nowhere + 1e-4 + 2e-11 * 5e5 * rows
     )
