@@ -172,7 +172,8 @@ pub(super) fn make(
     for (n, column) in columns() {
         read(&field.values, column, levels.clone(), &mut values);
         theta.iter().for_each(|theta| read(&theta.values, column, levels.clone(), &mut thetas));
-        let to_pvu = if grid.lon_lat(column)[1] < 0.0 { -1.0 } else { 1.0 } / pvu;
+        let to_pvu =
+            if grid.projection.is_on_earth() && grid.lon_lat(column)[1] < 0.0 { -1.0 } else { 1.0 } / pvu;
         let (first, floor, mut is_low) = (n * depth, floor_pa(&field, column), true);
         for (k, (value, theta)) in
             values.iter().zip(&thetas).enumerate().filter(|(_, (value, _))| !value.is_nan())

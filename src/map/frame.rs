@@ -110,7 +110,7 @@ fn label_crossing(labels: &mut Labels, space: &Space, line: &graticule::Line, [a
     if let Some((here, beyond)) = here.zip(beyond) {
         let reach = DVec2::new(if space.km_per_degree().is_some() { 44.0 } else { 24.0 }, 12.0);
         labels.add(
-            graticule::coordinate_name(space, line.degrees, line.is_meridian),
+            graticule::coordinate_name(space.km_per_degree(), line.degrees, line.is_meridian),
             point.extend(0.0),
             (beyond - here).normalize_or_zero() * reach,
             Align::Centre,

@@ -17,7 +17,7 @@ pub struct Line {
 }
 
 /// A longitude or a latitude, such as `30°W`.
-pub fn angle_name(degrees: f64, is_longitude: bool) -> String {
+fn angle_name(degrees: f64, is_longitude: bool) -> String {
     let degrees = round_to_step(skybrick_field::wrap_degrees(degrees), 0.01);
     let side = match (is_longitude, degrees > 0.0) {
         _ if degrees == 0.0 || degrees == -180.0 => "",
@@ -29,9 +29,9 @@ pub fn angle_name(degrees: f64, is_longitude: bool) -> String {
     format!("{}°{side}", degrees.abs())
 }
 
-/// As [`angle_name`], or off the Earth such as `x = 20 km`.
-pub fn coordinate_name(space: &Space, degrees: f64, is_longitude: bool) -> String {
-    match space.km_per_degree() {
+/// As [`angle_name`], or with a [`Space::km_per_degree`] such as `x = 20 km`.
+pub fn coordinate_name(km_per_degree: Option<f64>, degrees: f64, is_longitude: bool) -> String {
+    match km_per_degree {
         Some(km) => {
             format!("{} = {} km", if is_longitude { 'x' } else { 'y' }, round_to_step(degrees * km, 0.001))
         }

@@ -15,7 +15,7 @@ use std::rc::Rc;
 pub use atlas::Atlas;
 pub use frame::{Frame, axis_foot};
 use glam::{DVec2, DVec3};
-pub use graticule::{angle_name, graticule_line, limits, path_line};
+pub use graticule::{coordinate_name, graticule_line, limits, path_line};
 pub use label::{Align, Label};
 pub use outlines::Outlines;
 pub use overlays::Overlays;
@@ -188,7 +188,10 @@ mod tests {
         let crossing = lines.filter(|line| line.is_meridian && !line.segments.is_empty());
         let named: Vec<_> = crossing
             .map(|line| {
-                (graticule::coordinate_name(&space, line.degrees, true), line.segments[0][0].x.round())
+                (
+                    graticule::coordinate_name(space.km_per_degree(), line.degrees, true),
+                    line.segments[0][0].x.round(),
+                )
             })
             .collect();
         assert_eq!(named, [-10.0, 0.0, 10.0].map(|km| (format!("x = {km} km"), km)));

@@ -35,6 +35,8 @@ pub const FOLDED_COLOR: [u8; 4] = [122, 63, 157, 255];
 #[derive(Clone, PartialEq)]
 pub struct Section {
     pub waypoints: Vec<[f64; 2]>,
+    /// Off the Earth.
+    pub km_per_degree: Option<f64>,
     pub height: Height,
     pub units: Units,
     pub fills: Vec<(Rc<Survey>, Rc<Body>)>,
@@ -180,7 +182,14 @@ impl Section {
                 .collect(),
             waypoints: waypoints
                 .map(|(n, it)| {
-                    (x(it.distance_km), format!("{} {}", waypoint_name(n), place_name(it.lon_lat, precision)))
+                    (
+                        x(it.distance_km),
+                        format!(
+                            "{} {}",
+                            waypoint_name(n),
+                            place_name(self.km_per_degree, it.lon_lat, precision)
+                        ),
+                    )
                 })
                 .collect(),
             levels: axis::ticks(self.height, altitude, size.y)

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Align, Units,
-    map::{angle_name, axis},
+    map::{axis, coordinate_name},
     space::{Height, Space},
     statistics::round_to_step,
     stream::Field,
@@ -56,9 +56,13 @@ pub fn waypoint_name(index: usize) -> String {
     if index < 26 { letter.into() } else { format!("{letter}{}", index / 26) }
 }
 
-pub fn place_name(lon_lat: [f64; 2], step: f64) -> String {
-    let [lon, lat] = lon_lat.map(|degrees| round_to_step(degrees, step));
-    format!("{} {}", angle_name(lat, false), angle_name(lon, true))
+/// To a `step` of degrees, or off the Earth to 10 m.
+pub fn place_name(km_per_degree: Option<f64>, lon_lat: [f64; 2], step: f64) -> String {
+    let rounded = |degrees| {
+        km_per_degree.map_or(round_to_step(degrees, step), |km| round_to_step(degrees * km, 0.01) / km)
+    };
+    let [x, y] = [0, 1].map(|axis| coordinate_name(km_per_degree, rounded(lon_lat[axis]), axis == 0));
+    if km_per_degree.is_some() { format!("{x}, {y}") } else { format!("{y} {x}") }
 }
 
 pub fn pole(space: &Space, height: Height, units: Units, lon_lat: [f64; 2]) -> Drawing {
@@ -66,7 +70,12 @@ pub fn pole(space: &Space, height: Height, units: Units, lon_lat: [f64; 2]) -> D
     let (top, altitude) = (height.top_z(), axis::altitude(units, height.axis));
     let mut line = Line::new(BOLD);
     line.add(&[foot.extend(0.0), foot.extend(top)]);
-    let mut notes = vec![Note::new(place_name(lon_lat, 0.01), foot.extend(top), [0.0, -16.0], Align::Centre)];
+    let mut notes = vec![Note::new(
+        place_name(space.km_per_degree(), lon_lat, 0.01),
+        foot.extend(top),
+        [0.0, -16.0],
+        Align::Centre,
+    )];
     for (level, _) in axis::ticks(height, altitude, POLE_PIXELS) {
         let point = foot.extend(height.z(level));
         for arm in [DVec3::X, DVec3::Y].map(|axis| axis * top * 0.012) {

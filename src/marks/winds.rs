@@ -25,6 +25,8 @@ pub struct Winds {
     pub surveys: [Vec<Rc<Survey>>; 2],
     /// Their unit in m/s.
     pub scale: f64,
+    /// Feathers change sides at the equator, which an idealised run does not have.
+    pub has_south: bool,
     pub clip: Option<[f64; 2]>,
     pub nib: Nib,
 }
@@ -43,6 +45,10 @@ fn stations([low, high]: [f64; 2], step: f64) -> impl Iterator<Item = f64> {
 impl Winds {
     pub fn sheet(&self) -> &Sheet {
         &self.surveys[0][0].brief.sheet
+    }
+
+    fn side(&self, lat: f64) -> f64 {
+        if self.has_south { lat } else { 0.0 }
     }
 
     /// In m/s, from the finest surveys that have it. `locate` gives the position on a sheet.
@@ -68,7 +74,10 @@ impl Winds {
                 if let Some(wind) = self.wind(&|sheet| sheet.position(shares)) {
                     add(
                         position,
-                        barb::glyph(wind.into(), sheet.posts()[position.x as usize].point.lon_lat[1]),
+                        barb::glyph(
+                            wind.into(),
+                            self.side(sheet.posts()[position.x as usize].point.lon_lat[1]),
+                        ),
                     );
                 }
             }
@@ -103,7 +112,7 @@ impl Winds {
                 let drift = wind.normalize_or_zero() * 1e-4;
                 let later = space.plane([lon + drift.x / lat.to_radians().cos().max(1e-3), lat + drift.y]);
                 let heading = later.with_x(space.nearest_x(later.x, point.x)) - point;
-                for ends in barb::turned(wind, heading, lat) {
+                for ends in barb::turned(wind, heading, self.side(lat)) {
                     line.add(&ends.map(|end| (point + end * STAFF * pixel_km).extend(z)));
                 }
             }
@@ -173,6 +182,7 @@ mod tests {
             let winds = Winds {
                 surveys: [survey(5.14), survey(0.0)],
                 scale: 1.0,
+                has_south: true,
                 clip: None,
                 nib: Nib::ink(1.0, 1.0),
             };

@@ -77,14 +77,19 @@ impl Viewer {
         };
 
         for (n, &place) in scene.path.iter().enumerate() {
-            add("waypoint", n, place, format!("{} {}", waypoint_name(n), place_name(place, 0.01)));
+            add(
+                "waypoint",
+                n,
+                place,
+                format!("{} {}", waypoint_name(n), place_name(space.km_per_degree(), place, 0.01)),
+            );
             if let Some(&next) = scene.path.get(n + 1) {
                 let middle = path::towards(place, next, path::distance_km(place, next) / 2.0);
                 add("between", n, middle, format!("{}–{}", waypoint_name(n), waypoint_name(n + 1)));
             }
         }
         if let Some(place) = scene.sounding.as_ref().map(|at| [at.lon, at.lat]) {
-            add("pole", 0, place, place_name(place, 0.01));
+            add("pole", 0, place, place_name(space.km_per_degree(), place, 0.01));
         }
 
         let (foot, mut levels) = (rail(marks, &camera), Vec::new());

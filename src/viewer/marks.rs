@@ -184,6 +184,7 @@ impl Resolver {
         self.mark_cache.reliefs.age();
         let section = Section {
             waypoints: scene.path.clone(),
+            km_per_degree: space.km_per_degree(),
             height,
             units: scene.units,
             fills: Vec::new(),
@@ -350,8 +351,13 @@ impl Resolver {
             Ok::<_, Wait>(surveys)
         });
         let surveys = [east?, north?];
-        let winds =
-            Winds { nib: nib_of(&layer, &surveys[0], marks, 1.15), surveys, scale, clip: level_clip(&layer) };
+        let winds = Winds {
+            nib: nib_of(&layer, &surveys[0], marks, 1.15),
+            surveys,
+            scale,
+            has_south: marks.space.km_per_degree().is_none(),
+            clip: level_clip(&layer),
+        };
         if is_on_path(&layer, &winds.surveys[0]) {
             marks.section.surveys.push(winds.surveys[0][0].clone());
             marks.section.winds.push(winds.clone());
