@@ -27,7 +27,7 @@ mod web;
 pub use camera::Gesture;
 pub use computed::Relation;
 pub use error::Error;
-pub use map::{Align, Label, Overlays, Theme};
+pub use map::{Align, Label, Overlays, Theme, coordinate_name};
 pub use marks::flat::{Chart, Section};
 #[cfg(not(target_arch = "wasm32"))]
 pub use offscreen::{Image, Offscreen};

@@ -35,6 +35,8 @@ export interface Status {
   time: string | null;
   run: string | null;
   member: number;
+  /** For an idealised run, whose places are lengths and only addressed by degrees. */
+  km_per_degree: number | null;
   layers: LayerStatus[];
   gpu_bytes: number;
 }

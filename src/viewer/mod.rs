@@ -299,6 +299,7 @@ impl Viewer {
         if let Some((shown, _)) = &self.shown {
             status.full_resolution = shown.layers.iter().all(|layer| layer.thinning[0] <= 1);
             (status.time, status.run, status.member) = (Some(shown.time), shown.run, shown.member);
+            status.km_per_degree = shown.marks.space.km_per_degree();
             status.layers.clone_from(&shown.layers);
             self.shown_camera().inspect(|camera| shown.marks.explain_blanks(camera, &mut status.layers));
         }

@@ -31,6 +31,8 @@ pub struct Status {
     pub time: Option<Time>,
     pub run: Option<Time>,
     pub member: usize,
+    /// For an idealised run, whose places are lengths and only addressed by degrees.
+    pub km_per_degree: Option<f64>,
     /// One for each of the scene's layers.
     pub layers: Vec<LayerStatus>,
     pub gpu_bytes: usize,

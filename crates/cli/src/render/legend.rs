@@ -2,7 +2,7 @@
 
 use skybrick_field::{Time, VerticalAxis};
 use skybrick_viewer::{
-    Layer, LayerKind, LayerStatus, Relation, Scene, ShownUnit, SliceAxis, Statistic, Status,
+    Layer, LayerKind, LayerStatus, Relation, Scene, ShownUnit, SliceAxis, Statistic, Status, coordinate_name,
 };
 
 /// A range's end beyond this is open.
@@ -25,8 +25,9 @@ impl Legend {
         let altitude = scene.units.altitude(scene.vertical.axis.unwrap_or(VerticalAxis::Pressure));
         let place = match (layer.axis.filter(|_| layer.kind.is_section()), layer.at) {
             (Some(SliceAxis::Level), Some(at)) => format!(" at {}", altitude.label(at)),
-            (Some(SliceAxis::Lon), Some(at)) => format!(" at {}", degrees(at, ['E', 'W'])),
-            (Some(SliceAxis::Lat), Some(at)) => format!(" at {}", degrees(at, ['N', 'S'])),
+            (Some(axis @ (SliceAxis::Lon | SliceAxis::Lat)), Some(at)) => {
+                format!(" at {}", coordinate_name(picture.km_per_degree, at, axis == SliceAxis::Lon))
+            }
             _ => String::new(),
         };
         let name = name(status) + &place;
@@ -104,11 +105,6 @@ fn between([low, high]: [f64; 2], unit: &ShownUnit) -> String {
         (true, _) => format!("≤ {}", label(high, unit)),
         _ => format!("{} to {}", number(unit.shown(low)), label(high, unit)),
     }
-}
-
-fn degrees(angle: f64, sides: [char; 2]) -> String {
-    let angle = if angle > 180.0 { angle - 360.0 } else { angle };
-    format!("{}°{}", number(angle.abs()), sides[usize::from(angle < 0.0)])
 }
 
 fn with_unit(name: &str, unit: &ShownUnit) -> String {
