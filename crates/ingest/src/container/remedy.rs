@@ -14,7 +14,12 @@ pub fn for_zarr(read: Result<crate::Source, crate::Error>) -> Result<crate::Sour
     use crate::Error;
 
     let without_commands = |message: &str| {
-        let is_command = |clause: &str| ["`nc", "`cdo "].iter().any(|start| clause.contains(start));
+        let is_command = |clause: &str| {
+            clause
+                .split('`')
+                .nth(1)
+                .is_some_and(|quoted| quoted.starts_with("nc") || quoted.starts_with("cdo "))
+        };
         let clauses = message.split("; ").enumerate().filter(|(at, clause)| *at == 0 || !is_command(clause));
         clauses.map(|(_, clause)| clause).collect::<Vec<_>>().join("; ")
     };
