@@ -29,7 +29,7 @@ def statistics(members: np.ndarray, threshold: float) -> dict[str, float]:
 
 
 def era5(data: xr.Dataset) -> dict[str, object]:
-    """Points where the members disagree about 50 % humidity, and one member's column."""
+    """Points where the members disagree about 50 % humidity, places between points, and one column."""
     humidity = data.r.isel(time=1)
     share = (humidity > 50).mean("number")
     is_clear_cut = (abs(humidity - 50) > 0.05).all("number")
@@ -39,6 +39,11 @@ def era5(data: xr.Dataset) -> dict[str, object]:
         place = {"lon": at.longitude, "lat": at.latitude, "pressure_hpa": at.level}
         place = {name: float(value) for name, value in place.items()}
         points.append({"place": place, "values": statistics(at.values, 50)})
+    for lon, lat, hpa in [(-48.13, -23.71, 780), (-46.37, -24.42, 835), (-47.61, -20.93, 500)]:
+        column = humidity.interp(longitude=lon, latitude=lat).sortby("level").transpose("number", "level")
+        members = np.array([np.interp(np.log(hpa), np.log(column.level), own) for own in column.values])
+        place = {"lon": lon, "lat": lat, "pressure_hpa": hpa}
+        points.append({"place": place, "values": statistics(members, 50)})
     at = data.isel(time=1, number=3).sel(longitude=-47.5, latitude=-23).sortby("level", ascending=False)
     dew_point = mpcalc.dewpoint_from_specific_humidity(at.level.values * units.hPa, at.q.values * units("1"))
     knots = (1 * units("m/s")).m_as("knot")

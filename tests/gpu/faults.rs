@@ -136,7 +136,7 @@ const FAULTS: [(&str, Fault); 4] = [
     ("damaged_data", |_| Ok(b"<!doctype html><title>Not found</title>".into())),
 ];
 
-/// Each file that a step in time needs fails in its turn, from the field's index to the last fine brick.
+/// Each file that a step in time needs fails in its turn, from the first list to the last fine brick.
 #[test]
 fn a_file_that_fails_is_named_and_leaves_no_hole_and_no_wrong_label() {
     put_work_off();
@@ -181,8 +181,8 @@ fn a_file_that_fails_is_named_and_leaves_no_hole_and_no_wrong_label() {
         );
         host.show(2, slice());
     }
-    // The index, a list and 4 coarse bricks; a list and 12 fine ones.
-    assert_eq!(outcomes, [[0; 6].as_slice(), &[1; 13]].concat());
+    // A list and 4 coarse bricks; a list and 12 fine ones. The index came with the first time's scale.
+    assert_eq!(outcomes, [[0; 5].as_slice(), &[1; 13]].concat());
 }
 
 #[test]
@@ -301,9 +301,12 @@ fn scrubbing_and_replacing_the_dataset_never_mislabel_anything() {
                 let texts =
                     chart.labels.iter().chain(viewer.labels()).map(|label| label.text.parse().unwrap());
                 let [low, high] = status.layers[0].range.unwrap();
-                let numbers: Vec<_> = texts.chain([low + 1.0, high]).map(number_of).collect();
+                let numbers: Vec<_> = texts.map(number_of).collect();
                 let (label, picture) = host.label_and_picture();
                 assert_eq!(picture, 3 * run + label);
+                // The scale is that of the whole run.
+                let scale = number_of(low + 1.0)..=number_of(high);
+                assert!(scale.contains(&picture) && [scale.start() / 3, scale.end() / 3] == [run; 2], "{scale:?}");
                 assert!(numbers.iter().all(|&number| number == picture), "{numbers:?} over field {picture}");
                 (frames, seen[picture]) = (frames + 1, true);
             }
@@ -373,7 +376,9 @@ fn a_thousand_changes_hold_every_cache_flat() {
         }
     }
     for (n, (name, _)) in host.screen.viewer.cache_sizes().into_iter().enumerate() {
-        assert!(4 * peaks[1][n] <= 5 * peaks[0][n], "{name}: {} and then {}", peaks[0][n], peaks[1][n]);
+        // Each variable's scale takes one entry, the first time that it is sliced.
+        let most = if name == "statistics" { names.len() } else { 5 * peaks[0][n] / 4 };
+        assert!(peaks[1][n] <= most, "{name}: {} and then {}", peaks[0][n], peaks[1][n]);
     }
     let [gpu, decoded, ..] = peaks[1];
     assert!(gpu <= MEMORY_MB << 20 && decoded <= (MEMORY_MB << 20) / 2, "{peaks:?}");
