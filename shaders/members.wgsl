@@ -13,6 +13,7 @@ struct Sheet {
     is_wall: u32,
     // The points along x after which the plane repeats, or 0.
     period: f32,
+    // WebGL2 binds whole vectors of 16 bytes.
     padding: f32,
 }
 

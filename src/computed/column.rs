@@ -54,7 +54,7 @@ impl Straightened {
     /// What `sample_column` gives at each of the ascending `targets`, or NaN, in one pass.
     pub fn sample(&self, targets: &[f64], mut found: impl FnMut(usize, f64)) {
         let (upward, values, mut above) = (&self.upward[..], &self.values[..], 0);
-        let slack = 1e-9 * upward[upward.len() - 1].abs().clamp(1.0, 1e5).max(1.0);
+        let slack = 1e-9 * upward[upward.len() - 1].abs().max(1.0);
         for (n, &target) in targets.iter().enumerate() {
             while above + 1 < upward.len() && (upward[above] < target - slack || upward[above].is_nan()) {
                 above += 1;

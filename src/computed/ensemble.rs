@@ -22,9 +22,9 @@ use crate::{
 };
 
 /// The lattice parts each cell of a small grid, up to this many times each way, as far as it then has
-/// at most this many columns.
+/// few columns: at most this many, and this many over all members.
 const MOST_PARTS: usize = 16;
-const FEW_COLUMNS: usize = 33_000;
+const FEW_COLUMNS: [usize; 2] = [33_000, 660_000];
 
 /// One statistic over `count` members. Those of a probability are given less its threshold.
 #[derive(Clone, Copy)]
@@ -173,7 +173,8 @@ impl Ensemble {
     /// The first member's grid, finer if it is small, and levels at even steps of ln p or height.
     fn lattice(&self) -> (Grid, Levels) {
         let own @ FieldIndex { grid, levels, .. } = &*self.members[0].index;
-        let room = if grid.row_lengths.is_some() { 0 } else { FEW_COLUMNS / grid.point_count() };
+        let few = FEW_COLUMNS[0].min(FEW_COLUMNS[1] / self.members.len());
+        let room = if grid.row_lengths.is_some() { 0 } else { few / grid.point_count() };
         let parts = 1 << room.isqrt().clamp(1, MOST_PARTS).ilog2();
         let grid =
             Grid { x: parted(&grid.x, parts, grid.wraps), y: parted(&grid.y, parts, false), ..grid.clone() };
@@ -184,7 +185,7 @@ impl Ensemble {
         let in_view = self.within.map(|[a, b]| [all[0].max(a.min(b)), all[1].min(a.max(b))]);
         let [least, most] = in_view.filter(|[least, most]| least < most).unwrap_or(all);
         let native = Region::levels_between(own, [least, most]).len();
-        let fewest = if grid.point_count() <= FEW_COLUMNS { 2 * FINE_DEPTH } else { FINE_DEPTH };
+        let fewest = if grid.point_count() <= few { 2 * FINE_DEPTH } else { FINE_DEPTH };
         let steps = if least < most { (native * 6 / 5).clamp(fewest, 4 * FINE_DEPTH) - 1 } else { 0 };
         let [bottom, top] = if axis == VerticalAxis::Pressure { [most, least] } else { [least, most] };
         let (first, step) = (axis.upward(bottom), (axis.upward(top) - axis.upward(bottom)) / steps as f64);

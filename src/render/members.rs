@@ -14,6 +14,7 @@ use crate::{
     picture::Picture,
     scene::MAX_LAYERS,
     stream::distinct,
+    transfer::Transfer,
 };
 
 /// The texture is one list, broken into rows and slices of these sizes.
@@ -112,9 +113,9 @@ impl MemberTexture {
                     *own = TermUniform { statistic: term.statistic as u32, count: term.count as i32, units };
                 }
             }
-            let (window, filter) = (&layer.windows.whole, layer.look.transfer().and_then(|it| it.filter));
+            let (window, filter) = (&layer.windows.whole, layer.look.transfer().map(Transfer::passed));
             uniform.scale = [window.scaled(0.0), window.scaled_difference(1.0)].map(|number| number as f32);
-            uniform.passed = filter.unwrap_or([f64::MIN, f64::MAX]).map(|end| end.clamp(-1e38, 1e38) as f32);
+            uniform.passed = filter.unwrap_or_default().map(|end| end.clamp(-1e38, 1e38) as f32);
         }
         uniforms
     }

@@ -306,7 +306,10 @@ fn scrubbing_and_replacing_the_dataset_never_mislabel_anything() {
                 assert_eq!(picture, 3 * run + label);
                 // The scale is that of the whole run.
                 let scale = number_of(low + 1.0)..=number_of(high);
-                assert!(scale.contains(&picture) && [scale.start() / 3, scale.end() / 3] == [run; 2], "{scale:?}");
+                assert!(
+                    scale.contains(&picture) && [scale.start() / 3, scale.end() / 3] == [run; 2],
+                    "{scale:?}"
+                );
                 assert!(numbers.iter().all(|&number| number == picture), "{numbers:?} over field {picture}");
                 (frames, seen[picture]) = (frames + 1, true);
             }

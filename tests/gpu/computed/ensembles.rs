@@ -67,7 +67,9 @@ fn add(data: &Datasets, url: &str, count: u32, levels: &Levels) {
     data.add(url, count, &[("x", "K", (0..count).map(field).collect())]);
 }
 
+/// Its work is spread over many updates, as in a page.
 fn on_pressures(count: u32) -> (Datasets, Asker) {
+    skybrick_viewer::set_step_ms(0.2);
     let data = Datasets::default();
     add(&data, "eps", count, &pressure_levels([1000, 700, 200].into_iter()));
     let viewer = data.viewer("eps");
