@@ -109,6 +109,9 @@ impl Targets {
     }
 }
 
+/// Its pass, and the exact one after a quick one. `None` if no ray can meet anything.
+type Raycast = Option<(Prepared, Option<Prepared>)>;
+
 /// What [`Layers::draw`] has painted.
 pub struct Painted {
     /// The rest is clear.
@@ -154,7 +157,7 @@ impl Layers {
             Slabs::of(staged, &self.resident, &view, targets.size, rate)
         };
         let (windows, layers) = uniforms(staged, &self.resident, slabs.as_ref());
-        let bindings = vec![
+        let bindings = [
             (0, Binding::Uniform(bytemuck::bytes_of(&view))),
             (1, Binding::Uniform(bytemuck::cast_slice(&windows))),
             (2, Binding::Texture(&self.resident.pool.texture)),
@@ -217,7 +220,7 @@ impl Layers {
             None => Some(Rays::Quick(sampling.quick())),
         };
         // For rays that end at the first of `depths`, and start at the second if there is one.
-        let prepare = |depths: &[(u32, Binding)]| {
+        let prepare = |depths: &[(u32, Binding)]| -> Raycast {
             let (rays, mut bindings) = (rays?, [&bindings[..], depths].concat());
             let textures = self.tracer.iter().flat_map(|tracer| &tracer.textures);
             bindings.push((8, Binding::Texture(&self.resident.skip.texture)));
@@ -230,26 +233,22 @@ impl Layers {
             Some((first, matches!(rays, Rays::Quick(_)).then(again)))
         };
         let with_doubts = Pass { colors: &[colors[0], &targets.doubts.view], ..pass };
-        let trace =
-            |encoder: &mut wgpu::CommandEncoder, prepared: &Option<(Prepared, Option<Prepared>)>| match (
-                prepared, &slabs,
-            ) {
-                (None, _) => _ = pass.begin(encoder),
-                (Some((rays, _)), _) if pick => rays.cover(&mut pass.begin(encoder), 0),
-                (Some((rays, _)), Some(slabs)) => rays.draw(device, &mut pass.begin(encoder), &slabs.corners),
-                (Some((exact, None)), _) => exact.cover_within(&mut with_doubts.begin(encoder), &footprint),
-                (Some((quick, Some(doubtful))), _) => {
-                    if has_depth {
-                        Pass { colors: &[&targets.doubts.view], clear: CLEAR, ..Pass::default() }
-                            .begin(encoder);
-                    }
-                    quick.cover_within(&mut with_doubts.begin(encoder), &footprint);
-                    let tiles = targets.enclose_doubts(device, encoder, &footprint);
-                    let mut pass = Pass { clear: None, ..pass }.begin(encoder);
-                    doubtful.set(&mut pass);
-                    pass.draw(6 * tiles.start..6 * tiles.end, 0..1);
+        let trace = |encoder: &mut wgpu::CommandEncoder, raycast: &Raycast| match (raycast, &slabs) {
+            (None, _) => _ = pass.begin(encoder),
+            (Some((rays, _)), _) if pick => rays.cover(&mut pass.begin(encoder), 0),
+            (Some((rays, _)), Some(slabs)) => rays.draw(device, &mut pass.begin(encoder), &slabs.corners),
+            (Some((exact, None)), _) => exact.cover_within(&mut with_doubts.begin(encoder), &footprint),
+            (Some((quick, Some(doubtful))), _) => {
+                if has_depth {
+                    Pass { colors: &[&targets.doubts.view], clear: CLEAR, ..Pass::default() }.begin(encoder);
                 }
-            };
+                quick.cover_within(&mut with_doubts.begin(encoder), &footprint);
+                let tiles = targets.enclose_doubts(device, encoder, &footprint);
+                let mut pass = Pass { clear: None, ..pass }.begin(encoder);
+                doubtful.set(&mut pass);
+                pass.draw(6 * tiles.start..6 * tiles.end, 0..1);
+            }
+        };
 
         if has_veils {
             // Each round draws the farthest veil that is left, over the rays' way from there to what is

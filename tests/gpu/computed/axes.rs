@@ -47,7 +47,9 @@ fn geopotential_relates_heights_and_pressures_or_else_the_standard_atmosphere() 
     let [mosaic, radar] = ["mosaic", "radar"].map(|dataset| slice(dataset, "reflectivity"));
     let at_500 = [10.7, 50.1, 500.0];
 
-    let status = viewer.show(json!({ "datasets": datasets, "layers": [bare, mosaic, slice("gone", "t")] }));
+    let status = viewer.show(
+        json!({ "time": TIMES[0], "datasets": datasets, "layers": [bare, mosaic, slice("gone", "t")] }),
+    );
     assert_eq!(json!(viewer.0.viewer.scene().vertical.axis), "height");
     assert_eq!(
         [0, 1].map(|n| &status["layers"][n]["relation"]),
@@ -73,7 +75,7 @@ fn geopotential_relates_heights_and_pressures_or_else_the_standard_atmosphere() 
 
     for (axis, lifted) in [("height", 0), ("pressure", 1)] {
         let status = viewer
-            .show(json!({ "datasets": datasets, "vertical": { "axis": axis }, "layers": [model, mosaic] }));
+            .show(json!({ "time": TIMES[0], "datasets": datasets, "vertical": { "axis": axis }, "layers": [model, mosaic] }));
         assert_eq!(status["layers"][lifted]["relation"], "geopotential");
         assert_eq!(status["layers"][1 - lifted]["relation"], Value::Null);
     }
