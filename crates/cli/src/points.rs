@@ -5,7 +5,7 @@ use std::io::Read;
 use anyhow::{Context, Result, bail, ensure};
 use csv::{ByteRecord, ReaderBuilder};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use skybrick_field::{Altitude, VerticalAxis};
+use skybrick_field::{Altitude, VerticalAxis, beam::EARTH_RADIUS_M};
 
 const MAX_BYTES: u64 = 64 << 20;
 const MAX_LINE_BYTES: usize = 1 << 20;
@@ -18,10 +18,48 @@ const END_MARK: &str = "#end";
 const HEADER_WITHIN_ROWS: usize = 50;
 const LON: &[&str] = &["lon", "longitude"];
 const LAT: &[&str] = &["lat", "latitude"];
+const X_KM: &[&str] = &["x_km"];
+const Y_KM: &[&str] = &["y_km"];
+
+/// What a place's two numbers are.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Frame {
+    Degrees,
+    /// On the plane of an idealised run.
+    Kilometres,
+}
+
+impl Frame {
+    fn columns(self) -> [&'static [&'static str]; 2] {
+        match self {
+            Self::Degrees => [LON, LAT],
+            Self::Kilometres => [X_KM, Y_KM],
+        }
+    }
+
+    /// The first whose columns `header` has.
+    fn of(header: &ByteRecord) -> Option<Self> {
+        let fits = |frame: &Self| frame.columns().iter().all(|names| !positions(header, names).is_empty());
+        [Self::Degrees, Self::Kilometres].into_iter().find(fits)
+    }
+
+    fn lon_lat(self, [x, y]: [f64; 2]) -> Result<[f64; 2]> {
+        if self == Self::Kilometres {
+            let [lon, lat] = [x, y].map(|km| (1000.0 * km / EARTH_RADIUS_M).to_degrees());
+            ensure!(lon.abs() <= 180.0 && lat.abs() <= 90.0, "{x} km, {y} km lies beyond any run's domain");
+            return Ok([lon, lat]);
+        }
+        ensure!(x.abs() <= 720.0, "the longitude {x} is not in degrees");
+        ensure!(y.abs() <= 90.0, "the latitude {y} is not between -90 and 90");
+        Ok([x, y])
+    }
+}
 
 #[derive(Clone)]
 pub struct Point {
     pub lon_lat: [f64; 2],
+    /// In which it was given.
+    pub frame: Frame,
     /// A 2-D field needs none.
     pub altitude: Option<Altitude>,
     /// Of time and member.
@@ -45,20 +83,24 @@ pub const FORM: &str = "give LON,LAT and a level with its unit, such as 5,50,500
 pub fn parse_point(text: &str) -> Result<Point> {
     let text = text.to_ascii_lowercase();
     let number = |text: &str| text.trim().parse::<f64>().ok().context(FORM);
-    let (lon, lat, level) = match text.split(',').map(str::trim).collect::<Vec<_>>()[..] {
-        [lon, lat] => return point(number(lon)?, number(lat)?, None),
-        [lon, lat, level] => (lon, lat, level),
+    let (x, y, level) = match text.split(',').map(str::trim).collect::<Vec<_>>()[..] {
+        [x, y] => (x, y, None),
+        [x, y, level] => (x, y, Some(level)),
         _ => bail!(FORM),
     };
+    let (frame, place) = match x.strip_suffix("km").zip(y.strip_suffix("km")) {
+        Some((x, y)) => (Frame::Kilometres, [number(x)?, number(y)?]),
+        None => (Frame::Degrees, [number(x)?, number(y)?]),
+    };
+    let Some(level) = level else { return point(frame, place, None) };
     let units = [("hpa", VerticalAxis::Pressure), ("m", VerticalAxis::Height)];
     let (level, axis) =
         units.into_iter().find_map(|(unit, axis)| Some((level.strip_suffix(unit)?, axis))).context(FORM)?;
-    point(number(lon)?, number(lat)?, Some((axis, number(level)?)))
+    point(frame, place, Some((axis, number(level)?)))
 }
 
-fn point(lon: f64, lat: f64, level: Option<(VerticalAxis, f64)>) -> Result<Point> {
-    ensure!(lon.abs() <= 720.0, "the longitude {lon} is not in degrees");
-    ensure!(lat.abs() <= 90.0, "the latitude {lat} is not between -90 and 90");
+fn point(frame: Frame, place: [f64; 2], level: Option<(VerticalAxis, f64)>) -> Result<Point> {
+    let lon_lat = frame.lon_lat(place)?;
     if let Some((axis, level)) = level {
         ensure!(
             level.is_finite() && (level > 0.0 || axis == VerticalAxis::Height),
@@ -66,7 +108,7 @@ fn point(lon: f64, lat: f64, level: Option<(VerticalAxis, f64)>) -> Result<Point
         );
     }
     let altitude = level.map(|(axis, level)| Altitude::new(axis, level));
-    Ok(Point { lon_lat: [lon, lat], altitude, indices: [None; 2] })
+    Ok(Point { lon_lat, frame, altitude, indices: [None; 2] })
 }
 
 fn cell_text(cell: &[u8]) -> String {
@@ -106,24 +148,24 @@ impl Table {
         );
         text.extend(format!("\n{END_MARK}").bytes());
 
-        let is_header =
-            |record: &ByteRecord| [LON, LAT].iter().all(|names| !positions(record, names).is_empty());
         let header_with = |delimiter| {
             let found = records(&text, delimiter)
                 .take(HEADER_WITHIN_ROWS)
                 .flatten()
                 .enumerate()
-                .find(|(_, record)| is_header(record));
-            found.map(|(at, header)| (delimiter, at, header))
+                .find_map(|(at, record)| Some((at, Frame::of(&record)?, record)));
+            found.map(|(at, frame, header)| (delimiter, at, frame, header))
         };
-        let (delimiter, at, header) = (b",;\t|".iter().copied().find_map(header_with)).context(
+        let (delimiter, at, frame, header) = (b",;\t|".iter().copied().find_map(header_with)).context(
             "no line names the columns lon and lat; start the table with one like lon,lat,pressure_hpa",
         )?;
-        let columns = Columns::new(&header, needs_level)?;
+        let columns = Columns::new(&header, frame, needs_level)?;
 
         let is_data = |record: &ByteRecord| {
             let is_remark = record.iter().skip(1).all(|cell| cell.is_empty()) && record[0].starts_with(b"#");
-            !(is_remark || record.iter().all(|cell| cell_text(cell).is_empty()) || is_header(record))
+            !(is_remark
+                || record.iter().all(|cell| cell_text(cell).is_empty())
+                || Frame::of(record).is_some())
         };
         let mut data = Vec::new();
         let mut lines = Lines { text: &text, counted_to: 0, line: 1 };
@@ -141,14 +183,14 @@ impl Table {
             }
         }
         ensure!(has_ended, "line {last_line}: a quotation mark opens a cell, and none closes it");
-        // A level of `1,500` may be a thousand and a half, but no longitude or latitude can be.
+        // A level or a distance of `1,500` may be a thousand and a half, but no longitude or latitude can be.
         let proves_decimal = |mark: char, record: &ByteRecord| {
             let text = |at: usize| cell_text(record.get(at).unwrap_or_default());
-            let ([lon, lat], level) =
-                (columns.lon_lat.map(text), columns.level.map(|(_, at)| text(at)).unwrap_or_default());
-            lon.contains(mark)
-                || lat.contains(mark)
-                || level.split_once(mark).is_some_and(|(_, digits)| digits.len() != 3)
+            let proves = |at: usize| {
+                let is_degrees = frame == Frame::Degrees && columns.place.contains(&at);
+                text(at).split_once(mark).is_some_and(|(_, digits)| is_degrees || digits.len() != 3)
+            };
+            columns.place.into_iter().chain(columns.level.map(|(_, at)| at)).any(proves)
         };
         let is_decimal = |mark| data.iter().any(|(_, record)| proves_decimal(mark, record));
         let style = if is_decimal(',') {
@@ -217,14 +259,15 @@ impl Style {
 }
 
 struct Columns {
-    lon_lat: [usize; 2],
+    frame: Frame,
+    place: [usize; 2],
     level: Option<(VerticalAxis, usize)>,
     /// Time and member.
     indices: [Option<usize>; 2],
 }
 
 impl Columns {
-    fn new(header: &ByteRecord, needs_level: bool) -> Result<Self> {
+    fn new(header: &ByteRecord, frame: Frame, needs_level: bool) -> Result<Self> {
         let find = |names: &[&str]| {
             let found = positions(header, names);
             ensure!(found.len() < 2, "there are {} columns {}; keep one", found.len(), names[0]);
@@ -236,11 +279,12 @@ impl Columns {
             (None, Some(at)) => Some((VerticalAxis::Height, at)),
             _ => bail!("the table must have one of the columns pressure_hpa and height_m"),
         };
+        let [x, y] = frame
+            .columns()
+            .map(|names| find(names)?.with_context(|| format!("there is no column {}", names[0])));
         Ok(Self {
-            lon_lat: [
-                find(LON)?.context("there is no column lon")?,
-                find(LAT)?.context("there is no column lat")?,
-            ],
+            frame,
+            place: [x?, y?],
             level,
             indices: [find(&["time_index"])?, find(&["member_index"])?],
         })
@@ -269,11 +313,11 @@ impl Columns {
             );
             Ok(index as usize)
         };
-        let [lon, lat] = self.lon_lat.map(number);
+        let [x, y] = self.place.map(number);
         let level = self.level.map(|(axis, at)| number(at).map(|level| (axis, level))).transpose();
         let [time, member] =
             self.indices.map(|at| at.filter(|&at| !text(at).is_empty()).map(index).transpose());
-        let place = point(lon?, lat?, level?)?;
+        let place = point(self.frame, [x?, y?], level?)?;
         Ok(Point { indices: [time?, member?], ..place })
     }
 }

@@ -7,13 +7,13 @@ use std::{
     sync::Arc,
 };
 
-use anyhow::{Context, Result};
-use skybrick_bricks::{ObjectId, Variable, VariableIndex, Wait, probe};
+use anyhow::{Context, Result, ensure};
+use skybrick_bricks::{FieldIndex, ObjectId, Variable, VariableIndex, Wait, probe};
 use skybrick_field::{Altitude, Missing, Place};
 
 use crate::{
     dataset::Dataset,
-    points::{self, Point, Table},
+    points::{self, Frame, Point, Table},
     report::{counted, tell},
 };
 
@@ -30,7 +30,7 @@ pub struct Args {
     /// Its name in the file, or a standard name
     #[arg(long, value_name = "NAME")]
     variable: String,
-    /// One place, such as 5,50,500hPa or 5,50,3000m; for a 2-D field, 5,50
+    /// One place, such as 5,50,500hPa or 5,50,3000m; for a 2-D field, 5,50; in an idealised run, 5km,-10km,3000m
     #[arg(long, group = "where", value_name = "LON,LAT,LEVEL", allow_hyphen_values = true, value_parser = points::parse_point)]
     at: Option<Point>,
     /// A table of lon, lat, and pressure_hpa or height_m; - is standard input
@@ -49,6 +49,7 @@ struct Prober {
     index: Arc<VariableIndex>,
     name: String,
     is_surface: bool,
+    is_on_earth: bool,
     /// For points that give no time or member.
     default_indices: [usize; 2],
 }
@@ -59,12 +60,19 @@ type Answer = (String, &'static str);
 pub fn run(args: Args) -> Result<()> {
     let mut dataset = Dataset::open(&args.folder)?;
     let &Variable { index, surface: is_surface, .. } = dataset.manifest.variable(&args.variable)?;
-    let index = dataset.ask(|store| store.get(index))?;
+    let index: Arc<VariableIndex> = dataset.ask(|store| store.get(index))?;
+    let is_on_earth = match index.fields.first() {
+        Some(first) => {
+            dataset.ask(|store| store.get::<FieldIndex>(first.field))?.grid.projection.is_on_earth()
+        }
+        None => true,
+    };
     let mut prober = Prober {
         dataset,
         index,
         name: args.variable,
         is_surface,
+        is_on_earth,
         default_indices: [args.time_index, args.member_index],
     };
     if let Some(point) = args.at {
@@ -93,6 +101,10 @@ impl Prober {
         let time = *manifest.times.get(time).with_context(beyond("time", time, manifest.times.len()))?;
         let member =
             *manifest.members.get(member).with_context(beyond("member", member, manifest.members.len()))?;
+        ensure!(
+            point.frame == Frame::Degrees || !self.is_on_earth,
+            "only an idealised run has places in km; give a longitude and a latitude"
+        );
         if self.is_surface && point.altitude.is_some() {
             manifest.variable_aloft(&self.name)?;
         }

@@ -173,6 +173,8 @@ pub enum Quantity {
     GridYWind,
     /// m/s.
     WindSpeed,
+    /// Where the wind comes from, in degrees clockwise from true north.
+    WindDirection,
     /// 1/s.
     RelativeVorticity,
     /// PVU.

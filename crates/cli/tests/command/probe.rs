@@ -89,3 +89,18 @@ fn a_flat_field_does_not_answer_for_an_altitude_under_a_name_of_levels() {
     scratch.run("probe bricks --variable wbpt --at 0,0,700hPa").fails(1, &["wbpt@isobaricInhPa:850"]);
     assert_eq!(scratch.run("probe bricks --variable t@tropopause --at 0,0,700hPa").ok(), "200.0\n");
 }
+
+#[test]
+fn an_idealised_run_takes_places_in_km() {
+    let scratch = Scratch::with_dataset();
+    scratch.run("probe bricks --variable t --at 1km,1km,700hPa").fails(1, &["only an idealised run"]);
+    // Its `th` is x + 2 y + 3 z in km.
+    scratch.write("cm1.nc", include_bytes!("../../../ingest/tests/netcdf/fixtures/cm1_flat.nc"));
+    scratch.run("convert cm1.nc -o box").ok();
+    let value: f64 = scratch.run("probe box --variable th --at -3km,12km,1000m").ok().trim().parse().unwrap();
+    assert!((value - 24.0).abs() < 0.01, "{value}");
+    let probe = "probe box --variable th --points -";
+    let table = b"x_km,y_km,height_m\n0.5,14,2000\n5,14,2000\n";
+    assert_eq!(answers(&scratch.run_with(probe, table).ok()), ["34.5 ok", "NaN outside_domain"]);
+    scratch.run_with(probe, b"x_km;y_km;height_m\n1,000;14;2000\n").fails(1, &["line 2", "1,000"]);
+}

@@ -52,6 +52,7 @@ fn limits(quantity: Quantity, level: Level) -> Option<[f64; 2]> {
         RelativeHumidity => [-100.0, 500.0],
         EastwardWind | NorthwardWind | GridXWind | GridYWind | RadialVelocity => [-400.0, 400.0],
         WindSpeed => [-10.0, 400.0],
+        WindDirection => [-361.0, 361.0],
         RelativeVorticity => [-10.0, 10.0],
         PotentialVorticity if pa.is_some_and(|pa| pa >= 10_000.0) => [-1e5, 1e5],
         // Models mark clear air with any low number.

@@ -98,6 +98,12 @@ const KNOWN: &[(Quantity, &str, &[&str], &str)] = &[
     (Quantity::GridYWind, "m/s", &["y wind", "grid northward wind"], "y_wind"),
     (Quantity::WindSpeed, "m/s", &["wind speed"], "ws wspd wind_speed"),
     (
+        Quantity::WindDirection,
+        "degree",
+        &["wind from direction", "wind direction (from which blowing)"],
+        "wdir",
+    ),
+    (
         Quantity::RelativeVorticity,
         "1/s",
         &[
@@ -184,6 +190,7 @@ pub fn measured_as(quantity: Quantity, variable: &Variable) -> Option<Measured> 
             return Some((Quantity::LogSurfacePressure, [1.0, 0.0]));
         }
         Quantity::Reflectivity => given.to_lowercase().starts_with("db").then_some([1.0, 0.0])?,
+        Quantity::WindDirection => given.to_lowercase().starts_with("deg").then_some([1.0, 0.0])?,
         // Without units, it might be a fraction or a percentage.
         Quantity::RelativeHumidity if given.is_empty() => return None,
         Quantity::GeopotentialHeight | Quantity::Orography => units::conversion(given, wanted)

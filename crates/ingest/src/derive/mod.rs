@@ -44,7 +44,7 @@ pub fn all(fields: &[Field]) -> Vec<Field> {
 pub fn ingredients(quantity: Quantity) -> Vec<Quantity> {
     let heat = &[Temperature, PotentialTemperature, Pressure][..];
     let moisture = &[SpecificHumidity, MixingRatio, DewPoint, RelativeHumidity][..];
-    let wind = &[EastwardWind, NorthwardWind, GridXWind, GridYWind][..];
+    let wind = &[EastwardWind, NorthwardWind, GridXWind, GridYWind, WindSpeed, WindDirection][..];
     let others = match quantity {
         Temperature | PotentialTemperature => heat.into(),
         DewPoint | RelativeHumidity | EquivalentPotentialTemperature | GeopotentialHeight => {

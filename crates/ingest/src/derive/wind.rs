@@ -42,13 +42,25 @@ fn own_pair(family: &Family, [u, v]: [Quantity; 2]) -> Option<[Field; 2]> {
     Some([family.own(u)?, family.own(v)?])
 }
 
-/// The components that `turn` makes of the file's pair `from`.
+/// The eastward and northward wind, of a file that gives a speed and a direction.
+fn resolved(family: &Family) -> Option<[Field; 2]> {
+    let polar = own_pair(family, [WindSpeed, WindDirection])?;
+    let part = |how, share: fn(f32) -> f32| {
+        // A calm may have no direction.
+        let formula =
+            move |[speed, from]: [f32; 2]| if speed == 0.0 { 0.0 } else { -speed * share(from.to_radians()) };
+        by_point(how, polar.each_ref(), formula)
+    };
+    Some([part("eastward part", f32::sin)?, part("northward part", f32::cos)?])
+}
+
+/// The components that `turn` makes of `pair`, which are the quantities `from`.
 fn turned(
     family: &Family,
+    pair: [Field; 2],
     from: [Quantity; 2],
     turn: fn(&Bearings, usize, [&[f32]; 2]) -> Vec<f32>,
 ) -> Option<[Field; 2]> {
-    let pair = own_pair(family, from)?;
     if !axes_turn(pair[0].label.grid.projection) {
         return Some(pair);
     }
@@ -62,11 +74,17 @@ fn turned(
 }
 
 pub fn over_earth(family: &Family) -> Option<[Field; 2]> {
-    turned(family, ALONG_GRID, Bearings::to_earth)
+    match own_pair(family, ALONG_GRID) {
+        Some(pair) => turned(family, pair, ALONG_GRID, Bearings::to_earth),
+        None => resolved(family),
+    }
 }
 
 fn along_grid(family: &Family) -> Option<[Field; 2]> {
-    own_pair(family, ALONG_GRID).or_else(|| turned(family, OVER_EARTH, Bearings::to_grid))
+    own_pair(family, ALONG_GRID).or_else(|| {
+        let pair = own_pair(family, OVER_EARTH).or_else(|| resolved(family))?;
+        turned(family, pair, OVER_EARTH, Bearings::to_grid)
+    })
 }
 
 pub fn speed(family: &Family) -> Option<Field> {

@@ -34,6 +34,7 @@ pub fn aloft(name: &str, has_grid_winds: bool) -> Option<(Quantity, f64)> {
         "u" => (if has_grid_winds { GridXWind } else { EastwardWind }, 1.0),
         "v" => (if has_grid_winds { GridYWind } else { NorthwardWind }, 1.0),
         "ws" => (WindSpeed, 1.0),
+        "wdir" => (WindDirection, 1.0),
         "vo" => (RelativeVorticity, 1.0),
         "pv" => (PotentialVorticity, 1e6),
         "refd" | "rare" | "bref" | "DBZ" => (Reflectivity, 1.0),

@@ -253,6 +253,17 @@ fn winds_and_vorticities_hold_on_every_grid_up_to_its_edges_seam_and_poles() {
 }
 
 #[test]
+fn a_speed_and_a_direction_give_components_and_vorticity() {
+    let mut model = Model::new(grids().remove(4), Kind::Pressure);
+    model.add(WindSpeed, |place, pa| wind(place, pa)[0].hypot(wind(place, pa)[1]));
+    model.add(WindDirection, |place, pa| 180.0 + wind(place, pa)[0].atan2(wind(place, pa)[1]).to_degrees());
+    let fields = model.fields();
+    check(&fields, "eastward_wind", 1e-3, |place, pa| wind(place, pa)[0]);
+    check(&fields, "northward_wind", 1e-3, |place, pa| wind(place, pa)[1]);
+    check(&fields, "relative_vorticity", 1.5e-7, vorticity);
+}
+
+#[test]
 fn winds_and_vorticities_hold_on_every_kind_of_level() {
     for kind in [Kind::AuxiliaryPressure, Kind::AuxiliaryHeight, Kind::Height] {
         check_dynamics(grids().remove(4), kind, true);
