@@ -203,7 +203,11 @@ impl StepWork<'_> {
             return Ok((step, origins));
         }
         let (new, new_origins): (Vec<_>, Vec<_>) = arrivals.into_iter().unzip();
-        let all = [self.load_all(&step.parts, &origins)?, self.load_all(&new, &new_origins)?].concat();
+        let (mut old, new) = (self.load_all(&step.parts, &origins)?, self.load_all(&new, &new_origins)?);
+        for part in &mut old {
+            new.iter().for_each(|other| part.label.learn_quantity(&other.label));
+        }
+        let all = [old, new].concat();
         let is_fullest = |part: &&Part| !all.iter().any(|other| scans::supersedes(&other.label, &part.label));
         let (parts, origins) = self.store_gathered(all.iter().filter(is_fullest).cloned().collect(), &[])?;
         Ok((Step { parts, ..step }, origins))

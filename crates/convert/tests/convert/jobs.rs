@@ -46,6 +46,15 @@ fn model_levels_may_arrive_before_the_pressure_that_says_which_way_is_up() {
 }
 
 #[test]
+fn a_variable_that_was_stored_unrecognised_may_come_again() {
+    let levels = pressure_levels(&[850.0, 500.0]);
+    let direction = |quantity: Option<Quantity>| stack("wdir", quantity, &levels, |_, _| 210.0);
+    let dataset = Dataset::of(vec![direction(None), stack("ws", Quantity::WindSpeed, &levels, |_, _| 10.0)]);
+    dataset.add(vec![direction(Some(Quantity::WindDirection))]).unwrap();
+    assert_close(dataset.probe("eastward_wind", [10.0, 31.0], 700.0), 5.0, 0.01);
+}
+
+#[test]
 fn a_dataset_of_no_named_model_is_titled_by_its_grid() {
     let dataset = in_any_order([vec![u(&hybrid_levels())], vec![v(&hybrid_levels())], vec![lnsp()]]);
     assert_eq!(dataset.manifest().title, "Regional data at 1°");

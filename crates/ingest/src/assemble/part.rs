@@ -97,6 +97,17 @@ impl Label {
         self.variable.measures(Quantity::Orography) || self.variable.measures(Quantity::Height)
     }
 
+    /// A volume that was stored unrecognised measures what the same variable is recognised as later.
+    pub fn learn_quantity(&mut self, later: &Self) {
+        let (own, other) = (&self.variable, &later.variable);
+        if own.quantity.is_none()
+            && !self.is_surface()
+            && (&own.name, &own.units, &self.level_type) == (&other.name, &other.units, &later.level_type)
+        {
+            Arc::make_mut(&mut self.variable).quantity = later.variable.quantity;
+        }
+    }
+
     /// It can say where the levels of other variables lie, or where the ground is.
     pub fn is_coordinate(&self) -> bool {
         let placing = [Quantity::Pressure, Quantity::Height, Quantity::GeopotentialHeight];

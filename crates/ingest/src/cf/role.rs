@@ -65,9 +65,11 @@ impl Role {
             return Some(if is_run { Self::Run } else { Self::Time });
         }
         if Duration::of(&units).is_some() {
+            let hints_at_lead = matches!(name, "tau" | "ft" | "ftime" | "fh" | "l")
+                || ["lead", "fcst", "forecast", "horizon"].iter().any(|word| name.contains(word));
             // xarray marks durations with their type.
             let is_axis = variable.axis_of(&variable.name).is_some()
-                && attributes.text("dtype").starts_with("timedelta");
+                && (hints_at_lead || attributes.text("dtype").starts_with("timedelta"));
             let long_name = attributes.text("long_name").to_lowercase().replace('_', " ");
             let is_described =
                 ["lead time", "forecast period", "forecast time", "forecast hour", "forecast step"]

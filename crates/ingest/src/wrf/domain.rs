@@ -140,9 +140,15 @@ fn by_attributes(
 }
 
 fn times(container: &Container, count: usize, run: Option<Time>) -> Result<Vec<Option<Time>>, Error> {
+    const STAMP_LETTERS: usize = "0000-00-00_00:00:00".len();
     let stamps =
         container.variable("Times").filter(|own| !own.is_numeric()).map(|own| own.strings()).transpose()?;
-    if let Some(stamps) = stamps.filter(|stamps| stamps.len() == count) {
+    // xarray writes a `Times` that it has not decoded as one string for each letter.
+    let joined = |stamps: Vec<String>| match stamps.len() == count * STAMP_LETTERS {
+        true => stamps.chunks(STAMP_LETTERS).map(<[String]>::concat).collect(),
+        false => stamps,
+    };
+    if let Some(stamps) = stamps.map(joined).filter(|stamps| stamps.len() == count) {
         let parse = |stamp: &String| match parse_date(stamp) {
             // The date of geogrid's constants.
             None if count == 1 && stamp.starts_with("0000-00-00") => Ok(None),

@@ -156,7 +156,7 @@ impl Meanings {
                 format!("{}, which by its unit and values is the whole of it", variable.name),
             );
         } else if !has_parts && named(volumes, "P").is_some() {
-            let reason = "by its values only a perturbation, which places no level without PB; \
+            let reason = "by its values only a perturbation, which places no level without PB in the same file; \
                           `ncks -A -v PB WRFOUT FILE` copies that in";
             self.note("the meaning of P", reason.into());
         }

@@ -34,6 +34,13 @@ fn scalar_coordinates_label_the_one_stack() {
 }
 
 #[test]
+fn a_lone_lead_counts_under_an_abbreviation() {
+    for name in ["time_tau", "time_fcst_hr"] {
+        assert_eq!(labels(name), ["03-01T00 03-01T18 None"], "{name}");
+    }
+}
+
+#[test]
 fn named_members_are_counted() {
     assert_eq!(labels("members_named"), ["- 03-01T06 Some(0)", "- 03-01T06 Some(1)"]);
     assert_right("members_named", "t", 2 * EACH);

@@ -25,6 +25,11 @@ fn output_saved_as_zarr() {
 }
 
 #[test]
+fn times_may_be_written_letter_by_letter() {
+    assert_right("wrf_letters", "T", ALL);
+}
+
+#[test]
 fn the_projection_is_the_files_own() {
     let projection = |name| stacks(&open(name), "T")[0].grid.projection;
     let lambert = Projection::Lambert { central_lon: 170.0, origin_lat: -30.0, parallels: [-30.0, -60.0] };

@@ -28,6 +28,10 @@ def write() -> None:
     save(cfgrib, "time_valid")
     save(cfgrib.isel(time=1, step=1, number=0), "time_scalars")
 
+    for name in ["tau", "fcst_hr"]:
+        lone = flat(level=LEVEL, time=at_hours(0), **{name: (name, [18.0], {"units": "hours"})})
+        save(filled(lone, lone.time.dt.hour + lone[name]), f"time_{name}")
+
     named = flat(level=LEVEL, member_id=["r1i1p1f1", "r2i1p1f1"], time=at_hours(6))
     save(filled(named, named.time.dt.hour, xr.DataArray([0, 1], dims="member_id")), "members_named")
 

@@ -141,6 +141,8 @@ def write_archives(data: xr.Dataset) -> None:
     parts = data[["XLONG", "XLAT", "Times", "P", "PB"]]
     stale = (data["T"] + 300).assign_attrs(description="perturbation potential temperature (theta-t0)")
     save(parts.assign(T=stale), "wrf_theta_stale")
+    letters = data.Times.values.view("S1").reshape(2, 19)
+    save(parts.assign(T=data["T"], Times=(("Time", "DateStrLen"), letters)), "wrf_letters")
     save(parts.assign(T=stale.assign_attrs(description="potential temperature")), "wrf_theta_whole")
     vapour = 0 * data.P + 0.02
     moist = data["T"] * (1 + 461.6 / 287 * vapour) - 300
