@@ -64,7 +64,7 @@ test("a layer's card", async (t) => {
     for (const _ of ["opacity", "move"]) await press("Undo");
     assert.deepEqual(await levels(), [850, 500, 250]);
     await control("button", "Remove layer").last().click();
-    await pin.waitFor({ state: "hidden" });
+    await pin.getByText("Minimum").waitFor({ state: "hidden" });
   });
 
   await t.test("a range of altitudes ascends in the unit that is shown", async () => {

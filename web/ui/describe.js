@@ -3,10 +3,11 @@
 /** @import { Driver } from "../driver.js" */
 /** @import { Layer, Manifest, Pair, Scene, Variable } from "../types.js" */
 /** @import { Unit } from "./units.js" */
-/** @typedef {Pick<Driver, "manifest" | "manifestOf">} Manifests */
+/** @typedef {Pick<Driver, "manifest" | "manifestOf" | "shown">} Manifests */
 /** @typedef {ReturnType<typeof describe>} Description */
 import { text } from "../strings.js";
-import { angle, joined, number } from "./format.js";
+import { joined, number } from "./format.js";
+import { placesOf } from "./places.js";
 import { UNBOUNDED } from "./sliders.js";
 import { altitudeUnit, unit, valueUnit } from "./units.js";
 
@@ -64,7 +65,7 @@ export function rangeLabel([low, high], { label, shown }) {
 /** @param {Manifests} driver @param {Scene} scene @param {Layer} layer */
 export function describe(driver, scene, layer) {
   const manifest = manifestOf(driver, scene, layer.dataset);
-  const altitude = altitudeUnit(scene);
+  const [altitude, places] = [altitudeUnit(scene), placesOf(driver.shown)];
   /** @param {string} name */
   const quantity = (name, isDifference = false) => {
     const variable = variableIn(manifest, name);
@@ -94,7 +95,8 @@ export function describe(driver, scene, layer) {
   if (type === "isosurface" && value !== undefined) position = shownUnit.label(value);
   else if (!isSection(layer) || plain.variable?.surface) position = "";
   else if (axis === "path") position = text.axes.path;
-  else if (axis && at !== undefined) position = axis === "level" ? altitude.label(at) : angle(at, axis);
+  else if (axis && at !== undefined)
+    position = axis === "level" ? altitude.label(at) : places.coordinate(axis, at);
 
   const byAltitude = { name: text.byAltitude, unit: altitude };
   return {
@@ -108,6 +110,7 @@ export function describe(driver, scene, layer) {
     stepUnit,
     thresholdUnit: plain.unit,
     altitude,
+    places,
     colorBy:
       type === "isosurface" && color_by ? (color_by === ALTITUDE ? byAltitude : quantity(color_by)) : null,
     where: layer.where ? quantity(layer.where.variable) : null,

@@ -9,6 +9,7 @@ import { text } from "../strings.js";
 import { describe } from "./describe.js";
 import { h, icon, setText } from "./dom.js";
 import { clamp, sentence } from "./format.js";
+import { panelRoom } from "./page.js";
 import { valueUnit } from "./units.js";
 
 /** In CSS pixels, from the place to its label. */
@@ -58,10 +59,12 @@ export class Finder {
   }
 
   /** @param {View} view */
-  update({ scene }) {
+  update({ scene, shown }) {
     const layer = scene.layers[this.index];
     if (!layer) this.index = -1;
-    if (layer && !layer.hidden) this.#seek(scene, layer);
+    // A layer with a problem is not drawn, though its field may have values.
+    const isDrawn = layer && !layer.hidden && !shown.layers[this.index]?.problem;
+    if (isDrawn) this.#seek(scene, layer);
     else [this.#question, this.#answer] = [{ json: "", manifest: null }, null];
 
     const [{ found }, answer] = [this, this.#answer];
@@ -75,9 +78,11 @@ export class Finder {
     if (!pixel) return;
     this.#pin.style.translate = `${pixel[0]}px ${pixel[1]}px`;
     setText(this.#label, `${text.extremes[this.end]} ${this.caption}`);
-    // The label stays within the picture.
+    // The label stays within the picture, and beside the panel if the place is.
+    const { clientWidth } = this.#canvas;
+    const room = clientWidth - panelRoom(clientWidth);
     const { offsetWidth: width, offsetHeight: height } = this.#label;
-    const left = clamp(-width / 2, -pixel[0], this.#canvas.clientWidth - pixel[0] - width);
+    const left = clamp(-width / 2, -pixel[0], (pixel[0] < room ? room : clientWidth) - pixel[0] - width);
     this.#label.style.translate = `${left}px ${pixel[1] > GAP + height ? -GAP - height : GAP}px`;
   }
 

@@ -1,4 +1,4 @@
-// Numbers, places and times as the page shows them.
+// Numbers and times as the page shows them.
 
 import { text } from "../strings.js";
 
@@ -46,15 +46,6 @@ export const units = (written) =>
   written.replace(/([a-z])(?:\*\*|\^)?(-?\d)(?![\w.])/gi, (_, unit, power) =>
     [unit, ...[...power].map((sign) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[sign] ?? "⁻")].join(""),
   );
-
-/** @param {number} degrees @param {"lon" | "lat"} axis */
-export function angle(degrees, axis) {
-  const wrapped = degrees - 360 * Math.round(degrees / 360);
-  return `${roundTo(Math.abs(wrapped), 0.01)}°${(axis === "lon" ? "EW" : "NS")[wrapped < 0 ? 1 : 0]}`;
-}
-
-/** @param {{ lon: number, lat: number }} place */
-export const latLon = ({ lon, lat }) => `${angle(lat, "lat")} ${angle(lon, "lon")}`;
 
 /** Milliseconds, or NaN for a date that only a model's calendar has. @param {string} time */
 function instant(time) {

@@ -115,7 +115,7 @@ export function legends(driver) {
   return {
     node,
     update({ shown }) {
-      const manifests = { manifest: shown.manifest, manifestOf: driver.manifestOf.bind(driver) };
+      const manifests = { shown, manifest: shown.manifest, manifestOf: driver.manifestOf.bind(driver) };
       const visible = shown.layers.filter(({ layer }) => !layer.hidden);
       node.hidden = !visible.length;
       setLegends(visible.map((status) => contentOf(manifests, shown, status)));

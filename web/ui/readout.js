@@ -6,7 +6,7 @@ import { stormAt } from "../queries.js";
 import { speak, text } from "../strings.js";
 import { ALTITUDE, describe, isRadar, sourceOf } from "./describe.js";
 import { h } from "./dom.js";
-import { joined, latLon } from "./format.js";
+import { joined } from "./format.js";
 import { followTaps, middleOf, pixelOf } from "./gestures.js";
 import { levelOf } from "./units.js";
 
@@ -36,7 +36,7 @@ export function readout({ canvas, driver, tools }) {
         : null;
     // Another viewer may have spoken meanwhile.
     speak(words);
-    const { name, unit, colorBy } = describe(driver, scene, layer);
+    const { name, unit, colorBy, places } = describe(driver, scene, layer);
     const km = (/** @type {number} */ metres) => `${(metres / 1000).toFixed(1)} km`;
     const { range_km, azimuth, height_m, column_max, echo_top_m } = storm ?? {};
     const hasSecond = colorBy && layer.color_by !== ALTITUDE && hit.color_value != null;
@@ -48,7 +48,7 @@ export function readout({ canvas, driver, tools }) {
       height_m != null && line(text.radarHeight, km(height_m)),
       column_max != null && line(text.columnMaximum, unit.label(column_max, 3)),
       echo_top_m != null && line(text.echoTop, `${storm?.echo_top_is_cut ? "≥ " : ""}${km(echo_top_m)}`),
-      h("small", "", joined(latLon(hit), !variable?.surface && levelOf(hit, scene))),
+      h("small", "", joined(places.name(hit), !variable?.surface && levelOf(hit, scene))),
     ].filter((line) => !!line);
   }
 

@@ -7,8 +7,9 @@ import { valueAt } from "../queries.js";
 import { text } from "../strings.js";
 import { dockPanel } from "./dock.js";
 import { h, setText } from "./dom.js";
-import { clamp, joined, latLon, number, units } from "./format.js";
+import { clamp, joined, number, units } from "./format.js";
 import { ARROWS, pixelOf } from "./gestures.js";
+import { placesOf } from "./places.js";
 import { paintSection, plotOf } from "./section-chart.js";
 import { isOnPath } from "./section-tools.js";
 import { levelOf } from "./units.js";
@@ -53,7 +54,7 @@ function sectionReadout(canvas, driver) {
     node.hidden ||= isAhead;
     if (level === undefined || isAhead) return;
     const place = { lon, lat, [scene.vertical?.axis === "height" ? "height_m" : "pressure_hpa"]: level };
-    const where = joined(latLon(place), `${number(km, 3)} km`, levelOf(place, scene));
+    const where = joined(placesOf(driver.shown).name(place), `${number(km, 3)} km`, levelOf(place, scene));
     const values = await Promise.all(
       layers.map((it) => (gap === "ground" ? "" : reading(driver, it, place))),
     );

@@ -10,6 +10,7 @@ import { describe, sourceOf } from "../describe.js";
 import { button, h, icon, listOf, setText, withKeys } from "../dom.js";
 import { fold, group } from "../fields.js";
 import { joined, sentence } from "../format.js";
+import { placesOf } from "../places.js";
 import { swatch } from "../swatch.js";
 import { cutControls, isCuttable } from "./cuts.js";
 import { extremeControl } from "./extreme.js";
@@ -74,7 +75,7 @@ export function layerCard(context, index, type, { toggle, remove, move, finder }
     ...rare,
     tropopause(card),
     ...limitControls(card),
-    ...(isCuttable({ type }) ? [cutControls(card)] : []),
+    ...(isCuttable({ type }) ? [cutControls(card, placesOf(driver.shown))] : []),
   ];
   const folded = fold(text.more, more, driver.refresh);
   const order = orderControl(index, move);

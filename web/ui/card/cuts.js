@@ -2,12 +2,14 @@
 
 /** @import { Driver } from "../../driver.js" */
 /** @import { Cut, Draft, Layer, Pair } from "../../types.js" */
+/** @import { Places } from "../places.js" */
 /** @import { Card, Control } from "./card.js" */
 /** @typedef {NonNullable<Layer["clip"]>} Clip */
 import { text } from "../../strings.js";
 import { h } from "../dom.js";
 import { bound, group, reveal, segments, toggle } from "../fields.js";
 import { clamp, niceStep, roundTo } from "../format.js";
+import { placesOf } from "../places.js";
 import { slider, span } from "../sliders.js";
 import { unit } from "../units.js";
 
@@ -42,11 +44,14 @@ function focusOf(driver, { camera: { lon = 0, lat = 0, distance_km = 1 } }) {
   const reach = (BOX_REACH * distance_km) / KM_PER_DEGREE;
   const reaches = [reach / Math.max(0.2, Math.cos((lat * Math.PI) / 180)), reach];
   return driver.lonLatLimits().map(([low, high], side) => {
-    const [middle, step] = [(low + high) / 2, niceStep(reach / 50)];
+    const { shown, own } = placesOf(driver.shown).unit(SIDES[side]);
+    const [middle, step] = [(low + high) / 2, niceStep(shown(reach) / 50)];
     const target = side ? lat : lon - 360 * Math.round((lon - middle) / 360);
     const half = Math.min(reaches[side], (high - low) / 4);
     const at = half < reaches[side] ? middle : clamp(target, low, high);
-    const [from, centre, to] = [at - half, at, at + half].map((x) => roundTo(clamp(x, low, high), step));
+    const [from, centre, to] = [at - half, at, at + half].map((x) =>
+      own(roundTo(shown(clamp(x, low, high)), step)),
+    );
     return { centre, box: /** @type {Pair} */ ([from, to]) };
   });
 }
@@ -57,8 +62,8 @@ export function firstCut(driver, scene) {
   return { lon, lat, facing: Math.round((scene.camera.heading ?? 0) + 180) % 360 };
 }
 
-/** @param {Card} card @returns {Control} */
-export function cutControls({ driver, change }) {
+/** @param {Card} card @param {Places} places @returns {Control} */
+export function cutControls({ driver, change }, places) {
   /** Layers that are cut alike stay so. @param {(clip: Clip, scene: Draft) => Clip} changed */
   const cut = (changed, isDragged = false) =>
     change((layer, scene) => {
@@ -66,9 +71,12 @@ export function cutControls({ driver, change }) {
       for (const other of isShared(layer, scene) ? scene.layers.filter(isCuttable) : [layer])
         setClip(other, members);
     }, isDragged);
-  const limits = (/** @type {number} */ side) =>
-    /** @type {Pair} */ (driver.lonLatLimits()[side].map((degrees) => roundTo(degrees, 0.01)));
-  const units = [unit("°E"), unit("°N")];
+  const units = SIDES.map(places.unit);
+  /** @param {number} side */
+  function limits(side) {
+    const { shown, own } = units[side];
+    return /** @type {Pair} */ (driver.lonLatLimits()[side].map((end) => own(roundTo(shown(end), 0.01))));
+  }
 
   const kinds = /** @type {["box" | "plane" | "quadrant", string][]} */ (Object.entries(text.cuts));
   /** A cut's sliders appear below the button that chose it. */
@@ -85,7 +93,7 @@ export function cutControls({ driver, change }) {
   /** @type {Control[]} */
   const box = SIDES.map((name, side) =>
     bound(
-      span(text.axes[name], (ends, isDragged) => cut(() => ({ [name]: ends ?? limits(side) }), isDragged)),
+      span(places.axes[name], (ends, isDragged) => cut(() => ({ [name]: ends ?? limits(side) }), isDragged)),
       ({ layer: { clip } }) =>
         (clip?.lon || clip?.lat) && {
           value: clip[name],
@@ -107,7 +115,7 @@ export function cutControls({ driver, change }) {
         (/** @type {Cut} */ cut) => ({ value: cut[member] ?? 0, limits: ends(), unit: shownUnit }),
       );
     const controls = group([
-      ...SIDES.map((name, side) => control(name, text.axes[name], () => limits(side), units[side])),
+      ...SIDES.map((name, side) => control(name, places.axes[name], () => limits(side), units[side])),
       control("facing", text.facing, () => [0, 360]),
       ...(kind === "plane" ? [control("tilt", text.tilt, () => [-90, 90])] : []),
     ]);

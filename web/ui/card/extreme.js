@@ -4,7 +4,7 @@
 /** @import { Card, Control } from "./card.js" */
 import { text } from "../../strings.js";
 import { button, h, setText } from "../dom.js";
-import { joined, latLon } from "../format.js";
+import { joined } from "../format.js";
 import { levelOf } from "../units.js";
 import { lookAt } from "../zoom.js";
 
@@ -25,7 +25,7 @@ export function extremeControl({ edit }, index, finder) {
   const node = h("div", "extreme", h("div", "row", ...buttons), result);
   return {
     node,
-    update({ layer, scene, variable }) {
+    update({ layer, scene, variable, places }) {
       const { found, end } = finder;
       node.hidden = !!layer.hidden;
       result.hidden = finder.index !== index;
@@ -34,7 +34,12 @@ export function extremeControl({ edit }, index, finder) {
       setText(value, finder.caption);
       setText(
         place,
-        found ? joined(!variable?.surface && levelOf(found, scene), latLon(found).replace(" ", "\xa0")) : "",
+        found
+          ? joined(
+              !variable?.surface && levelOf(found, scene),
+              places.name(found).replaceAll(/(?<!,) /g, "\xa0"),
+            )
+          : "",
       );
       goer.title = goer.ariaLabel = end === "maximum" ? text.goToMaximum : text.goToMinimum;
       goer.disabled = !found;

@@ -101,18 +101,18 @@ function volume(card) {
 const placeControls = ({ assign, driver }) => [
   bound(
     choice(text.axis, (axis) => assign({ axis: /** @type {SliceAxis} */ (axis), at: undefined })),
-    ({ layer, scene, variable }) => {
+    ({ layer, scene, variable, places }) => {
       const hasPath = (scene.path?.length ?? 0) > 1 || layer.axis === "path";
-      const options = Object.entries(text.axes).filter(([axis]) => hasPath || axis !== "path");
+      const options = Object.entries(places.axes).filter(([axis]) => hasPath || axis !== "path");
       return !variable?.surface && { value: layer.axis, options };
     },
   ),
   bound(
     slider(text.position, (at, isDragged) => assign({ at }, isDragged)),
-    ({ layer: { at: value, axis }, scene, variable, altitude }) => {
+    ({ layer: { at: value, axis }, scene, variable, altitude, places }) => {
       if (variable?.surface || axis === "path") return null;
-      if (axis === "lon") return { value, limits: driver.lonLatLimits()[0], unit: unit("°E") };
-      if (axis === "lat") return { value, limits: driver.lonLatLimits()[1], unit: unit("°N") };
+      if (axis === "lon") return { value, limits: driver.lonLatLimits()[0], unit: places.unit(axis) };
+      if (axis === "lat") return { value, limits: driver.lonLatLimits()[1], unit: places.unit(axis) };
       return { value, limits: scene.vertical.range, unit: altitude };
     },
   ),

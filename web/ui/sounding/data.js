@@ -3,13 +3,16 @@
 /** @import { Profile, ShownUnit } from "../../analysis.js" */
 /** @import { Driver } from "../../driver.js" */
 /** @import { Axis, Draft, Scene } from "../../types.js" */
+/** @import { Places } from "../places.js" */
 import { profileAt } from "../../queries.js";
 import { glue } from "../../runtime.js";
 import { plainName } from "../download.js";
+import { placesOf } from "../places.js";
 
 /**
  * @typedef {object} Sounding
  * @property {{ lon: number, lat: number }} place
+ * @property {Places} places
  * @property {string} time
  * @property {number} [member] Its number, in an ensemble.
  * @property {Axis} axis
@@ -94,6 +97,7 @@ export async function readSounding(driver, scene, { variable, ...place }) {
     (dataset ? driver.manifestOf(scene.datasets?.[dataset] ?? "") : driver.manifest)?.members ?? [];
   return {
     place,
+    places: placesOf(driver.shown),
     time: first.time,
     member: members.length > 1 ? members[scene.member ?? 0] : undefined,
     axis: isSkewT ? "pressure" : first.axis,
@@ -109,8 +113,15 @@ export async function readSounding(driver, scene, { variable, ...place }) {
 /** Quoted, and so that no spreadsheet takes it for a formula. @param {string} name */
 const asText = (name) => `"${name.replace(/^[\s=+\-@]/, "'$&").replaceAll('"', '""')}"`;
 
+/** In degrees, or off the Earth in km. @param {Sounding} sounding */
+const coordinatesOf = ({ place: { lon, lat }, places }) => [
+  places.unit("lon").shown(lon),
+  places.unit("lat").shown(lat),
+];
+
 /** All levels, in the units that are shown. @param {Sounding} sounding */
-export function toCsv({ place, time, member, axis, isStandard, units, columns, rows }) {
+export function toCsv(sounding) {
+  const { places, time, member, axis, isStandard, units, columns, rows } = sounding;
   const standard = (/** @type {Axis} */ derived) => (isStandard && axis !== derived ? "standard_" : "");
   const hasFlightLevels = glue.altitudeUnit(axis, units) === "FL";
   const digits = (/** @type {number} */ value) => Number(value.toPrecision(6));
@@ -118,8 +129,7 @@ export function toCsv({ place, time, member, axis, isStandard, units, columns, r
     ...[
       "time",
       "member",
-      "lon",
-      "lat",
+      ...(places.isOnEarth ? ["lon", "lat"] : ["x_km", "y_km"]),
       `${standard("pressure")}pressure_hpa`,
       `${standard("height")}height_m`,
     ],
@@ -127,7 +137,7 @@ export function toCsv({ place, time, member, axis, isStandard, units, columns, r
     ...columns.map(({ name, shown }) => asText(`${name} (${shown.name.replace("°", "deg")})`)),
   ];
   const lines = rows.map(({ hpa, m, values }) => [
-    ...[time, member ?? 0, place.lon, place.lat, digits(hpa), digits(m)],
+    ...[time, member ?? 0, ...coordinatesOf(sounding), digits(hpa), digits(m)],
     ...(hasFlightLevels ? [digits(glue.levelToShown(axis, units, hpa))] : []),
     ...columns.map(({ shown }, n) => (values[n] == null ? "" : digits(inUnit(shown, values[n])))),
   ]);
@@ -135,7 +145,8 @@ export function toCsv({ place, time, member, axis, isStandard, units, columns, r
 }
 
 /** @param {Sounding} sounding */
-export function fileName({ place, time, isSkewT, columns }) {
+export function fileName(sounding) {
+  const { time, isSkewT, columns } = sounding;
   const name = isSkewT ? "sounding" : plainName(columns[0].name);
-  return `skybrick_${name}_${place.lon}_${place.lat}_${time.replaceAll(":", "")}.csv`;
+  return `skybrick_${name}_${coordinatesOf(sounding).join("_")}_${time.replaceAll(":", "")}.csv`;
 }

@@ -82,12 +82,13 @@ function drawAir(chart, x, step) {
 
 /** @param {Chart} chart @param {Core} core @param {(row: Row) => Pair | undefined} windOf In m/s. */
 function drawBarbs(chart, core, windOf) {
+  const { place, places } = chart.sounding;
   let last = Number.POSITIVE_INFINITY;
   for (const row of chart.rows) {
     const [wind, y] = [windOf(row), chart.yOf(row)];
     if (!wind || last - y < BARB_GAP) continue;
     last = y;
-    const ends = core.barb(...wind, chart.sounding.place.lat);
+    const ends = core.barb(...wind, places.isOnEarth ? place.lat : 0);
     /** @returns {Pair} */
     const end = (/** @type {number} */ n) => [
       chart.right + 29 + BARB_PIXELS * ends[n],

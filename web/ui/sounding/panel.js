@@ -9,7 +9,7 @@ import { text } from "../../strings.js";
 import { dockPanel } from "../dock.js";
 import { button, h, listOf, setText } from "../dom.js";
 import { download } from "../download.js";
-import { angle, clamp, number, sentence, utc } from "../format.js";
+import { clamp, number, sentence, utc } from "../format.js";
 import { ARROWS } from "../gestures.js";
 import { Chart } from "./chart.js";
 import { fileName, readSounding, toCsv } from "./data.js";
@@ -118,7 +118,7 @@ export function soundingPanel({ driver, edit, signal }) {
     sounding = hasData ? found : undefined;
     canvas.hidden = save.disabled = !hasData;
     const member = found?.member === undefined ? [] : text.profileMember(found.member);
-    const place = found && `${angle(found.place.lat, "lat")} ${angle(found.place.lon, "lon")}`;
+    const place = found?.places.name(found.place);
     title.title = found ? [place, utc(found.time)].concat(member).join(" · ") : text.profilePanel;
     setText(title, title.title);
     setText(message, found && !hasData ? text.profileEmpty : sentence(problem));
