@@ -102,12 +102,12 @@ def linked_store(path):
     (path / "t").symlink_to("../elsewhere")
 
 
-def without(*names):
-    return lambda data: data.drop_vars(names)
+def without(name, variable):
+    return through(fixture(name), f"ncks -C -x -v {variable} IN OUT")
 
 
 CLASSIC, WRF = fixture("classic"), FIXTURES / "wrf_lambert.nc"
-SPECTRAL, REDUCED = grib("sh_pl_grib1"), grib("reduced_gg_pl_32_grib1", {"bitsPerValue": 16})
+SPECTRAL, REDUCED = grib("sh_pl_grib1"), grib("reduced_gg_pl_32_grib2", {"bitsPerValue": 16})
 # What writes the input; a variable that it has only after the remedy; what a user would fill in.
 CASES = {
     "calendar": (relabelled("time", calendar="lunar"), "t", {}),
@@ -130,18 +130,33 @@ CASES = {
     "curvilinear": (fixture("unread_curvilinear"), "t", {}),
     "unstructured": (fixture("unread_unstructured"), "t", {}),
     "unnamed places": (fixture("unread_columns"), "t", {}),
-    "spectral NetCDF": (through(SPECTRAL, "cdo -f nc -t ecmwf copy IN OUT"), "T", {}),
-    "reduced NetCDF": (through(REDUCED, "cdo -f nc -t ecmwf copy IN OUT"), "T", {}),
+    "spectral NetCDF": (through(SPECTRAL, "cdo -f nc copy IN OUT"), "t", {}),
+    "reduced NetCDF": (through(REDUCED, "cdo -f nc copy IN OUT"), "t", {}),
     "WRF without places": (fixture("wrf_unplaced_nest"), "T", {"WRFOUT": WRF}),
-    "WRF without times": (fixture("wrf_lambert", without("Times", "XTIME")), "T", {"WRFOUT": WRF}),
+    "WRF without times": (without("wrf_lambert", "Times"), "T", {"WRFOUT": WRF}),
     "WRF without PB": (fixture("wrf_perturbation"), "TK", {"WRFOUT": WRF}),
+    "WRF cropped": (fixture("wrf_badly_cropped"), "U", {" IN": f" {WRF}"}),
+    "WRF without its levels": (
+        without("wrf_pressure_levels", "P_PL"),
+        "T_PL",
+        {"WRFOUT": FIXTURES / "wrf_pressure_levels.nc"},
+    ),
+    "CM1 without its top": (
+        without("cm1_terrain", "ztop"),
+        "th",
+        {"CM1OUT": FIXTURES / "cm1_terrain.nc"},
+    ),
     "spectral GRIB": (SPECTRAL, "t", {}),
     "second-order packing": (
         grib("regular_ll_pl_grib2", {"bitsPerValue": 16}, {"packingType": "grid_second_order"}),
         "t",
         {},
     ),
-    "no Earth": (grib("polar_stereographic_pl_grib2", {"bitsPerValue": 16}, {"shapeOfTheEarth": 255}), "t", {}),
+    "no Earth": (
+        grib("polar_stereographic_pl_grib2", {"bitsPerValue": 16}, {"shapeOfTheEarth": 255}),
+        "t",
+        {},
+    ),
     "ICON": (icon, "t", {}),
     "zip": (through(CLASSIC, "mv IN out && python -m zipfile -c OUT out && rm out"), "t", {}),
     "tar": (through(CLASSIC, "mv IN out && tar -cf OUT out && rm out"), "t", {}),
@@ -168,11 +183,13 @@ class Remedies(unittest.TestCase):
     def follow_advice(self, folder, variable, blanks):
         """Gives the commands that were run."""
         said = shell(f"'{SKYBRICK}' convert in -o first", folder).stderr
-        self.assertNotEqual(shell(f"'{SKYBRICK}' info first | grep -w '^{variable}'", folder).returncode, 0, said)
+        self.assertNotEqual(
+            shell(f"'{SKYBRICK}' info first | grep -w '^{variable}'", folder).returncode, 0, said
+        )
         commands = list(dict.fromkeys(ADVICE.findall(said)))
         self.assertTrue(commands, said)
         for command in commands:
-            for blank, filled in (blanks | {"FILE": "in", " IN": " in", " OUT": " out"}).items():
+            for blank, filled in ({"FILE": "in", " IN": " in", " OUT": " out"} | blanks).items():
                 command = command.replace(blank, str(filled))
             done = shell(command, folder)
             self.assertEqual(done.returncode, 0, f"{command}: {done.stderr}")

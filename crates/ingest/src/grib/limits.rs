@@ -35,7 +35,7 @@ impl Tally {
             return Ok(());
         };
         Err(Error::Unsupported(format!(
-            "it has over {excess}, which is the limit; `grib_copy` can split it, or select from it"
+            "it has over {excess}, which is the limit; split it into several files"
         )))
     }
 }
