@@ -232,10 +232,10 @@ fn from_axes([x, y]: Pair, mapping: Option<&Mapping>) -> Result<Option<Horizonta
     Layout::check_shape([x, y].map(|axis| axis.dimensions[0].len))?;
     let on_plane = |axis: &Variable, index: usize| -> Result<Option<Vec<f64>>, Error> {
         let (origin, factor) = match mapping.filter(|_| !projection.is_in_degrees()) {
-            Some(mapping) => (
-                mapping.false_origin[index],
-                units::factor(axis.units(), "m").map(|m| m / mapping.scale[index]),
-            ),
+            Some(mapping) => {
+                let Some(unit_m) = units::factor(axis.units(), "m") else { return Ok(None) };
+                (mapping.false_origin(index, unit_m), Some(unit_m / mapping.scale[index]))
+            }
             None => (0.0, units::factor(axis.units(), "m").is_none().then(|| units::degrees(axis.units()))),
         };
         let values = axis.coordinates()?;

@@ -10,8 +10,7 @@ pub const DEFAULT_EARTH: Earth = Earth::sphere(6_371_229.0);
 pub struct Mapping {
     pub projection: Projection,
     pub earth: Earth,
-    /// In the units of the file's x and y.
-    pub false_origin: [f64; 2],
+    false_origin: [f64; 2],
     /// The file's plane is the projection's, enlarged by these along x and y.
     pub scale: [f64; 2],
     /// How far from the origin the projection can stand for the file's.
@@ -19,6 +18,14 @@ pub struct Mapping {
 }
 
 impl Mapping {
+    /// The false easting or northing in the unit of x and y, as CF wants it. Writers that change those
+    /// to km may leave it in metres, which shows where it would lie beyond the Earth.
+    pub fn false_origin(&self, axis: usize, unit_m: f64) -> f64 {
+        const AROUND_THE_EARTH_M: f64 = 4e7;
+        let stated = self.false_origin[axis];
+        if (stated * unit_m).abs() > AROUND_THE_EARTH_M { stated / unit_m } else { stated }
+    }
+
     /// `None` for a projection that is not read, or that lacks a parameter or a known figure of the Earth.
     pub fn new(attributes: &Attributes) -> Option<Self> {
         let number = |name| attributes.number(name);

@@ -82,7 +82,9 @@ fn parse(text: &str) -> Option<Unit> {
     let text = datums.fold(text.trim(), |text, datum| text.split(datum).next().unwrap_or(text));
     // A name with its symbol, as in "Hectopascal(hPa)", or a symbol in brackets.
     let glossed = text.strip_suffix(')').and_then(|rest| rest.split_once('(')).and_then(|(name, symbol)| {
-        parse_plain(symbol).filter(|unit| name.is_empty() || parse_plain(name).as_ref() == Some(unit))
+        let is_factor = name.trim_end().ends_with(['/', '*']);
+        parse_plain(symbol)
+            .filter(|unit| name.is_empty() || !is_factor && parse_plain(name).as_ref() == Some(unit))
     });
     glossed.or_else(|| parse_plain(text))
 }

@@ -11,7 +11,7 @@ const ALL: usize = 40;
 #[test]
 fn grid_mappings() {
     for name in
-        "lambert lambert_south km polar polar_south polar_scaled mercator mercator_scaled rotated rotated_turned".split(' ')
+        "lambert lambert_south km km_origin_m polar polar_south polar_scaled mercator mercator_scaled rotated rotated_turned".split(' ')
     {
         assert_right(&format!("grid_{name}"), "t", ALL);
     }

@@ -121,6 +121,7 @@ def write() -> None:
         {axis: (axis, data[axis].values / 1e3, data[axis].attrs | {"units": "km"}) for axis in "xy"}
     )
     save(data.assign(crs=data.crs.assign_attrs(false_easting=400.0, false_northing=-300.0)), "grid_km")
+    save(data, "grid_km_origin_m")
     data.crs.attrs["grid_mapping_name"] = "sinusoidal"
     save(data, "unread_mapping")
     save(data.drop_vars("crs"), "unread_unmapped")
