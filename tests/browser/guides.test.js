@@ -65,6 +65,8 @@ async function takePicture(page, path) {
   await resize(PICTURE);
   await page.waitForFunction(() => devicePixelRatio === 1);
   await page.evaluate(() => viewer.settled());
+  // In a picture of another size, the maximum is sought anew.
+  await page.locator(".pin[aria-busy]").waitFor({ state: "detached" });
   const { data } = await session.send("Page.captureScreenshot", { format: "webp", quality: 80 });
   writeFileSync(path, data, "base64");
   await resize(SCREEN);
