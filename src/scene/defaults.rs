@@ -199,7 +199,9 @@ pub fn complete_layer(
         return;
     }
     if layer.kind.is_section() && !variable.surface {
-        let [lon, lat] = space.lon_lat(space.extent.centre()).map(|degrees| round_to_step(degrees, 0.1));
+        let [south, north] = space.lon_lat_limits()[1];
+        let step = nice_step((north - south) / 10.0).min(0.1);
+        let [lon, lat] = space.lon_lat(space.extent.centre()).map(|degrees| round_to_step(degrees, step));
         let [bottom, top] = height.range;
         let level = match height.axis {
             VerticalAxis::Pressure if bottom > 700.0 && top < 400.0 => 500.0,

@@ -313,7 +313,8 @@ impl Resolver {
             self.check_aloft(scene, layer)?;
         }
         let wind = layer.with_variable("eastward_wind");
-        let field = self.field_of(scene, if layer.kind == LayerKind::Barbs { &wind } else { layer }, time)?;
+        let is_wind_aloft = layer.kind == LayerKind::Barbs && !variable.surface;
+        let field = self.field_of(scene, if is_wind_aloft { &wind } else { layer }, time)?;
         (status.time, status.run) = (Some(field.time), field.run);
         (status.members, status.relation) = (field.members, field.relation);
         Ok(())

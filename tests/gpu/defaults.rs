@@ -134,3 +134,21 @@ fn a_flat_field_does_not_answer_for_an_altitude_under_a_name_of_levels() {
     says(&viewer.at_hpa(&json!({ "variable": "t" }), place), "only a 2-D field");
     near(&viewer.at_hpa(&json!({ "variable": "2t" }), place), 280.0, 0.0);
 }
+
+#[test]
+fn a_wind_near_the_ground_has_barbs_without_any_aloft() {
+    let (data, grid) = (Datasets::default(), lon_lat_grid([4, 3], 1.0));
+    let flat = |name| single(name, "m/s", data.field(&grid, &Levels::Surface, None, &|_, _, _| 5.0));
+    data.add("flat", 1, &[flat("10u"), flat("10v")]);
+    let status = data.viewer("flat").show(json!({ "layers": [{ "type": "barbs", "variable": "10u" }] }));
+    assert_eq!([&status["layers"][0]["problem"], &status["layers"][0]["blank"]], [&Value::Null; 2]);
+}
+
+#[test]
+fn an_upright_slice_starts_inside_a_small_domain() {
+    let (data, grid) = (Datasets::default(), lon_lat_grid([5, 5], 0.01));
+    let levels = pressure_levels([850, 500].into_iter());
+    data.add("box", 1, &[single("w", "m/s", data.field(&grid, &levels, None, &|lon, _, _| lon))]);
+    let status = data.viewer("box").show(json!({ "layers": [{ "type": "slice", "axis": "lat" }] }));
+    near(&status["layers"][0]["layer"]["at"], 40.02, 0.003);
+}
