@@ -33,6 +33,8 @@ pub(crate) struct Disk {
     drafts: Drafts,
     jobs_lock: File,
     made_root: bool,
+    /// The manifest's checksum when the job began.
+    began_with: Option<ObjectId>,
 }
 
 impl Disk {
@@ -60,7 +62,7 @@ impl Disk {
             mark_published(root);
         }
         let drafts = Drafts::new(scratch).map_err(cannot_write)?;
-        Ok(Self { root: root.into(), drafts, jobs_lock, made_root })
+        Ok(Self { root: root.into(), drafts, jobs_lock, made_root, began_with: manifest_id(root) })
     }
 
     pub(crate) fn scratch(&self) -> &Path {
@@ -70,6 +72,16 @@ impl Disk {
     /// The folder did not exist before this job.
     pub(crate) fn is_new(&self) -> bool {
         self.made_root
+    }
+
+    pub(crate) fn has_added(&self) -> bool {
+        self.drafts.has_added()
+    }
+
+    /// For a job that is alone: removes what it has added, unless another has published meanwhile, and
+    /// so may use that. Tells whether all is gone.
+    pub(crate) fn take_back(&self) -> bool {
+        manifest_id(&self.root) == self.began_with && self.drafts.take_back()
     }
 
     /// Ends this job's claim on its objects. If no other job runs, none can start until this is dropped.
@@ -112,6 +124,10 @@ impl Files for Disk {
         mark_published(&self.root);
         Ok(())
     }
+}
+
+fn manifest_id(root: &Path) -> Option<ObjectId> {
+    files::read(root.join(MANIFEST_PATH)).ok().map(|bytes| ObjectId::of(&bytes))
 }
 
 fn mark_published(root: &Path) {

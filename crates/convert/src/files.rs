@@ -5,7 +5,10 @@ use std::{
     fs::{self, File},
     io::{self, Read, Write},
     path::{Path, PathBuf},
-    sync::atomic::{AtomicBool, AtomicU64, Ordering},
+    sync::{
+        Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicBool, AtomicU64, Ordering},
+    },
     time::{Duration, SystemTime},
 };
 
@@ -18,6 +21,8 @@ const GRACE: Duration = Duration::from_hours(24);
 const LITTER: [&str; 4] = ["lost+found", ".DS_Store", "Thumbs.db", "desktop.ini"];
 /// More than any file of a dataset or of the viewer.
 const MAX_BYTES: u64 = 64 << 20;
+/// So many new files are remembered, since memory must not grow with a job.
+const MOST_ADDED: usize = 1 << 17;
 
 /// Whether no open page can still need what was replaced at that time.
 pub fn has_expired(replaced: SystemTime) -> bool {
@@ -75,6 +80,8 @@ pub struct Drafts {
     early_flush: crate::early_flush::EarlyFlush,
     /// True at first, since a job that was killed may have left files that this one builds on.
     needs_flush: AtomicBool,
+    /// The files that were added where there was none.
+    added: Mutex<Vec<PathBuf>>,
 }
 
 impl Drafts {
@@ -88,6 +95,7 @@ impl Drafts {
             folder,
             count: 0.into(),
             needs_flush: true.into(),
+            added: Mutex::default(),
         })
     }
 
@@ -105,11 +113,44 @@ impl Drafts {
             }
             draft
         };
+        let is_new = !path.exists();
         move_into_place(&draft, path)?;
+        if is_new
+            && let mut added = self.added()
+            && added.len() < MOST_ADDED
+        {
+            added.push(path.into());
+        }
         self.needs_flush.store(true, Ordering::Relaxed);
         #[cfg(target_os = "linux")]
         self.early_flush.note(&self.folder, bytes.len());
         Ok(())
+    }
+
+    /// Whether [`Self::take_back`] has anything to remove.
+    pub fn has_added(&self) -> bool {
+        !self.added().is_empty()
+    }
+
+    /// For when something names the files that were added.
+    pub fn keep_added(&self) {
+        self.added().clear();
+    }
+
+    /// Removes the new files that were added and not kept, which nothing may name. Tells whether all are gone.
+    pub fn take_back(&self) -> bool {
+        let added = std::mem::take(&mut *self.added());
+        let mut are_gone = added.len() < MOST_ADDED;
+        for path in added {
+            are_gone &= fs::remove_file(&path).is_ok();
+            // Fails unless that was the last of its folder.
+            path.parent().map(fs::remove_dir);
+        }
+        are_gone
+    }
+
+    fn added(&self) -> MutexGuard<'_, Vec<PathBuf>> {
+        self.added.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Writes a file that names others, once all that was added is on the disk.
@@ -146,7 +187,8 @@ impl Drafts {
     fn draft(&self, bytes: &[u8]) -> io::Result<(PathBuf, File)> {
         let path = self.folder.join(self.count.fetch_add(1, Ordering::Relaxed).to_string());
         let mut file = File::create_new(&path)?;
-        file.write_all(bytes).map(|()| (path, file))
+        file.write_all(bytes).inspect_err(|_| _ = fs::remove_file(&path))?;
+        Ok((path, file))
     }
 }
 

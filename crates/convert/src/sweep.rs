@@ -21,11 +21,14 @@ const STEPS_PER_EXPIRED: usize = 8;
 
 /// Ends a job. What cannot be removed now does no harm, and is left for a later job.
 pub(crate) fn finish(folder: &Folder, disk: &Disk, succeeded: bool) {
-    // The scratch folder of a job that failed stays as the sign that there is something to sweep.
-    if succeeded {
+    // The scratch folder of a job that leaves objects behind is the sign that there is something to sweep.
+    if succeeded || !disk.has_added() {
         fs::remove_dir_all(disk.scratch()).ok();
     }
     if disk.try_be_alone() {
+        if !succeeded && disk.take_back() {
+            fs::remove_dir_all(disk.scratch()).ok();
+        }
         sweep(folder, disk).ok();
     }
 }

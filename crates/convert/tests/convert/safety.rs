@@ -8,7 +8,7 @@ use std::{
 };
 
 use skybrick_convert::WORK_FOLDER;
-use skybrick_ingest::{LazyPlane, Quantity, ReadPlanes, Stack};
+use skybrick_ingest::{LazyPlane, Level, Quantity, ReadPlanes, Stack};
 
 use crate::support::*;
 
@@ -50,6 +50,36 @@ fn a_file_that_fails_halfway_leaves_nothing() {
     let before = dataset.files();
     assert_refused(dataset.add([v(&hybrid_levels()), unreadable(hybrid_levels())]), &["broken"]);
     assert!(dataset.files() == before);
+}
+
+#[test]
+fn a_failed_job_removes_its_own_objects_without_a_sweep_of_all() {
+    let dataset = Dataset::of([lnsp(), u(&hybrid_levels())]);
+    // Nothing leads to it, so a sweep would take it.
+    let stray = dataset.root.join("objects/00").join("0".repeat(22) + ".bin");
+    fs::create_dir_all(stray.parent().unwrap()).unwrap();
+    fs::write(stray, "").unwrap();
+    let before = dataset.files();
+    let other_values = stack("u", Quantity::EastwardWind, &hybrid_levels(), wind);
+    for (stack, reason) in [(unreadable(hybrid_levels()), "broken"), (other_values, "different values")] {
+        assert_refused(dataset.add([v(&hybrid_levels()), stack]), &[reason]);
+        assert!(dataset.files() == before, "{reason}");
+    }
+}
+
+#[test]
+fn a_failed_job_leaves_the_objects_that_another_has_published_meanwhile() {
+    let dataset = Arc::new(Dataset::of([lnsp()]));
+    let (other, broken) = (dataset.clone(), at_hour(6, unreadable(hybrid_levels())));
+    // The orography is stored before any other field is read.
+    let ground = || stack("orog", Quantity::Orography, &[Level::Surface], |[lon, lat], _| lon * lat);
+    let read = broken.read.clone();
+    let read: ReadPlanes = Arc::new(move |levels| {
+        other.add([ground(), u(&hybrid_levels())]).unwrap();
+        read(levels)
+    });
+    assert_refused(dataset.add([ground(), Stack { read, ..broken }]), &["broken"]);
+    dataset.assert_equals(&Dataset::of([lnsp(), ground(), u(&hybrid_levels())]));
 }
 
 #[test]
@@ -131,8 +161,9 @@ fn replaced_objects_stay_for_open_pages_and_are_swept_a_day_later() {
     let dataset = Dataset::of([lnsp(), u(&levels[..10])]);
     let old_field = dataset.index("u").fields[0].field;
     dataset.add([u(&levels[10..])]).unwrap();
-    // A failed job makes the next sweep due at once.
-    assert_refused(dataset.add([unreadable(levels.clone())]), &["broken"]);
+    // What a killed job leaves makes the next sweep due at once.
+    fs::create_dir(dataset.root.join(WORK_FOLDER).join("job-killed")).unwrap();
+    dataset.add([lnsp()]).unwrap();
     let at_300_hpa = skybrick_field::Altitude::PressureHpa(300.0);
     assert_close(
         dataset.probe_field(old_field, [1.0, 31.0], at_300_hpa),
