@@ -1,6 +1,6 @@
 //! A dataset's copy in a site.
 
-use std::{collections::BTreeSet, fs};
+use std::{collections::BTreeSet, fmt, fs, path::PathBuf};
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
@@ -11,12 +11,23 @@ use walkdir::{DirEntry, WalkDir};
 use super::{folder::Folder, record::url, run::Run};
 use crate::{objects::Walk, report::Progress};
 
+/// The context of a fault in the dataset at this path, as against one in the site.
+#[derive(Debug)]
+pub struct Unsound(pub PathBuf);
+
+impl fmt::Display for Unsound {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.display().fmt(f)
+    }
+}
+
 /// Copies those objects that a reader can reach and the copy lacks. Gives the paths of all.
 pub fn objects(run: &Run, folder: &Folder, name: &str) -> Result<BTreeSet<String>> {
     let read = |path: &str| files::read(run.source.join(path));
     let walk = Walk::new(&read, &run.manifest, usize::MAX);
+    let unsound = || Unsound(run.source.clone());
     if let Some(fault) = walk.faults.first() {
-        return Err(fault.clone().into());
+        return Err(fault.clone()).with_context(unsound);
     }
     let objects: Vec<_> = walk.objects().map(|(id, kind)| (id, kind, id.path(kind))).collect();
     let (published, progress) = (published(run, &walk, folder, name), Progress::new());
@@ -28,8 +39,8 @@ pub fn objects(run: &Run, folder: &Folder, name: &str) -> Result<BTreeSet<String
         if published.contains(id) && copied.is_some() && copied == size {
             return Ok(());
         }
-        let bytes = read(path).with_context(|| format!("{path} could not be read"))?;
-        id.check(*kind, &bytes)?;
+        let bytes = read(path).with_context(|| format!("{path} could not be read")).with_context(unsound)?;
+        id.check(*kind, &bytes).with_context(unsound)?;
         folder.add(&copy, &bytes)
     })?;
     Ok(objects.into_iter().map(|(_, _, path)| path).collect())

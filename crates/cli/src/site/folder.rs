@@ -13,6 +13,9 @@ use crate::{location::stays_inside, report::tell};
 
 /// Marks a folder as a site, and holds what only the command needs.
 pub const WORK_FOLDER: &str = ".skybrick-site";
+/// Holds room for a catalogue, which must be written before a full disk can be rid of a run.
+const RESERVE: &str = "reserve";
+const RESERVE_BYTES: usize = 256 << 10;
 
 pub struct Folder {
     pub root: PathBuf,
@@ -43,7 +46,20 @@ impl Folder {
         let drafts = work.join("drafts");
         fs::remove_dir_all(&drafts).ok();
         fs::create_dir_all(&drafts).with_context(cannot_write)?;
-        Ok(Self { root: root.into(), drafts: Drafts::new(drafts).with_context(cannot_write)?, _lock: lock })
+        let (drafts, reserve) = (Drafts::new(drafts).with_context(cannot_write)?, work.join(RESERVE));
+        if !reserve.exists() {
+            drafts.replace(&reserve, &vec![0; RESERVE_BYTES]).ok();
+        }
+        Ok(Self { root: root.into(), drafts, _lock: lock })
+    }
+
+    pub fn release_reserve(&self) {
+        fs::remove_file(self.root.join(WORK_FOLDER).join(RESERVE)).ok();
+    }
+
+    /// Removes the new files that nothing names yet.
+    pub fn take_back(&self) {
+        self.drafts.take_back();
     }
 
     /// Whether the file has just these bytes.
@@ -54,11 +70,15 @@ impl Folder {
     /// Writes a file that changes, once all that was added is safe. Tells whether it was different.
     pub fn update(&self, path: &str, bytes: &[u8]) -> Result<bool> {
         // Its date stays, so that caches and uploads have nothing to do.
-        if self.holds(path, bytes) {
-            return Ok(false);
+        let (is_different, is_public) = (!self.holds(path, bytes), !path.starts_with(WORK_FOLDER));
+        if is_different {
+            self.place(path, bytes, if is_public { Drafts::publish } else { Drafts::replace })?;
         }
-        let write = if path.starts_with(WORK_FOLDER) { Drafts::replace } else { Drafts::publish };
-        self.place(path, bytes, write).map(|()| true)
+        // One that is as it was may name what has just been mended.
+        if is_public {
+            self.drafts.keep_added();
+        }
+        Ok(is_different)
     }
 
     /// Writes a file that nothing names yet.

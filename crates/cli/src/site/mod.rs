@@ -7,17 +7,22 @@ mod copy;
 mod folder;
 mod page;
 mod record;
+mod room;
 mod run;
 mod viewer;
 
-use std::{collections::BTreeSet, num::NonZeroUsize, path::PathBuf};
+use std::{
+    collections::BTreeSet,
+    num::NonZeroUsize,
+    path::{Path, PathBuf},
+};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::{ValueHint, builder::NonEmptyStringValueParser};
 use skybrick_bricks::MANIFEST_PATH;
 
 pub use self::viewer::{CHECKSUMS, VIEWERS};
-use self::{folder::Folder, record::Record, run::Run};
+use self::{copy::Unsound, folder::Folder, record::Record, room::Room, run::Run};
 use crate::{
     catalogue,
     dataset::{self, Dataset},
@@ -44,42 +49,87 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let mut sources = Vec::new();
+    // A dataset that is damaged must not hold back the others.
+    let (mut sources, mut faults) = (Vec::new(), Vec::new());
     for source in &args.folders {
-        // A schedule may well come upon a run whose first job has not ended.
-        let is_begun = !dataset::is_at(source) && source.join(skybrick_convert::WORK_FOLDER).is_dir();
-        if is_begun || Dataset::open(source)?.manifest.variables.is_empty() {
-            tell(&format!("Skipped {}: it has nothing to draw yet", source.display()));
-        } else {
-            sources.push(source);
+        match has_fields(source) {
+            Ok(true) => sources.push(source),
+            Ok(false) => tell(&format!("Skipped {}: it has nothing to draw yet", source.display())),
+            Err(fault) => faults.push(fault),
         }
     }
+    let outcome =
+        if sources.is_empty() && !faults.is_empty() { Ok(()) } else { write(&args, &sources, &mut faults) };
+    faults.extend(outcome.err());
+    let last = faults.pop();
+    faults.iter().for_each(|fault| tell(&format!("error: {fault:#}")));
+    last.map_or(Ok(()), Err)
+}
+
+fn has_fields(source: &Path) -> Result<bool> {
+    // A schedule may well come upon a run whose first job has not ended.
+    let is_begun = !dataset::is_at(source)
+        && source.join(skybrick_convert::WORK_FOLDER).is_dir()
+        && !skybrick_convert::has_lost_manifest(source);
+    Ok(!is_begun && !Dataset::open(source)?.manifest.variables.is_empty())
+}
+
+/// Publishes those of `sources` that are sound, and adds the others to `faults`.
+fn write(args: &Args, sources: &[&PathBuf], faults: &mut Vec<anyhow::Error>) -> Result<()> {
     let folder = Folder::open(&args.output)?;
     // Only now, with the lock: a job that has waited must not put back an older state.
-    let runs = sources.into_iter().map(|source| Run::open(source)).collect::<Result<Vec<_>>>()?;
-    let mut record = Record::load(&folder)?;
-    let viewer = viewer::write(&folder, &mut record)?;
-    let published = publish(&args, runs, &folder, &mut record)
-        .and_then(|()| page::write_page(&folder, &mut record, &viewer));
+    let runs = sources.iter().map(|source| Run::open(source).map_err(|fault| faults.push(fault)));
+    let mut runs: Vec<Run> = runs.flatten().collect();
+    let (mut record, mut room) = (Record::load(&folder)?, Room::default());
+    let published = loop {
+        let attempt = viewer::write(&folder, &mut record).and_then(|viewer| {
+            publish(args, &runs, &folder, &mut record)?;
+            page::write_page(&folder, &mut record, &viewer).map(|()| viewer)
+        });
+        let Err(error) = attempt else { break attempt };
+        folder.take_back();
+        if let Some(Unsound(source)) = error.downcast_ref() {
+            runs.retain(|run| run.source != *source);
+            faults.push(error);
+            continue;
+        }
+        let mut make_room = || {
+            let retiring = record.names_beyond(&plan(args, &runs, &folder, &record)?.0);
+            room.make(&folder, &mut record, &retiring)
+        };
+        if !(room::is_full(&error) && make_room().unwrap_or(false)) {
+            break Err(error);
+        }
+    };
     let tidied = remove_unlisted(&folder, &mut record);
-    published.and(tidied)?;
+    let viewer = published?;
+    tidied?;
     page::write_poster(&folder, &mut record, &viewer, !args.no_poster)?;
     tell(&format!("{} holds {}", args.output.display(), counted(record.entries.len(), "dataset")));
     Ok(())
 }
 
-/// `record` stays true to the folder, also on failure.
-fn publish(args: &Args, mut runs: Vec<Run>, folder: &Folder, record: &mut Record) -> Result<()> {
+/// A run, and the name of its copy.
+type Placed<'a> = (String, &'a Run);
+
+/// The record as it will be, and the runs that it will list.
+fn plan<'a>(
+    args: &Args,
+    runs: &'a [Run],
+    folder: &Folder,
+    record: &Record,
+) -> Result<(Record, Vec<Placed<'a>>)> {
+    let mut runs = Vec::from_iter(runs);
     // The oldest first, so that a series is named as if its runs had come one by one.
     runs.sort_by_key(|run| (run.facts.start(), !record.knows(run)));
     let mut next = record.clone();
-    let mut placed: Vec<(String, Run)> = Vec::new();
+    let mut placed: Vec<Placed> = Vec::new();
     for run in runs {
         let includes = |name: &str| match placed.iter().find(|(other, _)| other == name) {
             Some((_, other)) => run.fields.is_superset(&other.fields),
             None => run.includes(&folder.root.join(record::url(name))),
         };
-        let name = next.admit(&run, args.title.as_deref(), &includes, folder);
+        let name = next.admit(run, args.title.as_deref(), &includes, folder);
         if let Some((_, rival)) = placed.iter().find(|(other, _)| *other == name) {
             ensure!(
                 includes(&name),
@@ -97,13 +147,18 @@ fn publish(args: &Args, mut runs: Vec<Run>, folder: &Folder, record: &mut Record
         series.iter().for_each(|title| next.retire(title, count.get()));
         placed.retain(|(name, _)| next.entry(name).is_some());
     }
+    Ok((next, placed))
+}
 
+/// `record` stays true to the folder, also on failure.
+fn publish(args: &Args, runs: &[Run], folder: &Folder, record: &mut Record) -> Result<()> {
+    let (mut next, placed) = plan(args, runs, folder, record)?;
     // So that a later job knows what this one has written, should it be killed.
     record.unlisted.extend(next.names_beyond(record));
     record.save(folder)?;
     let mut manifests = Vec::new();
     for (name, run) in &placed {
-        let used = copy::objects(run, folder, name).with_context(|| run.source.display().to_string())?;
+        let used = copy::objects(run, folder, name)?;
         let entry = next.entry_mut(name).expect("it was placed");
         entry.note_unused(copy::unused(folder, name, &used));
         manifests.push((name, run.public_manifest(&entry.title)?));
@@ -135,8 +190,12 @@ fn write_catalogue(folder: &Folder, record: &Record) -> Result<()> {
 
 /// Deletes retired runs, what failed jobs have left, and objects that have long been replaced.
 fn remove_unlisted(folder: &Folder, record: &mut Record) -> Result<()> {
-    // A job that was killed may have left one that still names them.
-    write_catalogue(folder, record)?;
+    // A job that was killed may have left one that still names them. A new site's names nothing, so
+    // there a full disk is no reason to keep them.
+    let catalogued = write_catalogue(folder, record);
+    if catalogued.is_err() && folder.root.join(catalogue::PATH).exists() {
+        return catalogued;
+    }
     for name in std::mem::take(&mut record.unlisted) {
         copy::remove(folder, &name)?;
     }
@@ -145,5 +204,5 @@ fn remove_unlisted(folder: &Folder, record: &mut Record) -> Result<()> {
             folder.remove(&format!("{}{path}", record::url(&entry.name)))?;
         }
     }
-    record.save(folder)
+    catalogued.and(record.save(folder))
 }

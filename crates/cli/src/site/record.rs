@@ -11,7 +11,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use skybrick_bricks::{ObjectId, UNDATED};
+use skybrick_bricks::{MANIFEST_PATH, ObjectId, UNDATED};
 use skybrick_convert::files::has_expired;
 use skybrick_field::Time;
 
@@ -63,7 +63,19 @@ impl Record {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(Self::default()),
             bytes => bytes.and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)),
         };
-        record.with_context(|| format!("{} cannot be read; write the site to a new folder", path.display()))
+        let mut record: Self = record
+            .with_context(|| format!("{} cannot be read; write the site to a new folder", path.display()))?;
+        // On a full disk a run is deleted before the record can say so.
+        let is_gone = |entry: &mut Entry| {
+            folder
+                .root
+                .join(url(&entry.name))
+                .join(MANIFEST_PATH)
+                .try_exists()
+                .is_ok_and(|is_there| !is_there)
+        };
+        record.unlisted.extend(record.entries.extract_if(.., is_gone).map(|entry| entry.name));
+        Ok(record)
     }
 
     pub fn save(&self, folder: &Folder) -> Result<()> {
@@ -201,6 +213,10 @@ impl Entry {
 
     pub fn note_used(&mut self, paths: &BTreeSet<String>) {
         self.unused.retain(|path, _| !paths.contains(path));
+    }
+
+    pub fn expire_unused(&mut self) {
+        self.unused.values_mut().for_each(|since| *since = SystemTime::UNIX_EPOCH);
     }
 
     /// The objects that no open page can still need.

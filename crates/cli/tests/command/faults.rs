@@ -110,6 +110,55 @@ fn a_site_always_lists_whole_runs_and_a_rerun_finishes_it() {
     }
 }
 
+impl Scratch {
+    /// Publishes noisy runs of about 1 MB each, and makes one more, `next`. Gives the size of the site.
+    fn with_runs(&self, hours: &[u8]) -> usize {
+        for &hour in hours.iter().chain(&[18]) {
+            let (mut file, mut noise) = (forecast(hour, 600), u32::from(hour) + 1);
+            // The third byte of each temperature.
+            for byte in file.iter_mut().rev().skip(1).step_by(4).take(2 * 600 * 600) {
+                noise = noise.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+                *byte = (noise >> 24) as u8;
+            }
+            self.write("run.nc", &file);
+            let folder = if hour == 18 { "next".into() } else { format!("run-{hour}") };
+            self.run(&format!("convert run.nc -o {folder} --variables t")).ok();
+        }
+        hours.iter().for_each(|hour| drop(self.site(&format!("run-{hour} --title R")).ok()));
+        self.files("out").iter().map(|name| self.read(&format!("out/{name}")).len()).sum()
+    }
+
+    fn hours(&self) -> Vec<String> {
+        self.run("verify out").ok();
+        self.listed().iter().map(|run| run[2..4].into()).collect()
+    }
+}
+
+#[test]
+fn a_full_site_retires_its_oldest_run_early_to_take_the_new_one() {
+    let scratch = Scratch::with_faults();
+    let size = scratch.with_runs(&[0, 6, 12]);
+    // Without --keep, no run is the job's to delete.
+    assert!(scratch.meets("site next --title R -o out --no-poster", "small", size));
+    assert_eq!(scratch.hours(), ["12", "06", "00"]);
+    assert!(!scratch.meets("site next --title R --keep 3 -o out --no-poster", "small", size));
+    assert_eq!(scratch.hours(), ["18", "12", "06"]);
+}
+
+#[test]
+fn a_full_site_keeps_its_last_run_and_gives_back_what_did_not_fit() {
+    let scratch = Scratch::with_faults();
+    let size = scratch.with_runs(&[12]);
+    let objects = scratch.objects("out");
+    // As a new run, and then as a further time of the one that is there.
+    scratch.run("convert run.nc -o run-12 --variables t").ok();
+    for source in ["next", "run-12"] {
+        let job = format!("site {source} --title R --keep 1 -o out --no-poster");
+        assert!(scratch.meets(&job, "small", size + 100_000));
+        assert_eq!((scratch.hours(), scratch.objects("out")), (vec!["12".into()], objects.clone()));
+    }
+}
+
 /// The folder that a script at the top of the site points into.
 fn version(scratch: &Scratch, entry: &str) -> String {
     let script = String::from_utf8(scratch.read(&format!("out/{entry}"))).unwrap();

@@ -175,7 +175,7 @@ fn a_failed_job_changes_nothing() {
         scratch.run(&format!("site bricks -o {output}")).fails(1, &[output, "left as it is"]);
         assert_eq!(scratch.files(""), before);
     }
-    scratch.site("bricks theirs").fails(1, &["theirs is not a Skybrick dataset"]);
+    scratch.site("theirs").fails(1, &["theirs is not a Skybrick dataset"]);
     assert!(!scratch.path("out").exists());
 
     scratch.site("bricks").ok();
@@ -190,6 +190,24 @@ fn a_failed_job_changes_nothing() {
     fs::create_dir_all(scratch.path("begun/.skybrick")).unwrap();
     assert!(scratch.site("begun bricks").stderr.contains("Skipped begun"));
     assert_eq!(scratch.contents("out"), before);
+}
+
+#[test]
+fn a_damaged_dataset_is_named_and_holds_back_no_other() {
+    let scratch = Scratch::new();
+    let lost = [("no-brick", ".bin"), ("no-index", ".json"), ("no-manifest", "skybrick.json")];
+    for (hour, (folder, ending)) in (0..).zip(lost) {
+        scratch.convert(folder, hour, 4, 0.0);
+        let is_lost = |name: &String| name.ends_with(ending) && name.contains('/') == ending.starts_with('.');
+        let names = scratch.files(folder).into_iter().filter(is_lost);
+        names.for_each(|name| fs::remove_file(scratch.path(folder).join(name)).unwrap());
+    }
+    scratch.convert("sound", 6, 4, 0.0);
+    let outcome = scratch.site("no-brick no-index no-manifest sound");
+    outcome.fails(1, &["error: no-brick", "error: no-index", "error: no-manifest", "Published"]);
+    assert_eq!(scratch.listed(), ["R 06 206"]);
+    assert_eq!(scratch.path("out/data").read_dir().unwrap().count(), 1);
+    scratch.run("verify out").ok();
 }
 
 /// Follows every id from a file, as a page does, with nothing of the product's own code.

@@ -1,0 +1,50 @@
+//! What a job may delete sooner than usual when the disk is full.
+
+use std::{collections::BTreeSet, io};
+
+use anyhow::Result;
+
+use super::{
+    folder::Folder,
+    record::{Entry, Record, url},
+    remove_unlisted,
+};
+use crate::report::tell;
+
+pub fn is_full(error: &anyhow::Error) -> bool {
+    let kind = error.downcast_ref().map(io::Error::kind);
+    matches!(kind, Some(io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded))
+}
+
+#[derive(Default)]
+pub struct Room {
+    has_tidied: bool,
+}
+
+impl Room {
+    /// Frees what no catalogue leads to, or else the oldest run that is `retiring` anyway. The newest run of
+    /// a series stays, since its successor may never fit. False if nothing is left to free.
+    pub fn make(
+        &mut self,
+        folder: &Folder,
+        record: &mut Record,
+        retiring: &BTreeSet<String>,
+    ) -> Result<bool> {
+        folder.release_reserve();
+        if !std::mem::replace(&mut self.has_tidied, true) {
+            record.entries.iter_mut().for_each(Entry::expire_unused);
+            return remove_unlisted(folder, record).map(|()| true);
+        }
+        let entries = &record.entries;
+        let is_spare = |&at: &usize| {
+            retiring.contains(&entries[at].name)
+                && entries[..at].iter().any(|newer| newer.title == entries[at].title)
+        };
+        let Some(oldest) = (0..entries.len()).rfind(is_spare) else { return Ok(false) };
+        let name = record.entries.remove(oldest).name;
+        record.unlisted.insert(name.clone());
+        remove_unlisted(folder, record)?;
+        tell(&format!("Retired {} early, since the disk is full", url(&name)));
+        Ok(true)
+    }
+}
