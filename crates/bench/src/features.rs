@@ -39,6 +39,14 @@ fn features(
         ("shadows", with_map(json!({}))),
         ("terrain", with_map(json!({ "terrain": true }))),
         ("slice", one(&flat("slice", "level"), json!({}))),
+        (
+            "translucent_slice",
+            json!({ "layers": [volume, merged(&flat("slice", "level"), &json!({ "opacity": 0.5 }))] }),
+        ),
+        (
+            "probability_slice",
+            one(&flat("slice", "level"), json!({ "statistic": "above", "threshold": value })),
+        ),
         ("contours", one(&flat("contours", "level"), json!({}))),
         ("barbs", one(&flat("barbs", "level"), json!({}))),
         ("section", json!({ "path": path, "layers": [flat("slice", "path"), flat("contours", "path")] })),
