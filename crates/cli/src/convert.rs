@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use skybrick_convert::{Error, Report};
+use skybrick_convert::{Error, Report, Upkeep, Window};
 use skybrick_field::Time;
 use skybrick_ingest::{
     Site,
@@ -26,6 +26,12 @@ pub struct Args {
     /// The dataset's folder
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
+    /// Keep only the times within this span of the newest, such as 90m, 3h or 2d
+    #[arg(long, value_name = "DURATION")]
+    keep: Option<Window>,
+    /// Replace what the dataset has of a variable, time and member where the input differs
+    #[arg(long)]
+    replace: bool,
     #[command(flatten)]
     selection: SelectionArgs,
 }
@@ -67,8 +73,9 @@ impl From<SelectionArgs> for Selection {
 pub fn run(args: Args) -> Result<()> {
     let progress = Progress::new();
     let contents = inputs::read(&inputs::list(&args.inputs)?, &progress)?;
+    let upkeep = Upkeep { keep: args.keep, replace: args.replace };
     let Report { manifest, changed, .. } =
-        write(contents, &args.inputs, &args.selection.into(), &args.output, progress)?;
+        write(contents, &args.inputs, &args.selection.into(), upkeep, &args.output, progress)?;
     let (flat, deep): (Vec<_>, Vec<_>) = manifest.variables.iter().partition(|variable| variable.surface);
     let mut names: Vec<String> = deep.iter().map(|variable| variable.name.clone()).collect();
     match flat.len() {
@@ -94,10 +101,11 @@ pub fn write(
     contents: Contents,
     inputs: &[PathBuf],
     selection: &Selection,
+    upkeep: Upkeep,
     folder: &Path,
     progress: Progress,
 ) -> Result<Report> {
-    let outcome = skybrick_convert::convert(contents, selection, folder, &|share| {
+    let outcome = skybrick_convert::update(contents, selection, upkeep, folder, &|share| {
         progress.advance("Converting", share)
     });
     drop(progress);
@@ -106,6 +114,8 @@ pub fn write(
             let lines = [
                 summary("Inferred", &report.inferred),
                 summary("Skipped", &report.skipped),
+                summary("Dropped", &report.dropped),
+                summary("Replaced", &report.replaced),
                 summary("Not drawn yet:", &report.waiting),
             ];
             lines.iter().flatten().for_each(|line| tell(line));

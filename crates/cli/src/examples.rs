@@ -16,7 +16,9 @@ pub const VIEW: &str = "Examples:
 pub const CONVERT: &str = "Examples:
   skybrick convert run/ -o bricks
   skybrick convert step-006.grib2 -o bricks      # adds a time; such jobs may run at once
-  skybrick convert era5.nc -o bricks --variables t,wind_speed --levels 850..200";
+  skybrick convert era5.nc -o bricks --variables t,wind_speed --levels 850..200
+  skybrick convert new-scan -o loop --keep 3h    # drops what is older than 3 hours
+  skybrick convert corrected.grib2 -o bricks --replace";
 
 pub const INFO: &str = "Examples:
   skybrick info forecast.grib2

@@ -9,6 +9,7 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 use skybrick_bricks::MANIFEST_PATH;
+use skybrick_convert::Upkeep;
 use skybrick_ingest::assemble::{Contents, Selection};
 use walkdir::WalkDir;
 
@@ -82,7 +83,7 @@ fn cached(paths: &[PathBuf], selection: &Selection) -> Result<PathBuf> {
             contents.title = contents.title.or_else(|| Some(first.file_name()?.display().to_string()))
         }
     }
-    let report = convert::write(contents, paths, selection, &folder, progress)?;
+    let report = convert::write(contents, paths, selection, Upkeep::default(), &folder, progress)?;
     // The summary has said what they wait for.
     if report.manifest.variables.iter().all(|variable| variable.surface) && !report.waiting.is_empty() {
         fs::remove_dir_all(&folder).ok();

@@ -65,6 +65,21 @@ fn identity(label: &Label) -> (String, Arc<str>) {
     (label.variable.name.clone(), label.level_type.clone())
 }
 
+/// Whether one constant could serve in place of the other.
+pub(crate) fn same_constant(a: &Label, b: &Label) -> bool {
+    identity(a) == identity(b) && same_columns(&a.grid, &b.grid)
+}
+
+/// A label as [`Ledger::firsts`] has it.
+fn as_first(label: &Label) -> Label {
+    let mut first = Label { levels: [].into(), ..label.clone() };
+    first.hide();
+    if let Some(polar) = &mut first.polar {
+        Arc::make_mut(polar).sweeps.sweeps.clear();
+    }
+    first
+}
+
 impl Ledger {
     pub(crate) fn of(folder: &Folder, manifest: Option<&Manifest>) -> Result<Self, Error> {
         let Some(manifest) = manifest else { return Ok(Self::default()) };
@@ -161,11 +176,7 @@ impl Ledger {
     }
 
     fn admit_variable(&mut self, label: &Label, origin: &str) -> Result<(), Error> {
-        let mut first = Label { levels: [].into(), ..label.clone() };
-        first.hide();
-        if let Some(polar) = &mut first.polar {
-            Arc::make_mut(polar).sweeps.sweeps.clear();
-        }
+        let first = as_first(label);
         let at = self.firsts.binary_search_by_key(&identity(label), identity).unwrap_or_else(|at| {
             self.firsts.insert(at, first.clone());
             at
@@ -191,13 +202,26 @@ impl Ledger {
         Ok(())
     }
 
+    /// Finds each variable's first step anew where that was one of the `lost`, and forgets those that
+    /// no step has.
+    pub(crate) fn renew_firsts(&mut self, folder: &Folder, lost: &BTreeSet<StepKey>) -> Result<(), Error> {
+        let stale = self.firsts.extract_if(.., |first| lost.contains(&step_key(first)));
+        let mut sought: BTreeSet<_> = stale.map(|first| identity(&first)).collect();
+        for entry in &self.steps {
+            if sought.is_empty() {
+                break;
+            }
+            let step: Step = folder.get_json(entry.step)?;
+            let labels = step.parts.iter().map(|part| &part.label).filter(|label| !label.is_ground());
+            self.firsts.extend(labels.filter(|label| sought.remove(&identity(label))).map(as_first));
+        }
+        self.firsts.sort_by_key(identity);
+        Ok(())
+    }
+
     /// Notes a constant part. True if other steps may now be placed differently.
     pub(crate) fn note_constant(&mut self, part: &StoredPart) -> bool {
-        let same = |known: &&mut StoredPart| {
-            identity(&known.label) == identity(&part.label)
-                && same_columns(&known.label.grid, &part.label.grid)
-        };
-        match self.constants.iter_mut().find(same) {
+        match self.constants.iter_mut().find(|known| same_constant(&known.label, &part.label)) {
             Some(known) if known == part || step_key(&known.label) < step_key(&part.label) => return false,
             Some(known) => known.clone_from(part),
             None => self.constants.push(part.clone()),

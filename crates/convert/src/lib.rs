@@ -21,9 +21,11 @@ mod ledger;
 mod link;
 mod listing;
 mod memory;
+mod replace;
 mod scans;
 mod stored;
 mod sweep;
+mod window;
 mod workers;
 
 use std::{collections::BTreeSet, path::Path, sync::Arc};
@@ -37,11 +39,27 @@ use skybrick_ingest::{
 pub use disk::{WORK_FOLDER, has_lost_manifest};
 pub use error::Error;
 pub use memory::{Converted, Limits, Refusal, convert_in_memory};
+pub use window::{Window, is_rolling};
 
-use crate::{arrays::Arrays, arrival::Arrival, disk::Disk, folder::Folder, link::Job};
+use crate::{
+    arrays::Arrays,
+    arrival::Arrival,
+    disk::Disk,
+    folder::Folder,
+    link::{Job, Linked},
+};
 
 /// Told each share of the work that is done. The shares add up to 1.
 pub type Progress<'a> = &'a (dyn Fn(f64) + Sync);
+
+/// What a job may take out of the dataset. By default it only adds.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Upkeep {
+    /// Older times are dropped, and not converted.
+    pub keep: Option<Window>,
+    /// Where the input contradicts the dataset, it wins.
+    pub replace: bool,
+}
 
 #[derive(Debug)]
 pub struct Report {
@@ -54,20 +72,38 @@ pub struct Report {
     pub inferred: BTreeSet<Remark>,
     /// What is kept in the dataset but cannot be drawn until more arrives.
     pub waiting: BTreeSet<Remark>,
+    /// The times that have left the window.
+    pub dropped: BTreeSet<Remark>,
+    /// What has given way to the input.
+    pub replaced: BTreeSet<Remark>,
 }
 
 /// Adds the selected part of `contents` to the dataset in `folder`, which is made if need be.
 /// On failure the dataset is as it was.
 pub fn convert(
+    contents: Contents,
+    selection: &Selection,
+    folder: &Path,
+    progress: Progress,
+) -> Result<Report, Error> {
+    update(contents, selection, Upkeep::default(), folder, progress)
+}
+
+/// As [`convert`], and takes out what `upkeep` says.
+pub fn update(
     mut contents: Contents,
     selection: &Selection,
+    upkeep: Upkeep,
     folder: &Path,
     progress: Progress,
 ) -> Result<Report, Error> {
     let parts = take_parts(&mut contents, selection)?;
     let disk = Arc::new(Disk::open(folder)?);
     let folder = Folder(disk.clone());
-    let report = add(&folder, &parts, contents, selection, progress);
+    let report = add(&folder, &parts, contents, selection, upkeep, progress);
+    if report.is_ok() && upkeep.keep.is_some() {
+        window::mark_rolling(folder.root());
+    }
     sweep::finish(&folder, &disk, report.is_ok());
     report
 }
@@ -87,6 +123,7 @@ fn add(
     parts: &[Part],
     contents: Contents,
     selection: &Selection,
+    upkeep: Upkeep,
     progress: Progress,
 ) -> Result<Report, Error> {
     let arrays = Arrays::new(folder.clone());
@@ -95,6 +132,7 @@ fn add(
         title: contents.title,
         claims: contents.claims,
         wanted: selection.wanted(),
+        upkeep,
     };
 
     // Linking is slow, so it is done before taking the lock. If another job has published since, it
@@ -117,6 +155,7 @@ fn add(
         publisher.publish(&linked.manifest)?;
     }
     let Contents { mut skipped, inferred, .. } = contents;
-    skipped.extend(linked.impossible);
-    Ok(Report { manifest: linked.manifest, changed, skipped, inferred, waiting: linked.waiting })
+    skipped.extend(linked.skipped);
+    let Linked { manifest, waiting, dropped, replaced, .. } = linked;
+    Ok(Report { manifest, changed, skipped, inferred, waiting, dropped, replaced })
 }

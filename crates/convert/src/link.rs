@@ -12,13 +12,16 @@ use skybrick_ingest::{
 };
 
 use crate::{
-    Error, Progress,
+    Error, Progress, Upkeep,
     arrays::{Arrays, Made, has_values, precision},
     arrival::{Arrival, Outlook},
     kept::Kept,
     ledger::{Ledger, Step, StepKey, StoredPart, step_key},
     listing::{self, Listed},
-    scans, stored, workers,
+    replace::{self, Replacer},
+    scans, stored,
+    window::Shift,
+    workers,
 };
 
 #[derive(Clone)]
@@ -27,13 +30,16 @@ pub(crate) struct Job {
     pub(crate) title: Option<String>,
     pub(crate) claims: BTreeSet<Claim>,
     pub(crate) wanted: Wanted,
+    pub(crate) upkeep: Upkeep,
 }
 
 pub(crate) struct Linked {
     pub(crate) manifest: Manifest,
     pub(crate) waiting: BTreeSet<Remark>,
-    /// One for each variable that has impossible values.
-    pub(crate) impossible: Vec<Remark>,
+    /// What is too old, and one for each variable that has impossible values.
+    pub(crate) skipped: BTreeSet<Remark>,
+    pub(crate) dropped: BTreeSet<Remark>,
+    pub(crate) replaced: BTreeSet<Remark>,
 }
 
 /// With the origin of each part, or of none if all are the dataset's.
@@ -50,9 +56,18 @@ impl Job {
         manifest: Option<&Manifest>,
         progress: Progress,
     ) -> Result<Linked, Error> {
-        let mut ledger = Ledger::of(&arrays.folder, manifest)?;
-        let (arrivals, vacated) = scans::date(&arrays.folder, &mut ledger, &self.arrivals)?;
-        Self { arrivals, ..self.clone() }.link_dated(arrays, ledger, &vacated, progress)
+        let folder = &arrays.folder;
+        let mut ledger = Ledger::of(folder, manifest)?;
+        let (mut arrivals, vacated) = scans::date(folder, &mut ledger, &self.arrivals)?;
+        // Before the window moves, so that a foreign input cannot push out what would refuse it.
+        let parts = arrivals.iter().map(|arrival| (&arrival.part.label, &*arrival.part.origin));
+        ledger.admit(self.title.as_deref(), &self.claims, parts)?;
+        let shift = self.upkeep.keep.map(|window| window.shift(folder, &mut ledger, &mut arrivals));
+        let shift = shift.transpose()?.unwrap_or_default();
+        if arrivals.len() < self.arrivals.len() {
+            progress(1.0 - arrivals.iter().map(|arrival| arrival.share).sum::<f64>());
+        }
+        Self { arrivals, ..self.clone() }.link_dated(arrays, ledger, &vacated, shift, progress)
     }
 
     /// The fields of the `vacated` steps are no longer listed.
@@ -61,11 +76,10 @@ impl Job {
         arrays: &Arrays,
         mut ledger: Ledger,
         vacated: &[StepKey],
+        shift: Shift,
         progress: Progress,
     ) -> Result<Linked, Error> {
-        let folder = &arrays.folder;
-        let parts = self.arrivals.iter().map(|arrival| (&arrival.part.label, &*arrival.part.origin));
-        ledger.admit(self.title.as_deref(), &self.claims, parts)?;
+        let (folder, replacer) = (&arrays.folder, &Replacer::new(self.upkeep.replace));
         let storing_width = workers::width(self.labels(), workers::STORING_BYTES);
 
         // What other steps may borrow is stored first. The rest waits for its step's turn, so that
@@ -75,23 +89,36 @@ impl Job {
             workers::map(&Vec::from_iter(lent), storing_width, |(key, arrivals)| {
                 let stored = arrivals.iter().map(|arrival| arrival.stored(arrays, None, progress));
                 let mut step = ledger.step(folder, *key)?;
-                step.wanted = step.wanted.union(self.wanted.clone());
-                let work = StepWork { arrays, kept: Arc::default() };
+                // Nothing is derived from the constants of a time before the window.
+                if !shift.emptied.contains(key) {
+                    step.wanted = step.wanted.union(self.wanted.clone());
+                }
+                let work = StepWork { arrays, replacer, kept: Arc::default() };
                 Ok((*key, work.merge((step, Vec::new()), stored.collect::<Result<_, _>>()?)?))
             })?
             .into_iter()
             .collect();
 
-        let affected = self.affected_steps(&mut ledger, &merged);
-        let width = workers::width(self.labels(), workers::LINKING_BYTES).min(affected.len());
+        let mut affected = self.affected_steps(&mut ledger, &merged, shift.has_new_constants);
+        let width = workers::width(self.labels(), workers::LINKING_BYTES).min(affected.len().max(1));
         let linker = Linker {
             arrays,
+            replacer,
             ledger: &ledger,
             merged: &merged,
             own: &own,
             storing_width: storing_width / width,
         };
-        let steps = workers::map(&affected, width, |&key| linker.link(key, progress))?;
+        let mut steps = workers::map(&affected, width, |&key| linker.link(key, progress))?;
+        let (mut lost, replaced): (BTreeSet<_>, _) = replacer.replaced().into_iter().unzip();
+        lost.extend(shift.emptied);
+        let listed = steps.iter().flat_map(|step| &step.listed);
+        if !lost.is_empty() && listing::is_in_doubt(folder, &ledger, &lost, listed)? {
+            let keys = ledger.steps.iter().map(|entry| entry.key);
+            let others = Vec::from_iter(keys.filter(|key| affected.binary_search(key).is_err()));
+            steps.extend(workers::map(&others, width, |&key| linker.link(key, &|_| {}))?);
+            affected.extend(others);
+        }
 
         let (mut listed, mut waiting, mut impossible) = (Vec::new(), BTreeSet::new(), BTreeMap::new());
         for (&key, step) in affected.iter().zip(steps) {
@@ -100,9 +127,9 @@ impl Job {
             waiting.extend(step.waiting);
             impossible.extend(step.impossible.into_iter().map(|remark| (remark.name.clone(), remark)));
         }
-        let mut replaced = [&affected, vacated].concat();
-        replaced.sort();
-        let manifest = listing::manifest(folder, ledger, &replaced, listed, &mut waiting)?;
+        ledger.renew_firsts(folder, &lost)?;
+        let relisted = affected.iter().chain(vacated).chain(&lost).copied().collect();
+        let manifest = listing::manifest(folder, ledger, &relisted, listed, &mut waiting)?;
         let named = if let Wanted::Named(names) = &self.wanted { names.clone() } else { BTreeSet::new() };
         let is_lacking = |name: &String| Standard::named(name).is_some() && manifest.variable(name).is_err();
         let reason = "what it is derived from is not all there so far";
@@ -113,7 +140,8 @@ impl Job {
             let remark = |label: &Label| Remark { reason: reason.into(), name: label.variable.name.clone() };
             waiting.extend(self.labels().map(remark));
         }
-        Ok(Linked { manifest, waiting, impossible: impossible.into_values().collect() })
+        let skipped = impossible.into_values().chain(shift.skipped).collect();
+        Ok(Linked { manifest, waiting, skipped, dropped: shift.dropped, replaced })
     }
 
     fn labels(&self) -> impl Iterator<Item = &Label> {
@@ -136,16 +164,22 @@ impl Job {
     }
 
     /// The steps that were added to, and those that may be placed by a coordinate of theirs.
-    fn affected_steps(&self, ledger: &mut Ledger, merged: &BTreeMap<StepKey, Merged>) -> Vec<StepKey> {
+    fn affected_steps(
+        &self,
+        ledger: &mut Ledger,
+        merged: &BTreeMap<StepKey, Merged>,
+        has_new_constants: bool,
+    ) -> Vec<StepKey> {
         let constants =
             merged.values().flat_map(|(step, _)| &step.parts).filter(|part| part.label.is_constant());
-        let new_constants = constants.filter(|part| ledger.note_constant(part)).count();
+        let has_new_constants =
+            constants.fold(has_new_constants, |any, part| any | ledger.note_constant(part));
         let coordinates = self.labels().filter(|label| label.is_coordinate());
         let shared: BTreeSet<_> = coordinates
             .filter(|label| label.time.is_none() || label.member.is_none())
             .map(|label| label.time)
             .collect();
-        let borrows = |key: &StepKey| new_constants > 0 || shared.contains(&None) || shared.contains(&key.0);
+        let borrows = |key: &StepKey| has_new_constants || shared.contains(&None) || shared.contains(&key.0);
         let keys: BTreeSet<StepKey> = ledger
             .steps
             .iter()
@@ -160,6 +194,7 @@ impl Job {
 /// Reads and writes the parts of one step.
 struct StepWork<'a> {
     arrays: &'a Arrays,
+    replacer: &'a Replacer,
     kept: Arc<Kept>,
 }
 
@@ -207,15 +242,14 @@ impl StepWork<'_> {
         for part in &mut old {
             new.iter().for_each(|other| part.label.learn_quantity(&other.label));
         }
-        let all = [old, new].concat();
-        let is_fullest = |part: &&Part| !all.iter().any(|other| scans::supersedes(&other.label, &part.label));
-        let (parts, origins) = self.store_gathered(all.iter().filter(is_fullest).cloned().collect(), &[])?;
+        let (parts, origins) = self.store_gathered(self.replacer.settle(old, new)?, &[])?;
         Ok((Step { parts, ..step }, origins))
     }
 }
 
 struct Linker<'a> {
     arrays: &'a Arrays,
+    replacer: &'a Replacer,
     ledger: &'a Ledger,
     /// The steps of the job, with what they lend.
     merged: &'a BTreeMap<StepKey, Merged>,
@@ -273,7 +307,7 @@ impl Linker<'_> {
     }
 
     fn link(&self, key: StepKey, progress: Progress) -> Result<LinkedStep, Error> {
-        let work = StepWork { arrays: self.arrays, kept: Arc::default() };
+        let work = StepWork { arrays: self.arrays, replacer: self.replacer, kept: Arc::default() };
         let context = self.context(&work, key)?;
         let ((step, origins), deriving) = self.complete(&work, key, &context, progress)?;
         let progress = |share: f64| progress(share * deriving);
@@ -290,7 +324,10 @@ impl Linker<'_> {
         if takes_all && parts.iter().all(|part| part.label.is_surface() || only_places(&part.label)) {
             present.retain(|part| part.label.is_surface());
         }
-        let (mut fields, waiting) = place(&present, &context)?;
+        let (mut fields, waiting) = place(&present, &context).map_err(|refusal| {
+            let holds_some = origins.iter().any(|origin| **origin == *DATASET);
+            if holds_some { replace::advise_on_runs(refusal) } else { refusal.into() }
+        })?;
         let derived = derived(&fields, &step.wanted);
         fields.retain(|field| !field.label.variable.hidden);
         let (mut made, mut listed) = (Made::new(), Vec::new());

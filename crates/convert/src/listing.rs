@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// What the fields of one index have in common.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 struct Heading {
     variable: Arc<VariableInfo>,
     level_type: Arc<str>,
@@ -76,6 +76,10 @@ impl Heading {
         )
     }
 
+    fn step_of(&self, entry: &FieldEntry) -> StepKey {
+        (self.is_dated.then_some(entry.time), entry.member)
+    }
+
     /// A 2-D field without a time or a member, such as a land mask, is listed for each.
     fn spread(&self, index: &VariableIndex, times: &[Time], members: &[u32]) -> VariableIndex {
         let mut fields = Vec::new();
@@ -100,20 +104,38 @@ impl Heading {
     }
 }
 
-/// The manifest once the fields of the `replaced` steps, which ascend, are those of `listed`.
+/// Whether a heading may owe something to the `lost` steps alone, such as its depth. Only listing all
+/// steps anew can then tell. Usually the fields that were just `listed` bear it out.
+pub(crate) fn is_in_doubt<'a>(
+    folder: &Folder,
+    ledger: &Ledger,
+    lost: &BTreeSet<StepKey>,
+    listed: impl Iterator<Item = &'a Listed>,
+) -> Result<bool, Error> {
+    let borne_out = Vec::from_iter(listed.map(|listed| &listed.0));
+    for Listing { heading, index } in ledger.listings.iter().filter(|own| !borne_out.contains(&&own.heading))
+    {
+        let fields = folder.get_json::<VariableIndex>(*index)?.fields;
+        let count = fields.iter().filter(|entry| lost.contains(&heading.step_of(entry))).count();
+        if (1..fields.len()).contains(&count) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// The manifest once the fields of the `replaced` steps are those of `listed`.
 pub(crate) fn manifest(
     folder: &Folder,
     mut ledger: Ledger,
-    replaced: &[StepKey],
+    replaced: &BTreeSet<StepKey>,
     listed: Vec<Listed>,
     waiting: &mut BTreeSet<Remark>,
 ) -> Result<Manifest, Error> {
     let mut indexes = BTreeMap::new();
     for Listing { heading, index } in std::mem::take(&mut ledger.listings) {
         let mut index: VariableIndex = folder.get_json(index)?;
-        index.fields.retain(|entry| {
-            replaced.binary_search(&(heading.is_dated.then_some(entry.time), entry.member)).is_err()
-        });
+        index.fields.retain(|entry| !replaced.contains(&heading.step_of(entry)));
         if !index.fields.is_empty() {
             indexes.insert(heading.key(), (heading, index));
         }

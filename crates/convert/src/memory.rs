@@ -14,7 +14,7 @@ use skybrick_ingest::{
 };
 
 use crate::{
-    Error, Progress, add,
+    Error, Progress, Upkeep, add,
     folder::{Files, Folder},
     take_parts,
 };
@@ -102,7 +102,8 @@ pub fn convert_in_memory(
         return Err(Refusal::TooLarge);
     }
     let memory = Arc::new(Memory::default());
-    let report = add(&Folder(memory.clone()), &parts, contents, &selection, progress).map_err(refusal)?;
+    let report = add(&Folder(memory.clone()), &parts, contents, &selection, Upkeep::default(), progress)
+        .map_err(refusal)?;
     if report.manifest.variables.is_empty() {
         let cause = "there is nothing to draw; open all the files of the run together";
         return Err(Refusal::explained(cause, &[&report.waiting, &report.skipped]));

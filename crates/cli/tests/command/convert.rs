@@ -83,3 +83,18 @@ fn impossible_values_are_named_by_info_and_by_convert() {
     let said = scratch.run("convert celsius.nc -o bricks").stderr;
     assert!(said.contains("Skipped all that depends on t") && !said.contains("potential"), "{said}");
 }
+
+#[test]
+fn a_window_rolls_and_a_time_is_corrected() {
+    let scratch = Scratch::with_dataset();
+    scratch.write("6.nc", &forecast(6, 4));
+    scratch.write("warmer.nc", &warmer_forecast(6, 4, 9.0));
+    let said = |words| scratch.run(&format!("convert {words} -o bricks")).stderr;
+    assert!(said("6.nc --keep 3h").contains("Dropped 2020-01-01T00:00:00Z"));
+    assert!(said("t.nc --keep 3h").contains("Skipped t.nc at 2020-01-01T00:00:00Z"));
+    scratch.run("convert warmer.nc -o bricks").fails(1, &["different values", "--replace"]);
+    assert!(said("warmer.nc --replace").contains("Replaced t at 2020-01-01T06:00:00Z"));
+    scratch.run("convert warmer.nc -o alone").ok();
+    assert_eq!(scratch.json("bricks/skybrick.json"), scratch.json("alone/skybrick.json"));
+    scratch.run("convert t.nc -o bricks --keep 4").fails(2, &["90m, 3h or 2d"]);
+}

@@ -8,7 +8,7 @@ use std::{
 use skybrick_bricks::{
     FieldIndex, LoadedField, MANIFEST_PATH, Manifest, ObjectId, Region, Store, VariableIndex, Wait,
 };
-use skybrick_convert::{Error, Report};
+use skybrick_convert::{Error, Report, Upkeep};
 use skybrick_field::{Altitude, Axis, Earth, Grid, Missing, Place, Plane, Projection, Time};
 use skybrick_ingest::{
     LazyPlane, Level, Quantity, Source, Stack, VariableInfo,
@@ -174,9 +174,18 @@ impl Dataset {
         stacks: impl IntoIterator<Item = Stack>,
         selection: &Selection,
     ) -> Result<Report, Error> {
+        self.update(stacks, selection, Upkeep::default())
+    }
+
+    pub fn update(
+        &self,
+        stacks: impl IntoIterator<Item = Stack>,
+        selection: &Selection,
+        upkeep: Upkeep,
+    ) -> Result<Report, Error> {
         let mut contents = Contents::default();
         contents.add("input.grib", Source { stacks: stacks.into_iter().collect(), ..Source::default() });
-        skybrick_convert::convert(contents, selection, &self.root, &|_| {})
+        skybrick_convert::update(contents, selection, upkeep, &self.root, &|_| {})
     }
 
     pub fn manifest(&self) -> Manifest {

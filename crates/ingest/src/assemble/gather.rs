@@ -69,8 +69,7 @@ fn group(parts: Vec<Part>) -> Result<Vec<Vec<Part>>, Error> {
 fn check_agreement(first: &Part, second: &Part) -> Result<(), Error> {
     let (a, b) = (&first.label, &second.label);
     let difference = if a.polar != b.polar {
-        "with different sweeps or sites; give all files of a volume together, to a dataset that lacks it"
-            .into()
+        "with different sweeps or sites; leave one out".into()
     } else if !same_columns(&a.grid, &b.grid) {
         let [[ax, ay], [bx, by]] = [a.grid.shape(), b.grid.shape()];
         format!("on different grids ({ax} × {ay} and {bx} × {by} points); give each grid its own dataset")
@@ -166,9 +165,6 @@ fn agreeing(planes: Planes, repeats: Vec<Repeat>) -> Planes {
     if repeats.is_empty() {
         return planes;
     }
-    let same = |a: &Plane, b: &Plane| {
-        a.values.iter().zip(&b.values).all(|(a, b)| a == b || a.is_nan() && b.is_nan())
-    };
     let again = repeats.iter().map(|repeat| repeat.part.planes.clone());
     let inputs: Vec<Planes> = [planes.clone()].into_iter().chain(again).collect();
     Planes::computed("agreeing", &inputs, planes.count(), move |levels: Range<usize>| {
@@ -177,7 +173,7 @@ fn agreeing(planes: Planes, repeats: Vec<Repeat>) -> Planes {
             let repeated: Vec<_> = repeated.iter().filter(|(level, ..)| levels.contains(level)).collect();
             let again = part.planes.select(&repeated.iter().map(|(_, at, _)| *at).collect::<Vec<_>>());
             for ((level, _, first), other) in repeated.iter().zip(again.read(0..again.count())?) {
-                if !same(&read[level - levels.start], &other) {
+                if !same_values(&read[level - levels.start], &other) {
                     let difference = "with different values; leave one out, or use another dataset";
                     return Err(conflict(first, part, difference));
                 }
@@ -185,6 +181,11 @@ fn agreeing(planes: Planes, repeats: Vec<Repeat>) -> Planes {
         }
         Ok(LazyPlane::ready(read))
     })
+}
+
+/// Whether two planes of one grid agree, also in where they have no value.
+pub fn same_values(a: &Plane, b: &Plane) -> bool {
+    a.values.iter().zip(&b.values).all(|(a, b)| a == b || a.is_nan() && b.is_nan())
 }
 
 fn stored_direction(part: &Part) -> Option<bool> {

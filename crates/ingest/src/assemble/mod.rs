@@ -27,7 +27,7 @@ mod thin;
 
 pub use crop::BoundingBox;
 pub use field::Field;
-pub use gather::gather;
+pub use gather::{gather, same_values};
 pub use part::{Contents, Label, Part, same_columns, without_panic};
 pub use place::{derived, place};
 pub use planes::Planes;

@@ -4,8 +4,12 @@ use skybrick_convert::{Limits, convert_in_memory};
 use skybrick_field::Missing;
 use skybrick_ingest::assemble::Selection;
 
-use super::{File, write::*};
-use crate::support::{Dataset, assert_close, assert_refused};
+use super::{File, contents, write::*};
+use crate::{
+    replace::REPLACING,
+    support::{Dataset, assert_close, assert_refused},
+    window::keeping,
+};
 
 /// The header's, and 11 of rays.
 fn named_chunks(minute: u32) -> Vec<File> {
@@ -74,4 +78,25 @@ fn chunks_that_would_displace_others_are_refused() {
         dataset.add_files(files[2..5].to_vec(), &Selection::default()),
         &["all files of a volume"],
     );
+}
+
+#[test]
+fn a_volume_with_other_sweeps_replaces_the_old_when_asked() {
+    let (dataset, all) = (Dataset::of_files([archived(0)]), Selection::default());
+    let corrected = || [("corrected".into(), chunks(&VOLUME[..3], 0).concat())];
+    skybrick_convert::update(contents(corrected()).unwrap(), &all, REPLACING, &dataset.root, &|_| {})
+        .unwrap();
+    assert_eq!(dataset.elevations("reflectivity"), [0.5, 1.5]);
+    dataset.assert_equals(&Dataset::of_files(corrected()));
+}
+
+#[test]
+fn a_loop_keeps_its_last_scans() {
+    let (dataset, all) = (Dataset::new(), Selection::default());
+    for minute in [6, 0, 18, 12] {
+        let scan = contents([archived(minute)]).unwrap();
+        skybrick_convert::update(scan, &all, keeping("10m"), &dataset.root, &|_| {}).unwrap();
+    }
+    dataset.assert_reflectivity();
+    dataset.assert_equals(&Dataset::of_files([archived(12), archived(18)]));
 }
