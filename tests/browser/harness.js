@@ -12,7 +12,7 @@ import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-const SKYBRICK = process.env.SKYBRICK ?? join(ROOT, "target/release/skybrick");
+export const SKYBRICK = process.env.SKYBRICK ?? join(ROOT, "target/release/skybrick");
 const SOFTWARE_WEBGPU = [
   "--enable-unsafe-webgpu",
   "--enable-features=Vulkan",

@@ -3,13 +3,15 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { test } from "node:test";
+import { setTimeout as pause } from "node:timers/promises";
 import { promisify } from "node:util";
 import { forecast as gribForecast, publish, timeAt } from "./forecasts.js";
-import { open, scratch, show, skybrick, survey } from "./harness.js";
-import { bareEnvironment, nginx, python, s3 } from "./servers.js";
+import { open, SKYBRICK, scratch, show, skybrick, survey } from "./harness.js";
+import { bareEnvironment, nginx, python, relay, s3 } from "./servers.js";
 
 const DOC = readFileSync(new URL("../../docs/publishing.md", import.meta.url), "utf8");
 const SCENE = { shadows: false, layers: [{ type: "slice", variable: "t", axis: "level", at: 500 }] };
@@ -200,18 +202,11 @@ test("python's server, which ignores Range and dates by the second, shows a site
   assert.equal(readFileSync(join(folder, "poster.png")).readUInt32BE(16), 1280);
 });
 
-test("an S3 bucket passes as documented, and loses its retired runs", async (t) => {
+test("a bucket", async (t) => {
   const home = join(scratch, "s3");
   const { origin, accessKey, secretKey } = await s3(t, home);
-  const remote = {
-    TYPE: "s3",
-    PROVIDER: "SeaweedFS",
-    ENDPOINT: origin,
-    ACCESS_KEY_ID: accessKey,
-    SECRET_ACCESS_KEY: secretKey,
-  };
-  const settings = Object.entries(remote).map(([name, value]) => [`RCLONE_CONFIG_S3_${name}`, value]);
-  const env = { ...bareEnvironment(home), ...Object.fromEntries(settings) };
+  const keys = { AWS_ACCESS_KEY_ID: accessKey, AWS_SECRET_ACCESS_KEY: secretKey };
+  const env = { ...bareEnvironment(home), ...keys, AWS_ENDPOINT_URL: origin };
   const put = (path, body) => {
     const digest = (kind, letters) => createHash(kind).update(body).digest(letters);
     const headers = [
@@ -223,31 +218,213 @@ test("an S3 bucket passes as documented, and loses its retired runs", async (t) 
     const request = [...headers.flatMap((header) => ["-H", header]), "-X", "PUT", "--data-binary", body];
     return run("curl", ["-sSf", ...signing, ...request, `${origin}/${path}`], env);
   };
-  writeFileSync(join(home, "upload-site"), documented("rclone sync"));
-  const [folder, url] = [join(scratch, "for-s3"), `${origin}/bucket/weather/`];
-  const upload = () => run("sh", [join(home, "upload-site"), folder, "s3:bucket/weather"], env);
+  const job = (prefix, args, settings) =>
+    run(SKYBRICK, ["site", ...args, "-o", `s3://bucket/${prefix}`], { ...env, ...settings });
+  const upload = (prefix, args, settings) => job(prefix, [...args, "--no-poster"], settings);
+  const through = async (t, meddle) => {
+    const { origin: AWS_ENDPOINT_URL, requests } = await relay(t, origin, meddle);
+    return { settings: { AWS_ENDPOINT_URL }, requests };
+  };
+  const fails = (job, pattern) =>
+    assert.rejects(job, ({ code, stderr }) => {
+      assert.match(stderr, pattern);
+      assert.doesNotMatch(stderr, new RegExp(`X-Amz|${accessKey}|${secretKey}`));
+      return code === 1;
+    });
+  const address = (prefix) => `${origin}/bucket/${prefix}/`;
+  const read = async (prefix, path) => (await fetch(address(prefix) + path)).text();
+  const listed = async (prefix) => JSON.parse(await read(prefix, "catalogue.json")).datasets;
+  const isWhole = (prefix) => assertFindings(findings(address(prefix), ...PORTAL), /uncompressed/);
+  const isObject = ({ url }) => url.pathname.includes("/objects/");
+  const isLock = ({ url }) => url.pathname.endsWith("/lock");
+  const changes = (requests) => requests.filter((it) => /PUT|DELETE/.test(it.method) && !isLock(it));
+  const objectsIn = (folder) =>
+    readdirSync(folder, { recursive: true }).filter((path) => /^objects.*\./.test(path));
 
-  site(early, "-o", folder, "--title", "Demo");
-  await put("bucket", "");
-  await upload();
-  assertFindings(findings(url), /forbidden/);
+  await t.test("passes as documented, with the right headers, and loses its retired runs", async (t) => {
+    const url = address("weather");
+    await fails(upload("weather", [early]), /NoSuchBucket.*create/);
+    await put("bucket", "");
+    await upload("weather", [early, "--title", "Demo"]);
+    assertFindings(findings(url), /forbidden/);
 
-  await put("bucket?policy=", documented("s3:GetObject").replace("BUCKET", "bucket"));
-  const tags = ([name, values]) => [values].flat().map((value) => `<${name}>${value}</${name}>`);
-  const [rule] = JSON.parse(documented("AllowedOrigins").replace(/(Origin|Method)s/g, "$1"));
-  const xml = Object.entries(rule).flatMap(tags).join("");
-  await put("bucket?cors=", `<CORSConfiguration><CORSRule>${xml}</CORSRule></CORSConfiguration>`);
-  assertFindings(findings(url, ...PORTAL), /uncompressed/);
-  assert.equal((await fetch(`${url}.skybrick-site/record.json`)).status, 404);
+    await put("bucket?policy=", documented("s3:GetObject").replace("BUCKET", "bucket"));
+    const tags = ([name, values]) => [values].flat().map((value) => `<${name}>${value}</${name}>`);
+    const [rule] = JSON.parse(documented("AllowedOrigins").replace(/(Origin|Method)s/g, "$1"));
+    const xml = Object.entries(rule).flatMap(tags).join("");
+    await put("bucket?cors=", `<CORSConfiguration><CORSRule>${xml}</CORSRule></CORSConfiguration>`);
+    isWhole("weather");
 
-  const listed = async () => (await (await fetch(`${url}catalogue.json`)).json()).datasets;
-  const [retired] = await listed();
-  site(late, "-o", folder, "--title", "Demo", "--keep", "1");
-  await upload();
-  assert.deepEqual(
-    (await listed()).map(({ run }) => run),
-    ["2000-01-01T03:00:00Z"],
-  );
-  assert.equal((await fetch(`${url}${retired.url}skybrick.json`)).status, 404);
-  await openSite(t, `${url}index.html`, 3);
+    const [retired] = await listed("weather");
+    const objects = objectsIn(early).map((path) => retired.url + path);
+    const viewer = Object.keys(JSON.parse(await read("weather", "checksums.json")));
+    const types = {
+      html: "text/html",
+      css: "text/css",
+      js: "text/javascript",
+      json: "application/json",
+      wasm: "application/wasm",
+      bin: "application/octet-stream",
+      svg: "image/svg+xml",
+    };
+    const bricks = objects.filter((path) => path.endsWith(".bin"));
+    for (const path of [
+      "index.html",
+      "catalogue.json",
+      `${retired.url}skybrick.json`,
+      bricks[0],
+      ...viewer,
+    ]) {
+      const { headers } = await fetch(url + path, { method: "HEAD" });
+      const caching = /^viewer|objects/.test(path) ? "public, max-age=31536000, immutable" : "no-cache";
+      const sent = ["content-type", "cache-control"].map((name) => headers.get(name));
+      assert.deepEqual(sent, [types[path.split(".").at(-1)], caching], path);
+    }
+
+    const own = ["index.html", `${retired.url}objects/notes.txt`];
+    for (const path of own) await put(`bucket/weather/${path}`, "mine");
+    await job("weather/", [late, "--title", "Demo", "--keep", "1"]);
+    assert.deepEqual(
+      (await listed("weather")).map(({ run }) => run),
+      ["2000-01-01T03:00:00Z"],
+    );
+    for (const path of [`${retired.url}skybrick.json`, ...objects]) {
+      assert.equal((await fetch(url + path)).status, 404, path);
+    }
+    for (const path of own) assert.equal(await read("weather", path), "mine");
+    const poster = await fetch(`${url}poster.png`);
+    assert.equal(poster.headers.get("content-type"), "image/png");
+    assert.equal(Buffer.from(await poster.arrayBuffer()).readUInt32BE(16), 1280);
+
+    await upload("weather/a b+ü", [late]);
+    await openSite(t, `${address("weather/a%20b%2B%C3%BC")}index.html`, 3);
+  });
+
+  await t.test("gets only what is new, in order, and nothing private", async (t) => {
+    const { settings, requests } = await through(t);
+    const [prefix, source] = ["weather/growing", gribForecast("alice", 0, [0])];
+    await upload(prefix, [source]);
+    const before = objectsIn(source);
+    gribForecast("alice", 0, [6]);
+    await upload(prefix, [source], settings);
+    isWhole(prefix);
+    assert.deepEqual((await listed(prefix))[0].times, [0, 6].map(timeAt));
+    const paths = changes(requests).map(({ url }) =>
+      url.pathname.replace(/.*\/(?=objects|[^/]*k\.json|cata)/, ""),
+    );
+    const published = paths.filter((path) => !path.endsWith("record.json"));
+    assert.deepEqual(published.splice(-2), ["skybrick.json", "catalogue.json"]);
+    assert.ok(published.length > 0 && published.every((path) => path.startsWith("objects/")));
+    assert.ok(!published.some((path) => before.includes(path)));
+    assert.equal(requests.filter(isObject).length, published.length);
+
+    requests.length = 0;
+    await upload(prefix, [source], settings);
+    assert.deepEqual([...changes(requests), ...requests.filter(isObject)], []);
+    assert.doesNotMatch(
+      await read(prefix, ".skybrick-site/record.json"),
+      new RegExp(`alice|${scratch}|${accessKey}|${secretKey}`),
+    );
+  });
+
+  await t.test("is listed page by page", async (t) => {
+    const [prefix, source] = ["weather/paged", gribForecast("paged", 0, [0, 6])];
+    await upload(prefix, [source]);
+    // A service may give fewer keys than it was asked for.
+    let whole;
+    const { settings, requests } = await through(t, async ({ url, forward }) => {
+      const query = url.searchParams;
+      if (!query.get("prefix")?.endsWith("/objects/")) return;
+      whole ??= await text(await forward());
+      const [files, at] = [
+        whole.match(/<Contents>.*?<\/Contents>/gs),
+        Number(query.get("continuation-token")),
+      ];
+      const next = `<IsTruncated>true</IsTruncated><NextContinuationToken>${at + 3}</NextContinuationToken>`;
+      const page = files.slice(at, at + 3).join("") + (at + 3 < files.length ? next : "");
+      return [200, `<ListBucketResult>${page}</ListBucketResult>`];
+    });
+    await upload(prefix, [source], settings);
+    assert.ok(requests.some(({ url }) => url.searchParams.has("continuation-token")));
+    assert.deepEqual(changes(requests), []);
+  });
+
+  await t.test("is asked again when busy, and stays whole when it refuses", async (t) => {
+    const [prefix, statuses] = ["weather/busy", [503, 429, 500]];
+    let isRefusing = false;
+    const { settings } = await through(t, (request) => {
+      if (!isObject(request)) return;
+      if (isRefusing)
+        return [
+          403,
+          `<Error><Code>AccessDenied</Code><Message>${request.url.search.slice(0, 9)}</Message></Error>`,
+        ];
+      if (statuses.length > 0) return [statuses.pop(), ""];
+    });
+    await upload(prefix, [early], settings);
+    isRefusing = true;
+    await fails(upload(prefix, [late, "--keep", "1"], settings), /cannot write s3:.*AccessDenied/);
+    isWhole(prefix);
+    assert.equal((await listed(prefix))[0].run, "2000-01-01T00:00:00Z");
+    assert.doesNotMatch((await upload(prefix, [late, "--keep", "1"])).stderr, /Waiting/);
+    assert.equal((await listed(prefix))[0].run, "2000-01-01T03:00:00Z");
+  });
+
+  await t.test("is refused without good keys, a prefix of its own or conditional writes", async (t) => {
+    await fails(
+      upload("weather", [early], { AWS_SECRET_ACCESS_KEY: "" }),
+      /set AWS_ACCESS_KEY_ID and AWS_SEC/,
+    );
+    await fails(upload("weather", [early], { AWS_SECRET_ACCESS_KEY: "wrong" }), /403.*check AWS_ACCESS/);
+    await fails(upload("weather/../up", [early]), /prefix cannot/);
+    await put("bucket/theirs/notes.txt", "theirs");
+    const { settings, requests } = await through(t, ({ method, headers }) =>
+      method === "PUT" && headers["if-none-match"] ? [200, ""] : undefined,
+    );
+    for (const prefix of ["theirs", ""]) await fails(upload(prefix, [early], settings), /left as it is/);
+    assert.ok(requests.every(({ method }) => method === "GET"));
+    await fails(upload("their", [early], settings), /ignores conditional writes/);
+    assert.deepEqual(changes(requests), []);
+  });
+
+  await t.test("takes jobs at once, one after the other", async () => {
+    const titles = ["A", "B", "C", "D"];
+    await Promise.all(
+      titles.map((title) =>
+        upload("weather/rush", [gribForecast(title, 0, [titles.indexOf(title)]), "--title", title]),
+      ),
+    );
+    assert.deepEqual((await listed("weather/rush")).map(({ title }) => title).sort(), titles);
+    isWhole("weather/rush");
+  });
+
+  await t.test("is taken over from a job that has stopped, which then writes no more", async (t) => {
+    const prefix = "weather/lease";
+    await upload(prefix, [early]);
+    let release;
+    const held = new Promise((resolve) => (release = resolve));
+    const { settings, requests } = await through(t, (request) => (isObject(request) ? held : undefined));
+    const first = upload(prefix, [late, "--title", "First"], { ...settings, SKYBRICK_HTTP_SECONDS: "2" });
+    t.after(() => first.child.kill("SIGKILL"));
+    const overtaken = fails(first, /another job has taken/);
+    const isRenewed = () =>
+      requests.slice(requests.findIndex(isObject)).some((it) => it.method === "PUT" && isLock(it));
+    while (first.child.exitCode === null && !(requests.some(isObject) && isRenewed())) await pause(20);
+    first.child.kill("SIGSTOP");
+
+    assert.match((await upload(prefix, [late, "--title", "Second"])).stderr, /Waiting for another job/);
+    requests.length = 0;
+    release();
+    first.child.kill("SIGCONT");
+    await overtaken;
+    assert.deepEqual(
+      changes(requests).filter((it) => !isObject(it)),
+      [],
+    );
+    assert.deepEqual(
+      (await listed(prefix)).map(({ title }) => title === "Second"),
+      [true, false],
+    );
+    isWhole(prefix);
+  });
 });

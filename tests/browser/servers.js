@@ -3,8 +3,10 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { createServer as createWebServer, request } from "node:http";
 import { createServer } from "node:net";
 import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { setTimeout as pause } from "node:timers/promises";
 
 const HOST = "127.0.0.1";
@@ -67,6 +69,28 @@ export async function nginx(test, home, locations) {
   const command = ["nginx", "-p", home, "-c", join(home, "nginx.conf"), "-e", "stderr"];
   const origin = await start(test, port, command, { env: bareEnvironment(home) });
   return { origin, secureOrigin: `https://${HOST}:${securePort}`, certificate };
+}
+
+/**
+ * Stands before a server, and lists its requests. `meddle` may hold one up, or give an answer of its
+ * own as `[status, body]`.
+ */
+export async function relay(test, target, meddle = () => {}) {
+  const requests = [];
+  const pass = async (asked, reply) => {
+    const [{ method, headers }, url, body] = [asked, new URL(asked.url, target), await buffer(asked)];
+    const forward = async () => (await once(request(url, { method, headers }).end(body), "response"))[0];
+    const seen = { method, headers, url, forward };
+    requests.push(seen);
+    const own = await meddle(seen);
+    if (own) return reply.writeHead(own[0]).end(own[1]);
+    const answer = await forward();
+    answer.pipe(reply.writeHead(answer.statusCode, answer.headers));
+  };
+  const server = createWebServer((asked, reply) => pass(asked, reply).catch(() => reply.destroy()));
+  await once(server.listen(0, HOST), "listening");
+  test.after(() => server.close().closeAllConnections());
+  return { origin: `http://${HOST}:${server.address().port}`, requests };
 }
 
 /** SeaweedFS, where nothing is public at first. `keys` may do all. */

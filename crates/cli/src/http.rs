@@ -1,4 +1,4 @@
-//! Plain GETs, as a browser makes them.
+//! Requests to web hosts, and plain GETs as a browser makes them.
 
 use std::{
     env, io,
@@ -11,9 +11,11 @@ use std::{
 use flate2::read::MultiGzDecoder;
 use skybrick_convert::files::read_limited;
 use ureq::{
-    Agent,
-    http::{HeaderMap, StatusCode, Uri, header, uri::Authority},
+    Agent, AsSendBody,
+    config::ConfigBuilder,
+    http::{HeaderMap, Request, StatusCode, Uri, header, uri::Authority},
     tls::{Certificate, TlsConfig},
+    typestate::AgentScope,
 };
 
 /// As many as a browser opens to one host.
@@ -23,7 +25,7 @@ const PAUSES: [Duration; 2] = [Duration::ZERO, Duration::from_millis(300)];
 const PATIENCE_VARIABLE: &str = "SKYBRICK_HTTP_SECONDS";
 
 /// How long a host may take to connect, and then to answer. A whole file may take four times that.
-static PATIENCE: LazyLock<Duration> = LazyLock::new(|| {
+pub static PATIENCE: LazyLock<Duration> = LazyLock::new(|| {
     let seconds = env::var(PATIENCE_VARIABLE).ok().and_then(|text| text.parse().ok());
     Duration::from_secs_f64(seconds.filter(|seconds| (0.01..1e6).contains(seconds)).unwrap_or(30.0))
 });
@@ -31,7 +33,10 @@ static PATIENCE: LazyLock<Duration> = LazyLock::new(|| {
 /// These are not asked again, since waiting for each of a thousand bricks would take hours.
 static STALLED: Mutex<Vec<Option<Authority>>> = Mutex::new(Vec::new());
 
-static AGENT: LazyLock<Agent> = LazyLock::new(|| {
+static AGENT: LazyLock<Agent> = LazyLock::new(|| settings(CONNECTIONS).build().new_agent());
+
+/// For an agent that makes so many requests at once.
+pub fn settings(connections: usize) -> ConfigBuilder<AgentScope> {
     let roots = rustls_native_certs::load_native_certs().certs;
     #[expect(deprecated, reason = "it has no post-quantum ciphers, which public files do not need")]
     let tls = TlsConfig::builder()
@@ -41,43 +46,32 @@ static AGENT: LazyLock<Agent> = LazyLock::new(|| {
         .tls_config(tls.build())
         .http_status_as_error(false)
         .user_agent(concat!("skybrick/", env!("CARGO_PKG_VERSION")))
-        .max_idle_connections_per_host(CONNECTIONS)
+        .max_idle_connections(2 * connections)
+        .max_idle_connections_per_host(connections)
         .timeout_connect(Some(*PATIENCE))
         .timeout_recv_response(Some(*PATIENCE))
         .timeout_global(Some(4 * *PATIENCE))
-        .build()
-        .new_agent()
-});
+}
 
 pub struct Answer {
     pub status: StatusCode,
     pub headers: HeaderMap,
-    body: Vec<u8>,
+    /// As it was sent.
+    pub body: Vec<u8>,
 }
 
 /// `origin` is that of the page that asks.
 pub fn get(url: &str, origin: Option<&str>) -> io::Result<Answer> {
     let uri: Uri = url.parse().map_err(|cause| io::Error::other(format!("it is no URL ({cause})")))?;
     let stalled = || STALLED.lock().unwrap_or_else(PoisonError::into_inner);
-    let stall = || {
-        io::Error::other(format!(
-            "the host has stalled; on a slow link, set {PATIENCE_VARIABLE} above {}",
-            PATIENCE.as_secs_f64()
-        ))
-    };
     let (host, mut pauses) = (uri.authority().cloned(), PAUSES.into_iter());
     while !stalled().contains(&host) {
         let outcome = attempt(&uri, origin);
-        let may_pass = match &outcome {
-            Ok(answer) => answer.status.is_server_error() || answer.status == StatusCode::TOO_MANY_REQUESTS,
-            Err(ureq::Error::Timeout(_)) => {
-                stalled().push(host);
-                break;
-            }
-            Err(ureq::Error::Io(cause)) => cause.kind() != io::ErrorKind::FileTooLarge,
-            Err(_) => false,
-        };
-        match (pauses.next().filter(|_| may_pass), outcome) {
+        if matches!(outcome, Err(ureq::Error::Timeout(_))) {
+            stalled().push(host);
+            break;
+        }
+        match (pauses.next().filter(|_| may_pass(&outcome)), outcome) {
             (Some(pause), _) => sleep(pause),
             (None, Ok(answer)) => return Ok(answer),
             (None, Err(ureq::Error::Io(cause))) if cause.kind() == io::ErrorKind::UnexpectedEof => {
@@ -90,15 +84,36 @@ pub fn get(url: &str, origin: Option<&str>) -> io::Result<Answer> {
     Err(stall())
 }
 
-fn attempt(uri: &Uri, origin: Option<&str>) -> Result<Answer, ureq::Error> {
-    let mut request = AGENT.get(uri).header(header::ACCEPT_ENCODING, "gzip");
-    if is_local(uri) {
-        request = request.config().proxy(None).build();
+pub fn stall() -> io::Error {
+    io::Error::other(format!(
+        "the host has stalled; on a slow link, set {PATIENCE_VARIABLE} above {}",
+        PATIENCE.as_secs_f64()
+    ))
+}
+
+/// Whether it is a failure that a repeat may not meet.
+pub fn may_pass(outcome: &Result<Answer, ureq::Error>) -> bool {
+    match outcome {
+        Ok(answer) => answer.status.is_server_error() || answer.status == StatusCode::TOO_MANY_REQUESTS,
+        Err(ureq::Error::Io(cause)) => cause.kind() != io::ErrorKind::FileTooLarge,
+        Err(_) => false,
     }
+}
+
+fn attempt(uri: &Uri, origin: Option<&str>) -> Result<Answer, ureq::Error> {
+    let mut request = Request::get(uri).header(header::ACCEPT_ENCODING, "gzip");
     if let Some(origin) = origin {
         request = request.header(header::ORIGIN, origin);
     }
-    let (head, body) = request.call()?.into_parts();
+    send(&AGENT, request.body(())?)
+}
+
+/// One attempt.
+pub fn send(agent: &Agent, mut request: Request<impl AsSendBody>) -> Result<Answer, ureq::Error> {
+    if is_local(request.uri()) {
+        request = agent.configure_request(request).proxy(None).build();
+    }
+    let (head, body) = agent.run(request)?.into_parts();
     let length = body.content_length().unwrap_or(0);
     Ok(Answer { status: head.status, headers: head.headers, body: read_limited(body.into_reader(), length)? })
 }

@@ -13,6 +13,7 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 use clap::ValueHint;
+use skybrick_bricks::{MANIFEST_PATH, Manifest};
 use skybrick_convert::files;
 use skybrick_viewer::{Device, Image, Offscreen, Request, Resource, Scene, Screen, Settings, Theme};
 
@@ -60,30 +61,40 @@ pub fn run(args: Args) -> Result<()> {
     output::check(&args.output).with_context(output)?;
     let dataset = source::choose(&args.location, &link, &mut scene)?;
     let theme = if args.dark { Theme::Dark } else { Theme::Light };
-    let png = draw(&dataset, scene, &link, args.size, theme, !args.no_text)?;
+    let title = Some(source::manifest(&dataset)?.title).filter(|_| !args.no_text);
+    let png = draw(&dataset.to_string(), read, scene, &link, args.size, theme, title.as_deref())?;
     output::write(&args.output, &png).with_context(output)
 }
 
-/// What a page shows of a dataset at first, as a PNG file.
-pub fn first_view(dataset: &Location) -> Result<Vec<u8>> {
-    draw(dataset, Scene::default(), "", POSTER_SIZE, Theme::Light, true)
+/// What a page shows of a dataset at first, as a PNG file. `dataset` ends in a slash, and begins each
+/// path that `read` is given.
+pub fn first_view(dataset: &str, read: impl Fn(&str) -> io::Result<Vec<u8>> + 'static) -> Result<Vec<u8>> {
+    let title = Manifest::parse(&read(&format!("{dataset}{MANIFEST_PATH}"))?)?.title;
+    draw(dataset, read, Scene::default(), "", POSTER_SIZE, Theme::Light, Some(&title))
 }
 
+/// Without a title, the picture has no text.
 fn draw(
-    dataset: &Location,
+    dataset: &str,
+    read: impl Fn(&str) -> io::Result<Vec<u8>> + 'static,
     scene: Scene,
     link: &str,
     size: [u32; 2],
     theme: Theme,
-    has_text: bool,
+    title: Option<&str>,
 ) -> Result<Vec<u8>> {
-    let title = source::manifest(dataset)?.title;
     let screen = Screen::plain(size.map(f64::from), theme);
     let device = Device::open(wgpu::Features::FLOAT32_FILTERABLE).context(
         "drawing needs Vulkan, Metal or Direct3D 12; on Linux without a GPU, install Mesa's Vulkan drivers",
     )?;
     let settings = Settings { prefetch: false, ..Settings::default() };
-    let mut offscreen = Offscreen::new(device, &dataset.to_string(), screen, settings, fetch);
+    let fetch = move |request: &Request| match request.resource {
+        Resource::Map => {
+            viewer_files::get(&request.url).map(Into::into).ok_or(io::ErrorKind::NotFound.into())
+        }
+        _ => read(&request.url),
+    };
+    let mut offscreen = Offscreen::new(device, dataset, screen, settings, fetch);
     offscreen.show(scene)?;
 
     // A page can say what it could not show; a file of the wrong thing would just mislead.
@@ -103,11 +114,11 @@ fn draw(
     status.notices.iter().for_each(|notice| tell(&format!("warning: {notice}")));
 
     let mut image = offscreen.image()?;
-    if has_text {
+    if let Some(title) = title {
         lettering::add(
             &mut image,
             theme,
-            &title,
+            title,
             offscreen.viewer.scene(),
             &status,
             offscreen.viewer.labels(),
@@ -137,14 +148,8 @@ fn read_scene(argument: &str) -> Result<(Scene, String)> {
     read().context(argument.to_owned())
 }
 
-fn fetch(request: &Request) -> io::Result<Vec<u8>> {
-    match request.resource {
-        Resource::Map => {
-            viewer_files::get(&request.url).map(Into::into).ok_or(io::ErrorKind::NotFound.into())
-        }
-        _ if location::is_url(&request.url) => http::get(&request.url, None)?.file(),
-        _ => files::read(&request.url),
-    }
+fn read(url: &str) -> io::Result<Vec<u8>> {
+    if location::is_url(url) { http::get(url, None)?.file() } else { files::read(url) }
 }
 
 fn encode(image: &Image) -> Result<Vec<u8>> {

@@ -1,24 +1,27 @@
-//! A site's folder, which one job at a time writes to.
+//! A site in a folder.
 
 use std::{
+    collections::BTreeMap,
+    fmt,
     fs::{self, File},
     io,
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, bail, ensure};
+use rayon::prelude::*;
 use skybrick_convert::files::{self, Drafts};
+use walkdir::{DirEntry, WalkDir};
 
+use super::storage::{Storage, WORK_FOLDER};
 use crate::{location::stays_inside, report::tell};
 
-/// Marks a folder as a site, and holds what only the command needs.
-pub const WORK_FOLDER: &str = ".skybrick-site";
 /// Holds room for a catalogue, which must be written before a full disk can be rid of a run.
 const RESERVE: &str = "reserve";
 const RESERVE_BYTES: usize = 256 << 10;
 
 pub struct Folder {
-    pub root: PathBuf,
+    root: PathBuf,
     drafts: Drafts,
     /// The system releases it when a job is killed.
     _lock: File,
@@ -53,37 +56,9 @@ impl Folder {
         Ok(Self { root: root.into(), drafts, _lock: lock })
     }
 
-    pub fn release_reserve(&self) {
-        fs::remove_file(self.root.join(WORK_FOLDER).join(RESERVE)).ok();
-    }
-
-    /// Removes the new files that nothing names yet.
-    pub fn take_back(&self) {
-        self.drafts.take_back();
-    }
-
     /// Whether the file has just these bytes.
-    pub fn holds(&self, path: &str, bytes: &[u8]) -> bool {
+    fn holds(&self, path: &str, bytes: &[u8]) -> bool {
         files::read(self.root.join(path)).is_ok_and(|held| held == bytes)
-    }
-
-    /// Writes a file that changes, once all that was added is safe. Tells whether it was different.
-    pub fn update(&self, path: &str, bytes: &[u8]) -> Result<bool> {
-        // Its date stays, so that caches and uploads have nothing to do.
-        let (is_different, is_public) = (!self.holds(path, bytes), !path.starts_with(WORK_FOLDER));
-        if is_different {
-            self.place(path, bytes, if is_public { Drafts::publish } else { Drafts::replace })?;
-        }
-        // One that is as it was may name what has just been mended.
-        if is_public {
-            self.drafts.keep_added();
-        }
-        Ok(is_different)
-    }
-
-    /// Writes a file that nothing names yet.
-    pub fn add(&self, path: &str, bytes: &[u8]) -> Result<()> {
-        if self.holds(path, bytes) { Ok(()) } else { self.place(path, bytes, Drafts::add) }
     }
 
     fn place(
@@ -96,8 +71,61 @@ impl Folder {
         write(&self.drafts, &path, bytes).with_context(|| format!("cannot write {}", path.display()))
     }
 
-    /// Removes a file, and the folders that this leaves empty.
-    pub fn remove(&self, path: &str) -> Result<()> {
+    fn inside(&self, path: &str) -> Result<PathBuf> {
+        ensure!(stays_inside(path), "{path} would lie outside {self}");
+        Ok(self.root.join(path))
+    }
+}
+
+impl Storage for Folder {
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        // The record grows with the site, and has no limit.
+        if path.starts_with(WORK_FOLDER) {
+            fs::read(self.root.join(path))
+        } else {
+            files::read(self.root.join(path))
+        }
+    }
+
+    fn exists(&self, path: &str) -> io::Result<bool> {
+        self.root.join(path).try_exists()
+    }
+
+    fn sizes(&self, folder: &str) -> Result<BTreeMap<String, u64>> {
+        let root = self.root.join(folder);
+        let entries = WalkDir::new(&root).into_iter().flatten().filter(|entry| !entry.file_type().is_dir());
+        let size = |file: DirEntry| {
+            let parts: Option<Vec<_>> =
+                file.path().strip_prefix(&root).ok()?.iter().map(|part| part.to_str()).collect();
+            Some((parts?.join("/"), file.path().metadata().map_or(0, |metadata| metadata.len())))
+        };
+        Ok(entries.par_bridge().filter_map(size).collect())
+    }
+
+    /// After a power cut, a file may have the right size and hold nothing.
+    fn is_durable(&self) -> bool {
+        false
+    }
+
+    fn add(&self, path: &str, bytes: &[u8]) -> Result<()> {
+        if self.holds(path, bytes) { Ok(()) } else { self.place(path, bytes, Drafts::add) }
+    }
+
+    fn update(&self, path: &str, bytes: &[u8]) -> Result<bool> {
+        // Its date stays, so that caches and uploads have nothing to do.
+        let (is_different, is_public) = (!self.holds(path, bytes), !path.starts_with(WORK_FOLDER));
+        if is_different {
+            self.place(path, bytes, if is_public { Drafts::publish } else { Drafts::replace })?;
+        }
+        // One that is as it was may name what has just been mended.
+        if is_public {
+            self.drafts.keep_added();
+        }
+        Ok(is_different)
+    }
+
+    /// With the folders that this leaves empty.
+    fn remove(&self, path: &str) -> Result<()> {
         let path = self.inside(path)?;
         match fs::remove_file(&path) {
             Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
@@ -110,8 +138,25 @@ impl Folder {
         Ok(())
     }
 
-    fn inside(&self, path: &str) -> Result<PathBuf> {
-        ensure!(stays_inside(path), "{path} would lie outside {}", self.root.display());
-        Ok(self.root.join(path))
+    fn prune(&self, dataset: &str) {
+        // A job that is killed may leave folders without a file. Any others refuse to go.
+        let root = self.root.join(dataset);
+        let folders =
+            WalkDir::new(root.join("objects")).max_depth(1).contents_first(true).into_iter().flatten();
+        folders.map(DirEntry::into_path).chain([root]).for_each(|path| _ = fs::remove_dir(path));
+    }
+
+    fn take_back(&self) {
+        self.drafts.take_back();
+    }
+
+    fn release_reserve(&self) {
+        fs::remove_file(self.root.join(WORK_FOLDER).join(RESERVE)).ok();
+    }
+}
+
+impl fmt::Display for Folder {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.root.display().fmt(f)
     }
 }

@@ -1,20 +1,23 @@
-//! `skybrick site`: the viewer, datasets and their catalogue in a folder for any static host.
+//! `skybrick site`: the viewer, datasets and their catalogue in a folder or a bucket.
 //!
 //! Nothing is named before it is there, or deleted while it is named: objects come first, then
 //! manifests, then the catalogue, and retired runs go last. Each file is put in place in one step.
 
+mod bucket;
 mod copy;
 mod folder;
 mod page;
 mod record;
 mod room;
 mod run;
+mod storage;
 mod viewer;
 
 use std::{
     collections::BTreeSet,
     num::NonZeroUsize,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use anyhow::{Result, ensure};
@@ -22,7 +25,9 @@ use clap::{ValueHint, builder::NonEmptyStringValueParser};
 use skybrick_bricks::MANIFEST_PATH;
 
 pub use self::viewer::{CHECKSUMS, VIEWERS};
-use self::{copy::Unsound, folder::Folder, record::Record, room::Room, run::Run};
+use self::{
+    bucket::Bucket, copy::Unsound, folder::Folder, record::Record, room::Room, run::Run, storage::Storage,
+};
 use crate::{
     catalogue,
     dataset::{self, Dataset},
@@ -34,7 +39,7 @@ pub struct Args {
     /// Datasets
     #[arg(required = true, value_name = "DIR", value_hint = ValueHint::DirPath)]
     folders: Vec<PathBuf>,
-    /// The site's folder: a new or empty one, or one that this command has written
+    /// A folder or s3://BUCKET/PREFIX: a new or empty one, or one that this command has written
     #[arg(short, long, value_name = "OUT", value_hint = ValueHint::DirPath)]
     output: PathBuf,
     /// Delete all but the N newest runs of each series that a DIR belongs to
@@ -58,8 +63,11 @@ pub fn run(args: Args) -> Result<()> {
             Err(fault) => faults.push(fault),
         }
     }
-    let outcome =
-        if sources.is_empty() && !faults.is_empty() { Ok(()) } else { write(&args, &sources, &mut faults) };
+    let outcome = if sources.is_empty() && !faults.is_empty() {
+        Ok(())
+    } else {
+        open_and_write(&args, &sources, &mut faults)
+    };
     faults.extend(outcome.err());
     let last = faults.pop();
     faults.iter().for_each(|fault| tell(&format!("error: {fault:#}")));
@@ -74,38 +82,52 @@ fn has_fields(source: &Path) -> Result<bool> {
     Ok(!is_begun && !Dataset::open(source)?.manifest.variables.is_empty())
 }
 
+fn open_and_write(args: &Args, sources: &[&PathBuf], faults: &mut Vec<anyhow::Error>) -> Result<()> {
+    let Some(address) = args.output.to_str().and_then(|text| text.strip_prefix(bucket::SCHEME)) else {
+        return write(args, Arc::new(Folder::open(&args.output)?), sources, faults);
+    };
+    // One of these draws the poster, and gets as much stack as a main thread.
+    let threads = rayon::ThreadPoolBuilder::new().num_threads(bucket::CONNECTIONS).stack_size(8 << 20);
+    threads.build()?.install(|| write(args, Arc::new(Bucket::open(address)?), sources, faults))
+}
+
 /// Publishes those of `sources` that are sound, and adds the others to `faults`.
-fn write(args: &Args, sources: &[&PathBuf], faults: &mut Vec<anyhow::Error>) -> Result<()> {
-    let folder = Folder::open(&args.output)?;
+fn write(
+    args: &Args,
+    shared: Arc<dyn Storage>,
+    sources: &[&PathBuf],
+    faults: &mut Vec<anyhow::Error>,
+) -> Result<()> {
+    let site = &*shared;
     // Only now, with the lock: a job that has waited must not put back an older state.
     let runs = sources.iter().map(|source| Run::open(source).map_err(|fault| faults.push(fault)));
     let mut runs: Vec<Run> = runs.flatten().collect();
-    let (mut record, mut room) = (Record::load(&folder)?, Room::default());
+    let (mut record, mut room) = (Record::load(site)?, Room::default());
     let published = loop {
-        let attempt = viewer::write(&folder, &mut record).and_then(|viewer| {
-            publish(args, &runs, &folder, &mut record)?;
-            page::write_page(&folder, &mut record, &viewer).map(|()| viewer)
+        let attempt = viewer::write(site, &mut record).and_then(|viewer| {
+            publish(args, &runs, site, &mut record)?;
+            page::write_page(site, &mut record, &viewer).map(|()| viewer)
         });
         let Err(error) = attempt else { break attempt };
-        folder.take_back();
+        site.take_back();
         if let Some(Unsound(source)) = error.downcast_ref() {
             runs.retain(|run| run.source != *source);
             faults.push(error);
             continue;
         }
         let mut make_room = || {
-            let retiring = record.names_beyond(&plan(args, &runs, &folder, &record)?.0);
-            room.make(&folder, &mut record, &retiring)
+            let retiring = record.names_beyond(&plan(args, &runs, site, &record)?.0);
+            room.make(site, &mut record, &retiring)
         };
         if !(room::is_full(&error) && make_room().unwrap_or(false)) {
             break Err(error);
         }
     };
-    let tidied = remove_unlisted(&folder, &mut record);
+    let tidied = remove_unlisted(site, &mut record);
     let viewer = published?;
     tidied?;
-    page::write_poster(&folder, &mut record, &viewer, !args.no_poster)?;
-    tell(&format!("{} holds {}", args.output.display(), counted(record.entries.len(), "dataset")));
+    page::write_poster(&shared, &mut record, &viewer, !args.no_poster)?;
+    tell(&format!("{site} holds {}", counted(record.entries.len(), "dataset")));
     Ok(())
 }
 
@@ -116,7 +138,7 @@ type Placed<'a> = (String, &'a Run);
 fn plan<'a>(
     args: &Args,
     runs: &'a [Run],
-    folder: &Folder,
+    site: &dyn Storage,
     record: &Record,
 ) -> Result<(Record, Vec<Placed<'a>>)> {
     let mut runs = Vec::from_iter(runs);
@@ -127,9 +149,9 @@ fn plan<'a>(
     for run in runs {
         let includes = |name: &str| match placed.iter().find(|(other, _)| other == name) {
             Some((_, other)) => run.fields.is_superset(&other.fields),
-            None => run.includes(&folder.root.join(record::url(name))),
+            None => run.includes(&|path| site.read(&format!("{}{path}", record::url(name)))),
         };
-        let name = next.admit(run, args.title.as_deref(), &includes, folder);
+        let name = next.admit(run, args.title.as_deref(), &includes, site);
         if let Some((_, rival)) = placed.iter().find(|(other, _)| *other == name) {
             ensure!(
                 includes(&name),
@@ -150,25 +172,25 @@ fn plan<'a>(
     Ok((next, placed))
 }
 
-/// `record` stays true to the folder, also on failure.
-fn publish(args: &Args, runs: &[Run], folder: &Folder, record: &mut Record) -> Result<()> {
-    let (mut next, placed) = plan(args, runs, folder, record)?;
+/// `record` stays true to the site, also on failure.
+fn publish(args: &Args, runs: &[Run], site: &dyn Storage, record: &mut Record) -> Result<()> {
+    let (mut next, placed) = plan(args, runs, site, record)?;
     // So that a later job knows what this one has written, should it be killed.
     record.unlisted.extend(next.names_beyond(record));
-    record.save(folder)?;
+    record.save(site)?;
     let mut manifests = Vec::new();
     for (name, run) in &placed {
-        let used = copy::objects(run, folder, name)?;
+        let copy::Objects { used, unused } = copy::objects(run, site, name)?;
         let entry = next.entry_mut(name).expect("it was placed");
-        entry.note_unused(copy::unused(folder, name, &used));
+        entry.note_unused(unused);
         manifests.push((name, run.public_manifest(&entry.title)?));
         if let Some(before) = record.entry_mut(name) {
             before.note_used(&used);
         }
     }
-    record.save(folder)?;
+    record.save(site)?;
     for (name, manifest) in manifests {
-        if folder.update(&format!("{}{MANIFEST_PATH}", record::url(name)), &manifest)? {
+        if site.update(&format!("{}{MANIFEST_PATH}", record::url(name)), &manifest)? {
             let title = next.entry(name).map_or("", |entry| &entry.title);
             tell(&format!("Published {}: {}", record::url(name), title));
         }
@@ -177,32 +199,31 @@ fn publish(args: &Args, runs: &[Run], folder: &Folder, record: &mut Record) -> R
     let retired = record.names_beyond(&next);
     next.unlisted =
         record.unlisted.union(&retired).filter(|name| next.entry(name).is_none()).cloned().collect();
-    next.save(folder)?;
+    next.save(site)?;
     *record = next;
-    write_catalogue(folder, record)?;
+    write_catalogue(site, record)?;
     retired.iter().for_each(|name| tell(&format!("Retired {}", record::url(name))));
     Ok(())
 }
 
-fn write_catalogue(folder: &Folder, record: &Record) -> Result<()> {
-    folder.update(catalogue::PATH, &serde_json::to_vec_pretty(&record.catalogue())?).map(drop)
+fn write_catalogue(site: &dyn Storage, record: &Record) -> Result<()> {
+    site.update(catalogue::PATH, &serde_json::to_vec_pretty(&record.catalogue())?).map(drop)
 }
 
 /// Deletes retired runs, what failed jobs have left, and objects that have long been replaced.
-fn remove_unlisted(folder: &Folder, record: &mut Record) -> Result<()> {
+fn remove_unlisted(site: &dyn Storage, record: &mut Record) -> Result<()> {
     // A job that was killed may have left one that still names them. A new site's names nothing, so
     // there a full disk is no reason to keep them.
-    let catalogued = write_catalogue(folder, record);
-    if catalogued.is_err() && folder.root.join(catalogue::PATH).exists() {
+    let catalogued = write_catalogue(site, record);
+    if catalogued.is_err() && !site.lacks(catalogue::PATH) {
         return catalogued;
     }
     for name in std::mem::take(&mut record.unlisted) {
-        copy::remove(folder, &name)?;
+        copy::remove(site, &name)?;
     }
     for entry in &mut record.entries {
-        for path in entry.take_expired() {
-            folder.remove(&format!("{}{path}", record::url(&entry.name)))?;
-        }
+        let expired = entry.take_expired();
+        copy::remove_objects(site, &entry.name, expired)?;
     }
-    catalogued.and(record.save(folder))
+    catalogued.and(record.save(site))
 }

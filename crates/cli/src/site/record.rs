@@ -5,7 +5,7 @@
 use std::{
     cmp::Reverse,
     collections::{BTreeMap, BTreeSet},
-    fs, io,
+    io,
     time::SystemTime,
 };
 
@@ -16,8 +16,8 @@ use skybrick_convert::files::has_expired;
 use skybrick_field::Time;
 
 use super::{
-    folder::{Folder, WORK_FOLDER},
     run::{Facts, Run},
+    storage::{Storage, WORK_FOLDER},
 };
 use crate::catalogue::{Catalogue, Listing};
 
@@ -57,29 +57,22 @@ fn path() -> String {
 }
 
 impl Record {
-    pub fn load(folder: &Folder) -> Result<Self> {
-        let path = folder.root.join(path());
-        let record = match fs::read(&path) {
+    pub fn load(site: &dyn Storage) -> Result<Self> {
+        let cannot_read = || format!("{} cannot be read", site.name(&path()));
+        let bytes = match site.read(&path()) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(Self::default()),
-            bytes => bytes.and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)),
+            bytes => bytes.with_context(cannot_read)?,
         };
-        let mut record: Self = record
-            .with_context(|| format!("{} cannot be read; write the site to a new folder", path.display()))?;
+        let mut record: Self = serde_json::from_slice(&bytes)
+            .with_context(|| format!("{}; write the site to a new folder", cannot_read()))?;
         // On a full disk a run is deleted before the record can say so.
-        let is_gone = |entry: &mut Entry| {
-            folder
-                .root
-                .join(url(&entry.name))
-                .join(MANIFEST_PATH)
-                .try_exists()
-                .is_ok_and(|is_there| !is_there)
-        };
+        let is_gone = |entry: &mut Entry| site.lacks(&format!("{}{MANIFEST_PATH}", url(&entry.name)));
         record.unlisted.extend(record.entries.extract_if(.., is_gone).map(|entry| entry.name));
         Ok(record)
     }
 
-    pub fn save(&self, folder: &Folder) -> Result<()> {
-        folder.update(&path(), &serde_json::to_vec(self)?).map(drop)
+    pub fn save(&self, site: &dyn Storage) -> Result<()> {
+        site.update(&path(), &serde_json::to_vec(self)?).map(drop)
     }
 
     pub fn catalogue(&self) -> Catalogue {
@@ -121,14 +114,14 @@ impl Record {
         run: &Run,
         title: Option<&str>,
         includes: &dyn Fn(&str) -> bool,
-        folder: &Folder,
+        site: &dyn Storage,
     ) -> String {
         let facts = run.facts.clone();
         let mut entry = match self.earlier_state(&facts, title, includes) {
             Some(at) => Entry { facts, ..self.entries.remove(at) },
             None => {
-                let title = title.map_or_else(|| self.series_of(&facts), Into::into);
-                Entry { name: self.free_name(&title, &facts, folder), title, facts, unused: BTreeMap::new() }
+                let title = title.map_or_else(|| self.series_of(run), Into::into);
+                Entry { name: self.free_name(&title, &facts, site), title, facts, unused: BTreeMap::new() }
             }
         };
         entry.title = title.map_or(entry.title, Into::into);
@@ -164,24 +157,25 @@ impl Record {
     }
 
     /// The title of a series of the same model that lacks this run, or else a new one.
-    fn series_of(&self, new: &Facts) -> String {
+    fn series_of(&self, run: &Run) -> String {
+        let new = &run.facts;
         let has_run = |title: &str| {
             self.entries.iter().any(|entry| entry.title == title && entry.facts.start() == new.start())
         };
         let kin = self.entries.iter().filter(|entry| entry.facts.same_model(new) && !has_run(&entry.title));
-        if let Some(entry) = kin.min_by_key(|entry| entry.facts.label != new.label) {
+        if let Some(entry) = kin.min_by_key(|entry| !run.shares_label(&entry.facts)) {
             return entry.title.clone();
         }
         let is_free = |title: &str| self.entries.iter().all(|entry| entry.title != title);
-        if is_free(&new.model) || new.label.is_empty() {
+        if is_free(&new.model) || run.label.is_empty() {
             numbered(&new.model, ' ', is_free)
         } else {
-            numbered(&format!("{} ({})", new.model, new.label), ' ', is_free)
+            numbered(&format!("{} ({})", new.model, run.label), ' ', is_free)
         }
     }
 
     /// Such as `ecmwf-20181115-1200`.
-    fn free_name(&self, title: &str, facts: &Facts, folder: &Folder) -> String {
+    fn free_name(&self, title: &str, facts: &Facts, site: &dyn Storage) -> String {
         let words =
             title.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
         let mut name = words.collect::<Vec<_>>().join("-").to_ascii_lowercase();
@@ -193,7 +187,7 @@ impl Record {
             name += &format!("-{year:04}{month:02}{day:02}-{hour:02}{minute:02}");
         }
         numbered(&name, '-', |name| {
-            let is_foreign = !self.unlisted.contains(name) && folder.root.join(url(name)).exists();
+            let is_foreign = !self.unlisted.contains(name) && site.has(&url(name));
             self.entry(name).is_none() && !is_foreign
         })
     }

@@ -5,9 +5,9 @@ use std::{collections::BTreeSet, io};
 use anyhow::Result;
 
 use super::{
-    folder::Folder,
     record::{Entry, Record, url},
     remove_unlisted,
+    storage::Storage,
 };
 use crate::report::tell;
 
@@ -26,14 +26,14 @@ impl Room {
     /// a series stays, since its successor may never fit. False if nothing is left to free.
     pub fn make(
         &mut self,
-        folder: &Folder,
+        site: &dyn Storage,
         record: &mut Record,
         retiring: &BTreeSet<String>,
     ) -> Result<bool> {
-        folder.release_reserve();
+        site.release_reserve();
         if !std::mem::replace(&mut self.has_tidied, true) {
             record.entries.iter_mut().for_each(Entry::expire_unused);
-            return remove_unlisted(folder, record).map(|()| true);
+            return remove_unlisted(site, record).map(|()| true);
         }
         let entries = &record.entries;
         let is_spare = |&at: &usize| {
@@ -43,7 +43,7 @@ impl Room {
         let Some(oldest) = (0..entries.len()).rfind(is_spare) else { return Ok(false) };
         let name = record.entries.remove(oldest).name;
         record.unlisted.insert(name.clone());
-        remove_unlisted(folder, record)?;
+        remove_unlisted(site, record)?;
         tell(&format!("Retired {} early, since the disk is full", url(&name)));
         Ok(true)
     }

@@ -11,12 +11,14 @@ use skybrick_bricks::{FieldEntry, FieldIndex, MANIFEST_PATH, Manifest, ObjectId,
 use skybrick_convert::files;
 use skybrick_field::{Grid, Projection, Time};
 
-use crate::objects;
+use crate::objects::{self, Read};
 
 pub struct Run {
     pub source: PathBuf,
     pub manifest: Manifest,
     pub fields: BTreeSet<ObjectId>,
+    /// The start of its folder's name.
+    pub label: String,
     pub facts: Facts,
 }
 
@@ -27,8 +29,8 @@ pub struct Facts {
     grid: Grid,
     /// The checksum of its folder's path, which is nobody else's business.
     source: ObjectId,
-    /// The start of its folder's name.
-    pub label: String,
+    /// The checksum of its label, likewise; in older records, the label itself.
+    label: String,
     /// Where all fields are of one forecast.
     pub run: Option<Time>,
     pub times: [Time; 2],
@@ -38,30 +40,37 @@ impl Run {
     pub fn open(source: &Path) -> Result<Self> {
         let open = || {
             let manifest = Manifest::parse(&files::read(source.join(MANIFEST_PATH))?)?;
-            let entries = field_entries(source, &manifest)?;
+            let read = |path: &str| files::read(source.join(path));
+            let entries = field_entries(&read, &manifest)?;
             let ((first, &start), &end) = (entries.first().zip(manifest.times.first()))
                 .zip(manifest.times.last())
                 .context("it has nothing to draw")?;
-            let field = objects::open::<FieldIndex>(&|path| files::read(source.join(path)), first.field)?;
+            let field = objects::open::<FieldIndex>(&read, first.field)?;
             let runs: BTreeSet<Time> = entries.iter().filter_map(|entry| entry.run).collect();
             let path = source.canonicalize()?;
+            let label = label(&path);
             let facts = Facts {
                 model: manifest.title.clone(),
                 grid: field.footprint(),
                 source: ObjectId::of(path.as_os_str().as_encoded_bytes()),
-                label: label(&path),
+                label: ObjectId::of(label.as_bytes()).to_string(),
                 run: runs.first().copied().filter(|_| runs.len() == 1),
                 times: [start, end],
             };
             let fields = entries.iter().map(|entry| entry.field).collect();
-            anyhow::Ok(Self { source: source.into(), manifest, fields, facts })
+            anyhow::Ok(Self { source: source.into(), manifest, fields, label, facts })
         };
         open().with_context(|| source.display().to_string())
     }
 
-    /// Whether it has every field of the dataset at `root`.
-    pub fn includes(&self, root: &Path) -> bool {
-        let entries = || field_entries(root, &Manifest::parse(&files::read(root.join(MANIFEST_PATH))?)?);
+    /// Whether the other came from a folder whose name begins alike.
+    pub fn shares_label(&self, other: &Facts) -> bool {
+        [&self.facts.label, &self.label].contains(&&other.label)
+    }
+
+    /// Whether it has every field of the dataset that `read` reads.
+    pub fn includes(&self, read: Read) -> bool {
+        let entries = || field_entries(read, &Manifest::parse(&read(MANIFEST_PATH)?)?);
         entries().is_ok_and(|entries| entries.iter().all(|entry| self.fields.contains(&entry.field)))
     }
 
@@ -72,10 +81,10 @@ impl Run {
     }
 }
 
-fn field_entries(root: &Path, manifest: &Manifest) -> Result<Vec<FieldEntry>> {
+fn field_entries(read: Read, manifest: &Manifest) -> Result<Vec<FieldEntry>> {
     let mut entries = Vec::new();
     for variable in &manifest.variables {
-        let index = objects::open::<VariableIndex>(&|path| files::read(root.join(path)), variable.index)?;
+        let index = objects::open::<VariableIndex>(read, variable.index)?;
         entries.extend_from_slice(&index.fields);
     }
     Ok(entries)

@@ -6,10 +6,11 @@
 use std::{borrow::Cow, collections::BTreeMap, time::SystemTime};
 
 use anyhow::{Result, ensure};
+use rayon::prelude::*;
 use skybrick_bricks::ObjectId;
 use skybrick_convert::files::has_expired;
 
-use super::{folder::Folder, record::Record};
+use super::{record::Record, storage::Storage};
 use crate::viewer_files::{self, PAGE};
 
 /// Holds a folder for each version.
@@ -24,7 +25,7 @@ const AT_THE_TOP: [&str; 2] = ["iframe.html", "icon.svg"];
 type Files = BTreeMap<String, Cow<'static, [u8]>>;
 
 /// Writes all but the page. Gives the folder of this version, with a slash at its end.
-pub fn write(folder: &Folder, record: &mut Record) -> Result<String> {
+pub fn write(site: &dyn Storage, record: &mut Record) -> Result<String> {
     let names = viewer_files::names().filter(|name| name != PAGE);
     let files = names.filter_map(|name| Some((name.to_string(), viewer_files::get(&name)?)));
     let (mut top, own): (Files, Files) = files.partition(|(name, _)| AT_THE_TOP.contains(&name.as_str()));
@@ -39,20 +40,21 @@ pub fn write(folder: &Folder, record: &mut Record) -> Result<String> {
             .collect();
 
     for path in checksums.keys().filter(|path| !record.viewer.contains_key(*path)) {
-        let path = folder.root.join(path);
-        ensure!(!path.exists(), "{} is in the way of the viewer's own file; move it away", path.display());
+        ensure!(!site.has(path), "{} is in the way of the viewer's own file; move it away", site.name(path));
     }
     record.viewer.extend(checksums.keys().map(|path| (path.clone(), None)));
-    record.save(folder)?;
-    own.iter().try_for_each(|(name, _, bytes)| folder.add(&format!("{version}{name}"), bytes))?;
-    top.iter().try_for_each(|(name, bytes)| folder.update(name, bytes).map(drop))?;
-    folder.update(CHECKSUMS, &serde_json::to_vec_pretty(&checksums)?)?;
+    record.save(site)?;
+    let whole = if site.is_durable() { site.sizes(&version)? } else { BTreeMap::new() };
+    let lacking = own.par_iter().filter(|(name, _, bytes)| whole.get(name) != Some(&(bytes.len() as u64)));
+    lacking.try_for_each(|(name, _, bytes)| site.add(&format!("{version}{name}"), bytes))?;
+    top.iter().try_for_each(|(name, bytes)| site.update(name, bytes).map(drop))?;
+    site.update(CHECKSUMS, &serde_json::to_vec_pretty(&checksums)?)?;
 
     for (path, ended) in record.viewer.iter_mut().filter(|(path, _)| !checksums.contains_key(*path)) {
         if has_expired(*ended.get_or_insert_with(SystemTime::now)) {
-            folder.remove(path)?;
+            site.remove(path)?;
         }
     }
-    record.viewer.retain(|path, ended| ended.is_none() || folder.root.join(path).exists());
+    record.viewer.retain(|path, ended| ended.is_none() || site.has(path));
     Ok(version)
 }
