@@ -41,7 +41,8 @@ pub const SERVE: &str = "Examples:
 pub const SITE: &str = "Examples:
   skybrick site bricks -o public
   skybrick site control experiment -o public     # a page with both to choose from
-  skybrick site gfs/2024010112 -o public --title GFS --keep 4";
+  skybrick site gfs/2024010112 -o public --title GFS --keep 4
+  skybrick site bricks -o s3://bucket/weather    # keys in AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY";
 
 pub const VERIFY: &str = "Examples:
   skybrick verify bricks

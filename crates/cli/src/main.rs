@@ -52,7 +52,7 @@ enum Command {
     /// Serve the viewer and a dataset on this machine
     #[command(after_help = examples::SERVE)]
     Serve(serve::Args),
-    /// Write the viewer and datasets into a folder for any static host, or add to one
+    /// Write the viewer and datasets into a folder for any static host or an S3 bucket, or add to one
     #[command(after_help = examples::SITE)]
     Site(site::Args),
     /// Check the checksums of a dataset or a site and, for a URL, the host's headers

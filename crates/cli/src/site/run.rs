@@ -8,7 +8,7 @@ use std::{
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use skybrick_bricks::{FieldEntry, FieldIndex, MANIFEST_PATH, Manifest, ObjectId, VariableIndex};
-use skybrick_convert::files;
+use skybrick_convert::{files, is_rolling};
 use skybrick_field::{Grid, Projection, Time};
 
 use crate::objects::{self, Read};
@@ -34,6 +34,9 @@ pub struct Facts {
     /// Where all fields are of one forecast.
     pub run: Option<Time>,
     pub times: [Time; 2],
+    /// Whether it keeps a window of times, so that two of its states need have none in common.
+    #[serde(default)]
+    is_rolling: bool,
 }
 
 impl Run {
@@ -56,6 +59,7 @@ impl Run {
                 label: ObjectId::of(label.as_bytes()).to_string(),
                 run: runs.first().copied().filter(|_| runs.len() == 1),
                 times: [start, end],
+                is_rolling: is_rolling(source),
             };
             let fields = entries.iter().map(|entry| entry.field).collect();
             anyhow::Ok(Self { source: source.into(), manifest, fields, label, facts })
@@ -129,6 +133,7 @@ impl Facts {
     /// Scans and analyses have no one run, and may gain times at either end.
     pub fn same_period(&self, other: &Self) -> bool {
         match self.run.zip(other.run) {
+            _ if self.is_rolling && self.source == other.source => true,
             Some((a, b)) => a == b,
             None => self.times[0] <= other.times[1] && other.times[0] <= self.times[1],
         }

@@ -110,6 +110,22 @@ fn new_times_keep_the_address_and_what_open_pages_need() {
 }
 
 #[test]
+fn a_rolling_window_keeps_its_address_across_a_gap() {
+    for (option, expected) in [("--keep 1h", vec!["R 12 212"]), ("", vec!["R 12 212", "R 00 200"])] {
+        let scratch = Scratch::new();
+        for hour in [0, 12] {
+            fs::remove_dir_all(scratch.path("bricks")).ok();
+            scratch.write("scan.nc", &warmer_forecast(hour, 4, 0.0));
+            scratch.run(format!("convert scan.nc -o bricks {option}").trim()).ok();
+            scratch.site("bricks").ok();
+        }
+        assert_eq!(scratch.listed(), expected);
+        let datasets = scratch.json("out/catalogue.json")["datasets"].take();
+        assert_eq!(datasets[expected.len() - 1]["url"], FIRST);
+    }
+}
+
+#[test]
 fn keep_retires_by_series_and_deletes_only_its_own() {
     let scratch = Scratch::new();
     for (folder, hour, side) in [("a", 0, 4), ("b", 6, 4), ("c", 12, 4), ("fine/0", 0, 7), ("fine/6", 6, 7)] {
