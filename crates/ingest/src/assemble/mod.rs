@@ -35,3 +35,4 @@ pub use provenance::{Claim, Provenance, same_spacing};
 pub use scans::scan_times;
 pub use select::{Selection, Span, Wanted};
 pub(crate) use stagger::is_staggered;
+pub(crate) use terrain::over_ground;

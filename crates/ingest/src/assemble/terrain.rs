@@ -4,7 +4,11 @@
 //! whose others are in other files. So a reader gives it twice, as a 2-D field and as a
 //! [`Level::AboveGround`], and what has arrived decides here which of the two counts.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashSet},
+    ops::Range,
+    sync::Arc,
+};
 
 use skybrick_field::NEAR_GROUND_M;
 
@@ -65,12 +69,16 @@ pub(super) fn heights(levels: &[Level], orography: &Planes) -> Planes {
         Level::HybridHeight { a_m, b } => Some([a_m, b]),
         _ => height_m(level).map(|m| [m, 1.0]),
     };
-    let (rows, ground): (Vec<[f64; 2]>, _) = (levels.iter().filter_map(row).collect(), orography.clone());
+    let (rows, ground): (Arc<[[f64; 2]]>, _) = (levels.iter().filter_map(row).collect(), orography.clone());
     Planes::computed(&format!("over terrain {rows:?}"), [orography], rows.len(), move |levels| {
-        let (ground, rows) = (ground.read_one(0)?.values, rows.clone());
-        Ok(LazyPlane::each(levels, move |level| {
-            let [a, b] = rows[level];
-            Ok(ground.iter().map(|&m| (a + b * f64::from(m)) as f32).collect::<Vec<_>>().into())
-        }))
+        Ok(over_ground(ground.read_one(0)?.values, rows.clone(), levels))
+    })
+}
+
+/// The heights of `levels`, each at `a + b · ground` by its row.
+pub(crate) fn over_ground(ground: Vec<f32>, rows: Arc<[[f64; 2]]>, levels: Range<usize>) -> Vec<LazyPlane> {
+    LazyPlane::each(levels, move |level| {
+        let [a, b] = rows[level];
+        Ok(ground.iter().map(|&own| (a + b * f64::from(own)) as f32).collect::<Vec<_>>().into())
     })
 }

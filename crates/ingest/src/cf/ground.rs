@@ -8,7 +8,7 @@ use super::{
     role::Role,
     vertical::{VerticalDimension, is_model_level},
 };
-use crate::{Error, LazyPlane, Quantity, ReadPlanes, Stack, VariableInfo, container::Variable};
+use crate::{Error, Quantity, ReadPlanes, Stack, VariableInfo, assemble::over_ground, container::Variable};
 
 /// No ground is this high, and the first of ECMWF's model levels is far higher.
 const ABOVE_ANY_GROUND_M: f64 = 10_000.0;
@@ -84,19 +84,12 @@ fn holds_only_ground(column: &VerticalDimension, read: &ReadPlanes, to_metres: f
 }
 
 /// The height above sea level of the levels of `stack`, each at `a + b · ground`.
-pub fn heights_over(ground: &Stack, stack: &Stack, rows: Arc<[[f64; 2]]>) -> Stack {
+pub fn heights_over(ground: &Stack, stack: &Stack, rows: &[[f64; 2]]) -> Stack {
     let (read_ground, to_metres) =
         (ground.read.clone(), ground.variable.quantity.map_or(1.0, |(_, [scale, _])| scale));
+    let rows: Arc<[_]> = rows.iter().map(|&[a, b]| [a, b * to_metres]).collect();
     let read = move |levels: Range<usize>| {
-        let (ground, rows) = (read_ground(0..1)?.remove(0).get()?.values, rows.clone());
-        Ok(LazyPlane::each(levels, move |level| {
-            let [a, b] = rows[level];
-            Ok(ground
-                .iter()
-                .map(|&own| (a + b * to_metres * f64::from(own)) as f32)
-                .collect::<Vec<_>>()
-                .into())
-        }))
+        Ok(over_ground(read_ground(0..1)?.remove(0).get()?.values, rows.clone(), levels))
     };
     let variable = Arc::new(VariableInfo::ingredient("level_altitude", "m", Quantity::Height, 1.0));
     Stack {

@@ -95,7 +95,7 @@ fn stand_on_terrain(source: &mut Source, over_terrain: &OverTerrain) {
         let is_alike = |known: &Stack| known.level_type == stack.level_type && known.levels == stack.levels;
         match grounds().find(|own| own.grid == stack.grid).or_else(beside) {
             Some(ground) if heights.iter().any(|known| is_alike(known) && known.grid == ground.grid) => {}
-            Some(ground) => heights.push(ground::heights_over(ground, stack, rows.clone())),
+            Some(ground) => heights.push(ground::heights_over(ground, stack, rows)),
             // Model levels may still get their pressure from another file.
             None if *stack.level_type != *Level::ABOVE_GROUND => {}
             None => groundless.extend([stack.variable.name.clone()]),
