@@ -13,6 +13,7 @@ pub struct Image {
     pub pixels: Vec<[u8; 4]>,
 }
 
+/// Gives the range that is asked for, or the whole file.
 type Fetch = Box<dyn Fn(&Request) -> io::Result<Vec<u8>>>;
 
 pub struct Offscreen {
@@ -133,7 +134,7 @@ impl Offscreen {
         let requests = self.viewer.library().take_requests(usize::MAX);
         for request in &requests {
             let fetched = (self.fetch)(request);
-            self.viewer.library().receive(&request.url, fetched.as_deref().map_err(ToString::to_string));
+            self.viewer.library().receive(&request.key, fetched.as_deref().map_err(ToString::to_string));
         }
         if self.viewer.waits_for_gpu() {
             self.viewer.device().wait();

@@ -5,15 +5,12 @@
 
 use std::{ops::Range, rc::Rc};
 
-use skybrick_bricks::{FieldIndex, Region, Scale, tier_count};
+use skybrick_bricks::{FieldIndex, Reference, Region, Scale, tier_count};
 use skybrick_field::{Axis, Blend, Grid, Levels, VerticalAxis};
 
 use super::{
-    Job, Operation, Poll, Step,
-    combine::difference_scale,
-    derived_id, extent_of, has_columns, level_range, made_array,
-    regrid::{has_points_of, load_over},
-    scale_over, union,
+    Job, Operation, Poll, Step, combine::difference_scale, derived_id, extent_of, has_columns, level_range,
+    made_array, regrid::load_over, scale_over, union,
 };
 use crate::{
     error::Wait,
@@ -97,8 +94,7 @@ impl Library {
         members: Vec<Field>,
         within: Option<[f64; 2]>,
     ) -> Field {
-        let is_linear =
-            |it: &Field| it.index.blend.is_linear() && has_points_of(&it.index, &members[0].index);
+        let is_linear = |it: &Field| it.index.blend.is_linear() && it.index.has_points_of(&members[0].index);
         // The mean of members on the same points is interpolated as they are.
         if statistic == Statistic::Mean && members.iter().all(is_linear) {
             return self.combined(Operation::Statistic(statistic), &members);
@@ -128,7 +124,7 @@ impl Library {
         let (first, ensemble) = (ensemble.members[0].clone(), Rc::new(ensemble));
         let describe = |index: &mut FieldIndex, id| {
             (index.grid, index.levels) = ensemble.lattice();
-            index.values.tiers = vec![id; tier_count(&index.grid)];
+            index.values.tiers = vec![Reference::from(id); tier_count(&index.grid)];
             index.values.scales = ensemble.scales(&index.levels);
             // A model's own levels follow the ground.
             let lowest = index.coordinate.take().filter(|_| first.relation.is_none());

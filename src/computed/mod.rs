@@ -150,7 +150,7 @@ fn derived_id(from: ObjectId, how: &str) -> ObjectId {
 
 /// An array of `index` whose bricks are made. `id` stands for their lists.
 fn made_array(index: &FieldIndex, id: ObjectId, scales: Vec<Option<Scale>>) -> Array {
-    Array { scales, tiers: vec![id; index.values.tiers.len()] }
+    Array { scales, tiers: vec![id.into(); index.values.tiers.len()] }
 }
 
 fn scale_over([low, high]: [f64; 2]) -> Scale {

@@ -13,15 +13,11 @@ use crate::{
     stream::{Field, Library},
 };
 
-pub(super) fn has_points_of(field: &FieldIndex, other: &FieldIndex) -> bool {
-    (&field.grid, &field.levels, &field.coordinate) == (&other.grid, &other.levels, &other.coordinate)
-}
-
 impl Library {
     /// `field` on the points of `base`, whose vertical axis it has.
     pub fn aligned(&mut self, field: &Field, base: &Field) -> Field {
         let (source, target) = (&*field.index, &*base.index);
-        if has_points_of(source, target) {
+        if source.has_points_of(target) {
             return field.clone();
         }
         let describe = |index: &mut FieldIndex, id| {

@@ -146,7 +146,7 @@ impl Library {
         let shape = [base.grid.x.count(), base.grid.y.count(), array.scales.len()];
         let counts = brick_counts(shape);
         let place = |[x, y]: [usize; 2], z: usize| (z * counts[1] + y) * counts[0] + x;
-        let id_at = |place: usize| derived_id(array.tiers[0], &format!("{} {place}", region.tier));
+        let id_at = |place: usize| derived_id(array.tiers[0].id, &format!("{} {place}", region.tier));
         let slabs =
             if shape[2] == 1 { 0..1 } else { region.levels.start / depth..region.levels.end.div_ceil(depth) };
 

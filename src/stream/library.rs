@@ -4,7 +4,7 @@ use std::{rc::Rc, sync::Arc};
 
 use serde::Serialize;
 use skybrick_bricks::{
-    Brick, FieldIndex, Kind, MANIFEST_PATH, Manifest, ObjectId, Store, Variable, VariableIndex,
+    Brick, Fetch, FieldEntry, FieldIndex, MANIFEST_PATH, Manifest, Means, ObjectId, Store, Variable,
 };
 use skybrick_field::Time;
 
@@ -16,22 +16,32 @@ use crate::{Error, annex::Annex, computed::Workshop, error::Wait, map::Outlines}
 pub enum Resource {
     /// May change, so caches must revalidate it.
     Manifest,
-    Index,
-    Brick,
+    /// Indexes or bricks.
+    Objects,
     /// One of the viewer's own files; its URL is relative to the viewer.
     Map,
     /// The rest of the viewer's code, which only a page has to fetch, and then links.
     Annex,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Request {
+    /// Tells it from the others in flight. For a whole file it is the URL.
+    pub key: String,
     pub url: String,
     pub resource: Resource,
-    /// An object's checksum.
-    pub id: Option<ObjectId>,
-    #[serde(skip)]
+    /// Which part of the file, and which objects that holds.
+    pub fetch: Fetch,
     dataset: usize,
+}
+
+impl Request {
+    fn new(root: &str, fetch: Fetch, resource: Resource, dataset: usize) -> Self {
+        let url = format!("{root}{}", fetch.path);
+        let key =
+            fetch.range.as_ref().map_or(url.clone(), |range| format!("{url}#{}-{}", range.start, range.end));
+        Self { key, url, resource, fetch, dataset }
+    }
 }
 
 /// A file that is not named by its checksum.
@@ -142,9 +152,39 @@ impl Library {
                 count.max(1) - 1
             )),
         };
-        let fields = self.store(dataset).get::<VariableIndex>(variable.index)?;
+        let fields = self.store(dataset).fields_of(variable)?;
         let entry = members.get(member).and_then(|&number| fields.entry(time, number)).ok_or_else(absent)?;
-        Ok(Field::stored(dataset, entry.field, self.store(dataset).get(entry.field)?, time, entry.run))
+        self.field_at(dataset, entry)
+    }
+
+    fn field_at(&mut self, dataset: usize, entry: &FieldEntry) -> Result<Field, Wait> {
+        Ok(Field::stored(
+            dataset,
+            entry.field.id,
+            self.store(dataset).get(entry.field)?,
+            entry.time,
+            entry.run,
+        ))
+    }
+
+    /// The mean over all members at `time`, if the dataset holds it.
+    pub fn stored_mean(
+        &mut self,
+        dataset: usize,
+        variable: &Variable,
+        time: Time,
+    ) -> Result<Option<Field>, Wait> {
+        let Some(means) = variable.means else { return Ok(None) };
+        let store = self.store(dataset);
+        let (fields, means) = (store.fields_of(variable), store.get::<Means>(means));
+        let (fields, means) = (fields?, means?);
+        let members = fields.at(time);
+        let Some((field, first)) = means.find(members).and_then(|mean| mean.field).zip(members.first())
+        else {
+            return Ok(None);
+        };
+        let mean = self.field_at(dataset, &FieldEntry { field, ..*first })?;
+        Ok(Some(Field { members: Some(members.len()), ..mean }))
     }
 
     /// A variable's earliest and latest field.
@@ -154,7 +194,7 @@ impl Library {
         variable: &Variable,
     ) -> Result<[(Time, Arc<FieldIndex>); 2], Wait> {
         let store = self.store(dataset);
-        let fields = &store.get::<VariableIndex>(variable.index)?.fields;
+        let fields = &store.fields_of(variable)?.fields;
         let ends =
             [fields.iter().min_by_key(|entry| entry.time), fields.iter().max_by_key(|entry| entry.time)];
         let [first, last] = ends.map(|entry| {
@@ -166,52 +206,50 @@ impl Library {
 
     /// New requests, most urgent first, such that at most `limit` are in flight.
     pub fn take_requests(&mut self, limit: usize) -> Vec<Request> {
-        let loose = |url: String, resource, dataset| Request { url, resource, id: None, dataset };
+        let own = |file, resource| Request::new("", Fetch::file(file), resource, 0);
         let is_pending = |wait: Option<&Wait>| wait == Some(&Wait::Pending);
         let manifests = self
             .datasets
             .iter()
             .enumerate()
             .filter(|(_, dataset)| is_pending(dataset.manifest.as_ref().err()));
-        let manifests = manifests
-            .map(|(n, dataset)| loose(format!("{}{MANIFEST_PATH}", dataset.url), Resource::Manifest, n));
+        let manifests = manifests.map(|(n, dataset)| {
+            Request::new(&dataset.url, Fetch::file(MANIFEST_PATH), Resource::Manifest, n)
+        });
         let maps = self.map.iter().filter(|(_, map)| is_pending(map.as_ref().err()));
-        let maps = maps.map(|(file, _)| loose((*file).into(), Resource::Map, 0));
-        let annex = is_pending(self.annex.as_ref()).then(|| loose(Annex::FILE.into(), Resource::Annex, 0));
+        let maps = maps.map(|(file, _)| own(file, Resource::Map));
+        let annex = is_pending(self.annex.as_ref()).then(|| own(Annex::FILE, Resource::Annex));
         let mut requests: Vec<Request> =
             manifests.chain(maps).chain(annex).filter(|request| !self.in_flight.contains(request)).collect();
         for (n, dataset) in self.datasets.iter_mut().enumerate() {
             let room = limit.saturating_sub(self.in_flight.len() + requests.len());
-            requests.extend(dataset.store.take_requests(room).into_iter().map(|(id, kind)| Request {
-                url: format!("{}{}", dataset.url, id.path(kind)),
-                resource: if kind == Kind::Brick { Resource::Brick } else { Resource::Index },
-                id: Some(id),
-                dataset: n,
-            }));
+            let fetches = dataset.store.take_requests(room).into_iter();
+            requests.extend(fetches.map(|fetch| Request::new(&dataset.url, fetch, Resource::Objects, n)));
         }
         self.in_flight.extend(requests.iter().cloned());
         requests
     }
 
-    /// The URLs in flight that are no longer wanted.
+    /// The keys of the requests in flight that are no longer wanted.
     pub fn take_cancelled(&mut self) -> Vec<String> {
         let is_unwanted = |request: &mut Request| {
-            request.id.is_some_and(|id| !self.datasets[request.dataset].store.wants(id))
+            request.resource == Resource::Objects
+                && !self.datasets[request.dataset].store.wants(&request.fetch)
         };
-        self.in_flight.extract_if(.., is_unwanted).map(|request| request.url).collect()
+        self.in_flight.extract_if(.., is_unwanted).map(|request| request.key).collect()
     }
 
     pub fn pending(&self) -> usize {
         self.datasets.iter().map(|dataset| dataset.store.pending()).sum()
     }
 
-    /// Hands in a request's bytes, or why there are none.
-    pub fn receive(&mut self, url: &str, fetched: Result<&[u8], String>) {
-        let Some(request) = self.land(url) else { return };
-        let unreadable = |cause| skybrick_bricks::Error::Unreadable { path: url.into(), cause };
+    /// Hands in a request's range or its whole file, or why there is neither.
+    pub fn receive(&mut self, key: &str, fetched: Result<&[u8], String>) {
+        let Some(request) = self.position(key).map(|at| self.in_flight.remove(at)) else { return };
+        let unreadable = |cause| skybrick_bricks::Error::Unreadable { path: key.into(), cause };
         let dataset = &mut self.datasets[request.dataset];
-        if let Some(id) = request.id {
-            dataset.store.receive(id, fetched);
+        if request.resource == Resource::Objects {
+            dataset.store.receive(&request.fetch, fetched.as_deref().map_err(String::as_str));
         } else if request.resource == Resource::Manifest {
             // Without a second dataset, such as a run that has expired, the other layers can still be drawn.
             let wait = |error: skybrick_bricks::Error| match request.dataset {
@@ -227,10 +265,10 @@ impl Library {
         }
     }
 
-    /// As [`Self::receive`], for a brick that the host has had checked and decoded on another thread.
-    pub fn receive_brick(&mut self, url: &str, brick: Brick) {
-        if let Some(Request { id: Some(id), dataset, .. }) = self.land(url) {
-            self.store(dataset).receive_brick(id, brick);
+    /// Before [`Self::receive`], hands in one of its bricks that has been checked and decoded on another thread.
+    pub fn receive_brick(&mut self, key: &str, id: ObjectId, brick: Brick) {
+        if let Some(at) = self.position(key) {
+            self.store(self.in_flight[at].dataset).receive_brick(id, brick);
         }
     }
 
@@ -264,7 +302,7 @@ impl Library {
         }
     }
 
-    fn land(&mut self, url: &str) -> Option<Request> {
-        self.in_flight.iter().position(|request| request.url == url).map(|at| self.in_flight.remove(at))
+    fn position(&self, key: &str) -> Option<usize> {
+        self.in_flight.iter().position(|request| request.key == key)
     }
 }

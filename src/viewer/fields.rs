@@ -3,7 +3,7 @@
 
 use std::collections::BinaryHeap;
 
-use skybrick_bricks::{Variable, VariableIndex};
+use skybrick_bricks::Variable;
 use skybrick_field::{Levels, Time, VerticalAxis};
 
 use super::{
@@ -75,7 +75,7 @@ impl Resolver {
     }
 
     fn times_of(&mut self, dataset: usize, variable: &Variable) -> Result<Vec<Time>, Wait> {
-        let index = self.library.store(dataset).get::<VariableIndex>(variable.index)?;
+        let index = self.library.store(dataset).fields_of(variable)?;
         let distinct = index.fields.chunk_by(|a, b| a.time == b.time).map(|members| members[0].time);
         let mut times = distinct.collect::<BinaryHeap<_>>().into_sorted_vec();
         times.dedup();
@@ -105,7 +105,17 @@ impl Resolver {
         let (count, name) = (self.library.manifest(dataset)?.members.len(), &variable.name);
         let is_layers_own = dataset == self.dataset_of(scene, layer.dataset.as_ref())?;
         match layer.statistic {
-            Some(_) if count > 1 => self.library.annex()?.statistic(self, scene, layer, source, time, axis),
+            Some(statistic) if count > 1 => {
+                let is_as_stored =
+                    !layer.tropopause && (variable.surface || axis.is_none_or(|it| it == variable.axis));
+                if statistic == Statistic::Mean
+                    && is_as_stored
+                    && let Some(mean) = self.library.stored_mean(dataset, variable, time)?
+                {
+                    return Ok(mean);
+                }
+                self.library.annex()?.statistic(self, scene, layer, source, time, axis)
+            }
             // A single run can be taken from an ensemble's mean, but it has no spread.
             Some(statistic)
                 if is_layers_own || statistic == Statistic::Spread || statistic.is_probability() =>

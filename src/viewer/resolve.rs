@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use glam::DVec2;
-use skybrick_bricks::{Manifest, ObjectId, Variable, VariableIndex};
+use skybrick_bricks::{Manifest, ObjectId, Variable};
 use skybrick_field::{Time, VerticalAxis};
 
 use super::{LayerStatus, Quantity, fields::pvu_in, marks::MarkCache, surveys::Setting};
@@ -133,14 +133,14 @@ impl Resolver {
         let is_radar = lead.level_type == "sweep"
             || manifest.variables.iter().any(|variable| variable.units.eq_ignore_ascii_case("dbz"))
                 && !["temperature", "potential_temperature"].iter().any(has_air);
-        let fields = &self.library.store(MAIN_DATASET).get::<VariableIndex>(lead.index)?.fields;
+        let fields = &self.library.store(MAIN_DATASET).fields_of(lead)?.fields;
         let is_observed = is_radar && fields.iter().all(|entry| entry.run.is_none());
         Ok(fields.iter().map(|entry| entry.time).max().filter(|_| is_observed))
     }
 
     /// The start of the newest run; where the data name no runs, the last time.
     fn latest_time(&mut self, lead: &Variable) -> Result<Option<Time>, Wait> {
-        let fields = &self.library.store(MAIN_DATASET).get::<VariableIndex>(lead.index)?.fields;
+        let fields = &self.library.store(MAIN_DATASET).fields_of(lead)?.fields;
         Ok(fields.iter().max_by_key(|entry| (entry.run, entry.time)).map(|last| {
             let of_run = fields.iter().filter(|entry| entry.run.is_some() && entry.run == last.run);
             of_run.map(|entry| entry.time).min().unwrap_or(last.time)

@@ -4,7 +4,7 @@
 //! Sampling every field would fetch the whole run. So only the first is sampled, and its range grows
 //! by as much as the others' levels exceed its own, which their small indices tell.
 
-use skybrick_bricks::{FieldIndex, Variable, VariableIndex};
+use skybrick_bricks::{FieldIndex, Variable};
 use skybrick_field::{Time, union};
 
 use super::resolve::Resolver;
@@ -82,7 +82,7 @@ impl Resolver {
         within: Height,
     ) -> Result<Option<[f64; 2]>, Wait> {
         let (members, store) = (&self.library.manifest(dataset)?.members, self.library.store(dataset));
-        let entries = &store.get::<VariableIndex>(variable.index)?.fields;
+        let entries = &store.fields_of(variable)?.fields;
         let Some(first) = entries.first() else { return Ok(None) };
         let count = entries.len().min(MOST_FIELDS);
         let spread = (1..count).map(|n| &entries[n * (entries.len() - 1) / (count - 1)]);
@@ -108,7 +108,7 @@ impl Resolver {
         variable: &Variable,
         within: Height,
     ) -> Result<Option<[f64; 2]>, Wait> {
-        let entries = &self.library.store(dataset).get::<VariableIndex>(variable.index)?.fields;
+        let entries = &self.library.store(dataset).fields_of(variable)?.fields;
         let mut times: Vec<Time> = entries.iter().map(|entry| entry.time).collect();
         if let Some(url) = layer.minus.as_ref().and_then(|id| scene.datasets.get(id)) {
             let other = self.library.open(url);

@@ -1,6 +1,6 @@
 //! Datasets that change under an open viewer: they gain times, are replaced, or give way to another run.
 
-use skybrick_bricks::{MANIFEST_PATH, VariableIndex};
+use skybrick_bricks::MANIFEST_PATH;
 use skybrick_field::Time;
 
 use super::{Viewer, resolve::MAIN_DATASET};
@@ -47,9 +47,9 @@ impl Viewer {
         let time = resolver.time_of(scene).ok()?;
         let layers = scene.layers().iter().filter(|layer| !layer.hidden && layer.dataset.is_none());
         layers.chain([&lead]).find_map(|layer| {
-            let index = resolver.variable_of(scene, layer).ok()?.1.index;
-            let index = resolver.library.store(MAIN_DATASET).get::<VariableIndex>(index).ok()?;
-            index.fields.iter().filter(|entry| entry.time == time).map(|entry| entry.run).max()?
+            let (_, variable) = resolver.variable_of(scene, layer).ok()?;
+            let index = resolver.library.store(MAIN_DATASET).fields_of(&variable).ok()?;
+            index.at(time).iter().map(|entry| entry.run).max()?
         })
     }
 

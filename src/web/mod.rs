@@ -3,17 +3,21 @@
 mod gpu;
 mod host;
 mod marks;
+mod objects;
 mod palettes;
 mod queries;
 
 use std::rc::Rc;
 
 use serde::de::DeserializeOwned;
-use skybrick_bricks::{Brick, Kind, Manifest, ObjectId, Stored, to_json};
+use skybrick_bricks::{Brick, Manifest, to_json};
 use wasm_bindgen::prelude::*;
 
-use self::gpu::{Canvas, Gpu};
-use crate::{Error, Scene, Viewer, map::Outlines};
+use self::{
+    gpu::{Canvas, Gpu},
+    objects::Wanted,
+};
+use crate::{Error, Scene, Viewer};
 
 /// Thrown as an `Error` with a `code`.
 impl From<Error> for JsValue {
@@ -114,7 +118,7 @@ impl Core {
 
     #[wasm_bindgen(js_name = takeRequests)]
     pub fn take_requests(&mut self, limit: usize) -> String {
-        to_json(&self.viewer.library().take_requests(limit))
+        to_json(&Vec::from_iter(self.viewer.library().take_requests(limit).into_iter().map(Wanted::from)))
     }
 
     #[wasm_bindgen(js_name = takeCancelled)]
@@ -122,19 +126,20 @@ impl Core {
         self.viewer.library().take_cancelled()
     }
 
-    pub fn receive(&mut self, url: &str, bytes: &[u8]) {
-        self.viewer.library().receive(url, Ok(bytes));
+    pub fn receive(&mut self, key: &str, bytes: &[u8]) {
+        self.viewer.library().receive(key, Ok(bytes));
     }
 
-    /// Takes what [`decode_brick`] gave.
+    /// Before `receive`, takes what [`objects::decode_brick`] gave.
     #[wasm_bindgen(js_name = receiveBrick)]
-    pub fn receive_brick(&mut self, url: &str, mut codes: Vec<u16>) {
+    pub fn receive_brick(&mut self, key: &str, id: String, mut codes: Vec<u16>) -> Result<(), JsValue> {
         let shape = [(); 3].map(|()| codes.pop().unwrap_or(0).into());
-        self.viewer.library().receive_brick(url, Brick { shape, codes });
+        self.viewer.library().receive_brick(key, id.try_into()?, Brick { shape, codes });
+        Ok(())
     }
 
-    pub fn fail(&mut self, url: &str, cause: String) {
-        self.viewer.library().receive(url, Err(cause));
+    pub fn fail(&mut self, key: &str, cause: String) {
+        self.viewer.library().receive(key, Err(cause));
     }
 
     pub fn retry(&mut self) {
@@ -174,37 +179,4 @@ impl Core {
     pub fn lon_lat_limits(&self) -> String {
         to_json(&self.viewer.lon_lat_limits())
     }
-}
-
-fn kind_of(resource: &str) -> Kind {
-    if resource == "brick" { Kind::Brick } else { Kind::Json }
-}
-
-/// The limit on a file of a request's `resource`.
-#[wasm_bindgen(js_name = mostBytes)]
-pub fn most_bytes(resource: &str) -> usize {
-    match resource {
-        "manifest" => Manifest::MAX_BYTES,
-        "index" | "brick" => kind_of(resource).max_bytes(),
-        _ => Outlines::MAX_BYTES,
-    }
-}
-
-#[wasm_bindgen(js_name = checkObject)]
-pub fn check_object(id: String, resource: &str, bytes: &[u8]) -> Result<(), JsValue> {
-    Ok(ObjectId::try_from(id)?.check(kind_of(resource), bytes).map_err(Error::from)?)
-}
-
-#[wasm_bindgen(js_name = checkManifest)]
-pub fn check_manifest(bytes: &[u8]) -> Result<(), Error> {
-    Ok(Manifest::parse(bytes).map(drop)?)
-}
-
-/// For a worker: a brick's codes, then its shape backwards. Nothing if it is damaged; `receive` then says how.
-#[wasm_bindgen(js_name = decodeBrick)]
-pub fn decode_brick(id: String, bytes: &[u8]) -> Option<Vec<u16>> {
-    check_object(id, "brick", bytes).ok()?;
-    let Brick { shape, mut codes } = Brick::decode(bytes).ok()?;
-    codes.extend(shape.iter().rev().map(|&side| side as u16));
-    Some(codes)
 }

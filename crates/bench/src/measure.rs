@@ -3,7 +3,7 @@
 use std::{fs, path::Path, sync::Arc};
 
 use skybrick_bench::{Classic, PictureError, brute_force, counting_reads};
-use skybrick_bricks::{FieldIndex, LoadedField, Region, Store, VariableIndex};
+use skybrick_bricks::{FieldIndex, LoadedField, Region, Store};
 use skybrick_field::{Columns, Levels, VerticalAxis};
 use skybrick_viewer::{Device, Offscreen, Scene, Settings, Tracer};
 
@@ -160,12 +160,12 @@ impl<'a> Bench<'a> {
         let manifest = self.viewer.viewer.manifest().ok_or("there is no dataset")?;
         let variable = manifest.variable(scene.layers()[0].variable.as_deref().unwrap_or_default())?;
         let load = |store: &mut Store| {
-            let first = store.get::<VariableIndex>(variable.index)?.fields[0].field;
+            let first = store.fields_of(variable)?.fields[0].field;
             let index: Arc<FieldIndex> = store.get(first)?;
             let region = Region::whole(&index, thinning.ilog2() as usize, 0..index.levels.count());
             LoadedField::load(store, &index, region)
         };
-        Ok(self.store.resolve(|path| fs::read(self.folder.join(path)), load)?)
+        Ok(self.store.resolve(|request| fs::read(self.folder.join(&request.path)), load)?)
     }
 }
 

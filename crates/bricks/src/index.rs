@@ -1,10 +1,10 @@
-//! The JSON objects that lead from a variable to its bricks.
+//! The JSON objects that lead from a field to its bricks.
 
 use serde::{Deserialize, Serialize};
-use skybrick_field::{Blend, Grid, Levels, Time};
+use skybrick_field::{Blend, Grid, Levels};
 
 use crate::{
-    BRICK_SHAPE, Kind, ObjectId, Scale, Stored, brick_counts, from_json,
+    BRICK_SHAPE, Kind, Reference, Scale, Stored, brick_counts, from_json,
     untrusted::{check_count, check_size},
 };
 
@@ -12,24 +12,6 @@ use crate::{
 const MAX_FIELD_BYTES: usize = 8 << 20;
 /// In one tier of an array.
 const MAX_BRICKS: usize = 1 << 19;
-
-/// The fields that one variable has.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct VariableIndex {
-    pub fields: Vec<FieldEntry>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct FieldEntry {
-    /// The valid time.
-    pub time: Time,
-    pub member: u32,
-    /// When the forecast started.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub run: Option<Time>,
-    /// Its [`FieldIndex`].
-    pub field: ObjectId,
-}
 
 /// One variable at one time, for one member. It has its own geometry, because nests move.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -48,12 +30,12 @@ pub struct FieldIndex {
 }
 
 /// Numbers on a field's grid.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Array {
     /// One for each level; `None` where the whole level is missing.
     pub scales: Vec<Option<Scale>>,
     /// A [`BrickList`] for each tier. Tier `n` keeps every `2^n`th row and column.
-    pub tiers: Vec<ObjectId>,
+    pub tiers: Vec<Reference>,
 }
 
 /// The bricks of one tier of an array: along x first, then y, then upward.
@@ -64,7 +46,7 @@ pub struct BrickList {
 
 /// A brick, and the least and greatest full-resolution value in its place, if there is any.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct BrickEntry(pub ObjectId, pub Option<[f32; 2]>);
+pub struct BrickEntry(pub Reference, pub Option<[f32; 2]>);
 
 /// Tiers halve a grid until one brick covers it.
 pub fn tier_count(grid: &Grid) -> usize {
@@ -80,12 +62,6 @@ pub(crate) fn check_brick_count(grid: &Grid, levels: usize) -> Result<(), String
         "bricks",
         MAX_BRICKS,
     )
-}
-
-impl VariableIndex {
-    pub fn entry(&self, time: Time, member: u32) -> Option<&FieldEntry> {
-        self.fields.iter().find(|entry| entry.time == time && entry.member == member)
-    }
 }
 
 impl FieldIndex {
@@ -106,6 +82,11 @@ impl FieldIndex {
 
     pub fn arrays(&self) -> impl Iterator<Item = &Array> {
         [&self.values].into_iter().chain(&self.coordinate).chain(&self.ground)
+    }
+
+    /// Whether the two can be combined point by point.
+    pub fn has_points_of(&self, other: &Self) -> bool {
+        (&self.grid, &self.levels, &self.coordinate) == (&other.grid, &other.levels, &other.coordinate)
     }
 
     /// A grid that covers where the field has data: its own, unless that only counts gates and rays.
@@ -136,26 +117,44 @@ impl FieldIndex {
     }
 }
 
-impl Stored for VariableIndex {
-    const KIND: Kind = Kind::Json;
+/// Equal arrays may lie in different packs.
+impl PartialEq for Array {
+    fn eq(&self, other: &Self) -> bool {
+        self.scales == other.scales
+            && self.tiers.iter().map(|list| list.id).eq(other.tiers.iter().map(|list| list.id))
+    }
+}
+
+/// Only a writer's own records hold one alone.
+impl Stored for Array {
+    const KIND: Kind = Kind::Index;
 
     fn decode(bytes: &[u8]) -> Result<Self, String> {
         from_json(bytes)
     }
+
+    fn references(&mut self) -> Vec<&mut Reference> {
+        self.tiers.iter_mut().collect()
+    }
 }
 
 impl Stored for FieldIndex {
-    const KIND: Kind = Kind::Json;
+    const KIND: Kind = Kind::Index;
 
     fn decode(bytes: &[u8]) -> Result<Self, String> {
         check_size(bytes, MAX_FIELD_BYTES)?;
         let field: Self = from_json(bytes)?;
         field.check().map(|()| field)
     }
+
+    fn references(&mut self) -> Vec<&mut Reference> {
+        let arrays = [&mut self.values].into_iter().chain(&mut self.coordinate).chain(&mut self.ground);
+        arrays.flat_map(|array| &mut array.tiers).collect()
+    }
 }
 
 impl Stored for BrickList {
-    const KIND: Kind = Kind::Json;
+    const KIND: Kind = Kind::Index;
 
     fn decode(bytes: &[u8]) -> Result<Self, String> {
         let list: Self = from_json(bytes)?;
@@ -164,5 +163,9 @@ impl Stored for BrickList {
             return Err("a brick has impossible bounds".into());
         }
         Ok(list)
+    }
+
+    fn references(&mut self) -> Vec<&mut Reference> {
+        self.bricks.iter_mut().map(|entry| &mut entry.0).collect()
     }
 }

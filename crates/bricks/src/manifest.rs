@@ -9,11 +9,12 @@ use serde::{
 use skybrick_field::{NEAR_GROUND_M, Time, VerticalAxis, is_level_type};
 
 use crate::{
-    Error, ObjectId, from_json,
+    Error, Reference, from_json,
+    places::Places,
     untrusted::{WEB_PAGE, check_count, check_size, is_web_page},
 };
 
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 pub const MANIFEST_PATH: &str = "skybrick.json";
 /// Stands for the time of a dataset whose files give none.
 pub const UNDATED: Time = Time { year: 0, month: 1, day: 1, hour: 0, minute: 0, second: 0 };
@@ -36,7 +37,7 @@ pub struct Manifest {
     pub variables: Vec<Variable>,
     /// What a writer needs in order to add to the dataset. Readers ignore it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub ledger: Option<ObjectId>,
+    pub ledger: Option<Reference>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,8 +56,18 @@ pub struct Variable {
     /// It is a 2-D field.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub surface: bool,
-    /// Its [`crate::VariableIndex`].
-    pub index: ObjectId,
+    /// Its first [`crate::Page`].
+    pub index: Reference,
+    /// Its [`crate::Means`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub means: Option<Reference>,
+}
+
+/// What a manifest's file has besides.
+#[derive(Deserialize)]
+struct Located {
+    #[serde(default)]
+    places: Places,
 }
 
 impl Variable {
@@ -86,10 +97,35 @@ impl Manifest {
         }
         let parse = || {
             check_size(bytes, Self::MAX_BYTES)?;
-            let manifest: Self = from_json(bytes)?;
+            let mut manifest: Self = from_json(bytes)?;
+            from_json::<Located>(bytes)?.places.locate(manifest.references(), None)?;
             manifest.check().map(|()| manifest)
         };
         parse().map_err(|cause| Error::Damaged { path: MANIFEST_PATH.into(), cause })
+    }
+
+    /// Its file. Fails for one that no reader would take.
+    #[cfg(feature = "write")]
+    pub fn to_bytes(&self) -> Result<Vec<u8>, String> {
+        #[derive(Serialize)]
+        struct File {
+            #[serde(flatten)]
+            manifest: Manifest,
+            #[serde(skip_serializing_if = "Places::is_empty")]
+            places: Places,
+        }
+
+        let mut manifest = self.clone();
+        let places = Places::new(manifest.references().into_iter().filter_map(|it| it.place()));
+        let bytes = crate::to_json(&File { manifest, places }).into_bytes();
+        check_size(&bytes, Self::MAX_BYTES).and(self.check()).map(|()| bytes)
+    }
+
+    /// All that it names of other objects.
+    pub fn references(&mut self) -> Vec<&mut Reference> {
+        let of_variables =
+            self.variables.iter_mut().flat_map(|it| [&mut it.index].into_iter().chain(&mut it.means));
+        of_variables.chain(&mut self.ledger).collect()
     }
 
     fn check(&self) -> Result<(), String> {

@@ -2,7 +2,7 @@
 
 use skybrick_field::Plane;
 
-use crate::{MISSING_CODE, NO_ECHO_CODE, RANGE_FOLDED_CODE, Scale, vectorised};
+use crate::{Array, MISSING_CODE, NO_ECHO_CODE, RANGE_FOLDED_CODE, Scale, vectorised};
 
 /// How finely a level's range is divided.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,6 +15,12 @@ pub enum Precision {
 }
 
 impl Precision {
+    /// The one that `array` has, as far as its codes show.
+    pub fn of(array: &Array) -> Self {
+        let is_fine = |scale: &Scale| f64::from(scale.top) > Self::Values.steps();
+        if array.scales.iter().flatten().any(is_fine) { Self::Coordinate } else { Self::Values }
+    }
+
     fn steps(self) -> f64 {
         match self {
             // A few over 4000 leave room for rounding in `f32`.

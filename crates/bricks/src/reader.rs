@@ -5,7 +5,7 @@ use std::{collections::BinaryHeap, ops::Range, sync::Arc};
 use skybrick_field::{Column, Columns, Grid, Levels, Missing, Place, VerticalAxis, sample};
 
 use crate::{
-    Array, BRICK_SHAPE, Brick, BrickList, Error, FieldIndex, Kind, ObjectId, Scale, Store, Wait,
+    Array, BRICK_SHAPE, Brick, BrickList, Error, FieldIndex, Kind, ObjectId, Reference, Scale, Store, Wait,
     brick_counts, brick_shape,
 };
 
@@ -85,14 +85,11 @@ impl LoadedArray {
         omitted: &[usize],
     ) -> Result<Self, Wait> {
         let levels = if array.scales.len() == 1 { 0..1 } else { region.levels.clone() };
-        let list_id = array.tiers[region.tier];
-        let list = store.get::<BrickList>(list_id)?;
+        let listed = array.tiers[region.tier];
+        let list = store.get::<BrickList>(listed)?;
         let shape = [grid.x.count(), grid.y.count(), array.scales.len()];
         let counts = brick_counts(shape);
-        let misfit = || Error::Damaged {
-            path: list_id.path(Kind::Json),
-            cause: "its bricks do not fit the grid".into(),
-        };
+        let misfit = || listed.damaged(Kind::Index, "its bricks do not fit the grid");
         if list.bricks.len() != counts.iter().product::<usize>() {
             return Err(misfit().into());
         }
@@ -100,9 +97,13 @@ impl LoadedArray {
         let place = |at: [usize; 3]| (at[2] * counts[1] + at[1]) * counts[0] + at[0];
         let load = |at: [usize; 3]| {
             let index = place(at);
-            let id = list.bricks[index].0;
-            let brick = store.get::<Brick>(id)?;
-            if brick.shape == brick_shape(shape, at) { Ok((index, id, brick)) } else { Err(misfit().into()) }
+            let own = list.bricks[index].0;
+            let brick = store.get::<Brick>(own)?;
+            if brick.shape == brick_shape(shape, at) {
+                Ok((index, own.id, brick))
+            } else {
+                Err(misfit().into())
+            }
         };
         // Asking for all before looking at any lets them be fetched together.
         let all = slabs.flat_map(|z| region.stacks.iter().map(move |&[x, y]| [x, y, z]));
@@ -203,7 +204,7 @@ impl Columns for LoadedField {
 }
 
 /// The exact value of a field at a place, from its full-resolution bricks.
-pub fn probe(store: &mut Store, field: ObjectId, place: Place) -> Result<Result<f64, Missing>, Wait> {
+pub fn probe(store: &mut Store, field: Reference, place: Place) -> Result<Result<f64, Missing>, Wait> {
     let index = store.get::<FieldIndex>(field)?;
     let axis = index.levels.axis();
     let position = if matches!(index.levels, Levels::Surface) { Some(0.0) } else { place.altitude.on(axis) };

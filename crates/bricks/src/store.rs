@@ -10,14 +10,14 @@ use std::{
     sync::Arc,
 };
 
-use crate::{Brick, Error, Kind, ObjectId, Stored, Wait};
+use crate::{Brick, Error, Fetch, Kind, ObjectId, Reference, Stored, Wait};
 
 type Shared = Arc<dyn Any + Send + Sync>;
 /// Gives an object and the memory that it takes.
-type Decoder = fn(&[u8]) -> Result<(Shared, usize), String>;
+type Decoder = fn(Reference, &[u8]) -> Result<(Shared, usize), Error>;
 
 enum Entry {
-    Wanted { kind: Kind, decode: Decoder, requested: bool, last_use: u64 },
+    Wanted { object: (Reference, Kind), decode: Decoder, requested: bool, last_use: u64 },
     Present { object: Shared, bytes: usize, last_use: u64 },
     Failed(Error),
 }
@@ -35,26 +35,31 @@ impl Entry {
 
 #[derive(Default)]
 pub struct Store {
-    entries: HashMap<ObjectId, Entry>,
+    entries: HashMap<Reference, Entry>,
     /// Counts every `get`.
     clock: u64,
     round_start: u64,
 }
 
+/// A brick is the same wherever it lies. An index is not, since it comes with the places of others.
+fn key((reference, kind): (Reference, Kind)) -> Reference {
+    if kind == Kind::Brick { reference.id.into() } else { reference }
+}
+
 impl Store {
-    pub fn get<T: Stored>(&mut self, id: ObjectId) -> Result<Arc<T>, Wait> {
-        let decode: Decoder = |bytes| {
-            let object = T::decode(bytes)?;
-            let memory = object.memory().max(bytes.len());
-            Ok((Arc::new(object), memory))
+    pub fn get<T: Stored>(&mut self, reference: impl Into<Reference>) -> Result<Arc<T>, Wait> {
+        let decode: Decoder = |reference, bytes| {
+            reference.open::<T>(bytes).map(|(object, memory)| (Arc::new(object) as Shared, memory))
         };
+        let object = (reference.into(), T::KIND);
+        let found = self.wish(object, decode)?.downcast();
+        Ok(found.map_err(|_| object.0.damaged(T::KIND, "it is listed as two kinds of object"))?)
+    }
+
+    fn wish(&mut self, object: (Reference, Kind), decode: Decoder) -> Result<Shared, Wait> {
         self.clock += 1;
-        match self.entries.entry(id).or_insert(Entry::Wanted {
-            kind: T::KIND,
-            decode,
-            requested: false,
-            last_use: 0,
-        }) {
+        let wanted = Entry::Wanted { object, decode, requested: false, last_use: 0 };
+        match self.entries.entry(key(object)).or_insert(wanted) {
             Entry::Wanted { last_use, .. } => {
                 if *last_use <= self.round_start {
                     *last_use = self.clock;
@@ -64,24 +69,44 @@ impl Store {
             Entry::Failed(error) => Err(error.clone().into()),
             Entry::Present { object, last_use, .. } => {
                 *last_use = self.clock;
-                let cause = || Error::Damaged {
-                    path: id.path(T::KIND),
-                    cause: "it is listed as two kinds of object".into(),
-                };
-                Ok(object.clone().downcast().map_err(|_| cause())?)
+                Ok(object.clone())
             }
         }
     }
 
-    /// Up to `limit` objects to fetch, in the order they were asked for. Each is handed out once.
-    pub fn take_requests(&mut self, limit: usize) -> Vec<(ObjectId, Kind)> {
-        let mut requests = Vec::new();
-        for (_, id) in
-            self.by_last_use(|entry| matches!(entry, Entry::Wanted { requested: false, .. })).take(limit)
+    /// Keeps under `key` what `make` puts together from objects. It gives the memory that that takes too.
+    pub(crate) fn derived<T: Send + Sync + 'static>(
+        &mut self,
+        key: Reference,
+        make: impl FnOnce(&mut Self) -> Result<(usize, T), Wait>,
+    ) -> Result<Arc<T>, Wait> {
+        self.clock += 1;
+        if let Some(Entry::Present { object, last_use, .. }) = self.entries.get_mut(&key)
+            && let Ok(known) = object.clone().downcast()
         {
-            if let Some(Entry::Wanted { kind, requested, .. }) = self.entries.get_mut(&id) {
+            *last_use = self.clock;
+            return Ok(known);
+        }
+        let (bytes, made) = make(self).map(|(bytes, made)| (bytes, Arc::new(made)))?;
+        self.entries.insert(key, Entry::Present { object: made.clone(), bytes, last_use: self.clock });
+        Ok(made)
+    }
+
+    /// Up to `limit` requests, in the order that their objects were asked for. Each is handed out once.
+    pub fn take_requests(&mut self, limit: usize) -> Vec<Fetch> {
+        if limit == 0 {
+            return Vec::new();
+        }
+        let waiting = self.by_last_use(|entry| matches!(entry, Entry::Wanted { requested: false, .. }));
+        let wanted = waiting.filter_map(|(_, key)| match self.entries[&key] {
+            Entry::Wanted { object, .. } => Some(object),
+            _ => None,
+        });
+        let mut requests = Fetch::all(&Vec::from_iter(wanted));
+        requests.truncate(limit);
+        for &object in requests.iter().flat_map(|request| &request.objects) {
+            if let Some(Entry::Wanted { requested, .. }) = self.entries.get_mut(&key(object)) {
                 *requested = true;
-                requests.push((id, *kind));
             }
         }
         requests
@@ -89,7 +114,7 @@ impl Store {
 
     /// The `chosen` entries with the time of their last use, the earliest first. A heap sorts them
     /// with a tenth of the code of the slice sorts, which the viewer would have to ship.
-    fn by_last_use(&self, chosen: fn(&Entry) -> bool) -> std::vec::IntoIter<(u64, ObjectId)> {
+    fn by_last_use(&self, chosen: fn(&Entry) -> bool) -> std::vec::IntoIter<(u64, Reference)> {
         let used =
             self.entries.iter().filter(|(_, entry)| chosen(entry)).filter_map(|(id, entry)| match entry {
                 Entry::Wanted { last_use, .. } | Entry::Present { last_use, .. } => Some((*last_use, *id)),
@@ -113,32 +138,31 @@ impl Store {
         self.entries.values().map(Entry::bytes).sum()
     }
 
-    pub fn wants(&self, id: ObjectId) -> bool {
-        matches!(self.entries.get(&id), Some(Entry::Wanted { .. }))
+    /// Whether any of a request's objects is still wished for.
+    pub fn wants(&self, request: &Fetch) -> bool {
+        request
+            .objects
+            .iter()
+            .any(|&object| matches!(self.entries.get(&key(object)), Some(Entry::Wanted { .. })))
     }
 
     /// Hands in a brick that was checked and decoded elsewhere, such as on another thread.
     pub fn receive_brick(&mut self, id: ObjectId, brick: Brick) {
-        if self.wants(id) {
-            self.entries.insert(
-                id,
-                Entry::Present { bytes: brick.memory(), object: Arc::new(brick), last_use: self.clock },
-            );
+        if let Some(entry @ Entry::Wanted { .. }) = self.entries.get_mut(&id.into()) {
+            *entry = Entry::Present { bytes: brick.memory(), object: Arc::new(brick), last_use: self.clock };
         }
     }
 
-    /// Hands in a request's bytes, or why there are none.
-    pub fn receive(&mut self, id: ObjectId, fetched: Result<&[u8], String>) {
-        let Some(&Entry::Wanted { kind, decode, .. }) = self.entries.get(&id) else { return };
-        let path = id.path(kind);
-        let decoded = match fetched {
-            Err(cause) => Err(Error::Unreadable { path, cause }),
-            Ok(bytes) => id
-                .check(kind, bytes)
-                .and_then(|()| decode(bytes).map_err(|cause| Error::Damaged { path, cause })),
-        };
-        let present = |(object, bytes)| Entry::Present { object, bytes, last_use: self.clock };
-        self.entries.insert(id, decoded.map_or_else(Entry::Failed, present));
+    /// Hands in a request's range or its whole file, or why there is neither.
+    pub fn receive(&mut self, request: &Fetch, answer: Result<&[u8], &str>) {
+        for &object @ (reference, _) in &request.objects {
+            let Some(entry @ &mut Entry::Wanted { decode, .. }) = self.entries.get_mut(&key(object)) else {
+                continue;
+            };
+            let decoded = request.part(reference, answer).and_then(|bytes| decode(reference, bytes));
+            let present = |(object, bytes)| Entry::Present { object, bytes, last_use: self.clock };
+            *entry = decoded.map_or_else(Entry::Failed, present);
+        }
     }
 
     /// For an owner that asks for all it needs again and again: drops the wishes that were not
@@ -174,10 +198,10 @@ impl Store {
         }
     }
 
-    /// Answers `question` at once, reading what it needs through `read`, which takes a path.
+    /// Answers `question` at once, reading what it needs through `read`.
     pub fn resolve<T>(
         &mut self,
-        read: impl Fn(&str) -> std::io::Result<Vec<u8>>,
+        read: impl Fn(&Fetch) -> std::io::Result<Vec<u8>>,
         mut question: impl FnMut(&mut Self) -> Result<T, Wait>,
     ) -> Result<T, Error> {
         loop {
@@ -190,9 +214,10 @@ impl Store {
     }
 
     /// Serves every open request through `read`.
-    pub fn fetch_all(&mut self, read: impl Fn(&str) -> std::io::Result<Vec<u8>>) {
-        for (id, kind) in self.take_requests(usize::MAX) {
-            self.receive(id, read(&id.path(kind)).as_deref().map_err(ToString::to_string));
+    pub fn fetch_all(&mut self, read: impl Fn(&Fetch) -> std::io::Result<Vec<u8>>) {
+        for request in self.take_requests(usize::MAX) {
+            let answer = read(&request).map_err(|cause| cause.to_string());
+            self.receive(&request, answer.as_deref().map_err(String::as_str));
         }
     }
 }

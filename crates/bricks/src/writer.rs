@@ -1,46 +1,74 @@
 //! Cuts an array into bricks, one slab of levels at a time, so that no whole field is in memory.
 
-use std::io;
+use std::{collections::HashMap, io, mem::take};
 
 use rayon::prelude::*;
-use serde::Serialize;
 use skybrick_field::{Grid, Plane, union};
 
 use crate::{
-    Array, BRICK_SHAPE, Brick, BrickEntry, BrickList, Kind, NO_ECHO_CODE, ObjectId, Precision,
-    RANGE_FOLDED_CODE, Scale, Tiles, brick_counts, brick_shape, code_range, index::check_brick_count,
-    tier_count, tiles::tier_shape, untrusted::check_size, vectorised,
+    Array, BRICK_SHAPE, Brick, BrickEntry, BrickList, NO_ECHO_CODE, ObjectId, PACK_BYTES, Packer, Precision,
+    RANGE_FOLDED_CODE, Reference, Scale, Tiles, brick_counts, brick_shape, code_range,
+    index::check_brick_count,
+    packer::{OpenPack, too_large},
+    tier_count,
+    tiles::tier_shape,
+    vectorised,
 };
 
-/// Where objects go. The same object may be put more than once.
-pub trait Sink: Sync {
-    fn write(&self, path: &str, bytes: &[u8]) -> io::Result<()>;
+/// What is left of a tier shares a pack with other arrays, unless it has so many bytes.
+const OWN_PACK_BYTES: usize = PACK_BYTES / 4;
+/// So many bricks are encoded while those before them are written.
+const BATCH: usize = 128;
 
-    fn put(&self, kind: Kind, bytes: &[u8]) -> io::Result<ObjectId> {
-        check_size(bytes, kind.max_bytes()).map_err(|cause| too_large("an index", &cause))?;
-        let id = ObjectId::of(bytes);
-        self.write(&id.path(kind), bytes).map(|()| id)
-    }
+/// Is handed each brick of full resolution, in case it is needed again.
+pub type Keeper<'a> = &'a (dyn Fn(ObjectId, Brick) + Sync);
 
-    fn put_json(&self, object: &impl Serialize) -> io::Result<ObjectId> {
-        self.put(Kind::Json, &serde_json::to_vec(object)?)
-    }
-
-    /// Is handed each brick of full resolution after it was put, in case it is needed again.
-    fn keep(&self, _: ObjectId, _: Brick) {}
-}
-
-/// No reader would take it.
-fn too_large(what: &str, cause: &str) -> io::Error {
-    io::Error::other(format!("{what} would be too large: {cause}; split the input over several datasets"))
-}
-
-pub struct ArrayWriter<'a, S> {
-    sink: &'a S,
+pub struct ArrayWriter<'a> {
+    packer: &'a Packer,
     grid: &'a Grid,
     precision: Precision,
+    keeper: Keeper<'a>,
     scales: Vec<Option<Scale>>,
-    tiers: Vec<BrickList>,
+    tiers: Vec<Tier>,
+}
+
+/// Its bricks lie in the order of their list, in packs that hold no other tier's.
+#[derive(Default)]
+struct Tier {
+    list: BrickList,
+    open: OpenPack,
+    placed: HashMap<ObjectId, Reference>,
+}
+
+struct Encoded {
+    tier: usize,
+    entry: BrickEntry,
+    bytes: Vec<u8>,
+}
+
+impl Tier {
+    fn push(&mut self, packer: &Packer, entry: BrickEntry, bytes: &[u8]) -> io::Result<()> {
+        if self.open.len() + bytes.len() > PACK_BYTES {
+            self.placed.extend(packer.close(take(&mut self.open))?);
+        }
+        if !self.placed.contains_key(&entry.0.id) {
+            self.open.push(entry.0.id, bytes);
+        }
+        self.list.bricks.push(entry);
+        Ok(())
+    }
+
+    fn finish(mut self, packer: &Packer) -> io::Result<Reference> {
+        if self.open.len() < OWN_PACK_BYTES {
+            packer.put_bricks(self.open);
+        } else {
+            self.placed.extend(packer.close(self.open)?);
+        }
+        for BrickEntry(brick, _) in &mut self.list.bricks {
+            *brick = *self.placed.get(&brick.id).unwrap_or(brick);
+        }
+        packer.put(self.list)
+    }
 }
 
 /// Where a brick is in its tier, and where its codes start in each level's [`Tiles`].
@@ -51,15 +79,14 @@ struct Cut {
     start: usize,
 }
 
-impl<'a, S: Sink> ArrayWriter<'a, S> {
-    pub fn new(sink: &'a S, grid: &'a Grid, precision: Precision) -> Self {
-        Self {
-            sink,
-            grid,
-            precision,
-            scales: Vec::new(),
-            tiers: vec![BrickList::default(); tier_count(grid)],
-        }
+impl<'a> ArrayWriter<'a> {
+    pub fn new(packer: &'a Packer, grid: &'a Grid, precision: Precision) -> Self {
+        let tiers = Vec::from_iter((0..tier_count(grid)).map(|_| Tier::default()));
+        Self { packer, grid, precision, keeper: &|_, _| {}, scales: Vec::new(), tiers }
+    }
+
+    pub fn with_keeper(self, keeper: Keeper<'a>) -> Self {
+        Self { keeper, ..self }
     }
 
     /// Adds the next levels upward. Every call but the last brings a whole number of bricks' depths.
@@ -72,7 +99,7 @@ impl<'a, S: Sink> ArrayWriter<'a, S> {
     }
 
     pub fn finish(self) -> io::Result<Array> {
-        let tiers = self.tiers.iter().map(|list| self.sink.put_json(list)).collect::<io::Result<_>>()?;
+        let tiers = self.tiers.into_iter().map(|tier| tier.finish(self.packer)).collect::<io::Result<_>>()?;
         Ok(Array { scales: self.scales, tiers })
     }
 
@@ -93,19 +120,29 @@ impl<'a, S: Sink> ArrayWriter<'a, S> {
                 start += shape[0] * shape[1];
             }
         }
-        // All tiers in one go, so that no core waits for the few bricks of a coarse one.
-        let entries = cuts.par_iter().with_max_len(1).map(|cut| self.put_brick(&slab, cut));
-        let entries = entries.collect::<io::Result<Vec<_>>>()?;
-        let finest = &entries[..cuts.partition_point(|cut| cut.tier == 0)];
-        for (&Cut { tier, at, .. }, &BrickEntry(id, own)) in cuts.iter().zip(&entries) {
-            let bounds = if tier == 0 { own } else { self.covered_bounds(finest, 1 << tier, at) };
-            self.tiers[tier].bricks.push(BrickEntry(id, bounds));
+        let mut tiers = take(&mut self.tiers);
+        let firsts = Vec::from_iter(tiers.iter().map(|tier| tier.list.bricks.len()));
+        let mut pack = |batch: Vec<Encoded>| {
+            batch.into_iter().try_for_each(|it| tiers[it.tier].push(self.packer, it.entry, &it.bytes))
+        };
+        // Tiers share batches, so that no core waits for the few bricks of a coarse one.
+        let mut encoded = Vec::new();
+        for batch in cuts.chunks(BATCH).chain([&[][..]]) {
+            let encode = || batch.par_iter().with_max_len(1).map(|cut| self.encode(&slab, cut)).collect();
+            let (packed, next) = rayon::join(|| pack(encoded), encode);
+            encoded = packed.map(|()| next)?;
         }
+        let (finest, coarse) = tiers.split_first_mut().expect("there is a tier 0");
+        let entries = coarse.iter_mut().zip(&firsts[1..]).flat_map(|(tier, &at)| &mut tier.list.bricks[at..]);
+        for (entry, cut) in entries.zip(cuts.iter().filter(|cut| cut.tier > 0)) {
+            entry.1 = self.covered_bounds(&finest.list.bricks[firsts[0]..], 1 << cut.tier, cut.at);
+        }
+        self.tiers = tiers;
         Ok(())
     }
 
     /// A coarse one is left without bounds.
-    fn put_brick(&self, slab: &[Tiles], &Cut { tier, shape, start, .. }: &Cut) -> io::Result<BrickEntry> {
+    fn encode(&self, slab: &[Tiles], &Cut { tier, shape, start, .. }: &Cut) -> Encoded {
         let tiles: Vec<_> = slab.iter().map(|level| &level.codes[start..][..shape[0] * shape[1]]).collect();
         let mut brick = Brick { shape, codes: tiles.concat() };
         let bounds = vectorised(
@@ -117,11 +154,12 @@ impl<'a, S: Sink> ArrayWriter<'a, S> {
                 if tier == 0 { bounds(&brick, slab) } else { None }
             },
         );
-        let id = self.sink.put(Kind::Brick, &brick.encode())?;
+        let bytes = brick.encode();
+        let id = ObjectId::of(&bytes);
         if tier == 0 {
-            self.sink.keep(id, brick);
+            (self.keeper)(id, brick);
         }
-        Ok(BrickEntry(id, bounds))
+        Encoded { tier, entry: BrickEntry(id.into(), bounds), bytes }
     }
 
     /// The bounds of the full-resolution bricks under a coarse one, so that it never hides a core.

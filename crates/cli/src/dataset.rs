@@ -1,16 +1,11 @@
 //! A dataset in a folder, for reading.
 
-use std::{
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
-use skybrick_bricks::{Error, Kind, MANIFEST_PATH, Manifest, ObjectId, Store, Wait};
+use skybrick_bricks::{Brick, Error, Kind, MANIFEST_PATH, Manifest, Reference, Store, Wait};
 use skybrick_convert::files;
-
-use crate::objects;
 
 pub struct Dataset {
     pub manifest: Manifest,
@@ -55,17 +50,17 @@ impl Dataset {
 
     /// Decodes bricks on all cores. A bad one is left to the store, which finds and keeps the cause.
     fn fetch(&mut self) {
-        let read = |path: &str| files::read(self.root.join(path));
         let requests = self.store.take_requests(usize::MAX);
-        let decode =
-            |&(id, kind): &(ObjectId, Kind)| (kind == Kind::Brick).then(|| objects::open(&read, id).ok())?;
-        let bricks: Vec<_> =
-            if let [_] = requests[..] { vec![None] } else { requests.par_iter().map(decode).collect() };
-        for ((id, kind), brick) in requests.into_iter().zip(bricks) {
-            match brick {
-                Some(brick) => self.store.receive_brick(id, Arc::unwrap_or_clone(brick)),
-                None => self.store.receive(id, read(&id.path(kind)).as_deref().map_err(ToString::to_string)),
-            }
+        let answers = requests.par_iter().map(|request| {
+            let answer = files::fetch(&self.root, request).map_err(|cause| cause.to_string());
+            let bricks = request.objects.par_iter().filter(|(_, kind)| *kind == Kind::Brick);
+            let open =
+                |&(brick, _): &_| Some((brick, request.open(brick, Ok(answer.as_deref().ok()?)).ok()?));
+            (bricks.filter_map(open).collect::<Vec<(Reference, Brick)>>(), answer)
+        });
+        for (request, (bricks, answer)) in requests.iter().zip(answers.collect::<Vec<_>>()) {
+            bricks.into_iter().for_each(|(reference, brick)| self.store.receive_brick(reference.id, brick));
+            self.store.receive(request, answer.as_deref().map_err(String::as_str));
         }
     }
 }

@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::Result;
 use serde::Serialize;
-use skybrick_bricks::{FieldIndex, VariableIndex};
+use skybrick_bricks::FieldIndex;
 use skybrick_field::{Grid, Levels, Projection, Sweep, Sweeps, Time, union};
 use skybrick_ingest::{
     Level, Remark, Site,
@@ -123,7 +123,7 @@ fn of_dataset(folder: &Path) -> Result<Description> {
         ..Description::default()
     };
     for variable in manifest.variables {
-        let index = dataset.ask(|store| store.get::<VariableIndex>(variable.index))?;
+        let index = dataset.ask(|store| store.fields_of(&variable))?;
         let Some(first) = index.fields.first() else { continue };
         let field = dataset.ask(|store| store.get::<FieldIndex>(first.field))?;
         description.runs.extend(index.fields.iter().filter_map(|entry| entry.run));

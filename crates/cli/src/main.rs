@@ -8,7 +8,6 @@ mod http;
 mod info;
 mod inputs;
 mod location;
-mod objects;
 mod points;
 mod probe;
 mod render;

@@ -8,7 +8,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use skybrick_bricks::{FieldIndex, ObjectId, Variable, VariableIndex, Wait, probe};
+use skybrick_bricks::{FieldIndex, Reference, VariableIndex, Wait, probe};
 use skybrick_field::{Altitude, Missing, Place};
 
 use crate::{
@@ -59,8 +59,8 @@ type Answer = (String, &'static str);
 
 pub fn run(args: Args) -> Result<()> {
     let mut dataset = Dataset::open(&args.folder)?;
-    let &Variable { index, surface: is_surface, .. } = dataset.manifest.variable(&args.variable)?;
-    let index: Arc<VariableIndex> = dataset.ask(|store| store.get(index))?;
+    let variable = dataset.manifest.variable(&args.variable)?.clone();
+    let index = dataset.ask(|store| store.fields_of(&variable))?;
     let is_on_earth = match index.fields.first() {
         Some(first) => {
             dataset.ask(|store| store.get::<FieldIndex>(first.field))?.grid.projection.is_on_earth()
@@ -71,7 +71,7 @@ pub fn run(args: Args) -> Result<()> {
         dataset,
         index,
         name: args.variable,
-        is_surface,
+        is_surface: variable.surface,
         is_on_earth,
         default_indices: [args.time_index, args.member_index],
     };
@@ -87,7 +87,7 @@ pub fn run(args: Args) -> Result<()> {
 
 impl Prober {
     /// The field that a point asks about, if there is one, and its place.
-    fn locate(&self, point: &Point) -> Result<Option<(ObjectId, Place)>> {
+    fn locate(&self, point: &Point) -> Result<Option<(Reference, Place)>> {
         let [time, member] = [0, 1].map(|at| point.indices[at].unwrap_or(self.default_indices[at]));
         let manifest = &self.dataset.manifest;
         let beyond = |noun, index, count| {

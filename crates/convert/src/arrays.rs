@@ -2,12 +2,11 @@
 
 use std::{
     collections::BTreeMap,
-    io,
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
 use rayon::prelude::*;
-use skybrick_bricks::{Array, ArrayWriter, BRICK_SHAPE, Brick, ObjectId, Precision, Sink, Tiles};
+use skybrick_bricks::{Array, ArrayWriter, BRICK_SHAPE, Brick, ObjectId, Precision, Reference, Tiles};
 use skybrick_field::Grid;
 use skybrick_ingest::{
     LazyPlane, Quantity,
@@ -17,8 +16,9 @@ use skybrick_ingest::{
 use crate::{Error, folder::Folder, kept::Kept, ledger::StoredPart};
 
 /// From the checksum of a grid and a recipe to the [`Array`] that they give.
-pub(crate) type Made = BTreeMap<ObjectId, ObjectId>;
+pub(crate) type Made = BTreeMap<ObjectId, Reference>;
 
+/// Of one step, which has packs of its own.
 pub(crate) struct Arrays {
     pub(crate) folder: Folder,
     made: Mutex<Made>,
@@ -39,17 +39,24 @@ pub(crate) fn has_values(array: &Array) -> bool {
 }
 
 impl Arrays {
-    pub(crate) fn new(folder: Folder) -> Self {
-        Self { folder, made: Mutex::default() }
+    pub(crate) fn new(folder: &Folder) -> Self {
+        Self { folder: folder.apart(), made: Mutex::default() }
     }
 
     fn made(&self) -> MutexGuard<'_, Made> {
         self.made.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Learns what an earlier job has computed.
-    pub(crate) fn remember(&self, made: Made) {
-        self.made().extend(made);
+    /// Learns what has been computed before. The first to tell of a recipe counts.
+    pub(crate) fn remember(&self, made: &Made) {
+        let mut known = self.made();
+        made.iter().for_each(|(&recipe, &array)| _ = known.entry(recipe).or_insert(array));
+    }
+
+    /// All that is known to be computed, and has been sealed.
+    pub(crate) fn sealed(&self) -> Made {
+        let sealed = |(&recipe, &array)| Some((recipe, self.folder.packer.sealed(array)?));
+        self.made().iter().filter_map(sealed).collect()
     }
 
     /// Its bricks are offered to `kept`. `progress` is told each share of the part that is done.
@@ -73,7 +80,7 @@ impl Arrays {
         precision: Precision,
         used: &mut Made,
         progress: &dyn Fn(f64),
-    ) -> Result<ObjectId, Error> {
+    ) -> Result<Reference, Error> {
         self.once(planes, grid, used, progress, || self.write(planes, grid, precision, None, progress))
     }
 
@@ -83,12 +90,12 @@ impl Arrays {
         grid: &Grid,
         used: &mut Made,
         progress: &dyn Fn(f64),
-        write: impl FnOnce() -> Result<ObjectId, Error>,
-    ) -> Result<ObjectId, Error> {
+        write: impl FnOnce() -> Result<Reference, Error>,
+    ) -> Result<Reference, Error> {
         let Some(recipe) = planes.recipe() else { return write() };
         if let Ok(stored) = ObjectId::try_from(recipe.to_owned()) {
             progress(1.0);
-            return Ok(stored);
+            return Ok(self.folder.packer.locate(stored.into()));
         }
         let key = ObjectId::of(format!("{recipe} on {grid:?}").as_bytes());
         let known = self.made().get(&key).copied().inspect(|_| progress(1.0));
@@ -105,34 +112,17 @@ impl Arrays {
         precision: Precision,
         kept: Option<&Kept>,
         progress: &dyn Fn(f64),
-    ) -> Result<ObjectId, Error> {
+    ) -> Result<Reference, Error> {
         let cannot_write = |cause| self.folder.cannot_write(cause);
         let quantise = |plane: LazyPlane| Ok(Tiles::new(plane.get()?, grid, precision));
-        let sink = Keeping { folder: &self.folder, kept };
-        let mut writer = ArrayWriter::new(&sink, grid, precision);
+        let keep = |id, brick: Brick| _ = kept.map(|kept| kept.offer(id, brick.into()));
+        let mut writer = ArrayWriter::new(&self.folder.packer, grid, precision).with_keeper(&keep);
         for first in (0..planes.count()).step_by(BRICK_SHAPE[2]) {
             let levels = first..planes.count().min(first + BRICK_SHAPE[2]);
             let slab = planes.lazily(levels.clone())?.into_par_iter().with_max_len(1).map(quantise);
             writer.push_slab(slab.collect::<Result<_, Error>>()?).map_err(cannot_write)?;
             progress(levels.len() as f64 / planes.count() as f64);
         }
-        self.folder.save(&writer.finish().map_err(cannot_write)?)
-    }
-}
-
-struct Keeping<'a> {
-    folder: &'a Folder,
-    kept: Option<&'a Kept>,
-}
-
-impl Sink for Keeping<'_> {
-    fn write(&self, path: &str, bytes: &[u8]) -> io::Result<()> {
-        self.folder.write(path, bytes)
-    }
-
-    fn keep(&self, id: ObjectId, brick: Brick) {
-        if let Some(kept) = self.kept {
-            kept.offer(id, brick.into());
-        }
+        self.folder.put(writer.finish().map_err(cannot_write)?)
     }
 }

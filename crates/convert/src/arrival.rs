@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use skybrick_bricks::ObjectId;
+use skybrick_bricks::Reference;
 use skybrick_ingest::assemble::{Field, Label, Part, Planes, Wanted, derived, place};
 
 use crate::{Error, Progress, arrays::Arrays, kept::Kept, ledger::StoredPart};
@@ -13,7 +13,8 @@ pub(crate) struct Arrival {
     pub(crate) part: Part,
     /// Of all the job's values.
     pub(crate) share: f64,
-    array: Arc<OnceLock<ObjectId>>,
+    /// Once it is sealed.
+    array: Arc<OnceLock<Reference>>,
 }
 
 fn size(label: &Label) -> f64 {
@@ -29,22 +30,31 @@ impl Arrival {
             .collect()
     }
 
-    /// The first time, it is stored, and `progress` is told its share.
+    /// Unless it [has been](Self::note), it is stored, and `progress` is told its share.
     pub(crate) fn stored(
         &self,
         arrays: &Arrays,
         kept: Option<&Kept>,
         progress: Progress,
     ) -> Result<(StoredPart, Arc<str>), Error> {
-        let array = match self.array.get() {
-            Some(array) => array,
-            None => {
-                let stored = arrays.store(&self.part, kept, &|share| progress(share * self.share))?;
-                self.array.get_or_init(|| stored.array)
-            }
+        let stored = match self.array.get() {
+            Some(&array) => StoredPart { label: self.part.label.clone(), array },
+            None => arrays.store(&self.part, kept, &|share| progress(share * self.share))?,
         };
-        Ok((StoredPart { label: self.part.label.clone(), array: *array }, self.part.origin.clone()))
+        Ok((stored, self.part.origin.clone()))
     }
+
+    /// Remembers the `array` that it was stored as, if that has been sealed.
+    pub(crate) fn note(&self, arrays: &Arrays, array: Reference) {
+        arrays.folder.packer.sealed(array).map(|array| self.array.set(array));
+    }
+}
+
+/// How many of `arrivals` may wait in memory for a pack. Most of a large one does not wait.
+pub(crate) fn batch_size(arrivals: &[&Arrival]) -> usize {
+    const VALUES: f64 = 32e6;
+    let largest = arrivals.iter().map(|arrival| size(&arrival.part.label)).fold(1.0, f64::max);
+    ((VALUES / largest) as usize).max(16)
 }
 
 /// What linking a step will probably compute, as far as the labels tell. It decides no result.

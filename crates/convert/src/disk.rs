@@ -1,92 +1,122 @@
 //! A dataset's folder on disk, as one of several jobs that write to it sees it.
 //!
-//! Jobs keep their own files in `.skybrick/`. Each holds `jobs.lock` shared for as long as it runs,
-//! so that nothing is swept from under it, and `publish.lock` alone while it replaces the manifest.
-//! The system releases both when a job is killed.
+//! Jobs keep their own files in `.skybrick/`, and their packs too until they publish them. Each holds
+//! `jobs.lock` shared for as long as it runs, so that nothing is swept from under it, and `publish.lock`
+//! alone while it replaces the manifest. The system releases both when a job is killed.
 
 use std::{
+    collections::{BTreeMap, BTreeSet},
     ffi::OsString,
     fs::{self, File},
     io,
     path::{Path, PathBuf},
+    sync::{Mutex, MutexGuard, PoisonError},
 };
 
 use same_file::Handle;
-use skybrick_bricks::{Error as Fault, MANIFEST_PATH, ObjectId};
+use skybrick_bricks::{Error as Fault, Fetch, Kind, MANIFEST_PATH, Manifest, ObjectId, Pack, Sink};
 
 use crate::{
     Error,
     files::{self, Drafts},
-    folder::{Files, read_manifest},
+    folder::{Files, Publisher, found_manifest},
 };
 
 /// Inside a dataset, where jobs keep their locks and drafts.
 pub const WORK_FOLDER: &str = ".skybrick";
-pub(crate) const JOB_PREFIX: &str = "job-";
-pub(crate) const RETIRED_PREFIX: &str = "retired-";
+const JOB_PREFIX: &str = "job-";
+const JOBS_LOCK: &str = "jobs.lock";
 const PUBLISH_LOCK: &str = "publish.lock";
 /// An empty file that tells a dataset whose manifest is lost from one that never had any.
 const PUBLISHED: &str = "published";
 
 pub(crate) struct Disk {
     root: PathBuf,
-    drafts: Drafts,
+    pub(crate) drafts: Drafts,
+    /// The packs that are not published, each with its draft and the packs that it needs.
+    pending: Mutex<BTreeMap<ObjectId, (PathBuf, BTreeSet<ObjectId>)>>,
     jobs_lock: File,
     made_root: bool,
-    /// The manifest's checksum when the job began.
-    began_with: Option<ObjectId>,
+    pub(crate) follows_killed_job: bool,
 }
 
 impl Disk {
     pub(crate) fn open(root: &Path) -> Result<Self, Error> {
         let cannot_write = |cause| Error::Write { folder: root.into(), cause };
-        let made_root = !root.exists();
-        match read_manifest(manifest_bytes(root)) {
-            _ if made_root => {}
-            Ok(Some(manifest)) if manifest.ledger.is_none() => return Err(Error::ReadOnly(root.into())),
-            Ok(Some(_)) => {}
-            Ok(None) if is_free(root).map_err(cannot_write)? => {}
-            Err(cause) if root.is_dir() && !matches!(cause, Fault::NotADataset(_)) => {
-                return Err(Error::Dataset { folder: root.into(), cause });
-            }
-            _ => return Err(Error::ForeignFolder(root.into())),
+        let (made_root, work) = (!root.exists(), root.join(WORK_FOLDER));
+        // A job will find out what is wrong with the manifest of a folder in which one has published.
+        if !made_root && !work.join(PUBLISHED).exists() {
+            check_owner(root)?;
         }
-        let jobs_lock = join_jobs(&root.join(WORK_FOLDER)).map_err(cannot_write)?;
-        let scratch = tempfile::Builder::new()
-            .prefix(JOB_PREFIX)
-            .tempdir_in(root.join(WORK_FOLDER))
-            .map_err(cannot_write)?
-            .keep();
+        let jobs_lock = join_jobs(&work).map_err(cannot_write)?;
+        // First, since the disk may be full of it.
+        let follows_killed_job = if_alone(&work, &jobs_lock, || remove_scratch(&work)) == Some(true);
+        let jobs_lock = join_jobs(&work).map_err(cannot_write)?;
+        let scratch = tempfile::Builder::new().prefix(JOB_PREFIX).tempdir_in(&work).map_err(cannot_write)?;
         // A job may have been killed just after it published.
         if root.join(MANIFEST_PATH).exists() {
             mark_published(root);
         }
-        let drafts = Drafts::new(scratch).map_err(cannot_write)?;
-        Ok(Self { root: root.into(), drafts, jobs_lock, made_root, began_with: manifest_id(root) })
+        let drafts = Drafts::new(scratch.keep()).map_err(cannot_write)?;
+        Ok(Self {
+            root: root.into(),
+            drafts,
+            pending: Mutex::default(),
+            jobs_lock,
+            made_root,
+            follows_killed_job,
+        })
     }
 
-    pub(crate) fn scratch(&self) -> &Path {
-        self.drafts.folder()
+    fn pending(&self) -> MutexGuard<'_, BTreeMap<ObjectId, (PathBuf, BTreeSet<ObjectId>)>> {
+        self.pending.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The folder did not exist before this job.
-    pub(crate) fn is_new(&self) -> bool {
-        self.made_root
+    /// Does `work` only if no other job runs, and lets none start meanwhile.
+    pub(crate) fn if_alone<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
+        let done = if_alone(&self.root.join(WORK_FOLDER), &self.jobs_lock, work);
+        self.jobs_lock.lock_shared().ok();
+        done
     }
 
-    pub(crate) fn has_added(&self) -> bool {
-        self.drafts.has_added()
+    /// Ends the job. A first one that has published nothing leaves no trace.
+    pub(crate) fn close(&self) {
+        fs::remove_dir_all(self.drafts.folder()).ok();
+        let work = self.root.join(WORK_FOLDER);
+        if_alone(&work, &self.jobs_lock, || {
+            remove_scratch(&work);
+            if matches!(found_manifest(manifest_bytes(&self.root)), Ok(None)) {
+                fs::remove_dir_all(self.root.join("objects")).ok();
+                fs::remove_dir_all(&work).ok();
+                self.made_root.then(|| fs::remove_dir(&self.root));
+            }
+        });
     }
 
-    /// For a job that is alone: removes what it has added, unless another has published meanwhile, and
-    /// so may use that. Tells whether all is gone.
-    pub(crate) fn take_back(&self) -> bool {
-        manifest_id(&self.root) == self.began_with && self.drafts.take_back()
+    /// Moves the pending packs that `manifest` leads to into the dataset.
+    fn place_packs(&self, mut manifest: Manifest) -> io::Result<()> {
+        let mut due =
+            Vec::from_iter(manifest.references().into_iter().filter_map(|it| Some(it.extent?.pack)));
+        while let Some(pack) = due.pop() {
+            let Some((draft, needs)) = self.pending().remove(&pack) else { continue };
+            let path = self.root.join(pack.path(Kind::Pack));
+            // Checking rather than trusting the name lets a rerun mend a damaged one.
+            if !files::read(&path).is_ok_and(|held| ObjectId::of(&held) == pack) {
+                self.drafts.place(&draft, &path)?;
+            }
+            due.extend(needs);
+        }
+        Ok(())
     }
+}
 
-    /// Ends this job's claim on its objects. If no other job runs, none can start until this is dropped.
-    pub(crate) fn try_be_alone(&self) -> bool {
-        self.jobs_lock.unlock().is_ok() && self.jobs_lock.try_lock().is_ok()
+impl Sink for Disk {
+    fn write(&self, Pack { id, bytes, needs }: Pack) -> io::Result<()> {
+        if !self.pending().contains_key(&id) {
+            let draft = self.drafts.prepare(&bytes)?;
+            self.pending().insert(id, (draft, needs));
+        }
+        Ok(())
     }
 }
 
@@ -95,39 +125,79 @@ impl Files for Disk {
         &self.root
     }
 
-    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        if path == MANIFEST_PATH { manifest_bytes(&self.root) } else { files::read(self.root.join(path)) }
-    }
-
-    fn write(&self, path: &str, bytes: &[u8]) -> io::Result<()> {
-        let path = self.root().join(path);
-        // Comparing rather than trusting the name lets a rerun mend a damaged object.
-        if files::read(&path).is_ok_and(|held| held == bytes) {
-            return Ok(());
+    fn read(&self, request: &Fetch) -> io::Result<Vec<u8>> {
+        let draft = ObjectId::at_path(&request.path).and_then(|id| Some(self.pending().get(&id)?.0.clone()));
+        match draft {
+            Some(draft) => files::read_range(&draft, request.range.clone()),
+            None if request.path == MANIFEST_PATH => manifest_bytes(&self.root),
+            None => files::fetch(&self.root, request),
         }
-        self.drafts.add(&path, bytes)
     }
+}
 
+impl Publisher for Disk {
     fn lock(&self) -> io::Result<Option<File>> {
         let file = lock_file(&self.root.join(WORK_FOLDER).join(PUBLISH_LOCK))?;
         file.lock().map(|()| Some(file))
     }
 
-    fn publish(&self, manifest: &[u8]) -> io::Result<()> {
+    fn flush(&self) -> io::Result<()> {
+        self.drafts.flush()
+    }
+
+    fn publish(&self, manifest: &Manifest, bytes: &[u8]) -> io::Result<()> {
         let path = self.root.join(MANIFEST_PATH);
-        if let Ok(old) = files::read(&path) {
-            // Open pages still use the old manifest's objects, so the sweep must know of it.
-            let name = format!("{RETIRED_PREFIX}{}", ObjectId::of(&old));
-            self.drafts.add(&self.root.join(WORK_FOLDER).join(name), &old)?;
-        }
-        self.drafts.publish(&path, manifest)?;
+        let publish = || {
+            self.place_packs(manifest.clone())?;
+            let is_there = files::read(&path).is_ok_and(|held| held == bytes);
+            if is_there { self.drafts.flush() } else { self.drafts.publish(&path, bytes) }
+        };
+        // Under the lock, no other job can have come to use them.
+        publish().inspect_err(|_| self.drafts.take_back())?;
         mark_published(&self.root);
         Ok(())
     }
 }
 
-fn manifest_id(root: &Path) -> Option<ObjectId> {
-    files::read(root.join(MANIFEST_PATH)).ok().map(|bytes| ObjectId::of(&bytes))
+/// Keeps jobs from removing any file of the dataset at `root` until the result is dropped.
+pub fn hold(root: &Path) -> Option<File> {
+    File::open(root.join(WORK_FOLDER).join(JOBS_LOCK)).ok().filter(|file| file.lock_shared().is_ok())
+}
+
+/// It leaves `jobs_lock` unlocked.
+fn if_alone<T>(work: &Path, jobs_lock: &File, task: impl FnOnce() -> T) -> Option<T> {
+    let is_alone = jobs_lock.unlock().is_ok() && jobs_lock.try_lock().is_ok();
+    let done = (is_alone && is_current(work, jobs_lock).unwrap_or(false)).then(task);
+    jobs_lock.unlock().ok();
+    done
+}
+
+/// A first job that fails removes the work folder, and its lock with it.
+fn is_current(work: &Path, jobs_lock: &File) -> io::Result<bool> {
+    Ok(Handle::from_path(work.join(JOBS_LOCK)).ok() == Some(Handle::from_file(jobs_lock.try_clone()?)?))
+}
+
+/// Tells whether any job had left one.
+fn remove_scratch(work: &Path) -> bool {
+    let entries = work.read_dir().into_iter().flatten().flatten();
+    let left =
+        entries.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(JOB_PREFIX.as_bytes()));
+    left.map(|entry| fs::remove_dir_all(entry.path())).count() > 0
+}
+
+/// Fails unless `root` is a dataset that can be added to, or free for one.
+fn check_owner(root: &Path) -> Result<(), Error> {
+    let manifest =
+        found_manifest(manifest_bytes(root)).and_then(|it| it.map(|it| Manifest::parse(&it)).transpose());
+    match manifest {
+        Ok(Some(manifest)) if manifest.ledger.is_none() => Err(Error::ReadOnly(root.into())),
+        Ok(Some(_)) => Ok(()),
+        Ok(None) if is_free(root).map_err(|cause| Error::Write { folder: root.into(), cause })? => Ok(()),
+        Err(cause) if root.is_dir() && !matches!(cause, Fault::NotADataset(_)) => {
+            Err(Error::Dataset { folder: root.into(), cause })
+        }
+        _ => Err(Error::ForeignFolder(root.into())),
+    }
 }
 
 fn mark_published(root: &Path) {
@@ -167,16 +237,15 @@ fn lock_file(path: &Path) -> io::Result<File> {
 }
 
 fn join_jobs(work: &Path) -> io::Result<File> {
-    let path = work.join("jobs.lock");
+    let path = work.join(JOBS_LOCK);
     loop {
         fs::create_dir_all(work)?;
-        // A first job that fails removes the folder, perhaps while this one waits for the lock.
         let file = match lock_file(&path) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound && !work.exists() => continue,
             file => file?,
         };
         file.lock_shared()?;
-        if Handle::from_path(&path).ok() == Some(Handle::from_file(file.try_clone()?)?) {
+        if is_current(work, &file)? {
             return Ok(file);
         }
     }

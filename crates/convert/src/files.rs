@@ -3,7 +3,8 @@
 use std::{
     ffi::OsString,
     fs::{self, File},
-    io::{self, Read, Write},
+    io::{self, Read, Seek, SeekFrom, Write},
+    ops::Range,
     path::{Path, PathBuf},
     sync::{
         Mutex, MutexGuard, PoisonError,
@@ -12,7 +13,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use skybrick_bricks::ObjectId;
+use skybrick_bricks::{Fetch, ObjectId};
 use walkdir::WalkDir;
 
 /// How long a page that holds a replaced manifest can go on using it.
@@ -36,24 +37,46 @@ pub fn names_in(folder: &Path) -> io::Result<Vec<OsString>> {
     Ok(names)
 }
 
-/// The objects in a dataset's folder by their paths, whether anything leads to them or not.
+/// The files of objects in a dataset's folder by their paths, whether anything leads to them or not.
 pub fn objects_in(root: &Path) -> impl Iterator<Item = (String, ObjectId)> + use<> {
     let files = WalkDir::new(root.join("objects")).min_depth(2).max_depth(2).into_iter().flatten();
     files.filter_map(|file| {
         let folder = file.path().parent()?.file_name()?.to_str()?;
         let path = format!("objects/{folder}/{}", file.file_name().to_str()?);
-        ObjectId::at_path(&path).map(|(id, _)| (path, id))
+        ObjectId::at_path(&path).map(|id| (path, id))
     })
 }
 
 /// A file of a dataset or a site, which may have come from anyone.
 pub fn read(path: impl AsRef<Path>) -> io::Result<Vec<u8>> {
+    read_range(path.as_ref(), None)
+}
+
+/// Answers a request to the dataset at `root`.
+pub fn fetch(root: &Path, request: &Fetch) -> io::Result<Vec<u8>> {
+    read_range(&root.join(&request.path), request.range.clone())
+}
+
+/// All of the file, if it does not have that range.
+pub fn read_range(path: &Path, range: Option<Range<u32>>) -> io::Result<Vec<u8>> {
     // Opening a pipe would wait for ever.
-    let metadata = path.as_ref().metadata()?;
+    let metadata = path.metadata()?;
     if !metadata.is_file() {
         return Err(io::Error::other("it is not a plain file"));
     }
-    read_limited(File::open(path)?, metadata.len())
+    let mut file = File::open(path)?;
+    let Some(range) = range.filter(|range| u64::from(range.end) <= metadata.len()) else {
+        return read_limited(file, metadata.len());
+    };
+    file.seek(SeekFrom::Start(range.start.into()))?;
+    read_limited(file.take(range.len() as u64), range.len() as u64)
+}
+
+/// Removes a file, and its folder if that was its last.
+pub fn remove(path: &Path) -> io::Result<()> {
+    fs::remove_file(path)?;
+    path.parent().map(fs::remove_dir);
+    Ok(())
 }
 
 /// All of `source`, which says that it has `length` bytes or gives 0, unless that is too much.
@@ -105,16 +128,26 @@ impl Drafts {
 
     /// Writes a file that nothing names yet. It is safe from a power cut after the next [`Self::publish`].
     pub fn add(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
-        let draft = {
-            let (draft, file) = self.draft(bytes)?;
-            // Only Unix can flush all files in one call, which is far quicker.
-            if cfg!(not(unix)) {
-                file.sync_all()?;
-            }
-            draft
-        };
+        self.place(&self.prepare(bytes)?, path)
+    }
+
+    /// The first half of [`Self::add`]. Gives the draft.
+    pub fn prepare(&self, bytes: &[u8]) -> io::Result<PathBuf> {
+        let (draft, file) = self.draft(bytes)?;
+        // Only Unix can flush all files in one call, which is far quicker.
+        if cfg!(not(unix)) {
+            file.sync_all()?;
+        }
+        self.needs_flush.store(true, Ordering::Relaxed);
+        #[cfg(target_os = "linux")]
+        self.early_flush.note(&self.folder, bytes.len());
+        Ok(draft)
+    }
+
+    /// The second half.
+    pub fn place(&self, draft: &Path, path: &Path) -> io::Result<()> {
         let is_new = !path.exists();
-        move_into_place(&draft, path)?;
+        move_into_place(draft, path)?;
         if is_new
             && let mut added = self.added()
             && added.len() < MOST_ADDED
@@ -122,14 +155,7 @@ impl Drafts {
             added.push(path.into());
         }
         self.needs_flush.store(true, Ordering::Relaxed);
-        #[cfg(target_os = "linux")]
-        self.early_flush.note(&self.folder, bytes.len());
         Ok(())
-    }
-
-    /// Whether [`Self::take_back`] has anything to remove.
-    pub fn has_added(&self) -> bool {
-        !self.added().is_empty()
     }
 
     /// For when something names the files that were added.
@@ -137,24 +163,17 @@ impl Drafts {
         self.added().clear();
     }
 
-    /// Removes the new files that were added and not kept, which nothing may name. Tells whether all are gone.
-    pub fn take_back(&self) -> bool {
-        let added = std::mem::take(&mut *self.added());
-        let mut are_gone = added.len() < MOST_ADDED;
-        for path in added {
-            are_gone &= fs::remove_file(&path).is_ok();
-            // Fails unless that was the last of its folder.
-            path.parent().map(fs::remove_dir);
-        }
-        are_gone
+    /// Removes the new files that were added and not kept, which nothing may name.
+    pub fn take_back(&self) {
+        std::mem::take(&mut *self.added()).iter().for_each(|path| _ = remove(path));
     }
 
     fn added(&self) -> MutexGuard<'_, Vec<PathBuf>> {
         self.added.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Writes a file that names others, once all that was added is on the disk.
-    pub fn publish(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+    /// Waits until all that was written is on the disk.
+    pub fn flush(&self) -> io::Result<()> {
         if self.needs_flush.load(Ordering::Relaxed) {
             #[cfg(target_os = "linux")]
             rustix::fs::syncfs(&self.file_system)?;
@@ -162,6 +181,12 @@ impl Drafts {
             rustix::fs::sync();
             self.needs_flush.store(false, Ordering::Relaxed);
         }
+        Ok(())
+    }
+
+    /// Writes a file that names others, once all that was added is on the disk.
+    pub fn publish(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        self.flush()?;
         // Hosts tell versions apart by their dates, in whole seconds.
         let before = path.metadata().and_then(|held| held.modified()).ok();
         self.commit(path, bytes, before.map(|before| SystemTime::now().max(before + Duration::from_secs(1))))

@@ -1,39 +1,44 @@
 //! The writer's record of all that a dataset holds, listed or not.
 //!
-//! Everything in it is sorted and free of file names, so that it too is the same however the input
-//! was split over jobs.
+//! Everything in it is sorted and free of file names, so that a step's record is the same however the
+//! input was split over jobs.
 
 use std::{cmp::Reverse, collections::BTreeSet, sync::Arc};
 
 use serde::{Deserialize, Serialize};
-use skybrick_bricks::{Manifest, ObjectId};
+use skybrick_bricks::{Kind, Manifest, ObjectId, Reference, Stored, from_json};
 use skybrick_field::Time;
 use skybrick_ingest::assemble::{Claim, Label, Provenance, Wanted, same_columns, same_spacing};
 
-use crate::{Error, arrays::Made, folder::Folder, listing::Listing};
+use crate::{
+    Error,
+    arrays::Made,
+    folder::Folder,
+    listing::Listing,
+    mend::Held,
+    steps::{PageRecord, StepEntry, StepKey, Steps},
+};
 
 const ADVICE: &str = "convert it into a dataset of its own";
-
-/// A valid time and a member.
-pub(crate) type StepKey = (Option<Time>, u32);
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Ledger {
     title: Option<String>,
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     claims: BTreeSet<Claim>,
-    pub(crate) steps: Vec<StepEntry>,
+    #[serde(default, rename = "pages")]
+    pub(crate) steps: Steps,
+    /// The steps of version 1.
+    #[serde(default, rename = "steps", skip_serializing)]
+    pub(crate) unpaged: Vec<StepEntry>,
+    /// How many steps this job has changed or taken out.
+    #[serde(skip)]
+    pub(crate) replaced_steps: usize,
     /// Each variable but the ground's at its first step, without levels: what later input must agree with.
     firsts: Vec<Label>,
     /// Each orography and 3-D height at its first step, for the steps that have none of their own.
     pub(crate) constants: Vec<StoredPart>,
     pub(crate) listings: Vec<Listing>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct StepEntry {
-    pub(crate) key: StepKey,
-    pub(crate) step: ObjectId,
 }
 
 /// All that has arrived for one time and member.
@@ -43,17 +48,61 @@ pub(crate) struct Step {
     pub(crate) wanted: Wanted,
     /// What its fields need besides the parts.
     pub(crate) made: Made,
+    #[serde(default)]
+    pub(crate) fields: Vec<Reference>,
+    #[serde(skip)]
+    pub(crate) held: Held,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct StoredPart {
     pub(crate) label: Label,
-    pub(crate) array: ObjectId,
+    pub(crate) array: Reference,
 }
 
 impl Default for Step {
     fn default() -> Self {
-        Self { parts: Vec::new(), wanted: Wanted::Named(BTreeSet::new()), made: Made::new() }
+        let (parts, made, fields, held) = Default::default();
+        Self { parts, wanted: Wanted::Named(BTreeSet::new()), made, fields, held }
+    }
+}
+
+impl Step {
+    pub(crate) fn arrays(&self) -> impl Iterator<Item = Reference> {
+        self.parts.iter().map(|part| part.array).chain(self.made.values().copied())
+    }
+
+    /// Its record, and the indexes that that names.
+    pub(crate) fn stored(&self) -> impl Iterator<Item = Reference> {
+        let own = if let Held::Sound(own) = self.held { Some(own) } else { None };
+        self.arrays().chain(self.fields.iter().copied()).chain(own)
+    }
+}
+
+impl Stored for Step {
+    const KIND: Kind = Kind::Index;
+
+    fn decode(bytes: &[u8]) -> Result<Self, String> {
+        from_json(bytes)
+    }
+
+    fn references(&mut self) -> Vec<&mut Reference> {
+        let arrays = self.parts.iter_mut().map(|part| &mut part.array).chain(self.made.values_mut());
+        self.fields.iter_mut().chain(arrays).collect()
+    }
+}
+
+impl Stored for Ledger {
+    const KIND: Kind = Kind::Index;
+
+    fn decode(bytes: &[u8]) -> Result<Self, String> {
+        from_json(bytes)
+    }
+
+    fn references(&mut self) -> Vec<&mut Reference> {
+        let indexes = self.listings.iter_mut().map(|listing| &mut listing.index);
+        let constants = self.constants.iter_mut().map(|part| &mut part.array);
+        indexes.chain(constants).chain(self.steps.records_mut()).collect()
     }
 }
 
@@ -83,19 +132,38 @@ fn as_first(label: &Label) -> Label {
 impl Ledger {
     pub(crate) fn of(folder: &Folder, manifest: Option<&Manifest>) -> Result<Self, Error> {
         let Some(manifest) = manifest else { return Ok(Self::default()) };
-        folder.get_json(manifest.ledger.ok_or_else(|| Error::ReadOnly(folder.root().into()))?)
+        let mut ledger: Self =
+            folder.get(manifest.ledger.ok_or_else(|| Error::ReadOnly(folder.root().into()))?)?;
+        // Version 1 becomes one page to be saved. Its objects stay where they are.
+        if !ledger.unpaged.is_empty() {
+            let lists = ledger.listings.iter().map(|listing| listing.index).collect();
+            ledger.steps = Steps::unpaged(PageRecord { steps: std::mem::take(&mut ledger.unpaged), lists });
+            ledger.replaced_steps = ledger.steps.count();
+        }
+        Ok(ledger)
+    }
+
+    /// The packs of `manifest`, whose ledger this is, that hold neither fields nor what they are made of.
+    pub(crate) fn index_packs(&self, manifest: Option<&Manifest>) -> BTreeSet<ObjectId> {
+        let records = self.steps.records().chain(manifest.and_then(|manifest| manifest.ledger));
+        records.filter_map(|record| Some(record.extent?.pack)).collect()
     }
 
     pub(crate) fn step(&self, folder: &Folder, key: StepKey) -> Result<Step, Error> {
-        let at = self.steps.binary_search_by_key(&key, |entry| entry.key);
-        at.map_or_else(|_| Ok(Step::default()), |at| folder.get_json(self.steps[at].step))
+        let Some(held) = self.steps.get(folder, key)? else { return Ok(Step::default()) };
+        Ok(Step { held: Held::Sound(held), ..folder.get(held)? })
     }
 
-    pub(crate) fn set_step(&mut self, key: StepKey, step: ObjectId) {
-        match self.steps.binary_search_by_key(&key, |entry| entry.key) {
-            Ok(at) => self.steps[at].step = step,
-            Err(at) => self.steps.insert(at, StepEntry { key, step }),
-        }
+    /// `None` takes the step out.
+    pub(crate) fn set_step(
+        &mut self,
+        folder: &Folder,
+        key: StepKey,
+        step: Option<Reference>,
+    ) -> Result<(), Error> {
+        let before = self.steps.set(folder, key, step)?;
+        self.replaced_steps += usize::from(before.is_some() && before != step);
+        Ok(())
     }
 
     /// Makes what is held for the time `from` part of the time `to`. Gives the step, if there was one.
@@ -106,14 +174,16 @@ impl Ledger {
         to: Time,
     ) -> Result<Option<StepKey>, Error> {
         let [from, to] = [from, to].map(|time| (Some(time), 0));
-        let Ok(at) = self.steps.binary_search_by_key(&from, |entry| entry.key) else { return Ok(None) };
+        if self.steps.get(folder, from)?.is_none() {
+            return Ok(None);
+        }
         let (mut moved, mut step) = (self.step(folder, from)?, self.step(folder, to)?);
         let labels = moved.parts.iter_mut().map(|part| &mut part.label).chain(&mut self.firsts);
         labels.filter(|label| step_key(label) == from).for_each(|label| label.time = to.0);
         step.parts.extend(moved.parts);
         step.wanted = step.wanted.union(moved.wanted);
-        self.steps.remove(at);
-        self.set_step(to, folder.save(&step)?);
+        self.set_step(folder, from, None)?;
+        self.set_step(folder, to, Some(folder.apart().save(step)?))?;
         Ok(Some(from))
     }
 
@@ -207,11 +277,12 @@ impl Ledger {
     pub(crate) fn renew_firsts(&mut self, folder: &Folder, lost: &BTreeSet<StepKey>) -> Result<(), Error> {
         let stale = self.firsts.extract_if(.., |first| lost.contains(&step_key(first)));
         let mut sought: BTreeSet<_> = stale.map(|first| identity(&first)).collect();
-        for entry in &self.steps {
+        let steps = if sought.is_empty() { Vec::new() } else { self.steps.all(folder)? };
+        for entry in steps {
             if sought.is_empty() {
                 break;
             }
-            let step: Step = folder.get_json(entry.step)?;
+            let step: Step = folder.get(entry.step)?;
             let labels = step.parts.iter().map(|part| &part.label).filter(|label| !label.is_ground());
             self.firsts.extend(labels.filter(|label| sought.remove(&identity(label))).map(as_first));
         }
@@ -226,7 +297,7 @@ impl Ledger {
             Some(known) => known.clone_from(part),
             None => self.constants.push(part.clone()),
         }
-        self.constants.sort_by_key(|part| (step_key(&part.label), identity(&part.label), part.array));
+        self.constants.sort_by_key(|part| (step_key(&part.label), identity(&part.label), part.array.id));
         true
     }
 }

@@ -2,8 +2,8 @@
 //!
 //! For each time and member, a job first stores the variables of its input as they are, then *links*:
 //! it joins what the dataset now holds to surface pressures and 3-D coordinates, and computes the
-//! derived fields. Linking reads only stored values, never the files, so its result is the same to
-//! the byte however the input was split over jobs. What was just stored is still in memory then.
+//! derived fields. Linking reads only stored values, never the files, so its fields are the same to
+//! the byte however the input was split over jobs; only their packs differ. What was just stored is still in memory then.
 //!
 //! Objects are immutable and the manifest is replaced in one step, so nothing that a job does shows
 //! until all of it does.
@@ -16,15 +16,20 @@ mod early_flush;
 mod error;
 pub mod files;
 mod folder;
+mod job;
 mod kept;
 mod ledger;
 mod link;
 mod listing;
+mod means;
 mod memory;
+mod mend;
 mod replace;
 mod scans;
+mod steps;
 mod stored;
 mod sweep;
+pub mod walk;
 mod window;
 mod workers;
 
@@ -36,17 +41,17 @@ use skybrick_ingest::{
     assemble::{Contents, Part, Selection, gather},
 };
 
-pub use disk::{WORK_FOLDER, has_lost_manifest};
+pub use disk::{WORK_FOLDER, has_lost_manifest, hold};
 pub use error::Error;
+pub use means::add_means;
 pub use memory::{Converted, Limits, Refusal, convert_in_memory};
 pub use window::{Window, is_rolling};
 
 use crate::{
-    arrays::Arrays,
     arrival::Arrival,
     disk::Disk,
-    folder::Folder,
-    link::{Job, Linked},
+    folder::{Folder, Publisher},
+    job::{Job, Linked},
 };
 
 /// Told each share of the work that is done. The shares add up to 1.
@@ -99,13 +104,15 @@ pub fn update(
 ) -> Result<Report, Error> {
     let parts = take_parts(&mut contents, selection)?;
     let disk = Arc::new(Disk::open(folder)?);
-    let folder = Folder(disk.clone());
-    let report = add(&folder, &parts, contents, selection, upkeep, progress);
-    if report.is_ok() && upkeep.keep.is_some() {
-        window::mark_rolling(folder.root());
+    let outcome = add(disk.clone(), &parts, contents, selection, upkeep, progress);
+    if let Ok((_, linked)) = &outcome {
+        if upkeep.keep.is_some() {
+            window::mark_rolling(folder);
+        }
+        sweep::after_job(&Folder::new(disk.clone()), &disk, linked).ok();
     }
-    sweep::finish(&folder, &disk, report.is_ok());
-    report
+    disk.close();
+    outcome.map(|(report, _)| report)
 }
 
 fn take_parts(contents: &mut Contents, selection: &Selection) -> Result<Vec<Part>, Error> {
@@ -119,43 +126,45 @@ fn take_parts(contents: &mut Contents, selection: &Selection) -> Result<Vec<Part
 }
 
 fn add(
-    folder: &Folder,
+    files: Arc<dyn Publisher>,
     parts: &[Part],
     contents: Contents,
     selection: &Selection,
     upkeep: Upkeep,
     progress: Progress,
-) -> Result<Report, Error> {
-    let arrays = Arrays::new(folder.clone());
+) -> Result<(Report, Linked), Error> {
+    let folder = Folder::new(files.clone());
+    let cannot_write = |cause| folder.cannot_write(cause);
     let job = Job {
         arrivals: Arrival::all(parts),
         title: contents.title,
         claims: contents.claims,
         wanted: selection.wanted(),
         upkeep,
+        memos: Arc::default(),
     };
 
     // Linking is slow, so it is done before taking the lock. If another job has published since, it
     // is done again, which computes only what that job's parts have changed.
-    let mut before = folder.manifest()?;
-    let mut linked = job.link(&arrays, before.as_ref(), progress)?;
+    let mut before = folder.manifest_bytes()?;
+    let mut linked = job.link(&folder, before.as_deref(), progress)?;
     let mut catch_up = || {
-        let current = folder.manifest()?;
+        let current = folder.manifest_bytes()?;
         if current != before {
-            linked = job.link(&arrays, current.as_ref(), &|_| {})?;
+            linked = job.link(&folder, current.as_deref(), &|_| {})?;
             before = current;
         }
         Ok::<_, Error>(())
     };
+    files.flush().map_err(cannot_write)?;
     catch_up()?;
-    let publisher = folder.publisher()?;
+    let _lock = files.lock().map_err(cannot_write)?;
     catch_up()?;
-    let changed = before.as_ref() != Some(&linked.manifest);
-    if changed {
-        publisher.publish(&linked.manifest)?;
-    }
+    files.publish(&linked.manifest, &linked.bytes).map_err(cannot_write)?;
     let Contents { mut skipped, inferred, .. } = contents;
-    skipped.extend(linked.skipped);
-    let Linked { manifest, waiting, dropped, replaced, .. } = linked;
-    Ok(Report { manifest, changed, skipped, inferred, waiting, dropped, replaced })
+    skipped.append(&mut linked.skipped);
+    let [waiting, dropped, replaced] =
+        [&mut linked.waiting, &mut linked.dropped, &mut linked.replaced].map(std::mem::take);
+    let (manifest, changed) = (linked.manifest.clone(), before.as_ref() != Some(&linked.bytes));
+    Ok((Report { manifest, changed, skipped, inferred, waiting, dropped, replaced }, linked))
 }

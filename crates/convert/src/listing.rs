@@ -7,14 +7,15 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use skybrick_bricks::{FORMAT_VERSION, FieldEntry, Manifest, ObjectId, Variable, VariableIndex};
+use skybrick_bricks::{FORMAT_VERSION, FieldEntry, Manifest, Page, Reference, UNDATED, Variable};
 use skybrick_field::{Time, VerticalAxis};
 use skybrick_ingest::{Remark, VariableInfo, assemble::Field};
 
 use crate::{
     Error,
     folder::Folder,
-    ledger::{Ledger, StepKey},
+    ledger::Ledger,
+    steps::{Fields, StepKey},
 };
 
 /// What the fields of one index have in common.
@@ -36,7 +37,7 @@ struct Heading {
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Listing {
     heading: Heading,
-    pub(crate) index: ObjectId,
+    pub(crate) index: Reference,
 }
 
 impl Listing {
@@ -45,10 +46,15 @@ impl Listing {
         let Heading { variable, level_type, depth, .. } = &self.heading;
         (*depth == 0).then(|| (variable.name.clone(), level_type.clone()))
     }
+
+    fn pages(&self, folder: &Folder) -> Result<Vec<Reference>, Error> {
+        let root: Page = folder.get(self.index)?;
+        Ok(if root.fields.is_empty() { root.pages } else { vec![self.index] })
+    }
 }
 
 /// A field that has been written.
-pub(crate) struct Listed(Heading, FieldEntry);
+pub(crate) struct Listed(Heading, pub(crate) FieldEntry);
 
 impl Listed {
     pub(crate) fn new(field: &Field, entry: FieldEntry) -> Self {
@@ -80,18 +86,13 @@ impl Heading {
         (self.is_dated.then_some(entry.time), entry.member)
     }
 
-    /// A 2-D field without a time or a member, such as a land mask, is listed for each.
-    fn spread(&self, index: &VariableIndex, times: &[Time], members: &[u32]) -> VariableIndex {
-        let mut fields = Vec::new();
-        for entry in &index.fields {
-            let times = if self.is_dated { &[entry.time] } else { times };
-            let members = if self.is_shared { members } else { &[entry.member] };
-            for &time in times {
-                fields.extend(members.iter().map(|&member| FieldEntry { time, member, ..*entry }));
-            }
-        }
-        fields.sort_by_key(|entry| (entry.time, entry.member));
-        VariableIndex { fields }
+    fn fields(&self, folder: &Folder, pages: &[Reference]) -> Result<Fields, Error> {
+        let pages = pages.iter().map(|&page| folder.get::<Page>(page)).collect::<Result<Vec<_>, _>>()?;
+        Ok(pages
+            .into_iter()
+            .flat_map(|page| page.fields)
+            .map(|entry| (self.step_of(&entry), entry))
+            .collect())
     }
 
     fn absorb(&mut self, other: Self) {
@@ -113,10 +114,9 @@ pub(crate) fn is_in_doubt<'a>(
     listed: impl Iterator<Item = &'a Listed>,
 ) -> Result<bool, Error> {
     let borne_out = Vec::from_iter(listed.map(|listed| &listed.0));
-    for Listing { heading, index } in ledger.listings.iter().filter(|own| !borne_out.contains(&&own.heading))
-    {
-        let fields = folder.get_json::<VariableIndex>(*index)?.fields;
-        let count = fields.iter().filter(|entry| lost.contains(&heading.step_of(entry))).count();
+    for listing in ledger.listings.iter().filter(|own| !borne_out.contains(&&own.heading)) {
+        let fields = listing.heading.fields(folder, &listing.pages(folder)?)?;
+        let count = fields.iter().filter(|(step, _)| lost.contains(step)).count();
         if (1..fields.len()).contains(&count) {
             return Ok(true);
         }
@@ -124,81 +124,138 @@ pub(crate) fn is_in_doubt<'a>(
     Ok(false)
 }
 
-/// The manifest once the fields of the `replaced` steps are those of `listed`.
-pub(crate) fn manifest(
+/// A variable's index while a job changes it.
+struct Index {
+    heading: Heading,
+    /// The pages that stay as they are.
+    rest: Vec<Reference>,
+    fields: Fields,
+}
+
+/// The indexes once the fields of the `replaced` steps are those of `listed`. Also tells whether all
+/// have the headings and steps that they had, and perhaps more steps.
+fn relist(
     folder: &Folder,
-    mut ledger: Ledger,
+    ledger: &Ledger,
     replaced: &BTreeSet<StepKey>,
     listed: Vec<Listed>,
-    waiting: &mut BTreeSet<Remark>,
-) -> Result<Manifest, Error> {
-    let mut indexes = BTreeMap::new();
-    for Listing { heading, index } in std::mem::take(&mut ledger.listings) {
-        let mut index: VariableIndex = folder.get_json(index)?;
-        index.fields.retain(|entry| !replaced.contains(&heading.step_of(entry)));
-        if !index.fields.is_empty() {
-            indexes.insert(heading.key(), (heading, index));
+) -> Result<(Vec<Index>, bool), Error> {
+    let (changed, mut indexes, mut lost) = (ledger.steps.changed_lists(), BTreeMap::new(), BTreeSet::new());
+    for listing @ Listing { heading, .. } in &ledger.listings {
+        let (own, rest): (Vec<_>, Vec<_>) =
+            listing.pages(folder)?.iter().partition(|it| changed.contains(it));
+        let mut fields = heading.fields(folder, &own)?;
+        let gone = fields.extract_if(.., |(step, _)| replaced.contains(step));
+        lost.extend(gone.map(|(step, _)| (heading.key(), step)));
+        if !(fields.is_empty() && rest.is_empty()) {
+            indexes.insert(heading.key(), Index { heading: heading.clone(), rest, fields });
         }
     }
     for Listed(heading, entry) in listed {
-        let (known, index) =
-            indexes.entry(heading.key()).or_insert_with(|| (heading.clone(), VariableIndex::default()));
-        known.absorb(heading);
-        index.fields.push(entry);
+        let (key, step) = (heading.key(), heading.step_of(&entry));
+        lost.remove(&(key.clone(), step));
+        let new = || Index { heading: heading.clone(), rest: Vec::new(), fields: Vec::new() };
+        let index = indexes.entry(key).or_insert_with(new);
+        index.heading.absorb(heading);
+        index.fields.push((step, entry));
     }
+    for Index { fields, .. } in indexes.values_mut() {
+        fields.sort_by_key(|(step, _)| *step);
+        fields.dedup_by_key(|(step, _)| *step);
+    }
+    let headings = indexes.values().map(|index| &index.heading);
+    let only_grows = lost.is_empty() && headings.eq(ledger.listings.iter().map(|listing| &listing.heading));
+    Ok((indexes.into_values().collect(), only_grows))
+}
 
-    let has_more = indexes.values().any(|(heading, _)| !heading.is_last_resort);
-    let is_wanted = |heading: &Heading| !(has_more && heading.is_last_resort);
-    let any_dated = indexes.values().any(|(heading, _)| heading.is_dated && is_wanted(heading));
-    let mut shown = Vec::<(Listing, VariableIndex)>::new();
-    for (heading, mut index) in indexes.into_values() {
-        index.fields.sort_by_key(|entry| (entry.time, entry.member));
-        index.fields.dedup_by_key(|entry| (entry.time, entry.member));
-        let listing = Listing { heading, index: folder.save(&index)? };
-        ledger.listings.push(listing.clone());
-        if !is_wanted(&listing.heading) {
-            continue;
-        }
-        let Heading { variable, level_type, is_dated, depth, .. } = &listing.heading;
+/// Those that the manifest names. Some others are `waiting`.
+fn shown<'a>(indexes: &'a [Index], waiting: &mut BTreeSet<Remark>) -> Vec<&'a Index> {
+    let has_more = indexes.iter().any(|index| !index.heading.is_last_resort);
+    let wanted = || indexes.iter().filter(|index| !(has_more && index.heading.is_last_resort));
+    let (any_dated, mut shown) = (wanted().any(|index| index.heading.is_dated), Vec::<&Index>::new());
+    for index in wanted() {
+        let Heading { variable, level_type, is_dated, depth, .. } = &index.heading;
         let mut hold_back =
             |reason: &str| waiting.insert(Remark { reason: reason.into(), name: variable.name.clone() });
         if any_dated && !is_dated && *depth > 0 {
             hold_back("no time, unlike the other variables");
-        } else if shown.last().is_some_and(|(last, _)| {
+        } else if shown.last().is_some_and(|last| {
             (&last.heading.variable.name, &last.heading.level_type) == (&variable.name, level_type)
         }) {
             hold_back("some times have no 3-D pressure so far, unlike the others");
         } else {
-            shown.push((listing, index));
+            shown.push(index);
         }
     }
-    let entries = |counts: fn(&Heading) -> bool| {
-        shown.iter().filter(move |(listing, _)| counts(&listing.heading)).flat_map(|(_, index)| &index.fields)
-    };
-    let or_else = |own: Vec<u32>| if own.is_empty() && !shown.is_empty() { vec![0] } else { own };
-    let times = ascending(
-        entries(if any_dated { |heading| heading.is_dated } else { |_| true }).map(|entry| entry.time),
-    );
-    let members = or_else(ascending(entries(|heading| !heading.is_shared).map(|entry| entry.member)));
-    let spread = |(mut listing, index): (Listing, VariableIndex)| {
-        if listing.heading.depth == 0 {
-            listing.index = folder.save(&listing.heading.spread(&index, &times, &members))?;
-        }
-        Ok(listing)
-    };
-    let shown = shown.into_iter().map(spread).collect::<Result<_, Error>>()?;
-    Ok(Manifest {
-        skybrick: FORMAT_VERSION,
-        title: ledger.title(),
-        times,
-        members,
-        variables: named(shown),
-        ledger: Some(folder.save(&ledger)?),
-    })
+    shown
 }
 
-fn ascending<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
-    BTreeSet::from_iter(items).into_iter().collect()
+/// The times and members of those that are `shown`. `earlier` has all but those of the pages that change.
+fn times_and_members(
+    folder: &Folder,
+    shown: &[&Index],
+    earlier: Option<&Manifest>,
+) -> Result<(Vec<Time>, Vec<u32>), Error> {
+    let (mut times, mut members) = (BTreeSet::new(), BTreeSet::new());
+    if let Some(earlier) = earlier {
+        (times, members) =
+            (earlier.times.iter().copied().collect(), earlier.members.iter().copied().collect());
+    }
+    for Index { heading, rest, fields } in shown {
+        let rest = heading.fields(folder, if earlier.is_some() { &[] } else { rest })?;
+        for ((time, member), _) in rest.iter().chain(fields) {
+            times.extend(time);
+            members.extend((!heading.is_shared).then_some(member));
+        }
+    }
+    if !shown.is_empty() {
+        times.is_empty().then(|| times.insert(UNDATED));
+        members.is_empty().then(|| members.insert(0));
+    }
+    Ok((times.into_iter().collect(), members.into_iter().collect()))
+}
+
+/// The manifest that follows `before`, once the fields of the `replaced` steps are those of `listed`.
+/// `ledger` has taken note of those steps, and is saved.
+pub(crate) fn manifest(
+    folder: &Folder,
+    (before, ledger): (Option<&Manifest>, &mut Ledger),
+    replaced: &BTreeSet<StepKey>,
+    listed: Vec<Listed>,
+    waiting: &mut BTreeSet<Remark>,
+) -> Result<Manifest, Error> {
+    let (indexes, only_grows) = relist(folder, ledger, replaced, listed)?;
+    let shown = shown(&indexes, waiting);
+    let (times, members) = times_and_members(folder, &shown, before.filter(|_| only_grows))?;
+    let saved = ledger.steps.save(folder, &Vec::from_iter(indexes.iter().map(|index| &index.fields)))?;
+
+    let (folder, mut variables) = (folder.apart(), Vec::new());
+    ledger.listings.clear();
+    for (index @ Index { heading, rest, .. }, saved) in indexes.iter().zip(saved) {
+        let mut root = Page { pages: [&rest[..], &saved].concat(), ..Page::default() };
+        root.pages.sort();
+        let listing = |root: &Page| {
+            let is_plain = root.pages.len() == 1 && root.times.is_empty() && root.members.is_empty();
+            let index = if is_plain { root.pages[0] } else { folder.put(root.clone())? };
+            Ok::<_, Error>(Listing { heading: heading.clone(), index })
+        };
+        ledger.listings.push(listing(&root)?);
+        if shown.iter().any(|own| std::ptr::eq(*own, index)) {
+            // A 2-D field without a time or a member, such as a land mask, holds for each.
+            if !heading.is_dated && times != [UNDATED] {
+                root.times.clone_from(&times);
+            }
+            if heading.is_shared && members != [0] {
+                root.members.clone_from(&members);
+            }
+            variables.push(listing(&root)?);
+        }
+    }
+    let (title, ledger) = (ledger.title(), Some(folder.put(ledger.clone())?));
+    let mut manifest =
+        Manifest { skybrick: FORMAT_VERSION, title, times, members, variables: named(variables), ledger };
+    folder.seal(manifest.references())?;
+    Ok(manifest)
 }
 
 /// Those with most levels come first, so they take the bare names and answer to the standard ones.
@@ -225,6 +282,7 @@ fn named(mut listings: Vec<Listing>) -> Vec<Variable> {
             axis: if depth == 0 { first_axis } else { axis },
             surface: depth == 0,
             index,
+            means: None,
         }
     };
     listings.into_iter().map(variable).collect()

@@ -7,6 +7,7 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
+use skybrick_bricks::{Fetch, Kind, MANIFEST_PATH, Manifest, Pack, Sink};
 use skybrick_ingest::{
     Error as Unreadable, Remark, Room,
     assemble::{Contents, Part, Selection, without_panic},
@@ -15,7 +16,7 @@ use skybrick_ingest::{
 
 use crate::{
     Error, Progress, Upkeep, add,
-    folder::{Files, Folder},
+    folder::{Files, Publisher},
     take_parts,
 };
 
@@ -76,12 +77,23 @@ impl Files for Memory {
         Path::new("the dataset")
     }
 
-    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        self.files().get(path).cloned().ok_or(io::ErrorKind::NotFound.into())
+    fn read(&self, Fetch { path, range, .. }: &Fetch) -> io::Result<Vec<u8>> {
+        let files = self.files();
+        let file = files.get(path).ok_or(io::ErrorKind::NotFound)?;
+        Ok(range.as_ref().map_or(&file[..], |range| &file[range.start as usize..range.end as usize]).into())
     }
+}
 
-    fn write(&self, path: &str, bytes: &[u8]) -> io::Result<()> {
-        self.files().insert(path.into(), bytes.into());
+impl Sink for Memory {
+    fn write(&self, pack: Pack) -> io::Result<()> {
+        self.files().insert(pack.id.path(Kind::Pack), pack.bytes);
+        Ok(())
+    }
+}
+
+impl Publisher for Memory {
+    fn publish(&self, _: &Manifest, bytes: &[u8]) -> io::Result<()> {
+        self.files().insert(MANIFEST_PATH.into(), bytes.into());
         Ok(())
     }
 }
@@ -102,8 +114,8 @@ pub fn convert_in_memory(
         return Err(Refusal::TooLarge);
     }
     let memory = Arc::new(Memory::default());
-    let report = add(&Folder(memory.clone()), &parts, contents, &selection, Upkeep::default(), progress)
-        .map_err(refusal)?;
+    let (report, _) =
+        add(memory.clone(), &parts, contents, &selection, Upkeep::default(), progress).map_err(refusal)?;
     if report.manifest.variables.is_empty() {
         let cause = "there is nothing to draw; open all the files of the run together";
         return Err(Refusal::explained(cause, &[&report.waiting, &report.skipped]));

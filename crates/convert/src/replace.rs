@@ -8,11 +8,7 @@ use skybrick_ingest::{
     assemble::{Label, Part, same_columns, same_values},
 };
 
-use crate::{
-    Error,
-    ledger::{StepKey, step_key},
-    scans::supersedes,
-};
+use crate::{Error, ledger::step_key, scans::supersedes, steps::StepKey};
 
 pub(crate) struct Replacer {
     is_allowed: bool,
@@ -98,7 +94,7 @@ pub(crate) fn advise_on_runs(refusal: skybrick_ingest::Error) -> Error {
 }
 
 /// Whether two parts of one step are the same variable in the same place.
-fn is_rival(a: &Label, b: &Label) -> bool {
+pub(crate) fn is_rival(a: &Label, b: &Label) -> bool {
     let kind = |label: &Label| (label.is_surface(), label.is_ground(), label.polar.is_some());
     (&a.variable.name, &a.level_type, kind(a)) == (&b.variable.name, &b.level_type, kind(b))
         && (a.polar.is_some() || same_columns(&a.grid, &b.grid))

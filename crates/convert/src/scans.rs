@@ -5,12 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use skybrick_field::{Sweep, Time};
 use skybrick_ingest::assemble::{Label, Part, scan_times};
 
-use crate::{
-    Error,
-    arrival::Arrival,
-    folder::Folder,
-    ledger::{Ledger, StepKey},
-};
+use crate::{Error, arrival::Arrival, folder::Folder, ledger::Ledger, steps::StepKey};
 
 /// Gives the `arrivals` of a mosaic the times of their scans. A scan is dated by its earliest level, so
 /// that of `ledger` may have to move. Also gives the steps that it has left.
@@ -20,11 +15,12 @@ pub(crate) fn date(
     arrivals: &[Arrival],
 ) -> Result<(Vec<Arrival>, Vec<StepKey>), Error> {
     let mut stamps: BTreeSet<Time> = arrivals.iter().filter_map(|own| own.part.label.scan_stamp()).collect();
-    if stamps.is_empty() {
+    let Some((&first, &last)) = stamps.first().zip(stamps.last()) else {
         return Ok((arrivals.to_vec(), Vec::new()));
-    }
+    };
     let arriving = stamps.clone();
-    stamps.extend(ledger.steps.iter().filter_map(|entry| entry.key.0));
+    let held = ledger.steps.around(folder, (Some(first), 0)..=(Some(last), 0), 1)?;
+    stamps.extend(held.iter().filter_map(|entry| entry.key.0));
     let times = scan_times(stamps);
     let scans: BTreeSet<Time> = arriving.iter().map(|stamp| times[stamp]).collect();
     let moves = times.into_iter().filter(|(stamp, scan)| stamp != scan && scans.contains(scan));

@@ -8,11 +8,11 @@ use std::{
 
 use rayon::prelude::*;
 use skybrick_bricks::{
-    Array, BRICK_SHAPE, Brick, BrickList, Kind, ObjectId, Scale, brick_counts, brick_shape,
+    Array, BRICK_SHAPE, Brick, BrickList, Kind, Reference, Scale, brick_counts, brick_shape,
 };
-use skybrick_field::Plane;
+use skybrick_field::{Grid, Plane};
 use skybrick_ingest::{
-    LazyPlane,
+    LazyPlane, ReadPlanes,
     assemble::{Part, Planes},
 };
 
@@ -30,28 +30,30 @@ pub(crate) fn load(
     stored: &StoredPart,
     origin: Arc<str>,
 ) -> Result<(Part, Array), Error> {
-    let (array, label): (Array, _) = (folder.get_json(stored.array)?, stored.label.clone());
+    // A recipe names an array by its id alone.
+    folder.packer.learn([stored.array]);
+    let (array, label): (Array, _) = (folder.get(stored.array)?, stored.label.clone());
     let count = array.scales.len();
     if count != label.levels.len() || array.tiers.is_empty() || label.check().is_err() {
         return Err(misfit(folder, stored.array));
     }
-    let [nx, ny] = label.grid.shape();
-    let reader = Reader {
-        folder: folder.clone(),
-        kept: kept.clone(),
-        array: array.clone(),
-        shape: [nx, ny, count],
-        edges: Mutex::default(),
-    };
-    let read =
-        move |levels| reader.read(levels).map_err(|cause| skybrick_ingest::Error::Damaged(cause.to_string()));
-    let planes = Planes::stored(&stored.array.to_string(), count, Arc::new(read));
+    let read = read(folder, kept, array.clone(), &label.grid);
+    let planes = Planes::stored(&stored.array.id.to_string(), count, read);
     Ok((Part { label, planes, origin }, array))
 }
 
-fn misfit(folder: &Folder, id: ObjectId) -> Error {
-    let cause = "it does not fit its grid and levels".into();
-    folder.damaged(skybrick_bricks::Error::Damaged { path: id.path(Kind::Json), cause })
+/// Of an array that fits `grid`.
+pub(crate) fn read(folder: &Folder, kept: &Arc<Kept>, array: Array, grid: &Grid) -> ReadPlanes {
+    let [nx, ny] = grid.shape();
+    let shape = [nx, ny, array.scales.len()];
+    let reader = Reader { folder: folder.clone(), kept: kept.clone(), array, shape, edges: Mutex::default() };
+    Arc::new(move |levels| {
+        reader.read(levels).map_err(|cause| skybrick_ingest::Error::Damaged(cause.to_string()))
+    })
+}
+
+fn misfit(folder: &Folder, index: Reference) -> Error {
+    folder.damaged(index.damaged(Kind::Index, "it does not fit its grid and levels"))
 }
 
 struct Reader {
@@ -90,17 +92,22 @@ impl Reader {
     }
 
     fn slab(&self, z: usize) -> Result<Slab, Error> {
-        let (list_id, [across, down, slabs]) = (self.array.tiers[0], brick_counts(self.shape));
-        let list = self.folder.get::<BrickList>(list_id)?;
+        let (listed, [across, down, slabs]) = (self.array.tiers[0], brick_counts(self.shape));
+        let list = self.folder.get::<BrickList>(listed)?;
         if list.bricks.len() != across * down * slabs {
-            return Err(misfit(&self.folder, list_id));
+            return Err(misfit(&self.folder, listed));
         }
         let load = |index: usize| {
-            let id = list.bricks[z * across * down + index].0;
-            let read = || self.folder.get::<Brick>(id).inspect(|brick| self.kept.offer(id, brick.clone()));
+            let own @ Reference { id, .. } = list.bricks[z * across * down + index].0;
+            let read = || {
+                self.folder
+                    .get(own)
+                    .map(Arc::<Brick>::new)
+                    .inspect(|brick| self.kept.offer(id, brick.clone()))
+            };
             let brick = self.kept.get(id).map_or_else(read, Ok)?;
             let fits = brick.shape == brick_shape(self.shape, [index % across, index / across, z]);
-            if fits { Ok(brick) } else { Err(misfit(&self.folder, list_id)) }
+            if fits { Ok(brick) } else { Err(misfit(&self.folder, listed)) }
         };
         Ok((0..across * down).into_par_iter().map(load).collect::<Result<Vec<_>, _>>()?.into())
     }

@@ -1,128 +1,132 @@
-//! Removes what failed or killed jobs wrote, and what later jobs have long replaced.
+//! Removes what jobs have replaced, once no open page should need it, and what killed jobs have left.
 
 use std::{
-    collections::HashSet,
+    collections::{BTreeMap, BTreeSet},
     fs,
-    path::{Path, PathBuf},
+    path::PathBuf,
+    time::SystemTime,
 };
 
-use skybrick_bricks::{Array, BrickList, FieldIndex, MANIFEST_PATH, Manifest, ObjectId, VariableIndex};
+use serde::{Deserialize, Serialize};
+use skybrick_bricks::{Kind, Manifest, ObjectId, to_json};
 
 use crate::{
     Error,
-    disk::{Disk, JOB_PREFIX, RETIRED_PREFIX, WORK_FOLDER},
-    files,
-    folder::Folder,
-    ledger::{Ledger, Step},
+    disk::{Disk, WORK_FOLDER},
+    files::{self, has_expired},
+    folder::{Files, Folder, Publisher},
+    job::Linked,
+    walk::Walk,
 };
 
-/// A sweep reads the whole dataset, so it waits for one expired manifest to this many steps.
-const STEPS_PER_EXPIRED: usize = 8;
+/// The index packs of so many earlier states are kept. Each job replaces some, and with small steps
+/// those of a whole day would outweigh the data. A page that misses one takes the new manifest.
+const EARLIER_STATES: usize = 16;
+/// A search reads every index, so it waits for one step that was replaced, or one file that has expired,
+/// to this many steps.
+const STEPS_PER_REASON: usize = 8;
+/// No job can start while so many files are removed.
+const FILES_AT_ONCE: usize = 256;
 
-/// Ends a job. What cannot be removed now does no harm, and is left for a later job.
-pub(crate) fn finish(folder: &Folder, disk: &Disk, succeeded: bool) {
-    // The scratch folder of a job that leaves objects behind is the sign that there is something to sweep.
-    if succeeded || !disk.has_added() {
-        fs::remove_dir_all(disk.scratch()).ok();
+/// What a job has replaced, and what the dataset has now.
+pub(crate) struct Turnover {
+    pub(crate) old_index_packs: BTreeSet<ObjectId>,
+    pub(crate) index_packs: BTreeSet<ObjectId>,
+    pub(crate) replaced_steps: usize,
+    pub(crate) steps: usize,
+}
+
+/// Losing it only puts off a removal. It is written under the lock for publishing.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+struct Garbage {
+    /// The index packs that each earlier state alone had, with the time of its end, the oldest first.
+    states: Vec<(SystemTime, BTreeSet<ObjectId>)>,
+    /// How many steps have been replaced or dropped since the last search.
+    steps: usize,
+    /// The files that searches found nothing to lead to, each with the time of the first.
+    unused: BTreeMap<String, SystemTime>,
+}
+
+impl Garbage {
+    fn path(disk: &Disk) -> PathBuf {
+        disk.root().join(WORK_FOLDER).join("garbage.json")
     }
-    if disk.try_be_alone() {
-        if !succeeded && disk.take_back() {
-            fs::remove_dir_all(disk.scratch()).ok();
+
+    fn of(disk: &Disk) -> Self {
+        files::read(Self::path(disk)).ok().and_then(|it| serde_json::from_slice(&it).ok()).unwrap_or_default()
+    }
+
+    fn edit(disk: &Disk, change: impl FnOnce(&mut Self)) -> Option<()> {
+        let _lock = disk.lock().ok()?;
+        let before = Self::of(disk);
+        let mut after = before.clone();
+        change(&mut after);
+        (after != before).then(|| disk.drafts.add(&Self::path(disk), to_json(&after).as_bytes()));
+        Some(())
+    }
+}
+
+/// Follows a job that has published `linked`. What cannot be removed now is left for a later one.
+pub(crate) fn after_job(folder: &Folder, disk: &Disk, linked: &Linked) -> Result<(), Error> {
+    let Linked { manifest, bytes, turnover, .. } = linked;
+    let mut garbage = Garbage::default();
+    Garbage::edit(disk, |own| {
+        let replaced = &turnover.old_index_packs - &turnover.index_packs;
+        own.states.extend((!replaced.is_empty()).then(|| (SystemTime::now(), replaced)));
+        // A job that was killed while it published has left packs in place.
+        own.steps += turnover.replaced_steps + if disk.follows_killed_job { turnover.steps } else { 0 };
+        own.clone_into(&mut garbage);
+    });
+
+    let beyond = garbage.states.len().saturating_sub(EARLIER_STATES);
+    let (ended, kept) =
+        garbage.states.split_at(garbage.states.partition_point(|it| has_expired(it.0)).max(beyond));
+    let kept = BTreeSet::from_iter(kept.iter().flat_map(|state| &state.1).chain(&turnover.index_packs));
+    let packs = ended.iter().flat_map(|state| &state.1).filter(|pack| !kept.contains(pack));
+    let mut doomed = Vec::from_iter(packs.map(|pack| pack.path(Kind::Pack)));
+
+    let reasons = garbage.steps + garbage.unused.values().filter(|&&since| has_expired(since)).count();
+    let unused = if reasons * STEPS_PER_REASON > turnover.steps {
+        let paths = search(folder, manifest)?.filter(|(_, id)| !kept.contains(id));
+        let since = |path: &String| garbage.unused.get(path).copied().unwrap_or_else(SystemTime::now);
+        Some(BTreeMap::from_iter(paths.map(|(path, _)| (path.clone(), since(&path)))))
+    } else {
+        None
+    };
+    doomed.extend(unused.iter().flatten().filter(|(_, since)| has_expired(**since)).map(|it| it.0.clone()));
+
+    let remove = |paths: &[String]| {
+        disk.if_alone(|| {
+            let is_current = folder.manifest_bytes().is_ok_and(|current| current.as_ref() == Some(bytes));
+            is_current.then(|| paths.iter().for_each(|path| _ = files::remove(&disk.root().join(path))))
+        })
+    };
+    let is_removed = doomed.chunks(FILES_AT_ONCE).all(|paths| remove(paths).flatten().is_some());
+    Garbage::edit(disk, |own| {
+        if let Some(unused) = unused {
+            (own.steps, own.unused) = (own.steps.saturating_sub(garbage.steps), unused);
         }
-        sweep(folder, disk).ok();
-    }
+        if is_removed {
+            own.states.retain(|state| !ended.contains(state));
+            doomed.iter().for_each(|path| _ = own.unused.remove(path));
+        }
+    });
+    Ok(())
 }
 
-fn sweep(folder: &Folder, disk: &Disk) -> Result<(), Error> {
-    let (root, cannot_write) = (folder.root(), |cause| folder.cannot_write(cause));
-    let Some(manifest) = folder.manifest()? else {
-        fs::remove_dir_all(root.join("objects")).ok();
-        fs::remove_dir_all(root.join(WORK_FOLDER)).map_err(cannot_write)?;
-        return if disk.is_new() { fs::remove_dir(root).map_err(cannot_write) } else { Ok(()) };
-    };
-    let work: Vec<PathBuf> = root
-        .join(WORK_FOLDER)
-        .read_dir()
-        .map_err(cannot_write)?
-        .flatten()
-        .map(|entry| entry.path())
-        .collect();
-    let named = |prefix| {
-        work.iter().filter(move |path| {
-            path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(prefix))
-        })
-    };
-    let (expired, recent): (Vec<_>, Vec<_>) = named(RETIRED_PREFIX).partition(|path| has_expired(path));
-    let steps = Ledger::of(folder, Some(&manifest))?.steps.len();
-    if named(JOB_PREFIX).next().is_none() && expired.len() <= steps / STEPS_PER_EXPIRED {
-        return Ok(());
+/// The files that `manifest` does not lead to.
+fn search(folder: &Folder, manifest: &Manifest) -> Result<impl Iterator<Item = (String, ObjectId)>, Error> {
+    let read = |request: &_| folder.files.read(request);
+    let mut walk = Walk::new(&read);
+    walk.manifest(manifest);
+    manifest.ledger.into_iter().for_each(|ledger| walk.ledger(ledger));
+    if let Some(fault) = walk.faults.pop() {
+        return Err(folder.damaged(fault));
     }
-
-    let mut marks = Marks { folder, reached: HashSet::new() };
-    for path in recent.into_iter().chain([&root.join(MANIFEST_PATH)]) {
-        let bytes = fs::read(path).map_err(cannot_write)?;
-        marks.manifest(&Manifest::parse(&bytes).map_err(|cause| folder.damaged(cause))?)?;
+    // Version 1 kept its earlier manifests here.
+    for entry in folder.root().join(WORK_FOLDER).read_dir().into_iter().flatten().flatten() {
+        entry.file_name().as_encoded_bytes().starts_with(b"retired-").then(|| fs::remove_file(entry.path()));
     }
-    expired.into_iter().try_for_each(fs::remove_file).map_err(cannot_write)?;
-    for (path, _) in files::objects_in(root).filter(|(_, id)| !marks.reached.contains(id)) {
-        let path = root.join(path);
-        fs::remove_file(&path).map_err(cannot_write)?;
-        // Fails unless that was the last of its folder.
-        path.parent().map(fs::remove_dir);
-    }
-    named(JOB_PREFIX).try_for_each(fs::remove_dir_all).map_err(cannot_write)
-}
-
-fn has_expired(retired: &Path) -> bool {
-    retired.metadata().and_then(|metadata| metadata.modified()).is_ok_and(files::has_expired)
-}
-
-struct Marks<'a> {
-    folder: &'a Folder,
-    reached: HashSet<ObjectId>,
-}
-
-impl Marks<'_> {
-    /// Marks `id`, and the first time, what `follow` finds in it.
-    fn visit<T>(
-        &mut self,
-        id: ObjectId,
-        follow: impl FnOnce(&mut Self, T) -> Result<(), Error>,
-    ) -> Result<(), Error>
-    where
-        T: serde::de::DeserializeOwned + Clone + Send + Sync + 'static,
-    {
-        if self.reached.insert(id) { follow(self, self.folder.get_json(id)?) } else { Ok(()) }
-    }
-
-    fn manifest(&mut self, manifest: &Manifest) -> Result<(), Error> {
-        let ledger = Ledger::of(self.folder, Some(manifest))?;
-        self.reached.extend(manifest.ledger);
-        ledger.steps.iter().try_for_each(|entry| self.visit(entry.step, Self::step))?;
-        let listed = manifest.variables.iter().map(|variable| variable.index);
-        let mut indexes = ledger.listings.iter().map(|listing| listing.index).chain(listed);
-        indexes.try_for_each(|id| self.visit(id, Self::variable))
-    }
-
-    fn step(&mut self, step: Step) -> Result<(), Error> {
-        let mut arrays = step.parts.iter().map(|part| part.array).chain(step.made.into_values());
-        arrays.try_for_each(|id| self.visit(id, Self::array))
-    }
-
-    fn variable(&mut self, index: VariableIndex) -> Result<(), Error> {
-        index.fields.iter().try_for_each(|entry| self.visit(entry.field, Self::field))
-    }
-
-    fn field(&mut self, field: FieldIndex) -> Result<(), Error> {
-        field.arrays().try_for_each(|array| self.array(array.clone()))
-    }
-
-    fn array(&mut self, array: Array) -> Result<(), Error> {
-        array.tiers.into_iter().try_for_each(|id| {
-            self.visit(id, |marks, list: BrickList| {
-                marks.reached.extend(list.bricks.iter().map(|entry| entry.0));
-                Ok(())
-            })
-        })
-    }
+    let reached = BTreeSet::from_iter(walk.files.into_iter().map(|(id, _)| id));
+    Ok(files::objects_in(folder.root()).filter(move |(_, id)| !reached.contains(id)))
 }

@@ -13,7 +13,8 @@ use crate::{
     Error, WORK_FOLDER,
     arrival::Arrival,
     folder::Folder,
-    ledger::{Ledger, Step, StepKey, StoredPart, same_constant, step_key},
+    ledger::{Ledger, Step, StoredPart, same_constant, step_key},
+    steps::StepKey,
 };
 
 /// An empty file in the work folder. The manifest is that of any other dataset with the same times.
@@ -103,25 +104,29 @@ impl Window {
             shift.emptied.extend(if_old(part.label.time).map(|_| step_key(&part.label)));
             stays(&mut part.label)
         });
-        let keys = ledger.steps.iter().map(|entry| entry.key);
-        for key in Vec::from_iter(keys.filter(|key| if_old(key.0).is_some())) {
+        let keys = ledger.steps.all(folder)?.into_iter().map(|entry| entry.key);
+        for key in keys.filter(|key| if_old(key.0).is_some()) {
             let before = ledger.step(folder, key)?.parts;
             let time = before.iter().find_map(|part| weather_time(&part.label));
             shift.dropped.extend(time.map(|time| remark(time.to_string())));
             let mut parts = before.clone();
             parts.retain_mut(|part| stays(&mut part.label));
             if parts.is_empty() {
-                ledger.steps.retain(|entry| entry.key != key);
+                ledger.set_step(folder, key, None)?;
             } else if parts == before {
                 continue;
             } else {
-                ledger.set_step(key, folder.save(&Step { parts, ..Step::default() })?);
+                ledger.set_step(
+                    folder,
+                    key,
+                    Some(folder.apart().save(Step { parts, ..Step::default() })?),
+                )?;
             }
             shift.emptied.insert(key);
         }
 
         held.retain_mut(|part| stays(&mut part.label));
-        let arrays = |lent: &[StoredPart]| BTreeSet::from_iter(lent.iter().map(|part| part.array));
+        let arrays = |lent: &[StoredPart]| BTreeSet::from_iter(lent.iter().map(|part| part.array.id));
         let before = arrays(&std::mem::take(&mut ledger.constants));
         for part in &held {
             ledger.note_constant(part);
@@ -138,7 +143,7 @@ fn weather_time(label: &Label) -> Option<Time> {
 
 fn newest(folder: &Folder, ledger: &Ledger, arrivals: &[Arrival]) -> Result<Option<Time>, Error> {
     let arriving = arrivals.iter().filter_map(|own| weather_time(&own.part.label)).max();
-    for entry in ledger.steps.iter().rev().take_while(|entry| entry.key.0 > arriving) {
+    for entry in ledger.steps.all(folder)?.iter().rev().take_while(|entry| entry.key.0 > arriving) {
         if ledger.step(folder, entry.key)?.parts.iter().any(|part| weather_time(&part.label).is_some()) {
             return Ok(entry.key.0);
         }
@@ -150,7 +155,7 @@ fn newest(folder: &Folder, ledger: &Ledger, arrivals: &[Arrival]) -> Result<Opti
 fn constants(folder: &Folder, ledger: &Ledger) -> Result<Vec<StoredPart>, Error> {
     let mut constants = Vec::new();
     if !ledger.constants.is_empty() {
-        for entry in &ledger.steps {
+        for entry in ledger.steps.all(folder)? {
             let parts = ledger.step(folder, entry.key)?.parts;
             constants.extend(parts.into_iter().filter(|part| part.label.is_constant()));
         }

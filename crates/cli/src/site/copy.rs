@@ -8,11 +8,14 @@ use std::{
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
-use skybrick_bricks::{MANIFEST_PATH, Manifest, ObjectId};
-use skybrick_convert::files;
+use skybrick_bricks::{Fetch, MANIFEST_PATH, Manifest, ObjectId};
+use skybrick_convert::{
+    files,
+    walk::{self, Walk},
+};
 
 use super::{record::url, run::Run, storage::Storage};
-use crate::{objects::Walk, report::Progress};
+use crate::report::Progress;
 
 /// The context of a fault in the dataset at this path, as against one in the site.
 #[derive(Debug)]
@@ -32,13 +35,14 @@ pub struct Objects {
 
 /// Copies those objects that a reader can reach and the copy lacks.
 pub fn objects(run: &Run, site: &dyn Storage, name: &str) -> Result<Objects> {
-    let read = |path: &str| files::read(run.source.join(path));
-    let walk = Walk::new(&read, &run.manifest, usize::MAX);
+    let read = |request: &Fetch| files::fetch(&run.source, request);
+    let mut walk = Walk::new(&read);
+    walk.manifest(&run.manifest);
     let unsound = || Unsound(run.source.clone());
     if let Some(fault) = walk.faults.first() {
         return Err(fault.clone()).with_context(unsound);
     }
-    let objects: Vec<_> = walk.objects().map(|(id, kind)| (id, kind, id.path(kind))).collect();
+    let objects: Vec<_> = walk.files.iter().map(|&(id, kind)| (id, kind, id.path(kind))).collect();
     let (held, progress) = (held(site, name)?, Progress::new());
     let published = (!site.is_durable()).then(|| published(run, &walk, site, name));
     objects.par_iter().try_for_each(|(id, kind, path)| {
@@ -49,8 +53,7 @@ pub fn objects(run: &Run, site: &dyn Storage, name: &str) -> Result<Objects> {
         {
             return Ok(());
         }
-        let bytes = read(path).with_context(|| format!("{path} could not be read")).with_context(unsound)?;
-        id.check(*kind, &bytes).with_context(unsound)?;
+        let bytes = walk::read_file(&read, (*id, *kind)).with_context(unsound)?;
         site.add(&format!("{}{path}", url(name)), &bytes)
     })?;
     let used: BTreeSet<_> = objects.into_iter().map(|(_, _, path)| path).collect();
@@ -60,11 +63,15 @@ pub fn objects(run: &Run, site: &dyn Storage, name: &str) -> Result<Objects> {
 /// The objects that the copy's manifest leads to. Only these are known to have reached the disk:
 /// after a power cut, any other may have the right size and hold nothing.
 fn published(run: &Run, of_run: &Walk, site: &dyn Storage, name: &str) -> BTreeSet<ObjectId> {
-    let read = |path: &str| site.read(&format!("{}{path}", url(name)));
-    let ids = |walk: &Walk| walk.objects().map(|(id, _)| id).collect();
-    match read(MANIFEST_PATH).ok().and_then(|bytes| Manifest::parse(&bytes).ok()) {
+    let read = |request: &Fetch| site.read(&format!("{}{}", url(name), request.path));
+    let ids = |walk: &Walk| walk.files.iter().map(|(id, _)| *id).collect();
+    match read(&Fetch::file(MANIFEST_PATH)).ok().and_then(|bytes| Manifest::parse(&bytes).ok()) {
         Some(manifest) if manifest.variables == run.manifest.variables => ids(of_run),
-        Some(manifest) => ids(&Walk::new(&read, &manifest, usize::MAX)),
+        Some(manifest) => {
+            let mut walk = Walk::new(&read);
+            walk.manifest(&manifest);
+            ids(&walk)
+        }
         None => BTreeSet::new(),
     }
 }

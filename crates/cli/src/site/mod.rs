@@ -149,7 +149,7 @@ fn plan<'a>(
     for run in runs {
         let includes = |name: &str| match placed.iter().find(|(other, _)| other == name) {
             Some((_, other)) => run.fields.is_superset(&other.fields),
-            None => run.includes(&|path| site.read(&format!("{}{path}", record::url(name)))),
+            None => run.includes(&|it| site.read(&format!("{}{}", record::url(name), it.path))),
         };
         let name = next.admit(run, args.title.as_deref(), &includes, site);
         if let Some((_, rival)) = placed.iter().find(|(other, _)| *other == name) {

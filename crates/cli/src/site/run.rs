@@ -7,11 +7,12 @@ use std::{
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use skybrick_bricks::{FieldEntry, FieldIndex, MANIFEST_PATH, Manifest, ObjectId, VariableIndex};
-use skybrick_convert::{files, is_rolling};
+use skybrick_bricks::{Fetch, FieldEntry, FieldIndex, MANIFEST_PATH, Manifest, ObjectId, Store};
+use skybrick_convert::{
+    files, is_rolling,
+    walk::{self, Read},
+};
 use skybrick_field::{Grid, Projection, Time};
-
-use crate::objects::{self, Read};
 
 pub struct Run {
     pub source: PathBuf,
@@ -43,12 +44,12 @@ impl Run {
     pub fn open(source: &Path) -> Result<Self> {
         let open = || {
             let manifest = Manifest::parse(&files::read(source.join(MANIFEST_PATH))?)?;
-            let read = |path: &str| files::read(source.join(path));
+            let read = |request: &Fetch| files::fetch(source, request);
             let entries = field_entries(&read, &manifest)?;
             let ((first, &start), &end) = (entries.first().zip(manifest.times.first()))
                 .zip(manifest.times.last())
                 .context("it has nothing to draw")?;
-            let field = objects::open::<FieldIndex>(&read, first.field)?;
+            let field = walk::open::<FieldIndex>(&read, first.field)?;
             let runs: BTreeSet<Time> = entries.iter().filter_map(|entry| entry.run).collect();
             let path = source.canonicalize()?;
             let label = label(&path);
@@ -61,7 +62,7 @@ impl Run {
                 times: [start, end],
                 is_rolling: is_rolling(source),
             };
-            let fields = entries.iter().map(|entry| entry.field).collect();
+            let fields = entries.iter().map(|entry| entry.field.id).collect();
             anyhow::Ok(Self { source: source.into(), manifest, fields, label, facts })
         };
         open().with_context(|| source.display().to_string())
@@ -74,21 +75,21 @@ impl Run {
 
     /// Whether it has every field of the dataset that `read` reads.
     pub fn includes(&self, read: Read) -> bool {
-        let entries = || field_entries(read, &Manifest::parse(&read(MANIFEST_PATH)?)?);
-        entries().is_ok_and(|entries| entries.iter().all(|entry| self.fields.contains(&entry.field)))
+        let entries = || field_entries(read, &Manifest::parse(&read(&Fetch::file(MANIFEST_PATH))?)?);
+        entries().is_ok_and(|entries| entries.iter().all(|entry| self.fields.contains(&entry.field.id)))
     }
 
     /// Without the converter's records, which stay behind.
     pub fn public_manifest(&self, title: &str) -> Result<Vec<u8>> {
         let manifest = Manifest { title: title.into(), ledger: None, ..self.manifest.clone() };
-        Ok(serde_json::to_vec_pretty(&manifest)?)
+        manifest.to_bytes().map_err(anyhow::Error::msg)
     }
 }
 
 fn field_entries(read: Read, manifest: &Manifest) -> Result<Vec<FieldEntry>> {
     let mut entries = Vec::new();
     for variable in &manifest.variables {
-        let index = objects::open::<VariableIndex>(read, variable.index)?;
+        let index = Store::default().resolve(read, |store| store.fields_of(variable))?;
         entries.extend_from_slice(&index.fields);
     }
     Ok(entries)

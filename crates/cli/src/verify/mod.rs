@@ -11,9 +11,11 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueHint;
-use serde_json::Value;
-use skybrick_bricks::{Kind, MANIFEST_PATH, Manifest, ObjectId, is_web_page};
-use skybrick_convert::files;
+use skybrick_bricks::{Fetch, Kind, MANIFEST_PATH, Manifest, ObjectId, is_web_page};
+use skybrick_convert::{
+    files,
+    walk::{MOST_FAULTS, Walk},
+};
 use ureq::http::Uri;
 
 use self::{
@@ -24,7 +26,6 @@ use crate::{
     catalogue::{self, Catalogue, Listing},
     http,
     location::{Location, stays_inside},
-    objects::{MOST_FAULTS, Walk},
     report::{counted, printable},
     site::CHECKSUMS,
     viewer_files::PAGE,
@@ -164,15 +165,23 @@ impl Check {
     }
 
     fn dataset(&self, root: &Location, listing: Option<&Listing>) -> Result<()> {
-        let read = |path: &str| self.read(root, path);
-        let manifest = read(MANIFEST_PATH).with_context(|| format!("{MANIFEST_PATH} could not be read"))?;
-        let manifest = Manifest::parse(&manifest)?;
-        let mut walk = Walk::new(&read, &manifest, if self.is_quick { SAMPLE } else { usize::MAX });
-        walk.read_bricks();
+        let manifest = self.read(root, MANIFEST_PATH);
+        let manifest =
+            Manifest::parse(&manifest.with_context(|| format!("{MANIFEST_PATH} could not be read"))?)?;
+        let read = |request: &Fetch| match root {
+            Location::Folder(folder) => files::fetch(folder, request),
+            Location::Url(_) => self.read(root, &request.path),
+        };
+        let mut walk = Walk::new(&read);
+        (walk.most_of_a_kind, walk.reads_bricks) = (if self.is_quick { SAMPLE } else { usize::MAX }, true);
+        walk.manifest(&manifest);
+        let folder =
+            if let (Location::Folder(folder), false) = (root, self.is_quick) { Some(folder) } else { None };
+        manifest.ledger.into_iter().filter(|_| folder.is_some()).for_each(|ledger| walk.ledger(ledger));
         let mut faults: Vec<String> = walk.faults.iter().map(ToString::to_string).collect();
-        let mut seen: BTreeSet<ObjectId> = walk.objects().map(|(id, _)| id).collect();
-        if let (Location::Folder(folder), false) = (root, self.is_quick || faults.len() >= MOST_FAULTS) {
-            faults.extend(check_rest(folder, manifest.ledger, &mut seen));
+        let mut seen: BTreeSet<ObjectId> = walk.files.iter().map(|(id, _)| *id).collect();
+        if let Some(folder) = folder.filter(|_| faults.len() < MOST_FAULTS) {
+            faults.extend(check_rest(folder, &mut seen));
         }
         if let Some([_, last]) = listing.map(|listing| listing.times)
             && manifest.times.last() < Some(&last)
@@ -204,41 +213,14 @@ impl Check {
     }
 }
 
-/// Checks what no viewer reads, but a later conversion may: all other objects in the folder, and
-/// that none is missing which the converter's records name.
-fn check_rest(folder: &Path, ledger: Option<ObjectId>, seen: &mut BTreeSet<ObjectId>) -> Vec<String> {
-    let (mut faults, mut references) = (Vec::new(), BTreeMap::new());
-    for (path, id) in files::objects_in(folder).filter(|(_, id)| !seen.contains(id)) {
-        match files::read(folder.join(&path)) {
-            Ok(bytes) if ObjectId::of(&bytes) == id => {
-                references
-                    .insert(id, serde_json::from_slice(&bytes).map_or(Vec::new(), |json| ids_in(&json)));
-                continue;
-            }
-            Ok(_) => faults.push(format!("{path} is damaged: its checksum is wrong")),
-            Err(cause) => faults.push(format!("{path} could not be read: {cause}")),
-        }
-        references.insert(id, Vec::new());
-    }
-    let mut due = Vec::from_iter(ledger);
-    while let Some(id) = due.pop() {
-        match references.get(&id) {
-            _ if !seen.insert(id) => {}
-            Some(ids) => due.extend(ids),
-            None => faults.push(format!("the object {id} of the converter's records is missing")),
-        }
-    }
-    seen.extend(references.keys());
-    faults
-}
-
-fn ids_in(json: &Value) -> Vec<ObjectId> {
-    match json {
-        Value::String(text) => ObjectId::try_from(text.clone()).into_iter().collect(),
-        Value::Array(values) => values.iter().flat_map(ids_in).collect(),
-        Value::Object(members) => members.values().flat_map(ids_in).collect(),
-        _ => Vec::new(),
-    }
+/// Checks the files that nothing leads to.
+fn check_rest(folder: &Path, seen: &mut BTreeSet<ObjectId>) -> Vec<String> {
+    let check = |(path, id): (String, ObjectId)| match files::read(folder.join(&path)) {
+        Ok(bytes) if ObjectId::of(&bytes) == id => None,
+        Ok(_) => Some(format!("{path} is damaged: its checksum is wrong")),
+        Err(cause) => Some(format!("{path} could not be read: {cause}")),
+    };
+    files::objects_in(folder).filter(|(_, id)| seen.insert(*id)).filter_map(check).collect()
 }
 
 /// A reader that has gone must not end the check, which would then pass.
