@@ -1,4 +1,4 @@
-// Serves a viewer's requests. Bricks are decoded by workers, or here while there is none.
+// Serves a viewer's requests.
 //
 // What has failed is asked for quietly, behind the message that says so. Only when some of it has come
 // does the viewer try again, so the message does not come and go.
@@ -6,12 +6,13 @@
 /** @import { Core } from "./skybrick-viewer.js" */
 /** @import { Wanted } from "./types.js" */
 import { Backoff } from "./backoff.js";
-import { fetchBytes, timed } from "./network.js";
+import { checked, fetchBytes, timed } from "./network.js";
+import { objectCheck } from "./objects.js";
+import { Packs, partOf } from "./packs.js";
 import { glue, loadAnnex } from "./runtime.js";
-import { decode } from "./workers.js";
 
 const MOST_IN_FLIGHT = 16;
-/** How many of the files that have failed are asked for at a time. */
+/** How many of the requests that have failed are asked for at a time. */
 const MOST_PROBES = 4;
 
 /** Each answers all URLs that start with its key, in place of a server. @type {Map<string, (url: string) => Promise<Uint8Array>>} */
@@ -42,6 +43,7 @@ export class Loader {
   #failed = new Map();
   #backoff = new Backoff(() => this.#probe());
   #life = new AbortController();
+  #packs = new Packs();
 
   /** @param {Core} core @param {Owner} owner @param {Network} network */
   constructor(core, owner, network) {
@@ -56,7 +58,7 @@ export class Loader {
     let [hasChanged, hasFailed] = [false, false];
     const renew = async (/** @type {string} */ url) => {
       try {
-        const { bytes } = await this.#fetch({ url, resource: "manifest", id: "" }, timed(signal));
+        const bytes = await this.#fetch(JSON.parse(glue.wantedManifest(url)), timed(signal));
         if (!signal.aborted && this.#core.renew(url, bytes)) hasChanged = true;
       } catch {
         hasFailed ||= !this.#failed.has(url) && !this.#inFlight.has(url);
@@ -67,9 +69,9 @@ export class Loader {
   }
 
   serve() {
-    for (const url of this.#core.takeCancelled()) {
-      this.#inFlight.get(url)?.abort();
-      this.#inFlight.delete(url);
+    for (const key of this.#core.takeCancelled()) {
+      this.#inFlight.get(key)?.abort();
+      this.#inFlight.delete(key);
     }
     for (const wanted of JSON.parse(this.#core.takeRequests(MOST_IN_FLIGHT))) this.#load(wanted);
   }
@@ -85,63 +87,56 @@ export class Loader {
     this.#life.abort();
     this.#backoff.cancel();
     for (const request of this.#inFlight.values()) request.abort();
+    this.#packs.close();
   }
 
-  /** A file's bytes, and a brick's codes if a worker has decoded it. @param {Wanted} wanted @param {AbortSignal} signal */
-  async #fetch({ url, resource, id }, signal, isOnce = false) {
-    if (resource === "annex")
-      return loadAnnex(isOnce).then(() => ({ bytes: new Uint8Array(), codes: undefined }));
-    /** @type {Uint16Array | undefined} */
-    let codes;
-    /** @param {Uint8Array} bytes */
-    async function check(bytes) {
-      if (resource === "manifest") glue.checkManifest(bytes);
-      if (resource === "brick") codes = await decode(id, bytes);
-      if (id && !codes) glue.checkObject(id, resource, bytes);
-    }
-    const demands = { mostMb: glue.mostBytes(resource) / 2 ** 20, check, isOnce };
-    if (resource === "map") return { bytes: await fetchBytes(mapUrl(url).href, { signal }, demands) };
+  /** A probe is tried once, and gives the core nothing. @param {Wanted} wanted @param {AbortSignal} signal */
+  async #fetch(wanted, signal, isProbe = false) {
+    const { url, resource, range, most_bytes } = wanted;
+    if (resource === "annex") return loadAnnex(isProbe).then(() => new Uint8Array());
+    const check =
+      resource === "manifest"
+        ? glue.checkManifest
+        : objectCheck(wanted, signal, isProbe ? undefined : this.#core);
+    const demands = { mostMb: most_bytes / 2 ** 20, check, isOnce: isProbe };
+    if (resource === "map") return fetchBytes(mapUrl(url).href, { signal }, demands);
     for (const [prefix, read] of localSources) {
-      if (!url.startsWith(prefix)) continue;
-      const bytes = await read(url);
-      await check(bytes);
-      return { bytes, codes };
+      if (url.startsWith(prefix)) return checked(partOf(await read(url), range), check);
     }
     const dataset = url.replace(/(skybrick\.json|objects\/\w+\/\w+\.\w+)$/, "");
-    const options = await this.#network.optionsFor(url, dataset);
     const cache = resource === "manifest" ? "no-cache" : "default";
-    const bytes = await fetchBytes(url, { ...options, signal, cache }, demands);
-    return { bytes, codes };
+    /** @type {RequestInit} */
+    const options = { ...(await this.#network.optionsFor(url, dataset)), signal, cache };
+    return range ? this.#packs.fetch(url, range, options, demands) : fetchBytes(url, options, demands);
   }
 
   /** @param {Wanted} wanted */
   async #load(wanted) {
-    const [{ url, resource }, request] = [wanted, new AbortController()];
+    const [{ key, resource }, request] = [wanted, new AbortController()];
     const isDropped = () => request.signal.aborted || this.#life.signal.aborted;
-    this.#inFlight.set(url, request);
+    this.#inFlight.set(key, request);
     try {
-      const { bytes, codes } = await this.#fetch(wanted, request.signal);
+      const bytes = await this.#fetch(wanted, request.signal);
       if (isDropped()) return;
-      if (codes) this.#core.receiveBrick(url, codes);
-      else this.#core.receive(url, bytes);
-      this.#failed.delete(url);
+      this.#core.receive(key, bytes);
+      this.#failed.delete(key);
     } catch (thrown) {
       const { message, isMissing, isTooLarge, bytes } = Object(thrown);
       if (isMissing && resource !== "map" && !isDropped()) await this.#network.onMissing();
       if (isDropped()) return;
       // The core says what is wrong with bytes that have failed their check.
-      if (bytes) this.#core.receive(url, bytes);
-      else this.#core.fail(url, String(message ?? thrown));
+      if (bytes) this.#core.receive(key, bytes);
+      else this.#core.fail(key, String(message ?? thrown));
       if (!isTooLarge) this.#probeLater(wanted);
     }
-    this.#inFlight.delete(url);
+    this.#inFlight.delete(key);
     this.serve();
     this.#owner.refresh();
   }
 
   /** @param {Wanted} wanted */
   #probeLater(wanted) {
-    this.#failed.set(wanted.url, wanted);
+    this.#failed.set(wanted.key, wanted);
     this.#backoff.schedule();
   }
 
@@ -150,8 +145,8 @@ export class Loader {
     if (!this.#owner.hasProblems) return this.#owner.retry();
     const { signal } = this.#life;
     const probes = [...this.#failed.values()].slice(0, MOST_PROBES).map((wanted) => {
-      this.#failed.delete(wanted.url);
-      this.#failed.set(wanted.url, wanted);
+      this.#failed.delete(wanted.key);
+      this.#failed.set(wanted.key, wanted);
       return this.#fetch(wanted, signal, true);
     });
     const isBack = await Promise.any(probes).then(Boolean, () => false);

@@ -1,4 +1,4 @@
-// Fetches whole files, with limits on their size and on silence, and repeats what may pass.
+// Fetches files, with limits on their size and on silence, and repeats what may pass.
 
 import { parseJson } from "./json.js";
 
@@ -10,7 +10,7 @@ const MOST_SILENCES_IN_QUEUE = 6;
 const POLL_PATIENCE_MS = 30_000;
 const MOST_MB = 64;
 
-/** URLs whose last answer was a failure, which the browser's cache may have kept. @type {Set<string>} */
+/** Files and ranges whose last answer was a failure, which the browser's cache may have kept. @type {Set<string>} */
 const suspects = new Set();
 let chunkCount = 0;
 
@@ -23,6 +23,9 @@ export class FetchFailure extends Error {
   /** Whether the file may be gone from the server. */
   isMissing = false;
   isTooLarge = false;
+  isSilent = false;
+  /** Of an answer that refused. */
+  status = 0;
   /** What came, if it failed its check. @type {Uint8Array | undefined} */
   bytes;
 }
@@ -35,7 +38,7 @@ function refusal({ status, statusText }) {
   const isLasting = status < 500 && ![408, 429].includes(status);
   // S3 answers 403 for a file that is not there.
   const isMissing = [403, 404, 410].includes(status);
-  return failure(`HTTP ${status} ${statusText}`.trim(), { isLasting, isMissing });
+  return failure(`HTTP ${status} ${statusText}`.trim(), { isLasting, isMissing, status });
 }
 
 /** Counts what is unpacked, so a compressed bomb ends here too. @param {Response} response @param {number} mostMb @param {() => void} onChunk */
@@ -55,8 +58,10 @@ async function bodyOf({ body }, mostMb, onChunk) {
   return bytes;
 }
 
-/** @param {string} url @param {RequestInit} options @param {number} mostMb @param {number} silenceMs */
-async function fetchOnce(url, options, mostMb, silenceMs) {
+/** @typedef {{ bytes: Uint8Array<ArrayBuffer>, isPart: boolean }} Answer */
+
+/** @param {string} url @param {RequestInit} options @returns {Promise<Answer>} */
+export async function fetchOnce(url, options, mostMb = MOST_MB, silenceMs = SILENCE_MS) {
   const request = new AbortController();
   const signal = AbortSignal.any([request.signal, ...(options.signal ? [options.signal] : [])]);
   const question = new Request(url, { ...options, signal });
@@ -83,10 +88,10 @@ async function fetchOnce(url, options, mostMb, silenceMs) {
     const isHtml = response.headers.get("content-type")?.startsWith("text/html");
     if (isHtml && /^\s*</.test(new TextDecoder().decode(bytes.subarray(0, 1024))))
       throw failure("the server sent a web page in its place", { isMissing: true });
-    return bytes;
+    return { bytes, isPart: response.status === 206 };
   } catch (thrown) {
     if (thrown instanceof FetchFailure) throw thrown;
-    if (signal.aborted) throw failure("the server has stopped answering");
+    if (signal.aborted) throw failure("the server has stopped answering", { isSilent: true });
     if (response) throw failure("the answer was cut off");
     // Browsers do not tell a refusal by CORS from a fault of the network.
     throw failure(navigator.onLine ? "the server is out of reach, or refuses this page" : "you are offline");
@@ -104,29 +109,51 @@ async function fetchOnce(url, options, mostMb, silenceMs) {
  * @property {boolean} [isOnce]
  */
 
+/** Throws a failure that has the `bytes` unless they pass. @template {Uint8Array} T @param {T} bytes @param {Demands["check"]} check */
+export async function checked(bytes, check) {
+  try {
+    await check?.(bytes);
+    return bytes;
+  } catch (thrown) {
+    throw failure(Object(thrown).message, { bytes });
+  }
+}
+
+/**
+ * Repeats `attempt` after a failure that may pass.
+ * @template T
+ * @param {string} key Names what is fetched.
+ * @param {RequestInit} options
+ * @param {(options: RequestInit, silenceMs: number) => Promise<T>} attempt
+ */
+export async function persist(key, options, attempt, isOnce = false) {
+  for (let count = 0; ; count++) {
+    try {
+      const cache = suspects.has(key) ? "reload" : options.cache;
+      const result = await attempt({ ...options, cache }, (count + 1) * SILENCE_MS);
+      suspects.delete(key);
+      return result;
+    } catch (thrown) {
+      const error = thrown instanceof FetchFailure ? thrown : failure(Object(thrown).message);
+      if (options.signal?.aborted) throw error;
+      suspects.add(key);
+      if (error.isLasting || isOnce || count === RETRY_PAUSES_MS.length) throw error;
+    }
+    await new Promise((resume) => setTimeout(resume, RETRY_PAUSES_MS[count]));
+  }
+}
+
 /**
  * A plain GET, repeated after a failure that may pass.
  * @param {string} url
  * @param {RequestInit} [options]
  * @param {Demands} [demands]
  */
-export async function fetchBytes(url, options = {}, { mostMb = MOST_MB, check, isOnce } = {}) {
-  for (let attempt = 0; ; attempt++) {
-    let bytes;
-    try {
-      const cache = suspects.has(url) ? "reload" : options.cache;
-      bytes = await fetchOnce(url, { ...options, cache }, mostMb, (attempt + 1) * SILENCE_MS);
-      await check?.(bytes);
-      suspects.delete(url);
-      return bytes;
-    } catch (thrown) {
-      const error = thrown instanceof FetchFailure ? thrown : failure(Object(thrown).message, { bytes });
-      if (options.signal?.aborted) throw error;
-      suspects.add(url);
-      if (error.isLasting || isOnce || attempt === RETRY_PAUSES_MS.length) throw error;
-    }
-    await new Promise((resume) => setTimeout(resume, RETRY_PAUSES_MS[attempt]));
-  }
+export function fetchBytes(url, options = {}, { mostMb, check, isOnce } = {}) {
+  /** @param {RequestInit} options @param {number} silenceMs */
+  const attempt = async (options, silenceMs) =>
+    checked((await fetchOnce(url, options, mostMb, silenceMs)).bytes, check);
+  return persist(url, options, attempt, isOnce);
 }
 
 /** In UTF-8, or in what its byte-order mark says, which `Blob.text` would not heed. @param {Blob} blob @returns {Promise<string>} */

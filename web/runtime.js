@@ -60,7 +60,7 @@ export async function loadAnnex(isOnce = false) {
   /** A site may have been given a newer viewer since this page was opened. @param {Uint8Array} bytes */
   function check(bytes) {
     try {
-      glue.checkObject(new TextDecoder().decode(seal), "index", bytes);
+      glue.checkObject(new TextDecoder().decode(seal), false, bytes);
     } catch {
       throw new Error(text.otherAnnex);
     }

@@ -76,9 +76,21 @@ export interface Screen {
 }
 
 export interface Wanted {
+  key: string;
   url: string;
-  resource: "manifest" | "index" | "brick" | "map" | "annex";
+  resource: "manifest" | "objects" | "map" | "annex";
+  /** The limit on the whole file. */
+  most_bytes: number;
+  /** Its first byte, and the one after its last. */
+  range: Pair | null;
+  objects: WantedObject[];
+}
+
+export interface WantedObject {
   id: string;
+  is_brick: boolean;
+  /** In the file. */
+  range: Pair | null;
 }
 
 export type Gesture =

@@ -55,6 +55,8 @@ export function decode(id, bytes) {
   return new Promise((answer) => {
     if (!idlest) return answer(undefined);
     idlest[1].push(answer);
-    idlest[0].postMessage({ id, bytes });
+    // A view would be sent with all of its buffer.
+    const own = bytes.slice();
+    idlest[0].postMessage({ id, bytes: own }, [own.buffer]);
   });
 }

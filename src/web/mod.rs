@@ -138,6 +138,13 @@ impl Core {
         Ok(())
     }
 
+    /// Before `receive`, takes one object's stored bytes.
+    #[wasm_bindgen(js_name = receiveObject)]
+    pub fn receive_object(&mut self, key: &str, id: String, bytes: &[u8]) -> Result<(), JsValue> {
+        self.viewer.library().receive_object(key, id.try_into()?, bytes);
+        Ok(())
+    }
+
     pub fn fail(&mut self, key: &str, cause: String) {
         self.viewer.library().receive(key, Err(cause));
     }

@@ -1,7 +1,7 @@
 //! What the page is to fetch, and how it checks and decodes that apart from any viewer.
 
 use serde::Serialize;
-use skybrick_bricks::{Brick, Kind, Manifest, ObjectId, Reference};
+use skybrick_bricks::{Brick, Kind, Manifest, ObjectId, Reference, to_json};
 use wasm_bindgen::prelude::*;
 
 use crate::{Error, Request, Resource, map::Outlines};
@@ -43,6 +43,13 @@ impl From<Request> for Wanted {
         let objects = fetch.objects.into_iter().map(object).collect();
         Self { key, url, resource, most_bytes, range: fetch.range.map(ends), objects }
     }
+}
+
+/// For a manifest that the page fetches again by itself.
+#[wasm_bindgen(js_name = wantedManifest)]
+pub fn wanted_manifest(url: String) -> String {
+    let (resource, most_bytes) = (Resource::Manifest, Manifest::MAX_BYTES);
+    to_json(&Wanted { key: url.clone(), url, resource, most_bytes, range: None, objects: Vec::new() })
 }
 
 #[wasm_bindgen(js_name = checkObject)]
