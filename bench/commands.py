@@ -31,6 +31,7 @@ from typing import Any
 import eccodes
 import inputs
 import numpy as np
+import usage
 import xarray as xr
 import xradar
 from datasets import SHARED
@@ -39,12 +40,6 @@ from metpy import calc
 Row = tuple[str, str, float]
 Work = Callable[[], object]
 
-# A child inherits the peak memory of its parent, so a small process has to stand between.
-PEAK_MEMORY = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024))
-"""
 PROBE_COUNT = 1000
 
 
@@ -71,8 +66,7 @@ class Bench:
 
     def peak_mb(self, source: Path, *options: str) -> float:
         shutil.rmtree(self.output, ignore_errors=True)
-        command = [sys.executable, "-S", "-c", PEAK_MEMORY, self.binary, "convert", source, "-o", self.output]
-        return int(subprocess.check_output([*map(str, command), *options], stderr=subprocess.DEVNULL)) / 1e6
+        return usage.run(self.binary, "convert", source, "-o", self.output, *options).succeeded().peak_mb
 
     def store(self, data: xr.Dataset | xr.DataArray) -> None:
         data.drop_encoding().to_zarr(self.output, consolidated=False)

@@ -6,8 +6,10 @@ import subprocess
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
+import model_steps
 from ensemble import write_ensemble
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
@@ -64,6 +66,11 @@ class Datasets:
             write_ensemble(source, folder / "ensemble.nc")
 
         return cached(self.cache / f"seed-{self.seed}" / "ensemble-input", [source], make) / "ensemble.nc"
+
+    def model_inputs(self) -> Path:
+        source = self.large_inputs() / LARGE["global-l137"]
+        place, script = self.cache / f"seed-{self.seed}" / "model-inputs", Path(model_steps.__file__)
+        return cached(place, [source, script], partial(model_steps.write_all, source))
 
     def folder(self, name: str) -> Path:
         if real := SMALL.get(name):

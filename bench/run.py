@@ -49,6 +49,7 @@ QUICK_NOTE = (
     f"A quick run takes fewer frames and rounds. It times the classic method only on"
     f" {', '.join(QUICK.native)}; the peers on {', '.join(QUICK.peers)};"
     f" a first visit on {', '.join(QUICK.visit)}; the element's members on {', '.join(QUICK.members)}."
+    " Of the operational part, it only counts the files of small steps."
 )
 
 
@@ -72,7 +73,12 @@ def commands(data: Datasets, *, quick: bool) -> Command:
     return [sys.executable, "bench/commands.py", data.binary, data.large_inputs(), *["--quick"] * quick]
 
 
-PARTS = {"native": native, "browser": browser, "commands": commands}
+def operational(data: Datasets, *, quick: bool) -> Command:
+    options: Command = ["--only", "small-files"] if quick else ["--inputs", data.model_inputs()]
+    return [sys.executable, "bench/operational.py", data.binary, *options]
+
+
+PARTS = {"native": native, "browser": browser, "commands": commands, "operational": operational}
 
 
 def rows_of(command: Command) -> Iterator[table.Row]:

@@ -1,7 +1,12 @@
-"""Lays out the benchmark's rows, and sums up each measure that has a target."""
+"""Lays out the benchmark's rows, and sums up each measure that has a target.
 
+As a program, it does so for the JSON rows on its standard input.
+"""
+
+import json
 import math
 import statistics
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TypedDict
@@ -60,9 +65,23 @@ TARGETS = [
     Target("time_step_frames", 1),
     Target("full_hd_ms", 8),
     Target("loop_gpu_mb", 512),
-    Target("convert_vs_xarray", 2, is_floor=True),
+    Target("convert_vs_xarray", 4, is_floor=True),
     Target("convert_peak_mb", 600),
     Target("bricks_over_source", 0.75),
+    Target("gfs_step_files", 300),
+    Target("small_step_files", 20),
+    Target("many_jobs_over_one_job", 1.2),
+    Target("add_cpu_ratio", 1.5),
+    Target("idle_site_cpu_ratio", 1.5),
+    Target("site_update_cpu_ratio", 1.5),
+    Target("refusal_cpu_ratio", 1.5),
+    # A job that runs beside another shares the cores and the disk with it.
+    Target("refusal_slows_others", 2),
+    Target("step_peak_mb", 1000),
+    Target("mean_slice_data_mb", 5),
+    Target("gfs_view_requests", 60),
+    # Format 1 fetched only the objects that the view needs, which were 6.0 MB.
+    Target("gfs_view_data_mb", 7.2),
 ]
 
 
@@ -82,9 +101,9 @@ def summary_rows(rows: list[Row]) -> Iterator[Row]:
             yield Row(measure=target.measure, case="all", value=None if math.isnan(summed[0]) else summed[0])
 
 
-def summary_lines(rows: list[Row]) -> Iterator[str]:
+def summary_lines(rows: list[Row], targets: list[Target] = TARGETS) -> Iterator[str]:
     yield f"{'measure':24} {'target':>8} {'value':>8}  {'':6}  worst case"
-    for target in TARGETS:
+    for target in targets:
         wanted = f"{'>=' if target.is_floor else '<='} {target.limit}"
         result = f"{'':8}  not measured"
         if summed := target.sum_up(rows):
@@ -93,3 +112,15 @@ def summary_lines(rows: list[Row]) -> Iterator[str]:
             beside = f" ({number(worst['value'])})" if target.is_mean else ""
             result = f"{number(figure):>8}  {verdict:6}  {worst['case']}{beside}"
         yield f"{target.measure:24} {wanted:>8} {result}"
+
+
+def main() -> None:
+    rows = []
+    for row in map(json.loads, sys.stdin):
+        print(line(row), flush=True)
+        rows.append(row)
+    print("", *summary_lines(rows, [target for target in TARGETS if target.sum_up(rows)]), sep="\n")
+
+
+if __name__ == "__main__":
+    main()
