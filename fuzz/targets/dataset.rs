@@ -7,9 +7,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use serde::Serialize;
 use skybrick_bricks::{
-    FieldIndex, Kind, LoadedField, MANIFEST_PATH, Manifest, ObjectId, Region, Store, VariableIndex, Wait,
-    probe,
+    BrickList, Fetch, FieldIndex, Kind, LoadedField, MANIFEST_PATH, Manifest, ObjectId, Page, Reference,
+    Region, Store, Stored, Variable, Wait, probe, to_json,
 };
 use skybrick_field::{Altitude, Place};
 use skybrick_fuzz::{NETCDF_FIXTURES, convert, fixtures, radar, start};
@@ -22,20 +23,48 @@ fn seeds() -> Vec<Vec<u8>> {
     files.push(radar::cinrad_standard(&radar::SMALL_VOLUME));
     let seed = |files: BTreeMap<String, Vec<u8>>| {
         let (mut manifest, mut objects) = (Manifest::parse(&files[MANIFEST_PATH]).unwrap(), Vec::new());
-        let ledger = manifest.ledger.take().map(|id| format!("\"{id}\"")).unwrap_or_default();
-        let manifest = String::from_utf8_lossy(&files[MANIFEST_PATH]).replace(&ledger, "null");
-        list(&files, manifest.as_bytes(), &mut objects);
+        manifest.ledger = None;
+        let (mut unpacked, mut indexes) = (HashMap::new(), Vec::new());
+        for variable in &mut manifest.variables {
+            variable.means = None;
+            indexes.push(variable.index);
+        }
+        let fields = unpack::<Page>(&files, indexes, &mut unpacked)?;
+        let lists = unpack::<FieldIndex>(&files, fields, &mut unpacked)?;
+        for brick in unpack::<BrickList>(&files, lists, &mut unpacked)? {
+            unpacked.insert(brick.id, stored(&files, brick).into());
+        }
+        list(&unpacked, to_json(&manifest).as_bytes(), &mut objects);
         (objects.len() <= MOST_OBJECTS).then(|| objects.join(SEPARATOR))
     };
     files.iter().filter_map(|file| seed(convert(file)?.files)).collect()
 }
 
+fn stored(files: &BTreeMap<String, Vec<u8>>, object: Reference) -> &[u8] {
+    let range = object.extent.unwrap().range();
+    &files[&object.path(Kind::Pack)][range.start as usize..range.end as usize]
+}
+
+/// Adds the JSON of `indexes` to `unpacked`, and gives what they name.
+fn unpack<T: Stored + Serialize>(
+    files: &BTreeMap<String, Vec<u8>>,
+    indexes: Vec<Reference>,
+    unpacked: &mut HashMap<ObjectId, Vec<u8>>,
+) -> Option<Vec<Reference>> {
+    let mut named = Vec::new();
+    for index in indexes {
+        let (mut object, _) = index.open::<T>(stored(files, index)).ok()?;
+        unpacked.insert(index.id, to_json(&object).into());
+        named.extend(object.references().into_iter().map(|reference| *reference));
+    }
+    Some(named)
+}
+
 /// Appends `object` after those that it names, and gives its place.
-fn list(files: &BTreeMap<String, Vec<u8>>, object: &[u8], objects: &mut Vec<Vec<u8>>) -> usize {
+fn list(files: &HashMap<ObjectId, Vec<u8>>, object: &[u8], objects: &mut Vec<Vec<u8>>) -> usize {
     let listed = replace_strings(object, |text| {
         let id = ObjectId::try_from(text.to_owned()).ok()?;
-        let named = [Kind::Json, Kind::Brick].into_iter().find_map(|kind| files.get(&id.path(kind)))?;
-        Some(format!("@{}", list(files, named, objects)))
+        Some(format!("@{}", list(files, files.get(&id)?, objects)))
     });
     objects.iter().position(|known| *known == listed).unwrap_or_else(|| {
         objects.push(listed);
@@ -58,14 +87,14 @@ fn dataset(mut rest: &[u8]) -> (Vec<u8>, HashMap<String, Vec<u8>>) {
         let object = replace_strings(&rest[..end.unwrap_or(rest.len())], id_of);
         let Some(end) = end else { return (object, files) };
         let id = ObjectId::of(&object);
-        files.extend([Kind::Json, Kind::Brick].map(|kind| (id.path(kind), object.clone())));
+        files.extend([Kind::Index, Kind::Brick].map(|kind| (id.path(kind), object.clone())));
         ids.push(id);
         rest = &rest[end + SEPARATOR.len()..];
     }
 }
 
-fn explore(store: &mut Store, variable: ObjectId) -> Result<(), Wait> {
-    let Some(id) = store.get::<VariableIndex>(variable)?.fields.first().map(|entry| entry.field) else {
+fn explore(store: &mut Store, variable: &Variable) -> Result<(), Wait> {
+    let Some(id) = store.fields_of(variable)?.fields.first().map(|entry| entry.field) else {
         return Ok(());
     };
     let field = store.get::<FieldIndex>(id)?;
@@ -89,7 +118,7 @@ fn explore(store: &mut Store, variable: ObjectId) -> Result<(), Wait> {
 libfuzzer_sys::fuzz_target!(init: start(seeds), |bytes: &[u8]| {
     let ((manifest, files), mut store) = (dataset(bytes), Store::default());
     for variable in Manifest::parse(&manifest).iter().flat_map(|manifest| &manifest.variables) {
-        let read = |path: &str| files.get(path).cloned().ok_or(std::io::ErrorKind::NotFound.into());
-        _ = store.resolve(read, |store| explore(store, variable.index));
+        let read = |request: &Fetch| files.get(&request.path).cloned().ok_or(std::io::ErrorKind::NotFound.into());
+        _ = store.resolve(read, |store| explore(store, variable));
     }
 });

@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 use skybrick_bricks::{
-    Array, Brick, BrickEntry, BrickList, FieldIndex, ObjectId, Precision, Scale, Sink, brick_counts,
+    Array, Brick, BrickEntry, BrickList, FieldIndex, Kind, ObjectId, Precision, Scale, brick_counts,
     brick_shape, tier_count,
 };
 use skybrick_field::{Blend, Grid, Levels};
-use skybrick_viewer::{Offscreen, Resource, Scene, Settings};
+use skybrick_viewer::{Offscreen, Scene, Settings};
 
 use crate::{
     fields::{hybrid_levels, lambert, regional},
@@ -22,13 +22,16 @@ fn tier_shape(tier: usize, levels: usize) -> [usize; 3] {
 
 /// Its bricks' ids spell out which they are, and their bounds leave none out.
 fn array(files: &Files, grid: &Grid, number: usize, scales: Vec<Option<Scale>>) -> Array {
+    let packer = files.packer();
     let list = |tier: usize| {
         let places = 0..brick_counts(tier_shape(tier, scales.len())).iter().product::<usize>();
         let id = |place| ObjectId::try_from(format!("{number:06x}{:06x}{tier:06x}{place:06x}", scales.len()));
-        let bricks = places.map(|place| BrickEntry(id(place).unwrap(), Some([0.0, 1e5]))).collect();
-        files.put_json(&BrickList { bricks }).unwrap()
+        let bricks = places.map(|place| BrickEntry(id(place).unwrap().into(), Some([0.0, 1e5]))).collect();
+        packer.put(BrickList { bricks }).unwrap()
     };
-    Array { tiers: (0..tier_count(grid)).map(list).collect(), scales }
+    let mut tiers = Vec::from_iter((0..tier_count(grid)).map(list));
+    packer.seal(&mut tiers).unwrap();
+    Array { tiers, scales }
 }
 
 /// Odd columns have the code 1, so every coarse tier has only 0.
@@ -86,10 +89,10 @@ fn load(screen: &mut Offscreen, files: &Files, memory_mb: usize) {
         let library = screen.viewer.library();
         let requests = library.take_requests(256);
         for request in &requests {
-            match request.id.filter(|_| request.resource == Resource::Brick) {
-                Some(id) => library.receive_brick(&request.url, brick(id)),
-                None => library.receive(&request.url, Ok(&files.contents.lock().unwrap()[&request.url[5..]])),
+            if let [(own, Kind::Brick)] = request.fetch.objects[..] {
+                library.receive_brick(&request.key, own.id, brick(own.id));
             }
+            library.receive(&request.key, files.read(&request.fetch).as_deref().map_err(ToString::to_string));
         }
         if requests.is_empty() && size_of(screen, "drafts") == 0 {
             return;

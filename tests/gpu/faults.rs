@@ -10,11 +10,11 @@ use glam::DVec2;
 use serde_json::{Value, json};
 use skybrick_bricks::{FieldIndex, MANIFEST_PATH, Precision};
 use skybrick_field::{Altitude, Levels, Place};
-use skybrick_viewer::{Answer, Error, Layer, Offscreen, Question, Request, Resource, Settings, State};
+use skybrick_viewer::{Answer, Error, Layer, Offscreen, Question, Request, Settings, State};
 
 use crate::{
     fields::regional,
-    support::{Files, TIMES, scene},
+    support::{Files, TIMES, brick_count, scene},
 };
 
 const SIZE: [f64; 2] = [96.0, 64.0];
@@ -81,19 +81,18 @@ impl Host {
         let viewer = &mut self.screen.viewer;
         viewer.update();
         let cancelled = viewer.library().take_cancelled();
-        self.in_flight.retain(|request| !cancelled.contains(&request.url));
+        self.in_flight.retain(|request| !cancelled.contains(&request.key));
         self.in_flight.extend(viewer.library().take_requests(16));
         viewer.device().wait();
     }
 
-    fn file(&self, url: &str) -> Result<Vec<u8>, String> {
-        let (folder, path) = url.split_once('/').unwrap();
-        let contents = self.folders[usize::from(folder == "other")].contents.lock().unwrap();
-        contents.get(path).cloned().ok_or_else(|| "HTTP 404".into())
+    fn file(&self, request: &Request) -> Result<Vec<u8>, String> {
+        let folder = &self.folders[usize::from(request.url.starts_with("other"))];
+        folder.read(&request.fetch).map_err(|_| "HTTP 404".into())
     }
 
     fn answer(&mut self, request: &Request, bytes: Result<Vec<u8>, String>) {
-        self.screen.viewer.library().receive(&request.url, bytes.as_deref().map_err(String::clone));
+        self.screen.viewer.library().receive(&request.key, bytes.as_deref().map_err(String::clone));
     }
 
     /// Serves and draws until nothing is left to do. `fault` may give another answer than the file.
@@ -107,7 +106,7 @@ impl Host {
                 return;
             }
             for request in std::mem::take(&mut self.in_flight) {
-                self.answer(&request, self.file(&request.url).and_then(|bytes| fault(&request, bytes)));
+                self.answer(&request, self.file(&request).and_then(|bytes| fault(&request, bytes)));
             }
         }
     }
@@ -136,9 +135,9 @@ const FAULTS: [(&str, Fault); 4] = [
     ("damaged_data", |_| Ok(b"<!doctype html><title>Not found</title>".into())),
 ];
 
-/// Each file that a step in time needs fails in its turn, from the first list to the last fine brick.
+/// Each request that a step in time needs fails in its turn, in each way.
 #[test]
-fn a_file_that_fails_is_named_and_leaves_no_hole_and_no_wrong_label() {
+fn a_request_that_fails_is_named_and_leaves_no_hole_and_no_wrong_label() {
     put_work_off();
     let files = run(0);
     let mut host = Host::new([files.clone(), files], NO_PREFETCH);
@@ -153,7 +152,7 @@ fn a_file_that_fails_is_named_and_leaves_no_hole_and_no_wrong_label() {
         host.screen.viewer.set_scene(at_time(1, slice()));
         host.settle(|request, bytes| {
             count += 1;
-            if count != broken + 1 {
+            if count != broken / 4 + 1 {
                 return Ok(bytes);
             }
             url = Some(request.url.clone());
@@ -181,8 +180,8 @@ fn a_file_that_fails_is_named_and_leaves_no_hole_and_no_wrong_label() {
         );
         host.show(2, slice());
     }
-    // A list and 4 coarse bricks; a list and 12 fine ones. The index came with the first time's scale.
-    assert_eq!(outcomes, [[0; 5].as_slice(), &[1; 13]].concat());
+    // A list and the coarse bricks; a list and the fine ones. The index came with the first time's scale.
+    assert_eq!(outcomes, [[0; 8], [1; 8]].concat());
 }
 
 #[test]
@@ -207,8 +206,8 @@ fn nothing_finer_is_fetched_before_the_first_frame() {
     for _ in 0..20 {
         host.update();
         for request in std::mem::take(&mut host.in_flight) {
-            bricks += usize::from(request.resource == Resource::Brick);
-            host.answer(&request, host.file(&request.url));
+            bricks += brick_count(&request.fetch);
+            host.answer(&request, host.file(&request));
         }
     }
     // 121 × 91 columns.
@@ -228,8 +227,8 @@ fn a_maximum_is_of_one_run_though_that_is_replaced_during_the_search() {
     while bricks < 2 {
         host.update();
         for request in std::mem::take(&mut host.in_flight) {
-            bricks += usize::from(request.resource == Resource::Brick);
-            host.answer(&request, host.file(&request.url));
+            bricks += brick_count(&request.fetch);
+            host.answer(&request, host.file(&request));
         }
     }
     assert!(answered(&mut maximum).is_none());
@@ -289,7 +288,7 @@ fn scrubbing_and_replacing_the_dataset_never_mislabel_anything() {
                 let late = host.in_flight.clone();
                 host.update();
                 let cancelled: Vec<_> = late.into_iter().filter(|it| !host.in_flight.contains(it)).collect();
-                cancelled.iter().for_each(|request| host.answer(request, host.file(&request.url)));
+                cancelled.iter().for_each(|request| host.answer(request, host.file(request)));
             }
             40..50 if viewer.needs_draw() => {
                 host.screen.redraw();
@@ -317,7 +316,7 @@ fn scrubbing_and_replacing_the_dataset_never_mislabel_anything() {
                 for _ in 0..host.in_flight.len().min(3) {
                     let request = host.in_flight.swap_remove(rng.usize(..host.in_flight.len()));
                     let fault = if rng.usize(..40) == 0 { FAULTS[rng.usize(..4)].1 } else { Ok };
-                    host.answer(&request, host.file(&request.url).and_then(fault));
+                    host.answer(&request, host.file(&request).and_then(fault));
                 }
             }
         }

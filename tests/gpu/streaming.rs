@@ -36,7 +36,8 @@ fn zooming_in_reaches_full_resolution_within_the_budget() {
         |lon: f64, lat: f64, hpa: f64| 7.0 * (1000.0 / hpa).ln() + (17.0 * lon).sin() * (13.0 * lat).cos();
     let levels = Levels::Pressure { pa: vec![1e5, 4e4, 1e4] };
     let files = Files::dataset(&[("z", &[Field { levels, ..field(global(2200), values) }])]);
-    let stored = files.contents.lock().unwrap().len();
+    // Of 2200 × 1101 columns in tier 0, and so on.
+    let stored = 35 * 18 + 18 * 9 + 9 * 5 + 5 * 3 + 3 * 2 + 2 + 1;
     let mut viewer = files.viewer(SIZE, Settings { memory_mb: 48, ..Settings::default() });
 
     viewer.show(scene(looking_at(0.0, 60_000.0))).unwrap();
@@ -127,7 +128,7 @@ fn a_picture_keeps_its_label_until_the_next_one_has_come() {
     let requests = viewer.viewer.library().take_requests(8);
     viewer.viewer.set_scene(scene(json!({ "time": TIMES[0] })));
     viewer.viewer.update();
-    assert_eq!(viewer.viewer.library().take_cancelled(), [requests[0].url.clone()]);
+    assert_eq!(viewer.viewer.library().take_cancelled(), [requests[0].key.clone()]);
 }
 
 #[test]
@@ -135,7 +136,10 @@ fn a_damaged_brick_is_named_and_can_be_fetched_again() {
     let files = Files::dataset(&[("z", &[field(regional(21, 16), jet)])]);
     let flip = || {
         let mut contents = files.contents.lock().unwrap();
-        let (path, bytes) = contents.iter_mut().find(|(path, _)| path.ends_with(".bin")).unwrap();
+        let (path, bytes) = contents
+            .iter_mut()
+            .find(|(_, bytes)| !bytes.starts_with(b"SKYI") && bytes.starts_with(b"SKY"))
+            .unwrap();
         bytes[20] ^= 1;
         path.clone()
     };

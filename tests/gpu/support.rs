@@ -7,7 +7,10 @@ use std::{
 };
 
 use serde_json::{Value, json};
-use skybrick_bricks::{Array, ArrayWriter, FieldIndex, MANIFEST_PATH, Precision, Sink};
+use skybrick_bricks::{
+    Array, ArrayWriter, Fetch, FieldEntry, FieldIndex, Kind, MANIFEST_PATH, Manifest, Pack, Packer, Page,
+    Precision, Reference, Sink,
+};
 use skybrick_field::{Column, Grid, Levels, Plane};
 use skybrick_viewer::{Device, Offscreen, Scene, Screen, Settings, Theme};
 
@@ -28,13 +31,13 @@ pub struct Field {
 #[derive(Clone, Default)]
 pub struct Files {
     pub contents: Arc<Mutex<BTreeMap<String, Vec<u8>>>>,
-    /// Every path that was asked for, in order.
-    pub fetched: Arc<Mutex<Vec<String>>>,
+    /// Every request, in order.
+    pub fetched: Arc<Mutex<Vec<Fetch>>>,
 }
 
 impl Sink for Files {
-    fn write(&self, path: &str, bytes: &[u8]) -> io::Result<()> {
-        self.contents.lock().unwrap().insert(path.into(), bytes.into());
+    fn write(&self, pack: Pack) -> io::Result<()> {
+        self.contents.lock().unwrap().insert(pack.id.path(Kind::Pack), pack.bytes);
         Ok(())
     }
 }
@@ -111,25 +114,66 @@ impl Files {
         let plane = |level| {
             Plane::from((0..grid.point_count()).map(|n| at([n % nx, n / nx], level)).collect::<Vec<_>>())
         };
-        let mut writer = ArrayWriter::new(self, grid, precision);
-        writer.push(&(0..levels).map(plane).collect::<Vec<_>>()).unwrap();
-        writer.finish().unwrap()
+        self.array_of(grid, precision, &(0..levels).map(plane).collect::<Vec<_>>())
+    }
+
+    pub fn array_of(&self, grid: &Grid, precision: Precision, planes: &[Plane]) -> Array {
+        let packer = self.packer();
+        let mut writer = ArrayWriter::new(&packer, grid, precision);
+        writer.push(planes).unwrap();
+        let mut array = writer.finish().unwrap();
+        packer.seal(&mut array.tiers).unwrap();
+        array
+    }
+
+    pub fn packer(&self) -> Packer {
+        Packer::new(Arc::new(self.clone()))
+    }
+
+    /// Of fields with their times and members.
+    pub fn index<'a>(&self, fields: impl Iterator<Item = (&'a str, u32, &'a FieldIndex)>) -> Reference {
+        let packer = self.packer();
+        let entry = |(time, member, field): (&str, u32, &FieldIndex)| FieldEntry {
+            time: time.parse().unwrap(),
+            member,
+            run: None,
+            field: packer.put(field.clone()).unwrap(),
+        };
+        let mut index = packer.put(Page { fields: fields.map(entry).collect(), ..Page::default() }).unwrap();
+        packer.seal([&mut index]).unwrap();
+        index
+    }
+
+    /// `variables` has each one's description and index.
+    pub fn publish(&self, path: &str, mut manifest: Value, variables: Vec<(Value, Reference)>) {
+        manifest["skybrick"] = json!(2);
+        manifest["variables"] = json!([]);
+        let mut manifest: Manifest = serde_json::from_value(manifest).unwrap();
+        for (mut variable, index) in variables {
+            variable["index"] = json!(index);
+            manifest.variables.push(serde_json::from_value(variable).unwrap());
+            manifest.variables.last_mut().unwrap().index = index;
+        }
+        self.contents.lock().unwrap().insert(path.into(), manifest.to_bytes().unwrap());
     }
 
     /// Writes the manifest.
     pub fn list(&self, variables: Vec<(&str, Vec<FieldIndex>)>) {
         let variable = |(name, fields): &(&str, Vec<FieldIndex>)| {
-            let entry =
-                |(field, time)| json!({ "time": time, "member": 0, "field": self.put_json(field).unwrap() });
-            let index =
-                self.put_json(&json!({ "fields": fields.iter().zip(TIMES).map(entry).collect::<Vec<_>>() }));
-            json!({ "name": name, "long_name": name, "units": "1", "axis": fields[0].levels.axis(), "index": index.unwrap() })
+            let index = self.index(TIMES.into_iter().zip(fields).map(|(time, field)| (time, 0, field)));
+            (json!({ "name": name, "long_name": name, "units": "1", "axis": fields[0].levels.axis() }), index)
         };
         let times = &TIMES[..variables.iter().map(|(_, fields)| fields.len()).max().unwrap()];
-        let variables: Vec<Value> = variables.iter().map(variable).collect();
-        let manifest =
-            json!({ "skybrick": 1, "title": "Test", "times": times, "members": [0], "variables": variables });
-        self.write(MANIFEST_PATH, manifest.to_string().as_bytes()).unwrap();
+        let manifest = json!({ "title": "Test", "times": times, "members": [0] });
+        self.publish(MANIFEST_PATH, manifest, variables.iter().map(variable).collect());
+    }
+
+    /// Just the range that is asked for.
+    pub fn read(&self, request: &Fetch) -> io::Result<Vec<u8>> {
+        self.fetched.lock().unwrap().push(request.clone());
+        let contents = self.contents.lock().unwrap();
+        let file = contents.get(&request.path).ok_or(io::ErrorKind::NotFound)?;
+        Ok(request.range.as_ref().map_or(&file[..], |it| &file[it.start as usize..it.end as usize]).into())
     }
 
     pub fn viewer(&self, size: [f64; 2], settings: Settings) -> Offscreen {
@@ -138,18 +182,18 @@ impl Files {
 
     /// How many bricks were fetched since the last call.
     pub fn take_brick_count(&self) -> usize {
-        self.fetched.lock().unwrap().drain(..).filter(|path| path.ends_with(".bin")).count()
+        self.fetched.lock().unwrap().drain(..).map(|request| brick_count(&request)).sum()
     }
 
     pub fn viewer_on(&self, device: &Device, size: [f64; 2], settings: Settings) -> Offscreen {
         let files = self.clone();
         let screen = Screen::plain(size, Theme::Light);
-        Offscreen::new(device.clone(), "data", screen, settings, move |request| {
-            let path = request.url.trim_start_matches("data/");
-            files.fetched.lock().unwrap().push(path.into());
-            files.contents.lock().unwrap().get(path).cloned().ok_or(io::ErrorKind::NotFound.into())
-        })
+        Offscreen::new(device.clone(), "data", screen, settings, move |request| files.read(&request.fetch))
     }
+}
+
+pub fn brick_count(request: &Fetch) -> usize {
+    request.objects.iter().filter(|(_, kind)| *kind == Kind::Brick).count()
 }
 
 /// It cannot filter 32-bit floats, so a software GPU gets the half-float display volumes of a real one.

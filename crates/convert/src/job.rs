@@ -62,7 +62,8 @@ impl Job {
             // The input may be all that a damaged dataset was made of.
             let before = before.as_ref().filter(|_| matches!(error, Error::Dataset { .. }));
             let anew = |before| {
-                let job = Self { memos: Arc::default(), ..self.clone() };
+                let arrivals = Arrival::all(&Vec::from_iter(self.arrivals.iter().map(|it| it.part.clone())));
+                let job = Self { arrivals, memos: Arc::default(), ..self.clone() };
                 job.link_to(folder, None, &|_| {})
                     .ok()
                     .filter(|it| ledger_id(&it.manifest) == ledger_id(before))
@@ -83,6 +84,9 @@ impl Job {
         // Before the window moves, so that a foreign input cannot push out what would refuse it.
         let parts = arrivals.iter().map(|arrival| (&arrival.part.label, &*arrival.part.origin));
         ledger.admit(self.title.as_deref(), &self.claims, parts)?;
+        if let Upkeep { keep: Some(window), replace: false } = self.upkeep {
+            window.check_dates(folder, &ledger, &arrivals)?;
+        }
         let shift = self.upkeep.keep.map(|window| window.shift(folder, &mut ledger, &mut arrivals));
         let shift = shift.transpose()?.unwrap_or_default();
         if arrivals.len() < self.arrivals.len() {

@@ -110,7 +110,8 @@ impl Steps {
     }
 
     pub(crate) fn get(&self, folder: &Folder, key: StepKey) -> Result<Option<Reference>, Error> {
-        let Some(page) = self.0.get(self.page_of(key)) else { return Ok(None) };
+        let page = self.0.get(self.page_of(key)).filter(|page| page.record.is_none() || page.first <= key);
+        let Some(page) = page else { return Ok(None) };
         let steps = &page.contents(folder)?.steps;
         Ok(steps.binary_search_by_key(&key, |entry| entry.key).ok().map(|at| steps[at].step))
     }

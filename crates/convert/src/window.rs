@@ -5,9 +5,12 @@
 
 use std::{collections::BTreeSet, fs::File, path::Path, str::FromStr};
 
-use jiff::{SignedDuration, Span, SpanRelativeTo, civil::DateTime};
+use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp, civil::DateTime};
 use skybrick_field::Time;
-use skybrick_ingest::{Remark, assemble::Label};
+use skybrick_ingest::{
+    Remark,
+    assemble::{Label, Part},
+};
 
 use crate::{
     Error, WORK_FOLDER,
@@ -69,6 +72,31 @@ impl Window {
         let first = DateTime::new(year as i16, if stays { 1 } else { month as i8 }, 1, 0, 0, 0, 0).ok()?;
         let start: Time = first.checked_add(into_month).ok()?.to_string().parse().ok()?;
         Some(if stays { Time { month, ..start } } else { start })
+    }
+
+    /// Refuses an input from the future that would push out all of a dataset from the past. A wrong
+    /// clock would otherwise empty it, and keep every later scan out.
+    pub(crate) fn check_dates(
+        self,
+        folder: &Folder,
+        ledger: &Ledger,
+        arrivals: &[Arrival],
+    ) -> Result<(), Error> {
+        const CLOCK_SLACK: SignedDuration = SignedDuration::from_hours(1);
+        let now = (Timestamp::now() + CLOCK_SLACK).strftime("%FT%TZ").to_string().parse().ok();
+        // A forecast is as old as its run.
+        let is_ahead = |label: &Label| weather_time(label).is_some() && label.run.or(label.time) > now;
+        let ahead = arrivals.iter().map(|own| &own.part).filter(|part| is_ahead(&part.label));
+        let Some(Part { label, origin, .. }) = ahead.max_by_key(|part| part.label.time) else {
+            return Ok(());
+        };
+        let held = newest(folder, ledger, &[])?;
+        if held.is_some() && held <= now && held < label.time.and_then(|time| self.start(time)) {
+            return Err(Error::Conflict(format!(
+                "{origin} has {label}, which is in the future and would push every other time out of --keep; give --replace if the date is right"
+            )));
+        }
+        Ok(())
     }
 
     /// Takes what is older than the window out of `ledger` and `arrivals`.

@@ -1,9 +1,7 @@
 //! Several datasets in memory, with members, units and any kind of level.
 
-use std::io;
-
 use serde_json::{Value, json};
-use skybrick_bricks::{ArrayWriter, FieldIndex, Precision, Sink};
+use skybrick_bricks::{Fetch, FieldIndex, Precision};
 use skybrick_field::{
     Axis, Blend, Earth, Grid, Levels, Plane, Projection, Sweep, Sweeps, VerticalAxis, beam,
 };
@@ -53,9 +51,7 @@ impl Datasets {
         let plane = |level| {
             Plane::from((0..grid.point_count()).map(|n| at([n % nx, n / nx], level)).collect::<Vec<_>>())
         };
-        let mut writer = ArrayWriter::new(&self.0, grid, Precision::Coordinate);
-        writer.push(&(0..count).map(plane).collect::<Vec<_>>()).unwrap();
-        writer.finish().unwrap()
+        self.0.array_of(grid, Precision::Coordinate, &(0..count).map(plane).collect::<Vec<_>>())
     }
 
     /// `value` is of longitude, latitude and hPa or m. `surface_hpa` is the ground of pressure levels.
@@ -117,16 +113,17 @@ impl Datasets {
         times.sort();
         times.dedup();
         let variable = |(name, units, fields): &Variable| {
-            let entry = |(time, member, field): &(&str, u32, FieldIndex)| json!({ "time": time, "member": member, "field": self.0.put_json(field).unwrap() });
-            let index = self.0.put_json(&json!({ "fields": fields.iter().map(entry).collect::<Vec<_>>() }));
+            let index = self.0.index(fields.iter().map(|(time, member, field)| (*time, *member, field)));
             let levels = &fields[0].2.levels;
             let axis = if *levels == Levels::Surface { VerticalAxis::Pressure } else { levels.axis() };
-            json!({ "name": name, "long_name": name, "units": units, "axis": axis,
-                "surface": *levels == Levels::Surface, "index": index.unwrap() })
+            let surface = *levels == Levels::Surface;
+            (
+                json!({ "name": name, "long_name": name, "units": units, "axis": axis, "surface": surface }),
+                index,
+            )
         };
-        let manifest = json!({ "skybrick": 1, "title": url, "times": times, "members": Vec::from_iter(0..members),
-            "variables": variables.iter().map(variable).collect::<Vec<_>>() });
-        self.0.write(&format!("{url}/skybrick.json"), manifest.to_string().as_bytes()).unwrap();
+        let manifest = json!({ "title": url, "times": times, "members": Vec::from_iter(0..members) });
+        self.0.publish(&format!("{url}/skybrick.json"), manifest, variables.iter().map(variable).collect());
     }
 
     /// The datasets share their objects.
@@ -136,7 +133,7 @@ impl Datasets {
             (Screen::plain([64.0, 48.0], Theme::Light), Settings { prefetch: false, ..Settings::default() });
         Asker(Offscreen::new(device(), url, screen, settings, move |request| {
             let path = &request.url[request.url.find("objects/").unwrap_or(0)..];
-            files.contents.lock().unwrap().get(path).cloned().ok_or(io::ErrorKind::NotFound.into())
+            files.read(&Fetch { path: path.into(), ..request.fetch.clone() })
         }))
     }
 }

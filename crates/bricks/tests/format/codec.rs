@@ -1,17 +1,15 @@
 //! The codec and the quantisation, on seeded random input.
 
-use std::{
-    collections::BTreeMap,
-    io,
-    sync::{Arc, Mutex},
-};
+use std::{io, sync::Arc};
 
 use fastrand::Rng;
 use skybrick_bricks::{
     ArrayWriter, BRICK_SHAPE, Brick, BrickList, FieldIndex, LoadedField, MISSING_CODE, Precision, Region,
-    Scale, Sink, Store, Stored,
+    Scale, Store, Stored,
 };
 use skybrick_field::{Axis, Earth, Grid, Levels, Missing, Plane, Projection};
+
+use crate::packs::Memory;
 
 /// Smooth, noisy, constant, holed or of very skewed frequencies, which need the longest codes.
 fn random_brick(rng: &mut Rng) -> Brick {
@@ -126,22 +124,6 @@ fn coarsely_packed_values_keep_their_own_step() {
     assert_eq!(scale.encode(&plane.values), [0, 63, 88, MISSING_CODE, 211]);
 }
 
-#[derive(Default)]
-struct Memory(Mutex<BTreeMap<String, Vec<u8>>>);
-
-impl Memory {
-    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        self.0.lock().unwrap().get(path).cloned().ok_or(io::ErrorKind::NotFound.into())
-    }
-}
-
-impl Sink for Memory {
-    fn write(&self, path: &str, bytes: &[u8]) -> io::Result<()> {
-        self.0.lock().unwrap().insert(path.into(), bytes.into());
-        Ok(())
-    }
-}
-
 /// `value` is in whole numbers, of column, row and level.
 fn write(memory: &Memory, [nx, ny, nz]: [usize; 3], value: impl Fn([usize; 3]) -> f32) -> Arc<FieldIndex> {
     let plane =
@@ -157,10 +139,12 @@ fn write_planes(
 ) -> Arc<FieldIndex> {
     let [x, y] = shape.map(|count| Axis::Regular { start: 0.0, step: 0.5, count });
     let grid = Grid::new(Projection::LonLat, Earth::sphere(6e6), x, y);
-    let mut writer = ArrayWriter::new(memory, &grid, precision);
+    let packer = memory.packer();
+    let mut writer = ArrayWriter::new(&packer, &grid, precision);
     writer.push(planes).unwrap();
-    let (values, levels) =
+    let (mut values, levels) =
         (writer.finish().unwrap(), Levels::Height { m: (0..planes.len()).map(|k| k as f64).collect() });
+    packer.seal(&mut values.tiers).unwrap();
     Arc::new(FieldIndex { grid, levels, blend: Default::default(), values, coordinate: None, ground: None })
 }
 
@@ -189,12 +173,12 @@ fn any_array_comes_back_within_the_error_bound_and_inside_its_bricks_bounds() {
         let memory = Memory::default();
         let field = write_planes(&memory, [nx, ny], &planes, precision);
         // As a reader gets it: through JSON, and its checks.
-        let field = Arc::new(FieldIndex::decode(&serde_json::to_vec(&field).unwrap()).unwrap());
+        let field: Arc<FieldIndex> = memory.open(memory.save(FieldIndex::clone(&field))).unwrap();
         let load = |store: &mut Store| {
             let list = store.get::<BrickList>(field.values.tiers[0])?;
             Ok((list, LoadedField::load(store, &field, Region::whole(&field, 0, 0..nz))?))
         };
-        let (list, loaded) = Store::default().resolve(|path| memory.read(path), load).unwrap();
+        let (list, loaded) = Store::default().resolve(|request| memory.read(request), load).unwrap();
 
         for (k, plane) in planes.iter().enumerate() {
             let finite =
@@ -237,7 +221,7 @@ fn a_rough_field_is_exact_at_full_resolution_and_rounded_a_little_above() {
     let memory = Memory::default();
     let field = write(&memory, [128, 128, 2], value);
     for (tier, within) in [(0, 0.0), (1, 8.0)] {
-        let (read, region) = (|path: &str| memory.read(path), Region::around(tier, [[0, 0]], 0..2));
+        let (read, region) = (|request: &_| memory.read(request), Region::around(tier, [[0, 0]], 0..2));
         let loaded =
             Store::default().resolve(read, |store| LoadedField::load(store, &field, region.clone())).unwrap();
         for [i, j] in (0..64 * 64).map(|at| [at % 64, at / 64]) {
@@ -259,7 +243,7 @@ fn tiers_keep_every_nth_point_and_their_bounds_hide_no_core() {
     let field = write(&memory, [nx, ny, nz], value);
     assert_eq!(field.values.tiers.len(), 3);
 
-    let read = |path: &str| memory.read(path);
+    let read = |request: &_| memory.read(request);
     for (tier, &list) in field.values.tiers.iter().enumerate() {
         let columns: Vec<_> = (0..ny.div_ceil(1 << tier))
             .flat_map(|j| (0..nx.div_ceil(1 << tier)).map(move |i| [i, j]))

@@ -1,5 +1,6 @@
 //! The dataset format, as `docs/format.md` specifies it.
 
 mod codec;
+mod packs;
 mod untrusted;
 mod version_1;

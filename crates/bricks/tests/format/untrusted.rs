@@ -5,8 +5,8 @@ use std::io::Write;
 use flate2::{Compression, write::DeflateEncoder};
 use serde_json::{Value, json};
 use skybrick_bricks::{
-    Brick, BrickList, Error, FieldIndex, Kind, LoadedField, MANIFEST_PATH, Manifest, ObjectId, Region, Store,
-    Stored, VariableIndex, probe,
+    Brick, BrickList, Error, Fetch, FieldIndex, Kind, LoadedField, MANIFEST_PATH, Manifest, ObjectId, Page,
+    Region, Store, Stored, probe,
 };
 use skybrick_field::{Altitude, Place};
 
@@ -17,7 +17,7 @@ fn json_at(path: &str) -> Value {
 }
 
 fn field_json(name: &str) -> Value {
-    json_at(&fields(name)[0].0.field.path(Kind::Json))
+    json_at(&fields(name)[0].0.field.path(Kind::Index))
 }
 
 fn with(json: &Value, pointer: &str, value: Value) -> Vec<u8> {
@@ -27,7 +27,7 @@ fn with(json: &Value, pointer: &str, value: Value) -> Vec<u8> {
 }
 
 #[track_caller]
-fn assert_refused<T>(outcome: Result<T, Error>, cause: &str) {
+pub fn assert_refused<T>(outcome: Result<T, impl ToString>, cause: &str) {
     let message = outcome.err().map(|error| error.to_string()).unwrap_or_default();
     assert!(message.contains(cause), "\"{cause}\" should be in \"{message}\"");
 }
@@ -39,11 +39,11 @@ fn open<T: Stored>(bytes: &[u8]) -> Result<std::sync::Arc<T>, Error> {
 
 #[test]
 fn a_newer_version_asks_for_an_upgrade_whatever_follows_it() {
-    let long = format!(r#"{{"skybrick": 2, "times": "{}"}}"#, " ".repeat(Manifest::MAX_BYTES));
+    let long = format!(r#"{{"skybrick": 3, "times": "{}"}}"#, " ".repeat(Manifest::MAX_BYTES));
     for text in [
-        r#"{"skybrick": 2}"#,
+        r#"{"skybrick": 3}"#,
         r#"{"times": {"from": 0}, "variables": 7, "skybrick": 99999999999}"#,
-        r#"{"skybrick": 2, /* no longer JSON */"#,
+        r#"{"skybrick": 3, /* no longer JSON */"#,
         &long,
     ] {
         assert_refused(Manifest::parse(text.as_bytes()), "upgrade");
@@ -88,7 +88,7 @@ fn a_bad_object_is_refused_with_the_cause() {
     let id = ObjectId::of(b"another");
     assert_refused(id.check(Kind::Brick, b"<html>Please log in"), "a web page");
     assert_refused(id.check(Kind::Brick, b"SKYB"), "checksum");
-    assert_refused(open::<VariableIndex>(&vec![b' '; (32 << 20) + 1]), "the limit is 33554432");
+    assert_refused(open::<Page>(&vec![b' '; (32 << 20) + 1]), "the limit is 33554432");
     assert_refused(open::<FieldIndex>(&vec![b' '; (8 << 20) + 1]), "the limit is 8388608");
     assert_refused(open::<Brick>(&vec![0; (256 << 10) + 1]), "the limit is 262144");
     for (bounds, cause) in [(json!([2, 1]), "bounds"), (json!([0, 1e300]), "out of range")] {
@@ -113,7 +113,7 @@ fn a_bad_object_is_refused_with_the_cause() {
 #[test]
 fn only_an_objects_own_path_is_taken_for_one() {
     let id = ObjectId::of(b"");
-    assert_eq!(ObjectId::at_path("objects/e3/b0c44298fc1c149afbf4c8.bin"), Some((id, Kind::Brick)));
+    assert_eq!(ObjectId::at_path("objects/e3/b0c44298fc1c149afbf4c8.bin"), Some(id));
     for path in [
         "objects/e3b/0c44298fc1c149afbf4c8.bin",
         "objects/E3/b0c44298fc1c149afbf4c8.bin",
@@ -151,12 +151,13 @@ fn no_number_in_a_field_makes_its_reader_panic() {
                 let Ok(field) = open::<FieldIndex>(&bytes) else { continue };
                 accepted += 1;
                 let (id, count) = (ObjectId::of(&bytes), field.levels.count());
-                let read =
-                    |path: &str| if path == id.path(Kind::Json) { Ok(bytes.clone()) } else { read(path) };
+                let read = |Fetch { path, .. }: &Fetch| {
+                    if *path == id.path(Kind::Index) { Ok(bytes.clone()) } else { read(path) }
+                };
                 let mut regions = vec![Region::whole(&field, field.values.tiers.len() - 1, 0..count)];
                 for [lon, lat] in places.into_iter().chain([[-170.0, 0.0], [0.0, 90.0]]) {
                     let place = Place { lon, lat, altitude: Altitude::new(field.levels.axis(), 950.0) };
-                    store.resolve(read, |store| probe(store, id, place)).ok();
+                    store.resolve(read, |store| probe(store, id.into(), place)).ok();
                     regions.push(Region::over(&field, [lon, lat], [1.0, 1e5]));
                 }
                 for region in regions {

@@ -6,8 +6,8 @@
 use std::{collections::BTreeSet, fs, io, sync::Arc};
 
 use skybrick_bricks::{
-    BrickList, FieldEntry, FieldIndex, Kind, LoadedField, MANIFEST_PATH, Manifest, ObjectId, Region, Store,
-    VariableIndex, Wait, probe,
+    BrickList, Fetch, FieldEntry, FieldIndex, Kind, LoadedField, MANIFEST_PATH, Manifest, ObjectId, Region,
+    Store, Wait, probe,
 };
 use skybrick_field::{Altitude, Missing, Place};
 
@@ -23,13 +23,12 @@ pub fn manifest() -> Manifest {
 }
 
 fn ask<T>(question: impl FnMut(&mut Store) -> Result<T, Wait>) -> T {
-    Store::default().resolve(read, question).unwrap()
+    Store::default().resolve(|request: &Fetch| read(&request.path), question).unwrap()
 }
 
 pub fn fields(name: &str) -> Vec<(FieldEntry, Arc<FieldIndex>)> {
-    let id = manifest().variable(name).unwrap().index;
-    let index = ask(|store| store.get::<VariableIndex>(id));
-    index.fields.iter().map(|entry| (entry.clone(), ask(|store| store.get(entry.field)))).collect()
+    let index = ask(|store| store.fields_of(manifest().variable(name).unwrap()));
+    index.fields.iter().map(|entry| (*entry, ask(|store| store.get(entry.field)))).collect()
 }
 
 fn sample(entry: &FieldEntry, [lon, lat]: [f64; 2], altitude: Altitude) -> Result<f64, Missing> {

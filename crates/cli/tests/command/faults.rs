@@ -50,7 +50,8 @@ impl Scratch {
             self.meets(words, fault, after)
         };
         let moments = (0..).take_while(meets).inspect(|_| check()).count();
-        assert!(moments >= 5, "{fault} was met only {moments} times");
+        // The least job writes three packs and a manifest.
+        assert!(moments >= 4, "{fault} was met only {moments} times");
         restore();
         fs::remove_dir_all(self.path("start")).ok();
     }
@@ -69,8 +70,8 @@ fn a_conversion_leaves_the_old_state_or_the_new_and_a_rerun_finishes_it() {
     let scratch = Scratch::with_faults();
     scratch.write("later.nc", &forecast(6, 4));
     // First into a new folder, then into the dataset that this gives.
-    for (input, all) in [("t.nc", "t.nc"), ("later.nc", "t.nc later.nc")] {
-        scratch.run(&format!("convert {all} -o whole")).ok();
+    for input in ["t.nc", "later.nc"] {
+        scratch.run(&format!("convert {input} -o whole")).ok();
         let job = format!("convert {input} -o out");
         let (states, objects) = (["out", "whole"].map(|name| scratch.manifest(name)), scratch.objects("out"));
         for fault in FAULTS {

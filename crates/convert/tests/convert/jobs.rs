@@ -2,6 +2,7 @@
 
 use std::{fs, sync::Mutex};
 
+use serde_json::json;
 use skybrick_field::Missing;
 use skybrick_ingest::{
     Level, Quantity, Source, Stack,
@@ -176,20 +177,17 @@ fn ingredients_that_come_in_one_job_are_not_read_back() {
         .collect();
     let (dataset, mut contents, done) = (Dataset::new(), Contents::default(), Mutex::new(0.0));
     contents.add("input.grib", Source { stacks: stacks.clone(), ..Source::default() });
-    let take_bricks_away = |share: f64| {
+    let take_packs_away = |share: f64| {
         *done.lock().unwrap() += share;
-        for (path, _) in
-            skybrick_convert::files::objects_in(&dataset.root).filter(|(path, _)| path.ends_with(".bin"))
-        {
-            fs::remove_file(dataset.root.join(path)).ok();
-        }
+        let files = walkdir::WalkDir::new(&dataset.root).min_depth(3).into_iter().flatten();
+        files.for_each(|file| _ = fs::write(file.path(), ""));
     };
     let report =
-        skybrick_convert::convert(contents, &Selection::default(), &dataset.root, &take_bricks_away).unwrap();
+        skybrick_convert::convert(contents, &Selection::default(), &dataset.root, &take_packs_away).unwrap();
     assert_close(Ok(*done.lock().unwrap()), 1.0, 1e-9);
 
     let apart = Dataset::new();
     stacks.into_iter().for_each(|stack| drop(apart.add([stack]).unwrap()));
     assert!(apart.lists("wind_speed"));
-    assert_eq!(report.manifest, apart.manifest());
+    assert_eq!(json!(report.manifest.variables), json!(apart.manifest().variables));
 }

@@ -3,7 +3,9 @@
 mod fields;
 mod impossible;
 mod jobs;
+mod means;
 mod memory;
+mod packs;
 mod provenance;
 mod radar;
 mod replace;

@@ -1,13 +1,7 @@
 //! What is there stays whole.
 
-use std::{
-    fs::{self, File},
-    path::Path,
-    sync::Arc,
-    time::{Duration, SystemTime},
-};
+use std::{fs, path::Path, sync::Arc};
 
-use skybrick_convert::WORK_FOLDER;
 use skybrick_ingest::{LazyPlane, Level, Quantity, ReadPlanes, Stack};
 
 use crate::support::*;
@@ -144,25 +138,45 @@ fn a_dataset_that_has_lost_its_manifest_is_left_alone_until_that_is_back() {
 }
 
 #[test]
-fn a_rerun_mends_damaged_bricks() {
-    let stacks = [u(&hybrid_levels()), lnsp()];
+fn a_rerun_mends_any_file_that_is_lost_cut_or_altered() {
+    let stacks = [u(&hybrid_levels()), v(&hybrid_levels()), lnsp()];
     let dataset = Dataset::of(stacks.clone());
-    let before = dataset.files();
-    for path in before.keys().filter(|path| path.extension().is_some_and(|ending| ending == "bin")) {
-        fs::write(dataset.root.join(path), "").unwrap();
+    let (before, objects) = (dataset.files(), dataset.objects());
+    let harms: [fn(&Path, &[u8]); 3] = [
+        |path, _| fs::remove_file(path).unwrap(),
+        |path, bytes| fs::write(path, &bytes[..bytes.len() / 2]).unwrap(),
+        |path, bytes| fs::write(path, [&bytes[..20], &[!bytes[20]], &bytes[21..]].concat()).unwrap(),
+    ];
+    for (harm, paths) in
+        harms.iter().flat_map(|harm| objects.chunks(1).chain([&objects[..]]).map(move |it| (harm, it)))
+    {
+        paths.iter().for_each(|path| harm(&dataset.root.join(path), &before[path]));
+        dataset.add(stacks.clone()).unwrap();
+        assert!(dataset.files() == before, "{paths:?}");
     }
-    dataset.add(stacks).unwrap();
-    assert!(dataset.files() == before);
+}
+
+#[test]
+fn a_lost_record_is_replaced_only_by_all_that_it_had() {
+    let levels = pressure_levels(&[1000.0, 500.0]);
+    let dataset = Dataset::of([at_hour(6, u(&levels))]);
+    dataset.add([u(&levels)]).unwrap();
+    dataset.add([v(&levels)]).unwrap();
+    let pack = dataset.index("v").fields[0].field.path(skybrick_bricks::Kind::Index);
+    fs::remove_file(dataset.root.join(&pack)).unwrap();
+    assert_refused(dataset.add([v(&levels)]), &[&pack, "could not be read"]);
+    dataset.add([u(&levels), v(&levels)]).unwrap();
+    dataset.assert_equals(&Dataset::of([at_hour(6, u(&levels)), u(&levels), v(&levels)]));
 }
 
 #[test]
 fn replaced_objects_stay_for_open_pages_and_are_swept_a_day_later() {
     let levels = hybrid_levels();
-    let dataset = Dataset::of([lnsp(), u(&levels[..10])]);
+    let dataset = Dataset::of([lnsp()]);
+    dataset.add([u(&levels[..10])]).unwrap();
     let old_field = dataset.index("u").fields[0].field;
     dataset.add([u(&levels[10..])]).unwrap();
-    // What a killed job leaves makes the next sweep due at once.
-    fs::create_dir(dataset.root.join(WORK_FOLDER).join("job-killed")).unwrap();
+    dataset.let_hours_pass(23);
     dataset.add([lnsp()]).unwrap();
     let at_300_hpa = skybrick_field::Altitude::PressureHpa(300.0);
     assert_close(
@@ -171,12 +185,23 @@ fn replaced_objects_stay_for_open_pages_and_are_swept_a_day_later() {
         0.01,
     );
 
-    for entry in dataset.root.join(WORK_FOLDER).read_dir().unwrap() {
-        let file = File::options().write(true).open(entry.unwrap().path()).unwrap();
-        file.set_modified(SystemTime::now() - Duration::from_hours(25)).unwrap();
-    }
+    dataset.let_hours_pass(2);
     dataset.add([lnsp()]).unwrap();
-    assert!(dataset.files() == Dataset::of([lnsp(), u(&levels)]).files());
+    assert!(!dataset.root.join(old_field.path(skybrick_bricks::Kind::Index)).exists());
+    assert_eq!(dataset.objects(), dataset.reached());
+}
+
+#[test]
+fn nothing_is_swept_while_a_reader_holds_the_dataset() {
+    let levels = pressure_levels(&[1000.0, 500.0]);
+    let dataset = Dataset::of([u(&levels)]);
+    let (held, first) = (skybrick_convert::hold(&dataset.root).unwrap(), dataset.objects());
+    (1..20).for_each(|hours| drop(dataset.add([at_hour(hours, u(&levels))]).unwrap()));
+    assert!(first.iter().all(|path| dataset.root.join(path).exists()));
+    drop(held);
+    dataset.add([u(&levels)]).unwrap();
+    assert!(!first.iter().all(|path| dataset.root.join(path).exists()));
+    dataset.reached();
 }
 
 #[test]

@@ -5,10 +5,11 @@ use std::{
     sync::Arc,
 };
 
+use serde_json::{Value, json};
 use skybrick_bricks::{
-    FieldIndex, LoadedField, MANIFEST_PATH, Manifest, ObjectId, Region, Store, VariableIndex, Wait,
+    FieldIndex, LoadedField, MANIFEST_PATH, Manifest, ObjectId, Reference, Region, Store, VariableIndex, Wait,
 };
-use skybrick_convert::{Error, Report, Upkeep};
+use skybrick_convert::{Error, Report, Upkeep, WORK_FOLDER, files, walk::Walk};
 use skybrick_field::{Altitude, Axis, Earth, Grid, Missing, Place, Plane, Projection, Time};
 use skybrick_ingest::{
     LazyPlane, Level, Quantity, Source, Stack, VariableInfo,
@@ -196,13 +197,13 @@ impl Dataset {
         self.manifest().variables.iter().any(|variable| variable.name == name)
     }
 
-    fn ask<T>(&self, question: impl FnMut(&mut Store) -> Result<T, Wait>) -> T {
-        Store::default().resolve(|path| fs::read(self.root.join(path)), question).unwrap()
+    pub fn ask<T>(&self, question: impl FnMut(&mut Store) -> Result<T, Wait>) -> T {
+        Store::default().resolve(|request| files::fetch(&self.root, request), question).unwrap()
     }
 
     pub fn index(&self, name: &str) -> Arc<VariableIndex> {
-        let id = self.manifest().variable(name).unwrap().index;
-        self.ask(|store| store.get(id))
+        let manifest = self.manifest();
+        self.ask(|store| store.fields_of(manifest.variable(name).unwrap()))
     }
 
     /// The variable's first.
@@ -213,7 +214,7 @@ impl Dataset {
 
     pub fn probe_field(
         &self,
-        field: ObjectId,
+        field: Reference,
         [lon, lat]: [f64; 2],
         altitude: Altitude,
     ) -> Result<f64, Missing> {
@@ -240,18 +241,57 @@ impl Dataset {
         files.map(|entry| (relative(entry.path()), fs::read(entry.path()).unwrap())).collect()
     }
 
-    /// Objects are named by their content, so this proves the same bytes in all that a reader reaches.
+    /// The paths of the files that the manifest leads to, once all their objects are found whole.
+    #[track_caller]
+    pub fn reached(&self) -> Vec<PathBuf> {
+        let (read, manifest) = (|request: &_| files::fetch(&self.root, request), self.manifest());
+        let mut walk = Walk::new(&read);
+        walk.reads_bricks = true;
+        walk.manifest(&manifest);
+        walk.ledger(manifest.ledger.unwrap());
+        assert_eq!(walk.faults, []);
+        walk.files.into_iter().map(|(id, kind)| id.path(kind).into()).collect()
+    }
+
+    /// The paths of those that are there.
+    pub fn objects(&self) -> Vec<PathBuf> {
+        self.files().into_keys().filter(|path| path.starts_with("objects")).collect()
+    }
+
+    /// Objects are named by their content, so this proves the same bytes in all fields.
     #[track_caller]
     pub fn assert_equals(&self, other: &Self) {
-        assert_eq!(self.manifest(), other.manifest());
-        let own = self.files();
-        assert!(
-            other
-                .files()
-                .keys()
-                .filter(|path| path.starts_with("objects"))
-                .all(|path| own.contains_key(path))
-        );
+        let [own, other] = [self, other].map(|dataset| {
+            dataset.reached();
+            let Manifest { title, times, members, mut variables, .. } = dataset.manifest();
+            let fields =
+                Vec::from_iter(variables.iter().map(|variable| json!(dataset.index(&variable.name).fields)));
+            for variable in &mut variables {
+                (variable.index, variable.means) = (ObjectId::of(b"").into(), None);
+            }
+            (title, times, members, variables, fields)
+        });
+        assert_eq!(own, other);
+    }
+
+    /// Makes all that jobs have replaced older.
+    pub fn let_hours_pass(&self, hours: u64) {
+        fn age(json: &mut Value, seconds: u64) {
+            match json {
+                Value::Object(members) if members.contains_key("secs_since_epoch") => {
+                    json["secs_since_epoch"] = json!(json["secs_since_epoch"].as_u64().unwrap() - seconds);
+                }
+                Value::Object(members) => members.values_mut().for_each(|it| age(it, seconds)),
+                Value::Array(items) => items.iter_mut().for_each(|it| age(it, seconds)),
+                _ => {}
+            }
+        }
+        let path = self.root.join(WORK_FOLDER).join("garbage.json");
+        if let Ok(bytes) = fs::read(&path) {
+            let mut json = serde_json::from_slice(&bytes).unwrap();
+            age(&mut json, hours * 3600);
+            fs::write(path, json.to_string()).unwrap();
+        }
     }
 }
 

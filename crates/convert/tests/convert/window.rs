@@ -1,8 +1,8 @@
 //! With `--keep`, a dataset is that of its last times alone.
 
-use std::{fs::File, ops::RangeInclusive, time::Duration};
+use std::ops::RangeInclusive;
 
-use skybrick_convert::{Error, Report, Upkeep, WORK_FOLDER, Window, is_rolling};
+use skybrick_convert::{Error, Report, Upkeep, Window, is_rolling};
 use skybrick_field::Time;
 use skybrick_ingest::{Level, Quantity, Stack, assemble::Selection};
 
@@ -96,8 +96,8 @@ fn an_orography_and_level_heights_outlast_their_time() {
         let dataset = Dataset::new();
         order.into_iter().for_each(|job| drop(dataset.roll("1h", jobs[job].clone()).unwrap()));
         assert!(!dataset.roll("1h", jobs.concat()).unwrap().changed);
-        let manifest = dataset.manifest();
-        assert_eq!((manifest.times, manifest.variables), (vec![hour(5), hour(6)], kept.manifest().variables));
+        assert_eq!(dataset.manifest().times, [hour(5), hour(6)]);
+        dataset.assert_equals(&kept);
         assert_close(dataset.ground("u", [0, 0]), 101_325.0, 1.0);
         assert_eq!(dataset.field("w").levels.count(), 3);
     }
@@ -120,16 +120,9 @@ fn a_dataset_that_is_fed_for_days_does_not_grow() {
     for hours in 0..12 {
         dataset.roll("1h", [weather(hours, &levels()), orography(hours)]).unwrap();
         counts.push(dataset.files().len());
-        // Nine hours pass between jobs.
-        for entry in dataset.root.join(WORK_FOLDER).read_dir().unwrap() {
-            let file = File::options().write(true).open(entry.unwrap().path()).unwrap();
-            let written = file.metadata().unwrap().modified().unwrap();
-            file.set_modified(written - Duration::from_hours(9)).unwrap();
-        }
+        dataset.let_hours_pass(9);
     }
-    // Times share a few objects by chance.
-    let half_a_time = (counts[1] - counts[0]) / 2;
-    assert!(counts[5..].iter().all(|count| count.abs_diff(counts[4]) < half_a_time), "{counts:?}");
+    assert!(counts[7..].iter().all(|count| *count == counts[6]), "{counts:?}");
     assert_close(dataset.probe("w", [0.0, 31.0], 700.0), wind([0.0, 31.0], 70_000.0) + 10.0, 0.01);
 }
 
@@ -148,6 +141,21 @@ fn the_window_reaches_over_the_ends_of_months_and_knows_30_february() {
     for text in ["4", "-3h", "3h ago", "1 month", ""] {
         assert!(text.parse::<Window>().is_err(), "{text}");
     }
+}
+
+#[test]
+fn a_file_that_is_dated_in_the_future_cannot_push_the_dataset_out() {
+    let dataset = Dataset::of([u(&levels())]);
+    let dated = |year| Stack { time: Some(Time { year, ..hour(0) }), run: None, ..u(&levels()) };
+    let before = dataset.files();
+    assert_refused(dataset.roll("3h", [dated(2920)]), &["input.grib", "2920-01-01", "future", "--replace"]);
+    assert!(dataset.files() == before);
+
+    // After an outage, and for a climate run.
+    assert_eq!(dataset.roll("3h", [dated(2021)]).unwrap().manifest.times.len(), 1);
+    let upkeep = Upkeep { keep: "3h".parse().ok(), replace: true };
+    dataset.update([dated(2920)], &Selection::default(), upkeep).unwrap();
+    assert_eq!(dataset.roll("3h", [dated(2921)]).unwrap().manifest.times[0].year, 2921);
 }
 
 #[test]

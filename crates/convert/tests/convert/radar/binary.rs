@@ -129,7 +129,7 @@ fn thinning_keeps_every_nth_ray_and_gate_as_a_tier_does() {
     let field = full.field("REF");
     assert_eq!((field.blend, field.footprint().shape()), (Blend::Echo, [325, 325]));
     let load = |store: &mut Store| LoadedField::load(store, &field, Region::whole(&field, 1, 0..3));
-    let tier = Store::default().resolve(|path| std::fs::read(full.root.join(path)), load).unwrap();
+    let tier = full.ask(load);
     for (lon_lat, m) in [([10.1, 50.1], 600.0), ([9.54, 50.0], 1000.0)] {
         assert_eq!(tier.sample(lon_lat, m), thin.at_height("REF", lon_lat, m));
     }
