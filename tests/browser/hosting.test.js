@@ -107,7 +107,7 @@ async function openSite(t, url, hour = 0) {
   return { page, bricks };
 }
 
-test("nginx passes as documented, and may compress the bricks too", async (t) => {
+test("nginx passes as documented, and sends ranges even if it compresses all", async (t) => {
   const settings = documented("location /weather/").replace("/srv", root);
   site(early, "-o", join(root, "all/weather"));
   const compressingAll = settings
@@ -135,7 +135,7 @@ test("nginx passes as documented, and may compress the bricks too", async (t) =>
   delete process.env.SSL_CERT_FILE;
 
   const { bricks } = await openSite(t, `${host.origin}/all/weather/`);
-  assert.ok(bricks.every((answer) => answer.headers()["content-encoding"] === "gzip"));
+  assert.ok(bricks.every((answer) => answer.status() === 206 && !answer.headers()["content-encoding"]));
 });
 
 test("a host that lets all be kept for ten minutes, as GitHub Pages does, passes and shows new data", async (t) => {
@@ -168,7 +168,7 @@ test("python's server, which ignores Range and dates by the second, shows a site
   site(early, "-o", folder, "--title", "Renamed");
   const since = { "if-modified-since": first.headers.get("last-modified") };
   assert.equal((await fetch(`${url}catalogue.json`, { headers: since })).status, 200);
-  assertFindings(findings(url), /CORS/, /caches guess/, /immutable/, /uncompressed/);
+  assertFindings(findings(url), /CORS/, /caches guess/, /immutable/, /uncompressed/, /ignores ranges/);
 
   const { page } = await openSite(t, url);
   const [pinned, following] = await page.evaluate(() =>
@@ -238,6 +238,12 @@ test("a bucket", async (t) => {
   const isObject = ({ url }) => url.pathname.includes("/objects/");
   const isLock = ({ url }) => url.pathname.endsWith("/lock");
   const changes = (requests) => requests.filter((it) => /PUT|DELETE/.test(it.method) && !isLock(it));
+  /** The paths of the packs that the newest dataset's manifest names. */
+  const packsOf = async (prefix) => {
+    const [{ url }] = await listed(prefix);
+    const { places } = JSON.parse(await read(prefix, `${url}skybrick.json`));
+    return places.map(({ pack }) => `${url}objects/${pack.slice(0, 2)}/${pack.slice(2)}.bin`);
+  };
   const objectsIn = (folder) =>
     readdirSync(folder, { recursive: true }).filter((path) => /^objects.*\./.test(path));
 
@@ -250,7 +256,7 @@ test("a bucket", async (t) => {
 
     await put("bucket?policy=", documented("s3:GetObject").replace("BUCKET", "bucket"));
     const tags = ([name, values]) => [values].flat().map((value) => `<${name}>${value}</${name}>`);
-    const [rule] = JSON.parse(documented("AllowedOrigins").replace(/(Origin|Method)s/g, "$1"));
+    const [rule] = JSON.parse(documented("AllowedOrigins").replace(/(Origin|Method|Header)s/g, "$1"));
     const xml = Object.entries(rule).flatMap(tags).join("");
     await put("bucket?cors=", `<CORSConfiguration><CORSRule>${xml}</CORSRule></CORSConfiguration>`);
     isWhole("weather");
@@ -267,12 +273,12 @@ test("a bucket", async (t) => {
       bin: "application/octet-stream",
       svg: "image/svg+xml",
     };
-    const bricks = objects.filter((path) => path.endsWith(".bin"));
+    const [pack] = await packsOf("weather");
     for (const path of [
       "index.html",
       "catalogue.json",
       `${retired.url}skybrick.json`,
-      bricks[0],
+      pack,
       ...viewer,
     ]) {
       const { headers } = await fetch(url + path, { method: "HEAD" });
@@ -327,6 +333,40 @@ test("a bucket", async (t) => {
     );
   });
 
+  await t.test("is not listed for a large dataset, unless it is to be repaired", async (t) => {
+    const { settings, requests } = await through(t);
+    const [prefix, source] = ["weather/large", gribForecast("large", 0, [0])];
+    await upload(prefix, [source]);
+    const record = JSON.parse(await read(prefix, ".skybrick-site/record.json"));
+    record.entries[0].tally.size = 1e6;
+    await put(`bucket/${prefix}/.skybrick-site/record.json`, JSON.stringify(record));
+    const onObjects = () => {
+      const isListing = ({ url }) => url.searchParams.get("prefix")?.includes("/objects/");
+      const own = requests.splice(0).filter((it) => isObject(it) || isListing(it));
+      return own.map(({ method }) => method).sort();
+    };
+    await upload(prefix, [source], settings);
+    assert.deepEqual(onObjects(), []);
+    gribForecast("large", 0, [6]);
+    await upload(prefix, [source], settings);
+    assert.deepEqual([...new Set(onObjects())], ["HEAD", "PUT"]);
+    isWhole(prefix);
+
+    await put(`bucket/${prefix}/${(await packsOf(prefix))[0]}`, "rot");
+    assert.match(findings(address(prefix)).join(), /checksum.*--repair/);
+    await upload(prefix, [source, "--repair"]);
+    isWhole(prefix);
+  });
+
+  await t.test("is read by ranges for a poster of what the job has not brought", async (t) => {
+    const { settings, requests } = await through(t);
+    await upload("weather/poster", [late]);
+    await job("weather/poster", [early], settings);
+    const reads = requests.filter((it) => it.method === "GET" && isObject(it));
+    assert.ok(reads.length > 0 && reads.every(({ headers }) => /^bytes=\d+-\d+$/.test(headers.range)));
+    assert.match(await read("weather/poster", "index.html"), /poster="poster.png"/);
+  });
+
   await t.test("is listed page by page", async (t) => {
     const [prefix, source] = ["weather/paged", gribForecast("paged", 0, [0, 6])];
     await upload(prefix, [source]);
@@ -340,8 +380,8 @@ test("a bucket", async (t) => {
         whole.match(/<Contents>.*?<\/Contents>/gs),
         Number(query.get("continuation-token")),
       ];
-      const next = `<IsTruncated>true</IsTruncated><NextContinuationToken>${at + 3}</NextContinuationToken>`;
-      const page = files.slice(at, at + 3).join("") + (at + 3 < files.length ? next : "");
+      const next = `<IsTruncated>true</IsTruncated><NextContinuationToken>${at + 1}</NextContinuationToken>`;
+      const page = files[at] + (at + 1 < files.length ? next : "");
       return [200, `<ListBucketResult>${page}</ListBucketResult>`];
     });
     await upload(prefix, [source], settings);

@@ -42,6 +42,7 @@ pub const SITE: &str = "Examples:
   skybrick site bricks -o public
   skybrick site control experiment -o public     # a page with both to choose from
   skybrick site gfs/2024010112 -o public --title GFS --keep 4
+  skybrick site bricks -o public --repair        # after `verify` has found damage
   skybrick site bricks -o s3://bucket/weather    # keys in AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY";
 
 pub const VERIFY: &str = "Examples:

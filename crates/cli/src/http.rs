@@ -3,6 +3,7 @@
 use std::{
     env, io,
     net::IpAddr,
+    ops::Range,
     sync::{LazyLock, Mutex, PoisonError},
     thread::sleep,
     time::Duration,
@@ -60,13 +61,13 @@ pub struct Answer {
     pub body: Vec<u8>,
 }
 
-/// `origin` is that of the page that asks.
-pub fn get(url: &str, origin: Option<&str>) -> io::Result<Answer> {
+/// `origin` is that of the page that asks. A host may ignore `range`, and send the whole file.
+pub fn get(url: &str, origin: Option<&str>, range: Option<&Range<u32>>) -> io::Result<Answer> {
     let uri: Uri = url.parse().map_err(|cause| io::Error::other(format!("it is no URL ({cause})")))?;
     let stalled = || STALLED.lock().unwrap_or_else(PoisonError::into_inner);
     let (host, mut pauses) = (uri.authority().cloned(), PAUSES.into_iter());
     while !stalled().contains(&host) {
-        let outcome = attempt(&uri, origin);
+        let outcome = attempt(&uri, origin, range);
         if matches!(outcome, Err(ureq::Error::Timeout(_))) {
             stalled().push(host);
             break;
@@ -100,8 +101,19 @@ pub fn may_pass(outcome: &Result<Answer, ureq::Error>) -> bool {
     }
 }
 
-fn attempt(uri: &Uri, origin: Option<&str>) -> Result<Answer, ureq::Error> {
-    let mut request = Request::get(uri).header(header::ACCEPT_ENCODING, "gzip");
+/// The value of a `Range` header, which names the last byte and not the one after it.
+pub fn byte_range(range: &Range<u32>) -> String {
+    format!("bytes={}-{}", range.start, range.end - 1)
+}
+
+fn attempt(uri: &Uri, origin: Option<&str>, range: Option<&Range<u32>>) -> Result<Answer, ureq::Error> {
+    let mut request = match range {
+        // As the Fetch standard has it, since a range would otherwise count the compressed bytes.
+        Some(range) => Request::get(uri)
+            .header(header::RANGE, byte_range(range))
+            .header(header::ACCEPT_ENCODING, "identity"),
+        None => Request::get(uri).header(header::ACCEPT_ENCODING, "gzip"),
+    };
     if let Some(origin) = origin {
         request = request.header(header::ORIGIN, origin);
     }
@@ -132,8 +144,11 @@ impl Answer {
         values.collect::<Vec<_>>().join(", ")
     }
 
-    /// The file that was asked for.
+    /// The file or the range that was asked for; nothing, if the file ends before the range.
     pub fn file(self) -> io::Result<Vec<u8>> {
+        if self.status == StatusCode::RANGE_NOT_SATISFIABLE {
+            return Ok(Vec::new());
+        }
         if !self.status.is_success() {
             let kind = match self.status {
                 StatusCode::NOT_FOUND | StatusCode::GONE => io::ErrorKind::NotFound,

@@ -2,7 +2,9 @@
 
 use std::{
     ffi::OsString,
-    fmt, io,
+    fmt,
+    fs::File,
+    io,
     path::{Component, Path, PathBuf},
 };
 
@@ -76,7 +78,15 @@ impl Location {
     pub fn read(&self, path: &str) -> io::Result<Vec<u8>> {
         match self {
             Self::Folder(root) => files::read(root.join(path)),
-            Self::Url(base) => http::get(&format!("{base}{path}"), None)?.file(),
+            Self::Url(base) => http::get(&format!("{base}{path}"), None, None)?.file(),
+        }
+    }
+
+    /// Keeps jobs from removing any file of a dataset in this folder, until the result is dropped.
+    pub fn hold(&self) -> Option<File> {
+        match self {
+            Self::Folder(root) => skybrick_convert::hold(root),
+            Self::Url(_) => None,
         }
     }
 }

@@ -13,6 +13,7 @@ mod probe;
 mod render;
 mod report;
 mod serve;
+mod shelf;
 mod site;
 mod verify;
 mod view;

@@ -135,7 +135,7 @@ impl Files for Copy {
 }
 
 /// Gives `manifest`, which is for a copy of the dataset at `root`, all the means that it lacks. It takes
-/// those of the copy's `earlier` manifest that still hold. `read` reads both, and new packs go to `sink`.
+/// those that still hold from the copy's `earlier` manifest, which lacked none. `read` reads both, and new packs go to `sink`.
 pub fn add_means(
     manifest: &mut Manifest,
     earlier: Option<&Manifest>,
@@ -143,5 +143,25 @@ pub fn add_means(
     read: Box<ReadFile>,
     sink: Arc<dyn Sink>,
 ) -> Result<(), Error> {
-    update(&Folder::new(Arc::new(Copy { root: root.into(), read, sink })), manifest, earlier, |_| true)
+    // Version 1 has no packs to hold them.
+    if manifest.skybrick == 1 || manifest.members.len() < 2 {
+        return Ok(());
+    }
+    let mut changed = Manifest { variables: Vec::new(), ..manifest.clone() };
+    for variable in &mut manifest.variables {
+        let same = earlier.into_iter().flat_map(|it| &it.variables).find(|it| it.index == variable.index);
+        match same {
+            Some(same) => variable.means = same.means,
+            None => changed.variables.push(variable.clone()),
+        }
+    }
+    if !changed.variables.is_empty() {
+        let folder = Folder::new(Arc::new(Copy { root: root.into(), read, sink }));
+        update(&folder, &mut changed, earlier, |_| true)?;
+    }
+    for variable in &mut manifest.variables {
+        let own = changed.variables.iter().find(|it| it.index == variable.index);
+        variable.means = own.map_or(variable.means, |own| own.means);
+    }
+    Ok(())
 }

@@ -4,8 +4,10 @@ mod legend;
 mod lettering;
 mod output;
 mod source;
+mod subject;
 
 use std::{
+    ffi::OsString,
     fs,
     io::{self, Read},
     path::{Path, PathBuf},
@@ -13,14 +15,16 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 use clap::ValueHint;
-use skybrick_bricks::{MANIFEST_PATH, Manifest};
+use skybrick_bricks::Fetch;
 use skybrick_convert::files;
 use skybrick_viewer::{Device, Image, Offscreen, Request, Resource, Scene, Screen, Settings, Theme};
 
+pub use self::subject::Subject;
 use crate::{
     http,
     location::{self, Location},
     report::tell,
+    shelf::Shelf,
     viewer_files,
 };
 
@@ -60,39 +64,45 @@ pub fn run(args: Args) -> Result<()> {
     let output = || args.output.display().to_string();
     output::check(&args.output).with_context(output)?;
     let dataset = source::choose(&args.location, &link, &mut scene)?;
+    let others = scene.datasets.values().map(|url| Location::from(OsString::from(url)).hold());
+    let _holds = Vec::from_iter(others.chain([dataset.hold()]));
     let theme = if args.dark { Theme::Dark } else { Theme::Light };
     let title = Some(source::manifest(&dataset)?.title).filter(|_| !args.no_text);
-    let png = draw(&dataset.to_string(), read, scene, &link, args.size, theme, title.as_deref())?;
+    let (png, _) = draw(&dataset.to_string(), read, scene, &link, args.size, theme, title.as_deref())?;
     output::write(&args.output, &png).with_context(output)
 }
 
-/// What a page shows of a dataset at first, as a PNG file. `dataset` ends in a slash, and begins each
-/// path that `read` is given.
-pub fn first_view(dataset: &str, read: impl Fn(&str) -> io::Result<Vec<u8>> + 'static) -> Result<Vec<u8>> {
-    let title = Manifest::parse(&read(&format!("{dataset}{MANIFEST_PATH}"))?)?.title;
-    draw(dataset, read, Scene::default(), "", POSTER_SIZE, Theme::Light, Some(&title))
+/// What a page shows at first of the dataset that `read` reads, as a PNG file.
+pub fn first_view(
+    title: &str,
+    read: impl Fn(&Fetch) -> io::Result<Vec<u8>> + 'static,
+) -> Result<(Vec<u8>, Option<Subject>)> {
+    let read = move |request: &Request| read(&request.fetch);
+    let (png, mut offscreen) = draw(".", read, Scene::default(), "", POSTER_SIZE, Theme::Light, Some(title))?;
+    Ok((png, Subject::of(&mut offscreen.viewer)))
 }
 
 /// Without a title, the picture has no text.
 fn draw(
     dataset: &str,
-    read: impl Fn(&str) -> io::Result<Vec<u8>> + 'static,
+    read: impl Fn(&Request) -> io::Result<Vec<u8>> + 'static,
     scene: Scene,
     link: &str,
     size: [u32; 2],
     theme: Theme,
     title: Option<&str>,
-) -> Result<Vec<u8>> {
+) -> Result<(Vec<u8>, Offscreen)> {
     let screen = Screen::plain(size.map(f64::from), theme);
     let device = Device::open(wgpu::Features::FLOAT32_FILTERABLE).context(
         "drawing needs Vulkan, Metal or Direct3D 12; on Linux without a GPU, install Mesa's Vulkan drivers",
     )?;
     let settings = Settings { prefetch: false, ..Settings::default() };
+    let shelf = Shelf::default();
     let fetch = move |request: &Request| match request.resource {
         Resource::Map => {
             viewer_files::get(&request.url).map(Into::into).ok_or(io::ErrorKind::NotFound.into())
         }
-        _ => read(&request.url),
+        _ => shelf.read(&request.url, &request.fetch, || read(request)),
     };
     let mut offscreen = Offscreen::new(device, dataset, screen, settings, fetch);
     offscreen.show(scene)?;
@@ -124,7 +134,7 @@ fn draw(
             offscreen.viewer.labels(),
         );
     }
-    encode(&image)
+    Ok((encode(&image)?, offscreen))
 }
 
 /// With the link that it came in, if any.
@@ -148,8 +158,12 @@ fn read_scene(argument: &str) -> Result<(Scene, String)> {
     read().context(argument.to_owned())
 }
 
-fn read(url: &str) -> io::Result<Vec<u8>> {
-    if location::is_url(url) { http::get(url, None)?.file() } else { files::read(url) }
+fn read(Request { url, fetch, .. }: &Request) -> io::Result<Vec<u8>> {
+    if location::is_url(url) {
+        http::get(url, None, fetch.range.as_ref())?.file()
+    } else {
+        files::read_range(url.as_ref(), fetch.range.clone())
+    }
 }
 
 fn encode(image: &Image) -> Result<Vec<u8>> {

@@ -2,20 +2,19 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    fmt,
-    path::PathBuf,
+    fmt, io,
+    path::{Path, PathBuf},
+    sync::Arc,
 };
 
-use anyhow::{Context, Result};
-use rayon::prelude::*;
-use skybrick_bricks::{Fetch, MANIFEST_PATH, Manifest, ObjectId};
+use anyhow::Result;
+use skybrick_bricks::{Fetch, Kind, MANIFEST_PATH, Manifest, ObjectId, Pack, Sink};
 use skybrick_convert::{
     files,
     walk::{self, Walk},
 };
 
-use super::{record::url, run::Run, storage::Storage};
-use crate::report::Progress;
+use super::{record::url, storage::Storage};
 
 /// The context of a fault in the dataset at this path, as against one in the site.
 #[derive(Debug)]
@@ -27,70 +26,89 @@ impl fmt::Display for Unsound {
     }
 }
 
-/// The paths of a copy's objects, by whether its run leads to them.
-pub struct Objects {
-    pub used: BTreeSet<String>,
-    pub unused: Vec<String>,
+/// Paths start at the copy's own folder.
+#[derive(Clone)]
+pub struct Copy {
+    site: Arc<dyn Storage>,
+    url: String,
 }
 
-/// Copies those objects that a reader can reach and the copy lacks.
-pub fn objects(run: &Run, site: &dyn Storage, name: &str) -> Result<Objects> {
-    let read = |request: &Fetch| files::fetch(&run.source, request);
-    let mut walk = Walk::new(&read);
-    walk.manifest(&run.manifest);
-    let unsound = || Unsound(run.source.clone());
-    if let Some(fault) = walk.faults.first() {
-        return Err(fault.clone()).with_context(unsound);
+impl Copy {
+    pub fn new(site: &Arc<dyn Storage>, name: &str) -> Self {
+        Self { site: site.clone(), url: url(name) }
     }
-    let objects: Vec<_> = walk.files.iter().map(|&(id, kind)| (id, kind, id.path(kind))).collect();
-    let (held, progress) = (held(site, name)?, Progress::new());
-    let published = (!site.is_durable()).then(|| published(run, &walk, site, name));
-    objects.par_iter().try_for_each(|(id, kind, path)| {
-        progress.advance("Copying", 1.0 / objects.len() as f64);
-        let size = run.source.join(path).metadata().map(|metadata| metadata.len());
-        if published.as_ref().is_none_or(|ids| ids.contains(id))
-            && size.is_ok_and(|size| held.get(path) == Some(&size))
-        {
-            return Ok(());
-        }
-        let bytes = walk::read_file(&read, (*id, *kind)).with_context(unsound)?;
-        site.add(&format!("{}{path}", url(name)), &bytes)
-    })?;
-    let used: BTreeSet<_> = objects.into_iter().map(|(_, _, path)| path).collect();
-    Ok(Objects { unused: held.into_keys().filter(|path| !used.contains(path)).collect(), used })
-}
 
-/// The objects that the copy's manifest leads to. Only these are known to have reached the disk:
-/// after a power cut, any other may have the right size and hold nothing.
-fn published(run: &Run, of_run: &Walk, site: &dyn Storage, name: &str) -> BTreeSet<ObjectId> {
-    let read = |request: &Fetch| site.read(&format!("{}{}", url(name), request.path));
-    let ids = |walk: &Walk| walk.files.iter().map(|(id, _)| *id).collect();
-    match read(&Fetch::file(MANIFEST_PATH)).ok().and_then(|bytes| Manifest::parse(&bytes).ok()) {
-        Some(manifest) if manifest.variables == run.manifest.variables => ids(of_run),
-        Some(manifest) => {
-            let mut walk = Walk::new(&read);
-            walk.manifest(&manifest);
-            ids(&walk)
-        }
-        None => BTreeSet::new(),
+    fn path(&self, path: &str) -> String {
+        format!("{}{path}", self.url)
+    }
+
+    pub fn read(&self, request: &Fetch) -> io::Result<Vec<u8>> {
+        self.site.read_range(&self.path(&request.path), request.range.as_ref())
+    }
+
+    /// A file is the same wherever it lies, and a bucket is far away.
+    pub fn read_near(&self, source: &Path, request: &Fetch) -> io::Result<Vec<u8>> {
+        files::fetch(source, request).or_else(|_| self.read(request))
+    }
+
+    /// With the checksum of its file. `None` if it is missing or damaged.
+    pub fn manifest(&self) -> Option<(Manifest, ObjectId)> {
+        let bytes = self.read(&Fetch::file(MANIFEST_PATH)).ok()?;
+        Some((Manifest::parse(&bytes).ok()?, ObjectId::of(&bytes)))
+    }
+
+    pub fn is_durable(&self) -> bool {
+        self.site.is_durable()
+    }
+
+    pub fn has_whole(&self, file: (ObjectId, Kind)) -> bool {
+        walk::read_file(&|request| self.read(request), file).is_ok()
+    }
+
+    pub fn size(&self, path: &str) -> Result<Option<u64>> {
+        self.site.size(&self.path(path))
+    }
+
+    pub fn add(&self, path: &str, bytes: &[u8]) -> Result<()> {
+        self.site.add(&self.path(path), bytes)
+    }
+
+    /// The sizes of its objects' files by their paths, whether anything leads to them or not.
+    pub fn held(&self) -> Result<BTreeMap<String, u64>> {
+        let files = self.site.sizes(&self.path("objects/"))?.into_iter();
+        let files = files.map(|(path, size)| (format!("objects/{path}"), size));
+        Ok(files.filter(|(path, _)| ObjectId::at_path(path).is_some()).collect())
+    }
+
+    /// The files that its manifest does not lead to. `None` if that cannot be told.
+    pub fn unused(&self) -> Option<Vec<String>> {
+        let read = |request: &_| self.read(request);
+        let mut walk = Walk::new(&read);
+        walk.manifest(&self.manifest()?.0);
+        let used: BTreeSet<_> = walk.files.iter().map(|(id, kind)| id.path(*kind)).collect();
+        let held = self.held().ok().filter(|_| walk.faults.is_empty())?;
+        Some(held.into_keys().filter(|path| !used.contains(path)).collect())
+    }
+
+    /// Removes the manifest and then the objects. Any other file stays.
+    pub fn remove(&self) -> Result<()> {
+        self.site.remove(&self.path(MANIFEST_PATH))?;
+        self.remove_files(self.held()?.into_keys())?;
+        self.site.prune(&self.url);
+        Ok(())
+    }
+
+    pub fn remove_files(&self, paths: impl IntoIterator<Item = String>) -> Result<()> {
+        self.site.remove_all(&Vec::from_iter(paths.into_iter().map(|path| self.path(&path))))
     }
 }
 
-/// The sizes of the copy's objects by their paths, whether anything leads to them or not.
-fn held(site: &dyn Storage, name: &str) -> Result<BTreeMap<String, u64>> {
-    let files = site.sizes(&format!("{}objects/", url(name)))?.into_iter();
-    let files = files.map(|(path, size)| (format!("objects/{path}"), size));
-    Ok(files.filter(|(path, _)| ObjectId::at_path(path).is_some()).collect())
-}
-
-/// Removes the manifest and then the objects. Any other file stays.
-pub fn remove(site: &dyn Storage, name: &str) -> Result<()> {
-    site.remove(&format!("{}{MANIFEST_PATH}", url(name)))?;
-    remove_objects(site, name, held(site, name)?.into_keys())?;
-    site.prune(&url(name));
-    Ok(())
-}
-
-pub fn remove_objects(site: &dyn Storage, name: &str, paths: impl IntoIterator<Item = String>) -> Result<()> {
-    site.remove_all(&Vec::from_iter(paths.into_iter().map(|path| format!("{}{path}", url(name)))))
+impl Sink for Copy {
+    fn write(&self, pack: Pack) -> io::Result<()> {
+        self.add(&pack.id.path(Kind::Pack), &pack.bytes).map_err(|error| {
+            // A full disk is known by its kind.
+            let kind = error.downcast_ref().map_or(io::ErrorKind::Other, io::Error::kind);
+            io::Error::new(kind, format!("{error:#}"))
+        })
+    }
 }

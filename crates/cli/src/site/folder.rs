@@ -5,6 +5,7 @@ use std::{
     fmt,
     fs::{self, File},
     io,
+    ops::Range,
     path::{Path, PathBuf},
 };
 
@@ -78,17 +79,21 @@ impl Folder {
 }
 
 impl Storage for Folder {
-    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+    fn read_range(&self, path: &str, range: Option<&Range<u32>>) -> io::Result<Vec<u8>> {
         // The record grows with the site, and has no limit.
         if path.starts_with(WORK_FOLDER) {
             fs::read(self.root.join(path))
         } else {
-            files::read(self.root.join(path))
+            files::read_range(&self.root.join(path), range.cloned())
         }
     }
 
     fn exists(&self, path: &str) -> io::Result<bool> {
         self.root.join(path).try_exists()
+    }
+
+    fn size(&self, path: &str) -> Result<Option<u64>> {
+        Ok(self.root.join(path).metadata().ok().map(|metadata| metadata.len()))
     }
 
     fn sizes(&self, folder: &str) -> Result<BTreeMap<String, u64>> {

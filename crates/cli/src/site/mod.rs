@@ -11,6 +11,8 @@ mod record;
 mod room;
 mod run;
 mod storage;
+mod survey;
+mod transfer;
 mod viewer;
 
 use std::{
@@ -26,7 +28,13 @@ use skybrick_bricks::MANIFEST_PATH;
 
 pub use self::viewer::{CHECKSUMS, VIEWERS};
 use self::{
-    bucket::Bucket, copy::Unsound, folder::Folder, record::Record, room::Room, run::Run, storage::Storage,
+    bucket::Bucket,
+    copy::{Copy, Unsound},
+    folder::Folder,
+    record::Record,
+    room::Room,
+    run::Run,
+    storage::Storage,
 };
 use crate::{
     catalogue,
@@ -51,6 +59,9 @@ pub struct Args {
     /// Draw no picture for browsers that cannot run the viewer
     #[arg(long)]
     no_poster: bool,
+    /// Read every file of each DIR's copy, and replace those that are damaged or missing
+    #[arg(long)]
+    repair: bool,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -99,13 +110,14 @@ fn write(
     faults: &mut Vec<anyhow::Error>,
 ) -> Result<()> {
     let site = &*shared;
-    // Only now, with the lock: a job that has waited must not put back an older state.
-    let runs = sources.iter().map(|source| Run::open(source).map_err(|fault| faults.push(fault)));
-    let mut runs: Vec<Run> = runs.flatten().collect();
     let (mut record, mut room) = (Record::load(site)?, Room::default());
+    // Only now, with the lock: a job that has waited must not put back an older state.
+    let runs =
+        sources.iter().map(|source| Run::open(source, &shared, &record).map_err(|fault| faults.push(fault)));
+    let mut runs: Vec<Run> = runs.flatten().collect();
     let published = loop {
-        let attempt = viewer::write(site, &mut record).and_then(|viewer| {
-            publish(args, &runs, site, &mut record)?;
+        let attempt = viewer::write(site, &mut record, args.repair).and_then(|viewer| {
+            publish(args, &runs, &shared, &mut record)?;
             page::write_page(site, &mut record, &viewer).map(|()| viewer)
         });
         let Err(error) = attempt else { break attempt };
@@ -116,17 +128,17 @@ fn write(
             continue;
         }
         let mut make_room = || {
-            let retiring = record.names_beyond(&plan(args, &runs, site, &record)?.0);
-            room.make(site, &mut record, &retiring)
+            let retiring = record.names_beyond(&plan(args, &runs, &shared, &record)?.0);
+            room.make(&shared, &mut record, &retiring)
         };
         if !(room::is_full(&error) && make_room().unwrap_or(false)) {
             break Err(error);
         }
     };
-    let tidied = remove_unlisted(site, &mut record);
+    let tidied = remove_unlisted(&shared, &mut record);
     let viewer = published?;
     tidied?;
-    page::write_poster(&shared, &mut record, &viewer, !args.no_poster)?;
+    page::write_poster(&shared, &mut record, &runs, &viewer, !args.no_poster)?;
     tell(&format!("{site} holds {}", counted(record.entries.len(), "dataset")));
     Ok(())
 }
@@ -138,7 +150,7 @@ type Placed<'a> = (String, &'a Run);
 fn plan<'a>(
     args: &Args,
     runs: &'a [Run],
-    site: &dyn Storage,
+    site: &Arc<dyn Storage>,
     record: &Record,
 ) -> Result<(Record, Vec<Placed<'a>>)> {
     let mut runs = Vec::from_iter(runs);
@@ -148,10 +160,10 @@ fn plan<'a>(
     let mut placed: Vec<Placed> = Vec::new();
     for run in runs {
         let includes = |name: &str| match placed.iter().find(|(other, _)| other == name) {
-            Some((_, other)) => run.fields.is_superset(&other.fields),
-            None => run.includes(&|it| site.read(&format!("{}{}", record::url(name), it.path))),
+            Some((_, other)) => run.includes(other),
+            None => run.includes_copy(&Copy::new(site, name)),
         };
-        let name = next.admit(run, args.title.as_deref(), &includes, site);
+        let name = next.admit(run, args.title.as_deref(), &includes, &**site);
         if let Some((_, rival)) = placed.iter().find(|(other, _)| *other == name) {
             ensure!(
                 includes(&name),
@@ -173,17 +185,16 @@ fn plan<'a>(
 }
 
 /// `record` stays true to the site, also on failure.
-fn publish(args: &Args, runs: &[Run], site: &dyn Storage, record: &mut Record) -> Result<()> {
-    let (mut next, placed) = plan(args, runs, site, record)?;
+fn publish(args: &Args, runs: &[Run], shared: &Arc<dyn Storage>, record: &mut Record) -> Result<()> {
+    let (site, (mut next, placed)) = (&**shared, plan(args, runs, shared, record)?);
     // So that a later job knows what this one has written, should it be killed.
     record.unlisted.extend(next.names_beyond(record));
     record.save(site)?;
     let mut manifests = Vec::new();
     for (name, run) in &placed {
-        let copy::Objects { used, unused } = copy::objects(run, site, name)?;
         let entry = next.entry_mut(name).expect("it was placed");
-        entry.note_unused(unused);
-        manifests.push((name, run.public_manifest(&entry.title)?));
+        let (manifest, used) = transfer::files(run, &Copy::new(shared, name), entry, args.repair)?;
+        manifests.push((name, manifest));
         if let Some(before) = record.entry_mut(name) {
             before.note_used(&used);
         }
@@ -211,7 +222,8 @@ fn write_catalogue(site: &dyn Storage, record: &Record) -> Result<()> {
 }
 
 /// Deletes retired runs, what failed jobs have left, and objects that have long been replaced.
-fn remove_unlisted(site: &dyn Storage, record: &mut Record) -> Result<()> {
+fn remove_unlisted(shared: &Arc<dyn Storage>, record: &mut Record) -> Result<()> {
+    let site = &**shared;
     // A job that was killed may have left one that still names them. A new site's names nothing, so
     // there a full disk is no reason to keep them.
     let catalogued = write_catalogue(site, record);
@@ -219,11 +231,11 @@ fn remove_unlisted(site: &dyn Storage, record: &mut Record) -> Result<()> {
         return catalogued;
     }
     for name in std::mem::take(&mut record.unlisted) {
-        copy::remove(site, &name)?;
+        Copy::new(shared, &name).remove()?;
     }
     for entry in &mut record.entries {
         let expired = entry.take_expired();
-        copy::remove_objects(site, &entry.name, expired)?;
+        Copy::new(shared, &entry.name).remove_files(expired)?;
     }
     catalogued.and(record.save(site))
 }

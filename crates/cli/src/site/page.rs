@@ -1,16 +1,14 @@
 //! A site's page and its poster.
 
-use std::sync::Arc;
+use std::{io, path::PathBuf, sync::Arc};
 
 use anyhow::{Context, Result};
-use skybrick_bricks::{MANIFEST_PATH, ObjectId};
+use skybrick_bricks::{Fetch, MANIFEST_PATH, Manifest, ObjectId};
 
-use super::{
-    record::{Record, url},
-    storage::Storage,
-};
+use super::{copy::Copy, record::Record, run::Run, storage::Storage};
 use crate::{
-    catalogue, render,
+    catalogue,
+    render::{self, Subject},
     report::tell,
     viewer_files::{self, PAGE},
 };
@@ -40,33 +38,44 @@ pub fn write_page(site: &dyn Storage, record: &mut Record, viewer: &str) -> Resu
     Ok(())
 }
 
-/// Draws the newest dataset's first view. A poster that would be out of date is removed, and one
-/// of the owner's own is left alone.
+/// Draws the newest dataset's first view, unless that is as it was. A poster that would be out of date
+/// is removed, and one of the owner's own is left alone.
 pub fn write_poster(
     shared: &Arc<dyn Storage>,
     record: &mut Record,
+    runs: &[Run],
     viewer: &str,
     is_wanted: bool,
 ) -> Result<()> {
     let site = &**shared;
-    let newest = record.entries.first().filter(|_| is_wanted).map(|entry| url(&entry.name));
-    let manifest = newest.as_ref().and_then(|dataset| site.read(&format!("{dataset}{MANIFEST_PATH}")).ok());
-    let has_poster = site.has(POSTER);
-    let shows = manifest.map(|bytes| ObjectId::of(&bytes));
+    let newest = record.entries.first().filter(|_| is_wanted).and_then(|entry| {
+        let copy = Copy::new(shared, &entry.name);
+        let source = runs.iter().find(|run| run.facts.continues(&entry.facts)).map(|run| run.source.clone());
+        copy.manifest().map(|(manifest, checksum)| (Newest { copy, source, manifest }, checksum))
+    });
+    let ((newest, shows), has_poster) = (newest.unzip(), site.has(POSTER));
     if has_poster && (record.poster.is_none() || record.poster == shows) {
         return Ok(());
     }
-    let reader = shared.clone();
-    match newest.map(|dataset| render::first_view(&dataset, move |path| reader.read(path))) {
-        Some(Ok(png)) => {
+    let drawn = record.poster_subject.take().filter(|(subject, checksum)| {
+        has_poster && newest.as_ref().and_then(|newest| newest.checksum(subject)) == Some(*checksum)
+    });
+    if drawn.is_some() {
+        (record.poster, record.poster_subject) = (shows, drawn);
+        return record.save(site);
+    }
+    match newest.as_ref().map(|newest| (newest, newest.draw())) {
+        Some((newest, Ok((png, subject)))) => {
             // Claimed first, lest it pass for the owner's after a kill.
             record.poster.get_or_insert(ObjectId::of(&png));
             record.save(site)?;
             site.update(POSTER, &png)?;
             record.poster = shows;
+            record.poster_subject =
+                subject.and_then(|it| newest.checksum(&it).map(|checksum| (it, checksum)));
         }
         failure => {
-            if let Some(Err(cause)) = failure {
+            if let Some((_, Err(cause))) = failure {
                 tell(&format!("No poster: {cause:#}"));
             }
             if has_poster {
@@ -76,4 +85,31 @@ pub fn write_poster(
         }
     }
     write_page(site, record, viewer)
+}
+
+/// The dataset that the poster shows.
+#[derive(Clone)]
+struct Newest {
+    copy: Copy,
+    /// Where this job has copied it from, if it has.
+    source: Option<PathBuf>,
+    manifest: Manifest,
+}
+
+impl Newest {
+    fn read(&self, request: &Fetch) -> io::Result<Vec<u8>> {
+        match self.source.as_ref().filter(|_| request.path != MANIFEST_PATH) {
+            Some(source) => self.copy.read_near(source, request),
+            None => self.copy.read(request),
+        }
+    }
+
+    fn checksum(&self, subject: &Subject) -> Option<ObjectId> {
+        subject.checksum(&self.manifest, &|request| self.read(request)).ok()
+    }
+
+    fn draw(&self) -> Result<(Vec<u8>, Option<Subject>)> {
+        let own = self.clone();
+        render::first_view(&self.manifest.title, move |request| own.read(request))
+    }
 }

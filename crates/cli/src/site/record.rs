@@ -18,8 +18,12 @@ use skybrick_field::Time;
 use super::{
     run::{Facts, Run},
     storage::{Storage, WORK_FOLDER},
+    survey::Tally,
 };
-use crate::catalogue::{Catalogue, Listing};
+use crate::{
+    catalogue::{Catalogue, Listing},
+    render::Subject,
+};
 
 const LONGEST_SLUG: usize = 40;
 
@@ -35,6 +39,9 @@ pub struct Record {
     pub pages: BTreeSet<ObjectId>,
     /// The checksum of the manifest that the poster shows.
     pub poster: Option<ObjectId>,
+    /// What it shows of that, and the checksum of all that its picture depends on.
+    #[serde(default)]
+    pub poster_subject: Option<(Subject, ObjectId)>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -43,8 +50,10 @@ pub struct Entry {
     pub name: String,
     /// Of its series.
     pub title: String,
-    facts: Facts,
-    /// The objects that only earlier manifests lead to, each with the time since when.
+    pub facts: Facts,
+    #[serde(default)]
+    pub tally: Option<Tally>,
+    /// The files that only earlier manifests lead to, each with the time when that was found.
     unused: BTreeMap<String, SystemTime>,
 }
 
@@ -121,7 +130,8 @@ impl Record {
             Some(at) => Entry { facts, ..self.entries.remove(at) },
             None => {
                 let title = title.map_or_else(|| self.series_of(run), Into::into);
-                Entry { name: self.free_name(&title, &facts, site), title, facts, unused: BTreeMap::new() }
+                let name = self.free_name(&title, &facts, site);
+                Entry { name, title, facts, tally: None, unused: BTreeMap::new() }
             }
         };
         entry.title = title.map_or(entry.title, Into::into);
@@ -213,7 +223,7 @@ impl Entry {
         self.unused.values_mut().for_each(|since| *since = SystemTime::UNIX_EPOCH);
     }
 
-    /// The objects that no open page can still need.
+    /// The files that no open page can still need.
     pub fn take_expired(&mut self) -> Vec<String> {
         let expired = self.unused.extract_if(.., |_, since| has_expired(*since));
         expired.map(|(path, _)| path).collect()

@@ -1,11 +1,12 @@
 //! What a job may delete sooner than usual when the disk is full.
 
-use std::{collections::BTreeSet, io};
+use std::{collections::BTreeSet, io, sync::Arc};
 
 use anyhow::Result;
 
 use super::{
-    record::{Entry, Record, url},
+    copy::Copy,
+    record::{Record, url},
     remove_unlisted,
     storage::Storage,
 };
@@ -26,13 +27,19 @@ impl Room {
     /// a series stays, since its successor may never fit. False if nothing is left to free.
     pub fn make(
         &mut self,
-        site: &dyn Storage,
+        site: &Arc<dyn Storage>,
         record: &mut Record,
         retiring: &BTreeSet<String>,
     ) -> Result<bool> {
         site.release_reserve();
         if !std::mem::replace(&mut self.has_tidied, true) {
-            record.entries.iter_mut().for_each(Entry::expire_unused);
+            for entry in &mut record.entries {
+                // A large copy may have more than its last survey found.
+                if let Some(unused) = Copy::new(site, &entry.name).unused() {
+                    entry.note_unused(unused);
+                }
+                entry.expire_unused();
+            }
             return remove_unlisted(site, record).map(|()| true);
         }
         let entries = &record.entries;

@@ -2,25 +2,37 @@
 
 use std::{
     collections::BTreeSet,
+    fs::File,
     path::{Path, PathBuf},
+    sync::{Arc, OnceLock},
 };
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use skybrick_bricks::{Fetch, FieldEntry, FieldIndex, MANIFEST_PATH, Manifest, ObjectId, Store};
+use skybrick_bricks::{FieldEntry, FieldIndex, MANIFEST_PATH, Manifest, ObjectId, Store};
 use skybrick_convert::{
     files, is_rolling,
-    walk::{self, Read},
+    walk::{self, Earlier, Read, Walk},
 };
 use skybrick_field::{Grid, Projection, Time};
+
+use super::{
+    copy::Copy,
+    record::{Entry, Record},
+    storage::Storage,
+};
+
+const NOTHING: &str = "it has nothing to draw";
 
 pub struct Run {
     pub source: PathBuf,
     pub manifest: Manifest,
-    pub fields: BTreeSet<ObjectId>,
     /// The start of its folder's name.
     pub label: String,
     pub facts: Facts,
+    /// `None` if they cannot all be read.
+    fields: OnceLock<Option<BTreeSet<ObjectId>>>,
+    _hold: Option<File>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -41,29 +53,29 @@ pub struct Facts {
 }
 
 impl Run {
-    pub fn open(source: &Path) -> Result<Self> {
+    pub fn open(source: &Path, site: &Arc<dyn Storage>, record: &Record) -> Result<Self> {
         let open = || {
+            let hold = skybrick_convert::hold(source);
             let manifest = Manifest::parse(&files::read(source.join(MANIFEST_PATH))?)?;
-            let read = |request: &Fetch| files::fetch(source, request);
-            let entries = field_entries(&read, &manifest)?;
-            let ((first, &start), &end) = (entries.first().zip(manifest.times.first()))
-                .zip(manifest.times.last())
-                .context("it has nothing to draw")?;
-            let field = walk::open::<FieldIndex>(&read, first.field)?;
-            let runs: BTreeSet<Time> = entries.iter().filter_map(|entry| entry.run).collect();
+            let (&start, &end) = manifest.times.first().zip(manifest.times.last()).context(NOTHING)?;
             let path = source.canonicalize()?;
-            let label = label(&path);
+            let (label, folder) = (label(&path), ObjectId::of(path.as_os_str().as_encoded_bytes()));
+            let earlier = record.entries.iter().find(|entry| entry.facts.source == folder);
+            let (grid, run) = match earlier.filter(|entry| keeps_facts(source, &manifest, site, entry)) {
+                Some(Entry { facts, .. }) => (facts.grid.clone(), facts.run),
+                None => grid_and_run(&|request| files::fetch(source, request), &manifest)?,
+            };
             let facts = Facts {
                 model: manifest.title.clone(),
-                grid: field.footprint(),
-                source: ObjectId::of(path.as_os_str().as_encoded_bytes()),
+                grid,
+                source: folder,
                 label: ObjectId::of(label.as_bytes()).to_string(),
-                run: runs.first().copied().filter(|_| runs.len() == 1),
+                run,
                 times: [start, end],
                 is_rolling: is_rolling(source),
             };
-            let fields = entries.iter().map(|entry| entry.field.id).collect();
-            anyhow::Ok(Self { source: source.into(), manifest, fields, label, facts })
+            let fields = OnceLock::new();
+            anyhow::Ok(Self { source: source.into(), manifest, label, facts, fields, _hold: hold })
         };
         open().with_context(|| source.display().to_string())
     }
@@ -73,26 +85,61 @@ impl Run {
         [&self.facts.label, &self.label].contains(&&other.label)
     }
 
-    /// Whether it has every field of the dataset that `read` reads.
-    pub fn includes(&self, read: Read) -> bool {
-        let entries = || field_entries(read, &Manifest::parse(&read(&Fetch::file(MANIFEST_PATH))?)?);
-        entries().is_ok_and(|entries| entries.iter().all(|entry| self.fields.contains(&entry.field.id)))
+    /// Whether it has every field of the other.
+    pub fn includes(&self, other: &Self) -> bool {
+        self.fields().zip(other.fields()).is_some_and(|(own, others)| own.is_superset(others))
     }
 
-    /// Without the converter's records, which stay behind.
-    pub fn public_manifest(&self, title: &str) -> Result<Vec<u8>> {
-        let manifest = Manifest { title: title.into(), ledger: None, ..self.manifest.clone() };
-        manifest.to_bytes().map_err(anyhow::Error::msg)
+    /// Likewise.
+    pub fn includes_copy(&self, copy: &Copy) -> bool {
+        let read = |request: &_| copy.read_near(&self.source, request);
+        let others = copy.manifest().and_then(|(manifest, _)| field_ids(&read, &manifest));
+        self.fields().zip(others).is_some_and(|(own, others)| own.is_superset(&others))
+    }
+
+    fn fields(&self) -> Option<&BTreeSet<ObjectId>> {
+        let read = |request: &_| files::fetch(&self.source, request);
+        self.fields.get_or_init(|| field_ids(&read, &self.manifest)).as_ref()
     }
 }
 
+/// Whether the pages in which `manifest` differs from a published one bear out that one's facts, so that
+/// the others need not be read.
+fn keeps_facts(source: &Path, manifest: &Manifest, site: &Arc<dyn Storage>, entry: &Entry) -> bool {
+    let copy = Copy::new(site, &entry.name);
+    let is_recorded = |(_, checksum): &(_, ObjectId)| entry.tally.is_some_and(|it| it.manifest == *checksum);
+    let Some((published, _)) = copy.manifest().filter(is_recorded) else { return false };
+    let read = |request: &_| copy.read_near(source, request);
+    let mut walk = Walk::new(&read);
+    let pages = walk.pages(manifest, Some(Earlier { manifest: &published, read: &read }));
+    let (new, old) = (runs(&pages.new), runs(&pages.old));
+    let is_borne_out = if new.is_empty() { old.is_empty() } else { only(&new) == entry.facts.run };
+    pages.is_any_shared && is_borne_out && walk.faults.is_empty()
+}
+
+fn grid_and_run(read: Read, manifest: &Manifest) -> Result<(Grid, Option<Time>)> {
+    let lead = manifest.variables.first().context(NOTHING)?;
+    let index = Store::default().resolve(read, |store| store.fields_of(lead))?;
+    let first = walk::open::<FieldIndex>(read, index.fields.first().context(NOTHING)?.field)?;
+    Ok((first.footprint(), only(&runs(&field_entries(read, manifest)?))))
+}
+
+fn runs(entries: &[FieldEntry]) -> BTreeSet<Time> {
+    entries.iter().filter_map(|entry| entry.run).collect()
+}
+
+fn only(runs: &BTreeSet<Time>) -> Option<Time> {
+    runs.first().copied().filter(|_| runs.len() == 1)
+}
+
 fn field_entries(read: Read, manifest: &Manifest) -> Result<Vec<FieldEntry>> {
-    let mut entries = Vec::new();
-    for variable in &manifest.variables {
-        let index = Store::default().resolve(read, |store| store.fields_of(variable))?;
-        entries.extend_from_slice(&index.fields);
-    }
-    Ok(entries)
+    let mut walk = Walk::new(read);
+    let entries = walk.pages(manifest, None).new;
+    walk.faults.pop().map_or(Ok(entries), |fault| Err(fault.into()))
+}
+
+fn field_ids(read: Read, manifest: &Manifest) -> Option<BTreeSet<ObjectId>> {
+    Some(field_entries(read, manifest).ok()?.iter().map(|entry| entry.field.id).collect())
 }
 
 /// `nam` for both `nam_2007-01-24` and `nam/2007012400`.

@@ -1,6 +1,6 @@
 //! Where a site lies, which one job at a time writes to. Paths start at the top of the site.
 
-use std::{collections::BTreeMap, fmt::Display, io};
+use std::{collections::BTreeMap, fmt::Display, io, ops::Range};
 
 use anyhow::Result;
 
@@ -8,10 +8,14 @@ use anyhow::Result;
 pub const WORK_FOLDER: &str = ".skybrick-site";
 
 pub trait Storage: Display + Send + Sync {
-    fn read(&self, path: &str) -> io::Result<Vec<u8>>;
+    /// That range, or else the whole file.
+    fn read_range(&self, path: &str, range: Option<&Range<u32>>) -> io::Result<Vec<u8>>;
 
     /// A folder's path ends in a slash.
     fn exists(&self, path: &str) -> io::Result<bool>;
+
+    /// `None` if the file is not there.
+    fn size(&self, path: &str) -> Result<Option<u64>>;
 
     /// The sizes of all files below a folder, by their paths in it.
     fn sizes(&self, folder: &str) -> Result<BTreeMap<String, u64>>;
@@ -41,6 +45,10 @@ pub trait Storage: Display + Send + Sync {
 
     /// Gives up the room that was held for a full disk.
     fn release_reserve(&self) {}
+
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        self.read_range(path, None)
+    }
 
     /// Whether it is surely there.
     fn has(&self, path: &str) -> bool {

@@ -25,7 +25,7 @@ const AT_THE_TOP: [&str; 2] = ["iframe.html", "icon.svg"];
 type Files = BTreeMap<String, Cow<'static, [u8]>>;
 
 /// Writes all but the page. Gives the folder of this version, with a slash at its end.
-pub fn write(site: &dyn Storage, record: &mut Record) -> Result<String> {
+pub fn write(site: &dyn Storage, record: &mut Record, repairs: bool) -> Result<String> {
     let names = viewer_files::names().filter(|name| name != PAGE);
     let files = names.filter_map(|name| Some((name.to_string(), viewer_files::get(&name)?)));
     let (mut top, own): (Files, Files) = files.partition(|(name, _)| AT_THE_TOP.contains(&name.as_str()));
@@ -44,7 +44,7 @@ pub fn write(site: &dyn Storage, record: &mut Record) -> Result<String> {
     }
     record.viewer.extend(checksums.keys().map(|path| (path.clone(), None)));
     record.save(site)?;
-    let whole = if site.is_durable() { site.sizes(&version)? } else { BTreeMap::new() };
+    let whole = if site.is_durable() && !repairs { site.sizes(&version)? } else { BTreeMap::new() };
     let lacking = own.par_iter().filter(|(name, _, bytes)| whole.get(name) != Some(&(bytes.len() as u64)));
     lacking.try_for_each(|(name, _, bytes)| site.add(&format!("{version}{name}"), bytes))?;
     top.iter().try_for_each(|(name, bytes)| site.update(name, bytes).map(drop))?;

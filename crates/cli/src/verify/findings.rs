@@ -6,6 +6,7 @@ use std::{
 };
 
 use anyhow::Result;
+use skybrick_convert::walk::MOST_FAULTS;
 
 use super::say;
 use crate::report::counted;
@@ -29,6 +30,15 @@ pub struct Finding {
 impl Finding {
     pub fn error(problem: impl Into<String>, remedy: impl Into<String>) -> Self {
         Self { severity: Severity::Error, problems: vec![problem.into()], remedy: remedy.into() }
+    }
+
+    /// With a line for each of the first few.
+    pub fn of_files(severity: Severity, mut problems: Vec<String>, remedy: &str) -> Self {
+        if problems.len() >= MOST_FAULTS {
+            problems.truncate(MOST_FAULTS);
+            problems.push("There may be more.".into());
+        }
+        Self { severity, problems, remedy: remedy.into() }
     }
 
     pub fn warning(problem: impl Into<String>, remedy: impl Into<String>) -> Self {

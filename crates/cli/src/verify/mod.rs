@@ -1,21 +1,19 @@
 //! `skybrick verify`
 
+mod dataset;
 mod findings;
 mod headers;
+mod ranges;
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeMap,
     io::{self, ErrorKind, Write},
-    path::Path,
 };
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueHint;
-use skybrick_bricks::{Fetch, Kind, MANIFEST_PATH, Manifest, ObjectId, is_web_page};
-use skybrick_convert::{
-    files,
-    walk::{MOST_FAULTS, Walk},
-};
+use skybrick_bricks::{Fetch, Kind, MANIFEST_PATH, ObjectId, is_web_page};
+use skybrick_convert::files;
 use ureq::http::Uri;
 
 use self::{
@@ -23,7 +21,7 @@ use self::{
     headers::Asker,
 };
 use crate::{
-    catalogue::{self, Catalogue, Listing},
+    catalogue::{self, Catalogue},
     http,
     location::{Location, stays_inside},
     report::{counted, printable},
@@ -31,12 +29,9 @@ use crate::{
     viewer_files::PAGE,
 };
 
-/// The objects of each kind that `--quick` reads.
-const SAMPLE: usize = 4;
-
-const MEND_DATASET: &str = "Convert the same input into the dataset again, which mends it.";
-const MEND_SITE: &str = "Delete the file, and run `skybrick site` again.";
-const MEND_HOST: &str = "Verify the folder, upload it again, and empty any cache in front of the host.";
+const MEND_SITE: &str = "Run `skybrick site` again, with the same datasets and `--repair`.";
+const MEND_HOST: &str = "Verify the folder and upload it again, or for a bucket run `skybrick site` with \
+    `--repair`. Then empty any cache in front of the host.";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -86,9 +81,9 @@ impl Check {
                 Ok(_) => {
                     self.host(root);
                     return match entry {
-                        MANIFEST_PATH => self.dataset(root, None),
+                        MANIFEST_PATH => dataset::check(self, root, None),
                         catalogue::PATH => self.site(root),
-                        _ => self.dataset(&root.join("data/")?, None),
+                        _ => dataset::check(self, &root.join("data/")?, None),
                     };
                 }
                 // A bucket that may not be listed says the same of a file that it lacks.
@@ -110,23 +105,30 @@ impl Check {
             self.findings.add(url, headers::insecure());
         }
         let absent = format!("{url}{}", ObjectId::of(b"absent").path(Kind::Brick));
-        if let Some(finding) = http::get(&absent, None).ok().as_ref().and_then(headers::of_absent_file) {
+        if let Some(finding) = http::get(&absent, None, None).ok().as_ref().and_then(headers::of_absent_file)
+        {
             self.findings.add(&absent, finding);
         }
     }
 
-    fn read(&self, root: &Location, path: &str) -> io::Result<Vec<u8>> {
-        let Location::Url(base) = root else { return root.read(path) };
-        let url = format!("{base}{path}");
-        let answer = http::get(&url, Some(self.asker.origin()))?;
-        headers::of_file(&url, &answer, &self.asker)
-            .into_iter()
-            .for_each(|found| self.findings.add(&url, found));
+    fn read(&self, root: &Location, request: &Fetch) -> io::Result<Vec<u8>> {
+        let url = match root {
+            Location::Folder(folder) => return files::fetch(folder, request),
+            Location::Url(base) => format!("{base}{}", request.path),
+        };
+        let answer = http::get(&url, Some(self.asker.origin()), request.range.as_ref())?;
+        self.note_headers(&url, &answer);
         answer.file()
     }
 
+    fn note_headers(&self, url: &str, answer: &http::Answer) {
+        headers::of_file(url, answer, &self.asker)
+            .into_iter()
+            .for_each(|found| self.findings.add(url, found));
+    }
+
     fn site(&self, root: &Location) -> Result<()> {
-        let catalogue = Catalogue::parse(&self.read(root, catalogue::PATH)?)?;
+        let catalogue = Catalogue::parse(&self.read(root, &Fetch::file(catalogue::PATH))?)?;
         self.viewer(root)?;
         if catalogue.datasets.is_empty() {
             let finding =
@@ -135,9 +137,8 @@ impl Check {
         }
         for listing in &catalogue.datasets {
             let dataset = root.join(&listing.url)?;
-            if let Err(cause) = self.dataset(&dataset, Some(listing)) {
-                let remedy =
-                    if matches!(root, Location::Url(_)) { MEND_HOST } else { "Run `skybrick site` again." };
+            if let Err(cause) = dataset::check(self, &dataset, Some(listing)) {
+                let remedy = if matches!(root, Location::Url(_)) { MEND_HOST } else { MEND_SITE };
                 self.findings.add(&dataset.to_string(), Finding::error(format!("{cause:#}"), remedy));
             }
         }
@@ -153,7 +154,7 @@ impl Check {
         let mut faults = Vec::new();
         for (name, id) in listed.iter().map(|(name, id)| (&**name, Some(*id))).chain([(PAGE, None)]) {
             ensure!(stays_inside(name), "{CHECKSUMS} names {name}, which is outside the site");
-            match self.read(root, name) {
+            match self.read(root, &Fetch::file(name)) {
                 Err(cause) => faults.push(format!("{name} could not be read: {cause}")),
                 Ok(bytes) if id.is_some_and(|id| id != ObjectId::of(&bytes)) => {
                     faults.push(format!("{name} is altered, or of another version: its checksum is wrong"));
@@ -164,63 +165,15 @@ impl Check {
         self.report(root, &format!("{} of the viewer", counted(listed.len() + 1, "file")), faults, MEND_SITE)
     }
 
-    fn dataset(&self, root: &Location, listing: Option<&Listing>) -> Result<()> {
-        let manifest = self.read(root, MANIFEST_PATH);
-        let manifest =
-            Manifest::parse(&manifest.with_context(|| format!("{MANIFEST_PATH} could not be read"))?)?;
-        let read = |request: &Fetch| match root {
-            Location::Folder(folder) => files::fetch(folder, request),
-            Location::Url(_) => self.read(root, &request.path),
-        };
-        let mut walk = Walk::new(&read);
-        (walk.most_of_a_kind, walk.reads_bricks) = (if self.is_quick { SAMPLE } else { usize::MAX }, true);
-        walk.manifest(&manifest);
-        let folder =
-            if let (Location::Folder(folder), false) = (root, self.is_quick) { Some(folder) } else { None };
-        manifest.ledger.into_iter().filter(|_| folder.is_some()).for_each(|ledger| walk.ledger(ledger));
-        let mut faults: Vec<String> = walk.faults.iter().map(ToString::to_string).collect();
-        let mut seen: BTreeSet<ObjectId> = walk.files.iter().map(|(id, _)| *id).collect();
-        if let Some(folder) = folder.filter(|_| faults.len() < MOST_FAULTS) {
-            faults.extend(check_rest(folder, &mut seen));
-        }
-        if let Some([_, last]) = listing.map(|listing| listing.times)
-            && manifest.times.last() < Some(&last)
-        {
-            faults.push(format!("{MANIFEST_PATH} is out of date: it lacks {last}, which the catalogue has"));
-        }
-        let remedy = if listing.is_some() { MEND_SITE } else { MEND_DATASET };
-        self.report(root, &format!("{} of {}", counted(seen.len(), "object"), manifest.title), faults, remedy)
-    }
-
-    fn report(
-        &self,
-        root: &Location,
-        what: &str,
-        mut faults: Vec<String>,
-        remedy: &'static str,
-    ) -> Result<()> {
+    /// `remedy` is that for a folder.
+    fn report(&self, root: &Location, what: &str, faults: Vec<String>, remedy: &str) -> Result<()> {
         if faults.is_empty() {
             return say(&format!("{root}: {what}, all whole"));
         }
         let remedy = if matches!(root, Location::Url(_)) { MEND_HOST } else { remedy };
-        if faults.len() >= MOST_FAULTS {
-            faults.truncate(MOST_FAULTS);
-            faults.push("There may be more.".into());
-        }
-        let finding = Finding { severity: Severity::Error, problems: faults, remedy: remedy.into() };
-        self.findings.add(&root.to_string(), finding);
+        self.findings.add(&root.to_string(), Finding::of_files(Severity::Error, faults, remedy));
         Ok(())
     }
-}
-
-/// Checks the files that nothing leads to.
-fn check_rest(folder: &Path, seen: &mut BTreeSet<ObjectId>) -> Vec<String> {
-    let check = |(path, id): (String, ObjectId)| match files::read(folder.join(&path)) {
-        Ok(bytes) if ObjectId::of(&bytes) == id => None,
-        Ok(_) => Some(format!("{path} is damaged: its checksum is wrong")),
-        Err(cause) => Some(format!("{path} could not be read: {cause}")),
-    };
-    files::objects_in(folder).filter(|(_, id)| seen.insert(*id)).filter_map(check).collect()
 }
 
 /// A reader that has gone must not end the check, which would then pass.

@@ -4,7 +4,10 @@ use std::{fs, process::Command};
 
 use serde_json::{Value, json};
 
-use crate::support::{Outcome, Scratch, forecast};
+use crate::{
+    site::FIRST,
+    support::{Outcome, Scratch, forecast},
+};
 
 const FAULTS: [&str; 2] = ["kill", "full"];
 const RECORD: &str = "out/.skybrick-site/record.json";
@@ -59,10 +62,6 @@ impl Scratch {
     fn manifest(&self, folder: &str) -> Option<Vec<u8>> {
         fs::read(self.path(folder).join("skybrick.json")).ok()
     }
-
-    fn objects(&self, folder: &str) -> Vec<String> {
-        self.files(folder).into_iter().filter(|name| name.contains("objects/")).collect()
-    }
 }
 
 #[test]
@@ -107,6 +106,23 @@ fn a_site_always_lists_whole_runs_and_a_rerun_finishes_it() {
             scratch.run(job).ok();
             assert_eq!(scratch.listed(), ["R 06 206"]);
             assert_eq!(scratch.objects("out").len(), count);
+        });
+    }
+}
+
+#[test]
+fn a_copy_that_gains_a_member_and_its_mean_stays_whole_and_a_rerun_finishes_it() {
+    let scratch = Scratch::with_faults();
+    let job = "site ensemble -o out --no-poster";
+    for number in [0, 1, 2] {
+        (number == 2).then(|| scratch.run(job).ok());
+        scratch.add_member(0, number);
+    }
+    for fault in FAULTS {
+        scratch.at_each_moment(job, fault, || {
+            scratch.run(&format!("verify out/{FIRST}")).ok();
+            scratch.run(job).ok();
+            scratch.assert_mean(0, &[0, 1, 2]);
         });
     }
 }

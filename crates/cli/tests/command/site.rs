@@ -6,11 +6,14 @@ use std::{
 
 use serde_json::{Value, json};
 
-use crate::support::{Outcome, Scratch, warmer_forecast};
+use crate::{
+    packs::pack_path,
+    support::{Outcome, Scratch, warmer_forecast},
+};
 
 /// The title that the converter gives to a forecast of 4 points a side, and its first folder.
 const TITLE: &str = "Regional data at 1°";
-const FIRST: &str = "data/regional-data-at-1-20200101-0000/";
+pub const FIRST: &str = "data/regional-data-at-1-20200101-0000/";
 
 impl Scratch {
     pub fn convert(&self, folder: &str, hour: u8, side: u16, kelvins: f32) {
@@ -39,7 +42,22 @@ impl Scratch {
         self.json("out/catalogue.json")["datasets"].as_array().unwrap().iter().map(describe).collect()
     }
 
-    fn contents(&self, folder: &str) -> Vec<(String, std::time::SystemTime)> {
+    /// The pack with the bricks of a dataset that has one small step.
+    pub fn step_pack(&self, dataset: &str) -> String {
+        let has_bricks = |name: &String| !self.read(&format!("{dataset}/{name}")).starts_with(b"SKYI");
+        self.objects(dataset).into_iter().find(has_bricks).unwrap()
+    }
+
+    /// For the files that the newest dataset no longer uses.
+    pub fn let_a_day_pass(&self) {
+        self.edit_json("out/.skybrick-site/record.json", |record| {
+            for since in record["entries"][0]["unused"].as_object_mut().unwrap().values_mut() {
+                since["secs_since_epoch"] = (since["secs_since_epoch"].as_u64().unwrap() - 25 * 3600).into();
+            }
+        });
+    }
+
+    pub fn contents(&self, folder: &str) -> Vec<(String, std::time::SystemTime)> {
         let dated = |name: String| {
             (name.clone(), self.path(folder).join(name).metadata().unwrap().modified().unwrap())
         };
@@ -70,6 +88,12 @@ fn a_site_has_the_viewer_a_catalogue_and_nothing_private() {
     );
     let secret = scratch.path("bricks").canonicalize().unwrap().display().to_string();
     assert!(!String::from_utf8_lossy(&scratch.read("out/.skybrick-site/record.json")).contains(&secret));
+    // Packs hold some of the converter's records too.
+    let records = Value::from(scratch.records("out")).to_string();
+    assert!(
+        records.contains(r#""parts""#) && !["t.nc", "bricks/", &secret].iter().any(|it| records.contains(it))
+    );
+    assert_eq!(scratch.json(&format!("out/{FIRST}skybrick.json")).get("ledger"), None);
     // A web server runs as another user.
     let permissions = |name: &str| scratch.path(name).metadata().unwrap().permissions();
     assert!(files.iter().all(|name| permissions(&format!("out/{name}")) == permissions("t.nc")));
@@ -99,12 +123,7 @@ fn new_times_keep_the_address_and_what_open_pages_need() {
     };
     assert!(is_whole(&old_manifest));
 
-    // A day passes.
-    let mut record = scratch.json("out/.skybrick-site/record.json");
-    for since in record["entries"][0]["unused"].as_object_mut().unwrap().values_mut() {
-        since["secs_since_epoch"] = (since["secs_since_epoch"].as_u64().unwrap() - 25 * 3600).into();
-    }
-    scratch.write("out/.skybrick-site/record.json", record.to_string().as_bytes());
+    scratch.let_a_day_pass();
     scratch.site("bricks").ok();
     assert!(!is_whole(&old_manifest) && is_whole(&new_manifest));
 }
@@ -197,9 +216,8 @@ fn a_failed_job_changes_nothing() {
     scratch.site("bricks").ok();
     let before = scratch.contents("out");
     scratch.convert("next", 6, 4, 0.0);
-    for brick in scratch.files("next").iter().filter(|name| name.ends_with(".bin")) {
-        scratch.write(&format!("next/{brick}"), b"rot");
-    }
+    // Only the copying reads a brick.
+    scratch.damage(&format!("next/{}", scratch.step_pack("next")), 0.0);
     scratch.site("next --keep 1").fails(1, &["next", "checksum"]);
     assert_eq!(scratch.contents("out"), before);
 
@@ -211,36 +229,23 @@ fn a_failed_job_changes_nothing() {
 #[test]
 fn a_damaged_dataset_is_named_and_holds_back_no_other() {
     let scratch = Scratch::new();
-    let lost = [("no-brick", ".bin"), ("no-index", ".json"), ("no-manifest", "skybrick.json")];
-    for (hour, (folder, ending)) in (0..).zip(lost) {
+    for (hour, folder) in (0..).zip(["no-brick", "no-index", "no-manifest"]) {
         scratch.convert(folder, hour, 4, 0.0);
-        let is_lost = |name: &String| name.ends_with(ending) && name.contains('/') == ending.starts_with('.');
-        let names = scratch.files(folder).into_iter().filter(is_lost);
-        names.for_each(|name| fs::remove_file(scratch.path(folder).join(name)).unwrap());
     }
+    let places = scratch.json("no-index/skybrick.json")["places"].take();
+    let pages = places
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| format!("no-index/{}", pack_path(it["pack"].as_str().unwrap())));
+    let lost = [format!("no-brick/{}", scratch.step_pack("no-brick")), "no-manifest/skybrick.json".into()];
+    pages.chain(lost).for_each(|name| fs::remove_file(scratch.path(&name)).unwrap());
     scratch.convert("sound", 6, 4, 0.0);
     let outcome = scratch.site("no-brick no-index no-manifest sound");
     outcome.fails(1, &["error: no-brick", "error: no-index", "error: no-manifest", "Published"]);
     assert_eq!(scratch.listed(), ["R 06 206"]);
     assert_eq!(scratch.path("out/data").read_dir().unwrap().count(), 1);
     scratch.run("verify out").ok();
-}
-
-/// Follows every id from a file, as a page does, with nothing of the product's own code.
-fn assert_reachable(scratch: &Scratch, dataset: &str, json: &Value) {
-    match json {
-        Value::String(id) if id.len() == 24 && id.bytes().all(|letter| letter.is_ascii_hexdigit()) => {
-            let stem = format!("{dataset}objects/{}/{}", &id[..2], &id[2..]);
-            if !scratch.path(&format!("{stem}.bin")).exists() {
-                assert_reachable(scratch, dataset, &scratch.json(&format!("{stem}.json")));
-            }
-        }
-        Value::Array(values) => values.iter().for_each(|value| assert_reachable(scratch, dataset, value)),
-        Value::Object(members) => {
-            members.values().for_each(|value| assert_reachable(scratch, dataset, value))
-        }
-        _ => {}
-    }
 }
 
 #[test]
@@ -253,7 +258,7 @@ fn a_reader_never_sees_a_half_written_state_while_jobs_run_at_once() {
             let dataset = format!("out/{}", entry["url"].as_str().unwrap());
             let manifest = scratch.json(&format!("{dataset}skybrick.json"));
             assert!(manifest["times"].as_array().unwrap().contains(&entry["times"][1]));
-            assert_reachable(&scratch, &dataset, &manifest);
+            assert!(scratch.reachable(&dataset, &manifest).len() >= 2);
         }
     };
     thread::scope(|scope| {
@@ -309,14 +314,12 @@ fn an_object_that_a_power_cut_left_empty_is_copied_again() {
     scratch.site("bricks").ok();
     scratch.convert("bricks", 6, 4, 0.0);
     // Some file systems keep the size of a file whose bytes were lost.
-    for name in scratch.files("bricks").iter().filter(|name| name.ends_with(".bin")) {
-        if !scratch.path(&format!("out/{FIRST}{name}")).exists() {
-            scratch.write(
-                &format!("out/{FIRST}{name}"),
-                &vec![0; scratch.read(&format!("bricks/{name}")).len()],
-            );
-        }
+    scratch.run("site bricks -o whole --no-poster").ok();
+    let (held, whole) = (scratch.objects("out"), scratch.objects("whole"));
+    for name in whole.iter().filter(|name| !held.contains(name)) {
+        scratch.write(&format!("out/{name}"), &vec![0; scratch.read(&format!("whole/{name}")).len()]);
     }
+    assert!(scratch.objects("out").len() > held.len());
     scratch.site("bricks").ok();
     scratch.run("verify out").ok();
 }

@@ -1,6 +1,7 @@
 use std::{
     fs,
     io::Write,
+    ops::Range,
     path::PathBuf,
     process::{Command, Stdio},
 };
@@ -113,20 +114,38 @@ pub fn forecast(hour: u8, side: u16) -> Vec<u8> {
 
 /// Another experiment: a [`forecast`] that is warmer by `kelvins`.
 pub fn warmer_forecast(hour: u8, side: u16, kelvins: f32) -> Vec<u8> {
+    netcdf(&[hour.into()], None, side, ("t", "K"), kelvins)
+}
+
+/// As [`forecast`] with 4 points a side, for each of `hours`, and with `name` in place of `t`.
+pub fn series(name: &str, units: &str, hours: Range<u16>) -> Vec<u8> {
+    netcdf(&Vec::from_iter(hours.map(f32::from)), None, 4, (name, units), 0.0)
+}
+
+/// A [`forecast`] with 4 points a side that is warmer by the square of its number.
+pub fn member(hour: u8, number: u8) -> Vec<u8> {
+    netcdf(&[hour.into()], Some(number), 4, ("t", "K"), f32::from(number).powi(2))
+}
+
+fn netcdf(hours: &[f32], member: Option<u8>, side: u16, (name, units): (&str, &str), more: f32) -> Vec<u8> {
     let axis =
         |start: f32| (0..side).map(|i| start + 3.0 * f32::from(i) / f32::from(side - 1)).collect::<Vec<_>>();
     let (lon, lat) = (axis(-2.0), axis(0.0));
-    let level: Vec<f32> = lat
-        .iter()
-        .flat_map(|lat| lon.iter().map(move |lon| 200.0 + lon + 2.0 * lat + f32::from(hour) + kelvins))
-        .collect();
-    let variables: [(&str, &[usize], &str, Vec<f32>); 5] = [
-        ("time", &[0], "hours since 2020-01-01", vec![hour.into()]),
+    let level: Vec<f32> =
+        lat.iter().flat_map(|lat| lon.iter().map(move |lon| 200.0 + lon + 2.0 * lat)).collect();
+    let values =
+        hours.iter().flat_map(|hour| level.repeat(2).into_iter().map(move |value| value + hour + more));
+    let mut variables: Vec<(&str, &[usize], &str, Vec<f32>)> = vec![
+        ("time", &[0], "hours since 2020-01-01", hours.into()),
         ("level", &[1], "hPa", vec![1000.0, 500.0]),
         ("lat", &[2], "degrees_north", lat),
         ("lon", &[3], "degrees_east", lon),
-        ("t", &[0, 1, 2, 3], "K", level.repeat(2)),
     ];
+    if let Some(number) = member {
+        variables.push(("realization", &[4], "1", vec![number.into()]));
+    }
+    let axes = variables.len();
+    variables.push((name, &[4, 0, 1, 2, 3][5 - axes..], units, values.collect()));
     let words = |numbers: &[usize]| {
         numbers.iter().flat_map(|&number| (number as u32).to_be_bytes()).collect::<Vec<_>>()
     };
@@ -134,9 +153,9 @@ pub fn warmer_forecast(hour: u8, side: u16, kelvins: f32) -> Vec<u8> {
         |text: &str| [words(&[text.len()]), text.into(), vec![0; text.len().wrapping_neg() % 4]].concat();
     let [dimension_list, variable_list, attribute_list, char_type, float_type] = [10, 11, 12, 2, 5];
     let header = |mut begin: usize| {
-        let mut bytes = [b"CDF\x01".to_vec(), words(&[0, dimension_list, 4])].concat();
+        let mut bytes = [b"CDF\x01".to_vec(), words(&[0, dimension_list, axes])].concat();
         bytes.extend(
-            variables[..4]
+            variables[..axes]
                 .iter()
                 .flat_map(|(name, _, _, values)| [text(name), words(&[values.len()])].concat()),
         );

@@ -8,10 +8,11 @@ use std::{
 };
 
 use flate2::{Compression, write::GzEncoder};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{
     host::{host, listen},
+    packs::pack_path,
     support::{Outcome, Scratch},
 };
 
@@ -41,7 +42,7 @@ fn a_bad_answer_ends_with_its_cause() {
         }),
         ("cut its answer off", |stream| send(stream, "Content-Length: 99\r\n", b"{")),
         ("a web page", |stream| send(stream, "", b"\xef\xbb\xbf\n<!doctype html>Please log in")),
-        ("upgrade", |stream| send(stream, "", br#"{"skybrick": 2, "skybrick_catalogue": 2}"#)),
+        ("upgrade", |stream| send(stream, "", br#"{"skybrick": 3, "skybrick_catalogue": 2}"#)),
     ];
     for (cause, answer) in answers {
         let url = listen(move |_, stream| answer(stream));
@@ -84,18 +85,22 @@ fn a_hosts_passing_failure_is_retried() {
 #[cfg(unix)]
 fn a_file_without_end_is_not_read() {
     let scratch = Scratch::with_dataset();
-    let index = scratch.json("bricks/skybrick.json")["variables"][0]["index"].as_str().unwrap().to_owned();
-    let path = scratch.path(&format!("bricks/objects/{}/{}.json", &index[..2], &index[2..]));
-    let assert_refused = |cause| {
+    let manifest = scratch.json("bricks/skybrick.json");
+    let has_index =
+        |place: &&Value| place.to_string().contains(manifest["variables"][0]["index"].as_str().unwrap());
+    let pack = &manifest["places"].as_array().unwrap().iter().find(has_index).unwrap()["pack"];
+    let path = scratch.path(&format!("bricks/{}", pack_path(pack.as_str().unwrap())));
+    // Only `verify` reads more than an index's range.
+    let assert_refused = |cause, cause_of_whole| {
         scratch.run("info bricks").fails(1, &[cause]);
         scratch.site("bricks").fails(1, &[cause]);
-        assert!(scratch.run("verify bricks").stdout.contains(cause));
+        assert!(scratch.run("verify bricks").stdout.contains(cause_of_whole));
     };
     File::create(&path).unwrap().set_len(1 << 30).unwrap();
-    assert_refused("larger than 64 MB");
+    assert_refused("checksum", "larger than 64 MB");
     fs::remove_file(&path).unwrap();
     std::os::unix::fs::symlink("/dev/zero", &path).unwrap();
-    assert_refused("not a plain file");
+    assert_refused("not a plain file", "not a plain file");
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::fs;
 
 use crate::{
     host::{CACHE, CORS, Mistake, Reply, TYPE, host},
+    site::FIRST,
     support::Scratch,
 };
 
@@ -19,38 +20,72 @@ impl Scratch {
 }
 
 #[test]
-fn any_damaged_or_missing_object_is_named() {
+fn any_damaged_or_missing_file_is_named_once_and_the_remedy_mends_it() {
     let scratch = Scratch::with_dataset();
-    let objects: Vec<_> =
-        scratch.files("bricks").into_iter().filter(|name| name.starts_with("objects/")).collect();
-    scratch.verify("bricks/skybrick.json", 0, &[&format!("{} objects", objects.len())]);
-    for name in objects {
-        let (path, bytes) = (format!("bricks/{name}"), scratch.read(&format!("bricks/{name}")));
-        scratch.write(&path, &[&bytes[..], b" "].concat());
-        scratch.verify("bricks", 1, &[&name, "checksum", "Convert the same input"]);
-        fs::remove_file(scratch.path(&path)).unwrap();
-        scratch.verify("bricks", 1, &[&name[11..33]]);
-        scratch.write(&path, &bytes);
+    let objects = scratch.objects("bricks");
+    scratch.verify("bricks/skybrick.json", 0, &[&format!("in {} files", objects.len())]);
+    let harms: [fn(&Scratch, &str); 5] = [
+        |scratch, path| scratch.damage(path, 0.0),
+        |scratch, path| scratch.damage(path, 0.9),
+        |scratch, path| scratch.write(path, &[&scratch.read(path)[..], b" "].concat()),
+        |scratch, path| scratch.write(path, &scratch.read(path)[..20]),
+        |scratch, path| fs::remove_file(scratch.path(path)).unwrap(),
+    ];
+    for name in &objects {
+        for (harm, cause) in harms.iter().zip(["checksum", "checksum", "checksum", "checksum", "not be read"])
+        {
+            let scratch = Scratch::with_dataset();
+            harm(&scratch, &format!("bricks/{name}"));
+            let said = scratch.verify("bricks", 1, &[name, cause, "Convert the same input"]);
+            assert_eq!(said.matches("objects/").count(), 1, "{said}");
+            scratch.run("convert t.nc -o bricks").ok();
+            scratch.verify("bricks", 0, &[]);
+        }
     }
     scratch.verify("nowhere", 1, &["nowhere"]);
     scratch.verify("t.nc", 1, &["t.nc", "neither"]);
 }
 
 #[test]
+fn the_remedies_mend_a_dataset_of_several_jobs() {
+    let build = || {
+        let scratch = Scratch::new();
+        [0, 6].into_iter().for_each(|hour| scratch.convert("bricks", hour, 4, 0.0));
+        scratch
+    };
+    let mut remedies = Vec::new();
+    for name in build().objects("bricks") {
+        let (scratch, path) = (build(), format!("bricks/{name}"));
+        scratch.damage(&path, 0.99);
+        let is_unused = scratch.run("verify bricks").stdout.contains("Delete it");
+        scratch.verify("bricks", i32::from(!is_unused), &[&name]);
+        if is_unused {
+            fs::remove_file(scratch.path(&path)).unwrap();
+        } else {
+            scratch.run("convert bricks-0.nc bricks-6.nc -o bricks").ok();
+        }
+        scratch.verify("bricks", 0, &[]);
+        remedies.push(is_unused);
+    }
+    assert!(remedies.contains(&true) && remedies.contains(&false));
+}
+
+#[test]
 fn the_remedy_for_a_site_mends_it() {
     let scratch = Scratch::with_dataset();
     scratch.site("bricks").ok();
-    let brick =
-        scratch.files("out").into_iter().find(|name| name.starts_with("data/") && name.ends_with(".bin"));
-    for name in ["skybrick.js".into(), brick.unwrap()] {
-        let mut bytes = scratch.read(&format!("out/{name}"));
-        bytes[9] ^= 1;
-        scratch.write(&format!("out/{name}"), &bytes);
-        scratch.verify("out", 1, &[name.rsplit('/').next().unwrap(), "Delete the file"]);
-        fs::remove_file(scratch.path(&format!("out/{name}"))).unwrap();
-        scratch.site("bricks").ok();
+    for name in
+        scratch.objects("out").into_iter().chain(["skybrick.js".into(), format!("{FIRST}skybrick.json")])
+    {
+        scratch.damage(&format!("out/{name}"), 0.0);
+        scratch.verify("out", 1, &[name.rsplit('/').next().unwrap(), "`--repair`"]);
+        scratch.site("bricks --repair").ok();
         scratch.verify("out", 0, &["of the viewer"]);
     }
+    // A small copy gets a missing file back from any job.
+    fs::remove_file(scratch.path(&format!("out/{}", scratch.objects("out")[0]))).unwrap();
+    scratch.site("bricks").ok();
+    scratch.verify("out", 0, &[]);
     scratch.write("out/catalogue.json", br#"{"skybrick_catalogue": 2}"#);
     scratch.verify("out", 1, &["upgrade"]);
     scratch.write("out/catalogue.json", br#"{"skybrick_catalogue": 1, "datasets": []}"#);
@@ -103,8 +138,8 @@ fn each_mistake_of_a_host_is_explained_with_its_remedy() {
     check("bricks", on_bricks, 1, &["it is not gzip"]);
     let fallback: Mistake = |path, reply| {
         if reply.status == 404 || path.ends_with(".bin") {
-            *reply =
-                Reply { status: 200, headers: vec![(TYPE, "text/html")], body: b"<!doctype html>".into() };
+            let (headers, body) = (vec![(TYPE, "text/html")], b"<!doctype html>".into());
+            *reply = Reply { status: 200, headers, body, range: None };
         }
     };
     check("bricks", fallback, 1, &["a web page came in its place", "a page of its own", "Answer 404"]);

@@ -3,7 +3,7 @@
 //! A signed URL is as good as a key, and a service may quote it. So a message takes no more from an
 //! answer than its status and its code.
 
-use std::{collections::BTreeMap, env, fmt, io, thread::sleep, time::Duration};
+use std::{collections::BTreeMap, env, fmt, io, ops::Range, thread::sleep, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use rusty_s3::{Credentials, S3Action, UrlStyle};
@@ -74,7 +74,13 @@ impl Client {
     }
 
     pub fn get(&self, path: &str) -> io::Result<Option<Version>> {
-        let answer = self.send(Method::GET, &self.key(path), &[], &[], &[], ALWAYS)?;
+        self.get_range(path, None)
+    }
+
+    pub fn get_range(&self, path: &str, range: Option<&Range<u32>>) -> io::Result<Option<Version>> {
+        let range = range.map(http::byte_range);
+        let header = range.as_deref().map(|range| ("range", range));
+        let answer = self.send(Method::GET, &self.key(path), &[], header.as_slice(), &[], ALWAYS)?;
         if answer.status == StatusCode::NOT_FOUND {
             return Ok(None);
         }
@@ -82,9 +88,12 @@ impl Client {
         Ok(Some(Version { bytes: accepted(answer)?.file()?, tag }))
     }
 
-    pub fn has(&self, path: &str) -> io::Result<bool> {
+    pub fn size(&self, path: &str) -> io::Result<Option<u64>> {
         let answer = self.send(Method::HEAD, &self.key(path), &[], &[], &[], ALWAYS)?;
-        Ok(answer.status != StatusCode::NOT_FOUND && accepted(answer).map(|_| true)?)
+        if answer.status == StatusCode::NOT_FOUND {
+            return Ok(None);
+        }
+        Ok(Some(accepted(answer)?.header(header::CONTENT_LENGTH).parse().unwrap_or(0)))
     }
 
     /// The sizes of the files below a folder by their paths in it. It may stop once it has `enough`.
@@ -217,7 +226,8 @@ fn may_pass(outcome: &Result<Answer, ureq::Error>) -> bool {
 }
 
 fn accepted(answer: Answer) -> io::Result<Answer> {
-    if answer.status.is_success() {
+    // A file that is cut off is no failure of the service's.
+    if answer.status.is_success() || answer.status == StatusCode::RANGE_NOT_SATISFIABLE {
         return Ok(answer);
     }
     let code = code(&answer);

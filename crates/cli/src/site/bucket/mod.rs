@@ -6,6 +6,7 @@ mod lock;
 use std::{
     collections::BTreeMap,
     fmt, io,
+    ops::Range,
     sync::{Arc, OnceLock},
 };
 
@@ -17,7 +18,7 @@ use super::storage::{Storage, WORK_FOLDER};
 use crate::location::stays_inside;
 
 pub const SCHEME: &str = "s3://";
-/// Most objects are small, so that a request's time goes into waiting.
+/// Many files are small, so that a request's time goes into waiting.
 pub const CONNECTIONS: usize = 16;
 
 pub struct Bucket {
@@ -62,16 +63,22 @@ impl Bucket {
 }
 
 impl Storage for Bucket {
-    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        Ok(self.ask(|client| client.get(path))?.ok_or(io::ErrorKind::NotFound)?.bytes)
+    fn read_range(&self, path: &str, range: Option<&Range<u32>>) -> io::Result<Vec<u8>> {
+        Ok(self.ask(|client| client.get_range(path, range))?.ok_or(io::ErrorKind::NotFound)?.bytes)
     }
 
     fn exists(&self, path: &str) -> io::Result<bool> {
-        self.ask(
-            |client| {
-                if path.ends_with('/') { Ok(!client.list(path, 1)?.is_empty()) } else { client.has(path) }
-            },
-        )
+        self.ask(|client| {
+            if path.ends_with('/') {
+                Ok(!client.list(path, 1)?.is_empty())
+            } else {
+                Ok(client.size(path)?.is_some())
+            }
+        })
+    }
+
+    fn size(&self, path: &str) -> Result<Option<u64>> {
+        self.ask(|client| client.size(path)).with_context(|| format!("cannot read {}", self.name(path)))
     }
 
     fn sizes(&self, folder: &str) -> Result<BTreeMap<String, u64>> {
