@@ -1,6 +1,9 @@
-//! A brick and its decoding: differences along the axes, byte planes, deflate.
+//! A brick and its decoding: a header, and sums of residuals along the axes.
 
-use crate::{Kind, Stored};
+use crate::{
+    Kind, Stored,
+    join::{read_groups, read_planes},
+};
 
 /// Columns, rows and levels. Bricks at an array's far edges are smaller.
 pub const BRICK_SHAPE: [usize; 3] = [64, 64, 16];
@@ -9,7 +12,8 @@ pub const NO_ECHO_CODE: u16 = MISSING_CODE - 1;
 /// The least code that is no value.
 pub const RANGE_FOLDED_CODE: u16 = MISSING_CODE - 2;
 
-pub(crate) const MAGIC: [u8; 4] = *b"SKYB";
+pub(crate) const MAGIC: [u8; 4] = *b"SKY2";
+const VERSION_1_MAGIC: [u8; 4] = *b"SKYB";
 
 /// How many bricks an array of `shape` has along each axis.
 pub fn brick_counts(shape: [usize; 3]) -> [usize; 3] {
@@ -43,19 +47,25 @@ fn strides([nx, ny, nz]: [usize; 3]) -> [(usize, usize); 3] {
 }
 
 impl Brick {
-    /// All of the decoding that can fail. It gives the shape, the predictor's axes and the byte planes.
-    pub fn unpack(bytes: &[u8]) -> Result<([usize; 3], u8, Vec<u8>), String> {
-        let Some(([nx, ny, nz, axes], body)) = bytes.strip_prefix(&MAGIC).and_then(<[u8]>::split_first_chunk)
-        else {
+    /// All of the decoding that can fail. It gives the shape, the predictor's byte and the residuals.
+    pub fn unpack(bytes: &[u8]) -> Result<([usize; 3], u8, Vec<u16>), String> {
+        let is_version_1 = bytes.starts_with(&VERSION_1_MAGIC);
+        let header = bytes.split_first_chunk().filter(|_| is_version_1 || bytes.starts_with(&MAGIC));
+        let Some((&[_, _, _, _, nx, ny, nz, predictor], body)) = header else {
             return Err("it does not start as a brick does".into());
         };
-        let shape = [nx, ny, nz].map(|&side| usize::from(side));
-        if *axes > 0b111 || shape.iter().zip(BRICK_SHAPE).any(|(side, most)| !(1..=most).contains(side)) {
+        let shape = [nx, ny, nz].map(usize::from);
+        let unused_bits = predictor & if is_version_1 { 0b1111_1000 } else { 0b1000 };
+        if unused_bits != 0 || shape.iter().zip(BRICK_SHAPE).any(|(side, most)| !(1..=most).contains(side)) {
             return Err("its header is impossible".into());
         }
-        let count: usize = shape.iter().product();
-        let planes = inflate(body, 2 * count).ok_or("it does not unpack to its stated size")?;
-        Ok((shape, *axes, planes))
+        let count = shape.iter().product();
+        let residuals = if is_version_1 {
+            read_planes(body, count)
+        } else {
+            read_groups(body, count, predictor & 0b111 != 0)
+        };
+        Ok((shape, predictor, residuals.ok_or("it does not unpack to its stated size")?))
     }
 }
 
@@ -63,15 +73,14 @@ impl Stored for Brick {
     const KIND: Kind = Kind::Brick;
 
     fn decode(bytes: &[u8]) -> Result<Self, String> {
-        let (shape, axes, planes) = Self::unpack(bytes)?;
-        let (low, high) = planes.split_at(planes.len() / 2);
-        let unfold = |folded: u16| (folded >> 1) ^ (folded & 1).wrapping_neg();
-        let mut codes: Vec<u16> =
-            low.iter().zip(high).map(|(&low, &high)| unfold(u16::from_le_bytes([low, high]))).collect();
+        let (shape, predictor, mut codes) = Self::unpack(bytes)?;
         for (axis, (stride, run)) in strides(shape).into_iter().enumerate() {
-            if axes >> axis & 1 == 1 {
+            if predictor >> axis & 1 == 1 {
                 codes.chunks_exact_mut(run).for_each(|run| accumulate(run, stride));
             }
+        }
+        if let rotation @ 1.. = u32::from(predictor >> 4) {
+            codes.iter_mut().for_each(|code| *code = code.rotate_left(rotation));
         }
         Ok(Self { shape, codes })
     }
@@ -79,18 +88,6 @@ impl Stored for Brick {
     fn memory(&self) -> usize {
         size_of_val(self.codes.as_slice())
     }
-}
-
-#[cfg(target_arch = "wasm32")]
-fn inflate(stream: &[u8], len: usize) -> Option<Vec<u8>> {
-    miniz_oxide::inflate::decompress_to_vec_with_limit(stream, len).ok().filter(|bytes| bytes.len() == len)
-}
-
-/// libdeflate is twice as fast, but in C.
-#[cfg(not(target_arch = "wasm32"))]
-fn inflate(stream: &[u8], len: usize) -> Option<Vec<u8>> {
-    let mut bytes = vec![0; len];
-    (libdeflater::Decompressor::new().deflate_decompress(stream, &mut bytes).ok()? == len).then_some(bytes)
 }
 
 fn accumulate(run: &mut [u16], stride: usize) {

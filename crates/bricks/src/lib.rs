@@ -3,12 +3,11 @@
 
 mod brick;
 #[cfg(feature = "write")]
-mod deflate;
-#[cfg(feature = "write")]
 mod encode;
 mod error;
 mod fetch;
 mod index;
+mod join;
 mod json;
 mod manifest;
 mod object;
@@ -20,6 +19,8 @@ mod quantise;
 mod reader;
 mod record;
 mod scale;
+#[cfg(feature = "write")]
+mod split;
 mod store;
 #[cfg(feature = "write")]
 mod tiles;

@@ -1,6 +1,9 @@
 //! The codec and the quantisation, on seeded random input.
 
-use std::{io, sync::Arc};
+use std::{
+    f64::consts::{E, TAU},
+    sync::Arc,
+};
 
 use fastrand::Rng;
 use skybrick_bricks::{
@@ -30,14 +33,14 @@ fn random_brick(rng: &mut Rng) -> Brick {
 }
 
 #[test]
-fn bricks_come_back_exactly_and_a_second_inflater_reads_them() {
+fn bricks_come_back_exactly() {
     let mut rng = Rng::with_seed(1);
     for case in 0..400 {
-        let brick = random_brick(&mut rng);
-        let bytes = brick.encode();
-        let inflated = io::copy(&mut flate2::bufread::DeflateDecoder::new(&bytes[8..]), &mut io::sink());
-        assert_eq!(inflated.ok(), Some(2 * brick.codes.len() as u64), "case {case}");
-        assert!(Brick::decode(&bytes) == Ok(brick), "case {case}");
+        let mut brick = random_brick(&mut rng);
+        // As a coarse tier is rounded.
+        let grain = if rng.bool() { 0 } else { rng.u8(1..16) };
+        brick.codes.iter_mut().filter(|_| rng.u8(..) > 2).for_each(|code| *code <<= grain);
+        assert!(Brick::decode(&brick.encode()) == Ok(brick), "case {case}");
     }
 }
 
@@ -45,9 +48,25 @@ fn bricks_come_back_exactly_and_a_second_inflater_reads_them() {
 fn bricks_are_hardly_larger_than_their_entropy() {
     let mut rng = Rng::with_seed(2);
     let count = BRICK_SHAPE.iter().product();
-    let bits_a_value = |codes| 8.0 * Brick { shape: BRICK_SHAPE, codes }.encode().len() as f64 / count as f64;
-    assert!(bits_a_value((0..count).map(|_| rng.u16(..32)).collect()) < 5.1);
-    assert!(bits_a_value(vec![MISSING_CODE; count]) < 0.1);
+    let mut assert_under = |most: f64, case: &str, code: &mut dyn FnMut(&mut Rng) -> u16| {
+        let codes = (0..count).map(|_| code(&mut rng)).collect();
+        let bits = 8.0 * Brick { shape: BRICK_SHAPE, codes }.encode().len() as f64 / count as f64;
+        assert!(bits < most, "{case} takes {bits} bits a value");
+    };
+    assert_under(0.02, "missing", &mut |_| MISSING_CODE);
+    assert_under(5.1, "white noise", &mut |rng| rng.u16(..32));
+    assert_under(5.1, "a rounded tier", &mut |rng| rng.u16(..32) * 16);
+    assert_under(5.1, "a step that the source does not state", &mut |rng| rng.u16(..32) * 3);
+    // Random walks. The sum of 12 uniform numbers is nearly normal, with a variance of 1.
+    for deviation in [3.0, 10.0, 30.0, 100.0] {
+        let (entropy, mut code) = (f64::log2(deviation * (TAU * E).sqrt()), 0_u16);
+        // Each row starts with a whole code.
+        assert_under((16.0 + 63.0 * entropy) / 64.0 + 0.4, "a walk", &mut |rng| {
+            let step = deviation * ((0..12).map(|_| rng.f64()).sum::<f64>() - 6.0);
+            code = code.wrapping_add_signed(step.round() as i16);
+            code
+        });
+    }
 }
 
 #[test]
@@ -56,7 +75,8 @@ fn a_damaged_brick_is_refused_or_decoded_but_never_panics() {
     for _ in 0..100 {
         let mut bytes = random_brick(&mut rng).encode();
         assert!(Brick::decode(&bytes[..rng.usize(..bytes.len() - 1)]).is_err());
-        let at = rng.usize(..bytes.len().min(200));
+        let reach = if rng.bool() { 200 } else { usize::MAX };
+        let at = rng.usize(..bytes.len().min(reach));
         bytes[at] ^= rng.u8(1..);
         assert!(
             Brick::decode(&bytes)

@@ -1,6 +1,7 @@
 //! The dataset format, as `docs/format.md` specifies it.
 
 mod codec;
+mod layout;
 mod packs;
 mod untrusted;
 mod version_1;
