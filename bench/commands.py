@@ -19,7 +19,6 @@ import tempfile
 import time
 import urllib.request
 import warnings
-import zlib
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -304,18 +303,9 @@ def publishing(bench: Bench, dataset: Path, case: str) -> Iterator[Row]:
     def hash_files() -> object:
         return [hashlib.sha256(file.read_bytes()) for file in dataset.glob("objects/*/*")]
 
-    def hash_and_inflate() -> None:
-        """What `verify` does: a brick's stream follows its header of 8 bytes."""
-        for file in dataset.glob("objects/*/*"):
-            hashlib.sha256(content := file.read_bytes())
-            if file.suffix == ".bin":
-                zlib.decompress(content[8:], wbits=-15)
-
     site = partial(bench.run, "site", dataset, "-o", bench.output, "--no-poster")
     yield "site_vs_copying", case, bench.ratio(partial(shutil.copytree, dataset, bench.output), site)
-    hashed, same, ours = bench.seconds(hash_files, hash_and_inflate, partial(bench.run, "verify", dataset))
-    yield "verify_vs_hashing", case, hashed / ours
-    yield "verify_vs_hashing_and_inflating", case, same / ours
+    yield "verify_vs_hashing", case, bench.ratio(hash_files, partial(bench.run, "verify", dataset))
     [seconds] = bench.seconds(partial(bench.run, "render", dataset, "-o", bench.scratch / "picture.png"))
     yield "render_seconds", case, seconds
 

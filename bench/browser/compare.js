@@ -110,8 +110,10 @@ async function timeCase(name, scene, ours, peers, { frames, pictures }) {
 
 /** Times a dataset's cases whose names hold `options.only`. */
 export async function compare(test, folder, options) {
-  const fetched = new Set();
-  const before = (page) => page.on("request", (request) => fetched.add(request.url().split("/data/")[1]));
+  const fetched = [];
+  const note = (request) =>
+    fetched.push({ url: request.url(), range: request.headers().range?.match(/\d+/g).map(Number) ?? [] });
+  const before = (page) => page.on("request", note);
   const ours = await open(test, await serve("serve", folder), { ...SCREEN, before });
   const first = await settledScene(ours);
   // The peers have only a canvas too.

@@ -6,7 +6,7 @@ import { pipeline } from "node:stream";
 import { gzipSync } from "node:zlib";
 import { open, serve, settledScene } from "../../tests/browser/harness.js";
 import { listen, median, report, SCREEN } from "./measure.js";
-import { readManifest } from "./regrid.js";
+import { readManifest } from "./objects.js";
 
 /** A way to `url` that notes when bytes come back. The page's own records would miss its workers'. */
 async function meter(test, url) {

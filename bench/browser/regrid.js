@@ -1,40 +1,21 @@
-// Reads a field from a dataset's bricks (docs/format.md), and regrids it for libraries that need a regular volume.
+// Reads a field from a dataset's bricks, and regrids it for libraries that need a regular volume.
 
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { inflateRawSync } from "node:zlib";
+import { Objects } from "./objects.js";
 
 const BRICK = [64, 64, 16];
 const MISSING = 65535;
 
-export const readManifest = (folder) => JSON.parse(readFileSync(join(folder, "skybrick.json")));
-
-const objectPath = (id, ending) => `objects/${id.slice(0, 2)}/${id.slice(2)}.${ending}`;
-
-function decodeBrick(bytes) {
-  const [nx, ny, nz, axes] = bytes.subarray(4, 8);
-  const planes = inflateRawSync(bytes.subarray(8));
-  const codes = new Uint16Array(nx * ny * nz).map((_, n, { length }) => {
-    const folded = planes[n] | (planes[length + n] << 8);
-    return (folded >> 1) ^ -(folded & 1);
-  });
-  const strides = [1, nx, nx * ny, codes.length];
-  for (const axis of [0, 1, 2].filter((axis) => axes & (1 << axis))) {
-    const [stride, run] = strides.slice(axis);
-    for (let n = 0; n < codes.length; n++) if (n % run >= stride) codes[n] += codes[n - stride];
-  }
-  return { nx, ny, nz, codes };
-}
-
 /** A variable's first field, which must be on a regular grid of longitudes and latitudes, and on pressures. */
 export class Field {
-  #folder;
+  #objects;
   #index;
 
   constructor(folder, variable) {
-    this.#folder = folder;
-    const { index, axis } = readManifest(folder).variables.find(({ name }) => name === variable);
-    this.#index = this.#read(this.#read(index).fields[0].field);
+    this.#objects = new Objects(folder);
+    const { index, axis } = this.#objects.manifest.variables.find(({ name }) => name === variable);
+    const root = this.#objects.index(index);
+    const [{ field }] = root.fields ?? this.#objects.index(root.pages[0]).fields;
+    this.#index = this.#objects.index(field);
     const { projection, x, y, row_lengths } = this.#index.grid;
     if (axis !== "pressure" || projection !== "lon_lat" || !x.regular || !y.regular || row_lengths)
       throw new Error(`${variable} of ${folder} is not on pressures over a regular lon/lat grid`);
@@ -44,11 +25,20 @@ export class Field {
     return this.#index.grid;
   }
 
-  /** The finest tier of which a brick is among the paths. Tiers may share a brick that is all one value. */
-  finestTier(paths) {
-    const tiers = this.#index.values.tiers.map((list) => this.#brickPaths(list));
-    const isOwn = (path, tier) => !tiers.slice(tier + 1).some((coarser) => coarser.includes(path));
-    return tiers.findIndex((bricks, tier) => bricks.some((path) => paths.has(path) && isOwn(path, tier)));
+  /**
+   * The finest tier with a brick at either end of a request's range; those between may only bridge a gap.
+   * Tiers may share a brick that is all one value.
+   */
+  finestTier(requests) {
+    const tiers = this.#index.values.tiers.map((list) => this.#bricks(list));
+    const isOwn = (id, tier) => !tiers.slice(tier + 1).some((coarser) => coarser.includes(id));
+    const isAsked = ({ path, first, last }) =>
+      requests.some(({ url, range }) => url.endsWith(path) && (range[0] === first || range[1] === last));
+    const finest = tiers.findIndex((ids, tier) =>
+      ids.some((id) => isAsked(this.#objects.place(id)) && isOwn(id, tier)),
+    );
+    if (finest < 0) throw new Error("no request was for a brick of the field");
+    return finest;
   }
 
   /**
@@ -100,10 +90,10 @@ export class Field {
   #planes({ scales, tiers }, tier, width, height) {
     const planes = scales.map(() => new Float32Array(width * height).fill(Number.NaN));
     const [across, down] = [Math.ceil(width / BRICK[0]), Math.ceil(height / BRICK[1])];
-    for (const [n, path] of this.#brickPaths(tiers[tier]).entries()) {
+    for (const [n, id] of this.#bricks(tiers[tier]).entries()) {
       const place = [n % across, Math.floor(n / across) % down, Math.floor(n / across / down)];
       const [left, front, lowest] = place.map((count, axis) => count * BRICK[axis]);
-      const { nx, ny, nz, codes } = decodeBrick(readFileSync(join(this.#folder, path)));
+      const { nx, ny, nz, codes } = this.#objects.brick(id);
       for (let row = 0; row < ny * nz; row++) {
         const level = lowest + Math.floor(row / ny);
         const [[offset, step], start] = [scales[level] ?? [], (front + (row % ny)) * width + left];
@@ -116,11 +106,7 @@ export class Field {
     return planes;
   }
 
-  #brickPaths(list) {
-    return this.#read(list).bricks.map(([id]) => objectPath(id, "bin"));
-  }
-
-  #read(id) {
-    return JSON.parse(readFileSync(join(this.#folder, objectPath(id, "json"))));
+  #bricks(list) {
+    return this.#objects.index(list).bricks.map(([id]) => id);
   }
 }
