@@ -274,13 +274,7 @@ test("a bucket", async (t) => {
       svg: "image/svg+xml",
     };
     const [pack] = await packsOf("weather");
-    for (const path of [
-      "index.html",
-      "catalogue.json",
-      `${retired.url}skybrick.json`,
-      pack,
-      ...viewer,
-    ]) {
+    for (const path of ["index.html", "catalogue.json", `${retired.url}skybrick.json`, pack, ...viewer]) {
       const { headers } = await fetch(url + path, { method: "HEAD" });
       const caching = /^viewer|objects/.test(path) ? "public, max-age=31536000, immutable" : "no-cache";
       const sent = ["content-type", "cache-control"].map((name) => headers.get(name));

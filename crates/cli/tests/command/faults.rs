@@ -115,9 +115,13 @@ fn a_copy_that_gains_a_member_and_its_mean_stays_whole_and_a_rerun_finishes_it()
     let scratch = Scratch::with_faults();
     let job = "site ensemble -o out --no-poster";
     for number in [0, 1, 2] {
-        (number == 2).then(|| scratch.run(job).ok());
+        if number == 2 {
+            scratch.run(job).ok();
+        }
         scratch.add_member(0, number);
     }
+    // As a copy that is too large to go through.
+    scratch.edit_json(RECORD, |record| record["entries"][0]["tally"]["size"] = 1_000_000.into());
     for fault in FAULTS {
         scratch.at_each_moment(job, fault, || {
             scratch.run(&format!("verify out/{FIRST}")).ok();

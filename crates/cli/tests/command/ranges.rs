@@ -79,6 +79,13 @@ fn each_mistake_with_ranges_is_explained_with_its_remedy() {
     };
     check(compresses_whole, 0, &["warning", "ignores ranges", "Turn off compression for .bin"]);
     check(|_, reply| compress(reply), 1, &["range of the compressed file", "Turn off compression for .bin"]);
+    let compresses_range: Mistake = |_, reply| {
+        if let Some([first, last]) = reply.range.take() {
+            (reply.status, reply.body) = (206, reply.body[first..=last].into());
+            compress(reply);
+        }
+    };
+    check(compresses_range, 0, &["warning", "compresses ranges", "all whole"]);
     let shifts: Mistake = |_, reply| reply.range = reply.range.map(|range| range.map(|byte| byte + 1));
     check(shifts, 1, &["other bytes", "unchanged"]);
     check(|_, reply| reply.status = reply.range.map_or(reply.status, |_| 400), 1, &["HTTP 400", "`Range`"]);

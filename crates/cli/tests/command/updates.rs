@@ -141,7 +141,7 @@ fn a_copy_gets_the_means_that_its_source_lacks() {
     scratch.site("ensemble").ok();
     assert_eq!((scratch.contents("out"), scratch.read(RECORD)), before);
 
-    // No source has these to give.
+    // No source has these to give, so they are made again.
     let (unused, own) = (scratch.unused(), scratch.objects("ensemble"));
     let made =
         scratch.objects(&copy()).into_iter().filter(|name| !own.contains(name) && !unused.contains(name));
