@@ -48,7 +48,7 @@ pub use reader::{LoadedArray, LoadedField, Region, probe};
 pub use scale::Scale;
 pub use store::Store;
 #[cfg(feature = "write")]
-pub use tiles::Tiles;
+pub use tiles::{Codes, Tiles};
 pub use untrusted::is_web_page;
 pub use variable::{FieldEntry, Mean, Means, Page, VariableIndex};
 pub use wait::{Wait, WiderError};

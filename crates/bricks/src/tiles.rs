@@ -1,14 +1,36 @@
 //! One level of an array, cut up for its bricks while it is in the processor's cache.
 
+use std::{borrow::Cow, io, ops::Range};
+
 use skybrick_field::{Grid, Plane};
 
 use crate::{BRICK_SHAPE, MISSING_CODE, Precision, Scale, tier_count, vectorised};
 
 /// The codes of a level in all tiers. Those that belong to one brick lie together.
-pub struct Tiles {
+pub struct Tiles<C = Vec<u16>> {
     pub(crate) scale: Option<Scale>,
     /// Tiles follow each other as bricks do in their lists, tier after tier.
-    pub(crate) codes: Vec<u16>,
+    pub(crate) codes: C,
+}
+
+/// Where a level's codes wait for the rest of their slab, which may be too large for memory.
+pub trait Codes: Sync {
+    fn get(&self, range: Range<usize>) -> io::Result<Cow<'_, [u16]>>;
+}
+
+impl Codes for Vec<u16> {
+    fn get(&self, range: Range<usize>) -> io::Result<Cow<'_, [u16]>> {
+        Ok(self[range].into())
+    }
+}
+
+/// The codes of the brick whose tiles have `len` codes from `start`.
+pub(crate) fn stacked(slab: &[Tiles<impl Codes>], start: usize, len: usize) -> io::Result<Vec<u16>> {
+    let mut codes = Vec::with_capacity(len * slab.len());
+    for level in slab {
+        codes.extend_from_slice(&level.codes.get(start..start + len)?);
+    }
+    Ok(codes)
 }
 
 pub(crate) fn tier_shape(grid: &Grid, tier: usize) -> [usize; 2] {
@@ -49,6 +71,11 @@ impl Tiles {
             }
         }
         Self { scale, codes }
+    }
+
+    /// With its codes where `put` puts them.
+    pub fn moved<C>(self, put: impl FnOnce(Vec<u16>) -> io::Result<C>) -> io::Result<Tiles<C>> {
+        Ok(Tiles { scale: self.scale, codes: put(self.codes)? })
     }
 }
 

@@ -6,12 +6,12 @@ use rayon::prelude::*;
 use skybrick_field::{Grid, Plane, union};
 
 use crate::{
-    Array, BRICK_SHAPE, Brick, BrickEntry, BrickList, NO_ECHO_CODE, ObjectId, PACK_BYTES, Packer, Precision,
-    RANGE_FOLDED_CODE, Reference, Scale, Tiles, brick_counts, brick_shape, code_range,
+    Array, BRICK_SHAPE, Brick, BrickEntry, BrickList, Codes, NO_ECHO_CODE, ObjectId, PACK_BYTES, Packer,
+    Precision, RANGE_FOLDED_CODE, Reference, Scale, Tiles, brick_counts, brick_shape, code_range,
     index::check_brick_count,
     packer::{OpenPack, too_large},
     tier_count,
-    tiles::tier_shape,
+    tiles::{stacked, tier_shape},
     vectorised,
 };
 
@@ -104,7 +104,7 @@ impl<'a> ArrayWriter<'a> {
     }
 
     /// Adds the levels of one brick's depth, or the last ones.
-    pub fn push_slab(&mut self, slab: Vec<Tiles>) -> io::Result<()> {
+    pub fn push_slab(&mut self, slab: Vec<Tiles<impl Codes>>) -> io::Result<()> {
         assert!(self.scales.len().is_multiple_of(BRICK_SHAPE[2]), "levels follow a partial slab");
         check_brick_count(self.grid, self.scales.len() + slab.len())
             .map_err(|cause| too_large("a field", &cause))?;
@@ -129,8 +129,8 @@ impl<'a> ArrayWriter<'a> {
         let mut encoded = Vec::new();
         for batch in cuts.chunks(BATCH).chain([&[][..]]) {
             let encode = || batch.par_iter().with_max_len(1).map(|cut| self.encode(&slab, cut)).collect();
-            let (packed, next) = rayon::join(|| pack(encoded), encode);
-            encoded = packed.map(|()| next)?;
+            let (packed, next): (_, io::Result<_>) = rayon::join(|| pack(encoded), encode);
+            encoded = packed.and(next)?;
         }
         let (finest, coarse) = tiers.split_first_mut().expect("there is a tier 0");
         let entries = coarse.iter_mut().zip(&firsts[1..]).flat_map(|(tier, &at)| &mut tier.list.bricks[at..]);
@@ -142,9 +142,12 @@ impl<'a> ArrayWriter<'a> {
     }
 
     /// A coarse one is left without bounds.
-    fn encode(&self, slab: &[Tiles], &Cut { tier, shape, start, .. }: &Cut) -> Encoded {
-        let tiles: Vec<_> = slab.iter().map(|level| &level.codes[start..][..shape[0] * shape[1]]).collect();
-        let mut brick = Brick { shape, codes: tiles.concat() };
+    fn encode(
+        &self,
+        slab: &[Tiles<impl Codes>],
+        &Cut { tier, shape, start, .. }: &Cut,
+    ) -> io::Result<Encoded> {
+        let mut brick = Brick { shape, codes: stacked(slab, start, shape[0] * shape[1])? };
         let bounds = vectorised(
             #[inline(always)]
             || {
@@ -159,7 +162,7 @@ impl<'a> ArrayWriter<'a> {
         if tier == 0 {
             (self.keeper)(id, brick);
         }
-        Encoded { tier, entry: BrickEntry(id.into(), bounds), bytes }
+        Ok(Encoded { tier, entry: BrickEntry(id.into(), bounds), bytes })
     }
 
     /// The bounds of the full-resolution bricks under a coarse one, so that it never hides a core.
@@ -203,7 +206,7 @@ fn drop_noise(brick: &mut Brick) {
 }
 
 #[inline(always)]
-fn bounds(brick: &Brick, slab: &[Tiles]) -> Option<[f32; 2]> {
+fn bounds<C>(brick: &Brick, slab: &[Tiles<C>]) -> Option<[f32; 2]> {
     let (mut ranges, mut is_clear) = (Vec::new(), false);
     for (codes, level) in brick.codes.chunks_exact(brick.shape[0] * brick.shape[1]).zip(slab) {
         if let Some(([low, high], scale)) = code_range(codes).zip(level.scale) {

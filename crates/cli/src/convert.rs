@@ -1,6 +1,11 @@
 //! `skybrick convert`
 
-use std::path::{Path, PathBuf};
+use std::{
+    env,
+    num::NonZeroUsize,
+    path::{Path, PathBuf},
+    thread,
+};
 
 use anyhow::{Result, anyhow};
 use skybrick_convert::{Error, Report, Upkeep, Window};
@@ -8,6 +13,7 @@ use skybrick_field::Time;
 use skybrick_ingest::{
     Site,
     assemble::{BoundingBox, Contents, Selection, Span},
+    memory::MOST_THREADS,
 };
 
 use crate::{
@@ -70,7 +76,18 @@ impl From<SelectionArgs> for Selection {
     }
 }
 
+/// Comes before any parallel work, since each thread costs memory.
+pub fn limit_threads() -> Result<()> {
+    let asked = env::var("RAYON_NUM_THREADS").ok().and_then(|count| count.parse::<NonZeroUsize>().ok());
+    if asked.or_else(|| thread::available_parallelism().ok()).is_some_and(|count| count.get() > MOST_THREADS)
+    {
+        rayon::ThreadPoolBuilder::new().num_threads(MOST_THREADS).build_global()?;
+    }
+    Ok(())
+}
+
 pub fn run(args: Args) -> Result<()> {
+    limit_threads()?;
     let progress = Progress::new();
     let contents = inputs::read(&inputs::list(&args.inputs)?, &progress)?;
     let upkeep = Upkeep { keep: args.keep, replace: args.replace };

@@ -42,6 +42,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
+    convert::limit_threads()?;
     let mut selection = Selection::from(args.selection);
     if args.inputs.is_empty() && selection.variables.is_empty() {
         selection.variables = DEMO_VARIABLES.map(Into::into).into();

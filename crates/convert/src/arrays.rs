@@ -1,16 +1,19 @@
 //! Writes lazy planes as arrays, each recipe once.
 
 use std::{
+    borrow::Cow,
     collections::BTreeMap,
+    io,
+    ops::Range,
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
-use rayon::prelude::*;
-use skybrick_bricks::{Array, ArrayWriter, BRICK_SHAPE, Brick, ObjectId, Precision, Reference, Tiles};
+use skybrick_bricks::{Array, ArrayWriter, BRICK_SHAPE, Brick, Codes, ObjectId, Precision, Reference, Tiles};
 use skybrick_field::Grid;
 use skybrick_ingest::{
-    LazyPlane, Quantity,
+    Quantity,
     assemble::{Label, Part, Planes},
+    memory::{Shelf, Shelved, Workspace},
 };
 
 use crate::{Error, folder::Folder, kept::Kept, ledger::StoredPart};
@@ -114,15 +117,27 @@ impl Arrays {
         progress: &dyn Fn(f64),
     ) -> Result<Reference, Error> {
         let cannot_write = |cause| self.folder.cannot_write(cause);
-        let quantise = |plane: LazyPlane| Ok(Tiles::new(plane.get()?, grid, precision));
+        let workspace = Workspace::take(planes, grid.point_count());
+        let kept = kept.filter(|_| Kept::suits(grid.point_count(), planes.count()));
         let keep = |id, brick: Brick| _ = kept.map(|kept| kept.offer(id, brick.into()));
         let mut writer = ArrayWriter::new(&self.folder.packer, grid, precision).with_keeper(&keep);
         for first in (0..planes.count()).step_by(BRICK_SHAPE[2]) {
             let levels = first..planes.count().min(first + BRICK_SHAPE[2]);
-            let slab = planes.lazily(levels.clone())?.into_par_iter().with_max_len(1).map(quantise);
-            writer.push_slab(slab.collect::<Result<_, Error>>()?).map_err(cannot_write)?;
+            let shelf = Shelf::default();
+            let slab = workspace.map(planes.lazily(levels.clone())?, |plane| {
+                Ok(Tiles::new(plane, grid, precision).moved(|codes| shelf.put(codes).map(ShelvedCodes))?)
+            })?;
+            writer.push_slab(slab).map_err(cannot_write)?;
             progress(levels.len() as f64 / planes.count() as f64);
         }
         self.folder.put(writer.finish().map_err(cannot_write)?)
+    }
+}
+
+struct ShelvedCodes(Shelved<u16>);
+
+impl Codes for ShelvedCodes {
+    fn get(&self, range: Range<usize>) -> io::Result<Cow<'_, [u16]>> {
+        self.0.get(range)
     }
 }

@@ -39,6 +39,7 @@ use skybrick_bricks::Manifest;
 use skybrick_ingest::{
     Remark,
     assemble::{Contents, Part, Selection, gather},
+    memory::Scratch,
 };
 
 pub use disk::{WORK_FOLDER, has_lost_manifest, hold};
@@ -104,7 +105,9 @@ pub fn update(
 ) -> Result<Report, Error> {
     let parts = take_parts(&mut contents, selection)?;
     let disk = Arc::new(Disk::open(folder)?);
+    let scratch = Scratch::new(disk.drafts.folder());
     let outcome = add(disk.clone(), &parts, contents, selection, upkeep, progress);
+    drop(scratch);
     if let Ok((_, linked)) = &outcome {
         if upkeep.keep.is_some() {
             window::mark_rolling(folder);

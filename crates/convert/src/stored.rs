@@ -1,9 +1,11 @@
 //! Reads a stored part back as lazy planes.
 
 use std::{
+    borrow::Cow,
     collections::BTreeMap,
+    io,
     ops::Range,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
 };
 
 use rayon::prelude::*;
@@ -14,6 +16,7 @@ use skybrick_field::{Grid, Plane};
 use skybrick_ingest::{
     LazyPlane, ReadPlanes,
     assemble::{Part, Planes},
+    memory::{Shelf, Shelved},
 };
 
 use crate::{Error, folder::Folder, kept::Kept, ledger::StoredPart};
@@ -21,7 +24,21 @@ use crate::{Error, folder::Folder, kept::Kept, ledger::StoredPart};
 const DEPTH: usize = BRICK_SHAPE[2];
 
 /// The full-resolution bricks of [`DEPTH`] levels.
-type Slab = Arc<[Arc<Brick>]>;
+type Slab = Vec<Decoded>;
+
+enum Decoded {
+    Kept(Arc<Brick>),
+    Shelved(Shelved<u16>),
+}
+
+impl Decoded {
+    fn codes(&self, range: Range<usize>) -> io::Result<Cow<'_, [u16]>> {
+        match self {
+            Self::Kept(brick) => Ok(brick.codes[range].into()),
+            Self::Shelved(codes) => codes.get(range),
+        }
+    }
+}
 
 /// The part, and the array that holds it. Its bricks come from `kept`, or else go there.
 pub(crate) fn load(
@@ -46,7 +63,7 @@ pub(crate) fn load(
 pub(crate) fn read(folder: &Folder, kept: &Arc<Kept>, array: Array, grid: &Grid) -> ReadPlanes {
     let [nx, ny] = grid.shape();
     let shape = [nx, ny, array.scales.len()];
-    let reader = Reader { folder: folder.clone(), kept: kept.clone(), array, shape, edges: Mutex::default() };
+    let reader = Reader { folder: folder.clone(), kept: kept.clone(), array, shape, slabs: Mutex::default() };
     Arc::new(move |levels| {
         reader.read(levels).map_err(|cause| skybrick_ingest::Error::Damaged(cause.to_string()))
     })
@@ -61,33 +78,38 @@ struct Reader {
     kept: Arc<Kept>,
     array: Array,
     shape: [usize; 3],
-    /// A vertical derivative reads a level beyond its slab on both sides. Without these, every slab
-    /// would be decoded three times.
-    edges: Mutex<BTreeMap<usize, Slab>>,
+    slabs: Mutex<Slabs>,
+}
+
+#[derive(Default)]
+struct Slabs {
+    /// A formula may read an ingredient twice.
+    in_use: BTreeMap<usize, Weak<Slab>>,
+    /// The one in which the last read ended. A vertical derivative reads a level beyond its slab, and
+    /// would else decode each twice.
+    unfinished: Option<Arc<Slab>>,
 }
 
 impl Reader {
-    fn edges(&self) -> MutexGuard<'_, BTreeMap<usize, Slab>> {
-        self.edges.lock().unwrap_or_else(PoisonError::into_inner)
+    fn slabs(&self) -> MutexGuard<'_, Slabs> {
+        self.slabs.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn read(&self, levels: Range<usize>) -> Result<Vec<LazyPlane>, Error> {
-        let ends_inside_a_slab = !levels.end.is_multiple_of(DEPTH) && levels.end < self.shape[2];
-        let mut edges = std::mem::take(&mut *self.edges());
-        let mut planes = Vec::with_capacity(levels.len());
+        let (mut planes, mut last) = (Vec::with_capacity(levels.len()), None);
         for index in levels.start / DEPTH..levels.end.div_ceil(DEPTH) {
-            let slab = edges.remove(&index).map_or_else(|| self.slab(index), Ok)?;
+            let known = self.slabs().in_use.get(&index).and_then(Weak::upgrade);
+            let slab = known.map_or_else(|| self.slab(index).map(Arc::new), Ok)?;
+            self.slabs().in_use.insert(index, Arc::downgrade(&slab));
             let inside = levels.start.max(index * DEPTH)..levels.end.min((index + 1) * DEPTH);
-            // The next read starts two levels before this one's end.
-            let is_needed_again = ends_inside_a_slab && inside.end + 2 > levels.end;
             planes.extend(inside.map(|level| {
                 let (slab, shape, scale) = (slab.clone(), self.shape, self.array.scales[level]);
-                LazyPlane::new(move || Ok(plane(&slab, shape, level, scale)))
+                LazyPlane::new(move || Ok(plane(&slab, shape, level, scale)?))
             }));
-            if is_needed_again {
-                self.edges().insert(index, slab);
-            }
+            last = Some(slab);
         }
+        let ends_inside_a_slab = !levels.end.is_multiple_of(DEPTH) && levels.end < self.shape[2];
+        self.slabs().unfinished = last.filter(|_| ends_inside_a_slab);
         Ok(planes)
     }
 
@@ -97,32 +119,39 @@ impl Reader {
         if list.bricks.len() != across * down * slabs {
             return Err(misfit(&self.folder, listed));
         }
+        let (shelf, may_stay) = (Shelf::default(), Kept::suits(self.shape[0] * self.shape[1], self.shape[2]));
         let load = |index: usize| {
             let own @ Reference { id, .. } = list.bricks[z * across * down + index].0;
-            let read = || {
-                self.folder
-                    .get(own)
-                    .map(Arc::<Brick>::new)
-                    .inspect(|brick| self.kept.offer(id, brick.clone()))
-            };
-            let brick = self.kept.get(id).map_or_else(read, Ok)?;
-            let fits = brick.shape == brick_shape(self.shape, [index % across, index / across, z]);
-            if fits { Ok(brick) } else { Err(misfit(&self.folder, listed)) }
+            let brick = self.kept.get(id).map_or_else(|| self.folder.get::<Brick>(own).map(Arc::new), Ok)?;
+            if brick.shape != brick_shape(self.shape, [index % across, index / across, z]) {
+                return Err(misfit(&self.folder, listed));
+            }
+            if may_stay && self.kept.offer(id, brick.clone()) {
+                return Ok(Decoded::Kept(brick));
+            }
+            let codes = Arc::unwrap_or_clone(brick).codes;
+            let shelved = if may_stay { shelf.put(codes) } else { shelf.put_away(codes) };
+            shelved.map(Decoded::Shelved).map_err(|cause| Error::Input(cause.into()))
         };
-        Ok((0..across * down).into_par_iter().map(load).collect::<Result<Vec<_>, _>>()?.into())
+        (0..across * down).into_par_iter().map(load).collect()
     }
 }
 
 /// It keeps its step, so that writing it again gives the same codes.
-fn plane(slab: &Slab, shape: [usize; 3], level: usize, scale: Option<Scale>) -> Plane {
-    let ([nx, ny, _], [across, ..], rows) = (shape, brick_counts(shape), BRICK_SHAPE[1]);
-    let Some(scale) = scale else { return vec![f32::NAN; nx * ny].into() };
+fn plane(slab: &Slab, shape: [usize; 3], level: usize, scale: Option<Scale>) -> io::Result<Plane> {
+    let ([nx, ny, _], [across, ..]) = (shape, brick_counts(shape));
+    let Some(scale) = scale else { return Ok(vec![f32::NAN; nx * ny].into()) };
     let mut codes = Vec::with_capacity(nx * ny);
-    for j in 0..ny {
-        for brick in &slab[j / rows * across..][..across] {
-            let [width, height, _] = brick.shape;
-            codes.extend_from_slice(&brick.codes[(level % DEPTH * height + j % rows) * width..][..width]);
+    for (y, band) in slab.chunks(across).enumerate() {
+        let height = brick_shape(shape, [0, y, 0])[1];
+        let mut tiles = Vec::with_capacity(across);
+        for (x, brick) in band.iter().enumerate() {
+            let (width, z) = (brick_shape(shape, [x, y, 0])[0], level % DEPTH);
+            tiles.push((brick.codes(z * width * height..(z + 1) * width * height)?, width));
+        }
+        for row in 0..height {
+            tiles.iter().for_each(|(tile, width)| codes.extend_from_slice(&tile[row * width..][..*width]));
         }
     }
-    Plane { values: scale.restore(&codes), step: Some(scale.step) }
+    Ok(Plane { values: scale.restore(&codes), step: Some(scale.step) })
 }

@@ -1,4 +1,4 @@
-//! Works on several fields at once, as far as memory allows.
+//! Works on several fields at once, if they are small.
 //!
 //! The work on one field is parallel too, but a small one cannot keep all cores busy. Handing the
 //! fields to rayon would put no bound on how many are begun.

@@ -43,7 +43,7 @@ impl Metric {
     pub fn potential_vorticity(&self, [u, v, theta, pressure]: [Layer; 4]) -> Vec<f32> {
         self.at_each_point(|at, column| {
             let upward = pressure.as_coordinate(at);
-            let absolute = self.curl(u.own, v.own, at, column) + self.points[at].coriolis;
+            let absolute = self.curl(u.own, v.own, at, column) + self.point(at, column).coriolis;
             let stretching = absolute * upward.apply(theta.column(at));
             -1e6 * GRAVITY as f32 * (stretching - self.tilting([u, v], upward, theta.own, at, column))
         })
@@ -51,7 +51,7 @@ impl Metric {
 
     #[inline(always)]
     fn curl(&self, u: &[f32], v: &[f32], at: usize, column: Column) -> f32 {
-        let curvature = self.points[at].curvature;
+        let curvature = self.point(at, column).curvature;
         (self.slope(0, v, at, column) + v[at] * curvature[0])
             - (self.slope(1, u, at, column) + u[at] * curvature[1])
     }

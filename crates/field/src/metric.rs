@@ -12,7 +12,6 @@ use crate::{Column, Earth, Grid, Projection, difference::Differences, projection
 /// The Earth's angular velocity, in rad/s.
 const OMEGA: f64 = 7.292_115e-5;
 
-/// One for each stored point of a grid.
 #[derive(Clone, Copy)]
 pub(crate) struct Point {
     /// Units of the grid's coordinates in a metre, along x and y.
@@ -31,7 +30,9 @@ struct Measured {
 
 pub struct Metric {
     pub(crate) grid: Grid,
-    pub(crate) points: Vec<Point>,
+    /// One for each stored point, or else for each row.
+    points: Vec<Point>,
+    by_rows: bool,
     /// Where the axes are not square: units of y in a metre along x, and of x in a metre along y.
     skews: Vec<[f32; 2]>,
     differences: Differences,
@@ -40,7 +41,9 @@ pub struct Metric {
 impl Metric {
     pub fn new(grid: &Grid) -> Self {
         let [nx, ny] = grid.shape();
-        let (mut points, mut skews) = (Vec::with_capacity(nx * ny), Vec::new());
+        let by_rows = grid.projection == Projection::LonLat;
+        let per_row = if by_rows { 1 } else { nx };
+        let (mut points, mut skews) = (Vec::with_capacity(per_row * ny), Vec::new());
         let cone = grid.projection.cone(grid.earth);
         let mut point = |column| {
             cone.as_ref().and_then(|cone| on_cone(cone, grid.position(column))).unwrap_or_else(|| {
@@ -53,20 +56,31 @@ impl Metric {
             if axes_turn(grid.projection) {
                 points.extend((0..nx).map(|i| point([i, j])));
             } else {
-                points.resize(points.len() + nx, point([0, j]));
+                points.resize(points.len() + per_row, point([0, j]));
             }
         }
-        let mut metric = Self { grid: grid.clone(), points, skews, differences: Differences::new(grid) };
+        let mut metric =
+            Self { grid: grid.clone(), points, by_rows, skews, differences: Differences::new(grid) };
         if !grid.projection.is_in_degrees() {
             metric.measure_curvature();
         }
         metric
     }
 
+    /// In bytes, roughly.
+    pub fn memory(&self) -> usize {
+        size_of_val(&self.points[..]) + size_of_val(&self.skews[..])
+    }
+
+    #[inline(always)]
+    pub(crate) fn point(&self, at: usize, [_, row]: Column) -> &Point {
+        &self.points[if self.by_rows { row } else { at }]
+    }
+
     /// A level's change in a metre along x (0) or y (1), at the stored point `at`.
     #[inline(always)]
     pub(crate) fn slope(&self, axis: usize, values: &[f32], at: usize, column: Column) -> f32 {
-        let square = self.differences.along(axis, values, column) * self.points[at].per_metre[axis];
+        let square = self.differences.along(axis, values, column) * self.point(at, column).per_metre[axis];
         match self.skews.get(at) {
             None => square,
             Some(skew) => square + self.differences.along(1 - axis, values, column) * skew[axis],

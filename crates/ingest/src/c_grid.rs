@@ -8,6 +8,7 @@ use crate::{
     Error, Layout, LazyPlane, ReadPlanes, Stack, VariableInfo,
     cf::{self, Vertical},
     container::{Container, Dimension, Planes, Variable},
+    memory::{Shelf, in_batches, levels_at_once},
 };
 
 /// What a model calls its dimensions.
@@ -123,9 +124,10 @@ impl Staggered {
                 })?
             };
             if on_faces[2] {
-                let faces = LazyPlane::get_all(read)?;
+                let (shelf, at_once) = (Shelf::default(), levels_at_once(layout.grid.point_count()));
+                let faces = in_batches(read, at_once, |face| shelf.put_plane(face.get()?))?;
                 read = LazyPlane::each(0..levels.len(), move |level| {
-                    Ok(combined(faces[level].clone(), &faces[level + 1], mean))
+                    Ok(combined(faces[level].values()?.into_owned(), &faces[level + 1].values()?, mean))
                 });
             }
             if let Some(missing) = missing {
@@ -151,7 +153,9 @@ pub fn zip(
     formula: impl Fn(f32, f32) -> f32 + Copy + Send + Sync + 'static,
 ) -> ReadPlanes {
     Arc::new(move |levels: Range<usize>| {
-        Ok(LazyPlane::zip([first(levels.clone())?, second(levels)?], move |[a, b]| combined(a, &b, formula)))
+        Ok(LazyPlane::zip([first(levels.clone())?, second(levels)?], move |[a, b]| {
+            combined(a.values, &b.values, formula)
+        }))
     })
 }
 
@@ -159,7 +163,7 @@ fn mean(a: f32, b: f32) -> f32 {
     0.5 * (a + b)
 }
 
-fn combined(Plane { mut values, .. }: Plane, other: &Plane, operation: impl Fn(f32, f32) -> f32) -> Plane {
-    values.iter_mut().zip(&other.values).for_each(|(value, &other)| *value = operation(*value, other));
+fn combined(mut values: Vec<f32>, other: &[f32], operation: impl Fn(f32, f32) -> f32) -> Plane {
+    values.iter_mut().zip(other).for_each(|(value, &other)| *value = operation(*value, other));
     values.into()
 }

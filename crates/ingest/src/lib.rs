@@ -14,6 +14,7 @@ mod idealised;
 mod input;
 mod layout;
 mod lazy;
+pub mod memory;
 mod mesh;
 mod open;
 mod radar;

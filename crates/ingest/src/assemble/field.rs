@@ -71,17 +71,19 @@ impl Field {
             return own.clone();
         }
         let points = self.label.grid.point_count();
-        Planes::computed(&format!("{levels:?}"), &self.coordinate, levels.count(), move |range| {
-            let surface = coordinate.as_ref().map(|coordinate| coordinate.read_one(0)).transpose()?;
-            let levels = levels.clone();
-            Ok(LazyPlane::each(range, move |level| {
-                let [a, b] = levels.coefficients(level);
-                let over = |surface: &Plane| {
-                    surface.values.iter().map(|&pa| (a + b * f64::from(pa)) as f32).collect()
-                };
-                Ok(surface.as_ref().map_or_else(|| vec![a as f32; points], over).into())
-            }))
-        })
+        let planes =
+            Planes::computed(&format!("{levels:?}"), &self.coordinate, levels.count(), move |range| {
+                let surface = coordinate.as_ref().map(|coordinate| coordinate.read_one(0)).transpose()?;
+                let levels = levels.clone();
+                Ok(LazyPlane::each(range, move |level| {
+                    let [a, b] = levels.coefficients(level);
+                    let over = |surface: &Plane| {
+                        surface.values.iter().map(|&pa| (a + b * f64::from(pa)) as f32).collect()
+                    };
+                    Ok(surface.as_ref().map_or_else(|| vec![a as f32; points], over).into())
+                }))
+            });
+        planes.holding(self.coordinate.is_some().into())
     }
 
     /// Whether the two are on the same grid, and their levels of one kind.

@@ -5,7 +5,10 @@ use std::{collections::BTreeMap, mem::discriminant, ops::Range, sync::Arc};
 use skybrick_field::{Levels, Plane};
 
 use super::{Label, Part, Planes, place::can_place, same_columns, terrain};
-use crate::{Error, LazyPlane, Level, Quantity, VariableInfo};
+use crate::{
+    Error, Level, Quantity, VariableInfo,
+    memory::{Shelf, in_batches, levels_at_once},
+};
 
 /// One part for each variable, time and member, with its levels from the lowest up.
 ///
@@ -168,24 +171,31 @@ fn agreeing(planes: Planes, repeats: Vec<Repeat>) -> Planes {
     let again = repeats.iter().map(|repeat| repeat.part.planes.clone());
     let inputs: Vec<Planes> = [planes.clone()].into_iter().chain(again).collect();
     Planes::computed("agreeing", &inputs, planes.count(), move |levels: Range<usize>| {
-        let read = planes.read(levels.clone())?;
+        let (shelf, at_once) = (Shelf::default(), levels_at_once(repeats[0].part.label.grid.point_count()));
+        let read =
+            in_batches(planes.lazily(levels.clone())?, at_once, |plane| shelf.put_plane(plane.get()?))?;
         for Repeat { part, levels: repeated } in &repeats {
             let repeated: Vec<_> = repeated.iter().filter(|(level, ..)| levels.contains(level)).collect();
             let again = part.planes.select(&repeated.iter().map(|(_, at, _)| *at).collect::<Vec<_>>());
-            for ((level, _, first), other) in repeated.iter().zip(again.read(0..again.count())?) {
-                if !same_values(&read[level - levels.start], &other) {
-                    let difference = "with different values; leave one out, or use another dataset";
-                    return Err(conflict(first, part, difference));
-                }
-            }
+            let pairs = repeated.into_iter().zip(again.lazily(0..again.count())?).collect();
+            in_batches(pairs, at_once, |((level, _, first), other)| {
+                let other = other.get()?;
+                let agrees = same_numbers(&read[level - levels.start].values()?, &other.values);
+                let difference = "with different values; leave one out, or use another dataset";
+                agrees.then_some(()).ok_or_else(|| conflict(first, part, difference))
+            })?;
         }
-        Ok(LazyPlane::ready(read))
+        Ok(read.into_iter().map(|plane| plane.lazy()).collect())
     })
 }
 
 /// Whether two planes of one grid agree, also in where they have no value.
 pub fn same_values(a: &Plane, b: &Plane) -> bool {
-    a.values.iter().zip(&b.values).all(|(a, b)| a == b || a.is_nan() && b.is_nan())
+    same_numbers(&a.values, &b.values)
+}
+
+fn same_numbers(a: &[f32], b: &[f32]) -> bool {
+    a.iter().zip(b).all(|(a, b)| a == b || a.is_nan() && b.is_nan())
 }
 
 fn stored_direction(part: &Part) -> Option<bool> {

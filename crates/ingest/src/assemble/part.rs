@@ -253,7 +253,7 @@ fn part_of(stack: Stack, origin: Arc<str>) -> Part {
         };
         Ok(planes.into_iter().map(checked).collect())
     };
-    let planes = Planes::new(levels.len(), Arc::new(checked));
+    let planes = Planes::new(levels.len(), points, Arc::new(checked));
     Part {
         label: Label { variable, time, run, member, grid, level_type, levels, polar: None },
         planes,

@@ -2,27 +2,30 @@
 
 use std::{ops::Range, sync::Arc};
 
-use rayon::prelude::*;
 use skybrick_field::Plane;
 
-use crate::{Error, LazyPlane, ReadPlanes};
+use crate::{
+    Error, LazyPlane, ReadPlanes,
+    memory::{Footprint, in_batches, levels_at_once},
+};
 
 #[derive(Clone)]
 pub struct Planes {
     count: usize,
     read: ReadPlanes,
     recipe: Option<Arc<str>>,
+    footprint: Footprint,
 }
 
 impl Planes {
-    /// Planes of a file, which have no recipe.
-    pub fn new(count: usize, read: ReadPlanes) -> Self {
-        Self { count, read, recipe: None }
+    /// Planes of a file, with so many `points` each. They have no recipe.
+    pub fn new(count: usize, points: usize, read: ReadPlanes) -> Self {
+        Self { count, read, recipe: None, footprint: Footprint { source_points: points, held_planes: 0 } }
     }
 
     /// Planes whose content `id` identifies.
     pub fn stored(id: &str, count: usize, read: ReadPlanes) -> Self {
-        Self { count, read, recipe: Some(id.into()) }
+        Self { count, read, recipe: Some(id.into()), footprint: Footprint::default() }
     }
 
     /// Planes that are decided by `how`, the grid and `inputs`, and by nothing else.
@@ -32,9 +35,21 @@ impl Planes {
         count: usize,
         read: impl Fn(Range<usize>) -> Result<Vec<LazyPlane>, Error> + Send + Sync + 'static,
     ) -> Self {
+        let inputs = Vec::from_iter(inputs);
+        let footprint = inputs.iter().map(|input| input.footprint).fold(Footprint::default(), Footprint::max);
         let inputs: Option<Vec<&str>> = inputs.into_iter().map(Self::recipe).collect();
         let recipe = inputs.map(|inputs| format!("{how}({})", inputs.join(",")).into());
-        Self { count, read: Arc::new(read), recipe }
+        Self { count, read: Arc::new(read), recipe, footprint }
+    }
+
+    /// Declares that a read keeps so many more `planes` in memory than that of its inputs.
+    pub(crate) fn holding(mut self, planes: usize) -> Self {
+        self.footprint.held_planes += planes;
+        self
+    }
+
+    pub(crate) fn footprint(&self) -> Footprint {
+        self.footprint
     }
 
     pub fn count(&self) -> usize {
@@ -50,6 +65,7 @@ impl Planes {
         (self.read)(levels)
     }
 
+    /// All are in memory at once, so this is for a few levels or a small grid.
     pub fn read(&self, levels: Range<usize>) -> Result<Vec<Plane>, Error> {
         LazyPlane::get_all(self.lazily(levels)?)
     }
@@ -103,6 +119,7 @@ impl Planes {
             return sources[only].clone();
         }
         let (how, count, inputs) = (format!("join {picks:?}"), picks.len(), sources.clone());
+        let points = sources.iter().map(|source| source.footprint.source_points).max().unwrap_or(0);
         Self::computed(&how, &inputs, count, move |levels| {
             // One read for each source's run of levels, since a chunk of a file may hold them all.
             let mut order: Vec<usize> = levels.collect();
@@ -112,7 +129,7 @@ impl Planes {
                 let (source, first) = picks[run[0]];
                 sources[source].lazily(first..first + run.len())
             };
-            let runs: Vec<Vec<LazyPlane>> = runs.into_par_iter().map(read).collect::<Result<_, _>>()?;
+            let runs = in_batches(runs, levels_at_once(points), read)?;
             let mut planes: Vec<_> = order.iter().zip(runs.into_iter().flatten()).collect();
             planes.sort_by_key(|(at, _)| **at);
             Ok(planes.into_iter().map(|(_, plane)| plane).collect())

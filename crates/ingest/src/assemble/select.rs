@@ -13,6 +13,9 @@ use skybrick_field::{Grid, Time, is_level_type};
 use super::{BoundingBox, Contents, Label, Part, crop::Crop, terrain};
 use crate::{Error, Level, Quantity, Remark, Site, Standard, derive};
 
+/// The largest grid that is stored within a conversion's memory.
+const MOST_POINTS: usize = 32_000_000;
+
 /// An empty list takes all.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Selection {
@@ -108,7 +111,10 @@ impl Selection {
         if let Some(stride) = self.thin.filter(|&stride| stride > 1) {
             contents.parts = contents.parts.drain(..).map(|part| part.thinned(stride)).collect();
         }
-        Ok(())
+        let refusal = |Part { label, origin, .. }: &Part| {
+            Some(format!("{origin}: {}: {}", label.variable.name, too_large(&label.grid, MOST_POINTS)?))
+        };
+        contents.parts.iter().find_map(refusal).map_or(Ok(()), |why| Err(Error::Unsupported(why)))
     }
 
     fn join_volumes(&self, contents: &mut Contents) -> Result<(), Error> {
@@ -225,6 +231,19 @@ impl Selection {
         }
         Ok(())
     }
+}
+
+/// What to do about a grid of over `most` points, a whole number of millions.
+pub(super) fn too_large(grid: &Grid, most: usize) -> Option<String> {
+    let [nx, ny] = grid.shape();
+    let stride = (1..).find(|&stride| nx.div_ceil(stride) * ny.div_ceil(stride) <= most)?;
+    (stride > 1).then(|| {
+        format!(
+            "its grid of {nx} × {ny} points is over {} million, the limit for 1 GB of memory; take a part \
+             with --bbox, or thin it {stride} times with --thin",
+            most / 1_000_000
+        )
+    })
 }
 
 /// Whether one of `parts` is on levels, and not just at heights above the ground that make no volume.

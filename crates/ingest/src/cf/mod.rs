@@ -38,6 +38,7 @@ pub use vertical::{Vertical, check_count as check_level_count};
 use crate::{
     Error, Layout, LazyPlane, Level, Quantity, ReadPlanes, Remark, Source, Stack, VariableInfo,
     container::{Container, Planes, Variable},
+    memory::{Shelf, in_batches, levels_at_once},
     radar::moment::is_in_dbz,
 };
 
@@ -251,14 +252,20 @@ fn read_planes(
     Arc::new(move |levels| {
         let levels = first_level + levels.start..first_level + levels.end;
         let Some(axis) = versions else { return planes.read(&layout, levels) };
-        let (mut read, mut other) =
-            (LazyPlane::get_all(planes.read(&layout, levels.clone())?)?, planes.clone());
+        let (shelf, at_once) = (Shelf::default(), levels_at_once(layout.grid.point_count()));
+        let read_from = |planes: &Planes| {
+            in_batches(planes.read(&layout, levels.clone())?, at_once, |plane| {
+                let plane = plane.get()?;
+                Ok((is_empty(&plane), shelf.put_plane(plane)?))
+            })
+        };
+        let (mut read, mut other) = (read_from(&planes)?, planes.clone());
         for version in 1..planes.variable.dimensions[axis].len {
-            if read.iter().all(is_empty) {
+            if read.iter().all(|(is_empty, _)| *is_empty) {
                 other.at[axis] = version;
-                read = LazyPlane::get_all(other.read(&layout, levels.clone())?)?;
+                read = read_from(&other)?;
             }
         }
-        Ok(LazyPlane::ready(read))
+        Ok(read.into_iter().map(|(_, plane)| plane.lazy()).collect())
     })
 }

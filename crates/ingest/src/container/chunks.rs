@@ -4,6 +4,7 @@
 //! number of files.
 
 use std::{
+    cell::Cell,
     io::{self, Read},
     ops::Range,
     sync::{Arc, LazyLock},
@@ -16,10 +17,15 @@ use quick_cache::{
     sync::{Cache, GuardResult},
 };
 
-use super::{Variable, element_count};
-use crate::Error;
+use super::{Kind, Variable, element_count};
+use crate::{
+    Error,
+    memory::{self, Gate, Lease},
+};
 
 const CAPACITY_BYTES: usize = 384 << 20;
+/// Larger ones are decoded anew for each read.
+const LARGEST_KEPT_BYTES: usize = CAPACITY_BYTES / 2;
 /// Roughly what an entry costs beside its values.
 const ENTRY_BYTES: usize = 256;
 
@@ -27,17 +33,24 @@ const ENTRY_BYTES: usize = 256;
 /// otherwise wait for itself, if it takes up more work from within a decoder.
 const LONGEST_WAIT: Duration = Duration::from_secs(5);
 
+/// For the chunks that are being decoded. It loses patience for the same reason.
+static DECODING: Gate = Gate::new(192 << 20, Duration::from_secs(60));
+
 /// A variable's id, and a chunk's place in its grid of chunks.
 type Key = (u64, Vec<usize>);
-type Chunk = Arc<ArrayD<f32>>;
+type Chunk = Arc<(ArrayD<f32>, Lease)>;
 
 #[derive(Clone)]
 struct BySize;
 
 impl Weighter<Key, Chunk> for BySize {
     fn weight(&self, _: &Key, chunk: &Chunk) -> u64 {
-        (chunk.len() * size_of::<f32>() + ENTRY_BYTES) as u64
+        weight(&chunk.0) as u64
     }
+}
+
+fn weight(values: &ArrayD<f32>) -> usize {
+    values.len() * size_of::<f32>() + ENTRY_BYTES
 }
 
 static CHUNKS: LazyLock<Cache<Key, Chunk, BySize>> = LazyLock::new(|| {
@@ -51,8 +64,13 @@ static CHUNKS: LazyLock<Cache<Key, Chunk, BySize>> = LazyLock::new(|| {
     Cache::with_options(options, BySize, Default::default(), Default::default())
 });
 
-pub fn can_hold(chunk_shape: &[usize]) -> bool {
-    (1..=CAPACITY_BYTES / 2 / size_of::<f32>()).contains(&element_count(chunk_shape.iter().copied()))
+/// Drops kept chunks while memory is overdrawn, down to `spared_bytes` of them.
+pub fn give_way(spared_bytes: usize) {
+    let overdraft = memory::overdraft();
+    if overdraft > 0 {
+        let excess = Cell::new(overdraft.min((CHUNKS.weight() as usize).saturating_sub(spared_bytes)));
+        CHUNKS.retain(|_, chunk| excess.replace(excess.get().saturating_sub(weight(&chunk.0))) == 0);
+    }
 }
 
 /// The same as [`Variable::values`]. Chunks that are `shared` with other reads are kept.
@@ -62,22 +80,45 @@ pub fn values(
     ranges: &[Range<usize>],
     shared: bool,
 ) -> Result<Vec<f32>, Error> {
-    if !shared && ranges.iter().zip(chunk_shape).all(|(range, &side)| range.len() <= side) {
-        return variable.values(ranges);
+    let len = element_count(chunk_shape.iter().copied());
+    let is_kept = shared && len <= LARGEST_KEPT_BYTES / size_of::<f32>();
+    let decode = |ranges: &[Range<usize>]| {
+        // Decoding holds a chunk twice. One of a single plane is part of that plane's own work.
+        let width = if matches!(variable.kind, Kind::Float64 | Kind::Integer { bits: 32.. }) { 8 } else { 4 };
+        let _pass = shared.then(|| DECODING.enter(len.min(CAPACITY_BYTES / width) * width * 2));
+        if shared {
+            give_way(LARGEST_KEPT_BYTES);
+        }
+        variable.values(ranges)
+    };
+    if len == 0 || !is_kept && ranges.iter().zip(chunk_shape).all(|(range, &side)| range.len() <= side) {
+        return decode(ranges);
     }
+    let decode = |ranges: &[Range<usize>]| {
+        let shape = Vec::from_iter(ranges.iter().map(Range::len));
+        let values = ArrayD::from_shape_vec(shape, decode(ranges)?).map_err(|_| misfit(variable))?;
+        let lease = Lease::needed(weight(&values));
+        Ok(Arc::new((values, lease)))
+    };
+    let whole = Vec::from_iter(variable.dimensions.iter().map(|own| 0..own.len));
     let mut values = ArrayD::zeros(ranges.iter().map(Range::len).collect::<Vec<_>>());
     for place in touched(ranges, chunk_shape) {
-        let covered = |axis: usize| {
-            let start = place[axis] * chunk_shape[axis];
-            start..(start + chunk_shape[axis]).min(variable.dimensions[axis].len)
-        };
-        let covered: Vec<_> = (0..place.len()).map(covered).collect();
-        let chunk = if shared { cached(variable, place, &covered) } else { decode(variable, &covered) }?;
-        values
-            .slice_each_axis_mut(|along| slice_of(&covered[along.axis.0], &ranges[along.axis.0]))
-            .assign(&chunk.slice_each_axis(|along| slice_of(&ranges[along.axis.0], &covered[along.axis.0])));
+        let covered = overlap(if is_kept { &whole } else { ranges }, &place, chunk_shape);
+        let chunk =
+            if is_kept { cached((variable.id, place), || decode(&covered)) } else { decode(&covered) }?;
+        values.slice_each_axis_mut(|along| slice_of(&covered[along.axis.0], &ranges[along.axis.0])).assign(
+            &chunk.0.slice_each_axis(|along| slice_of(&ranges[along.axis.0], &covered[along.axis.0])),
+        );
     }
     Ok(values.into_raw_vec_and_offset().0)
+}
+
+/// The part of `ranges` that is in the chunk at `place`.
+pub fn overlap(ranges: &[Range<usize>], place: &[usize], chunk_shape: &[usize]) -> Vec<Range<usize>> {
+    let along = |((range, at), side): ((&Range<usize>, &usize), &usize)| {
+        range.start.max(at * side)..range.end.min((at * side).saturating_add(*side))
+    };
+    ranges.iter().zip(place).zip(chunk_shape).map(along).collect()
 }
 
 /// The place of each chunk that holds some of `ranges`, in the grid of chunks.
@@ -104,20 +145,14 @@ pub fn too_long(limit: usize) -> io::Error {
     io::Error::other(format!("a chunk does not unpack to its size, but to over {limit} bytes"))
 }
 
-fn cached(variable: &Variable, place: Vec<usize>, ranges: &[Range<usize>]) -> Result<Chunk, Error> {
-    match CHUNKS.get_value_or_guard(&(variable.id, place), Some(LONGEST_WAIT)) {
-        GuardResult::Value(chunk) => Ok(chunk),
-        GuardResult::Guard(slot) => {
-            decode(variable, ranges).inspect(|chunk| drop(slot.insert(chunk.clone())))
-        }
-        GuardResult::Timeout => decode(variable, ranges),
-    }
+pub fn misfit(variable: &Variable) -> Error {
+    Error::Damaged(format!("a chunk of {} has the wrong size", variable.name))
 }
 
-fn decode(variable: &Variable, ranges: &[Range<usize>]) -> Result<Chunk, Error> {
-    let shape: Vec<usize> = ranges.iter().map(Range::len).collect();
-    let chunk = ArrayD::from_shape_vec(shape, variable.values(ranges)?);
-    chunk
-        .map(Arc::new)
-        .map_err(|_| Error::Damaged(format!("a chunk of {} has the wrong size", variable.name)))
+fn cached(key: Key, decode: impl FnOnce() -> Result<Chunk, Error>) -> Result<Chunk, Error> {
+    match CHUNKS.get_value_or_guard(&key, Some(LONGEST_WAIT)) {
+        GuardResult::Value(chunk) => Ok(chunk),
+        GuardResult::Guard(slot) => decode().inspect(|chunk| drop(slot.insert(chunk.clone()))),
+        GuardResult::Timeout => decode(),
+    }
 }

@@ -4,12 +4,13 @@
 //! decided once for all containers, in `cf` and `wrf`.
 
 mod attributes;
-mod chunks;
+pub mod chunks;
 mod composed;
 mod describe;
 pub mod limits;
 pub mod netcdf;
 mod packing;
+mod pieces;
 mod planes;
 pub mod remedy;
 #[cfg(feature = "zarr")]
@@ -200,7 +201,7 @@ impl Variable {
         const WORTH_KEEPING: usize = 1 << 16;
         self.check_size(ranges, MAX_POINTS)?;
         self.check_inside(ranges)?;
-        let values = match self.chunk_shape()?.filter(|shape| chunks::can_hold(shape)) {
+        let values = match self.chunk_shape()? {
             Some(shape) => {
                 chunks::values(self, &shape, ranges, element_count(shape.iter().copied()) > WORTH_KEEPING)
             }

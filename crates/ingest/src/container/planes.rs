@@ -4,11 +4,13 @@ use std::{borrow::Cow, ops::Range, sync::Arc};
 
 use skybrick_field::Plane;
 
-use super::{Variable, chunks, limits::MAX_POINTS};
-use crate::{Error, Layout, LazyPlane};
+use super::{Variable, chunks, element_count, limits::MAX_POINTS, pieces::Pieces};
+use crate::{Error, Layout, LazyPlane, memory::Lease};
 
 /// The size of the blocks in which a variable is read whose planes are interleaved.
 const BLOCK_VALUES: usize = 1 << 20;
+/// More values are read in pieces, since the largest chunk must fit beside them.
+const MOST_AT_ONCE: usize = 1 << 25;
 
 /// The planes of a variable at one time, for one member.
 #[derive(Clone)]
@@ -49,45 +51,57 @@ impl Planes {
         });
         let planes_lie_apart = self.horizontal.iter().all(|&axis| self.vertical < Some(axis));
 
-        let (own, chunk_shape) = (self.clone(), chunk_shape.filter(|shape| chunks::can_hold(shape)));
+        let (own, shape) = (self.clone(), chunk_shape.clone());
         // With the strides along x, y and the levels.
-        let read = move |levels: Range<usize>| {
-            let mut ranges = ranges.clone();
-            if let Some(axis) = own.vertical {
-                ranges[axis] = levels;
-            }
-            let values = match &chunk_shape {
-                Some(shape) => chunks::values(&own.variable, shape, &ranges, is_shared)?,
-                None => own.variable.values(&ranges)?,
+        let read = move |ranges: &[Range<usize>]| {
+            let values = match &shape {
+                Some(shape) => chunks::values(&own.variable, shape, ranges, is_shared)?,
+                None => own.variable.values(ranges)?,
             };
             let stride = |axis: usize| ranges[axis + 1..].iter().map(Range::len).product::<usize>();
             Ok::<_, Error>((values, own.horizontal.map(stride), own.vertical.map_or(0, stride)))
         };
+        let vertical = self.vertical;
+        let ranges_of = move |levels: Range<usize>| {
+            let mut ranges = ranges.clone();
+            vertical.inspect(|&axis| ranges[axis] = levels);
+            ranges
+        };
         // One level at a time, unless that would scatter or repeat reads.
         if planes_lie_apart && !is_shared || levels.is_empty() {
             return Ok(LazyPlane::each(levels, move |level| {
-                read(level..level + 1).map(|(values, strides, _)| arrange(values.into(), strides))
+                read(&ranges_of(level..level + 1)).map(|(values, strides, _)| arrange(values.into(), strides))
             }));
         }
-        let (values, strides, level_stride) = read(levels.clone())?;
-        Ok(LazyPlane::each(0..levels.len(), move |level| {
-            Ok(arrange(values[level * level_stride..].into(), strides))
-        }))
+        let ranges = ranges_of(levels.clone());
+        let len = Some(element_count(ranges.iter().map(Range::len))).filter(|&len| len <= MOST_AT_ONCE);
+        if let Some(lease) = len.and_then(|len| Lease::if_free(len * size_of::<f32>())) {
+            let (values, strides, level_stride) = read(&ranges)?;
+            return Ok(LazyPlane::each(0..levels.len(), move |level| {
+                let _ = &lease;
+                Ok(arrange(values[level * level_stride..].into(), strides))
+            }));
+        }
+        let shape = chunk_shape.filter(|shape| !shape.contains(&0)).unwrap_or_else(|| self.runs());
+        let (pieces, width) = (Pieces::read(self, &shape, &ranges)?, ranges[self.horizontal[0]].len());
+        Ok(LazyPlane::each(levels, move |level| Ok(arrange(pieces.level(level)?.into(), [1, width]))))
     }
 
     /// Where levels or times run fastest, a plane alone would take a read for each of its points.
-    /// Such a variable is read as if it were in chunks of this shape, each one run of the file.
+    /// Such a variable is read as if it were in chunks of this shape.
     fn blocks(&self) -> Option<Vec<usize>> {
+        let fastest = self.variable.dimensions.iter().rposition(|own| own.len > 1)?;
+        (!self.horizontal.contains(&fastest)).then(|| self.runs())
+    }
+
+    /// The shape of blocks that are each one run of the file.
+    fn runs(&self) -> Vec<usize> {
         let dimensions = &self.variable.dimensions;
-        dimensions
-            .iter()
-            .rposition(|own| own.len > 1)
-            .filter(|fastest| !self.horizontal.contains(fastest))?;
         let (mut shape, mut room) = (vec![1; dimensions.len()], BLOCK_VALUES);
         for axis in (self.horizontal[0].min(self.horizontal[1])..shape.len()).rev() {
             shape[axis] = dimensions[axis].len.clamp(1, room);
             room /= shape[axis];
         }
-        Some(shape)
+        shape
     }
 }

@@ -8,13 +8,13 @@ use std::{
 use skybrick_field::{Bearings, Grid, Levels, Metric};
 
 use super::{air, height, wind};
-use crate::{Quantity, assemble::Field};
+use crate::{Quantity, assemble::Field, memory::Lease};
 
 /// How a grid lies on the Earth. Each part is measured on the first read that needs it, and only once.
 pub struct Geometry {
     grid: Arc<Grid>,
-    metric: OnceLock<Metric>,
-    bearings: OnceLock<Bearings>,
+    metric: OnceLock<(Metric, Lease)>,
+    bearings: OnceLock<(Bearings, Lease)>,
 }
 
 impl Geometry {
@@ -28,11 +28,17 @@ impl Geometry {
     }
 
     pub fn metric(&self) -> &Metric {
-        self.metric.get_or_init(|| Metric::new(&self.grid))
+        let measure = || {
+            let metric = Metric::new(&self.grid);
+            let lease = Lease::needed(metric.memory());
+            (metric, lease)
+        };
+        &self.metric.get_or_init(measure).0
     }
 
     pub fn bearings(&self) -> &Bearings {
-        self.bearings.get_or_init(|| Bearings::new(&self.grid))
+        let lease = || Lease::needed(self.grid.point_count() * size_of::<[f32; 2]>());
+        &self.bearings.get_or_init(|| (Bearings::new(&self.grid), lease())).0
     }
 }
 

@@ -12,6 +12,7 @@ use super::{air, combine::by_point, family::Family};
 use crate::{
     Error, LazyPlane, Quantity,
     assemble::{Field, Planes},
+    memory::{Shelf, levels_at_once},
 };
 
 /// Over a ground at 1000 hPa: how far above it the lowest level may be, and the widest gap between
@@ -59,9 +60,9 @@ fn hydrostatic(virtual_temperature: &Field) -> Option<Field> {
         reached: Mutex::default(),
     };
     let inputs = [&climb.orography, &climb.temperature, &climb.pressure].map(Planes::clone);
-    Some(field.with_values(Planes::computed("hydrostatic", &inputs, count, move |levels| {
-        climb.read(levels).map(LazyPlane::ready)
-    })))
+    let heights = Planes::computed("hydrostatic", &inputs, count, move |levels| climb.read(levels));
+    // Those of a rung.
+    Some(field.with_values(heights.holding(3)))
 }
 
 /// Adds up thicknesses from the ground.
@@ -85,10 +86,10 @@ struct Rung {
 }
 
 impl Climb {
-    /// Levels that are in memory at once on the way to those that are asked for.
+    /// Levels that are read at once on the way to those that are asked for.
     const SLAB: usize = 16;
 
-    fn read(&self, levels: Range<usize>) -> Result<Vec<Plane>, Error> {
+    fn read(&self, levels: Range<usize>) -> Result<Vec<LazyPlane>, Error> {
         let reached = || self.reached.lock().unwrap_or_else(PoisonError::into_inner);
         let resumed = reached().take().filter(|rung| rung.next <= levels.start);
         let mut rung = resumed.map_or_else(|| self.ground(), Ok)?;
@@ -108,10 +109,12 @@ impl Climb {
     }
 
     /// The heights of the levels from `rung` to before `end`.
-    fn climb(&self, rung: &mut Rung, end: usize) -> Result<Vec<Plane>, Error> {
+    fn climb(&self, rung: &mut Rung, end: usize) -> Result<Vec<LazyPlane>, Error> {
+        let (shelf, at_once, mut heights) = (Shelf::default(), levels_at_once(rung.height.len()), Vec::new());
         let (temperatures, pressures) =
-            (self.temperature.read(rung.next..end)?, self.pressure.read(rung.next..end)?);
-        let step = |(temperature, pressure): (Plane, Plane)| {
+            (self.temperature.lazily(rung.next..end)?, self.pressure.lazily(rung.next..end)?);
+        let mut levels = temperatures.into_iter().zip(pressures);
+        let mut step = |(temperature, pressure): (Plane, Plane)| {
             let (temperature, pressure) = (temperature.values, pressure.values);
             let below = rung.temperature.as_ref().unwrap_or(&temperature);
             rung.height.par_iter_mut().enumerate().with_min_len(1 << 14).for_each(|(at, height)| {
@@ -121,8 +124,14 @@ impl Climb {
                 );
             });
             (rung.next, rung.pressure, rung.temperature) = (rung.next + 1, pressure, Some(temperature));
-            Plane::from(rung.height.clone())
+            shelf.put_plane(rung.height.clone().into())
         };
-        Ok(temperatures.into_iter().zip(pressures).map(step).collect())
+        while levels.len() > 0 {
+            let (temperatures, pressures) = levels.by_ref().take(at_once).unzip();
+            for level in LazyPlane::get_all(temperatures)?.into_iter().zip(LazyPlane::get_all(pressures)?) {
+                heights.push(step(level)?.lazy());
+            }
+        }
+        Ok(heights)
     }
 }

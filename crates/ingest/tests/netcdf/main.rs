@@ -10,6 +10,7 @@ mod forecasts;
 mod grids;
 mod levels;
 mod limits;
+mod memory;
 mod times;
 mod unnamed;
 mod winds;

@@ -89,7 +89,7 @@ fn a_shard_cannot_claim_more_than_it_holds() {
     // Without its checksum, the index ends the shard: an offset and a length for each of 8 chunks.
     let bytes = r#"[{"name": "bytes", "configuration": {"endian": "little"}}]"#;
     store.set("t/zarr.json", "/codecs/0/configuration/index_codecs", bytes);
-    for (len, words) in [(1u64 << 40, "claims 1099511627776 bytes"), (1 << 29, "cut off")] {
+    for (len, words) in [(1u64 << 40, "claims 1099511627776 bytes"), (1 << 28, "cut off")] {
         fs::write(store.at("t/c/0/0/0/0"), [0, len].map(u64::to_le_bytes).concat().repeat(8)).unwrap();
         assert_says(refusal_to_read(&store.open(), "t"), words);
     }
@@ -98,7 +98,7 @@ fn a_shard_cannot_claim_more_than_it_holds() {
 #[test]
 fn vast_shapes_are_refused() {
     for (name, key, pointer, json, words) in [
-        ("v2.zarr", "t/.zarray", "/chunks", "[1, 1000, 1000, 1000]", "chunks of over 1024 MiB"),
+        ("v2.zarr", "t/.zarray", "/chunks", "[1, 1000, 1000, 1000]", "chunks of over 320 MiB"),
         (
             "v3.zarr",
             "t/zarr.json",

@@ -113,8 +113,9 @@ impl ChunkIndex {
         // The newer indices state the sizes of filtered chunks only.
         let stored_len = if entry.size == 0 { len } else { entry.size.try_into().unwrap_or(usize::MAX) };
         let stored = file.storage().read_range(entry.address, stored_len)?;
-        let bytes = filters::decode(&stored, filters, entry.filter_mask, self.element_bytes, len)?;
+        let bytes = filters::decode(stored, filters, entry.filter_mask, self.element_bytes, len)?;
         let elements = T::decode_vec(&bytes, &self.element, count).transpose()?;
+        drop(bytes);
         if piece == chunk {
             return Ok(elements);
         }

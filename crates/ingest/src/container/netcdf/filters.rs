@@ -23,7 +23,7 @@ static BUILT_IN: LazyLock<FilterRegistry> = LazyLock::new(FilterRegistry::new);
 
 /// The `len` bytes of a chunk. A set bit of `mask` says that this chunk skipped that filter.
 pub fn decode(
-    stored: &[u8],
+    stored: impl AsRef<[u8]>,
     filters: &[FilterDescription],
     mask: u32,
     element_bytes: usize,
@@ -31,11 +31,16 @@ pub fn decode(
 ) -> Result<Vec<u8>> {
     // What lies between two filters may have a header or a checksum, or have been packed in vain.
     let limit = len + len / 8 + 1024;
-    let mut bytes = None::<Vec<u8>>;
-    for (filter, _) in filters.iter().zip(0..u32::BITS).rev().filter(|(_, bit)| mask >> bit & 1 == 0) {
-        bytes = Some(undo(filter, bytes.as_deref().unwrap_or(stored), element_bytes, limit)?);
+    let mut applied = filters.iter().zip(0..u32::BITS).rev().filter(|(_, bit)| mask >> bit & 1 == 0);
+    let mut bytes = match applied.next() {
+        Some((last, _)) => undo(last, stored.as_ref(), element_bytes, limit)?,
+        None => stored.as_ref().to_vec(),
+    };
+    // No more than two stages are in memory at once.
+    drop(stored);
+    for (filter, _) in applied {
+        bytes = undo(filter, &bytes, element_bytes, limit)?;
     }
-    let bytes = bytes.unwrap_or_else(|| stored.to_vec());
     if bytes.len() != len {
         return Err(Error::InvalidData(format!("a chunk does not unpack to its size of {len} bytes")));
     }

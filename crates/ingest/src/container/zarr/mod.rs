@@ -21,7 +21,8 @@ use crate::{Error, Remark};
 
 /// A link may make a group its own member.
 const MAX_DEPTH: usize = 32;
-const MAX_CHUNK_BYTES: usize = 1 << 30;
+/// Decoding holds a chunk twice.
+const MAX_CHUNK_BYTES: usize = 320 << 20;
 /// The index of a shard is read for each of its chunks.
 const MAX_CHUNKS_PER_SHARD: usize = 1 << 20;
 
