@@ -107,7 +107,7 @@ export class Loader {
     const cache = resource === "manifest" ? "no-cache" : "default";
     /** @type {RequestInit} */
     const options = { ...(await this.#network.optionsFor(url, dataset)), signal, cache };
-    return range ? this.#packs.fetch(url, range, options, demands) : fetchBytes(url, options, demands);
+    return range ? this.#packs.fetch(wanted, range, options, demands) : fetchBytes(url, options, demands);
   }
 
   /** @param {Wanted} wanted */

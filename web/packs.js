@@ -4,8 +4,9 @@
 // with both its ends needs no preflight.
 
 /** @import { Answer, Demands, FetchFailure } from "./network.js" */
-/** @import { Pair } from "./types.js" */
+/** @import { Pair, Wanted } from "./types.js" */
 import { Downloads } from "./downloads.js";
+import { Gaps } from "./gaps.js";
 import { checked, fetchOnce, persist } from "./network.js";
 
 /** A host that has failed at ranges gets another chance after so long. */
@@ -14,16 +15,9 @@ const DOUBT_MS = 300_000;
 /** A pack that ends too soon stays as it is, for the core to say so. @param {Uint8Array} pack @param {Pair | null} range */
 export const partOf = (pack, range) => (range && pack.length >= range[1] ? pack.subarray(...range) : pack);
 
-/** @param {RequestInit} options @param {Pair} range */
-function withRange(options, [start, end]) {
-  const headers = new Headers(options.headers);
-  headers.set("Range", `bytes=${start}-${end - 1}`);
-  return { ...options, headers };
-}
-
 /** A refused preflight, or a range that does not unpack, looks like a fault of the network. @param {FetchFailure} failure */
-const mayBeOfRange = ({ status, isMissing, isSilent }) =>
-  !isMissing && !isSilent && (!status || [400, 406, 416, 501].includes(status));
+const mayBeOfRange = ({ status, isMissing, isSilent, isTooLarge }) =>
+  !isMissing && !isSilent && !isTooLarge && (!status || [400, 406, 416, 501].includes(status));
 
 /** What is known of one origin. */
 class Host {
@@ -43,12 +37,20 @@ export class Packs {
   /** @type {Map<string, Host>} */
   #hosts = new Map();
   #downloads = new Downloads();
+  #gaps = new Gaps();
   /** The ranges that were no better in the whole pack, which a probe need not fetch again. @type {Set<string>} */
   #damaged = new Set();
+  /** The packs of which a range is on its way through the browser's cache. @type {Set<string>} */
+  #cached = new Set();
+  #life = new AbortController();
 
-  /** As `fetchBytes`. @param {string} url @param {Pair} range @param {RequestInit} options @param {Demands} demands */
-  async fetch(url, range, options, { mostMb, check, isOnce }) {
-    const [key, host] = [`${url}#${range}`, this.#hostOf(url)];
+  /** As `fetchBytes`. @param {Wanted} wanted @param {Pair} range @param {RequestInit} options @param {Demands} demands */
+  async fetch({ key, url, objects }, range, options, { mostMb, check, isOnce }) {
+    const kept = this.#gaps.find(url, range);
+    if (kept && (await checked(kept, check).catch(() => false))) return kept;
+
+    const host = this.#hostOf(url);
+    const usedBytes = objects.reduce((sum, { range }) => sum + (range ? range[1] - range[0] : 0), 0);
     /** @param {Answer} answer */
     const take = (answer) =>
       checked(answer.isPart ? answer.bytes : partOf(answer.bytes, range), check).catch((thrown) => {
@@ -69,13 +71,14 @@ export class Packs {
       let isOwn = false;
       const start = async (/** @type {AbortSignal} */ signal) => {
         isOwn = true;
-        const answer = await fetchOnce(url, { ...withRange(options, range), signal }, mostMb, silenceMs);
+        const answer = await this.#fetchRange(url, range, { ...options, signal }, mostMb, silenceMs);
         host.hasSentRange = answer.isPart;
         return answer;
       };
       // Until the host has sent a range, any request may bring the whole pack, so one goes first.
       const answer = await this.#downloads.share(url, start, options.signal, () => host.hasSentRange);
       const bytes = await take(answer);
+      if (answer.isPart && bytes.length > usedBytes) this.#gaps.keep(url, range, bytes);
       if (isOwn && !answer.isPart) host.doubt();
       return bytes;
     };
@@ -90,17 +93,37 @@ export class Packs {
       if (thrown.bytes && !options.signal?.aborted) this.#damaged.add(key);
       throw thrown;
     });
-    // An outage may just have ended, so the host is judged by one more range.
+    // An outage may just have ended, so the host is judged by one more range. The core, which has its
+    // objects by now, may cancel the request meanwhile.
     if (!host.isRangeless) {
-      const again = fetchOnce(url, { ...withRange(options, range), cache: "no-store" }, mostMb);
+      const { signal } = this.#life;
+      const again = this.#fetchRange(url, range, { ...options, cache: "no-store", signal }, mostMb);
       const isRight = await again.then((answer) => isSame(answer.bytes, bytes)).catch(() => false);
-      if (!isRight && !options.signal?.aborted) host.doubt();
+      if (!isRight) host.doubt();
     }
     return bytes;
   }
 
   close() {
+    this.#life.abort();
+    this.#gaps.clear();
     this.#downloads.close();
+  }
+
+  /**
+   * Chromium fetches ranges twice when several of one file go through its cache at once, so only one does.
+   * @param {string} url @param {Pair} range @param {RequestInit} options @param {number} [mostMb] @param {number} [silenceMs]
+   */
+  async #fetchRange(url, [start, end], options, mostMb, silenceMs) {
+    const [headers, isAlone] = [new Headers(options.headers), !this.#cached.has(url)];
+    const cache = isAlone ? options.cache : "no-store";
+    headers.set("Range", `bytes=${start}-${end - 1}`);
+    this.#cached.add(url);
+    try {
+      return await fetchOnce(url, { ...options, headers, cache }, mostMb, silenceMs);
+    } finally {
+      if (isAlone) this.#cached.delete(url);
+    }
   }
 
   /** @param {string} url */

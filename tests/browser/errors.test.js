@@ -7,7 +7,7 @@ import { open, serve, settledScene } from "./harness.js";
 
 const served = await serve("serve", forecast("00z", 0, [0]));
 const MANIFEST = "**/skybrick.json";
-const BRICKS = "**/objects/**/*.bin";
+const PACKS = "**/objects/**/*.bin";
 const answer = (pattern, reply) => (page) => page.route(pattern, (route) => route.fulfill(reply));
 
 const FAILURES = {
@@ -15,7 +15,7 @@ const FAILURES = {
   "no dataset": ["fetch_failed", /skybrick\.json.*404/, answer(MANIFEST, { status: 404 })],
   "a page in place of the dataset": ["not_a_dataset", /not a manifest/, answer(MANIFEST, { body: "<html>" })],
   "a newer dataset": ["newer_version", /99/, answer(MANIFEST, { json: { skybrick: 99 } })],
-  "damaged bricks": ["damaged_data", /objects\/.*\.bin/, answer(BRICKS, { body: "damaged" })],
+  "damaged packs": ["damaged_data", /objects\/.*\.bin/, answer(PACKS, { body: "damaged" })],
 };
 
 for (const [name, [code, message, before]] of Object.entries(FAILURES)) {
@@ -30,13 +30,13 @@ for (const [name, [code, message, before]] of Object.entries(FAILURES)) {
 test("a failure that passes is retried, and one that lasted can be", async (t) => {
   const refused = new Set();
   const refuseOnce = (route) => {
-    const url = route.request().url();
-    return refused.has(url) ? route.continue() : refused.add(url) && route.fulfill({ status: 503 });
+    const part = `${route.request().url()} ${route.request().headers().range}`;
+    return refused.has(part) ? route.continue() : refused.add(part) && route.fulfill({ status: 503 });
   };
   const before = (page) =>
     Promise.all([
       answer(MANIFEST, { status: 403 })(page),
-      page.route(BRICKS, refuseOnce),
+      page.route(PACKS, refuseOnce),
       // The viewer's own next attempt must not come before the button's.
       page.addInitScript(() => addEventListener("DOMContentLoaded", () => (haste = 0.001))),
     ]);

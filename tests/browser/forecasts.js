@@ -112,18 +112,24 @@ export function scans(name, minutes) {
 export const publish = (site, title, ...args) =>
   skybrick("site", ...args, "-o", site, "--title", title, "--no-poster");
 
+/** The first byte that a request asks for, and the one after the last. */
+export function rangeOf({ headers }) {
+  const [, first, last] = headers.range?.match(/^bytes=(\d+)-(\d+)$/) ?? [];
+  return first && [Number(first), Number(last) + 1];
+}
+
 const servers = [];
 after(() => {
   for (const server of servers) server.close().closeAllConnections();
 });
 
 /**
- * Serves the first of `folders` that has a file, under /portal/. It compresses the data, knows no
- * ranges, and lets caches keep everything. `log` has each request. `intercept` may be set to answer
- * in its place, and then returns something.
+ * Serves the first of `folders` that has a file, under /portal/. It compresses the data that it sends
+ * whole, and lets caches keep everything. `log` has each request. `intercept` may be set to answer in
+ * its place, and then returns something. It gets the range or else the file, with the status for that.
  */
 export async function host(folders, policy = STRICT_POLICY) {
-  const [log, site] = [[], {}];
+  const [log, site] = [[], { ignoresRanges: false }];
   const server = createServer((request, response) => {
     const { pathname, searchParams } = new URL(request.url, "http://localhost");
     log.push({ path: pathname, method: request.method, headers: request.headers });
@@ -134,17 +140,27 @@ export async function host(folders, policy = STRICT_POLICY) {
     const file = folders
       .map((folder) => join(folder, name))
       .find((path) => existsSync(path) && statSync(path).isFile());
-    if (site.intercept?.(name, response, file && readFileSync(file))) return;
+    const whole = file && readFileSync(file);
+    const range = whole && !site.ignoresRanges && rangeOf(request);
+    const bytes = range ? whole.subarray(...range) : whole;
+    if (range) {
+      response.statusCode = 206;
+      response.setHeader("content-range", `bytes ${range[0]}-${range[1] - 1}/${whole.length}`);
+      // Browsers keep no range without one.
+      response.setHeader("etag", `"${name}"`);
+    }
+    if (site.intercept?.(name, response, bytes)) return;
     if (!file) return response.writeHead(404, open).end();
-    const isData = name.startsWith("data/");
-    response.writeHead(200, {
+    const body = name.startsWith("data/") && !range ? gzipSync(bytes) : bytes;
+    response.writeHead(response.statusCode, {
       ...open,
       "content-type": TYPES[extname(file)] ?? "application/octet-stream",
       "content-security-policy": policy,
       "cache-control": "max-age=3600",
-      ...(isData && { "content-encoding": "gzip" }),
+      "content-length": body.length,
+      ...(body !== bytes && { "content-encoding": "gzip" }),
     });
-    response.end(isData ? gzipSync(readFileSync(file)) : readFileSync(file));
+    response.end(body);
   });
   servers.push(server);
   await once(server.listen(0, "127.0.0.1"), "listening");

@@ -3,15 +3,15 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { test } from "node:test";
 import { setTimeout as pause } from "node:timers/promises";
 import { promisify } from "node:util";
-import { forecast as gribForecast, publish, timeAt } from "./forecasts.js";
-import { open, SKYBRICK, scratch, show, skybrick, survey } from "./harness.js";
-import { bareEnvironment, nginx, python, relay, s3 } from "./servers.js";
+import { forecast as gribForecast, host as portalHost, publish, timeAt } from "./forecasts.js";
+import { open, SKYBRICK, STRICT_POLICY, scratch, show, skybrick, survey } from "./harness.js";
+import { bareEnvironment, caddy, nginx, python, relay, s3 } from "./servers.js";
 
 const DOC = readFileSync(new URL("../../docs/publishing.md", import.meta.url), "utf8");
 const SCENE = { shadows: false, layers: [{ type: "slice", variable: "t", axis: "level", at: 500 }] };
@@ -84,8 +84,8 @@ const root = join(scratch, "www");
 const weather = join(root, "weather");
 site(early, "-o", weather);
 
-/** Opens a site, and holds its picture against the formula. Gives the bricks' responses too. */
-async function openSite(t, url, hour = 0) {
+/** Opens a site, and holds its picture against the formula. Gives the packs' responses too. */
+async function openSite(t, url, hour = 0, folder = url) {
   const responses = [];
   const page = await open(t, url, {
     before: (page) => page.on("response", (answer) => responses.push(answer)),
@@ -96,15 +96,29 @@ async function openSite(t, url, hour = 0) {
   const exact = temperature(hour, hit);
   assert.ok(Math.abs(hit.value - exact) < 0.05, `${hit.value} is drawn for ${exact}`);
 
-  const folder = new URL(".", url).href;
-  const strays = responses.filter((answer) => !answer.ok() || !answer.url().startsWith(folder));
+  const isOwn = (answer) => [folder, new URL(".", url).href].some((own) => answer.url().startsWith(own));
+  const strays = responses.filter((answer) => !answer.ok() || !isOwn(answer));
   assert.deepEqual(
     strays.map((answer) => answer.url()),
     [],
   );
-  const bricks = responses.filter((answer) => /objects.*bin$/.test(answer.url()));
-  assert.ok(bricks.length > 0);
-  return { page, bricks };
+  const packs = responses.filter((answer) => /objects.*bin$/.test(answer.url()));
+  assert.ok(packs.length > 0);
+  return { page, packs };
+}
+
+/** A page of another origin must read the site at `path` by ranges alone, and with no preflight. */
+async function assertReadFromAfar(t, server, path) {
+  const [{ origin, requests }, home] = [await relay(t, server), mkdtempSync(join(scratch, "portal-"))];
+  writeFileSync(
+    join(home, "index.html"),
+    `<!doctype html><html lang="en"><script type="module" src="skybrick.js"></script>
+    <skybrick-viewer catalogue="${origin}${path}catalogue.json" fill-window></skybrick-viewer>`,
+  );
+  const portal = await portalHost([home, weather], `${STRICT_POLICY}; connect-src 'self' ${origin}`);
+  const { packs } = await openSite(t, portal.url, 0, origin + path);
+  assert.ok(packs.every((answer) => answer.status() === 206 && !answer.headers()["content-encoding"]));
+  assert.deepEqual(new Set(requests.map(({ method }) => method)), new Set(["GET"]));
 }
 
 test("nginx passes as documented, and sends ranges even if it compresses all", async (t) => {
@@ -134,8 +148,28 @@ test("nginx passes as documented, and sends ranges even if it compresses all", a
   assertFindings(findings(secure));
   delete process.env.SSL_CERT_FILE;
 
-  const { bricks } = await openSite(t, `${host.origin}/all/weather/`);
-  assert.ok(bricks.every((answer) => answer.status() === 206 && !answer.headers()["content-encoding"]));
+  await assertReadFromAfar(t, host.origin, "/weather/");
+  await assertReadFromAfar(t, host.origin, "/all/weather/");
+});
+
+test("Caddy sends ranges, with compression on", async (t) => {
+  const directives = `root * ${root}
+    encode zstd gzip
+    header Access-Control-Allow-Origin *
+    @objects {
+      path */objects/*
+      file
+    }
+    header @objects Cache-Control "public, max-age=31536000, immutable"
+    @others not path */objects/*
+    header @others Cache-Control no-cache
+    file_server {
+      hide .*
+    }`;
+  const origin = await caddy(t, join(scratch, "caddy"), directives);
+  await assertReadFromAfar(t, origin, "/weather/");
+  assert.equal((await fetch(`${origin}/weather/.skybrick-site/record.json`)).status, 404);
+  assertFindings(findings(`${origin}/weather/`, ...PORTAL));
 });
 
 test("a host that lets all be kept for ten minutes, as GitHub Pages does, passes and shows new data", async (t) => {

@@ -5,7 +5,7 @@ import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
-import { forecast, host, PLACE, temperature, timeAt } from "./forecasts.js";
+import { forecast, host, PLACE, rangeOf, temperature, timeAt } from "./forecasts.js";
 import { STRICT_POLICY, show } from "./harness.js";
 import { comesTo, onShow, sceneAt, stage, TIMES, visit } from "./stage.js";
 
@@ -18,26 +18,38 @@ const stall = () => true;
 const webPage = (response) =>
   response.writeHead(200, { ...KEPT, "content-type": "text/html" }).end("<!doctype html>Please log in");
 const half = (bytes) => bytes.subarray(0, bytes.length >> 1);
-const cutOff = (response, bytes) =>
-  response.writeHead(200, { "content-length": bytes.length }).write(half(bytes), () => response.destroy()) ||
-  true;
-const flipped = (response, bytes) => response.writeHead(200, KEPT).end(bytes.with(-2, bytes.at(-2) ^ 1));
-const bomb = (response) =>
-  response.writeHead(200, { "content-encoding": "gzip" }).end(gzipSync(Buffer.alloc(40 << 20)));
+function cutOff(response, bytes) {
+  response.setHeader("content-length", bytes.length).write(half(bytes), () => response.destroy());
+  return true;
+}
+/** Spoils the byte before `end`. */
+const flipped = (response, bytes, end = bytes.length) =>
+  response.writeHead(response.statusCode, KEPT).end(bytes.with(end - 2, bytes[end - 2] ^ 1));
+const BOMB = gzipSync(Buffer.alloc(40 << 20));
+const bomb = (response) => response.writeHead(200, { "content-encoding": "gzip" }).end(BOMB);
 
-const [BRICK, INDEX] = [/objects.*\.bin$/, /objects.*\.json$/];
+const [BRICK, INDEX] = ["SKYB", "SKYI"];
+const CHECKSUM = /objects\/\w+\/\w+\.bin.*checksum/;
 const FAULTS = {
   "a brick that is not found": [BRICK, status(404), "fetch_failed", /HTTP 404/],
   "a server error": [BRICK, status(500), "fetch_failed", /HTTP 500/],
   "a stall": [BRICK, stall, "fetch_failed", /stopped answering/],
   "a brick that is cut off": [BRICK, cutOff, "fetch_failed", /cut off/],
-  "a corrupted brick, which the browser keeps": [BRICK, flipped, "damaged_data", /checksum/],
-  "a corrupted index": [INDEX, flipped, "damaged_data", /checksum/],
+  "a corrupted brick, which the browser keeps": [BRICK, flipped, "damaged_data", CHECKSUM],
+  "a corrupted index": [INDEX, flipped, "damaged_data", CHECKSUM],
   "a web page with status 200": [BRICK, webPage, "fetch_failed", /web page/],
 };
 
-function inject(pattern, fault) {
-  site.intercept = fault && ((name, response, bytes) => pattern.test(name) && fault(response, bytes));
+/** Into the files whose names match, or into the ranges that start with a magic word and then into their whole packs. */
+function inject(target, fault) {
+  const ends = new Map();
+  function intercept(name, response, bytes) {
+    if (target instanceof RegExp) return target.test(name) && fault(response, bytes);
+    const range = rangeOf(response.req);
+    if (!range) return ends.has(name) && fault(response, bytes, ends.get(name));
+    return bytes?.toString("latin1", 0, 4) === target && ends.set(name, range[1]) && fault(response, bytes);
+  }
+  site.intercept = fault && intercept;
 }
 
 const failureAt = (page, n) =>

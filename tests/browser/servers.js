@@ -71,6 +71,14 @@ export async function nginx(test, home, locations) {
   return { origin, secureOrigin: `https://${HOST}:${securePort}`, certificate };
 }
 
+/** Serves over HTTP with the `directives` of a site's block. */
+export async function caddy(test, home, directives) {
+  mkdirSync(home);
+  const [[port], file] = [await freePorts(1), join(home, "Caddyfile")];
+  writeFileSync(file, `{\nadmin off\n}\nhttp://${HOST}:${port} {\nbind ${HOST}\n${directives}\n}\n`);
+  return start(test, port, ["caddy", "run", "--config", file], { env: bareEnvironment(home) });
+}
+
 /**
  * Stands before a server, and lists its requests. `meddle` may hold one up, or give an answer of its
  * own as `[status, body]`.

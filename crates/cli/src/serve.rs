@@ -10,18 +10,20 @@ use std::{
 use anyhow::{Context, Result};
 use axum::{
     Router,
-    http::{HeaderMap, HeaderName, StatusCode, Uri, header, uri::Authority},
+    http::{HeaderMap, HeaderName, Method, StatusCode, Uri, header, uri::Authority},
     response::{IntoResponse, Response},
     routing::get,
     serve::ListenerExt,
 };
 use flate2::{Compression, bufread::GzEncoder};
+use http_range::{HttpRange, HttpRangeParseError};
 use skybrick_bricks::{MANIFEST_PATH, ObjectId};
 use skybrick_convert::files;
 
 use crate::{dataset::Dataset, report::tell, viewer_files};
 
 const DEFAULT_PORT: u16 = 8642;
+const IMMUTABLE: &str = "public, max-age=31536000, immutable";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -67,7 +69,11 @@ impl Server {
 
     pub fn run(self) -> Result<()> {
         let root = self.root;
-        let handler = async move |uri: Uri, headers: HeaderMap| {
+        let handler = async move |method: Method, uri: Uri, mut headers: HeaderMap| {
+            // RFC 9110 defines ranges for GET alone.
+            if method != Method::GET {
+                headers.remove(header::RANGE);
+            }
             let response = tokio::task::spawn_blocking(move || respond(&root, uri.path(), &headers)).await;
             response.unwrap_or(Err(StatusCode::INTERNAL_SERVER_ERROR))
         };
@@ -95,22 +101,26 @@ fn respond(root: &Path, path: &str, request: &HeaderMap) -> Result<Response, Sta
     if name.split('/').any(|part| part.is_empty() || part.starts_with('.') || part.contains(['\\', ':'])) {
         return Err(StatusCode::NOT_FOUND);
     }
-    let mut body = match name.strip_prefix("data/") {
-        Some(name) => dataset_file(root, name).ok_or(StatusCode::NOT_FOUND)?,
-        None => viewer_files::get(name).ok_or(StatusCode::NOT_FOUND)?.into_owned(),
+    let found = match name.strip_prefix("data/") {
+        Some(name) if name.ends_with(".bin") => {
+            let answer = |path: PathBuf| pack(&path, text(header::RANGE), text(header::IF_RANGE));
+            return dataset_file(root, name).and_then(answer).ok_or(StatusCode::NOT_FOUND);
+        }
+        Some(name) => dataset_file(root, name).and_then(|path| files::read(path).ok()),
+        None => viewer_files::get(name).map(Into::into),
     };
+    let mut body = found.ok_or(StatusCode::NOT_FOUND)?;
 
     let kind = mime_guess::from_path(name).first_or_octet_stream();
     let mut encoding = None;
-    if !(name.starts_with("data/") && name.ends_with(".bin")) && accepts_gzip(text(header::ACCEPT_ENCODING)) {
+    if accepts_gzip(text(header::ACCEPT_ENCODING)) {
         let mut packed = Vec::new();
         GzEncoder::new(&body[..], Compression::fast())
             .read_to_end(&mut packed)
             .map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)?;
         (body, encoding) = (packed, Some([(header::CONTENT_ENCODING, "gzip")]));
     }
-    let caching =
-        if name.starts_with("data/objects/") { "public, max-age=31536000, immutable" } else { "no-cache" };
+    let caching = if name.starts_with("data/objects/") { IMMUTABLE } else { "no-cache" };
     let headers = [
         (header::CONTENT_TYPE, kind.as_ref()),
         (header::CACHE_CONTROL, caching),
@@ -118,6 +128,32 @@ fn respond(root: &Path, path: &str, request: &HeaderMap) -> Result<Response, Sta
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
     ];
     Ok((headers, encoding, body).into_response())
+}
+
+/// A pack, or a brick of version 1. Both are compressed already. Gives all of it unless one `range` is asked for.
+fn pack(path: &Path, range: &str, if_range: &str) -> Option<Response> {
+    // Its name is its checksum. Browsers keep no range that lacks a tag.
+    let (tag, size) = (format!("\"{}\"", path.file_stem()?.display()), path.metadata().ok()?.len());
+    let range = if if_range.is_empty() || if_range == tag { range } else { "" };
+    let (status, place, body) = match HttpRange::parse(range, size).as_deref() {
+        Ok(&[HttpRange { start, length: length @ 1.. }]) => {
+            let part = start.try_into().ok()?..(start + length).try_into().ok()?;
+            let place = [(header::CONTENT_RANGE, format!("bytes {start}-{}/{size}", part.end - 1))];
+            (StatusCode::PARTIAL_CONTENT, Some(place), files::read_range(path, Some(part)))
+        }
+        Err(HttpRangeParseError::NoOverlap) => {
+            let place = [(header::CONTENT_RANGE, format!("bytes */{size}"))];
+            return Some((StatusCode::RANGE_NOT_SATISFIABLE, place).into_response());
+        }
+        _ => (StatusCode::OK, None, files::read(path)),
+    };
+    let headers = [
+        (header::ACCEPT_RANGES, "bytes"),
+        (header::CACHE_CONTROL, IMMUTABLE),
+        (header::ETAG, &tag),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    ];
+    Some((status, headers, place, body.ok()?).into_response())
 }
 
 fn accepts_gzip(accepted: &str) -> bool {
@@ -128,10 +164,10 @@ fn accepts_gzip(accepted: &str) -> bool {
 }
 
 /// Only the dataset's own files, and none that a link leads to outside its folder.
-fn dataset_file(root: &Path, name: &str) -> Option<Vec<u8>> {
+fn dataset_file(root: &Path, name: &str) -> Option<PathBuf> {
     if name != MANIFEST_PATH {
         ObjectId::at_path(name)?;
     }
     let (root, path) = (root.canonicalize().ok()?, root.join(name).canonicalize().ok()?);
-    path.starts_with(root).then(|| files::read(path).ok())?
+    path.starts_with(root).then_some(path)
 }

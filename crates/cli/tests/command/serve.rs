@@ -75,6 +75,45 @@ fn files_come_with_their_type_encoding_and_caching() {
     scratch.run(&format!("serve bricks --port {port}")).fails(1, &[port, "--port 0"]);
 }
 
+/// The cases are those of RFC 9110, sections 13.1.5 and 14.
+#[test]
+fn packs_are_read_by_range() {
+    let scratch = Scratch::with_dataset();
+    let name = format!("objects/00/{}.bin", "0".repeat(22));
+    let pack = Vec::from_iter(0..100);
+    scratch.write(&format!("bricks/{name}"), &pack);
+    let server = Server::start(&scratch, "serve bricks --port 0");
+    let ask = |more: &str| {
+        server.ask(&format!("/data/{name}"), &format!("Host: localhost\r\nAccept-Encoding: gzip\r\n{more}"))
+    };
+    let tag = format!("\"{}\"", "0".repeat(22));
+
+    let unchanged = format!("5-9\r\nIf-Range: {tag}");
+    for (range, first, last) in [
+        ("0-0", 0, 0),
+        (&unchanged, 5, 9),
+        ("90-", 90, 99),
+        ("90-500", 90, 99),
+        ("-3", 97, 99),
+        ("-500", 0, 99),
+    ] {
+        let (head, body) = ask(&format!("Range: bytes={range}"));
+        let place = format!("content-range: bytes {first}-{last}/100");
+        assert!(["http/1.1 206", &place, &tag, "immutable"].iter().all(|word| head.contains(word)), "{head}");
+        assert_eq!(body, pack[first..=last], "{range}");
+    }
+    for range in ["100-", "100-200", "-0", "5000000000-5000000001"] {
+        let head = ask(&format!("Range: bytes={range}")).0;
+        assert!(head.starts_with("http/1.1 416") && head.contains("content-range: bytes */100"), "{head}");
+        assert!(!head.contains("immutable"), "{head}");
+    }
+    for range in ["bytes=0-1,5-6", "bytes=9-5", "lines=1-2", "bytes=5-9\r\nIf-Range: \"another\""] {
+        let (head, body) = ask(&format!("Range: {range}"));
+        assert!(head.starts_with("http/1.1 200") && head.contains("accept-ranges: bytes"), "{head}");
+        assert_eq!(body, pack, "{range}");
+    }
+}
+
 #[test]
 fn nothing_but_the_dataset_is_served() {
     let scratch = Scratch::with_dataset();
