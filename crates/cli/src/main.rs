@@ -1,5 +1,6 @@
 //! The `skybrick` command. Each subcommand is a module.
 
+mod allocator;
 mod catalogue;
 mod convert;
 mod dataset;
@@ -26,9 +27,8 @@ use std::{
 
 use clap::{CommandFactory, Parser};
 
-/// The system's allocator hands each level's buffer back to the kernel, and faults it in again.
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: allocator::Thrifty = allocator::Thrifty;
 
 /// 3-D weather in a web page
 #[derive(Parser)]
