@@ -93,6 +93,20 @@ fn a_conversion_leaves_the_old_state_or_the_new_and_a_rerun_finishes_it() {
 }
 
 #[test]
+fn a_migration_that_is_interrupted_loses_nothing() {
+    let (scratch, job) = (Scratch::with_faults(), "convert next.nc -o out");
+    scratch.copy_stored("version-1");
+    for fault in FAULTS {
+        scratch.at_each_moment(job, fault, || {
+            scratch.run("verify out").ok();
+            scratch.assert_stored("u", &[0, 1], |speed| 0.6 * speed);
+            scratch.run(job).ok();
+            scratch.assert_stored("wind_speed", &[1, 2], |speed| speed);
+        });
+    }
+}
+
+#[test]
 fn a_site_always_lists_whole_runs_and_a_rerun_finishes_it() {
     let scratch = Scratch::with_faults();
     scratch.convert("next", 6, 4, 0.0);

@@ -10,6 +10,7 @@ mod probe;
 mod ranges;
 mod serve;
 mod site;
+mod stored;
 mod support;
 mod text;
 mod untrusted;
