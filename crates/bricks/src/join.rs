@@ -2,6 +2,8 @@
 //!
 //! It works on four 16-bit lanes of a word at a time, because the page's build is not vectorised.
 
+use crate::deflate::inflate;
+
 /// So many residuals in a row are stored alike.
 pub const GROUP: usize = 128;
 /// The widths that a group's quotients may have.
@@ -87,18 +89,4 @@ fn take_fields(source: &mut &[u8], bits: u8) -> Option<[u64; GROUP / 4]> {
 /// Gives each lane its sign back.
 fn unfold(folded: u64) -> u64 {
     ((folded & !ONES) >> 1) ^ ((folded & ONES) * 0xffff)
-}
-
-#[cfg(target_arch = "wasm32")]
-fn inflate(stream: &[u8], most: usize) -> Option<Vec<u8>> {
-    miniz_oxide::inflate::decompress_to_vec_with_limit(stream, most).ok()
-}
-
-/// libdeflate is twice as fast, but in C.
-#[cfg(not(target_arch = "wasm32"))]
-fn inflate(stream: &[u8], most: usize) -> Option<Vec<u8>> {
-    let mut bytes = vec![0; most];
-    let len = libdeflater::Decompressor::new().deflate_decompress(stream, &mut bytes).ok()?;
-    bytes.truncate(len);
-    Some(bytes)
 }

@@ -2,6 +2,7 @@
 //! named by their checksums. This crate does no I/O; it turns values into packs and packs into values.
 
 mod brick;
+mod deflate;
 #[cfg(feature = "write")]
 mod encode;
 mod error;
@@ -29,7 +30,6 @@ mod variable;
 mod wait;
 #[cfg(feature = "write")]
 mod writer;
-mod zlib;
 
 pub use brick::{
     BRICK_SHAPE, Brick, MISSING_CODE, NO_ECHO_CODE, RANGE_FOLDED_CODE, brick_counts, brick_shape, code_range,

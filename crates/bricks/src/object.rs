@@ -15,7 +15,7 @@ use crate::{
 /// The first 96 bits of an object's SHA-256.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
-pub struct ObjectId([u8; ID_BYTES]);
+pub struct ObjectId(pub(crate) [u8; ID_BYTES]);
 
 const ID_BYTES: usize = 12;
 const HEX_DIGITS: usize = 2 * ID_BYTES;

@@ -2,6 +2,7 @@
 //! small quotients, up to four to a byte. Deflate takes its time by the byte, and sees only those.
 
 use crate::{
+    deflate::deflate,
     encode::bit_length,
     join::{GROUP, QUOTIENT_BITS},
     vectorised,
@@ -156,19 +157,4 @@ fn low_bits_are_noise(groups: &[Group]) -> bool {
         counts.iter().map(|&alike| u32::from(alike) * (log(count) - log(alike))).sum()
     };
     raw_cost + cost(quotients) <= cost(whole) + LEAST_GAIN_A_NUMBER * u32::from(count)
-}
-
-#[cfg(target_arch = "wasm32")]
-fn deflate(bytes: &[u8]) -> Vec<u8> {
-    miniz_oxide::deflate::compress_to_vec(bytes, 1)
-}
-
-#[cfg(not(target_arch = "wasm32"))]
-fn deflate(bytes: &[u8]) -> Vec<u8> {
-    let level = libdeflater::CompressionLvl::new(1).expect("1 is a level");
-    let mut compressor = libdeflater::Compressor::new(level);
-    let mut stream = vec![0; compressor.deflate_compress_bound(bytes.len())];
-    let len = compressor.deflate_compress(bytes, &mut stream).expect("the bound is enough");
-    stream.truncate(len);
-    stream
 }

@@ -5,3 +5,4 @@ mod layout;
 mod packs;
 mod untrusted;
 mod version_1;
+mod version_2;

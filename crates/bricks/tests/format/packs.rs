@@ -7,9 +7,10 @@ use std::{
 };
 
 use fastrand::Rng;
-use flate2::{Compression, write::ZlibEncoder};
+use flate2::{Compression, write::DeflateEncoder};
 use serde::Serialize;
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 use skybrick_bricks::{
     ArrayWriter, BrickList, Error, Extent, Fetch, FieldEntry, FieldIndex, Kind, LoadedField, ObjectId,
     PACK_BYTES, Pack, Packer, Page, Precision, Reference, Region, Sink, Store, Stored, Variable,
@@ -193,7 +194,8 @@ fn a_bad_record_is_refused_with_the_cause() {
     let record = |places: Value, stated: Option<u32>| {
         let places = places.to_string();
         let lengths = [json.len() as u32, stated.unwrap_or(places.len() as u32)].map(u32::to_le_bytes);
-        let mut stream = ZlibEncoder::new([b"SKYI", lengths.as_flattened()].concat(), Compression::best());
+        let header = [b"SKYI", lengths.as_flattened(), &Sha256::digest(&places)[..12]].concat();
+        let mut stream = DeflateEncoder::new(header, Compression::best());
         write!(stream, "{json}{places}").unwrap();
         stream.finish().unwrap()
     };
