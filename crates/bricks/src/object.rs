@@ -18,7 +18,6 @@ use crate::{
 pub struct ObjectId(pub(crate) [u8; ID_BYTES]);
 
 const ID_BYTES: usize = 12;
-const HEX_DIGITS: usize = 2 * ID_BYTES;
 
 /// No pack is larger, unless it holds a single index.
 pub const PACK_BYTES: usize = 8 << 20;
@@ -168,8 +167,7 @@ impl From<Reference> for ObjectId {
 
 impl fmt::Display for ObjectId {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let number = self.0.iter().fold(0, |number, &byte| number << 8 | u128::from(byte));
-        write!(f, "{number:0HEX_DIGITS$x}")
+        f.write_str(base16ct::lower::encode_str(&self.0, &mut [0; 2 * ID_BYTES]).map_err(|_| fmt::Error)?)
     }
 }
 
@@ -189,9 +187,8 @@ impl TryFrom<String> for ObjectId {
     type Error = &'static str;
 
     fn try_from(hex: String) -> Result<Self, Self::Error> {
-        let is_plain = hex.len() == HEX_DIGITS && hex.bytes().all(|digit| digit.is_ascii_hexdigit());
-        let number = u128::from_str_radix(&hex, 16).ok().filter(|_| is_plain);
-        let id = number.and_then(|number| number.to_be_bytes().last_chunk().copied());
-        id.map(Self).ok_or("an object id must be 24 hexadecimal digits")
+        let mut id = [0; ID_BYTES];
+        let is_whole = base16ct::mixed::decode(hex, &mut id).is_ok_and(|bytes| bytes.len() == ID_BYTES);
+        is_whole.then_some(Self(id)).ok_or("an object id must be 24 hexadecimal digits")
     }
 }

@@ -60,6 +60,13 @@ pub(crate) struct StoredPart {
     pub(crate) array: Reference,
 }
 
+impl StoredPart {
+    /// It is kept only to derive from, and must share no pack with what a site publishes.
+    pub(crate) fn is_private(&self) -> bool {
+        self.label.variable.hidden && !self.label.is_coordinate()
+    }
+}
+
 impl Default for Step {
     fn default() -> Self {
         let (parts, made, fields, held) = Default::default();
@@ -145,8 +152,10 @@ impl Ledger {
 
     /// The packs of `manifest`, whose ledger this is, that hold neither fields nor what they are made of.
     pub(crate) fn index_packs(&self, manifest: Option<&Manifest>) -> BTreeSet<ObjectId> {
-        let records = self.steps.records().chain(manifest.and_then(|manifest| manifest.ledger));
-        records.filter_map(|record| Some(record.extent?.pack)).collect()
+        let of_manifest =
+            manifest.into_iter().flat_map(|it| it.variables.iter().map(|it| it.index).chain(it.ledger));
+        let indexes = self.listings.iter().map(|listing| listing.index).chain(self.steps.records());
+        indexes.chain(of_manifest).filter_map(|index| Some(index.extent?.pack)).collect()
     }
 
     pub(crate) fn step(&self, folder: &Folder, key: StepKey) -> Result<Step, Error> {

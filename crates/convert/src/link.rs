@@ -231,7 +231,8 @@ impl Linker<'_> {
         let planned = Vec::from_iter(arrivals.iter().zip(outlook.is_ingredient));
         let mut stored = Vec::<(StoredPart, _)>::new();
         for batch in planned.chunks(batch_size(arrivals)) {
-            work.arrays.folder.seal(stored.iter_mut().map(|(part, _)| &mut part.array))?;
+            let parts = stored.iter_mut().map(|(part, _)| part).filter(|part| !part.is_private());
+            work.arrays.folder.seal(parts.map(|part| &mut part.array))?;
             stored.extend(workers::map(batch, self.storing_width, |(arrival, is_ingredient)| {
                 arrival.stored(&work.arrays, is_ingredient.then_some(&work.kept), &|share| {
                     progress(share * outlook.storing)
@@ -287,6 +288,9 @@ impl Linker<'_> {
         }
         listed.iter_mut().for_each(|listed| listed.set_last_resort(is_last_resort));
         let (folder, fields) = (&work.arrays.folder, Vec::from_iter(listed.iter().map(|it| it.1.field)));
+        if parts.iter().any(StoredPart::is_private) {
+            folder.seal(&mut fields.clone())?;
+        }
         let record = folder.save(Step { parts, made, fields, ..step.clone() })?;
         step.held.check(folder, record)?;
         folder.seal(listed.iter_mut().map(|listed| &mut listed.1.field))?;

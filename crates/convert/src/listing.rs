@@ -251,11 +251,12 @@ pub(crate) fn manifest(
             variables.push(listing(&root)?);
         }
     }
-    let (title, ledger) = (ledger.title(), Some(folder.put(ledger.clone())?));
-    let mut manifest =
-        Manifest { skybrick: FORMAT_VERSION, title, times, members, variables: named(variables), ledger };
-    folder.seal(manifest.references())?;
-    Ok(manifest)
+    let (title, variables) = (ledger.title(), named(variables));
+    let mut manifest = Manifest { skybrick: FORMAT_VERSION, title, times, members, variables, ledger: None };
+    folder
+        .seal(manifest.references().into_iter().chain(ledger.listings.iter_mut().map(|it| &mut it.index)))?;
+    // In a pack of its own, which no site takes.
+    Ok(Manifest { ledger: Some(folder.save(ledger.clone())?), ..manifest })
 }
 
 /// Those with most levels come first, so they take the bare names and answer to the standard ones.

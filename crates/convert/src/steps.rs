@@ -12,7 +12,7 @@ use skybrick_field::Time;
 use crate::{Error, folder::Folder};
 
 /// A viewer fetches all pages of a variable, and a job writes one of each.
-const MOST_IN_A_PAGE: usize = 192;
+const MOST_IN_A_PAGE: usize = 128;
 
 /// A valid time and a member.
 pub(crate) type StepKey = (Option<Time>, u32);

@@ -2,16 +2,14 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    fs,
-    path::PathBuf,
+    fs, io,
     time::SystemTime,
 };
 
-use serde::{Deserialize, Serialize};
-use skybrick_bricks::{Kind, Manifest, ObjectId, to_json};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use skybrick_bricks::{Kind, Manifest, ObjectId, from_json, to_json};
 
 use crate::{
-    Error,
     disk::{Disk, WORK_FOLDER},
     files::{self, has_expired},
     folder::{Files, Folder, Publisher},
@@ -36,92 +34,100 @@ pub(crate) struct Turnover {
     pub(crate) steps: usize,
 }
 
-/// Losing it only puts off a removal. It is written under the lock for publishing.
+/// A file in the work folder, which is written under the lock for publishing. Losing it only puts off a removal.
+trait Note: Clone + Default + PartialEq + Serialize + DeserializeOwned {
+    const NAME: &str;
+
+    fn read(disk: &Disk) -> Self {
+        let bytes = fs::read(disk.root().join(WORK_FOLDER).join(Self::NAME)).unwrap_or_default();
+        from_json(&bytes).unwrap_or_default()
+    }
+
+    fn edit(disk: &Disk, change: impl FnOnce(&mut Self)) -> io::Result<Self> {
+        let (_lock, before) = (disk.lock()?, Self::read(disk));
+        let mut after = before.clone();
+        change(&mut after);
+        if after != before {
+            // On a full disk, what is removed next makes room for it.
+            disk.drafts.add(&disk.root().join(WORK_FOLDER).join(Self::NAME), to_json(&after).as_bytes()).ok();
+        }
+        Ok(after)
+    }
+}
+
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 struct Garbage {
     /// The index packs that each earlier state alone had, with the time of its end, the oldest first.
     states: Vec<(SystemTime, BTreeSet<ObjectId>)>,
     /// How many steps have been replaced or dropped since the last search.
     steps: usize,
-    /// The files that searches found nothing to lead to, each with the time of the first.
-    unused: BTreeMap<String, SystemTime>,
+    /// When this has expired, enough of the [`Unused`] have for another search.
+    enough_since: Option<SystemTime>,
 }
 
-impl Garbage {
-    fn path(disk: &Disk) -> PathBuf {
-        disk.root().join(WORK_FOLDER).join("garbage.json")
-    }
+impl Note for Garbage {
+    const NAME: &str = "garbage.json";
+}
 
-    fn of(disk: &Disk) -> Self {
-        files::read(Self::path(disk)).ok().and_then(|it| serde_json::from_slice(&it).ok()).unwrap_or_default()
-    }
+/// The files that searches found nothing to lead to, each with the time of the first.
+type Unused = BTreeMap<String, SystemTime>;
 
-    fn edit(disk: &Disk, change: impl FnOnce(&mut Self)) -> Option<()> {
-        let _lock = disk.lock().ok()?;
-        let before = Self::of(disk);
-        let mut after = before.clone();
-        change(&mut after);
-        (after != before).then(|| disk.drafts.add(&Self::path(disk), to_json(&after).as_bytes()));
-        Some(())
-    }
+impl Note for Unused {
+    const NAME: &str = "unused.json";
 }
 
 /// Follows a job that has published `linked`. What cannot be removed now is left for a later one.
-pub(crate) fn after_job(folder: &Folder, disk: &Disk, linked: &Linked) -> Result<(), Error> {
+pub(crate) fn after_job(folder: &Folder, disk: &Disk, linked: &Linked) -> io::Result<()> {
     let Linked { manifest, bytes, turnover, .. } = linked;
-    let mut garbage = Garbage::default();
-    Garbage::edit(disk, |own| {
+    let remove = |paths: Vec<String>| {
+        let remove = |paths: &[String]| {
+            let is_current = folder.manifest_bytes().is_ok_and(|current| current.as_ref() == Some(bytes));
+            is_current.then(|| paths.iter().for_each(|path| _ = files::remove(&disk.root().join(path))))
+        };
+        paths.chunks(FILES_AT_ONCE).all(|paths| disk.if_alone(|| remove(paths)).flatten().is_some())
+    };
+    let Garbage { states, steps, enough_since } = Garbage::edit(disk, |own| {
         let replaced = &turnover.old_index_packs - &turnover.index_packs;
         own.states.extend((!replaced.is_empty()).then(|| (SystemTime::now(), replaced)));
         // A job that was killed while it published has left packs in place.
         own.steps += turnover.replaced_steps + if disk.follows_killed_job { turnover.steps } else { 0 };
-        own.clone_into(&mut garbage);
-    });
+    })?;
 
-    let beyond = garbage.states.len().saturating_sub(EARLIER_STATES);
-    let (ended, kept) =
-        garbage.states.split_at(garbage.states.partition_point(|it| has_expired(it.0)).max(beyond));
+    let beyond = states.len().saturating_sub(EARLIER_STATES);
+    let (ended, kept) = states.split_at(states.partition_point(|state| has_expired(state.0)).max(beyond));
     let kept = BTreeSet::from_iter(kept.iter().flat_map(|state| &state.1).chain(&turnover.index_packs));
     let packs = ended.iter().flat_map(|state| &state.1).filter(|pack| !kept.contains(pack));
-    let mut doomed = Vec::from_iter(packs.map(|pack| pack.path(Kind::Pack)));
+    if !ended.is_empty() && remove(packs.map(|pack| pack.path(Kind::Pack)).collect()) {
+        Garbage::edit(disk, |own| own.states.retain(|state| !ended.contains(state)))?;
+    }
 
-    let reasons = garbage.steps + garbage.unused.values().filter(|&&since| has_expired(since)).count();
-    let unused = if reasons * STEPS_PER_REASON > turnover.steps {
-        let paths = search(folder, manifest)?.filter(|(_, id)| !kept.contains(id));
-        let since = |path: &String| garbage.unused.get(path).copied().unwrap_or_else(SystemTime::now);
-        Some(BTreeMap::from_iter(paths.map(|(path, _)| (path.clone(), since(&path)))))
-    } else {
-        None
-    };
-    doomed.extend(unused.iter().flatten().filter(|(_, since)| has_expired(**since)).map(|it| it.0.clone()));
-
-    let remove = |paths: &[String]| {
-        disk.if_alone(|| {
-            let is_current = folder.manifest_bytes().is_ok_and(|current| current.as_ref() == Some(bytes));
-            is_current.then(|| paths.iter().for_each(|path| _ = files::remove(&disk.root().join(path))))
-        })
-    };
-    let is_removed = doomed.chunks(FILES_AT_ONCE).all(|paths| remove(paths).flatten().is_some());
-    Garbage::edit(disk, |own| {
-        if let Some(unused) = unused {
-            (own.steps, own.unused) = (own.steps.saturating_sub(garbage.steps), unused);
+    let enough = turnover.steps / STEPS_PER_REASON;
+    if steps > enough || enough_since.is_some_and(has_expired) {
+        let (known, found) =
+            (Unused::read(disk), search(folder, manifest)?.filter(|(_, id)| !kept.contains(id)));
+        let since = |path: &String| known.get(path).copied().unwrap_or_else(SystemTime::now);
+        let mut unused = Unused::from_iter(found.map(|(path, _)| (path.clone(), since(&path))));
+        if remove(unused.iter().filter(|(_, since)| has_expired(**since)).map(|it| it.0.clone()).collect()) {
+            unused.retain(|_, since| !has_expired(*since));
         }
-        if is_removed {
-            own.states.retain(|state| !ended.contains(state));
-            doomed.iter().for_each(|path| _ = own.unused.remove(path));
-        }
-    });
+        let mut times = Vec::from_iter(unused.values().copied());
+        times.sort();
+        Unused::edit(disk, |own| *own = unused)?;
+        Garbage::edit(disk, |own| {
+            (own.steps, own.enough_since) = (own.steps.saturating_sub(steps), times.get(enough).copied());
+        })?;
+    }
     Ok(())
 }
 
 /// The files that `manifest` does not lead to.
-fn search(folder: &Folder, manifest: &Manifest) -> Result<impl Iterator<Item = (String, ObjectId)>, Error> {
+fn search(folder: &Folder, manifest: &Manifest) -> io::Result<impl Iterator<Item = (String, ObjectId)>> {
     let read = |request: &_| folder.files.read(request);
     let mut walk = Walk::new(&read);
     walk.manifest(manifest);
     manifest.ledger.into_iter().for_each(|ledger| walk.ledger(ledger));
     if let Some(fault) = walk.faults.pop() {
-        return Err(folder.damaged(fault));
+        return Err(io::Error::other(fault));
     }
     // Version 1 kept its earlier manifests here.
     for entry in folder.root().join(WORK_FOLDER).read_dir().into_iter().flatten().flatten() {

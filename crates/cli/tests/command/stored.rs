@@ -73,13 +73,10 @@ fn what_only_version_1_needed_is_swept_a_day_later() {
     let ledger = scratch.path(&format!("out/objects/{}/{}.json", &ledger[..2], &ledger[2..]));
     scratch.run("convert next.nc -o out").ok();
     assert!(ledger.exists());
-    scratch.edit_json("out/.skybrick/garbage.json", |garbage| {
-        garbage["unused"]
-            .as_object_mut()
-            .unwrap()
-            .values_mut()
-            .for_each(|it| it["secs_since_epoch"] = 0.into());
-    });
+    let age = |since: &mut serde_json::Value| since["secs_since_epoch"] = 0.into();
+    scratch.edit_json("out/.skybrick/garbage.json", |garbage| age(&mut garbage["enough_since"]));
+    scratch
+        .edit_json("out/.skybrick/unused.json", |it| it.as_object_mut().unwrap().values_mut().for_each(age));
     scratch.run("convert next.nc -o out").ok();
     assert!(!ledger.exists());
     scratch.run("verify out").ok();

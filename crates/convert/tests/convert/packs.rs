@@ -2,6 +2,11 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
+use skybrick_bricks::{BrickList, Fetch, FieldEntry, FieldIndex, Kind, Page};
+use skybrick_convert::{
+    files,
+    walk::{Walk, read_file},
+};
 use skybrick_field::{Altitude, Time};
 use skybrick_ingest::{Level, Quantity, Stack};
 
@@ -59,22 +64,16 @@ fn steps_in_any_order_fill_pages_that_list_each_once() {
 fn a_job_reads_and_writes_only_the_page_of_its_step() {
     let dataset = Dataset::of((0..1000).map(|time| step(time, 0)));
     let (before, index) = (dataset.files(), dataset.manifest().variables[0].index);
-    let pages = dataset.ask(|store| store.get::<skybrick_bricks::Page>(index)).pages.clone();
+    let pages = dataset.ask(|store| store.get::<Page>(index)).pages.clone();
     let is_last = |page: &&_| {
-        dataset
-            .ask(|store| store.get::<skybrick_bricks::Page>(**page))
-            .fields
-            .iter()
-            .any(|it| it.time == minute(999))
+        dataset.ask(|store| store.get::<Page>(**page)).fields.iter().any(|it| it.time == minute(999))
     };
-    let others = Vec::from_iter(
-        pages.iter().filter(|page| !is_last(page)).map(|it| it.path(skybrick_bricks::Kind::Index)),
-    );
+    let others = Vec::from_iter(pages.iter().filter(|page| !is_last(page)).map(|it| it.path(Kind::Index)));
     assert!(others.len() > 3);
     others.iter().for_each(|path| std::fs::remove_file(dataset.root.join(path)).unwrap());
     assert_eq!(dataset.add([step(1000, 0)]).unwrap().manifest.times.len(), 1001);
-    // The step, its page, and what leads to that.
-    assert_eq!(dataset.objects().iter().filter(|path| !before.contains_key(*path)).count(), 3);
+    // The step, its page, the variable's index and the ledger.
+    assert_eq!(dataset.objects().iter().filter(|path| !before.contains_key(*path)).count(), 4);
 }
 
 #[test]
@@ -99,9 +98,31 @@ fn what_is_computed_from_constants_is_stored_once() {
     let orography = stack("orog", Quantity::Orography, &[Level::Surface], |[lon, _], _| 10.0 * lon);
     let dataset = Dataset::of((1..6).map(|hours| at_hour(hours, u(&levels))).chain([orography]));
     dataset.add([at_hour(6, u(&levels))]).unwrap();
-    let ground = |entry: &skybrick_bricks::FieldEntry| {
-        let field: Arc<skybrick_bricks::FieldIndex> = dataset.ask(|store| store.get(entry.field));
+    let ground = |entry: &FieldEntry| {
+        let field: Arc<FieldIndex> = dataset.ask(|store| store.get(entry.field));
         field.ground.as_ref().unwrap().tiers[0]
     };
     assert_eq!(BTreeSet::from_iter(dataset.index("u").fields.iter().map(ground)).len(), 1);
+}
+
+#[test]
+fn what_readers_reach_shares_no_pack_with_unlisted_ingredients_or_the_ledger() {
+    let (dataset, levels) = (Dataset::new(), pressure_levels(&[1000.0, 500.0]));
+    let mask = Stack { time: None, run: None, ..stack("lsm", None, &[Level::Surface], |[lon, _], _| lon) };
+    let stacks = [u(&levels), v(&levels), mask];
+    dataset.add_selected(stacks, &variables(&["wind_speed", "lsm"])).unwrap();
+    let (read, manifest) = (|request: &_| files::fetch(&dataset.root, request), dataset.manifest());
+    let mut walk = Walk::new(&read);
+    walk.manifest(&manifest);
+    assert!(!walk.files.contains(&manifest.ledger.unwrap().file(Kind::Index)));
+
+    let ingredients = Dataset::of([u(&levels), v(&levels)]);
+    let is_public = |name: &str| {
+        let list = ingredients.field(name).values.tiers[0];
+        let brick = ingredients.ask(|store| store.get::<BrickList>(list)).bricks[0].0;
+        let brick = files::fetch(&ingredients.root, &Fetch::one(brick, Kind::Brick)).unwrap();
+        let mut packs = walk.files.iter().map(|&file| read_file(&read, file).unwrap());
+        packs.any(|pack| pack.windows(brick.len()).any(|bytes| bytes == brick))
+    };
+    assert_eq!(["u", "v", "wind_speed"].map(is_public), [false, false, true]);
 }

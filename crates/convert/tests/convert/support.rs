@@ -286,8 +286,8 @@ impl Dataset {
                 _ => {}
             }
         }
-        let path = self.root.join(WORK_FOLDER).join("garbage.json");
-        if let Ok(bytes) = fs::read(&path) {
+        for path in ["garbage.json", "unused.json"].map(|name| self.root.join(WORK_FOLDER).join(name)) {
+            let Ok(bytes) = fs::read(&path) else { continue };
             let mut json = serde_json::from_slice(&bytes).unwrap();
             age(&mut json, hours * 3600);
             fs::write(path, json.to_string()).unwrap();
