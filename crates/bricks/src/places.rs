@@ -1,6 +1,6 @@
 //! The table that tells where the objects lie that an index or the manifest names.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
@@ -19,31 +19,35 @@ struct InPack {
 }
 
 /// An object's id, its pack as [`InPack`] has it, its offset and its length.
+#[cfg(feature = "write")]
 pub(crate) type Place = (ObjectId, Option<ObjectId>, u32, u32);
 
+#[cfg(feature = "write")]
 impl Reference {
     pub(crate) fn place(self) -> Option<Place> {
         self.extent.map(|Extent { pack, offset, length }| (self.id, Some(pack), offset, length))
     }
 }
 
+#[cfg(feature = "write")]
 impl Places {
     pub(crate) fn new(places: impl IntoIterator<Item = Place>) -> Self {
-        let mut packs = BTreeMap::<_, BTreeMap<u32, _>>::new();
-        for (id, pack, offset, length) in places {
-            packs.entry(pack).or_default().insert(offset, (id, offset, length));
-        }
-        Self(Vec::from_iter(
-            packs
-                .into_iter()
-                .map(|(pack, objects)| InPack { pack, objects: objects.into_values().collect() }),
-        ))
+        let mut places = Vec::from_iter(places);
+        places.sort_unstable_by_key(|&(id, pack, offset, _)| (pack, offset, id));
+        places.dedup();
+        let in_pack = |own: &[Place]| InPack {
+            pack: own[0].1,
+            objects: own.iter().map(|&(id, _, offset, length)| (id, offset, length)).collect(),
+        };
+        Self(places.chunk_by(|a, b| a.1 == b.1).map(in_pack).collect())
     }
 
     pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
+}
 
+impl Places {
     /// Gives their extents to those of `references` that it has. The table lies in the pack `own`.
     pub(crate) fn locate(self, references: Vec<&mut Reference>, own: Option<ObjectId>) -> Result<(), String> {
         let mut extents = HashMap::new();

@@ -186,8 +186,7 @@ fn of_input(path: PathBuf) -> Result<Description> {
         .collect();
     let mut variables = BTreeMap::new();
     for parts in steps {
-        let (derived, too_large) = derived(&place(&parts, &coordinates)?.0, &Wanted::All);
-        description.skipped.extend(too_large);
+        let derived = derived(&place(&parts, &coordinates)?.0, &Wanted::All);
         description.derived.extend(derived.iter().map(|field| field.label.variable.name.clone()));
         for Part { label, .. } in parts {
             if label.variable.hidden || label.is_in_reserve() {

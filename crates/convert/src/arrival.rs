@@ -74,7 +74,7 @@ impl Outlook {
         };
         let parts: Vec<Part> = arrivals.iter().enumerate().map(unread).chain(held.iter().cloned()).collect();
         let (fields, _) = place(&parts, context).unwrap_or_default();
-        let (derived, _) = derived(&fields, wanted);
+        let derived = derived(&fields, wanted);
         let arrays =
             |field: &'_ Field| [Some(field.values.clone()), field.coordinate.clone(), field.ground.clone()];
         let listed = fields.iter().filter(|field| !field.label.variable.hidden).chain(&derived);

@@ -42,7 +42,7 @@ pub(crate) struct Linked {
     pub(crate) bytes: Vec<u8>,
     pub(crate) turnover: Turnover,
     pub(crate) waiting: BTreeSet<Remark>,
-    /// What is too old, and one for each variable that has impossible values or is too large to derive.
+    /// What is too old, and one for each variable that has impossible values.
     pub(crate) skipped: BTreeSet<Remark>,
     pub(crate) dropped: BTreeSet<Remark>,
     pub(crate) replaced: BTreeSet<Remark>,

@@ -260,7 +260,7 @@ impl Linker<'_> {
         let (parts, origins) = work.store_gathered(work.load_all(&step.parts, &origins)?, &context)?;
 
         // ICON's level heights come dated at the run's start, which is no time to show unless more is.
-        let (mut present, mut impossible) = work.load_present(&parts, &origins)?;
+        let (mut present, impossible) = work.load_present(&parts, &origins)?;
         let only_places = |label: &Label| label.is_ground() || label.is_constant() && label.is_coordinate();
         let takes_all = step.wanted == Wanted::All;
         let is_last_resort =
@@ -272,8 +272,7 @@ impl Linker<'_> {
             let holds_some = origins.iter().any(|origin| **origin == *DATASET);
             if holds_some { replace::advise_on_runs(refusal) } else { refusal.into() }
         })?;
-        let (derived, too_large) = derived(&fields, &step.wanted);
-        impossible.extend(too_large);
+        let derived = derived(&fields, &step.wanted);
         fields.retain(|field| !field.label.variable.hidden);
         let (mut made, mut listed) = (Made::new(), Vec::new());
         for field in &fields {

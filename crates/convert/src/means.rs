@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// A slab's sums must fit in memory.
-const MOST_COLUMNS: usize = 4 << 20;
+const MOST_COLUMNS: usize = 2_000_000;
 
 /// The times of which a job brings most members, so that their means cost less than the job itself.
 pub(crate) fn times_due<'a>(labels: impl Iterator<Item = &'a Label>, members: usize) -> BTreeSet<Time> {
@@ -135,7 +135,8 @@ impl Files for Copy {
 }
 
 /// Gives `manifest`, which is for a copy of the dataset at `root`, all the means that it lacks. It takes
-/// those that still hold from the copy's `earlier` manifest, which lacked none. `read` reads both, and new packs go to `sink`.
+/// those that still hold from the copy's `earlier` manifest, which lacked none. `read` reads both, and
+/// new packs go to `sink`.
 pub fn add_means(
     manifest: &mut Manifest,
     earlier: Option<&Manifest>,

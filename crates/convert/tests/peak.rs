@@ -8,7 +8,7 @@ use skybrick_convert::{convert, files};
 use skybrick_field::{Altitude, Axis, Earth, Grid, Place, Projection};
 use skybrick_ingest::{
     LazyPlane, Level, Quantity, Source, Stack, VariableInfo,
-    assemble::{Contents, Selection, Wanted, derived, place},
+    assemble::{Contents, Selection},
     memory::MOST_THREADS,
 };
 
@@ -104,18 +104,4 @@ fn a_vast_grid_is_refused_before_anything_is_written() {
     assert!(refusal.contains("16002 × 8001 points is over 32 million"), "{refusal}");
     assert!(refusal.contains("thin it 3 times") && !root.exists(), "{refusal}");
     assert!(Selection { thin: Some(3), ..Selection::default() }.apply(&mut air(8001, 2)).is_ok());
-}
-
-#[test]
-fn a_field_that_needs_too_much_is_derived_only_by_name() {
-    let fields = place(&air(2000, 2).parts, &[]).unwrap().0;
-    let names = |wanted| {
-        let (made, skipped) = derived(&fields, &wanted);
-        let made = Vec::from_iter(made.iter().map(|field| field.label.variable.name.clone()));
-        (made, Vec::from_iter(skipped.into_iter().map(|remark| remark.name)))
-    };
-    let (made, skipped) = names(Wanted::All);
-    assert_eq!(made, ["temperature", "wind_speed"]);
-    assert_eq!(skipped, ["relative_vorticity", PV]);
-    assert_eq!(names(Wanted::Named([PV.into()].into())), (vec![PV.into()], vec![]));
 }

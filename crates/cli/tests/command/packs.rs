@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, io::Read};
 
-use flate2::read::ZlibDecoder;
+use flate2::read::DeflateDecoder;
 use serde_json::Value;
 
 use crate::support::Scratch;
@@ -13,7 +13,7 @@ const MAGIC: &[u8] = b"SKYI";
 fn record(bytes: &[u8]) -> Option<[Value; 2]> {
     let length = u32::from_le_bytes(*bytes.strip_prefix(MAGIC)?.first_chunk()?) as usize;
     let mut text = Vec::new();
-    ZlibDecoder::new(&bytes[12..]).read_to_end(&mut text).ok()?;
+    DeflateDecoder::new(&bytes[24..]).read_to_end(&mut text).ok()?;
     Some([&text[..length], &text[length..]].map(|json| serde_json::from_slice(json).unwrap()))
 }
 

@@ -109,6 +109,8 @@ fn what_is_computed_from_constants_is_stored_once() {
 fn what_readers_reach_shares_no_pack_with_unlisted_ingredients_or_the_ledger() {
     let (dataset, levels) = (Dataset::new(), pressure_levels(&[1000.0, 500.0]));
     let mask = Stack { time: None, run: None, ..stack("lsm", None, &[Level::Surface], |[lon, _], _| lon) };
+    // Its codes differ from the speed's.
+    let u = |levels: &[_]| stack("u", Quantity::EastwardWind, levels, |[lon, lat], _| (lon * lat).sin());
     let stacks = [u(&levels), v(&levels), mask];
     dataset.add_selected(stacks, &variables(&["wind_speed", "lsm"])).unwrap();
     let (read, manifest) = (|request: &_| files::fetch(&dataset.root, request), dataset.manifest());

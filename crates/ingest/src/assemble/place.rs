@@ -5,8 +5,8 @@ use std::sync::Arc;
 use skybrick_field::{Levels, VerticalAxis};
 
 use super::{
-    Field, Label, Part, Planes, Wanted, field::levels_of, ground, same_columns, select::too_large,
-    stagger::is_staggered, terrain,
+    Field, Label, Part, Planes, Wanted, field::levels_of, ground, same_columns, stagger::is_staggered,
+    terrain,
 };
 use crate::{Error, Level, Quantity, Remark, VariableInfo, derive};
 
@@ -42,9 +42,8 @@ pub fn place(parts: &[Part], context: &[Part]) -> Result<(Vec<Field>, Vec<Remark
     Ok((fields, waiting))
 }
 
-/// The `wanted` fields that can be computed from `fields`, and that no listed one already is; and
-/// those that would need too much memory, unless they are wanted by name.
-pub fn derived(fields: &[Field], wanted: &Wanted) -> (Vec<Field>, Vec<Remark>) {
+/// The `wanted` fields that can be computed from `fields`, and that no listed one already is.
+pub fn derived(fields: &[Field], wanted: &Wanted) -> Vec<Field> {
     let is_new = |derived: &Field| {
         let name = &derived.label.variable.name;
         !fields.iter().filter(|field| !field.label.variable.hidden).any(|field| {
@@ -53,18 +52,7 @@ pub fn derived(fields: &[Field], wanted: &Wanted) -> (Vec<Field>, Vec<Remark>) {
                 || variable.standard_name() == Some(name) && field.aligns_with(derived)
         })
     };
-    let (mut kept, mut skipped) = (Vec::new(), Vec::new());
-    for field in
-        derive::all(fields).into_iter().filter(|field| wanted.includes(&field.label) && is_new(field))
-    {
-        let Label { variable, grid, .. } = &field.label;
-        let most = variable.quantity.map_or(usize::MAX, |(quantity, _)| derive::most_points(quantity));
-        match too_large(grid, most).filter(|_| *wanted == Wanted::All) {
-            Some(reason) => skipped.push(Remark { reason, name: variable.name.clone() }),
-            None => kept.push(field),
-        }
-    }
-    (kept, skipped)
+    derive::all(fields).into_iter().filter(|field| wanted.includes(&field.label) && is_new(field)).collect()
 }
 
 fn check_one_run(parts: &[&Part]) -> Result<(), Error> {

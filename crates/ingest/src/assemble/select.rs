@@ -112,7 +112,7 @@ impl Selection {
             contents.parts = contents.parts.drain(..).map(|part| part.thinned(stride)).collect();
         }
         let refusal = |Part { label, origin, .. }: &Part| {
-            Some(format!("{origin}: {}: {}", label.variable.name, too_large(&label.grid, MOST_POINTS)?))
+            Some(format!("{origin}: {}: {}", label.variable.name, too_large(&label.grid)?))
         };
         contents.parts.iter().find_map(refusal).map_or(Ok(()), |why| Err(Error::Unsupported(why)))
     }
@@ -233,15 +233,15 @@ impl Selection {
     }
 }
 
-/// What to do about a grid of over `most` points, a whole number of millions.
-pub(super) fn too_large(grid: &Grid, most: usize) -> Option<String> {
+/// What to do about a grid that is past the limit.
+fn too_large(grid: &Grid) -> Option<String> {
     let [nx, ny] = grid.shape();
-    let stride = (1..).find(|&stride| nx.div_ceil(stride) * ny.div_ceil(stride) <= most)?;
+    let stride = (1..).find(|&stride| nx.div_ceil(stride) * ny.div_ceil(stride) <= MOST_POINTS)?;
     (stride > 1).then(|| {
         format!(
             "its grid of {nx} × {ny} points is over {} million, the limit for 1 GB of memory; take a part \
              with --bbox, or thin it {stride} times with --thin",
-            most / 1_000_000
+            MOST_POINTS / 1_000_000
         )
     })
 }

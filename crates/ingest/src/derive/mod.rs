@@ -40,12 +40,6 @@ pub fn all(fields: &[Field]) -> Vec<Field> {
     derived
 }
 
-/// The largest grid on which `quantity` can be computed within a conversion's memory.
-pub fn most_points(quantity: Quantity) -> usize {
-    // A vertical derivative needs three levels of each ingredient at once.
-    if matches!(quantity, RelativeVorticity | PotentialVorticity) { 7_000_000 } else { 14_000_000 }
-}
-
 /// The quantities that `quantity` may be computed from, besides the coordinates.
 pub fn ingredients(quantity: Quantity) -> Vec<Quantity> {
     let heat = &[Temperature, PotentialTemperature, Pressure][..];
