@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { inflateRawSync, inflateSync } from "node:zlib";
+import { inflateRawSync } from "node:zlib";
 
 const GROUP = 128;
 
@@ -68,7 +68,7 @@ export class Objects {
 
   index(id) {
     const record = this.#bytes(id);
-    const [length, content] = [record.readUInt32LE(4), inflateSync(record.subarray(12))];
+    const [length, content] = [record.readUInt32LE(4), inflateRawSync(record.subarray(24))];
     this.#note(JSON.parse(content.subarray(length)), this.place(id).path);
     return JSON.parse(content.subarray(0, length));
   }

@@ -91,7 +91,8 @@ fn a_site_has_the_viewer_a_catalogue_and_nothing_private() {
     // Packs hold the records of steps too, but not the ledger.
     let records = Value::from(scratch.records("out")).to_string();
     assert!(
-        records.contains(r#""parts""#) && !["t.nc", "bricks/", &secret, "listings"].iter().any(|it| records.contains(it))
+        records.contains(r#""parts""#)
+            && !["t.nc", "bricks/", &secret, "listings"].iter().any(|it| records.contains(it))
     );
     assert_eq!(scratch.json(&format!("out/{FIRST}skybrick.json")).get("ledger"), None);
     // A web server runs as another user.
