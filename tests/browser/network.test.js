@@ -28,7 +28,7 @@ const flipped = (response, bytes, end = bytes.length) =>
 const BOMB = gzipSync(Buffer.alloc(40 << 20));
 const bomb = (response) => response.writeHead(200, { "content-encoding": "gzip" }).end(BOMB);
 
-const [BRICK, INDEX] = ["SKYB", "SKYI"];
+const [BRICK, INDEX] = ["SKY2", "SKYI"];
 const CHECKSUM = /objects\/\w+\/\w+\.bin.*checksum/;
 const FAULTS = {
   "a brick that is not found": [BRICK, status(404), "fetch_failed", /HTTP 404/],
