@@ -7,6 +7,9 @@ use skybrick_ingest::assemble::{Field, Label, Part, Planes, Wanted, derived, pla
 
 use crate::{Error, Progress, arrays::Arrays, kept::Kept, ledger::StoredPart};
 
+/// With its origin.
+pub(crate) type Arrived = (StoredPart, Arc<str>);
+
 /// Clones share what is stored.
 #[derive(Clone)]
 pub(crate) struct Arrival {
@@ -36,7 +39,7 @@ impl Arrival {
         arrays: &Arrays,
         kept: Option<&Kept>,
         progress: Progress,
-    ) -> Result<(StoredPart, Arc<str>), Error> {
+    ) -> Result<Arrived, Error> {
         let stored = match self.array.get() {
             Some(&array) => StoredPart { label: self.part.label.clone(), array },
             None => arrays.store(&self.part, kept, &|share| progress(share * self.share))?,

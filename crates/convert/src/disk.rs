@@ -37,7 +37,7 @@ pub(crate) struct Disk {
     pending: Mutex<BTreeMap<ObjectId, (PathBuf, BTreeSet<ObjectId>)>>,
     jobs_lock: File,
     made_root: bool,
-    pub(crate) follows_killed_job: bool,
+    follows_killed_job: bool,
 }
 
 impl Disk {
@@ -79,16 +79,18 @@ impl Disk {
         done
     }
 
-    /// Ends the job. A first one that has published nothing leaves no trace.
-    pub(crate) fn close(&self) {
+    /// Ends the job. A first one that has published nothing leaves no trace. The last to end does `at_rest`,
+    /// which is told whether any was killed.
+    pub(crate) fn close(&self, at_rest: impl FnOnce(bool)) {
         fs::remove_dir_all(self.drafts.folder()).ok();
         let work = self.root.join(WORK_FOLDER);
         if_alone(&work, &self.jobs_lock, || {
-            remove_scratch(&work);
             if matches!(found_manifest(manifest_bytes(&self.root)), Ok(None)) {
                 fs::remove_dir_all(self.root.join("objects")).ok();
                 fs::remove_dir_all(&work).ok();
                 self.made_root.then(|| fs::remove_dir(&self.root));
+            } else {
+                at_rest(remove_scratch(&work) || self.follows_killed_job);
             }
         });
     }
@@ -182,7 +184,7 @@ fn remove_scratch(work: &Path) -> bool {
     let entries = work.read_dir().into_iter().flatten().flatten();
     let left =
         entries.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(JOB_PREFIX.as_bytes()));
-    left.map(|entry| fs::remove_dir_all(entry.path())).count() > 0
+    left.fold(false, |any, entry| any | fs::remove_dir_all(entry.path()).is_ok())
 }
 
 /// Fails unless `root` is a dataset that can be added to, or free for one.

@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use skybrick_bricks::Manifest;
+use skybrick_bricks::{Manifest, ObjectId};
 use skybrick_ingest::{
     Remark, Standard,
     assemble::{Claim, Label, Wanted},
@@ -48,6 +48,11 @@ pub(crate) struct Linked {
     pub(crate) replaced: BTreeSet<Remark>,
 }
 
+/// It is the same for the same steps in the same pages, wherever they lie.
+fn ledger_id(manifest: &Manifest) -> Option<ObjectId> {
+    manifest.ledger.map(|ledger| ledger.id)
+}
+
 impl Job {
     /// Writes every object that the manifest after `before` needs, but does not publish it.
     pub(crate) fn link(
@@ -57,7 +62,6 @@ impl Job {
         progress: Progress,
     ) -> Result<Linked, Error> {
         let before = before.map(Manifest::parse).transpose().map_err(|cause| folder.damaged(cause))?;
-        let ledger_id = |manifest: &Manifest| manifest.ledger.map(|ledger| ledger.id);
         self.link_to(folder, before.as_ref(), progress).or_else(|error| {
             // The input may be all that a damaged dataset was made of.
             let before = before.as_ref().filter(|_| matches!(error, Error::Dataset { .. }));
@@ -110,7 +114,8 @@ impl Job {
         means::carry_over(&mut manifest, before);
         let due = means::times_due(job.labels(), manifest.members.len());
         if !due.is_empty() || has_lost && manifest.variables.iter().any(|variable| variable.means.is_some()) {
-            means::update(folder, &mut manifest, None, |time| due.contains(&time))?;
+            let is_repeat = before.is_some_and(|before| ledger_id(before) == ledger_id(&manifest));
+            means::update(folder, &mut manifest, None, |time| due.contains(&time), is_repeat)?;
         }
         job.note_lacking(&manifest, &mut waiting);
         Ok(Linked {
@@ -120,8 +125,7 @@ impl Job {
                 ))
             })?,
             turnover: Turnover {
-                old_index_packs,
-                index_packs: ledger.index_packs(Some(&manifest)),
+                index_packs: &old_index_packs - &ledger.index_packs(Some(&manifest)),
                 replaced_steps: ledger.replaced_steps,
                 steps: ledger.steps.count(),
             },

@@ -79,6 +79,17 @@ impl Step {
         self.parts.iter().map(|part| part.array).chain(self.made.values().copied())
     }
 
+    /// Gives each private part a pack of its own, since a later job may list any one. All else goes
+    /// first, lest a brick that both have lie in a private pack.
+    pub(crate) fn seal_private_apart(&self, folder: &Folder) -> Result<(), Error> {
+        let (private, public): (Vec<_>, Vec<_>) = self.parts.iter().partition(|part| part.is_private());
+        if !private.is_empty() {
+            let arrays = public.iter().map(|part| part.array).chain(self.made.values().copied());
+            folder.seal(&mut Vec::from_iter(self.fields.iter().copied().chain(arrays)))?;
+        }
+        private.iter().try_for_each(|part| folder.seal([&mut { part.array }]))
+    }
+
     /// Its record, and the indexes that that names.
     pub(crate) fn stored(&self) -> impl Iterator<Item = Reference> {
         let own = if let Held::Sound(own) = self.held { Some(own) } else { None };
@@ -152,8 +163,8 @@ impl Ledger {
 
     /// The packs of `manifest`, whose ledger this is, that hold neither fields nor what they are made of.
     pub(crate) fn index_packs(&self, manifest: Option<&Manifest>) -> BTreeSet<ObjectId> {
-        let of_manifest =
-            manifest.into_iter().flat_map(|it| it.variables.iter().map(|it| it.index).chain(it.ledger));
+        let mut manifest = manifest.cloned();
+        let of_manifest = manifest.iter_mut().flat_map(Manifest::references).map(|index| *index);
         let indexes = self.listings.iter().map(|listing| listing.index).chain(self.steps.records());
         indexes.chain(of_manifest).filter_map(|index| Some(index.extent?.pack)).collect()
     }

@@ -53,6 +53,7 @@ use crate::{
     disk::Disk,
     folder::{Folder, Publisher},
     job::{Job, Linked},
+    sweep::Turnover,
 };
 
 /// Told each share of the work that is done. The shares add up to 1.
@@ -108,14 +109,16 @@ pub fn update(
     let scratch = Scratch::new(disk.drafts.folder());
     let outcome = add(disk.clone(), &parts, contents, selection, upkeep, progress);
     drop(scratch);
-    if let Ok((_, linked)) = &outcome {
+    let dataset = Folder::new(disk.clone());
+    let report = outcome.map(|(report, turnover)| {
         if upkeep.keep.is_some() {
             window::mark_rolling(folder);
         }
-        sweep::after_job(&Folder::new(disk.clone()), &disk, linked).ok();
-    }
-    disk.close();
-    outcome.map(|(report, _)| report)
+        sweep::after_job(&dataset, &disk, turnover).ok();
+        report
+    });
+    disk.close(|follows_killed_job| _ = sweep::at_rest(&dataset, &disk, follows_killed_job));
+    report
 }
 
 fn take_parts(contents: &mut Contents, selection: &Selection) -> Result<Vec<Part>, Error> {
@@ -135,7 +138,7 @@ fn add(
     selection: &Selection,
     upkeep: Upkeep,
     progress: Progress,
-) -> Result<(Report, Linked), Error> {
+) -> Result<(Report, Turnover), Error> {
     let folder = Folder::new(files.clone());
     let cannot_write = |cause| folder.cannot_write(cause);
     let job = Job {
@@ -164,10 +167,8 @@ fn add(
     let _lock = files.lock().map_err(cannot_write)?;
     catch_up()?;
     files.publish(&linked.manifest, &linked.bytes).map_err(cannot_write)?;
-    let Contents { mut skipped, inferred, .. } = contents;
-    skipped.append(&mut linked.skipped);
-    let [waiting, dropped, replaced] =
-        [&mut linked.waiting, &mut linked.dropped, &mut linked.replaced].map(std::mem::take);
-    let (manifest, changed) = (linked.manifest.clone(), before.as_ref() != Some(&linked.bytes));
-    Ok((Report { manifest, changed, skipped, inferred, waiting, dropped, replaced }, linked))
+    let Linked { manifest, bytes, turnover, waiting, mut skipped, dropped, replaced } = linked;
+    skipped.extend(contents.skipped);
+    let (changed, inferred) = (before != Some(bytes), contents.inferred);
+    Ok((Report { manifest, changed, skipped, inferred, waiting, dropped, replaced }, turnover))
 }

@@ -14,7 +14,7 @@ use skybrick_ingest::{
 use crate::{
     Error, Progress,
     arrays::{Arrays, Made, has_values, precision},
-    arrival::{Arrival, Outlook, batch_size},
+    arrival::{Arrival, Arrived, Outlook, batch_size},
     folder::Folder,
     kept::Kept,
     ledger::{Ledger, Step, StoredPart},
@@ -104,7 +104,7 @@ impl<'a> StepWork<'a> {
         gather(parts, context)?.into_iter().map(store).collect()
     }
 
-    fn merge(&self, (step, origins): Merged, arrivals: Vec<(StoredPart, Arc<str>)>) -> Result<Merged, Error> {
+    fn merge(&self, (step, origins): Merged, arrivals: Vec<Arrived>) -> Result<Merged, Error> {
         if arrivals.is_empty() {
             return Ok((step, origins));
         }
@@ -227,9 +227,9 @@ impl Linker<'_> {
         arrivals: &[&Arrival],
         outlook: Outlook,
         progress: Progress,
-    ) -> Result<(Vec<(StoredPart, Arc<str>)>, f64), Error> {
+    ) -> Result<(Vec<Arrived>, f64), Error> {
         let planned = Vec::from_iter(arrivals.iter().zip(outlook.is_ingredient));
-        let mut stored = Vec::<(StoredPart, _)>::new();
+        let mut stored = Vec::<Arrived>::new();
         for batch in planned.chunks(batch_size(arrivals)) {
             let parts = stored.iter_mut().map(|(part, _)| part).filter(|part| !part.is_private());
             work.arrays.folder.seal(parts.map(|part| &mut part.array))?;
@@ -287,11 +287,10 @@ impl Linker<'_> {
         }
         listed.iter_mut().for_each(|listed| listed.set_last_resort(is_last_resort));
         let (folder, fields) = (&work.arrays.folder, Vec::from_iter(listed.iter().map(|it| it.1.field)));
-        if parts.iter().any(StoredPart::is_private) {
-            folder.seal(&mut fields.clone())?;
-        }
-        let record = folder.save(Step { parts, made, fields, ..step.clone() })?;
-        step.held.check(folder, record)?;
+        let linked = Step { parts, made, fields, ..step };
+        linked.seal_private_apart(folder)?;
+        let record = folder.save(linked.clone())?;
+        linked.held.check(folder, &linked, record, self.replacer.is_allowed)?;
         folder.seal(listed.iter_mut().map(|listed| &mut listed.1.field))?;
         arrivals.iter().zip(arrived).for_each(|(arrival, (part, _))| arrival.note(&work.arrays, part.array));
         let stored = listed.iter().map(|listed| listed.1.field).chain([record]).collect();

@@ -14,6 +14,7 @@ use crate::{
     Error,
     folder::{Files, Folder},
     stored,
+    walk::Walk,
 };
 
 /// A slab's sums must fit in memory.
@@ -35,12 +36,13 @@ pub(crate) fn carry_over(manifest: &mut Manifest, earlier: Option<&Manifest>) {
 }
 
 /// Drops the means that are out of date, and stores those that are lacking at the times that are due.
-/// Those of `spare` serve too.
+/// Those of `spare` serve too. With `mends`, one that is due is also made again if it is damaged.
 pub(crate) fn update(
     folder: &Folder,
     manifest: &mut Manifest,
     spare: Option<&Manifest>,
     is_due: impl Fn(Time) -> bool,
+    mends: bool,
 ) -> Result<(), Error> {
     let mut variables = Vec::<(Arc<VariableIndex>, Means, Means)>::new();
     for variable in &manifest.variables {
@@ -59,7 +61,7 @@ pub(crate) fn update(
             if members.iter().all(|entry| entry.field.id == members[0].field.id) {
                 continue;
             }
-            match held.find(members) {
+            match held.find(members).filter(|mean| !(mends && is_due(time) && is_damaged(&folder, mean))) {
                 Some(mean) => means.means.push(*mean),
                 None if is_due(time) => {
                     means.means.push(Mean { of: Mean::key(members), field: store(&folder, members)? });
@@ -74,6 +76,13 @@ pub(crate) fn update(
         variable.means = (!means.means.is_empty()).then(|| folder.put(means)).transpose()?;
     }
     folder.seal(manifest.variables.iter_mut().filter_map(|variable| variable.means.as_mut()))
+}
+
+fn is_damaged(folder: &Folder, mean: &Mean) -> bool {
+    let read = |request: &_| folder.files.read(request);
+    let mut walk = Walk::new(&read);
+    walk.fields(Vec::from_iter(mean.field));
+    walk.check_files().is_err()
 }
 
 /// `None` unless the members are linear between the same points, and so their mean is too.
@@ -158,7 +167,7 @@ pub fn add_means(
     }
     if !changed.variables.is_empty() {
         let folder = Folder::new(Arc::new(Copy { root: root.into(), read, sink }));
-        update(&folder, &mut changed, earlier, |_| true)?;
+        update(&folder, &mut changed, earlier, |_| true, false)?;
     }
     for variable in &mut manifest.variables {
         let own = changed.variables.iter().find(|it| it.index == variable.index);

@@ -1,7 +1,7 @@
 //! An input that comes again mends what has been damaged of it.
 //!
-//! Objects are named by their content, so a record that cannot be read is known to be restored when
-//! the one that is made in its place has its id.
+//! Objects are named by their content, so one that cannot be read is known to be restored when the one
+//! that is made in its place has its id.
 
 use skybrick_bricks::{Error as Fault, ObjectId, Reference};
 use skybrick_ingest::assemble::Label;
@@ -20,6 +20,8 @@ pub(crate) enum Held {
     #[default]
     Nothing,
     Sound(Reference),
+    /// Without the arrays that come again.
+    Damaged(Vec<ObjectId>, Fault),
     Unreadable(ObjectId, Fault),
 }
 
@@ -35,23 +37,33 @@ pub(crate) fn step(folder: &Folder, held: Option<Reference>, labels: &[&Label]) 
         let covers = |own: &Label| label.levels.iter().all(|level| own.levels.contains(level));
         labels.iter().any(|own| is_rival(label, own) && covers(own))
     };
-    let is_sound = || {
-        let mut walk = Walk::new(&read);
+    let mut walk = Walk::new(&read);
+    if step.parts.iter().any(comes_again) {
         walk.steps(vec![held]);
-        walk.faults.is_empty() && walk.files.iter().all(|&file| walk::read_file(&read, file).is_ok())
-    };
-    if !step.parts.iter().any(comes_again) || is_sound() {
-        return Step { held: Held::Sound(held), ..step };
     }
-    step.parts.retain(|part| !comes_again(part));
-    Step { parts: step.parts, wanted: step.wanted, ..Step::default() }
+    let Err(fault) = walk.check_files() else { return Step { held: Held::Sound(held), ..step } };
+    let dropped = step.parts.extract_if(.., |part| comes_again(part)).map(|part| part.array.id).collect();
+    Step { parts: step.parts, wanted: step.wanted, held: Held::Damaged(dropped, fault), ..Step::default() }
 }
 
 impl Held {
-    /// Fails if anything may be lost when `new` takes its place.
-    pub(crate) fn check(&self, folder: &Folder, new: Reference) -> Result<(), Error> {
+    /// Fails if anything may be lost when `step`, whose record is `new`, takes its place.
+    pub(crate) fn check(
+        &self,
+        folder: &Folder,
+        step: &Step,
+        new: Reference,
+        may_replace: bool,
+    ) -> Result<(), Error> {
+        let is_back = |id: &ObjectId| step.parts.iter().any(|part| part.array.id == *id);
         match self {
             Self::Unreadable(id, fault) if *id != new.id => Err(folder.damaged(fault.clone())),
+            Self::Damaged(dropped, fault) if !(may_replace || dropped.iter().all(is_back)) => {
+                Err(Error::Conflict(format!(
+                    "{}, and the input is not just what it held; give --replace to take the input's",
+                    folder.damaged(fault.clone())
+                )))
+            }
             _ => Ok(()),
         }
     }

@@ -11,7 +11,7 @@ use skybrick_ingest::{
 use crate::{Error, ledger::step_key, scans::supersedes, steps::StepKey};
 
 pub(crate) struct Replacer {
-    is_allowed: bool,
+    pub(crate) is_allowed: bool,
     replaced: Mutex<Vec<(StepKey, Remark)>>,
 }
 
@@ -52,7 +52,13 @@ impl Replacer {
 
     /// What stays of `old` beside `new`.
     fn rest(&self, old: Part, new: &mut Part) -> Result<Option<Part>, Error> {
-        let Some(difference) = Difference::between(&old, new)? else { return Ok(Some(old)) };
+        let Some(difference) = Difference::between(&old, new)? else {
+            // Another release encodes the same values into other bricks.
+            if old.label.levels == new.label.levels {
+                new.planes = old.planes.clone();
+            }
+            return Ok(Some(old));
+        };
         let (label, count) = (&new.label, old.planes.count());
         let refuse = |advice: &str| {
             let how = difference.describe(&old.label, label);

@@ -7,13 +7,13 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use skybrick_bricks::{Kind, Manifest, ObjectId, from_json, to_json};
+use skybrick_bricks::{Fetch, Kind, MANIFEST_PATH, Manifest, ObjectId, from_json, to_json};
 
 use crate::{
     disk::{Disk, WORK_FOLDER},
     files::{self, has_expired},
     folder::{Files, Folder, Publisher},
-    job::Linked,
+    ledger::Ledger,
     walk::Walk,
 };
 
@@ -26,11 +26,11 @@ const STEPS_PER_REASON: usize = 8;
 /// No job can start while so many files are removed.
 const FILES_AT_ONCE: usize = 256;
 
-/// What a job has replaced, and what the dataset has now.
+/// What a job has replaced.
 pub(crate) struct Turnover {
-    pub(crate) old_index_packs: BTreeSet<ObjectId>,
     pub(crate) index_packs: BTreeSet<ObjectId>,
     pub(crate) replaced_steps: usize,
+    /// How many the dataset has now.
     pub(crate) steps: usize,
 }
 
@@ -43,15 +43,17 @@ trait Note: Clone + Default + PartialEq + Serialize + DeserializeOwned {
         from_json(&bytes).unwrap_or_default()
     }
 
+    /// Gives what it was.
     fn edit(disk: &Disk, change: impl FnOnce(&mut Self)) -> io::Result<Self> {
         let (_lock, before) = (disk.lock()?, Self::read(disk));
         let mut after = before.clone();
         change(&mut after);
         if after != before {
+            let [path, draft] = [Self::NAME, "note"].map(|name| disk.root().join(WORK_FOLDER).join(name));
             // On a full disk, what is removed next makes room for it.
-            disk.drafts.add(&disk.root().join(WORK_FOLDER).join(Self::NAME), to_json(&after).as_bytes()).ok();
+            fs::write(&draft, to_json(&after)).and_then(|()| fs::rename(&draft, path)).ok();
         }
-        Ok(after)
+        Ok(before)
     }
 }
 
@@ -76,63 +78,83 @@ impl Note for Unused {
     const NAME: &str = "unused.json";
 }
 
-/// Follows a job that has published `linked`. What cannot be removed now is left for a later one.
-pub(crate) fn after_job(folder: &Folder, disk: &Disk, linked: &Linked) -> io::Result<()> {
-    let Linked { manifest, bytes, turnover, .. } = linked;
-    let remove = |paths: Vec<String>| {
-        let remove = |paths: &[String]| {
-            let is_current = folder.manifest_bytes().is_ok_and(|current| current.as_ref() == Some(bytes));
-            is_current.then(|| paths.iter().for_each(|path| _ = files::remove(&disk.root().join(path))))
-        };
-        paths.chunks(FILES_AT_ONCE).all(|paths| disk.if_alone(|| remove(paths)).flatten().is_some())
-    };
-    let Garbage { states, steps, enough_since } = Garbage::edit(disk, |own| {
-        let replaced = &turnover.old_index_packs - &turnover.index_packs;
-        own.states.extend((!replaced.is_empty()).then(|| (SystemTime::now(), replaced)));
-        // A job that was killed while it published has left packs in place.
-        own.steps += turnover.replaced_steps + if disk.follows_killed_job { turnover.steps } else { 0 };
-    })?;
-
-    let beyond = states.len().saturating_sub(EARLIER_STATES);
-    let (ended, kept) = states.split_at(states.partition_point(|state| has_expired(state.0)).max(beyond));
-    let kept = BTreeSet::from_iter(kept.iter().flat_map(|state| &state.1).chain(&turnover.index_packs));
-    let packs = ended.iter().flat_map(|state| &state.1).filter(|pack| !kept.contains(pack));
-    if !ended.is_empty() && remove(packs.map(|pack| pack.path(Kind::Pack)).collect()) {
-        Garbage::edit(disk, |own| own.states.retain(|state| !ended.contains(state)))?;
-    }
-
-    let enough = turnover.steps / STEPS_PER_REASON;
-    if steps > enough || enough_since.is_some_and(has_expired) {
-        let (known, found) =
-            (Unused::read(disk), search(folder, manifest)?.filter(|(_, id)| !kept.contains(id)));
-        let since = |path: &String| known.get(path).copied().unwrap_or_else(SystemTime::now);
-        let mut unused = Unused::from_iter(found.map(|(path, _)| (path.clone(), since(&path))));
-        if remove(unused.iter().filter(|(_, since)| has_expired(**since)).map(|it| it.0.clone()).collect()) {
-            unused.retain(|_, since| !has_expired(*since));
+/// Follows a job that has published. What cannot be removed now is left for a later one.
+pub(crate) fn after_job(folder: &Folder, disk: &Disk, turnover: Turnover) -> io::Result<()> {
+    let (enough, mut is_due) = (turnover.steps / STEPS_PER_REASON, false);
+    let Garbage { states, .. } = Garbage::edit(disk, |own| {
+        own.states.extend(
+            (!turnover.index_packs.is_empty()).then(|| (SystemTime::now(), turnover.index_packs.clone())),
+        );
+        own.steps = own.steps.saturating_add(turnover.replaced_steps);
+        is_due = own.steps > enough || own.enough_since.is_some_and(has_expired);
+        // So that no job beside this one searches too.
+        if is_due {
+            (own.steps, own.enough_since) = (0, None);
         }
-        let mut times = Vec::from_iter(unused.values().copied());
-        times.sort();
-        Unused::edit(disk, |own| *own = unused)?;
-        Garbage::edit(disk, |own| {
-            (own.steps, own.enough_since) = (own.steps.saturating_sub(steps), times.get(enough).copied());
-        })?;
+    })?;
+    if !is_due {
+        return Ok(());
     }
-    Ok(())
+
+    // In this order, so that a file which is published meanwhile is not among them.
+    let (mut files, manifest) = (Vec::from_iter(files::objects_in(folder.root())), current(folder)?);
+    let mut kept = reached(folder, &manifest)?;
+    kept.extend(states.into_iter().flat_map(|state| state.1).chain(turnover.index_packs));
+    files.retain(|(_, id)| !kept.contains(id));
+    let known = Unused::read(disk);
+    let since = |path: &String| known.get(path).copied().unwrap_or_else(SystemTime::now);
+    let mut unused = Unused::from_iter(files.iter().map(|(path, _)| (path.clone(), since(path))));
+    let expired = Vec::from_iter(files.into_iter().map(|(path, _)| path).filter(|it| has_expired(since(it))));
+    for paths in expired.chunks(FILES_AT_ONCE) {
+        disk.if_alone(|| {
+            if current(folder).is_ok_and(|current| current == manifest) {
+                paths.iter().for_each(|path| _ = files::remove(&folder.root().join(path)));
+                paths.iter().for_each(|path| _ = unused.remove(path));
+            }
+        });
+    }
+    // Version 1 kept its earlier manifests here.
+    for entry in folder.root().join(WORK_FOLDER).read_dir()?.flatten() {
+        entry.file_name().as_encoded_bytes().starts_with(b"retired-").then(|| fs::remove_file(entry.path()));
+    }
+    let mut times = Vec::from_iter(unused.values().copied());
+    times.sort();
+    Unused::edit(disk, |own| *own = unused)?;
+    Garbage::edit(disk, |own| own.enough_since = times.get(enough).copied()).map(drop)
 }
 
-/// The files that `manifest` does not lead to.
-fn search(folder: &Folder, manifest: &Manifest) -> io::Result<impl Iterator<Item = (String, ObjectId)>> {
+/// For the last job to end, while none can start: removes the index packs of the states that are over.
+pub(crate) fn at_rest(folder: &Folder, disk: &Disk, follows_killed_job: bool) -> io::Result<()> {
+    let Garbage { states, .. } = Garbage::read(disk);
+    let beyond = states.len().saturating_sub(EARLIER_STATES);
+    let (ended, kept) = states.split_at(states.partition_point(|state| has_expired(state.0)).max(beyond));
+    if !ended.is_empty() {
+        // A state may have come back.
+        let manifest = current(folder)?;
+        let mut live =
+            Ledger::of(folder, Some(&manifest)).map_err(io::Error::other)?.index_packs(Some(&manifest));
+        live.extend(kept.iter().flat_map(|state| &state.1));
+        let packs = ended.iter().flat_map(|state| &state.1).filter(|pack| !live.contains(pack));
+        packs.for_each(|pack| _ = files::remove(&folder.root().join(pack.path(Kind::Pack))));
+    }
+    let edit = |own: &mut Garbage| {
+        own.states = kept.into();
+        // One that was killed while it published has left packs in place.
+        own.steps = if follows_killed_job { usize::MAX } else { own.steps };
+    };
+    if ended.is_empty() && !follows_killed_job { Ok(()) } else { Garbage::edit(disk, edit).map(drop) }
+}
+
+fn current(folder: &Folder) -> io::Result<Manifest> {
+    Manifest::parse(&folder.files.read(&Fetch::file(MANIFEST_PATH))?).map_err(io::Error::other)
+}
+
+/// The files that `manifest` leads to.
+fn reached(folder: &Folder, manifest: &Manifest) -> io::Result<BTreeSet<ObjectId>> {
     let read = |request: &_| folder.files.read(request);
     let mut walk = Walk::new(&read);
     walk.manifest(manifest);
     manifest.ledger.into_iter().for_each(|ledger| walk.ledger(ledger));
-    if let Some(fault) = walk.faults.pop() {
-        return Err(io::Error::other(fault));
-    }
-    // Version 1 kept its earlier manifests here.
-    for entry in folder.root().join(WORK_FOLDER).read_dir().into_iter().flatten().flatten() {
-        entry.file_name().as_encoded_bytes().starts_with(b"retired-").then(|| fs::remove_file(entry.path()));
-    }
-    let reached = BTreeSet::from_iter(walk.files.into_iter().map(|(id, _)| id));
-    Ok(files::objects_in(folder.root()).filter(move |(_, id)| !reached.contains(id)))
+    walk.faults.pop().map_or(Ok(()), Err).map_err(io::Error::other)?;
+    Ok(walk.files.into_iter().map(|(id, _)| id).collect())
 }

@@ -197,7 +197,7 @@ impl<'a> Walk<'a> {
         gone.len()
     }
 
-    fn fields(&mut self, mut fields: Vec<Reference>) {
+    pub(crate) fn fields(&mut self, mut fields: Vec<Reference>) {
         // Few, so that a reader of whole packs still has theirs at hand for their bricks.
         const FIELDS_AT_ONCE: usize = 64;
         self.thin(&mut fields);
@@ -219,6 +219,12 @@ impl<'a> Walk<'a> {
                 self.files.extend(bricks.iter().map(|brick| brick.file(Kind::Brick)));
             }
         }
+    }
+
+    /// Fails with the first fault that it has met, or that any of its files has as a whole.
+    pub(crate) fn check_files(self) -> Result<(), Error> {
+        self.faults.into_iter().next().map_or(Ok(()), Err)?;
+        self.files.into_iter().try_for_each(|file| read_file(self.read, file).map(drop))
     }
 
     /// Keeps as many as it may read, evenly spread.

@@ -25,7 +25,7 @@ use crate::{catalogue::Listing, http, location::Location, report::counted, shelf
 /// The objects of each kind that `--quick` reads.
 const SAMPLE: usize = 4;
 
-const MEND_DATASET: &str = "Convert the same input into the dataset again, all of it in one job.";
+const MEND_DATASET: &str = "Convert the same input into the dataset again, all of it in one job; if that is refused, into a new folder.";
 const MEND_UNUSED: &str = "Delete it; the dataset does not use it any more.";
 
 /// Unless the check is quick, it fetches each pack whole, and once.

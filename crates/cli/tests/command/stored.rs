@@ -10,14 +10,16 @@ const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixture
 const VERSIONS: [&str; 2] = ["version-1", "version-2"];
 
 impl Scratch {
-    /// Copies one of those datasets to `out`, and `next.nc` beside it.
+    /// Copies one of those datasets to `out`, and the inputs beside it.
     pub fn copy_stored(&self, version: &str) {
         let root = Path::new(FIXTURES).join(version);
         for file in walkdir::WalkDir::new(&root).into_iter().flatten().filter(|it| it.file_type().is_file()) {
             let name = Path::new("out").join(file.path().strip_prefix(&root).unwrap());
             self.write(name.to_str().unwrap(), &fs::read(file.path()).unwrap());
         }
-        self.write("next.nc", &fs::read(Path::new(FIXTURES).join("next.nc")).unwrap());
+        for name in ["first.nc", "next.nc"] {
+            self.write(name, &fs::read(Path::new(FIXTURES).join(name)).unwrap());
+        }
     }
 
     /// Compares a variable of `out` with `formula` of the wind's speed, at those of its 6-hourly times.
@@ -50,6 +52,12 @@ fn each_is_read_by_every_command_and_takes_more() {
             scratch.run(words).ok();
         }
         assert_eq!(scratch.files("out"), before);
+
+        let bricks = || scratch.records("out").iter().filter(|index| index.get("bricks").is_some()).count();
+        let held = bricks();
+        scratch.run("convert first.nc -o out").ok();
+        // A repeat stores no field again, but only the two means that version 1 lacks.
+        assert_eq!(bricks(), held + if version == VERSIONS[0] { 2 } else { 0 });
 
         scratch.run("convert next.nc -o out").ok();
         scratch.assert_stored("u", &[0, 1, 2], |speed| 0.6 * speed);

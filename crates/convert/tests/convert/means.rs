@@ -1,6 +1,6 @@
 //! The stored means of an ensemble.
 
-use skybrick_bricks::{Means, Reference};
+use skybrick_bricks::{Kind, Means, Reference};
 use skybrick_convert::Upkeep;
 use skybrick_field::{Altitude, Missing};
 use skybrick_ingest::{Level, Quantity, Stack};
@@ -69,4 +69,27 @@ fn a_mean_stays_through_other_jobs_and_leaves_with_its_time() {
     let upkeep = Upkeep { keep: "2h".parse().ok(), replace: false };
     dataset.update(time(3).take(1), &Default::default(), upkeep).unwrap();
     assert!(dataset.mean(1).is_some() && dataset.means().means.len() == 1);
+}
+
+#[test]
+fn a_rerun_mends_a_mean() {
+    let members = || [1, 3].map(|number| member(number, &levels()));
+    let dataset = Dataset::of(members());
+    let before = dataset.files();
+    std::fs::remove_file(dataset.root.join(dataset.mean(0).unwrap().path(Kind::Index))).unwrap();
+    dataset.add(members()).unwrap();
+    assert!(dataset.files() == before);
+}
+
+#[test]
+fn the_lists_that_jobs_replace_do_not_pile_up() {
+    let (dataset, levels) = (Dataset::new(), pressure_levels(&[1000.0, 500.0]));
+    let unused = |hours| {
+        let own =
+            |number: u32| Stack { member: Some(number), ..member(number + 4 * u32::from(hours), &levels) };
+        dataset.add([1, 3].map(|number| at_hour(hours, own(number)))).unwrap();
+        dataset.objects().len() - dataset.reached().len()
+    };
+    let unused = Vec::from_iter((0..22).map(unused));
+    assert_eq!(unused[21], unused[18]);
 }

@@ -79,7 +79,10 @@ fn a_job_reads_and_writes_only_the_page_of_its_step() {
 #[test]
 fn the_indexes_that_jobs_replace_do_not_pile_up() {
     let dataset = Dataset::new();
-    (0..60).for_each(|time| drop(dataset.add([step(time, 0)]).unwrap()));
+    let add =
+        |times: std::ops::Range<usize>| times.for_each(|time| drop(dataset.add([step(time, 0)]).unwrap()));
+    // Whichever job ends last must tidy up, though it may not be the last to publish.
+    std::thread::scope(|scope| (0..6).for_each(|n| _ = scope.spawn(move || add(10 * n..10 * n + 10))));
     assert_eq!(dataset.objects().len() - dataset.reached().len(), 2 * 16);
 }
 
@@ -107,24 +110,34 @@ fn what_is_computed_from_constants_is_stored_once() {
 
 #[test]
 fn what_readers_reach_shares_no_pack_with_unlisted_ingredients_or_the_ledger() {
-    let (dataset, levels) = (Dataset::new(), pressure_levels(&[1000.0, 500.0]));
-    let mask = Stack { time: None, run: None, ..stack("lsm", None, &[Level::Surface], |[lon, _], _| lon) };
-    // Its codes differ from the speed's.
-    let u = |levels: &[_]| stack("u", Quantity::EastwardWind, levels, |[lon, lat], _| (lon * lat).sin());
-    let stacks = [u(&levels), v(&levels), mask];
-    dataset.add_selected(stacks, &variables(&["wind_speed", "lsm"])).unwrap();
-    let (read, manifest) = (|request: &_| files::fetch(&dataset.root, request), dataset.manifest());
-    let mut walk = Walk::new(&read);
-    walk.manifest(&manifest);
-    assert!(!walk.files.contains(&manifest.ledger.unwrap().file(Kind::Index)));
-
-    let ingredients = Dataset::of([u(&levels), v(&levels)]);
-    let is_public = |name: &str| {
-        let list = ingredients.field(name).values.tiers[0];
-        let brick = ingredients.ask(|store| store.get::<BrickList>(list)).bricks[0].0;
-        let brick = files::fetch(&ingredients.root, &Fetch::one(brick, Kind::Brick)).unwrap();
-        let mut packs = walk.files.iter().map(|&file| read_file(&read, file).unwrap());
-        packs.any(|pack| pack.windows(brick.len()).any(|bytes| bytes == brick))
+    let (dataset, levels) = (Dataset::new(), hybrid_levels());
+    // The codes of each differ from all others'.
+    let wave = |name, quantity: Option<Quantity>, k: f64| {
+        stack(name, quantity, &levels, move |[lon, lat], _| (k * lon * lat).sin())
     };
-    assert_eq!(["u", "v", "wind_speed"].map(is_public), [false, false, true]);
+    let stacks = [
+        wave("u", Some(Quantity::EastwardWind), 1.0),
+        wave("v", Some(Quantity::NorthwardWind), 2.0),
+        wave("w", None, 3.0),
+    ];
+    let all = Dataset::of(stacks.clone().into_iter().chain([lnsp()]));
+    let public = || {
+        let (read, manifest) = (|request: &_| files::fetch(&dataset.root, request), dataset.manifest());
+        let mut walk = Walk::new(&read);
+        walk.manifest(&manifest);
+        assert!(!walk.files.contains(&manifest.ledger.unwrap().file(Kind::Index)));
+        ["u", "v", "w", "wind_speed"].map(|name| {
+            let list = all.field(name).values.tiers[0];
+            let brick = all.ask(|store| store.get::<BrickList>(list)).bricks[0].0;
+            let brick = files::fetch(&all.root, &Fetch::one(brick, Kind::Brick)).unwrap();
+            let mut packs = walk.files.iter().map(|&file| read_file(&read, file).unwrap());
+            packs.any(|pack| pack.windows(brick.len()).any(|bytes| bytes == brick))
+        })
+    };
+    // All wait for their surface pressure at first.
+    dataset.add_selected(stacks.clone(), &variables(&["wind_speed", "w"])).unwrap();
+    dataset.add_selected([lnsp()], &variables(&["wind_speed"])).unwrap();
+    assert_eq!(public(), [false, false, true, true]);
+    dataset.add_selected(stacks.clone(), &variables(&["u"])).unwrap();
+    assert_eq!(public(), [true, false, true, true]);
 }

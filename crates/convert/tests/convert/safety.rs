@@ -157,6 +157,19 @@ fn a_rerun_mends_any_file_that_is_lost_cut_or_altered() {
 }
 
 #[test]
+fn damage_lets_no_other_values_in() {
+    let levels = pressure_levels(&[1000.0, 500.0]);
+    let dataset = Dataset::of([u(&levels)]);
+    let pack = dataset.root.join(dataset.index("u").fields[0].field.path(skybrick_bricks::Kind::Index));
+    fs::write(&pack, [b"LOST", &fs::read(&pack).unwrap()[4..]].concat()).unwrap();
+    let other = || [stack("u", Quantity::EastwardWind, &levels, wind)];
+    assert_refused(dataset.add(other()), &["is damaged", "--replace"]);
+    let upkeep = skybrick_convert::Upkeep { keep: None, replace: true };
+    dataset.update(other(), &Default::default(), upkeep).unwrap();
+    dataset.assert_equals(&Dataset::of(other()));
+}
+
+#[test]
 fn a_lost_record_is_replaced_only_by_all_that_it_had() {
     let levels = pressure_levels(&[1000.0, 500.0]);
     let dataset = Dataset::of([at_hour(6, u(&levels))]);
