@@ -17,8 +17,10 @@ use skybrick_ingest::{
 };
 
 use crate::{
+    dataset::Dataset,
     inputs,
-    report::{Progress, counted, summary, tell},
+    report::{Progress, counted, summary, tell, tell_once},
+    sources::SourceArgs,
 };
 
 /// A global model has hundreds.
@@ -26,7 +28,7 @@ const SURFACES_NAMED: usize = 8;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Files, Zarr stores, or folders of them
+    /// Files, Zarr stores, folders of them, or one source
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// The dataset's folder
@@ -39,10 +41,12 @@ pub struct Args {
     #[arg(long)]
     replace: bool,
     #[command(flatten)]
+    source: SourceArgs,
+    #[command(flatten)]
     selection: SelectionArgs,
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Taking a part")]
 pub struct SelectionArgs {
     /// Names in the file, or standard names such as wind_speed [default: all, and the derived fields]
@@ -57,7 +61,7 @@ pub struct SelectionArgs {
     /// Valid times or ranges in UTC, such as 2018-11-15T00..2018-11-16T12
     #[arg(long, value_name = "A,B..C", value_delimiter = ',')]
     times: Vec<Span<Time>>,
-    /// The start of the forecast to take, where the input holds several
+    /// The start of the forecast to take, where the input holds several [a source's default: the newest]
     #[arg(long, value_name = "TIME")]
     run: Option<Time>,
     /// Keep every Nth ray and gate, or row and column
@@ -88,11 +92,22 @@ pub fn limit_threads() -> Result<()> {
 
 pub fn run(args: Args) -> Result<()> {
     limit_threads()?;
-    let progress = Progress::new();
-    let contents = inputs::read(&inputs::list(&args.inputs)?, &progress)?;
-    let upkeep = Upkeep { keep: args.keep, replace: args.replace };
-    let Report { manifest, changed, .. } =
-        write(contents, &args.inputs, &args.selection.into(), upkeep, &args.output, progress)?;
+    let (upkeep, selection) = (Upkeep { keep: args.keep, replace: args.replace }, args.selection.into());
+    let (manifest, changed) = if let Some(mut feed) = args.source.feed(&args.inputs, &selection)? {
+        let mut changed = false;
+        feed.pin()?;
+        feed.fill(&args.output, upkeep, false, &mut |event| {
+            tell(event);
+            changed = true;
+            Ok(())
+        })?;
+        (Dataset::open(&args.output)?.manifest, changed)
+    } else {
+        let progress = Progress::new();
+        let contents = inputs::read(&inputs::list(&args.inputs)?, &progress)?;
+        let report = write(contents, &args.inputs, &selection, upkeep, &args.output, progress)?;
+        (report.manifest, report.changed)
+    };
     let (flat, deep): (Vec<_>, Vec<_>) = manifest.variables.iter().partition(|variable| variable.surface);
     let mut names: Vec<String> = deep.iter().map(|variable| variable.name.clone()).collect();
     match flat.len() {
@@ -135,7 +150,7 @@ pub fn write(
                 summary("Replaced", &report.replaced),
                 summary("Not drawn yet:", &report.waiting),
             ];
-            lines.iter().flatten().for_each(|line| tell(line));
+            lines.into_iter().flatten().for_each(tell_once);
         }
         Err(error @ Error::NothingToConvert(skipped)) => {
             summary("Skipped", skipped).iter().for_each(|line| tell(line));

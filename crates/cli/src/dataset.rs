@@ -17,6 +17,11 @@ pub fn is_at(folder: &Path) -> bool {
     folder.join(MANIFEST_PATH).is_file()
 }
 
+/// A folder for datasets in the user's cache.
+pub fn cache(name: &str) -> Result<PathBuf> {
+    Ok(dirs::cache_dir().context("there is no cache folder; set HOME")?.join("skybrick").join(name))
+}
+
 impl Dataset {
     pub fn open(root: &Path) -> Result<Self> {
         let context = || root.display().to_string();

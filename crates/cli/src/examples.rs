@@ -2,6 +2,7 @@
 
 pub const ALL: &str = "Examples:
   skybrick view                           # the built-in demo
+  skybrick view gfs                       # today's weather; `skybrick sources` lists more
   skybrick view forecast.grib2            # a file, or a folder of them
   skybrick convert run/ -o bricks
   skybrick site bricks -o public          # a folder for any static host
@@ -9,6 +10,8 @@ pub const ALL: &str = "Examples:
 
 pub const VIEW: &str = "Examples:
   skybrick view                           # the built-in demo
+  skybrick view gfs                       # the newest run
+  skybrick view nexrad:KTLX               # the last hour, as a loop
   skybrick view forecast.grib2 --bbox -30,35,40,70
   skybrick view KTLX20130520_201643_V06   # a radar volume
   skybrick view bricks --no-open          # a dataset, as it is";
@@ -17,6 +20,7 @@ pub const CONVERT: &str = "Examples:
   skybrick convert run/ -o bricks
   skybrick convert step-006.grib2 -o bricks      # adds a time; such jobs may run at once
   skybrick convert era5.nc -o bricks --variables t,wind_speed --levels 850..200
+  skybrick convert ifs -o bricks --run 2026-12-01T00 --steps 0..72/6
   skybrick convert new-scan -o loop --keep 3h    # drops what is older than 3 hours
   skybrick convert corrected.grib2 -o bricks --replace";
 
@@ -44,6 +48,14 @@ pub const SITE: &str = "Examples:
   skybrick site gfs/2024010112 -o public --title GFS --keep 4
   skybrick site bricks -o public --repair        # after `verify` has found damage
   skybrick site bricks -o s3://bucket/weather    # keys in AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY";
+
+pub const SOURCES: &str = "Examples:
+  skybrick sources
+  skybrick sources --sources mine.json    # with your own changes to the table";
+
+pub const FOLLOW: &str = "Examples:
+  skybrick follow gfs nexrad:KTLX -o s3://portal/weather --keep 4
+  skybrick follow ifs -o public --once    # from cron";
 
 pub const VERIFY: &str = "Examples:
   skybrick verify bricks

@@ -12,9 +12,9 @@ use std::{
 use flate2::read::MultiGzDecoder;
 use skybrick_convert::files::read_limited;
 use ureq::{
-    Agent, AsSendBody,
+    Agent, AsSendBody, Body,
     config::ConfigBuilder,
-    http::{HeaderMap, Request, StatusCode, Uri, header, uri::Authority},
+    http::{HeaderMap, Request, Response, StatusCode, Uri, header, uri::Authority},
     tls::{Certificate, TlsConfig},
     typestate::AgentScope,
 };
@@ -120,12 +120,17 @@ fn attempt(uri: &Uri, origin: Option<&str>, range: Option<&Range<u32>>) -> Resul
     send(&AGENT, request.body(())?)
 }
 
-/// One attempt.
-pub fn send(agent: &Agent, mut request: Request<impl AsSendBody>) -> Result<Answer, ureq::Error> {
+/// One attempt, up to the answer's head.
+pub fn open(agent: &Agent, mut request: Request<impl AsSendBody>) -> Result<Response<Body>, ureq::Error> {
     if is_local(request.uri()) {
         request = agent.configure_request(request).proxy(None).build();
     }
-    let (head, body) = agent.run(request)?.into_parts();
+    agent.run(request)
+}
+
+/// One attempt.
+pub fn send(agent: &Agent, request: Request<impl AsSendBody>) -> Result<Answer, ureq::Error> {
+    let (head, body) = open(agent, request)?.into_parts();
     let length = body.content_length().unwrap_or(0);
     Ok(Answer { status: head.status, headers: head.headers, body: read_limited(body.into_reader(), length)? })
 }

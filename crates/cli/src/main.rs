@@ -5,9 +5,11 @@ mod catalogue;
 mod convert;
 mod dataset;
 mod examples;
+mod follow;
 mod http;
 mod info;
 mod inputs;
+mod listing;
 mod location;
 mod points;
 mod probe;
@@ -16,6 +18,7 @@ mod report;
 mod serve;
 mod shelf;
 mod site;
+mod sources;
 mod verify;
 mod view;
 mod viewer_files;
@@ -55,6 +58,12 @@ enum Command {
     /// Write the viewer and datasets into a folder for any static host or an S3 bucket, or add to one
     #[command(after_help = examples::SITE)]
     Site(site::Args),
+    /// List the public forecasts and radars that are inputs by their names
+    #[command(after_help = examples::SOURCES)]
+    Sources(sources::TableArgs),
+    /// Keep a site current with the newest runs and scans of some sources
+    #[command(after_help = examples::FOLLOW)]
+    Follow(follow::Args),
     /// Check the checksums of a dataset or a site and, for a URL, the host's headers
     #[command(after_help = examples::VERIFY)]
     Verify(verify::Args),
@@ -79,6 +88,8 @@ fn main() -> ExitCode {
         Command::Render(args) => render::run(args),
         Command::Serve(args) => serve::run(args),
         Command::Site(args) => site::run(args),
+        Command::Sources(args) => sources::list(args),
+        Command::Follow(args) => follow::run(args),
         Command::Verify(args) => verify::run(args),
         Command::Completions { shell } => print_completions(shell),
     };

@@ -1,7 +1,7 @@
 //! What people are told on standard error.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, VecDeque},
     io::{self, Write},
     sync::{Mutex, PoisonError},
     time::Duration,
@@ -27,6 +27,18 @@ pub fn printable(line: &str) -> String {
 /// Prints a line on standard error. A log on a full disk is no reason to fail.
 pub fn tell(line: &str) {
     writeln!(io::stderr(), "{}", printable(line)).ok();
+}
+
+/// As [`tell`], unless the same line has been lately. Each step of a source brings the same remarks.
+pub fn tell_once(line: String) {
+    const REMEMBERED: usize = 256;
+    static TOLD: Mutex<VecDeque<String>> = Mutex::new(VecDeque::new());
+    let mut told = TOLD.lock().unwrap_or_else(PoisonError::into_inner);
+    if !told.contains(&line) {
+        tell(&line);
+        told.truncate(REMEMBERED);
+        told.push_front(line);
+    }
 }
 
 pub fn counted(count: usize, noun: &str) -> String {

@@ -42,7 +42,7 @@ pub struct PortArgs {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    Server::start(&args.folder, &args.port)?.run()
+    Server::start(&args.folder, &args.port)?.run(false)
 }
 
 pub struct Server {
@@ -67,14 +67,16 @@ impl Server {
         Ok(Self { url, listener, root: std::path::absolute(folder)?.into() })
     }
 
-    pub fn run(self) -> Result<()> {
+    /// The page of a dataset that `is_growing` looks for more as often as it may.
+    pub fn run(self, is_growing: bool) -> Result<()> {
         let root = self.root;
         let handler = async move |method: Method, uri: Uri, mut headers: HeaderMap| {
             // RFC 9110 defines ranges for GET alone.
             if method != Method::GET {
                 headers.remove(header::RANGE);
             }
-            let response = tokio::task::spawn_blocking(move || respond(&root, uri.path(), &headers)).await;
+            let response =
+                tokio::task::spawn_blocking(move || respond(&root, is_growing, uri.path(), &headers)).await;
             response.unwrap_or(Err(StatusCode::INTERNAL_SERVER_ERROR))
         };
         self.listener.set_nonblocking(true)?;
@@ -86,7 +88,7 @@ impl Server {
     }
 }
 
-fn respond(root: &Path, path: &str, request: &HeaderMap) -> Result<Response, StatusCode> {
+fn respond(root: &Path, is_growing: bool, path: &str, request: &HeaderMap) -> Result<Response, StatusCode> {
     let text = |name: HeaderName| request.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
     // Any web page can point a name of its own at this machine, and so read what is served.
     let is_local = |host: Authority| {
@@ -110,6 +112,11 @@ fn respond(root: &Path, path: &str, request: &HeaderMap) -> Result<Response, Sta
         None => viewer_files::get(name).map(Into::into),
     };
     let mut body = found.ok_or(StatusCode::NOT_FOUND)?;
+    if is_growing && name == viewer_files::PAGE {
+        body = String::from_utf8_lossy(&body)
+            .replace("<skybrick-viewer ", "<skybrick-viewer poll-seconds=\"5\" ")
+            .into();
+    }
 
     let kind = mime_guess::from_path(name).first_or_octet_stream();
     let mut encoding = None;

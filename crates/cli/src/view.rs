@@ -4,11 +4,13 @@ use std::{
     fs::{self, File},
     hash::{DefaultHasher, Hash, Hasher},
     path::{Path, PathBuf},
+    sync::mpsc::{self, SendError},
+    thread,
     time::{Duration, SystemTime},
 };
 
-use anyhow::{Context, Result, bail};
-use skybrick_bricks::MANIFEST_PATH;
+use anyhow::{Result, bail};
+use skybrick_bricks::{MANIFEST_PATH, ObjectId};
 use skybrick_convert::Upkeep;
 use skybrick_ingest::assemble::{Contents, Selection};
 use walkdir::WalkDir;
@@ -17,19 +19,23 @@ use crate::{
     convert::{self, SelectionArgs},
     dataset,
     inputs::{self, InputFile},
-    report::{Progress, tell},
+    report::{Progress, tell, tell_once},
     serve::{PortArgs, Server},
+    sources::{Feed, SourceArgs},
 };
 
 /// A cached dataset that has not been opened for this long is removed.
 const KEPT_UNUSED: Duration = Duration::from_hours(7 * 24);
+
+/// Between two looks for a radar's new scans.
+const POLL: Duration = Duration::from_secs(30);
 
 /// The demo obeys no equation, so its other derived fields would cost time and show little.
 const DEMO_VARIABLES: [&str; 6] = ["u", "v", "t", "r", "wind_speed", "reflectivity"];
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Files, Zarr stores, folders of them, or one dataset
+    /// Files, Zarr stores, folders of them, one source or one dataset
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// Only print the address
@@ -37,6 +43,8 @@ pub struct Args {
     no_open: bool,
     #[command(flatten)]
     port: PortArgs,
+    #[command(flatten)]
+    source: SourceArgs,
     #[command(flatten)]
     selection: SelectionArgs,
 }
@@ -47,9 +55,12 @@ pub fn run(args: Args) -> Result<()> {
     if args.inputs.is_empty() && selection.variables.is_empty() {
         selection.variables = DEMO_VARIABLES.map(Into::into).into();
     }
-    let folder = match &args.inputs[..] {
-        [folder] if dataset::is_at(folder) && selection == Selection::default() => folder.clone(),
-        inputs => cached(inputs, &selection)?,
+    let feed = args.source.feed(&args.inputs, &selection)?;
+    let is_growing = feed.is_some();
+    let folder = match (feed, &args.inputs[..]) {
+        (Some(feed), _) => arriving(feed)?,
+        (None, [folder]) if dataset::is_at(folder) && selection == Selection::default() => folder.clone(),
+        (None, inputs) => cached(inputs, &selection)?,
     };
     let server = Server::start(&folder, &args.port)?;
     if !args.no_open
@@ -57,25 +68,56 @@ pub fn run(args: Args) -> Result<()> {
     {
         tell(&format!("No browser could be started ({cause}); open the address yourself."));
     }
-    server.run()
+    server.run(is_growing)
 }
 
-/// The dataset of `paths`, which is converted unless the cache has it.
-fn cached(paths: &[PathBuf], selection: &Selection) -> Result<PathBuf> {
-    let files = inputs::list(paths)?;
-    let cache =
-        dirs::cache_dir().context("there is no cache folder; set HOME")?.join("skybrick").join("views");
-    let folder = cache.join(key(&files, selection)?);
+/// The dataset of a source, as soon as it has something to show. The rest goes on arriving.
+fn arriving(mut feed: Feed) -> Result<PathBuf> {
+    let (folder, _) = in_cache(&ObjectId::of(feed.pin()?.as_bytes()).to_string())?;
+    let (own, (sender, receiver)) = (folder.clone(), mpsc::sync_channel(0));
+    thread::spawn(move || {
+        // Once the page is open, nobody listens.
+        let end = |outcome| sender.send(outcome).or_else(|SendError(outcome): SendError<Result<()>>| outcome);
+        let arrived = &mut |event: &str| {
+            tell(event);
+            end(Ok(()))
+        };
+        let mut outcome = feed.fill(&own, Upkeep::default(), true, arrived);
+        loop {
+            end(outcome).unwrap_or_else(|fault| tell_once(format!("error: {fault:#}")));
+            if !feed.is_live() {
+                return;
+            }
+            thread::sleep(POLL);
+            outcome = feed.poll(&own, None, arrived);
+        }
+    });
+    receiver.recv()?.map(|()| folder)
+}
+
+/// The place of a dataset in the cache, and whether it is there.
+fn in_cache(key: &str) -> Result<(PathBuf, bool)> {
+    let cache = dataset::cache("views")?;
+    let folder = cache.join(key);
     if let Ok(manifest) = File::options().write(true).open(folder.join(MANIFEST_PATH)) {
         manifest.set_modified(SystemTime::now()).ok();
-        return Ok(folder);
+        return Ok((folder, true));
     }
     remove_unused(&cache);
     // A cleaner of caches may have taken it.
     if skybrick_convert::has_lost_manifest(&folder) {
         fs::remove_dir_all(&folder).ok();
     }
+    Ok((folder, false))
+}
 
+/// The dataset of `paths`, which is converted unless the cache has it.
+fn cached(paths: &[PathBuf], selection: &Selection) -> Result<PathBuf> {
+    let files = inputs::list(paths)?;
+    let (folder, is_there) = in_cache(&key(&files, selection)?)?;
+    if is_there {
+        return Ok(folder);
+    }
     let progress = Progress::new();
     let mut contents: Contents = inputs::read(&files, &progress)?;
     match paths.first() {

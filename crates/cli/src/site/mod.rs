@@ -65,6 +65,23 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
+    add(&args, tell)
+}
+
+/// Publishes the runs of one series, and says only what has changed.
+pub fn add_series(
+    folders: Vec<PathBuf>,
+    output: &Path,
+    title: &str,
+    keep: NonZeroUsize,
+    no_poster: bool,
+) -> Result<()> {
+    let (output, title, keep) = (output.into(), Some(title.into()), Some(keep));
+    add(&Args { folders, output, keep, title, no_poster, repair: false }, |_| {})
+}
+
+/// `sum_up` is told what the site holds in the end.
+fn add(args: &Args, sum_up: fn(&str)) -> Result<()> {
     // A dataset that is damaged must not hold back the others.
     let (mut sources, mut faults) = (Vec::new(), Vec::new());
     for source in &args.folders {
@@ -77,7 +94,7 @@ pub fn run(args: Args) -> Result<()> {
     let outcome = if sources.is_empty() && !faults.is_empty() {
         Ok(())
     } else {
-        open_and_write(&args, &sources, &mut faults)
+        open_and_write(args, &sources, &mut faults).map(|summary| sum_up(&summary))
     };
     faults.extend(outcome.err());
     let last = faults.pop();
@@ -93,7 +110,7 @@ fn has_fields(source: &Path) -> Result<bool> {
     Ok(!is_begun && !Dataset::open(source)?.manifest.variables.is_empty())
 }
 
-fn open_and_write(args: &Args, sources: &[&PathBuf], faults: &mut Vec<anyhow::Error>) -> Result<()> {
+fn open_and_write(args: &Args, sources: &[&PathBuf], faults: &mut Vec<anyhow::Error>) -> Result<String> {
     let Some(address) = args.output.to_str().and_then(|text| text.strip_prefix(bucket::SCHEME)) else {
         return write(args, Arc::new(Folder::open(&args.output)?), sources, faults);
     };
@@ -102,13 +119,13 @@ fn open_and_write(args: &Args, sources: &[&PathBuf], faults: &mut Vec<anyhow::Er
     threads.build()?.install(|| write(args, Arc::new(Bucket::open(address)?), sources, faults))
 }
 
-/// Publishes those of `sources` that are sound, and adds the others to `faults`.
+/// Publishes those of `sources` that are sound, and adds the others to `faults`. Tells what the site holds.
 fn write(
     args: &Args,
     shared: Arc<dyn Storage>,
     sources: &[&PathBuf],
     faults: &mut Vec<anyhow::Error>,
-) -> Result<()> {
+) -> Result<String> {
     let site = &*shared;
     let (mut record, mut room) = (Record::load(site)?, Room::default());
     // Only now, with the lock: a job that has waited must not put back an older state.
@@ -139,8 +156,7 @@ fn write(
     let viewer = published?;
     tidied?;
     page::write_poster(&shared, &mut record, &runs, &viewer, !args.no_poster)?;
-    tell(&format!("{site} holds {}", counted(record.entries.len(), "dataset")));
-    Ok(())
+    Ok(format!("{site} holds {}", counted(record.entries.len(), "dataset")))
 }
 
 /// A run, and the name of its copy.

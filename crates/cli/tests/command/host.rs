@@ -80,7 +80,7 @@ pub fn listen(answer: impl Fn(&str, &mut TcpStream) + Send + 'static) -> String 
 }
 
 /// Also gives the lines of each request's head.
-fn serve(answer: impl Fn(&str, &[String], &mut TcpStream) + Send + 'static) -> String {
+pub fn serve(answer: impl Fn(&str, &[String], &mut TcpStream) + Send + 'static) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}/", listener.local_addr().unwrap());
     thread::spawn(move || {

@@ -3,13 +3,16 @@
 mod convert;
 #[cfg(target_os = "linux")]
 mod faults;
+mod follow;
 mod help;
 mod host;
 mod packs;
 mod probe;
+mod provider;
 mod ranges;
 mod serve;
 mod site;
+mod sources;
 mod stored;
 mod support;
 mod text;

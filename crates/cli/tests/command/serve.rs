@@ -9,13 +9,13 @@ use serde_json::Value;
 use crate::support::{Scratch, forecast};
 
 /// A command that serves until this is dropped.
-struct Server {
+pub struct Server {
     child: Child,
     address: String,
 }
 
 impl Server {
-    fn start(scratch: &Scratch, words: &str) -> Self {
+    pub fn start(scratch: &Scratch, words: &str) -> Self {
         let mut child = scratch.command(words).spawn().unwrap();
         let url = BufReader::new(child.stdout.as_mut().unwrap()).lines().next();
         let port = url
@@ -32,11 +32,11 @@ impl Server {
         (String::from_utf8_lossy(&response[..end]).to_lowercase(), response[end + 4..].to_vec())
     }
 
-    fn get(&self, path: &str) -> (String, Vec<u8>) {
+    pub fn get(&self, path: &str) -> (String, Vec<u8>) {
         self.ask(path, "Host: localhost")
     }
 
-    fn manifest(&self) -> Value {
+    pub fn manifest(&self) -> Value {
         serde_json::from_slice(&self.get("/data/skybrick.json").1).unwrap()
     }
 }

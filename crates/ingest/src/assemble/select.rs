@@ -36,6 +36,17 @@ pub struct Selection {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Span<T>(T, T);
 
+impl<T: Copy + PartialOrd> Span<T> {
+    /// The lesser first.
+    pub fn ends(&self) -> [T; 2] {
+        [self.0, self.1]
+    }
+
+    pub fn contains(&self, value: &T) -> bool {
+        (self.0..=self.1).contains(value)
+    }
+}
+
 impl<T: FromStr<Err: Display> + PartialOrd> FromStr for Span<T> {
     type Err = String;
 

@@ -13,7 +13,10 @@ use ureq::{
 };
 
 use super::CONNECTIONS;
-use crate::http::{self, Answer};
+use crate::{
+    http::{self, Answer},
+    listing::{child, read_page},
+};
 
 /// Before each repeat, in milliseconds. A bucket asks for patience while it adapts to a burst.
 const PAUSES: [u64; 5] = [0, 200, 1000, 3000, 6000];
@@ -253,25 +256,4 @@ fn code(answer: &Answer) -> String {
     let document = roxmltree::Document::parse(&text).ok();
     let code = document.as_ref().and_then(|document| child(document.root_element(), "Code"));
     code.filter(|code| code.bytes().all(|letter| letter.is_ascii_alphabetic())).unwrap_or_default().into()
-}
-
-fn child<'a>(parent: roxmltree::Node<'a, '_>, name: &str) -> Option<&'a str> {
-    parent.children().find(|node| node.has_tag_name(name))?.text()
-}
-
-/// Adds the files of a `ListObjectsV2` answer, if it is one. Gives the token of the next page, if any.
-fn read_page(xml: &[u8], prefix: &str, sizes: &mut BTreeMap<String, u64>) -> Option<Option<String>> {
-    let document = roxmltree::Document::parse(str::from_utf8(xml).ok()?).ok()?;
-    let page = Some(document.root_element()).filter(|root| root.has_tag_name("ListBucketResult"))?;
-    for file in page.children().filter(|node| node.has_tag_name("Contents")) {
-        let key = child(file, "Key")?;
-        // Consoles make such keys to show an empty folder.
-        if !key.ends_with('/') {
-            sizes.insert(key.strip_prefix(prefix)?.into(), child(file, "Size")?.parse().ok()?);
-        }
-    }
-    match child(page, "IsTruncated") {
-        Some("true") => Some(Some(child(page, "NextContinuationToken")?.into())),
-        _ => Some(None),
-    }
 }

@@ -1,0 +1,93 @@
+//! Fetches one step or scan, adds it to a dataset, and notes there that it need not be fetched again.
+
+use std::{collections::BTreeSet, fs, path::Path};
+
+use anyhow::{Context, Result};
+use skybrick_bricks::{ObjectId, from_json, to_json};
+use skybrick_convert::{Upkeep, WORK_FOLDER};
+use skybrick_ingest::{
+    Room,
+    assemble::{Contents, Selection, without_panic},
+    open_input,
+};
+
+use super::client::{Client, Piece};
+use crate::{convert, dataset, report::Progress};
+
+/// What compressed files of one step or scan may unpack to.
+const UNPACKED_BYTES: u64 = 1 << 30;
+/// Names begin with their time, so the oldest go first.
+const MOST_NOTED: usize = 4096;
+
+/// Each with its URL.
+pub enum Download {
+    /// With its size.
+    File(String, u64),
+    Messages(String, Vec<Piece>),
+}
+
+/// A dataset that is filled from a source.
+pub struct Destination<'a> {
+    pub folder: &'a Path,
+    pub title: &'a str,
+    pub selection: &'a Selection,
+    pub upkeep: Upkeep,
+}
+
+/// Of them all, in MB.
+pub fn megabytes(downloads: &[Download]) -> f64 {
+    let size = |download: &Download| match download {
+        Download::File(_, size) => *size as f64,
+        Download::Messages(_, pieces) => pieces.iter().map(|piece| piece.size() as f64).sum(),
+    };
+    downloads.iter().map(size).sum::<f64>() / 1e6
+}
+
+impl Destination<'_> {
+    fn path(&self) -> std::path::PathBuf {
+        self.folder.join(WORK_FOLDER).join("fetched.json")
+    }
+
+    fn noted(&self) -> BTreeSet<String> {
+        let bytes = fs::read(self.path()).ok().filter(|_| dataset::is_at(self.folder));
+        bytes.and_then(|bytes| from_json(&bytes).ok()).unwrap_or_default()
+    }
+
+    /// Another selection takes other parts of the same files.
+    fn note(&self, name: &str) -> String {
+        format!("{name} {}", ObjectId::of(format!("{} {:?}", self.title, self.selection).as_bytes()))
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.noted().contains(&self.note(name))
+    }
+
+    /// Afterwards it [has](Self::has) `name`.
+    pub fn deliver(&self, client: &Client, downloads: Vec<Download>, name: &str) -> Result<()> {
+        let (progress, share) = (Progress::new(), 1.0 / downloads.len() as f64);
+        let fetch = |download| {
+            let (bytes, url) = match download {
+                Download::File(url, _) => {
+                    (client.file(&url)?.with_context(|| format!("{url}: it is gone"))?, url)
+                }
+                Download::Messages(url, pieces) => (client.pieces(&url, pieces)?, url),
+            };
+            progress.advance("Fetching", share);
+            Ok((url, bytes))
+        };
+        let (mut contents, room, mut urls) = (Contents::default(), Room::new(UNPACKED_BYTES), Vec::new());
+        for (url, bytes) in client.each(downloads, fetch)? {
+            contents.add(&url, without_panic(|| open_input(room.input(bytes))).with_context(|| url.clone())?);
+            urls.push(url.into());
+        }
+        if !urls.is_empty() {
+            contents.title = Some(self.title.into());
+            convert::write(contents, &urls, self.selection, self.upkeep, self.folder, progress)?;
+        }
+        let noted = self.noted().into_iter().chain([self.note(name)]);
+        let newest = Vec::from_iter(BTreeSet::from_iter(noted).into_iter().rev().take(MOST_NOTED));
+        // Without it, they are only fetched again.
+        fs::write(self.path(), to_json(&newest)).ok();
+        Ok(())
+    }
+}

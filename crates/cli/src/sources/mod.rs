@@ -1,0 +1,311 @@
+//! Public forecasts and radars, which are inputs by their names.
+
+mod client;
+mod delivery;
+mod forecast;
+mod index;
+mod scans;
+mod table;
+
+use std::{
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::ValueHint;
+use jiff::Timestamp;
+use skybrick_convert::Upkeep;
+use skybrick_field::Time;
+use skybrick_ingest::assemble::Selection;
+
+use self::{
+    client::Client,
+    delivery::{Destination, Download, megabytes},
+    forecast::{Runs, Share},
+    scans::Radar,
+    table::{Kind, Source, Steps},
+};
+use crate::{
+    location::is_url,
+    report::{counted, printable, tell},
+};
+
+const STATION: &str = "{station}";
+/// Steps come in order, so after so many that are not there, none is looked for.
+const MOST_ABSENT: usize = 2;
+
+#[derive(clap::Args)]
+pub struct TableArgs {
+    /// A JSON file that changes the table of sources, or adds to it
+    #[arg(long = "sources", value_name = "FILE", value_hint = ValueHint::FilePath)]
+    file: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Sources")]
+pub struct SourceArgs {
+    /// A forecast's lead times in hours, such as 0..48/3 [default: as `skybrick sources` lists them]
+    #[arg(long, value_name = "A..B/N")]
+    steps: Option<Steps>,
+    /// Another root for the same keys
+    #[arg(long, value_name = "URL")]
+    mirror: Option<String>,
+    #[command(flatten)]
+    table: TableArgs,
+}
+
+/// A source, with the part of it that is wanted.
+pub struct Feed {
+    /// As it was given.
+    pub name: String,
+    pub title: String,
+    root: String,
+    finder: Finder,
+    /// Which run of a forecast to take.
+    run: Option<Timestamp>,
+    selection: Selection,
+    client: Client,
+}
+
+enum Finder {
+    Forecast(Runs),
+    Radar(Radar),
+}
+
+/// Is told each step or scan that the dataset has gained.
+pub type Arrived<'a> = &'a mut dyn FnMut(&str) -> Result<()>;
+
+fn timestamp(time: Time) -> Result<Timestamp> {
+    Ok(time.to_string().parse()?)
+}
+
+/// `skybrick sources`
+pub fn list(args: TableArgs) -> Result<()> {
+    for (name, Source { title, credit, terms, root, kind }) in table::load(args.file.as_deref())? {
+        let (name, takes) = match kind {
+            Kind::Forecast(forecast) => {
+                let fields = Vec::from_iter(forecast.fields.iter().map(|field| &*field.name)).join(", ");
+                let (steps, hours) = (&forecast.steps.0, forecast.cycle_hours);
+                let last = steps.last().unwrap_or(&0);
+                (
+                    name,
+                    format!("A run every {hours} h; {} to {last} h; {fields}", counted(steps.len(), "step")),
+                )
+            }
+            Kind::Scans(scans) if scans.key.contains(STATION) => {
+                (format!("{name}:STATION"), format!("The last {} minutes", scans.minutes))
+            }
+            Kind::Scans(scans) => (name, format!("The last {} minutes", scans.minutes)),
+        };
+        let heading = format!("{name}: {} · {credit}", title.replace(STATION, "STATION"));
+        writeln!(
+            io::stdout(),
+            "{}",
+            [heading, takes, root, terms].map(|line| printable(&line)).join("\n    ")
+        )?;
+    }
+    Ok(())
+}
+
+impl SourceArgs {
+    /// The source that `inputs` name, unless they are files.
+    pub fn feed(&self, inputs: &[PathBuf], selection: &Selection) -> Result<Option<Feed>> {
+        let names = inputs.iter().filter(|input| !input.exists()).filter_map(|input| input.to_str());
+        let mut feeds = names.filter_map(|name| self.named(name, selection).transpose());
+        let feed = feeds.next().transpose()?;
+        ensure!(feed.is_none() || inputs.len() == 1, "a source is a dataset of its own; give it alone");
+        let has_options = self.steps.is_some() || self.mirror.is_some();
+        ensure!(
+            feed.is_some() || !has_options,
+            "--steps and --mirror are for a source; `skybrick sources` lists them"
+        );
+        Ok(feed)
+    }
+
+    /// `None` if the table has no such source.
+    pub fn named(&self, name: &str, selection: &Selection) -> Result<Option<Feed>> {
+        let (key, station) = name.split_once(':').unwrap_or((name, ""));
+        let Some(source) = table::load(self.table.file.as_deref())?.remove(&key.to_lowercase()) else {
+            return Ok(None);
+        };
+        self.open(name, source, &station.to_uppercase(), selection).with_context(|| name.to_owned()).map(Some)
+    }
+
+    fn open(&self, name: &str, source: Source, station: &str, selection: &Selection) -> Result<Feed> {
+        let root = format!("{}/", self.mirror.as_ref().unwrap_or(&source.root).trim_end_matches('/'));
+        ensure!(is_url(&root), "{root} is not an http or https URL");
+        let has_stations = matches!(&source.kind, Kind::Scans(scans) if scans.key.contains(STATION));
+        let is_code = !station.is_empty() && station.chars().all(|letter| letter.is_ascii_alphanumeric());
+        ensure!(is_code || !has_stations, "give a station's code after a colon, as in nexrad:KTLX");
+        ensure!(station.is_empty() || has_stations, "it has no stations");
+        let finder = match source.kind {
+            Kind::Forecast(mut forecast) => {
+                forecast.steps = self.steps.clone().unwrap_or(forecast.steps);
+                Finder::Forecast(Runs::new(forecast, root.clone(), selection)?)
+            }
+            Kind::Scans(mut scans) => {
+                scans.key = scans.key.replace(STATION, station);
+                Finder::Radar(Radar { scans, root: root.clone(), periods: selection.times.clone() })
+            }
+        };
+        Ok(Feed {
+            name: name.into(),
+            title: format!("{} · {}", source.title.replace(STATION, station), source.credit),
+            root,
+            finder,
+            run: selection.run.map(timestamp).transpose()?,
+            // The keys choose those.
+            selection: Selection { run: None, times: Vec::new(), ..selection.clone() },
+            client: Client::new()?,
+        })
+    }
+}
+
+impl Feed {
+    /// Whether it is a radar's last minutes, to which more will come.
+    pub fn is_live(&self) -> bool {
+        matches!(&self.finder, Finder::Radar(radar) if radar.periods.is_empty())
+    }
+
+    /// Settles on the newest run that has all steps, unless one was named. Gives a text that tells its
+    /// dataset from any other.
+    pub fn pin(&mut self) -> Result<String> {
+        let periods = match &self.finder {
+            Finder::Forecast(runs) if self.run.is_none() => {
+                let last = *runs.steps.last().context("there is no step")?;
+                let url =
+                    runs.url(Timestamp::from_second(Timestamp::now().as_second() / 86_400 * 86_400)?, last);
+                let none = || {
+                    format!("{}: no run of the last two days has the step {last} h, as at {url}", self.name)
+                };
+                self.run = Some(runs.newest(&self.client, last, None)?.with_context(none)?);
+                &[][..]
+            }
+            Finder::Forecast(_) => &[],
+            Finder::Radar(radar) => &radar.periods,
+        };
+        Ok(format!("{} {} {:?} {periods:?} {:?}", self.title, self.root, self.run, self.selection))
+    }
+
+    fn destination<'a>(&'a self, folder: &'a Path, upkeep: Upkeep) -> Destination<'a> {
+        Destination { folder, title: &self.title, selection: &self.selection, upkeep }
+    }
+
+    /// Adds to `folder` all that it lacks, after [`Self::pin`]. `is_watched` lets the first picture come first.
+    pub fn fill(&self, folder: &Path, upkeep: Upkeep, is_watched: bool, arrived: Arrived) -> Result<()> {
+        let (runs, run) = match (&self.finder, self.run) {
+            (Finder::Forecast(runs), Some(run)) => (runs, run),
+            (Finder::Forecast(_), None) => bail!("no run is chosen"),
+            (Finder::Radar(radar), _) => {
+                let count = self.take_scans(radar, folder, upkeep, true, arrived)?;
+                ensure!(count > 0, "{}: there is no scan of that time at {}", self.name, radar.url());
+                return Ok(());
+            }
+        };
+        let destination = self.destination(folder, upkeep);
+        let steps =
+            Vec::from_iter(runs.steps.iter().copied().filter(|&it| !destination.has(&step_name(run, it))));
+        let absent = |step| format!("{}: there is no {}", self.name, runs.url(run, step));
+        if let Some(&first) = steps.first() {
+            let downloads =
+                runs.downloads(&self.client, run, first, Share::All)?.with_context(|| absent(first))?;
+            let size = megabytes(&downloads) * steps.len() as f64;
+            tell(&format!("{}, run {run}: {}, about {size:.0} MB", self.title, counted(steps.len(), "step")));
+        }
+        let is_hurried = is_watched && self.selection.variables.is_empty();
+        for step in steps {
+            let goes_first = is_hurried && step == runs.steps[0];
+            ensure!(self.take_step(runs, &destination, (run, step), goes_first, arrived)?, absent(step));
+        }
+        Ok(())
+    }
+
+    /// Of a forecast: the newest run that has begun, if it follows `after`.
+    pub fn newer_run(&self, after: Option<Timestamp>) -> Result<Option<Timestamp>> {
+        match &self.finder {
+            Finder::Forecast(runs) => runs.newest(&self.client, runs.steps[0], after),
+            Finder::Radar(_) => Ok(None),
+        }
+    }
+
+    /// Adds to `folder` what has come so far, of a forecast's `run` or of a radar.
+    pub fn poll(&self, folder: &Path, run: Option<Timestamp>, arrived: Arrived) -> Result<()> {
+        let (runs, run) = match (&self.finder, run) {
+            (Finder::Forecast(runs), Some(run)) => (runs, run),
+            (Finder::Forecast(_), None) => return Ok(()),
+            (Finder::Radar(radar), _) => {
+                return self.take_scans(radar, folder, Upkeep::default(), false, arrived).map(drop);
+            }
+        };
+        let (destination, mut absent, mut fault) = (self.destination(folder, Upkeep::default()), 0, Ok(()));
+        for &step in runs.steps.iter().filter(|&&step| !destination.has(&step_name(run, step))) {
+            // A step that is late or damaged must not hold back the next.
+            match self.take_step(runs, &destination, (run, step), false, arrived) {
+                Ok(true) => absent = 0,
+                outcome => (absent, fault) = (absent + 1, fault.and(outcome.map(drop))),
+            }
+            if absent == MOST_ABSENT {
+                break;
+            }
+        }
+        fault
+    }
+
+    /// False if it is not there.
+    fn take_step(
+        &self,
+        runs: &Runs,
+        destination: &Destination,
+        (run, step): (Timestamp, u16),
+        goes_first: bool,
+        arrived: Arrived,
+    ) -> Result<bool> {
+        let name = step_name(run, step);
+        let first = format!("{name}, first fields");
+        let shares: &[_] = match destination.has(&first) {
+            true => &[(Share::Rest, &name)],
+            false if goes_first => &[(Share::First, &first), (Share::Rest, &name)],
+            false => &[(Share::All, &name)],
+        };
+        for &(share, name) in shares {
+            let Some(downloads) = runs.downloads(&self.client, run, step, share)? else { return Ok(false) };
+            let size = megabytes(&downloads);
+            destination.deliver(&self.client, downloads, name)?;
+            arrived(&format!("{}: {name} ({size:.1} MB)", self.name))?;
+        }
+        Ok(true)
+    }
+
+    /// Gives how many there are, new or not.
+    fn take_scans(
+        &self,
+        radar: &Radar,
+        folder: &Path,
+        upkeep: Upkeep,
+        tells_size: bool,
+        arrived: Arrived,
+    ) -> Result<usize> {
+        let window = self.is_live().then(|| format!("{}m", radar.scans.minutes).parse().ok()).flatten();
+        let destination = self.destination(folder, Upkeep { keep: upkeep.keep.or(window), ..upkeep });
+        let mut scans = radar.scans(&self.client)?;
+        let count = scans.len();
+        scans.retain(|(time, _)| !destination.has(&time.to_string()));
+        if tells_size && !scans.is_empty() {
+            let size: f64 = scans.iter().map(|(_, downloads)| megabytes(downloads)).sum();
+            tell(&format!("{}: {}, {size:.0} MB", self.title, counted(scans.len(), "scan")));
+        }
+        let mut fault = Ok(count);
+        for (time, downloads) in scans {
+            let event = format!("{}: {time} ({:.1} MB)", self.name, megabytes(&downloads));
+            // One that is damaged must not hold back the others.
+            let outcome = destination.deliver(&self.client, downloads, &time.to_string());
+            fault = fault.and(outcome.and_then(|()| arrived(&event)).map(|()| count));
+        }
+        fault
+    }
+}
+
+fn step_name(run: Timestamp, step: u16) -> String {
+    format!("{run} + {step} h")
+}
