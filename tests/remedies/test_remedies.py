@@ -10,7 +10,6 @@ import unittest
 from pathlib import Path
 
 import eccodes
-import netCDF4
 import numpy as np
 import xarray as xr
 
@@ -82,20 +81,6 @@ def in_a_group(path):
     xr.open_dataset(FIXTURES / "classic.nc", decode_cf=False).to_netcdf(path, group="forecast")
 
 
-def icon(path):
-    """With the file that has its cells' places."""
-    count = 200
-    lon, lat = 2.4 * np.arange(count) % (2 * np.pi) - np.pi, np.arcsin(np.linspace(-0.99, 0.99, count))
-    with netCDF4.Dataset(path.with_name("GRID.nc"), "w") as grid:
-        grid.createDimension("cell", count)
-        for name, values, meaning in [("clon", lon, "longitude"), ("clat", lat, "latitude")]:
-            grid.createVariable(name, "f8", "cell").setncatts({"units": "radian", "standard_name": meaning})
-            grid[name][:] = values
-        grid.createVariable("cell_area", "f8", "cell").coordinates = "clon clat"
-    keys = {"gridDefinitionTemplateNumber": 101, "numberOfGridUsed": 26, "numberOfDataPoints": count}
-    grib("GRIB2", keys)(path)
-
-
 def linked_store(path):
     shutil.copytree(FIXTURES / "v2.zarr", path)
     (path / "t").rename(path.with_name("elsewhere"))
@@ -128,7 +113,17 @@ CASES = {
     "a group": (in_a_group, "t", {"GROUP": "forecast"}),
     "a moving grid": (fixture("unread_moving"), "t", {",N ": ",0 "}),
     "curvilinear": (fixture("unread_curvilinear"), "t", {}),
-    "unstructured": (fixture("unread_unstructured"), "t", {}),
+    "stations": (fixture("unread_stations"), "t", {}),
+    "ICON without centres": (
+        fixture("unread_centres"),
+        "t",
+        {"LON,LAT": "clon,clat", "MESH": FIXTURES / "cells_icon.nc"},
+    ),
+    "MPAS without centres": (
+        without("cells_mpas", "lonCell,latCell"),
+        "pressure",
+        {"LON,LAT": "lonCell,latCell", "MESH": FIXTURES / "cells_mpas.nc"},
+    ),
     "unnamed places": (fixture("unread_columns"), "t", {}),
     "spectral NetCDF": (through(SPECTRAL, "cdo -f nc copy IN OUT"), "t", {}),
     "reduced NetCDF": (through(REDUCED, "cdo -f nc copy IN OUT"), "t", {}),
@@ -157,7 +152,6 @@ CASES = {
         "t",
         {},
     ),
-    "ICON": (icon, "t", {}),
     "zip": (through(CLASSIC, "mv IN out && python -m zipfile -c OUT out && rm out"), "t", {}),
     "tar": (through(CLASSIC, "mv IN out && tar -cf OUT out && rm out"), "t", {}),
     "xz": (through(CLASSIC, "xz < IN > OUT"), "t", {}),
@@ -213,7 +207,7 @@ class Remedies(unittest.TestCase):
         self.assertEqual(advised - ran, set())
 
     def test_a_store_is_advised_no_command_that_cannot_open_it(self):
-        for name in ["unread_lead", "unread_heights", "unread_dimension", "unread_unstructured"]:
+        for name in ["unread_lead", "unread_heights", "unread_dimension", "unread_centres"]:
             with self.subTest(name), tempfile.TemporaryDirectory() as folder:
                 data = xr.open_dataset(FIXTURES / f"{name}.nc", decode_cf=False)
                 data.to_zarr(Path(folder) / "in.zarr", consolidated=False)

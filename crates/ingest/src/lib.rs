@@ -19,6 +19,7 @@ mod mesh;
 mod open;
 mod radar;
 mod source;
+mod unstructured;
 mod wrf;
 
 pub use demo::demo;

@@ -57,13 +57,7 @@ pub fn open_input(mut input: Input) -> Result<Source, Error> {
         _ if input.read_up_to(257, 5)? == b"ustar" => {
             "it is a tar archive; unpack it first, with `tar -xf FILE`"
         }
-        _ if grib::recognises(&input)? => {
-            let source = grib::read(input)?;
-            return Ok(Source {
-                claims: source.title.iter().cloned().map(Claim::Centre).collect(),
-                ..source
-            });
-        }
+        _ if grib::recognises(&input)? => return grib::read(input),
         _ => {
             "it is not GRIB, NetCDF or Zarr, nor a radar volume in NEXRAD Level II, ODIM_H5 or CINRAD format"
         }

@@ -8,7 +8,7 @@ use std::{collections::BTreeSet, ops::Range, sync::Arc};
 use serde::{Deserialize, Serialize};
 use skybrick_field::{Grid, Plane, Time};
 
-use crate::{Chunk, Error, LazyPlane, ReadPlanes, Volume, assemble::Claim};
+use crate::{Chunk, Error, LazyPlane, ReadPlanes, Volume, assemble::Claim, grib::MeshFile};
 
 #[derive(Default)]
 pub struct Source {
@@ -21,6 +21,8 @@ pub struct Source {
     pub volumes: Vec<Volume>,
     /// Pieces of a radar's file, which become volumes once all files are known.
     pub chunks: Vec<Chunk>,
+    /// A GRIB file's fields on meshes, which become stacks once all files are known.
+    pub on_meshes: Option<MeshFile>,
     /// What is not read.
     pub skipped: Vec<Remark>,
     /// What the file does not state, and was concluded from units, shapes or values.

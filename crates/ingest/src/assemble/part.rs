@@ -14,7 +14,9 @@ use skybrick_field::{Grid, Levels, Plane, Time, wrap_degrees};
 
 use super::{Claim, Planes, Provenance, scan_times};
 use crate::{
-    Chunk, Error, LazyPlane, Level, Polar, Quantity, Remark, Site, Source, Stack, VariableInfo, Volume, radar,
+    Chunk, Error, LazyPlane, Level, Polar, Quantity, Remark, Site, Source, Stack, VariableInfo, Volume,
+    grib::{self, MeshFile},
+    radar,
 };
 
 /// All that is known of a [`Part`] without reading it. The fields are as a [`Stack`]'s.
@@ -53,6 +55,7 @@ pub struct Contents {
     /// What the files say of their maker, once they are [complete](Self::complete).
     pub claims: BTreeSet<Claim>,
     chunks: Vec<(Arc<str>, Chunk)>,
+    on_meshes: Vec<(Arc<str>, MeshFile)>,
     files: Vec<(Arc<str>, Provenance)>,
 }
 
@@ -181,6 +184,7 @@ impl Contents {
             self.volumes.push((origin.clone(), volume));
         }
         self.chunks.extend(source.chunks.into_iter().map(|chunk| (origin.clone(), chunk)));
+        self.on_meshes.extend(source.on_meshes.map(|file| (origin.clone(), file)));
         // The least, so that the order of the files makes no difference.
         self.title = self.title.take().into_iter().chain(titles).min();
         self.skipped.extend(source.skipped);
@@ -199,10 +203,13 @@ impl Contents {
         self.files.push((origin, Provenance::new(source.title.as_deref(), source.claims, labels)));
     }
 
-    /// Once all files are added: joins the pieces of radar scans, and refuses files that are not one
-    /// dataset. Doing it again changes nothing.
+    /// Once all files are added: joins the pieces of radar scans, places meshes, and refuses files that
+    /// are not one dataset. Doing it again changes nothing.
     pub fn complete(&mut self) -> Result<(), Error> {
         for (origin, source) in radar::join_chunks(std::mem::take(&mut self.chunks))? {
+            self.add(&origin, source);
+        }
+        for (origin, source) in grib::join_meshes(std::mem::take(&mut self.on_meshes))? {
             self.add(&origin, source);
         }
         self.claims.extend(Provenance::of_all(std::mem::take(&mut self.files))?.claims);

@@ -1,8 +1,8 @@
 //! Finds the horizontal grid of a variable (CF 5).
 
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::HashMap, ops::Range, sync::Arc, time::Duration};
 
-use skybrick_field::Projection;
+use skybrick_field::{Grid, Projection};
 
 use super::{
     mapping::{DEFAULT_EARTH, Mapping},
@@ -11,20 +11,52 @@ use super::{
     units,
 };
 use crate::{
-    Error, Layout, Remark,
+    Error, Layout, LazyPlane, Remark,
     container::{Attributes, Container, Planes, Variable},
     idealised,
-    mesh::Mesh,
+    memory::Gate,
+    mesh::{Mesh, read_degrees},
+    unstructured::Remap,
 };
 
+/// The dimension of one element that an unstructured mesh is given beside its cells.
+pub const MESH_ROW: &str = "the mesh's row";
 const UNPLACED: &str = "x and y without a grid mapping, longitudes or latitudes";
 
 #[derive(Clone)]
 pub struct Horizontal {
     /// The names of the x and y dimensions.
     pub dimensions: [String; 2],
-    pub layout: Arc<Layout>,
+    pub layout: Arrangement,
 }
+
+/// How a file's values get to their grid.
+#[derive(Clone)]
+pub enum Arrangement {
+    Reordered(Arc<Layout>),
+    Remapped(Arc<Remap>),
+}
+
+impl Arrangement {
+    pub fn grid(&self) -> &Arc<Grid> {
+        match self {
+            Self::Reordered(layout) => &layout.grid,
+            Self::Remapped(remap) => &remap.grid,
+        }
+    }
+
+    pub fn read(&self, planes: &Planes, levels: Range<usize>) -> Result<Vec<LazyPlane>, Error> {
+        match self.clone() {
+            Self::Reordered(layout) => planes.read(&layout, levels),
+            Self::Remapped(remap) => {
+                planes.map(levels, move |values, [stride, _]| remap.plane(&values, stride))
+            }
+        }
+    }
+}
+
+/// A [`Horizontal`] that has rows and columns in the file.
+type Regular = ([String; 2], Arc<Layout>);
 
 /// Two coordinates: x and y, or longitude and latitude.
 type Pair<'a> = [&'a Arc<Variable>; 2];
@@ -63,7 +95,17 @@ impl Grids {
         if !self.known.contains_key(&key) {
             let of_radar = pyart::mapping(container)?;
             let mapping = of_radar.as_ref().or(mapping.map(|own| &own.attributes));
-            let grid = match locate(variable, axes, places, mapping, &mut self.inferred) {
+            let located = match places
+                .filter(|[lon, _]| lon.dimensions.len() == 2 && lon.axis_of(MESH_ROW) == Some(0))
+            {
+                Some(centres) => on_mesh(centres),
+                None => {
+                    locate(variable, axes, places, mapping, &mut self.inferred).map(|(dimensions, layout)| {
+                        Horizontal { dimensions, layout: Arrangement::Reordered(layout) }
+                    })
+                }
+            };
+            let grid = match located {
                 Err(Error::Unsupported(why)) => Err(why),
                 other => Ok(other?),
             };
@@ -71,13 +113,44 @@ impl Grids {
         }
         self.known[&key].clone().map_err(Error::Unsupported)
     }
+
+    /// That of the file's unstructured mesh.
+    pub fn remap(&self) -> Option<&Remap> {
+        self.known.values().flatten().find_map(|known| match &known.layout {
+            Arrangement::Remapped(remap) => Some(&**remap),
+            Arrangement::Reordered(_) => None,
+        })
+    }
 }
 
-/// Whether a variable runs along the cells of an unstructured grid, as ICON, CAM-SE, MPAS and UGRID name them.
-pub fn is_on_cells(variable: &Variable) -> bool {
-    let is_of_cells =
-        |name: &str| matches!(&*name.to_lowercase(), "ncells" | "cell" | "ncol" | "nedges" | "nvertices");
+fn on_mesh(centres: Pair) -> Result<Horizontal, Error> {
+    /// Files that are opened together must not all hold the centres of a large mesh.
+    static READING: Gate = Gate::new(64 << 20, Duration::from_secs(120));
+    let dimensions = &centres[0].dimensions;
+    Remap::check_count(dimensions[1].len)?;
+    let _pass = READING.enter(dimensions[1].len * size_of::<[f64; 2]>());
+    let [lons, lats] = centres.map(|own| {
+        read_degrees(&Planes { variable: own.clone(), horizontal: [1, 0], vertical: None, at: vec![0; 2] })
+    });
+    Ok(Horizontal {
+        dimensions: [1, 0].map(|axis| dimensions[axis].name.clone()),
+        layout: Arrangement::Remapped(Remap::of([&lons?, &lats?])?),
+    })
+}
+
+/// Whether a dimension counts the cells of a mesh, as ICON, CAM-SE and MPAS name them.
+pub fn is_of_cells(dimension: &str) -> bool {
+    matches!(&*dimension.to_lowercase(), "ncells" | "cell" | "ncol")
+}
+
+fn is_between_cells(variable: &Variable) -> bool {
+    variable.dimensions.iter().any(|own| matches!(&*own.name.to_lowercase(), "nedges" | "nvertices"))
+}
+
+/// Whether a variable is on an unstructured mesh. UGRID says so in an attribute.
+pub fn is_on_mesh(variable: &Variable) -> bool {
     variable.attributes.first_text(&["mesh"]).is_some()
+        || is_between_cells(variable)
         || variable.dimensions.iter().any(|own| is_of_cells(&own.name))
 }
 
@@ -90,14 +163,14 @@ fn why_no_grid(variable: &Variable, coordinates: &Coordinates) -> String {
     } else if grid_type.contains("reduced") && variable.attributes.get("GRIB_gridType").is_none() {
         "a reduced Gaussian grid in NetCDF; `cdo setgridtype,regular IN OUT` fills it".into()
     } else if let Some(places) = places {
-        let what = if grid_type.contains("reduced") {
-            "a reduced Gaussian grid in NetCDF"
-        } else {
-            "an unstructured grid"
-        };
+        let what = "a list of places that are not known as the cells of a mesh";
         format!("{what}; {}", regridding(variable, places.into(), "remapnn,global_0.25"))
-    } else if grid_type.starts_with("unstructured") || is_on_cells(variable) {
-        "an unstructured grid, which is not read".into()
+    } else if is_between_cells(variable) {
+        "on the edges or corners of a mesh, and only cells are read".into()
+    } else if grid_type.starts_with("unstructured") || is_on_mesh(variable) {
+        "an unstructured mesh without the centres of its cells, such as clon and clat, or lonCell and latCell; \
+         `ncks -A -v LON,LAT MESH FILE` copies them in"
+            .into()
     } else {
         "not on a horizontal grid with longitudes and latitudes, or with x, y and a grid mapping".into()
     }
@@ -129,7 +202,7 @@ fn locate(
     places: Option<Pair>,
     mapping: Option<&Attributes>,
     inferred: &mut Vec<Remark>,
-) -> Result<Horizontal, Error> {
+) -> Result<Regular, Error> {
     if let Some(degrees) =
         mapping.and_then(|own| own.number("longitude_of_prime_meridian")).filter(|own| *own != 0.0)
     {
@@ -176,10 +249,10 @@ fn locate(
             )));
         }
     }
-    if let Some(stated) = stated.as_ref().filter(|stated| !mesh.contradicts(&stated.layout)) {
+    if let Some(stated) = stated.as_ref().filter(|(_, layout)| !mesh.contradicts(layout)) {
         return Ok(stated.clone());
     }
-    let stated = stated.filter(|stated| mesh.touches(&stated.layout));
+    let stated = stated.filter(|(_, layout)| mesh.touches(layout));
     let transposed =
         |mesh: Mesh| Some((mesh.transposed().fit(projection, earth)?, [horizontal[1], horizontal[0]]));
     let fitted = mesh.fit(projection, earth).map(|fit| (fit, horizontal)).or_else(|| transposed(mesh));
@@ -189,9 +262,8 @@ fn locate(
     })?;
     inferred.extend(fit.remarks(&format!("{} and {}", places[0].name, places[1].name)));
     // Where the axes disagree with all places, as after a wrong radius or false origin, the places win.
-    Ok(stated.filter(|_| fit.is_patched).unwrap_or_else(|| Horizontal {
-        dimensions: horizontal.map(|axis| places[0].dimensions[axis].name.clone()),
-        layout: Arc::new(fit.layout),
+    Ok(stated.filter(|_| fit.is_patched).unwrap_or_else(|| {
+        (horizontal.map(|axis| places[0].dimensions[axis].name.clone()), Arc::new(fit.layout))
     }))
 }
 
@@ -201,18 +273,18 @@ fn is_projected(variable: &Variable, [x, _]: Pair) -> bool {
 }
 
 /// The grid of an idealised run.
-fn off_the_earth(axes: Pair, inferred: &mut Vec<Remark>) -> Result<Horizontal, Error> {
+fn off_the_earth(axes: Pair, inferred: &mut Vec<Remark>) -> Result<Regular, Error> {
     Layout::check_shape(axes.map(|axis| axis.dimensions[0].len))?;
     let [x, y] = axes.map(|axis| {
         let factor = units::factor(axis.units(), "m").ok_or_else(|| Error::Unsupported(UNPLACED.into()))?;
         Ok::<_, Error>(axis.coordinates()?.iter().map(|value| value * factor).collect::<Vec<_>>())
     });
     let layout = idealised::layout(&x?, &y?, None, inferred)?;
-    Ok(Horizontal { dimensions: axes.map(|axis| axis.dimensions[0].name.clone()), layout })
+    Ok((axes.map(|axis| axis.dimensions[0].name.clone()), layout))
 }
 
 /// `None` if the axes alone do not place the grid.
-fn from_axes([x, y]: Pair, mapping: Option<&Mapping>) -> Result<Option<Horizontal>, Error> {
+fn from_axes([x, y]: Pair, mapping: Option<&Mapping>) -> Result<Option<Regular>, Error> {
     let rotated =
         mapping.map(|own| own.projection).filter(|own| matches!(own, Projection::RotatedPole { .. }));
     // Rotated axes are often labelled "degrees_east" too, while a regridded file may keep its old mapping.
@@ -248,8 +320,5 @@ fn from_axes([x, y]: Pair, mapping: Option<&Mapping>) -> Result<Option<Horizonta
         return Ok(None);
     }
     let layout = Layout::new(projection, mapping.map_or(DEFAULT_EARTH, |own| own.earth), &along_x, &along_y)?;
-    Ok(Some(Horizontal {
-        dimensions: [x, y].map(|axis| axis.dimensions[0].name.clone()),
-        layout: Arc::new(layout),
-    }))
+    Ok(Some(([x, y].map(|axis| axis.dimensions[0].name.clone()), Arc::new(layout))))
 }

@@ -26,7 +26,7 @@ use std::{
     sync::Arc,
 };
 
-use horizontal::{Grids, Horizontal};
+use horizontal::{Arrangement, Grids, Horizontal};
 use instances::Labels;
 pub use instances::check_count as check_instance_count;
 use role::{Coordinates, Role};
@@ -36,7 +36,7 @@ use vertical::VerticalDimension;
 pub use vertical::{Vertical, check_count as check_level_count};
 
 use crate::{
-    Error, Layout, LazyPlane, Level, Quantity, ReadPlanes, Remark, Source, Stack, VariableInfo,
+    Error, LazyPlane, Level, Quantity, ReadPlanes, Remark, Source, Stack, VariableInfo,
     container::{Container, Planes, Variable},
     memory::{Shelf, in_batches, levels_at_once},
     radar::moment::is_in_dbz,
@@ -54,7 +54,7 @@ pub fn read(container: &Container) -> Result<Source, Error> {
     let is_data = |own: &Variable| {
         let is_label =
             !matches!(Role::of(own), None | Some(Role::Vertical)) && quantity::identify(own).is_none();
-        let is_field = own.dimensions.len() > 1 || horizontal::is_on_cells(own);
+        let is_field = own.dimensions.len() > 1 || horizontal::is_on_mesh(own);
         own.is_numeric() && is_field && !is_label && !bounds.contains(own.name.as_str())
     };
     let survey = Survey::of(container);
@@ -72,8 +72,13 @@ pub fn read(container: &Container) -> Result<Source, Error> {
         .attributes
         .first_text(&["instrument_name", "radar_name"])
         .filter(|_| !survey.moments.is_empty());
-    let title = titles.into_iter().find(|title| !matches!(*title, "" | "unknown")).map(String::from);
+    let title =
+        titles.into_iter().find(|title| !matches!(*title, "" | "unknown" | "UNSET")).map(String::from);
     source.title = radar.map(|name| format!("{name} radar")).or(title);
+    if let Some(remap) = reader.grids.remap() {
+        source.title = Some(remap.title(source.title.as_deref()));
+        source.inferred.push(remap.remark());
+    }
     source.inferred.append(&mut reader.inferred);
     winds::orient(&mut source, &reader.unoriented)?;
     source.inferred.append(&mut reader.grids.inferred);
@@ -157,8 +162,9 @@ impl<'a> Reader<'a> {
             Some(moment) => VariableInfo { quantity: measured, ..moment.variable.clone() },
             None => variable.info(measured),
         });
-        let is_mosaic =
-            is_in_dbz(variable.units()) && matches!(levels.levels[0], Level::Height { .. } | Level::Surface);
+        let is_mosaic = is_in_dbz(variable.units())
+            && matches!(layout, Arrangement::Reordered(_))
+            && matches!(levels.levels[0], Level::Height { .. } | Level::Surface);
         let reader = |at| {
             if is_mosaic {
                 with_no_echo(reader(at, first_level), variable.clone())
@@ -171,7 +177,7 @@ impl<'a> Reader<'a> {
             time: instance.time,
             run: instance.run,
             member: instance.member,
-            grid: layout.grid.clone(),
+            grid: layout.grid().clone(),
             level_type: levels.level_type.clone(),
             levels: levels.levels.clone(),
             read: reader(instance.at),
@@ -207,7 +213,8 @@ impl<'a> Reader<'a> {
         Ok(VerticalDimension { survey: self.survey, data, dimension, coordinates: along(axis) })
     }
 
-    fn oriented(&mut self, quantity: Quantity, variable: &Variable, layout: &Layout) -> Quantity {
+    fn oriented(&mut self, quantity: Quantity, variable: &Variable, layout: &Arrangement) -> Quantity {
+        let Arrangement::Reordered(layout) = layout else { return winds::over_earth(quantity) };
         let along_grid = winds::along_grid(quantity).filter(|_| layout.grid.projection != Projection::LonLat);
         let Some(along_grid) = along_grid else { return quantity };
         let follows_grid = winds::follows_grid(variable).unwrap_or_else(|| {
@@ -245,16 +252,16 @@ fn is_empty(plane: &Plane) -> bool {
 /// The stack's level 0 is the variable's `first_level`.
 fn read_planes(
     planes: Planes,
-    layout: Arc<Layout>,
+    layout: Arrangement,
     versions: Option<usize>,
     first_level: usize,
 ) -> ReadPlanes {
     Arc::new(move |levels| {
         let levels = first_level + levels.start..first_level + levels.end;
-        let Some(axis) = versions else { return planes.read(&layout, levels) };
-        let (shelf, at_once) = (Shelf::default(), levels_at_once(layout.grid.point_count()));
+        let Some(axis) = versions else { return layout.read(&planes, levels) };
+        let (shelf, at_once) = (Shelf::default(), levels_at_once(layout.grid().point_count()));
         let read_from = |planes: &Planes| {
-            in_batches(planes.read(&layout, levels.clone())?, at_once, |plane| {
+            in_batches(layout.read(planes, levels.clone())?, at_once, |plane| {
                 let plane = plane.get()?;
                 Ok((is_empty(&plane), shelf.put_plane(plane)?))
             })

@@ -106,7 +106,8 @@ impl Role {
             "y" | "rlat" => Self::Y,
             "lev" | "level" | "levels" | "plev" | "mlev" | "model_level" | "model_level_number"
             | "hybrid" | "z" | "height" | "alt" | "altitude" | "pressure" | "pressure_level" | "isobaric"
-            | "pfull" | "phalf" | "ilev" | "nlev" | "kz" | "nz" | "isobaricinhpa" => Self::Vertical,
+            | "pfull" | "phalf" | "ilev" | "nlev" | "kz" | "nz" | "isobaricinhpa" | "nvertlevels"
+            | "nvertlevelsp" => Self::Vertical,
             "time" | "valid_time" | "datetime" => Self::Time,
             "reftime"
             | "ref_time"

@@ -24,6 +24,11 @@ pub fn along_grid(quantity: Quantity) -> Option<Quantity> {
     OVER_EARTH.iter().position(|own| *own == quantity).map(|part| ALONG_GRID[part])
 }
 
+/// For a mesh, which has no axes but east and north.
+pub fn over_earth(quantity: Quantity) -> Quantity {
+    ALONG_GRID.iter().position(|own| *own == quantity).map_or(quantity, |part| OVER_EARTH[part])
+}
+
 /// Whether a wind on a projected grid follows the grid's axes; `None` if the file does not say.
 pub fn follows_grid(variable: &Variable) -> Option<bool> {
     let (attributes, said) = (&variable.attributes, label(variable));

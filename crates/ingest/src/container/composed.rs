@@ -13,6 +13,12 @@ impl Variable {
         Arc::new(copy)
     }
 
+    /// With a standard name, and with `units` unless it has any.
+    pub fn described_as(&self, standard_name: &str, units: &str) -> Arc<Self> {
+        let named = self.with_text("standard_name", standard_name);
+        if self.units().is_empty() { named.with_text("units", units) } else { named }
+    }
+
     /// The coordinate of the dimension `name`.
     pub fn axis(name: &str, values: Vec<f64>, units: &str) -> Arc<Self> {
         let dimension = Dimension { name: name.into(), len: values.len() };
@@ -32,6 +38,13 @@ impl Variable {
     pub fn folded(self: &Arc<Self>, [rows, columns]: [Dimension; 2]) -> Arc<Self> {
         let array = Folded { flat: self.clone(), width: columns.len };
         let dimensions = [&self.dimensions[..self.dimensions.len() - 1], &[rows, columns]].concat();
+        Self::new(self.name.clone(), dimensions, self.attributes.clone(), self.kind, array)
+    }
+
+    /// With a `row` of one element, and `columns`, in place of the dimension at `axis`.
+    pub fn in_one_row(self: &Arc<Self>, axis: usize, [row, columns]: [Dimension; 2]) -> Arc<Self> {
+        let dimensions = [&self.dimensions[..axis], &[row, columns], &self.dimensions[axis + 1..]].concat();
+        let array = OneRow { flat: self.clone(), axis };
         Self::new(self.name.clone(), dimensions, self.attributes.clone(), self.kind, array)
     }
 
@@ -80,6 +93,25 @@ impl Array for Folded {
     /// Its chunks are no boxes any more, but their limits hold.
     fn chunk_shape(&self) -> Result<Option<Vec<usize>>, Error> {
         self.flat.chunk_shape().map(|_| None)
+    }
+
+    fn implicit_fill(&self) -> Option<f64> {
+        self.flat.array.implicit_fill()
+    }
+}
+
+struct OneRow {
+    flat: Arc<Variable>,
+    axis: usize,
+}
+
+impl Array for OneRow {
+    fn numbers(&self, ranges: &[Range<usize>]) -> Result<Numbers, Error> {
+        self.flat.numbers(&[&ranges[..self.axis], &ranges[self.axis + 1..]].concat())
+    }
+
+    fn chunk_shape(&self) -> Result<Option<Vec<usize>>, Error> {
+        Ok(self.flat.chunk_shape()?.map(|shape| [&shape[..self.axis], &[1], &shape[self.axis..]].concat()))
     }
 
     fn implicit_fill(&self) -> Option<f64> {

@@ -11,13 +11,14 @@ use super::{
     geometry::{Geometry, misfit_rows},
     level::Vertical,
     limits::Tally,
+    meshes::{self, MeshFile, MeshId, Meshes},
     mrms,
     parameter::{Keys, Parameter},
     quantity,
     record::{GridSection, Record},
     surfaces,
 };
-use crate::{Error, Input, LazyPlane, Level, Quantity, Remark, Source, Stack, VariableInfo};
+use crate::{Error, Input, LazyPlane, Level, Quantity, Remark, Source, Stack, VariableInfo, assemble::Claim};
 
 /// No ground has this geopotential, in m²/s², and no model's top has less.
 const ABOVE_ANY_GROUND: f64 = 90_000.0;
@@ -29,11 +30,14 @@ const STATISTICS: [&str; 11] =
     ["avg", "accum", "max", "min", "diff", "rms", "sd", "cov", "negdiff", "ratio", "anomaly"];
 
 /// Or the reason for which the grid is not read.
-type ReadGeometry = Result<Arc<Geometry>, String>;
+pub type ReadGeometry = Result<Arc<Geometry>, String>;
 
 pub struct Catalogue {
     input: Input,
     centre: Option<u16>,
+    /// With these, it takes only the fields on meshes. Without, it only notes those.
+    meshes: Option<Arc<Meshes>>,
+    on_meshes: Option<MeshFile>,
     geometries: HashMap<GridSection, ReadGeometry>,
     /// The fields of one message share a grid section, which may be long.
     latest_grid: Option<(GridSection, ReadGeometry)>,
@@ -52,6 +56,8 @@ impl Catalogue {
         Self {
             input,
             centre: None,
+            meshes: None,
+            on_meshes: None,
             geometries,
             latest_grid: None,
             variables,
@@ -60,6 +66,10 @@ impl Catalogue {
             skipped,
             tally,
         }
+    }
+
+    pub fn on_meshes(input: Input, meshes: Arc<Meshes>) -> Self {
+        Self { meshes: Some(meshes), ..Self::new(input) }
     }
 
     pub fn note_unread(&mut self, bytes: Range<u64>) {
@@ -84,6 +94,17 @@ impl Catalogue {
     }
 
     fn add_readable(&mut self, record: Record, parameter: Parameter, message: Message) -> Result<(), Error> {
+        match (MeshId::of(&record.grid)?, &self.meshes) {
+            (Some(mesh), None) => {
+                let file = self.on_meshes.get_or_insert_with(|| MeshFile::new(self.input.clone()));
+                return file.note(mesh, record, message);
+            }
+            (Some(mesh), Some(meshes)) if meshes::axis_of(&record).is_some() => {
+                return meshes.geometry(mesh).map(drop);
+            }
+            (None, Some(_)) => return Ok(()),
+            _ => {}
+        }
         let product = record.product?;
         let plain_name = Keys { statistic: None, ..record.keys }.parameter().name;
         let least = record.payload.as_ref().ok().and_then(|payload| payload.least());
@@ -154,9 +175,13 @@ impl Catalogue {
                 Entry::Occupied(known) => known.get().clone(),
                 Entry::Vacant(new) => {
                     self.tally.grids += 1;
-                    let geometry = match section.geometry() {
+                    let geometry = match MeshId::of(&section)?.zip(self.meshes.as_ref()) {
+                        Some((mesh, meshes)) => meshes.geometry(mesh),
+                        None => section.geometry().map(Arc::new),
+                    };
+                    let geometry = match geometry {
                         Err(Error::Unsupported(reason)) => Err(reason),
-                        geometry => Ok(Arc::new(geometry?)),
+                        geometry => Ok(geometry?),
                     };
                     new.insert(geometry).clone()
                 }
@@ -228,9 +253,13 @@ impl Catalogue {
             stacks.iter().map(|stack| (&stack.variable.name, &stack.level_type)).collect();
         self.tally.variables = variables.len();
         self.tally.check(self.input.packed_len())?;
-        let title = self.centre.and_then(centre_name).map(String::from);
+        let centre = self.centre.and_then(centre_name);
+        let remaps = || self.geometries.values().flatten().filter_map(|geometry| geometry.remap());
+        let is_plain = self.meshes.is_none() && self.on_meshes.is_none();
+        let title = remaps().map(|remap| remap.title(centre)).min();
+        let title = title.or(centre.filter(|_| is_plain || !stacks.is_empty()).map(String::from));
         let is_thinned = self.geometries.values().flatten().any(|geometry| geometry.is_thinned());
-        let inferred = Vec::from_iter(is_thinned.then(|| {
+        let mut inferred = Vec::from_iter(is_thinned.then(|| {
             Remark {
                 name: "the values of the grid's shorter rows".into(),
                 reason:
@@ -238,8 +267,11 @@ impl Catalogue {
                         .into(),
             }
         }));
+        inferred.extend(remaps().map(|remap| remap.remark()));
         Ok(Source {
             title,
+            claims: centre.into_iter().map(|name| Claim::Centre(name.into())).collect(),
+            on_meshes: self.on_meshes,
             stacks,
             skipped: self.skipped.into_iter().collect(),
             inferred,

@@ -5,7 +5,7 @@ use std::{f64::consts::PI, sync::Arc};
 use skybrick_field::{Axis, Earth, Grid, Plane, Projection, axes_turn, wrap_degrees};
 
 use super::thinned::Thinned;
-use crate::{Error, Layout};
+use crate::{Error, Layout, unstructured::Remap};
 
 /// GRIB1 rounds angles to thousandths of a degree.
 const ROUNDING_DEG: f64 = 2e-3;
@@ -57,6 +57,7 @@ enum Order {
     Full { layout: Layout, strides: [usize; 2] },
     Reduced { north_first: bool },
     Thinned { layout: Layout, thinned: Thinned },
+    Mesh(Arc<Remap>),
 }
 
 impl Description {
@@ -264,6 +265,21 @@ fn gaussian_latitude(degree: usize, row: usize) -> f64 {
 }
 
 impl Geometry {
+    /// Template 3.101 has no flag for the winds, which point east and north.
+    pub fn of_mesh(remap: Arc<Remap>, point_count: usize) -> Self {
+        Self {
+            grid: remap.grid.clone(),
+            point_count,
+            has_grid_winds: false,
+            order: Order::Mesh(remap),
+            alternating: None,
+        }
+    }
+
+    pub fn remap(&self) -> Option<&Remap> {
+        if let Order::Mesh(remap) = &self.order { Some(remap) } else { None }
+    }
+
     pub fn is_thinned(&self) -> bool {
         matches!(self.order, Order::Thinned { .. })
     }
@@ -276,6 +292,7 @@ impl Geometry {
         let values = match &self.order {
             Order::Full { layout, strides } => layout.gather(&values, *strides),
             Order::Thinned { layout, thinned } => layout.reorder(&thinned.filled(&values)),
+            Order::Mesh(remap) => return remap.plane(&values, 1),
             Order::Reduced { north_first } => {
                 let [nx, ny] = self.grid.shape();
                 let (mut plane, mut rest) = (vec![f32::NAN; nx * ny], &values[..]);

@@ -96,13 +96,6 @@ fn edition2(section: Octets) -> Result<Description, Error> {
         140 => (64, 64),
         50..=53 => return Err(spectral()),
         32768 => return Err(staggered_rows()),
-        101 => {
-            return Err(Error::Unsupported(
-                "unstructured grids are not read; with the model's grid file, \
-                 `cdo remapnn,r1440x721 -setgrid,GRID.nc IN OUT` regrids them"
-                    .into(),
-            ));
-        }
         _ => return Err(unread_grid(&format!("grid template 3.{template}"))),
     };
     let section = section.require(len, "grid section")?;

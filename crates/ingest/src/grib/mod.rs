@@ -10,6 +10,7 @@ mod geometry;
 mod grid_section;
 mod level;
 mod limits;
+mod meshes;
 pub(crate) mod mrms;
 mod octets;
 mod parameter;
@@ -20,8 +21,9 @@ mod surfaces;
 mod thinned;
 mod unpack;
 
-pub(crate) use self::record::label as time_label;
+pub use self::meshes::MeshFile;
 use self::{catalogue::Catalogue, record::Record, scan::Scanner};
+pub(crate) use self::{meshes::join as join_meshes, record::label as time_label};
 #[cfg(doc)]
 use crate::Stack;
 use crate::{Error, Input, Source};
@@ -33,8 +35,11 @@ pub fn recognises(input: &Input) -> Result<bool, Error> {
 }
 
 pub fn read(input: Input) -> Result<Source, Error> {
-    let (mut scanner, mut catalogue) = (Scanner::new(input.clone()), Catalogue::new(input));
-    let (mut end, mut number) = (0, 0);
+    read_into(input.clone(), Catalogue::new(input))
+}
+
+fn read_into(input: Input, mut catalogue: Catalogue) -> Result<Source, Error> {
+    let (mut scanner, mut end, mut number) = (Scanner::new(input), 0, 0);
     loop {
         let next = scanner.next_message(end)?;
         let passed = end..next.unwrap_or(scanner.len());

@@ -60,18 +60,7 @@ impl Mesh {
     pub fn read([lon, lat]: [Planes; 2]) -> Result<Self, Error> {
         let shape = lon.horizontal.map(|axis| lon.variable.dimensions[axis].len);
         Layout::check_shape(shape)?;
-        let read = |planes: Planes| {
-            let degrees = units::degrees(planes.variable.units()) as f32;
-            let copy = move |values: Cow<[f32]>, [dx, dy]: [usize; 2]| {
-                let mut plane = Vec::with_capacity(shape[0] * shape[1]);
-                for j in 0..shape[1] {
-                    plane.extend((0..shape[0]).map(|i| degrees * values[i * dx + j * dy]));
-                }
-                plane.into()
-            };
-            planes.map(0..1, copy)?.remove(0).get().map(|plane| plane.values)
-        };
-        Ok(Self { shape, strides: [1, shape[0]], lon_lat: [read(lon)?, read(lat)?] })
+        Ok(Self { shape, strides: [1, shape[0]], lon_lat: [read_degrees(&lon)?, read_degrees(&lat)?] })
     }
 
     pub fn transposed(self) -> Self {
@@ -172,6 +161,20 @@ impl Mesh {
     }
 }
 
+/// A plane of longitudes or latitudes, with x fastest.
+pub fn read_degrees(planes: &Planes) -> Result<Vec<f32>, Error> {
+    let shape = planes.horizontal.map(|axis| planes.variable.dimensions[axis].len);
+    let degrees = units::degrees(planes.variable.units()) as f32;
+    let copy = move |values: Cow<[f32]>, [dx, dy]: [usize; 2]| {
+        let mut plane = Vec::with_capacity(shape[0] * shape[1]);
+        for j in 0..shape[1] {
+            plane.extend((0..shape[0]).map(|i| degrees * values[i * dx + j * dy]));
+        }
+        plane.into()
+    };
+    planes.map(0..1, copy)?.remove(0).get().map(|plane| plane.values)
+}
+
 /// Indices from the first of `count` to the last.
 fn spread(count: usize) -> impl Iterator<Item = usize> {
     (0..CHECKED_LINES).map(move |line| line * (count - 1) / (CHECKED_LINES - 1))
@@ -194,7 +197,7 @@ fn median(values: impl IntoIterator<Item = f64>) -> f64 {
     *values.select_nth_unstable_by(middle, f64::total_cmp).1
 }
 
-fn direction([lon, lat]: [f64; 2]) -> [f64; 3] {
+pub fn direction([lon, lat]: [f64; 2]) -> [f64; 3] {
     let (lon, lat) = (lon.to_radians(), lat.to_radians());
     [lat.cos() * lon.cos(), lat.cos() * lon.sin(), lat.sin()]
 }

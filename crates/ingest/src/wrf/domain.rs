@@ -182,7 +182,7 @@ fn after(start: Time, minutes: &Variable) -> Result<Vec<Option<Time>>, Error> {
     Ok(minutes.coordinates()?.into_iter().map(|minutes| calendar::after(start, 60.0 * minutes)).collect())
 }
 
-fn parse_date(stamp: &str) -> Option<Time> {
+pub fn parse_date(stamp: &str) -> Option<Time> {
     stamp.trim_matches(['\0', ' ']).replacen('_', "T", 1).replace('_', ":").parse().ok()
 }
 

@@ -5,6 +5,7 @@ mod meaning;
 
 use std::sync::Arc;
 
+pub use domain::parse_date;
 use meaning::{BASE_POTENTIAL_TEMPERATURE_K, Meanings};
 
 use crate::{

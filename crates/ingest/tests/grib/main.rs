@@ -6,6 +6,7 @@ mod heights;
 mod images;
 mod layouts;
 mod limits;
+mod meshes;
 mod sections;
 
 use skybrick_field::{Plane, Projection};
@@ -224,7 +225,7 @@ fn fields_that_differ_do_not_share_a_name_or_a_member() {
 #[test]
 fn what_is_not_read_is_listed_with_its_remedy() {
     let skipped = open(PRODUCTS).skipped;
-    let expected = [("pv", "theta"), ("u", "grib_set -r"), ("vo", "cdo sp2gp"), ("t", "cdo remap")];
+    let expected = [("pv", "theta"), ("u", "grib_set -r"), ("vo", "cdo sp2gp")];
     assert_eq!(skipped.len(), expected.len(), "{skipped:?}");
     for (name, words) in expected {
         assert!(skipped.iter().any(|skip| skip.name == name && skip.reason.contains(words)), "{skipped:?}");

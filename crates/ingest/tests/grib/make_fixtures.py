@@ -427,6 +427,22 @@ def heights() -> Iterator[bytes]:
     yield from small([(2, code(3, 6, 85) | surface(1, 0) | {"value": 300})])
 
 
+def meshes() -> Iterator[bytes]:
+    """The centres of a global mesh and a wind on it; then the same in another order, and in radians."""
+    index = np.arange(300)
+    lon, lat = (137.507764 * index + 180) % 360 - 180, np.degrees(np.arcsin((2 * index + 1) / 300 - 1))
+    for uuid, order, unit in [("a2" * 16, 1, 1.0), ("a2" * 15 + "a3", -1, np.pi / 180)]:
+        grid: Keys = {"gridDefinitionTemplateNumber": 101, "numberOfDataPoints": 300}
+        grid |= {"numberOfGridUsed": 26, "numberOfGridInReference": 1, "uuidOfHGrid": uuid}
+        for keys, values in [
+            (code(191, 2, 78) | surface(1, 0), lon * unit),
+            (code(191, 1, 78) | surface(1, 0), lat * unit),
+            (code(2, 2, 78) | surface(100, 50000), slope(lon, lat)),
+        ]:
+            handle = message("GRIB2", grid, keys, {"bitsPerValue": 16})
+            yield encode(handle, values[::order], {"packingType": "grid_ccsds"})
+
+
 if __name__ == "__main__":
-    for messages in (grids, thinned, packings, intervals, products, variants, centres, heights):
+    for messages in (grids, thinned, packings, intervals, products, variants, centres, heights, meshes):
         Path(__file__).with_name(f"{messages.__name__}.grib").write_bytes(b"".join(messages()))

@@ -110,7 +110,4 @@ fn winds_keep_their_orientation() {
 fn other_grids_are_skipped_with_a_remedy() {
     assert_skipped("unread_mapping", "t", &["sinusoidal", "not read"]);
     assert_skipped("unread_curvilinear", "t", &["curvilinear", "cdo remapbil"]);
-    assert_skipped("unread_unstructured", "t", &["unstructured", "cdo remapnn"]);
-    assert_skipped("unread_columns", "t", &["unstructured", "coordinates,,o,c,'lon lat'", "cdo remapnn"]);
-    assert_skipped("unread_cells", "t", &["unstructured"]);
 }

@@ -11,6 +11,7 @@ mod grids;
 mod levels;
 mod limits;
 mod memory;
+mod meshes;
 mod times;
 mod unnamed;
 mod winds;

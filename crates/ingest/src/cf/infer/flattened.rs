@@ -19,6 +19,14 @@ pub fn fold(container: &mut Container) -> Option<Remark> {
     if lon.dimensions != lat.dimensions || is_taken(&lon.name) || is_taken(&lat.name) {
         return None;
     }
+    // This spares reading a large mesh.
+    let starts_row = |own: &Variable| {
+        own.part(std::slice::from_ref(&(0..2)))
+            .is_ok_and(|first| first.values[0].total_cmp(&first.values[1]).is_eq())
+    };
+    if !starts_row(&lon) && !starts_row(&lat) {
+        return None;
+    }
     let in_degrees = |own: &Variable| {
         let factor = units::degrees(own.units());
         Some(own.coordinates().ok()?.into_iter().map(|value| value * factor).collect::<Vec<_>>())
@@ -33,7 +41,8 @@ pub fn fold(container: &mut Container) -> Option<Remark> {
         )
     })?;
     let points = &lon.dimensions[0];
-    container.variables.retain(|own| own.name != lon.name && own.name != lat.name);
+    let replaced = [&lon, &lat].map(|own| [&*own.name, own.attributes.text("bounds")]);
+    container.variables.retain(|own| !replaced.as_flattened().contains(&&*own.name));
     for variable in container.variables.iter_mut().filter(|own| own.dimensions.last() == Some(points)) {
         *variable = variable.folded(axes.each_ref().map(|axis| axis.dimensions[0].clone()));
     }

@@ -2,10 +2,12 @@
 //!
 //! Each step finds attributes as CF would have them, so the reader needs to know of none of this.
 
+mod cells;
 mod coefficients;
 mod fields;
 mod flattened;
 mod layers;
+mod mpas;
 mod placing;
 mod pressure_levels;
 mod times;
@@ -47,8 +49,10 @@ impl Finding {
 /// A variable that cannot be read is left as it is, for the reader to name the fault.
 pub fn complete(container: &Container) -> (Container, Vec<Remark>) {
     let (mut container, mut inferred) = (container.clone(), Vec::new());
+    mpas::describe(&mut container);
     inferred.extend(times::add_start(&mut container));
     inferred.extend(flattened::fold(&mut container));
+    cells::make_row(&mut container);
     inferred.extend(layers::add_volumes(&mut container));
     // Each builds on those before.
     for step in [times::find, pressure_levels::find, coefficients::find, units::find, placing::find] {

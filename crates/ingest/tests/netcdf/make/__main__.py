@@ -12,6 +12,7 @@ import forecasts
 import grids
 import hostile
 import levels
+import meshes
 import stores
 import times
 import unnamed
@@ -29,6 +30,7 @@ for module in (
     grids,
     hostile,
     levels,
+    meshes,
     stores,
     times,
     unnamed,

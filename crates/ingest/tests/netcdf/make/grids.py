@@ -142,11 +142,6 @@ def write() -> None:
     )
     for name, lon in spellings.items():
         save(isobaric(lon=("lon", lon * 1.0, {"units": "degree_E"}), lat=gaussian), f"global_{name}")
-    # With all its points, it would be a regular grid.
-    cells = isobaric().stack(cell=["lat", "lon"]).reset_index("cell").isel(cell=slice(1, None))
-    save(cells, "unread_unstructured")
-    save(cells.t.isel(time=0, level=0, drop=True).rename(cell="ncol").reset_coords(), "unread_columns")
-    save(cells.drop_vars(["lon", "lat"]).rename(cell="ncells"), "unread_cells")
     write_patched()
 
 
