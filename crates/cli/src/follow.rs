@@ -16,7 +16,7 @@ use skybrick_ingest::assemble::Selection;
 
 use crate::{
     convert::{self, SelectionArgs},
-    dataset,
+    dataset::{self, Dataset},
     report::{counted, tell},
     site,
     sources::{Feed, SourceArgs},
@@ -181,7 +181,8 @@ impl<'a> Follower<'a> {
         // First, since the disk may be full.
         retired.iter().try_for_each(fs::remove_dir_all)?;
         let Args { output, keep, no_poster, .. } = self.args;
-        site::add_series(kept, output, &self.feed.title, *keep, *no_poster)?;
+        let title = Dataset::open(&kept[0])?.manifest.title;
+        site::add_series(kept, output, &title, *keep, *no_poster)?;
         self.is_published = true;
         Ok(())
     }

@@ -1,17 +1,18 @@
 //! Fetches files, listings and GRIB messages from a provider, and bears with its faults.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, HashMap},
     io::{self, Read},
+    sync::{Arc, Mutex, PoisonError},
     thread::sleep,
     time::Duration,
 };
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 use ureq::{
     Agent, Body,
-    http::{Request, Response, StatusCode, header},
+    http::{Request, Response, StatusCode, header, request::Builder},
 };
 
 use crate::{http, listing};
@@ -25,10 +26,13 @@ const REPEATS_UNANSWERED: usize = 2;
 const LONGEST_PAUSE: f64 = 60.0;
 /// Of a file or a range, which is held in memory.
 const MOST_BYTES: u64 = 256 << 20;
+/// Of the files that are needed more than once: indexes, and a mesh's coordinates.
+const SHARED_BYTES: usize = 32 << 20;
 
 pub struct Client {
     agent: Agent,
     pool: ThreadPool,
+    shared: Mutex<HashMap<String, Arc<Vec<u8>>>>,
 }
 
 /// A part of a file, and what has come of it.
@@ -99,7 +103,7 @@ fn ahead() -> Setback {
 impl Client {
     pub fn new() -> Result<Self> {
         let pool = ThreadPoolBuilder::new().num_threads(CONNECTIONS).build()?;
-        Ok(Self { agent: http::settings(CONNECTIONS).build().new_agent(), pool })
+        Ok(Self { agent: http::settings(CONNECTIONS).build().new_agent(), pool, shared: Mutex::default() })
     }
 
     /// `work` on each of `items`, several at once.
@@ -117,6 +121,34 @@ impl Client {
         let is_there = self.complete_last(url, &mut pieces)?;
         let [piece] = pieces;
         Ok(is_there.then_some(piece.bytes))
+    }
+
+    /// As [`Self::file`], and it is kept for a while. One that is empty is not there yet.
+    pub fn shared_file(&self, url: &str) -> Result<Option<Arc<Vec<u8>>>> {
+        let shared = || self.shared.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(bytes) = shared().get(url) {
+            return Ok(Some(bytes.clone()));
+        }
+        let Some(bytes) = self.file(url)?.filter(|bytes| !bytes.is_empty()).map(Arc::new) else {
+            return Ok(None);
+        };
+        let mut shared = shared();
+        if shared.values().map(|bytes| bytes.len()).sum::<usize>() > SHARED_BYTES {
+            shared.clear();
+        }
+        shared.insert(url.into(), bytes.clone());
+        Ok(Some(bytes))
+    }
+
+    /// `None` if it is not there.
+    pub fn size(&self, url: &str) -> Result<Option<u64>> {
+        persist(url, || {
+            let size = self.ask(Request::head(url)).map(|response| {
+                let length = response.headers().get(header::CONTENT_LENGTH);
+                length.and_then(|length| length.to_str().ok()?.parse().ok()).unwrap_or(0)
+            });
+            size.map_err(|setback| (setback, false))
+        })
     }
 
     /// The bytes of `pieces`, which ascend, one after the other.
@@ -153,45 +185,57 @@ impl Client {
     /// never asked for again. False if the file is not there.
     fn complete_last(&self, url: &str, pieces: &mut [Piece]) -> Result<bool> {
         let count = |pieces: &[Piece]| pieces.iter().map(|piece| piece.bytes.len()).sum::<usize>();
-        let mut failures = 0;
-        while pieces.last().is_some_and(|last| !last.is_whole) {
+        let attempt = || {
             let before = count(pieces);
-            let (cause, asked, most) = match self.attempt(url, pieces) {
-                Ok(()) => continue,
-                Err(Setback::Absent) => return Ok(false),
-                Err(Setback::Busy(cause, asked)) => (cause, asked, PAUSES.len()),
-                Err(Setback::Unanswered(cause)) => (cause, None, REPEATS_UNANSWERED),
-                Err(Setback::Lasting(cause)) => return Err(anyhow!("{url}: {cause}")),
-            };
-            failures = if count(pieces) > before { 0 } else { failures };
-            ensure!(failures < most, "{url}: {cause}");
-            sleep(Duration::from_secs_f64(asked.unwrap_or(PAUSES[failures]).min(LONGEST_PAUSE)));
-            failures += 1;
-        }
-        Ok(true)
+            self.attempt(url, pieces).map_err(|setback| (setback, count(pieces) > before))
+        };
+        Ok(persist(url, attempt)?.is_some())
+    }
+
+    fn ask(&self, request: Builder) -> Result<Response<Body>, Setback> {
+        let request = request.header(header::ACCEPT_ENCODING, "identity").body(());
+        let request = request.map_err(|cause| Setback::Lasting(format!("it is no URL ({cause})")))?;
+        let response =
+            http::open(&self.agent, request).map_err(|cause| Setback::Unanswered(cause.to_string()))?;
+        if response.status().is_success() { Ok(response) } else { Err(refusal(&response)) }
     }
 
     fn attempt(&self, url: &str, pieces: &mut [Piece]) -> Result<(), Setback> {
-        let last = pieces.len() - 1;
-        let (mut at, end) = (pieces[last].next(), pieces[last].end.map(|end| (end - 1).to_string()));
-        let mut request = Request::get(url).header(header::ACCEPT_ENCODING, "identity");
-        if at > 0 || end.is_some() {
-            request = request.header(header::RANGE, format!("bytes={at}-{}", end.unwrap_or_default()));
+        let Some(last) = pieces.last().filter(|last| !last.is_whole) else { return Ok(()) };
+        let (next, end, mut request) =
+            (last.next(), last.end.map(|end| (end - 1).to_string()), Request::get(url));
+        if next > 0 || end.is_some() {
+            request = request.header(header::RANGE, format!("bytes={next}-{}", end.unwrap_or_default()));
         }
-        let request =
-            request.body(()).map_err(|cause| Setback::Lasting(format!("it is no URL ({cause})")))?;
-        let response =
-            http::open(&self.agent, request).map_err(|cause| Setback::Unanswered(cause.to_string()))?;
-        let pieces = match response.status() {
-            StatusCode::PARTIAL_CONTENT => &mut pieces[last..],
-            StatusCode::OK => {
-                at = 0;
-                pieces
-            }
-            _ => return Err(refusal(&response)),
-        };
+        let response = self.ask(request)?;
+        let is_part = response.status() == StatusCode::PARTIAL_CONTENT;
+        let (mut at, first) = if is_part { (next, pieces.len() - 1) } else { (0, 0) };
         let mut body = response.into_body().into_reader();
-        pieces.iter_mut().filter(|piece| !piece.is_whole).try_for_each(|piece| piece.read(&mut body, &mut at))
+        pieces[first..]
+            .iter_mut()
+            .filter(|piece| !piece.is_whole)
+            .try_for_each(|piece| piece.read(&mut body, &mut at))
+    }
+}
+
+/// Repeats `attempt`, whose failure also tells whether it has got any further. `None` if `url` is not there.
+fn persist<T>(url: &str, mut attempt: impl FnMut() -> Result<T, (Setback, bool)>) -> Result<Option<T>> {
+    let mut failures = 0;
+    loop {
+        let (setback, has_gained) = match attempt() {
+            Ok(answer) => return Ok(Some(answer)),
+            Err(failure) => failure,
+        };
+        let (cause, asked, most) = match setback {
+            Setback::Absent => return Ok(None),
+            Setback::Busy(cause, asked) => (cause, asked, PAUSES.len()),
+            Setback::Unanswered(cause) => (cause, None, REPEATS_UNANSWERED),
+            Setback::Lasting(cause) => (cause, None, 0),
+        };
+        failures = if has_gained { 0 } else { failures };
+        ensure!(failures < most, "{url}: {cause}");
+        sleep(Duration::from_secs_f64(asked.unwrap_or(PAUSES[failures]).min(LONGEST_PAUSE)));
+        failures += 1;
     }
 }
 

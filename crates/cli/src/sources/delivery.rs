@@ -1,6 +1,6 @@
 //! Fetches one step or scan, adds it to a dataset, and notes there that it need not be fetched again.
 
-use std::{collections::BTreeSet, fs, path::Path};
+use std::{collections::BTreeSet, fs, path::Path, sync::Arc};
 
 use anyhow::{Context, Result};
 use skybrick_bricks::{ObjectId, from_json, to_json};
@@ -23,6 +23,8 @@ const MOST_NOTED: usize = 4096;
 pub enum Download {
     /// With its size.
     File(String, u64),
+    /// One that comes with many steps, and is fetched only for the first.
+    Shared(String),
     Messages(String, Vec<Piece>),
 }
 
@@ -38,6 +40,7 @@ pub struct Destination<'a> {
 pub fn megabytes(downloads: &[Download]) -> f64 {
     let size = |download: &Download| match download {
         Download::File(_, size) => *size as f64,
+        Download::Shared(_) => 0.0,
         Download::Messages(_, pieces) => pieces.iter().map(|piece| piece.size() as f64).sum(),
     };
     downloads.iter().map(size).sum::<f64>() / 1e6
@@ -67,11 +70,11 @@ impl Destination<'_> {
         let (progress, share) = (Progress::new(), 1.0 / downloads.len() as f64);
         let fetch = |download| {
             let (bytes, url) = match download {
-                Download::File(url, _) => {
-                    (client.file(&url)?.with_context(|| format!("{url}: it is gone"))?, url)
-                }
-                Download::Messages(url, pieces) => (client.pieces(&url, pieces)?, url),
+                Download::File(url, _) => (client.file(&url)?, url),
+                Download::Shared(url) => (client.shared_file(&url)?.map(Arc::unwrap_or_clone), url),
+                Download::Messages(url, pieces) => (Some(client.pieces(&url, pieces)?), url),
             };
+            let bytes = bytes.with_context(|| format!("{url}: it is not there"))?;
             progress.advance("Fetching", share);
             Ok((url, bytes))
         };
@@ -81,7 +84,8 @@ impl Destination<'_> {
             urls.push(url.into());
         }
         if !urls.is_empty() {
-            contents.title = Some(self.title.into());
+            contents.complete()?;
+            contents.retitle(self.title);
             convert::write(contents, &urls, self.selection, self.upkeep, self.folder, progress)?;
         }
         let noted = self.noted().into_iter().chain([self.note(name)]);

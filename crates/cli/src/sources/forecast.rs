@@ -1,10 +1,5 @@
 //! Finds a forecast's runs, and the messages that are wanted of each step.
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, Mutex, PoisonError},
-};
-
 use anyhow::{Context, Result, ensure};
 use jiff::{SignedDuration, Timestamp};
 use skybrick_ingest::{
@@ -16,16 +11,14 @@ use skybrick_ingest::{
 use super::{
     Download,
     client::{Client, Piece},
-    index::{Level, Message},
-    table::{Field, Forecast, Role, fill},
+    index::{Format, Level, Message},
+    table::{Field, Files, Forecast, Role, fill},
 };
 
 /// No provider is later with a run.
 const LONGEST_DELAY: SignedDuration = SignedDuration::from_hours(48);
 /// Neighbouring messages come in one request up to this size, beyond which two are faster.
 const JOINED_BYTES: u64 = 8 << 20;
-/// Enough for the steps that are looked at before they are fetched.
-const MOST_INDEXES: usize = 128;
 
 pub struct Runs {
     forecast: Forecast,
@@ -33,7 +26,6 @@ pub struct Runs {
     fields: Vec<Field>,
     levels: Vec<Span<f64>>,
     pub steps: Vec<u16>,
-    indexes: Mutex<HashMap<String, Arc<Vec<Message>>>>,
 }
 
 /// Which of a step's fields to take.
@@ -51,10 +43,14 @@ impl Runs {
             selection.times.is_empty(),
             "--times does not choose from a forecast; give --run and --steps"
         );
+        ensure!(
+            forecast.index.is_some() != forecast.files.is_some(),
+            "it must have either an index or files"
+        );
         let levels =
             if selection.levels.is_empty() { vec![forecast.levels] } else { selection.levels.clone() };
         let (fields, steps) = (wanted(&forecast.fields, &selection.variables)?, forecast.steps.0.clone());
-        Ok(Self { forecast, root, fields, levels, steps, indexes: Mutex::default() })
+        Ok(Self { forecast, root, fields, levels, steps })
     }
 
     /// The newest that has `step` and follows `after`.
@@ -62,7 +58,7 @@ impl Runs {
         let (now, cycle) = (Timestamp::now(), 3600 * i64::from(self.forecast.cycle_hours.get()));
         let mut run = Timestamp::from_second(now.as_second() / cycle * cycle)?;
         while run > now - LONGEST_DELAY && Some(run) > after {
-            if self.indexes(client, run, step)?.is_some() {
+            if self.downloads(client, run, step, Share::All)?.is_some() {
                 return Ok(Some(run));
             }
             run -= SignedDuration::from_secs(cycle);
@@ -70,52 +66,30 @@ impl Runs {
         Ok(None)
     }
 
-    /// Of the first member's index, for a message.
+    /// The first that is asked for, for a message.
     pub fn url(&self, run: Timestamp, step: u16) -> String {
         let member = self.forecast.members.first().map_or("", String::as_str);
-        String::from_iter(self.urls(run, step, member).take(1).map(|url| self.forecast.index.url_of(&url)))
-    }
-
-    fn urls(&self, run: Timestamp, step: u16, member: &str) -> impl Iterator<Item = String> {
-        self.forecast.keys.iter().map(move |key| {
-            let [plain, two, three] = [1, 2, 3].map(|width| format!("{step:0width$}"));
-            let others = [("{step}", &*plain), ("{step2}", &two), ("{step3}", &three), ("{member}", member)];
-            format!("{}{}", self.root, fill(key, run, &others))
-        })
-    }
-
-    /// Each member's file and its messages. `None` unless all are there.
-    fn indexes(&self, client: &Client, run: Timestamp, step: u16) -> Result<Option<Vec<Indexed>>> {
-        let find = |member: &str| {
-            for url in self.urls(run, step, member) {
-                if let Some(messages) = self.index(client, &self.forecast.index.url_of(&url))? {
-                    return Ok(Some((url, messages)));
-                }
+        match (self.forecast.index, &self.forecast.files) {
+            (Some(format), _) => {
+                self.urls(run, step, &[("{member}", member)]).first().map(|url| format.url_of(url))
             }
-            Ok(None)
-        };
-        let mut members = self.forecast.members.iter().map(String::as_str);
-        // A step that is not there yet then costs one request.
-        let Some(first) = find(members.next().unwrap_or_default())? else { return Ok(None) };
-        Ok([Some(first)].into_iter().chain(client.each(members.collect(), find)?).collect())
+            (_, files) => files.iter().flat_map(|it| self.file_urls(it, run, step, &self.fields[0])).next(),
+        }
+        .unwrap_or_default()
     }
 
-    fn index(&self, client: &Client, url: &str) -> Result<Option<Arc<Vec<Message>>>> {
-        let known = || self.indexes.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(messages) = known().get(url) {
-            return Ok(Some(messages.clone()));
-        }
-        let Some(bytes) = client.file(url)?.filter(|bytes| !bytes.is_empty()) else { return Ok(None) };
-        let messages = self.forecast.index.parse(&String::from_utf8_lossy(&bytes));
-        let (messages, mut known) = (Arc::new(messages.with_context(|| url.to_owned())?), known());
-        if known.len() >= MOST_INDEXES {
-            known.clear();
-        }
-        known.insert(url.into(), messages.clone());
-        Ok(Some(messages))
+    /// One for each of the keys.
+    fn urls(&self, run: Timestamp, step: u16, others: &[(&str, &str)]) -> Vec<String> {
+        let [plain, two, three] = [1, 2, 3].map(|width| format!("{step:0width$}"));
+        let others = [&[("{step}", &*plain), ("{step2}", &two), ("{step3}", &three)], others].concat();
+        self.forecast.keys.iter().map(|key| format!("{}{}", self.root, fill(key, run, &others))).collect()
     }
 
-    /// `None` if the step is not there.
+    fn has_level(&self, hpa: &f64) -> bool {
+        self.levels.iter().any(|span| span.contains(hpa))
+    }
+
+    /// `None` unless all of the step is there.
     pub fn downloads(
         &self,
         client: &Client,
@@ -123,40 +97,93 @@ impl Runs {
         step: u16,
         share: Share,
     ) -> Result<Option<Vec<Download>>> {
-        let is_shared =
-            |field: &&Field| share == Share::All || (field.role == Role::First) == (share == Share::First);
+        let is_shared = |field: &&Field| {
+            share == Share::All
+                || field.role == Role::Mesh
+                || (field.role == Role::First) == (share == Share::First)
+        };
+        let fields = Vec::from_iter(self.fields.iter().filter(is_shared));
+        let mut downloads = match (self.forecast.index, &self.forecast.files) {
+            (Some(format), _) => {
+                let members = self.forecast.members.iter().map(String::as_str);
+                let members = members.chain(self.forecast.members.is_empty().then_some(""));
+                all_of(client, members.collect(), |member| {
+                    self.messages(client, format, self.urls(run, step, &[("{member}", member)]), &fields)
+                })?
+            }
+            (_, files) => {
+                let urls = |is_mesh: bool, step| {
+                    let fields = fields.iter().filter(move |field| (field.role == Role::Mesh) == is_mesh);
+                    fields.flat_map(move |field| {
+                        files.iter().flat_map(move |it| self.file_urls(it, run, step, field))
+                    })
+                };
+                let file = |url: String| Ok(client.size(&url)?.map(|size| Download::File(url, size)));
+                let own = all_of(client, urls(false, step).collect(), file)?;
+                own.map(|own| own.into_iter().chain(urls(true, 0).map(Download::Shared)).collect())
+            }
+        };
+        if let Some(downloads) = &mut downloads {
+            downloads
+                .retain(|download| !matches!(download, Download::Messages(_, pieces) if pieces.is_empty()));
+            let is_empty = share == Share::All && downloads.is_empty();
+            ensure!(!is_empty, "{} has none of the fields and levels that are wanted", self.url(run, step));
+        }
+        Ok(downloads)
+    }
+
+    fn file_urls(&self, files: &Files, run: Timestamp, step: u16, field: &Field) -> Vec<String> {
+        let of_pressure = |hpa: &f64| files.level.replace("{pa}", &(100.0 * hpa).to_string());
+        let pressures = || files.hpa.iter().filter(|hpa| self.has_level(hpa)).map(of_pressure).collect();
+        let levels: Vec<String> = field.level.clone().map_or_else(pressures, |level| vec![level]);
+        let urls = |level: &String| self.urls(run, step, &[("{field}", &field.index), ("{level}", level)]);
+        levels.iter().filter_map(|level| urls(level).into_iter().next()).collect()
+    }
+
+    /// Those of `fields` in the first of `urls` that has an index.
+    fn messages(
+        &self,
+        client: &Client,
+        format: Format,
+        urls: Vec<String>,
+        fields: &[&Field],
+    ) -> Result<Option<Download>> {
         let is_wanted = |message: &&Message| {
-            self.fields.iter().filter(is_shared).any(|field| {
-                field.index == message.name
-                    && match &message.level {
-                        Level::Hpa(hpa) => {
-                            field.level.is_none() && self.levels.iter().any(|it| it.contains(hpa))
-                        }
-                        Level::Other(level) => field.level.as_ref() == Some(level),
-                    }
+            fields.iter().filter(|field| field.index == message.name).any(|field| match &message.level {
+                Level::Hpa(hpa) => field.level.is_none() && self.has_level(hpa),
+                Level::Other(level) => field.level.as_ref() == Some(level),
             })
         };
-        let download = |(url, messages): Indexed| {
-            let pieces = joined(messages.iter().filter(is_wanted));
-            ensure!(
-                share != Share::All || !pieces.is_empty(),
-                "{url} has none of the fields and levels that are wanted"
-            );
-            Ok((!pieces.is_empty()).then_some(Download::Messages(url, pieces)))
-        };
-        let downloads =
-            |files: Vec<Indexed>| files.into_iter().map(download).filter_map(Result::transpose).collect();
-        self.indexes(client, run, step)?.map(downloads).transpose()
+        for url in urls {
+            if let Some(index) = client.shared_file(&format.url_of(&url))? {
+                let messages =
+                    format.parse(&String::from_utf8_lossy(&index)).with_context(|| format.url_of(&url))?;
+                return Ok(Some(Download::Messages(url, joined(messages.iter().filter(is_wanted)))));
+            }
+        }
+        Ok(None)
     }
 }
 
-/// A file's URL, and its messages.
-type Indexed = (String, Arc<Vec<Message>>);
+/// What `find` gives for each of `items`, unless any is not there. The first goes alone, so that a step
+/// that has not begun costs one request.
+fn all_of<T: Send>(
+    client: &Client,
+    mut items: Vec<T>,
+    find: impl Fn(T) -> Result<Option<Download>> + Sync,
+) -> Result<Option<Vec<Download>>> {
+    let rest = items.split_off(items.len().min(1));
+    let Some(first) = client.each(items, &find)?.into_iter().collect::<Option<Vec<_>>>() else {
+        return Ok(None);
+    };
+    Ok(first.into_iter().map(Some).chain(client.each(rest, find)?).collect())
+}
 
 /// What `variables` are or are derived from; without any, the usual fields.
 fn wanted(fields: &[Field], variables: &[String]) -> Result<Vec<Field>> {
-    let is_usual =
-        |field: &&Field| field.role == Role::Ground || variables.is_empty() && field.role != Role::Extra;
+    let is_usual = |field: &&Field| {
+        matches!(field.role, Role::Ground | Role::Mesh) || variables.is_empty() && field.role != Role::Extra
+    };
     let mut wanted = Vec::from_iter(fields.iter().filter(is_usual));
     for name in variables {
         let quantity = Standard::named(name).map(|standard| standard.quantity);
@@ -171,7 +198,8 @@ fn wanted(fields: &[Field], variables: &[String]) -> Result<Vec<Field>> {
         ensure!(!own.is_empty(), "it has no variable \"{name}\", but {known} and what is derived from them");
         wanted.extend(own);
     }
-    Ok(wanted.into_iter().cloned().collect())
+    ensure!(!wanted.is_empty(), "it has no fields");
+    Ok(fields.iter().filter(|field| wanted.iter().any(|it| it.name == field.name)).cloned().collect())
 }
 
 /// No byte between `messages` is taken.

@@ -24,7 +24,7 @@ use self::{
     delivery::{Destination, Download, megabytes},
     forecast::{Runs, Share},
     scans::Radar,
-    table::{Kind, Source, Steps},
+    table::{Kind, Role, Source, Steps},
 };
 use crate::{
     location::is_url,
@@ -59,7 +59,7 @@ pub struct SourceArgs {
 pub struct Feed {
     /// As it was given.
     pub name: String,
-    pub title: String,
+    title: String,
     root: String,
     finder: Finder,
     /// Which run of a forecast to take.
@@ -85,7 +85,8 @@ pub fn list(args: TableArgs) -> Result<()> {
     for (name, Source { title, credit, terms, root, kind }) in table::load(args.file.as_deref())? {
         let (name, takes) = match kind {
             Kind::Forecast(forecast) => {
-                let fields = Vec::from_iter(forecast.fields.iter().map(|field| &*field.name)).join(", ");
+                let fields = forecast.fields.iter().filter(|field| field.role != Role::Mesh);
+                let fields = Vec::from_iter(fields.map(|field| &*field.name)).join(", ");
                 let (steps, hours) = (&forecast.steps.0, forecast.cycle_hours);
                 let last = steps.last().unwrap_or(&0);
                 (

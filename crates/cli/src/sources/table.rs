@@ -29,7 +29,7 @@ pub enum Kind {
     Scans(Scans),
 }
 
-/// A GRIB file with an index for each run, step and member.
+/// GRIB files for each run, step and member: one with an `index`, or else `files`.
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Forecast {
@@ -37,7 +37,8 @@ pub struct Forecast {
     pub keys: Vec<String>,
     #[serde(default)]
     pub members: Vec<String>,
-    pub index: Format,
+    pub index: Option<Format>,
+    pub files: Option<Files>,
     pub cycle_hours: std::num::NonZeroU8,
     #[serde(deserialize_with = "parsed")]
     pub steps: Steps,
@@ -47,12 +48,21 @@ pub struct Forecast {
     pub fields: Vec<Field>,
 }
 
+/// A file for each field and level.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Files {
+    /// What `{level}` stands for on the pressure level `{pa}`.
+    pub level: String,
+    pub hpa: Vec<f64>,
+}
+
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Field {
-    /// What the index calls it.
+    /// What the index or the key calls it.
     pub index: String,
-    /// The index's name for its surface. Without one, it is on pressure levels.
+    /// Likewise for its surface. Without one, it is on pressure levels.
     pub level: Option<String>,
     /// What the dataset will call it.
     pub name: String,
@@ -70,6 +80,8 @@ pub enum Role {
     Usual,
     /// It places the others, and is always taken.
     Ground,
+    /// It tells where the cells lie. Each step needs that of the first.
+    Mesh,
     /// It is only taken by name.
     Extra,
 }

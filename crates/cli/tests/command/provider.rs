@@ -93,7 +93,11 @@ impl Provider {
                 let (first, last) = line.strip_prefix("range: bytes=")?.split_once('-')?;
                 Some((first.parse().unwrap(), last.parse().ok()))
             });
-            let (status, length, body) = own.lock().unwrap().answer(key, range);
+            let mut bucket = own.lock().unwrap();
+            let (status, length, body) = match bucket.files.get(key) {
+                Some(file) if head[0].starts_with("HEAD") => (200, file.len(), Vec::new()),
+                _ => bucket.answer(key, range),
+            };
             let head = format!("HTTP/1.0 {status} -\r\nRetry-After: 0\r\nContent-Length: {length}\r\n\r\n");
             stream.write_all(&[head.into_bytes(), body].concat()).ok();
         });

@@ -62,6 +62,44 @@ fn each_forecast_gives_its_newest_run_that_has_all_steps() {
 }
 
 #[test]
+fn icon_comes_in_a_file_a_level_and_its_mesh_only_once() {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../ingest/tests/grib/meshes.grib");
+    let mut rest = &fs::read(path).unwrap()[..];
+    let [clon, clat, u] = [(); 3].map(|()| {
+        let length = u64::from_be_bytes(rest[8..16].try_into().unwrap());
+        rest.split_off(..length as usize).unwrap().to_vec()
+    });
+    for source in ["icon-eu", "icon-d2"] {
+        let (scratch, provider) = (Scratch::new(), Provider::new());
+        let publish = |back, field: &str, step: u8, bytes: &[u8]| {
+            let run = cycle(back).strftime("%FT%H:00");
+            provider
+                .bucket()
+                .files
+                .insert(format!("v1/m/{source}/p/{field}/r/{run}/s/PT00{step}H00M.grib2"), bytes.into());
+        };
+        for (field, bytes) in [("CLON", &clon), ("CLAT", &clat)] {
+            publish(2, field, 0, bytes);
+        }
+        // The wind stands in for the surface pressure too. The newer run lacks that.
+        for step in [0, 3] {
+            [1, 2].into_iter().for_each(|back| publish(back, "U/lvt1/100/lv1/50000", step, &u));
+            publish(2, "PS", step, &u);
+        }
+        scratch
+            .fetch(&provider, &format!("convert {source} -o out --steps 0,3 --variables u --levels 500"))
+            .ok();
+        let title = scratch.json("out/skybrick.json")["title"].to_string();
+        assert!(title.contains("Deutscher Wetterdienst") && title.contains("mesh remapped"), "{title}");
+        // The formula's, on a mesh of 300 cells.
+        let value: f64 =
+            scratch.run("probe out --variable u@isobaricInhPa --at 0,0").ok().trim().parse().unwrap();
+        assert!((value - 100.0).abs() < 5.0, "{value}");
+        assert_eq!((provider.bucket().sent.len(), provider.most_repeats()), (6, 1));
+    }
+}
+
+#[test]
 fn an_ensemble_waits_for_all_its_members_and_gets_its_mean() {
     let (scratch, provider) = (Scratch::new(), Provider::new());
     (0..31).for_each(|member| drop(provider.publish("gefs", cycle(2), 0, Some(member))));

@@ -203,6 +203,11 @@ impl Contents {
         self.files.push((origin, Provenance::new(source.title.as_deref(), source.claims, labels)));
     }
 
+    /// Names the model or radar. What the title says of a remapped mesh stays.
+    pub fn retitle(&mut self, name: &str) {
+        self.title = Some(crate::unstructured::retitled(self.title.as_deref().unwrap_or_default(), name));
+    }
+
     /// Once all files are added: joins the pieces of radar scans, places meshes, and refuses files that
     /// are not one dataset. Doing it again changes nothing.
     pub fn complete(&mut self) -> Result<(), Error> {

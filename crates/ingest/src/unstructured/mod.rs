@@ -25,6 +25,9 @@ const MAX_POINTS: usize = 7_000_000;
 /// So that the work grows only with the mesh, however small its smallest cells are.
 const MAX_POINTS_PER_CELL: usize = 32;
 
+/// In a title, before the spacing.
+const REMAPPED: &str = " remapped to ";
+
 /// The meshes in use, by a hash of their centres: each file of a run brings the same.
 static KNOWN: Mutex<Vec<(u64, Weak<Remap>)>> = Mutex::new(Vec::new());
 
@@ -92,10 +95,8 @@ impl Remap {
     /// Tells the page's readers that they do not see the model's own cells.
     pub fn title(&self, model: Option<&str>) -> String {
         let step = self.length(self.grid.y.mean_step());
-        model.map_or_else(
-            || format!("Mesh remapped to {step}"),
-            |model| format!("{model}, mesh remapped to {step}"),
-        )
+        model
+            .map_or_else(|| format!("Mesh{REMAPPED}{step}"), |model| format!("{model}, mesh{REMAPPED}{step}"))
     }
 
     pub fn remark(&self) -> Remark {
@@ -136,3 +137,8 @@ fn lon_lat(DVec3 { x, y, z }: DVec3) -> [f64; 2] {
 
 #[cfg(test)]
 mod tests;
+
+/// `title` with another name for its model.
+pub fn retitled(title: &str, model: &str) -> String {
+    title.rsplit_once(REMAPPED).map_or(model.into(), |(_, step)| format!("{model}, mesh{REMAPPED}{step}"))
+}
