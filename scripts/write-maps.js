@@ -1,4 +1,4 @@
-// Writes Natural Earth's coastlines and borders in the form that src/map/outlines.rs reads.
+// Writes Natural Earth's coastlines and borders in the form that src/world/map/outlines.rs reads.
 
 import assert from "node:assert";
 import { writeFileSync } from "node:fs";

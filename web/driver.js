@@ -1,4 +1,4 @@
-// The Rust viewer as the element and its controls use it. With loop.js, its native twin is src/offscreen.rs.
+// The Rust viewer as the element and its controls use it. With loop.js, its native twin is src/host/offscreen.rs.
 
 /** @import { Gpu } from "./skybrick-viewer.js" */
 /** @import { Gesture, Hit, Label, Layer, Manifest, Pair, Place, Problem, Scene, Screen, Shown, Source, Status, ViewerEvents } from "./types.js" */

@@ -1,4 +1,4 @@
-// The shapes of the JSON that src/web takes and gives. docs/scene.md explains the scene.
+// The shapes of the JSON that src/host/web takes and gives. docs/scene.md explains the scene.
 
 import type { LayerSource } from "./analysis.js";
 import type { Variable } from "./api.js";

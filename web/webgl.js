@@ -1,4 +1,4 @@
-// The viewer on WebGL2, which is fetched only without WebGPU. src/web/gpu.rs says why it needs a relay.
+// The viewer on WebGL2, which is fetched only without WebGPU. src/host/web/gpu.rs says why it needs a relay.
 
 import { hiddenContext } from "./hidden-context.js";
 import { Poller } from "./poller.js";

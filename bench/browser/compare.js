@@ -9,7 +9,7 @@ import { listen, median, report, SCREEN } from "./measure.js";
 import { Field } from "./regrid.js";
 
 const PEERS = { isosurface: ["threejs", "threejs_with_lids"], volume: ["vtkjs"] };
-/** As in src/space.rs. */
+/** As in src/world/space.rs. */
 const SCALE_HEIGHT_KM = 7;
 
 const bundle = await build({
@@ -18,7 +18,7 @@ const bundle = await build({
   write: false,
 });
 
-/** Places a regridded volume as src/space.rs places its field. */
+/** Places a regridded volume as src/world/space.rs places its field. */
 function stageOf({ earth, y }, { shape, first, step }, { camera, vertical: { range, exaggeration } }) {
   const middleLat = y.regular.start + (y.regular.step * (y.regular.count - 1)) / 2;
   const northKm = ((earth.radius_m / 1000) * Math.PI) / 180;

@@ -4,12 +4,13 @@
 
 mod clip;
 mod color;
-pub mod defaults;
 mod layer;
 mod limits;
 mod link;
 mod palette;
+pub mod round;
 mod statistic;
+pub mod transfer;
 mod units;
 
 use std::{collections::BTreeMap, ops::Not};
@@ -26,7 +27,8 @@ use skybrick_field::{Time, VerticalAxis};
 pub use statistic::Statistic;
 pub use units::{AltitudeUnit, ShownAltitude, ShownUnit, Units, conversion};
 
-use crate::{Error, Transfer};
+use self::transfer::Transfer;
+use crate::Error;
 
 const VERSION: u32 = 1;
 

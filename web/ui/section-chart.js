@@ -8,7 +8,7 @@ import { h } from "./dom.js";
 import { clamp } from "./format.js";
 
 /**
- * As src/marks/flat.rs gives it.
+ * As src/layers/flat.rs gives it.
  * @typedef {object} Chart
  * @property {{ nib: { color: string | null, width: number, halo: boolean }, segments: number[][][] }[]} lines
  * @property {Label[]} labels

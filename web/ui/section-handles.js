@@ -10,7 +10,7 @@ import { placeAt } from "./section-tools.js";
 import { altitudeUnit } from "./units.js";
 
 /**
- * As src/viewer/handles.rs gives it.
+ * As src/engine/handles.rs gives it.
  * @typedef {{ kind: "level" | "waypoint" | "between" | "pole", index: number, at: Pair, place: Pair, text: string }} Handle
  */
 

@@ -1,4 +1,4 @@
-//! The viewer on WebGL2. Its exports are in `src/web`.
+//! The viewer on WebGL2. Its exports are in `src/host/web`.
 
 #![no_main]
 

@@ -1,8 +1,5 @@
-//! The viewer on WebGPU. Its exports are in `src/web`.
+//! The viewer on WebGPU. Its exports are in `src/host/web`.
 
 #![no_main]
-
-#[cfg(feature = "split")]
-mod math;
 
 use skybrick_viewer as _;

@@ -2,7 +2,7 @@
 //! "Color Table File Specification".
 
 use super::{Color, MAX_STOPS, Palette, Stop, color_at, require};
-use crate::statistics::{nice_step, round_to_step};
+use crate::scene::round::{nice_step, round_to_step};
 
 const MAX_BYTES: usize = 1 << 20;
 const MAX_ENTRIES: usize = 1024;

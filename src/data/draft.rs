@@ -1,0 +1,145 @@
+//! A window in the making: what the rounds so far have found out about it.
+
+use std::{cell::Cell, mem::take, ops::RangeInclusive};
+
+use glam::DVec2;
+use skybrick_bricks::{BRICK_SHAPE, Region};
+use skybrick_field::Grid;
+
+use super::{Field, Library, Plan, Window, polar, sieve::Sieve, window::Omission};
+use crate::{
+    error::Wait,
+    world::space::{Rect, Space},
+};
+
+pub struct Draft {
+    pub plan: Plan,
+    /// The values that it must be able to show.
+    pub shown: Vec<[f64; 2]>,
+    /// The bricks that might be left out, how many of them have been looked at, and which of those will be.
+    candidates: Option<Vec<usize>>,
+    sifted: usize,
+    needless: Vec<usize>,
+    surroundings: Vec<Cell<[f64; 2]>>,
+    grid_indices: Vec<[f32; 2]>,
+}
+
+impl Draft {
+    /// It gets all bricks of `earlier`, a window of the same plan, so that going back to a threshold costs nothing.
+    pub fn new(plan: Plan, shown: &[[f64; 2]], earlier: Option<&Window>) -> Self {
+        let candidates = earlier.map(|window| window.omitted().to_vec());
+        Self {
+            plan,
+            shown: shown.to_vec(),
+            candidates,
+            sifted: 0,
+            needless: Vec::new(),
+            surroundings: Vec::new(),
+            grid_indices: Vec::new(),
+        }
+    }
+
+    /// Goes on from where the last call had to wait. With `only_fetch`, it stops once the bricks have come.
+    pub fn advance(
+        &mut self,
+        library: &mut Library,
+        space: &Space,
+        field: &Field,
+        only_fetch: bool,
+    ) -> Result<Window, Wait> {
+        let grid = field.index.grid.thinned(1 << self.plan.tier);
+        let region = region_under(space, &grid, &self.plan);
+        let sieve = match self.shown.contains(&super::ALL_VALUES) {
+            true => None,
+            false => Sieve::new(library, space, field, &grid, &self.plan)?,
+        };
+        let loaded = match &sieve {
+            None => library.load(field, region)?,
+            Some(sieve) => {
+                self.sift(library, field, &region, sieve)?;
+                library.load_without(field, region, &self.needless)?
+            }
+        };
+        if only_fetch {
+            return Err(Wait::Pending);
+        }
+        self.project(library, space, &polar::square(&field.index).unwrap_or(grid))?;
+        let (places, surroundings) = (take(&mut self.needless), take(&mut self.surroundings));
+        let omission =
+            sieve.filter(|_| !places.is_empty()).map(|sieve| Omission { sieve, places, surroundings });
+        Ok(Window::new(self.plan.clone(), field, loaded, omission, take(&mut self.grid_indices)))
+    }
+
+    /// Finds the bricks to leave out.
+    fn sift(
+        &mut self,
+        library: &mut Library,
+        field: &Field,
+        region: &Region,
+        sieve: &Sieve,
+    ) -> Result<(), Wait> {
+        let clear = self.candidates.get_or_insert_with(|| sieve.places(region));
+        clear.retain(|&place| sieve.is_clear(place, &self.shown));
+        if self.sifted < clear.len() {
+            let loaded = library.load_without(field, region.clone(), clear)?;
+            for &place in &clear[self.sifted..] {
+                library.workshop.spend()?;
+                if let Some(range) = sieve.surroundings(place, &self.shown, &loaded) {
+                    self.needless.push(place);
+                    self.surroundings.push(Cell::new(range));
+                }
+                self.sifted += 1;
+            }
+        }
+        Ok(())
+    }
+
+    /// Finds the grid's fractional indices at the lattice's first point; unless aligned, at all its points.
+    fn project(&mut self, library: &mut Library, space: &Space, grid: &Grid) -> Result<(), Wait> {
+        let lattice = &self.plan.lattice;
+        let [nx, ny] = if lattice.aligned { [1, 1] } else { lattice.size };
+        let exact = |index: f64| if lattice.aligned { index.round() } else { index.clamp(-1e6, 1e6) };
+        for j in self.grid_indices.len() / nx..ny {
+            library.workshop.spend()?;
+            let index = |i| grid.index_at(space.lon_lat(lattice.point([i, j])));
+            self.grid_indices.extend((0..nx).map(|i| index(i).map(|index| exact(index) as f32)));
+        }
+        Ok(())
+    }
+}
+
+/// The bricks that a plan's lattice needs of its tier's grid.
+fn region_under(space: &Space, grid: &Grid, plan: &Plan) -> Region {
+    let [nx, ny] = grid.shape().map(|count| count as i64);
+    let [along_x, along_y] = if plan.is_whole {
+        [0..=nx - 1, 0..=ny - 1]
+    } else {
+        let rect = plan.lattice.rect();
+        let index_at = |point| DVec2::from(grid.index_at(space.lon_lat(point)));
+        let (middle, period) = (index_at(rect.centre()).x, nx as f64);
+        let unwrap = |index: DVec2| match grid.wraps {
+            true => index.with_x(index.x - period * ((index.x - middle) / period).round()),
+            false => index,
+        };
+        let margin = DVec2::splat(if plan.lattice.aligned { -0.01 } else { 2.0 });
+        let Rect { low, high } = Rect::around(rect.mesh(17).map(index_at).map(unwrap)).grown(margin);
+        let within = |axis: usize, count: i64| {
+            (low[axis].floor() as i64).clamp(0, count - 1)..=(high[axis].ceil() as i64).clamp(0, count - 1)
+        };
+        // It may run past a seam.
+        let along_x = match grid.wraps {
+            true if grid.row_lengths.is_some() || high.x - low.x > 0.85 * period => 0..=nx - 1,
+            true => low.x.floor() as i64..=high.x.ceil() as i64,
+            false => within(0, nx),
+        };
+        [along_x, within(1, ny)]
+    };
+    // The first column and row, and those that begin a brick.
+    let starts = |along: RangeInclusive<i64>, count: i64, side: usize| -> Vec<usize> {
+        let indices = along.map(|index| index.rem_euclid(count) as usize).enumerate();
+        indices.filter(|(n, index)| *n == 0 || index % side == 0).map(|(_, index)| index).collect()
+    };
+    let (columns, rows) = (starts(along_x, nx, BRICK_SHAPE[0]), starts(along_y, ny, BRICK_SHAPE[1]));
+    let corners = rows.iter().flat_map(|&j| columns.iter().map(move |&i| [i, j]));
+    Region::around(plan.tier, corners, plan.levels.clone())
+}

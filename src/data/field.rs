@@ -1,0 +1,81 @@
+//! A field, stored or computed, and the one way to load and to sample it.
+
+use std::{rc::Rc, sync::Arc};
+
+use skybrick_bricks::{FieldIndex, LoadedField, ObjectId, Region};
+use skybrick_field::{Missing, Time};
+
+use super::{
+    Library,
+    computed::{Heights, Members, Recipe, Relation},
+};
+use crate::error::Wait;
+
+/// One variable at one time: of one member, or computed from other fields.
+#[derive(Clone)]
+pub struct Field {
+    pub dataset: usize,
+    /// Differs between any two fields that are drawn differently.
+    pub id: ObjectId,
+    pub index: Arc<FieldIndex>,
+    pub time: Time,
+    pub run: Option<Time>,
+    /// How many members a statistic rests on.
+    pub members: Option<usize>,
+    /// What has put it on another vertical axis than its own.
+    pub relation: Option<Relation>,
+    /// For a polar volume in a scene on pressures: how high they lie.
+    pub heights: Option<Rc<Heights>>,
+    pub recipe: Option<Rc<Recipe>>,
+}
+
+impl Field {
+    pub fn stored(
+        dataset: usize,
+        id: ObjectId,
+        index: Arc<FieldIndex>,
+        time: Time,
+        run: Option<Time>,
+    ) -> Self {
+        Self { dataset, id, index, time, run, members: None, relation: None, heights: None, recipe: None }
+    }
+
+    /// A position on the scene's axis, in Pa or m, as the field's own levels take it.
+    pub fn own_position(&self, position: f64) -> f64 {
+        self.heights.as_ref().map_or(position, |heights| heights.height_m(position))
+    }
+}
+
+impl Library {
+    pub fn load(&mut self, field: &Field, region: Region) -> Result<LoadedField, Wait> {
+        match &field.recipe {
+            Some(recipe) => self.load_computed(field, recipe, region),
+            None => self.load_without(field, region, &[]),
+        }
+    }
+
+    /// Of a stored field; see [`LoadedField::load_without`].
+    pub(super) fn load_without(
+        &mut self,
+        field: &Field,
+        region: Region,
+        omitted: &[usize],
+    ) -> Result<LoadedField, Wait> {
+        Ok(LoadedField::load_without(self.store(field.dataset), &field.index, region, omitted)?)
+    }
+
+    /// The exact value at `position`, in Pa or m on the scene's axis.
+    pub fn sample(
+        &mut self,
+        field: &Field,
+        lon_lat: [f64; 2],
+        position: f64,
+    ) -> Result<Result<f64, Missing>, Wait> {
+        if let Some(ensemble) = field.ensemble() {
+            return Ok(Members::over(self, ensemble, &[lon_lat], [position; 2])?.sample(lon_lat, position));
+        }
+        let position = field.own_position(position);
+        let region = Region::over(&field.index, lon_lat, [position; 2]);
+        Ok(self.load(field, region)?.sample(lon_lat, position))
+    }
+}

@@ -1,0 +1,301 @@
+//! Everything that is fetched, and the requests that the host is to serve.
+
+use std::{rc::Rc, sync::Arc};
+
+use serde::Serialize;
+use skybrick_bricks::{
+    Brick, Fetch, FieldEntry, FieldIndex, MANIFEST_PATH, Manifest, Means, ObjectId, Store, Variable,
+};
+use skybrick_field::Time;
+
+use super::{Field, computed::Workshop};
+use crate::{Error, error::Wait, world::map::Outlines};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Resource {
+    /// May change, so caches must revalidate it.
+    Manifest,
+    /// Indexes or bricks.
+    Objects,
+    /// One of the viewer's own files; its URL is relative to the viewer.
+    Map,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Request {
+    /// Tells it from the others in flight. For a whole file it is the URL.
+    pub key: String,
+    pub url: String,
+    pub resource: Resource,
+    /// Which part of the file, and which objects that holds.
+    pub fetch: Fetch,
+    dataset: usize,
+}
+
+impl Request {
+    fn new(root: &str, fetch: Fetch, resource: Resource, dataset: usize) -> Self {
+        let url = format!("{root}{}", fetch.path);
+        let key =
+            fetch.range.as_ref().map_or(url.clone(), |range| format!("{url}#{}-{}", range.start, range.end));
+        Self { key, url, resource, fetch, dataset }
+    }
+}
+
+/// A file that is not named by its checksum.
+type Loose<T> = Result<Rc<T>, Wait>;
+
+struct Dataset {
+    /// Ends in a slash.
+    url: String,
+    manifest: Loose<Manifest>,
+    store: Store,
+}
+
+impl Dataset {
+    fn at(url: &str) -> Self {
+        let url = format!("{}/", url.trim_end_matches(MANIFEST_PATH).trim_end_matches('/'));
+        Self { url, manifest: Err(Wait::Pending), store: Store::default() }
+    }
+}
+
+#[derive(Default)]
+pub struct Library {
+    datasets: Vec<Dataset>,
+    /// A viewer needs one of the map's files.
+    map: Option<(&'static str, Loose<Outlines>)>,
+    in_flight: Vec<Request>,
+    pub(crate) workshop: Workshop,
+}
+
+impl Library {
+    /// The number by which the dataset at `url` is known here.
+    pub fn open(&mut self, url: &str) -> usize {
+        let new = Dataset::at(url);
+        self.datasets.iter().position(|dataset| dataset.url == new.url).unwrap_or_else(|| {
+            self.datasets.push(new);
+            self.datasets.len() - 1
+        })
+    }
+
+    /// Gives a dataset's number to another URL. What is in flight for the old one is ignored.
+    pub fn replace(&mut self, dataset: usize, url: &str) {
+        self.datasets[dataset] = Dataset::at(url);
+        self.in_flight.retain(|request| request.dataset != dataset || request.resource == Resource::Map);
+    }
+
+    /// Takes a manifest that was fetched again, and tells whether it has changed. One that cannot be
+    /// read may be half written, and changes nothing. Objects are named by their content, so none goes stale.
+    pub fn renew(&mut self, url: &str, bytes: &[u8]) -> bool {
+        let Ok(manifest) = Manifest::parse(bytes).map(Rc::new) else { return false };
+        self.in_flight.retain(|request| request.url != url);
+        let mut has_changed = false;
+        for dataset in &mut self.datasets {
+            if url.strip_suffix(MANIFEST_PATH) == Some(&dataset.url)
+                && dataset.manifest.as_ref() != Ok(&manifest)
+            {
+                dataset.manifest = Ok(manifest.clone());
+                dataset.store.forget_failures();
+                has_changed = true;
+            }
+        }
+        has_changed
+    }
+
+    pub fn url(&self, dataset: usize) -> &str {
+        &self.datasets[dataset].url
+    }
+
+    pub fn manifest(&self, dataset: usize) -> Loose<Manifest> {
+        self.datasets[dataset].manifest.clone()
+    }
+
+    pub fn store(&mut self, dataset: usize) -> &mut Store {
+        &mut self.datasets[dataset].store
+    }
+
+    pub fn outlines(&mut self, file: &'static str) -> Loose<Outlines> {
+        self.map.get_or_insert((file, Err(Wait::Pending))).1.clone()
+    }
+
+    /// For a file whose damage shows only when it is used.
+    pub(crate) fn reject_outlines(&mut self, file: &'static str, cause: String) -> Wait {
+        let failure = Wait::from(skybrick_bricks::Error::Unreadable { path: file.into(), cause });
+        self.map = Some((file, Err(failure.clone())));
+        failure
+    }
+
+    /// `member` counts the dataset's members from 0.
+    pub fn field(
+        &mut self,
+        dataset: usize,
+        variable: &Variable,
+        time: Time,
+        member: usize,
+    ) -> Result<Field, Wait> {
+        let members = &self.manifest(dataset)?.members;
+        let name = &variable.name;
+        let absent = || match members.len() {
+            1 if member == 0 => Error::Absent(format!("there is no {name} at {time}")),
+            count => Error::Absent(format!(
+                "there is no {name} at {time} for member {member} of 0 to {}",
+                count.max(1) - 1
+            )),
+        };
+        let fields = self.store(dataset).fields_of(variable)?;
+        let entry = members.get(member).and_then(|&number| fields.entry(time, number)).ok_or_else(absent)?;
+        self.field_at(dataset, entry)
+    }
+
+    fn field_at(&mut self, dataset: usize, entry: &FieldEntry) -> Result<Field, Wait> {
+        Ok(Field::stored(
+            dataset,
+            entry.field.id,
+            self.store(dataset).get(entry.field)?,
+            entry.time,
+            entry.run,
+        ))
+    }
+
+    /// The mean over all members at `time`, if the dataset holds it.
+    pub fn stored_mean(
+        &mut self,
+        dataset: usize,
+        variable: &Variable,
+        time: Time,
+    ) -> Result<Option<Field>, Wait> {
+        let Some(means) = variable.means else { return Ok(None) };
+        let store = self.store(dataset);
+        let (fields, means) = (store.fields_of(variable), store.get::<Means>(means));
+        let (fields, means) = (fields?, means?);
+        let members = fields.at(time);
+        let Some((field, first)) = means.find(members).and_then(|mean| mean.field).zip(members.first())
+        else {
+            return Ok(None);
+        };
+        let mean = self.field_at(dataset, &FieldEntry { field, ..*first })?;
+        Ok(Some(Field { members: Some(members.len()), ..mean }))
+    }
+
+    /// A variable's earliest and latest field.
+    pub fn end_fields(
+        &mut self,
+        dataset: usize,
+        variable: &Variable,
+    ) -> Result<[(Time, Arc<FieldIndex>); 2], Wait> {
+        let store = self.store(dataset);
+        let fields = &store.fields_of(variable)?.fields;
+        let ends =
+            [fields.iter().min_by_key(|entry| entry.time), fields.iter().max_by_key(|entry| entry.time)];
+        let [first, last] = ends.map(|entry| {
+            let entry = entry.ok_or_else(|| Error::Absent(format!("{} has no data", variable.name)))?;
+            Ok::<_, Wait>((entry.time, store.get(entry.field)?))
+        });
+        Ok([first?, last?])
+    }
+
+    /// New requests, most urgent first, such that at most `limit` are in flight.
+    pub fn take_requests(&mut self, limit: usize) -> Vec<Request> {
+        let is_pending = |wait: Option<&Wait>| wait == Some(&Wait::Pending);
+        let manifests = self
+            .datasets
+            .iter()
+            .enumerate()
+            .filter(|(_, dataset)| is_pending(dataset.manifest.as_ref().err()));
+        let manifests = manifests.map(|(n, dataset)| {
+            Request::new(&dataset.url, Fetch::file(MANIFEST_PATH), Resource::Manifest, n)
+        });
+        let maps = self.map.iter().filter(|(_, map)| is_pending(map.as_ref().err()));
+        let maps = maps.map(|(file, _)| Request::new("", Fetch::file(file), Resource::Map, 0));
+        let mut requests: Vec<Request> =
+            manifests.chain(maps).filter(|request| !self.in_flight.contains(request)).collect();
+        for (n, dataset) in self.datasets.iter_mut().enumerate() {
+            let room = limit.saturating_sub(self.in_flight.len() + requests.len());
+            let fetches = dataset.store.take_requests(room).into_iter();
+            requests.extend(fetches.map(|fetch| Request::new(&dataset.url, fetch, Resource::Objects, n)));
+        }
+        self.in_flight.extend(requests.iter().cloned());
+        requests
+    }
+
+    /// The keys of the requests in flight that are no longer wanted.
+    pub fn take_cancelled(&mut self) -> Vec<String> {
+        let is_unwanted = |request: &mut Request| {
+            request.resource == Resource::Objects
+                && !self.datasets[request.dataset].store.wants(&request.fetch)
+        };
+        self.in_flight.extract_if(.., is_unwanted).map(|request| request.key).collect()
+    }
+
+    pub fn pending(&self) -> usize {
+        self.datasets.iter().map(|dataset| dataset.store.pending()).sum()
+    }
+
+    /// Hands in a request's range or its whole file, or why there is neither.
+    pub fn receive(&mut self, key: &str, fetched: Result<&[u8], String>) {
+        let Some(request) = self.position(key).map(|at| self.in_flight.remove(at)) else { return };
+        let unreadable = |cause| skybrick_bricks::Error::Unreadable { path: key.into(), cause };
+        let dataset = &mut self.datasets[request.dataset];
+        if request.resource == Resource::Objects {
+            dataset.store.receive(&request.fetch, fetched.as_deref().map_err(String::as_str));
+        } else if request.resource == Resource::Manifest {
+            // Without a second dataset, such as a run that has expired, the other layers can still be drawn.
+            let wait = |error: skybrick_bricks::Error| match request.dataset {
+                0 => Wait::from(error),
+                _ => Error::Absent(error.to_string()).into(),
+            };
+            dataset.manifest =
+                fetched.map_err(unreadable).and_then(Manifest::parse).map(Rc::new).map_err(wait);
+        } else if let Some((_, map)) = &mut self.map {
+            *map = fetched.and_then(Outlines::decode).map(Rc::new).map_err(|cause| unreadable(cause).into());
+        }
+    }
+
+    /// Before [`Self::receive`], hands in one of its bricks that has been checked and decoded on another thread.
+    pub fn receive_brick(&mut self, key: &str, id: ObjectId, brick: Brick) {
+        if let Some(at) = self.position(key) {
+            self.store(self.in_flight[at].dataset).receive_brick(id, brick);
+        }
+    }
+
+    /// Before [`Self::receive`], hands in one of its objects, so that many need not be decoded at a stretch.
+    pub fn receive_object(&mut self, key: &str, id: ObjectId, bytes: &[u8]) {
+        let Some(request) = self.position(key).map(|at| &self.in_flight[at]) else { return };
+        if let Some(&(object, kind)) = request.fetch.objects.iter().find(|(object, _)| object.id == id) {
+            self.datasets[request.dataset].store.receive(&Fetch::one(object, kind), Ok(bytes));
+        }
+    }
+
+    /// Lets all that failed be fetched again.
+    pub fn retry(&mut self) {
+        for dataset in &mut self.datasets {
+            dataset.manifest = dataset.manifest.clone().map_err(|_| Wait::Pending);
+        }
+        self.map.take_if(|(_, map)| map.is_err());
+        self.retry_objects();
+    }
+
+    pub(crate) fn retry_objects(&mut self) {
+        self.datasets.iter_mut().for_each(|dataset| dataset.store.forget_failures());
+    }
+
+    /// Of all datasets, and of what was computed from them.
+    pub(crate) fn stores(&self) -> impl Iterator<Item = &Store> {
+        self.datasets.iter().map(|dataset| &dataset.store).chain([self.workshop.made()])
+    }
+
+    pub(crate) fn end_round(&mut self, cache_bytes: usize) {
+        self.workshop.end_round(cache_bytes / 4);
+        // Each keeps its part of the whole, so that one that is no longer shown dwindles away.
+        let (room, sizes) =
+            (cache_bytes.saturating_sub(self.workshop.made().bytes()), self.stores().map(Store::bytes));
+        let share = room as f64 / sizes.take(self.datasets.len()).sum::<usize>().max(1) as f64;
+        for Dataset { store, .. } in &mut self.datasets {
+            store.end_round((share * store.bytes() as f64) as usize);
+        }
+    }
+
+    fn position(&self, key: &str) -> Option<usize> {
+        self.in_flight.iter().position(|request| request.key == key)
+    }
+}

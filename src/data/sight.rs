@@ -1,0 +1,255 @@
+//! Chooses the tiers and windows of a field that a view needs and that the memory budget allows.
+
+use std::rc::Rc;
+
+use glam::{DVec2, Vec3Swizzles};
+use skybrick_bricks::FieldIndex;
+
+use super::{
+    Field, Plan, Window, distinct,
+    packing::MAX_SIDE,
+    plan::{BRICK_SIDE, bytes, first_tier},
+    polar,
+};
+use crate::world::{
+    camera::Camera,
+    lattice::Lattice,
+    space::{Height, Rect, Space},
+};
+
+/// A tier is fine enough if a cell at the camera's target spans at most this many pixels.
+const PIXELS_PER_CELL: f64 = 1.5;
+/// With this many slices for each level, a surface is shaded as if they were the levels themselves.
+const SLICES_PER_LEVEL: f64 = 2.5;
+/// For the skip fields, and because the pool grows in slabs.
+const SPARE_BYTES: usize = 13 << 20;
+
+/// The windows of one field that a view calls for.
+pub struct Choice {
+    /// Its first look.
+    pub first: Plan,
+    pub whole: Plan,
+    /// A finer part, if the screen can show more than the whole holds.
+    pub detail: Option<Plan>,
+    /// The GPU memory that other windows of the field may take, and the slices for each window.
+    share: usize,
+    most_depth: usize,
+}
+
+impl Choice {
+    fn plans(&self) -> impl Iterator<Item = &Plan> {
+        [&self.whole].into_iter().chain(&self.detail)
+    }
+
+    /// Whether these windows show the same field over the same heights, in no more memory than is set aside.
+    pub fn allows(&self, index: &FieldIndex, plans: &[&Plan]) -> bool {
+        let is_alike = |plan: &&Plan| {
+            (plan.field, plan.upward) == (self.whole.field, self.whole.upward)
+                && plan.depth <= self.most_depth
+        };
+        let is_planned = |plan: &&Plan| **plan == self.first || self.plans().any(|own| own == *plan);
+        plans.iter().all(is_planned) || plans.iter().all(is_alike) && bytes_of(index, plans) <= self.share
+    }
+}
+
+fn bytes_of(index: &FieldIndex, plans: &[&Plan]) -> usize {
+    bytes(plans.iter().map(|&plan| (index, plan)))
+}
+
+/// What a view can show.
+#[derive(Clone, Copy)]
+pub struct Sight {
+    /// Sized in device pixels.
+    pub camera: Camera,
+    pub height: Height,
+    /// GPU memory for each field, and slices for each window.
+    share: usize,
+    pub(super) most_depth: usize,
+    /// The part of that memory which more slices may fill.
+    for_slices: f64,
+    budget: usize,
+    /// Whether only first looks may stand in for the windows that it calls for.
+    pub is_strict: bool,
+    /// Whether to take every column, whatever the screen can show.
+    pub full_resolution: bool,
+    /// For a layer that is not drawn from its windows.
+    pub only_first_look: bool,
+}
+
+/// What a scene asks of the GPU's memory.
+pub struct Demand<'a> {
+    pub fields: &'a [Field],
+    /// Of all pictures, in bytes.
+    pub budget: usize,
+    pub has_surfaces: bool,
+    pub has_next_time: bool,
+}
+
+impl Sight {
+    /// Each field may need two windows, all in one texture and within the budget.
+    pub fn new(space: &Space, camera: Camera, height: Height, demand: Demand) -> Self {
+        let Demand { fields, budget, has_surfaces, has_next_time } = demand;
+        let (count, budget) = (fields.len().max(1), budget - SPARE_BYTES.min(budget / 5));
+        let most_depth = (MAX_SIDE / (2 * count).next_power_of_two()).min(256);
+        // Only normals gain from more slices, and those must not cost the room for the next time.
+        let for_slices = f64::from(has_surfaces) / if has_next_time { 2.0 } else { 1.0 };
+        let mut sight = Self {
+            camera,
+            height,
+            share: budget / count,
+            most_depth,
+            for_slices,
+            budget,
+            is_strict: false,
+            full_resolution: false,
+            only_first_look: false,
+        };
+        // The texture is as wide as the widest window, so unlike fields take more than their sum.
+        for _ in 0..if count > 1 { 10 } else { 0 } {
+            let choices: Vec<_> =
+                fields.iter().map(|field| (&*field.index, sight.choose(space, field))).collect();
+            let windows =
+                choices.iter().flat_map(|(index, choice)| choice.plans().map(|plan| (*index, plan)));
+            if bytes(windows) <= budget {
+                break;
+            }
+            sight.share = sight.share / 4 * 3;
+            sight.most_depth = (sight.most_depth * 7 / 8).max(64).min(most_depth);
+        }
+        sight
+    }
+
+    /// Stand-ins that each keep to their field's share may still be too unlike to fit together.
+    pub fn is_exceeded_by<'a>(&self, windows: impl Iterator<Item = &'a Rc<Window>>) -> bool {
+        let windows = distinct(windows);
+        !self.full_resolution
+            && bytes(windows.iter().map(|window| (&*window.field.index, &window.plan))) > self.budget
+    }
+
+    pub fn choose(&self, space: &Space, field: &Field) -> Choice {
+        let index = &*field.index;
+        let lattice = Lattice::over(space, polar::square(index).as_ref().unwrap_or(&index.grid));
+        let at_tier = |tier| Plan::whole(space, field, self, lattice, tier);
+        let (finest, first) = (at_tier(0), at_tier(first_tier(index, self.height)));
+        let Self { share, most_depth, .. } = *self;
+        let choice = |whole, detail| Choice {
+            first: first.clone(),
+            whole,
+            detail,
+            share: if self.is_strict { 0 } else { share },
+            most_depth,
+        };
+        let finest_within = |tier: usize, share: usize| {
+            let fits = |plan: &Plan| bytes_of(index, &[plan]) <= share;
+            (tier..first.tier).map(at_tier).find(fits).unwrap_or(first.clone())
+        };
+        if self.only_first_look {
+            return choice(first.clone(), None);
+        }
+        if self.full_resolution {
+            return choice(finest, None);
+        }
+        // Every ray is needed at long range, so a polar volume is whole.
+        if index.levels.sweeps().is_some() {
+            return choice(finest_within(0, share), None);
+        }
+
+        let pixel_km = self.camera.distance * self.camera.pixel_angle();
+        let cells_per_pixel = pixel_km / finest.lattice.spacing.min_element();
+        // Thinning a field that is nearly as small as its first look would save little.
+        let coarsest = if first.tier > 1 { first.tier } else { 0 };
+        let sharp = ((cells_per_pixel * PIXELS_PER_CELL).log2().max(0.0) as usize).min(coarsest);
+        let seen = self.camera.footprint(self.height.top_z(), 3.0 * self.camera.distance);
+        let seen_cells = seen.size().min(finest.lattice.rect().size()) / finest.lattice.spacing;
+        let is_close_up =
+            seen_cells.element_product() < 0.25 * (finest.lattice.size[0] * finest.lattice.size[1]) as f64;
+
+        let (mut alone, mut backdrop) = (finest_within(sharp, share), finest_within(sharp + 2, share / 2));
+        let shows_no_backdrop = |plan: Plan| bytes_of(index, &[&plan, &backdrop]) <= share;
+        if is_close_up {
+            alone = backdrop.clone();
+        } else if !self.part_in_view(space, &at_tier(sharp), seen, f64::MAX).is_some_and(shows_no_backdrop) {
+            backdrop = finest_within(sharp, share / 2);
+        }
+        let part = |whole: Plan| {
+            let fits = |plan: &Plan| bytes_of(index, &[plan, &backdrop]) <= share;
+            let plan = self.largest_part(space, &whole, seen, &fits)?;
+            // A finer window is worth its memory if it covers a good part of the picture's height.
+            let needed = pixel_km * self.camera.size.y / whole.lattice.spacing;
+            let wanted = self.part_in_view(space, &whole, seen, f64::MAX)?.lattice.size;
+            let covers =
+                |axis: usize| plan.lattice.size[axis] as f64 >= needed[axis].min(wanted[axis] as f64);
+            (covers(0) && covers(1)).then_some(plan)
+        };
+        match (sharp..alone.tier).map(at_tier).find_map(part) {
+            Some(detail) => choice(backdrop.clone(), Some(self.deepened(index, detail, &[&backdrop]))),
+            // The first look is at hand already.
+            None if alone == first => choice(alone, None),
+            None => choice(self.deepened(index, alone, &[]), None),
+        }
+    }
+
+    /// With as many more slices as surfaces gain from, and as there is room for beside `others`.
+    fn deepened(&self, index: &FieldIndex, plan: Plan, others: &[&Plan]) -> Plan {
+        let wanted = ((plan.levels.len() as f64 * SLICES_PER_LEVEL) as usize).min(self.most_depth);
+        let room = (self.share as f64 * self.for_slices) as usize;
+        let deeper =
+            (plan.depth / 8 + 1..=wanted / 8).rev().map(|eights| Plan { depth: 8 * eights, ..plan.clone() });
+        let fits = |deeper: &Plan| bytes_of(index, &[others, &[deeper]].concat()) <= room;
+        let may_gain = room > 0 && plan.gains_from_slices(index);
+        deeper.take_while(|_| may_gain).find(fits).unwrap_or(plan)
+    }
+
+    /// As much of what is `seen` as fits, or else two bricks each way.
+    fn largest_part(
+        &self,
+        space: &Space,
+        whole: &Plan,
+        seen: Rect,
+        fits: &dyn Fn(&Plan) -> bool,
+    ) -> Option<Plan> {
+        let mut stacks = f64::MAX;
+        loop {
+            let plan = self.part_in_view(space, whole, seen, stacks)?;
+            stacks =
+                stacks.min(plan.lattice.size.map(|count| count.div_ceil(BRICK_SIDE) as f64).iter().product());
+            if stacks <= 4.0 || fits(&plan) {
+                return Some(plan);
+            }
+            stacks *= 0.92;
+        }
+    }
+
+    /// The bricks of a whole plan that are `seen`, cut down around the target to about that many `stacks`.
+    fn part_in_view(&self, space: &Space, whole: &Plan, seen: Rect, stacks: f64) -> Option<Plan> {
+        let lattice = whole.lattice;
+        let mut target = self.camera.target.xy();
+        let shift = DVec2::new(space.nearest_x(target.x, lattice.rect().centre().x) - target.x, 0.0);
+        target += shift;
+        let in_bricks = |point: DVec2| (point - lattice.origin) / lattice.spacing / BRICK_SIDE as f64;
+        let all = DVec2::from(lattice.size.map(|count| count.div_ceil(BRICK_SIDE) as f64));
+        let beyond = DVec2::new(if lattice.wraps { f64::MAX } else { 0.0 }, 0.0);
+        let low = in_bricks(seen.low + shift).floor().max(-beyond);
+        let high = in_bricks(seen.high + shift).ceil().min(all + beyond);
+        let wanted = (high - low).min(all).min(DVec2::splat((MAX_SIDE / BRICK_SIDE) as f64));
+        if wanted.min_element() < 1.0 {
+            return None;
+        }
+        // The longer side gives way first.
+        let longest = (stacks / wanted.min_element()).max(stacks.sqrt()).floor().max(2.0);
+        let bricks = wanted.min(DVec2::splat(longest));
+        let centred = (in_bricks(target) - bricks / 2.0).round().clamp(low, high - bricks);
+
+        let (mut first, mut size) = (DVec2::ZERO, lattice.size);
+        for axis in (0..2).filter(|&axis| bricks[axis] < all[axis]) {
+            first[axis] = centred[axis] * BRICK_SIDE as f64;
+            let left = lattice.size[axis] - if beyond[axis] > 0.0 { 0 } else { first[axis] as usize };
+            size[axis] = (bricks[axis] as usize * BRICK_SIDE).min(left);
+        }
+        (size[0] > 1 && size[1] > 1).then(|| Plan {
+            lattice: lattice.part(first, size),
+            is_whole: false,
+            ..whole.clone()
+        })
+    }
+}

@@ -1,0 +1,293 @@
+//! Finds the field that a layer shows. Its steps come in this order: the tropopause, the difference, and
+//! the scene's vertical axis. For a statistic, each member is put on that axis first.
+
+use std::collections::BinaryHeap;
+
+use skybrick_bricks::Variable;
+use skybrick_field::{Levels, Time, VerticalAxis};
+
+use super::{
+    resolve::{MAIN_DATASET, Resolver, is_layer_problem},
+    times,
+};
+use crate::{
+    Error,
+    data::Field,
+    error::Wait,
+    layers::defaults,
+    scene::{Layer, Scene, Statistic, conversion},
+};
+
+fn absent<T>(cause: String) -> Result<T, Wait> {
+    Err(Error::Absent(cause).into())
+}
+
+/// What the data lack is no failure.
+fn if_present<T>(found: Result<T, Wait>) -> Result<Option<T>, Wait> {
+    match found {
+        Err(Wait::Failed(error)) if is_layer_problem(&error) => Ok(None),
+        found => found.map(Some),
+    }
+}
+
+/// One PVU in a variable's unit, if that is one of potential vorticity.
+pub fn pvu_in(units: &str) -> Option<f64> {
+    let known = [("PVU", 1.0), ("K m2 kg-1 s-1", 1e-6), ("m2 K kg-1 s-1", 1e-6), ("m2 s-1 K kg-1", 1e-6)];
+    known.into_iter().find(|(name, _)| conversion(units, name).is_some()).map(|(_, pvu)| pvu)
+}
+
+impl Resolver {
+    fn dataset_of(&mut self, scene: &Scene, id: Option<&String>) -> Result<usize, Wait> {
+        let Some(id) = id else { return Ok(MAIN_DATASET) };
+        let url =
+            scene.datasets.get(id).ok_or_else(|| Error::Scene(format!("\"{id}\" is not in datasets")))?;
+        Ok(self.library.open(url))
+    }
+
+    pub fn variable_of(&mut self, scene: &Scene, layer: &Layer) -> Result<(usize, Variable), Wait> {
+        let dataset = self.dataset_of(scene, layer.dataset.as_ref())?;
+        let manifest = self.library.manifest(dataset)?;
+        let name =
+            layer.variable.as_ref().or(defaults::lead_variable(&manifest).map(|variable| &variable.name));
+        Ok((dataset, manifest.variable(name.map_or("", String::as_str))?.clone()))
+    }
+
+    /// On the scene's vertical axis. `time` is one of the element's own dataset.
+    pub fn field_of(&mut self, scene: &Scene, layer: &Layer, time: Time) -> Result<Field, Wait> {
+        self.field_on(scene, layer, time, scene.vertical.axis)
+    }
+
+    /// On `axis`, or else on its own.
+    pub fn field_on(
+        &mut self,
+        scene: &Scene,
+        layer: &Layer,
+        time: Time,
+        axis: Option<VerticalAxis>,
+    ) -> Result<Field, Wait> {
+        let (dataset, variable) = self.variable_of(scene, layer)?;
+        let own_time =
+            if dataset == MAIN_DATASET { time } else { self.nearest_time(dataset, &variable, time)? };
+        let mut field = self.field_in(scene, layer, (dataset, &variable), own_time, axis)?;
+        if let Some(id) = &layer.minus {
+            field = self.difference(scene, layer, &variable, field, id)?;
+        }
+        self.put_on(scene, layer, field, axis)
+    }
+
+    fn times_of(&mut self, dataset: usize, variable: &Variable) -> Result<Vec<Time>, Wait> {
+        let index = self.library.store(dataset).fields_of(variable)?;
+        let distinct = index.fields.chunk_by(|a, b| a.time == b.time).map(|members| members[0].time);
+        let mut times = distinct.collect::<BinaryHeap<_>>().into_sorted_vec();
+        times.dedup();
+        Ok(times)
+    }
+
+    fn nearest_time(&mut self, dataset: usize, variable: &Variable, wanted: Time) -> Result<Time, Wait> {
+        let name = &variable.name;
+        match times::nearest(&self.times_of(dataset, variable)?, wanted) {
+            Some(Ok(time)) => Ok(time),
+            Some(Err(nearest)) => {
+                absent(format!("there is no {name} near {wanted}; the nearest is at {nearest}"))
+            }
+            None => absent(format!("{name} has no data")),
+        }
+    }
+
+    /// The layer's member or statistic, of a variable of any dataset at one of its times. A statistic is on `axis`.
+    fn field_in(
+        &mut self,
+        scene: &Scene,
+        layer: &Layer,
+        source @ (dataset, variable): (usize, &Variable),
+        time: Time,
+        axis: Option<VerticalAxis>,
+    ) -> Result<Field, Wait> {
+        let (count, name) = (self.library.manifest(dataset)?.members.len(), &variable.name);
+        let is_layers_own = dataset == self.dataset_of(scene, layer.dataset.as_ref())?;
+        match layer.statistic {
+            Some(statistic) if count > 1 => {
+                let is_as_stored =
+                    !layer.tropopause && (variable.surface || axis.is_none_or(|it| it == variable.axis));
+                if statistic == Statistic::Mean
+                    && is_as_stored
+                    && let Some(mean) = self.library.stored_mean(dataset, variable, time)?
+                {
+                    return Ok(mean);
+                }
+                self.statistic(scene, layer, source, time, axis)
+            }
+            // A single run can be taken from an ensemble's mean, but it has no spread.
+            Some(statistic)
+                if is_layers_own || statistic == Statistic::Spread || statistic.is_probability() =>
+            {
+                absent(format!("a statistic needs an ensemble, and {name} has only one member"))
+            }
+            _ => {
+                // A radar or a single run goes with every member of an ensemble in the same scene.
+                let member = match count {
+                    1 if !is_layers_own => 0,
+                    1 if dataset != MAIN_DATASET => layer.member.unwrap_or(0),
+                    _ => layer.member.unwrap_or(scene.member),
+                };
+                self.member_of(layer, dataset, variable, time, member)
+            }
+        }
+    }
+
+    /// The layer's statistic over all members of an ensemble.
+    pub fn statistic(
+        &mut self,
+        scene: &Scene,
+        layer: &Layer,
+        (dataset, variable): (usize, &Variable),
+        time: Time,
+        axis: Option<VerticalAxis>,
+    ) -> Result<Field, Wait> {
+        let (count, name) = (self.library.manifest(dataset)?.members.len(), &variable.name);
+        let statistic = layer.statistic.unwrap_or(Statistic::Mean);
+        let threshold = match layer.threshold {
+            _ if !statistic.is_probability() => 0.0,
+            Some(threshold) => threshold,
+            None => return absent("a probability needs a threshold".into()),
+        };
+        let has_data = |field: &Field| {
+            let arrays = [Some(&field.index.values), field.index.coordinate.as_ref()];
+            arrays.into_iter().flatten().all(|array| array.scales.iter().any(Option::is_some))
+        };
+        let member = |n| {
+            let field = if_present(self.member_of(layer, dataset, variable, time, n))?.filter(has_data);
+            let own = Layer { member: Some(n), ..Layer::default() };
+            field.map(|field| self.put_on(scene, &own, field, axis)).transpose()
+        };
+        // Asking for all before looking at any lets them be fetched together.
+        let asked: Vec<Result<_, Wait>> = (0..count).map(member).collect();
+        let members: Vec<Field> =
+            asked.into_iter().filter_map(Result::transpose).collect::<Result<_, _>>()?;
+        let (count, Some(Field { index, .. })) = (members.len(), members.first()) else {
+            return absent(format!("no member has {name} at {time}"));
+        };
+        if index.levels.sweeps().is_some() {
+            return absent(format!("{name} is on a radar's sweeps, which have no statistics"));
+        }
+        let axis = index.levels.axis();
+        let range = scene.vertical.range.filter(|_| scene.vertical.axis == Some(axis) && !variable.surface);
+        let within = range.map(|range| range.map(|level| level * axis.si_per_unit()));
+        Ok(Field { members: Some(count), ..self.library.statistic((statistic, threshold), members, within) })
+    }
+
+    fn member_of(
+        &mut self,
+        layer: &Layer,
+        dataset: usize,
+        variable: &Variable,
+        time: Time,
+        member: usize,
+    ) -> Result<Field, Wait> {
+        let field = self.library.field(dataset, variable, time, member)?;
+        let has_columns = !matches!(field.index.levels, Levels::Sweeps(_) | Levels::Surface);
+        let Some(pvu) = pvu_in(&variable.units).filter(|_| layer.tropopause && has_columns) else {
+            return Ok(field);
+        };
+        let manifest = self.library.manifest(dataset)?;
+        let fits = |theta: &&Variable| !theta.surface && theta.axis == variable.axis;
+        let theta = manifest.variable("potential_temperature").ok().filter(fits);
+        let theta =
+            theta.map(|theta| if_present(self.library.field(dataset, theta, time, member))).transpose()?;
+        Ok(self.library.tropopause(&field, pvu, theta.flatten().as_ref()))
+    }
+
+    /// `field`, which is of `variable`, less the same of the dataset `id` at the same valid time.
+    pub fn difference(
+        &mut self,
+        scene: &Scene,
+        layer: &Layer,
+        variable: &Variable,
+        field: Field,
+        id: &String,
+    ) -> Result<Field, Wait> {
+        let dataset = self.dataset_of(scene, Some(id))?;
+        let (manifest, name, time) = (self.library.manifest(dataset)?, &variable.name, field.time);
+        let names = [Some(name), variable.standard_name.as_ref()].into_iter().flatten();
+        let counterpart = |other: &Variable| match other.standard_name == variable.standard_name {
+            _ if other.surface != variable.surface => None,
+            true if other.standard_name.is_some() => Some([1.0, 0.0]),
+            _ => conversion(&other.units, &variable.units),
+        };
+        let mut candidates = names.filter_map(|name| manifest.variable(name).ok());
+        let Some((other, [scale, offset])) = candidates.find_map(|other| Some((other, counterpart(other)?)))
+        else {
+            return absent(format!("the dataset \"{id}\" has no {name} in {} to subtract", variable.units));
+        };
+        if !self.times_of(dataset, other)?.contains(&time) {
+            return absent(format!("the dataset \"{id}\" has no {name} at {time} to subtract"));
+        }
+        let threshold = layer.threshold.map(|threshold| (threshold - offset) / scale);
+        let axis = Some(field.index.levels.axis());
+        let theirs =
+            self.field_in(scene, &Layer { threshold, ..layer.clone() }, (dataset, other), time, axis)?;
+        let theirs = self.put_on(scene, layer, theirs, axis)?;
+        let units = match layer.statistic {
+            Some(Statistic::Above | Statistic::Below) => [1.0, 0.0],
+            Some(Statistic::Spread) => [scale, 0.0],
+            _ => [scale, offset],
+        };
+        let relation = field.relation.or(theirs.relation);
+        Ok(Field { relation, ..self.library.difference([field, theirs], units) })
+    }
+
+    fn put_on(
+        &mut self,
+        scene: &Scene,
+        layer: &Layer,
+        field: Field,
+        axis: Option<VerticalAxis>,
+    ) -> Result<Field, Wait> {
+        let levels = &field.index.levels;
+        if matches!(levels, Levels::Surface) || axis.is_none_or(|axis| axis == levels.axis()) {
+            return Ok(field);
+        }
+        self.lifted(scene, layer, &field)
+    }
+
+    /// On the other vertical axis.
+    pub fn lifted(&mut self, scene: &Scene, layer: &Layer, field: &Field) -> Result<Field, Wait> {
+        let area = field.index.footprint();
+        let model = self.model_for(scene, layer, field, area.lon_lat(area.shape().map(|count| count / 2)))?;
+        self.library.lifted(field, model)
+    }
+
+    /// The geopotential height that relates the pressures and heights of `field`: the first that reaches
+    /// `lon_lat` near the field's time, from its own dataset, the element's, and those of the layers.
+    pub fn model_for(
+        &mut self,
+        scene: &Scene,
+        layer: &Layer,
+        field: &Field,
+        lon_lat: [f64; 2],
+    ) -> Result<Option<Field>, Wait> {
+        let mut datasets = vec![field.dataset, MAIN_DATASET];
+        for id in scene.layers().iter().filter_map(|layer| layer.dataset.as_ref()) {
+            datasets.push(self.dataset_of(scene, Some(id))?);
+        }
+        for dataset in datasets {
+            let Some(manifest) = if_present(self.library.manifest(dataset))? else { continue };
+            let is_model = |height: &&Variable| !height.surface && height.axis == VerticalAxis::Pressure;
+            let Some(height) = manifest.variable("geopotential_height").ok().filter(is_model) else {
+                continue;
+            };
+            let member = layer.member.filter(|_| dataset == field.dataset).unwrap_or(scene.member);
+            let member = if member < manifest.members.len() { member } else { 0 };
+            let time = self.nearest_time(dataset, height, field.time);
+            let model = if_present(time.and_then(|time| self.library.field(dataset, height, time, member)))?;
+            let is_usable = |model: &Field| {
+                model.index.grid.stencil(lon_lat).is_some()
+                    && model.index.values.scales.iter().any(Option::is_some)
+            };
+            if let Some(model) = model.filter(is_usable) {
+                return Ok(Some(model));
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,143 @@
+//! Where marks can be taken hold of, and where a pointer takes them. Positions are in CSS pixels.
+
+use glam::{DVec2, Vec3Swizzles};
+use serde::Serialize;
+
+use super::Viewer;
+use crate::{
+    layers::{
+        flat::Section,
+        guides::{place_name, waypoint_name},
+        marks::Marks,
+    },
+    scene::{
+        SliceAxis,
+        round::{nice_step, round_to_step},
+    },
+    world::{camera::Camera, map::axis_foot, path},
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Handle {
+    /// `level`, `waypoint`, `between` (two waypoints) or `pole`.
+    pub kind: &'static str,
+    /// Of the first layer on that level, of the waypoint, or of the waypoint before.
+    pub index: usize,
+    pub at: [f64; 2],
+    /// Its longitude and latitude.
+    pub place: [f64; 2],
+    /// Its level or its place, for people.
+    pub text: String,
+}
+
+/// The foot of the vertical axis, which levels slide along.
+fn rail(marks: &Marks, camera: &Camera) -> DVec2 {
+    axis_foot(camera, marks.space.shown_around(camera.target.xy()), marks.section.height.top_z())
+}
+
+impl Viewer {
+    /// Also while new data are being uploaded, so that no tap or drag is lost.
+    pub(super) fn stage(&self) -> Option<(&Marks, Camera)> {
+        let (shown, scene) = self.shown.as_ref()?;
+        let camera = Camera::new(&scene.camera, &shown.marks.space, shown.picture.height, self.css_size());
+        Some((&shown.marks, camera))
+    }
+
+    /// Where the map is seen at a point: on a slice, on the terrain, or at the bottom.
+    fn floor_z(&self, marks: &Marks, point: DVec2) -> f64 {
+        marks.floor_z().max(marks.relief.as_ref().map_or(0.0, |relief| relief.z(point)))
+    }
+
+    /// The layers on the path, as the last frame has them.
+    pub fn section(&self) -> Option<&Section> {
+        self.section.0.as_ref()
+    }
+
+    /// A number that changes whenever [`Self::section`] does; 0 while there is none.
+    pub fn section_edition(&self) -> u32 {
+        if self.section.0.is_some() { self.section.1 } else { 0 }
+    }
+
+    /// They follow the scene at once, even while its data are on their way.
+    pub fn handles(&self) -> Vec<Handle> {
+        let Some((marks, camera)) = self.stage() else { return Vec::new() };
+        let (scene, space, height) = (&self.scene, &marks.space, marks.section.height);
+        let mut handles: Vec<Handle> = Vec::new();
+        let mut add = |kind, index, place, text| {
+            let plane = space.plane(place);
+            let point =
+                plane.with_x(space.nearest_x(plane.x, camera.target.x)).extend(self.floor_z(marks, plane));
+            handles.extend(camera.project(point).map(|at| Handle {
+                kind,
+                index,
+                at: at.into(),
+                place,
+                text,
+            }));
+        };
+
+        for (n, &place) in scene.path.iter().enumerate() {
+            add(
+                "waypoint",
+                n,
+                place,
+                format!("{} {}", waypoint_name(n), place_name(space.km_per_degree(), place, 0.01)),
+            );
+            if let Some(&next) = scene.path.get(n + 1) {
+                let middle = path::towards(place, next, path::distance_km(place, next) / 2.0);
+                add("between", n, middle, format!("{}–{}", waypoint_name(n), waypoint_name(n + 1)));
+            }
+        }
+        if let Some(place) = scene.sounding.as_ref().map(|at| [at.lon, at.lat]) {
+            add("pole", 0, place, place_name(space.km_per_degree(), place, 0.01));
+        }
+
+        let (foot, mut levels) = (rail(marks, &camera), Vec::new());
+        for (index, layer) in scene.layers().iter().enumerate() {
+            let is_on_level =
+                layer.kind.is_section() && layer.axis == Some(SliceAxis::Level) && !layer.hidden;
+            if let Some(level) = layer.at.filter(|at| is_on_level && !levels.contains(at)) {
+                levels.push(level);
+                let at = camera.project(foot.extend(height.z(level).max(0.0).min(height.top_z())));
+                let (place, text) = (space.lon_lat(foot), scene.units.altitude(height.axis).label(level));
+                handles.extend(at.map(|at| Handle { kind: "level", index, at: at.into(), place, text }));
+            }
+        }
+        handles
+    }
+
+    /// The longitude and latitude on the map under a pixel, or the nearest that has data.
+    pub fn place_at(&self, pixel: [f64; 2]) -> Option<[f64; 2]> {
+        let (marks, camera) = self.stage()?;
+        let (space, at) = (&marks.space, |z: f64| camera.at_height(pixel, z, 8.0 * camera.distance).xy());
+        let mut z = [marks.section.height.top_z(), marks.floor_z()];
+        for _ in 0..24 {
+            let middle = (z[0] + z[1]) / 2.0;
+            z[usize::from(middle < self.floor_z(marks, at(middle)))] = middle;
+        }
+        let point = at(z[1]);
+        // A tenth of a pixel, at 111 km a degree.
+        let step = nice_step(camera.distance * camera.pixel_angle() / 500.0);
+        let rect = if space.period.is_some() { space.shown_around(camera.target.xy()) } else { space.extent };
+        // Rounding must not take it over the edge.
+        let inside = rect.grown(-DVec2::splat(120.0 * step).min(rect.size() / 2.0));
+        let [lon, lat] = space.lon_lat(point.max(inside.low).min(inside.high));
+        Some([skybrick_field::wrap_degrees(lon), lat].map(|degrees| round_to_step(degrees, step)))
+    }
+
+    /// The hPa or m of the point of the vertical axis that is nearest to a pixel.
+    pub fn level_at(&self, pixel: [f64; 2]) -> Option<f64> {
+        let (marks, camera) = self.stage()?;
+        let (foot, height) = (rail(marks, &camera), marks.section.height);
+        let at = |z: f64| camera.project(foot.extend(z));
+        let mut ends = [0.0, height.top_z()];
+        // Near the camera the axis's top may be behind it.
+        let upward = at(ends[1] / 100.0)? - at(0.0)?;
+        for _ in 0..24 {
+            let middle = (ends[0] + ends[1]) / 2.0;
+            ends[usize::from(at(middle).is_none_or(|at| (at - DVec2::from(pixel)).dot(upward) > 0.0))] =
+                middle;
+        }
+        Some(height.level(ends[0]))
+    }
+}

@@ -1,0 +1,179 @@
+//! Questions about the data and the picture. Those that need data are answered by a later update.
+
+use futures_channel::oneshot;
+use glam::{DVec2, Vec3Swizzles};
+use serde::Serialize;
+use skybrick_field::{Altitude, Place, VerticalAxis};
+
+use super::{
+    Pick, Viewer,
+    column::{Profile, Storm},
+    extreme::{Extreme, Search},
+    resolve::height_of,
+};
+use crate::{
+    Error,
+    data::statistics::Histogram,
+    error::Wait,
+    gpu::{Staged, picture::Look},
+    scene::{Layer, Scene},
+};
+
+/// What can be asked of a layer, which need not be one of the scene's.
+#[derive(Clone, Copy, Debug)]
+pub enum Question {
+    /// The exact value of its own field. Either kind of altitude will do.
+    Value(Place),
+    /// The same, of the field that colours it.
+    ColorValue(Place),
+    /// Of what it shows in view.
+    Maximum,
+    Minimum,
+    Storm(Place),
+    /// At a longitude and latitude.
+    Profile([f64; 2]),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Answer {
+    /// `None` where it is missing.
+    Value(Option<f64>),
+    /// `None` if nothing is in view.
+    Extreme(Option<Extreme>),
+    Storm(Storm),
+    Profile(Profile),
+}
+
+pub struct Query {
+    pub(super) layer: Layer,
+    pub(super) question: Question,
+    /// As it was when this was asked, so that a loop that plays on does not change the answer.
+    pub(super) scene: Scene,
+    is_complete: bool,
+    pub(super) search: Search,
+    answer: oneshot::Sender<Result<Answer, Error>>,
+}
+
+/// Those that wait for data.
+pub type Queries = Vec<Query>;
+
+impl Viewer {
+    /// Of a layer's values in the vertical range, once its data are at hand.
+    pub fn histogram(&mut self, layer: &Layer) -> Option<Histogram> {
+        let time = self.resolver.time_of(&self.scene).ok()?;
+        let field = self.resolver.field_of(&self.scene, layer, time).ok()?;
+        Some(self.resolver.statistics(&field, height_of(&self.scene)?).ok()?.histogram())
+    }
+
+    /// At the time and member that the scene has now. The answer comes with a later [`Self::update`].
+    pub fn ask(
+        &mut self,
+        layer: Layer,
+        question: Question,
+    ) -> impl Future<Output = Result<Answer, Error>> + use<> {
+        let (answer, receiver) = oneshot::channel();
+        self.queries.push(Query {
+            layer,
+            question,
+            scene: self.scene.clone(),
+            is_complete: false,
+            search: Search::default(),
+            answer,
+        });
+        async { receiver.await.unwrap_or_else(|_| Err(Error::Absent("the viewer was closed".into()))) }
+    }
+
+    /// The exact value of a variable of the viewer's own dataset, or `None` where it is missing.
+    pub fn probe(
+        &mut self,
+        variable: &str,
+        place: Place,
+    ) -> impl Future<Output = Result<Option<f64>, Error>> + use<> {
+        let answer = self.ask(Layer::default().with_variable(variable), Question::Value(place));
+        async { Ok(if let Answer::Value(value) = answer.await? { value } else { None }) }
+    }
+
+    /// What the GPU draws at a position in CSS pixels.
+    pub fn pick(&mut self, at: [f64; 2]) -> impl Future<Output = Option<Pick>> + use<> {
+        let stage = self.shown.as_ref().zip(self.resolver.space.clone()).zip(self.shown_camera());
+        let asked = stage.filter(|_| DVec2::from(at).clamp(DVec2::ZERO, self.css_size()) == at.into()).map(
+            |(((shown, _), space), camera)| {
+                let staged = Staged {
+                    picture: &shown.picture,
+                    space: &space,
+                    shown: space.shown_around(camera.target.xy()),
+                };
+                (self.renderer.pick(staged, &camera, at.into()), shown.picture.clone(), space)
+            },
+        );
+        async {
+            let (picked, picture, space) = asked?;
+            let picked = picked.await?;
+            let layer = picture.layers.get(picked.layer)?;
+            let [lon, lat] = space.lon_lat(picked.point.xy());
+            let place = Place {
+                lon,
+                lat,
+                altitude: Altitude::new(picture.height.axis, picture.height.level(picked.point.z)),
+            };
+            // A surface's very edge can lie a rounding error into missing data.
+            let isovalue = if let Look::Isosurface { value, .. } = layer.look { Some(value) } else { None };
+            Some(Pick {
+                layer: layer.index,
+                place,
+                value: picked.value.map(|value| layer.windows.whole.unscaled(value)).or(isovalue)?,
+            })
+        }
+    }
+
+    pub(super) fn answer_queries(&mut self) {
+        for mut query in std::mem::take(&mut self.queries) {
+            if !query.is_complete {
+                let scene = &mut query.scene;
+                let size = self.css_size();
+                let completed = self.resolver.complete(scene, size, self.screen.covered_right);
+                // Its own layers do not matter, but `latest` can be followed only once the indices have come.
+                let has_view = scene.time.is_some() && scene.camera.distance_km.is_some();
+                query.is_complete = completed != Err(Wait::Pending) || has_view && !scene.latest;
+                if !query.is_complete {
+                    self.queries.push(query);
+                    continue;
+                }
+            }
+            match self.answer(&mut query) {
+                Err(Wait::Pending) => self.queries.push(query),
+                Err(Wait::Failed(error)) => _ = query.answer.send(Err(error)),
+                Ok(answer) => _ = query.answer.send(Ok(answer)),
+            }
+        }
+    }
+
+    fn answer(&mut self, query: &mut Query) -> Result<Answer, Wait> {
+        let (Query { layer, question, scene, .. }, resolver) = (&*query, &mut self.resolver);
+        let time = resolver.time_of(scene)?;
+        if let Question::Value(_) = question {
+            resolver.check_aloft(scene, layer)?;
+        }
+        let mut value = |layer: &Layer, place: Place| {
+            let (axis, position) = match place.altitude {
+                Altitude::PressureHpa(hpa) => (VerticalAxis::Pressure, 100.0 * hpa),
+                Altitude::HeightM(m) => (VerticalAxis::Height, m),
+            };
+            let field = resolver.field_on(scene, layer, time, Some(axis))?;
+            Ok(Answer::Value(resolver.library.sample(&field, [place.lon, place.lat], position)?.ok()))
+        };
+        match *question {
+            Question::Value(place) => value(layer, place),
+            Question::ColorValue(place) => {
+                match layer.color_by.as_ref().filter(|name| *name != Layer::ALTITUDE) {
+                    Some(name) => value(&layer.with_variable(name), place),
+                    None => Ok(Answer::Value(None)),
+                }
+            }
+            Question::Storm(place) => resolver.storm(scene, layer, place).map(Answer::Storm),
+            Question::Profile(lon_lat) => resolver.profile(scene, layer, lon_lat).map(Answer::Profile),
+            Question::Maximum | Question::Minimum => self.extreme(query, time),
+        }
+    }
+}

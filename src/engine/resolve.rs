@@ -1,0 +1,375 @@
+//! Turns a scene into a picture: fills in what it leaves out, and finds each layer's data.
+
+use std::rc::Rc;
+
+use glam::DVec2;
+use skybrick_bricks::{Manifest, ObjectId, Variable};
+use skybrick_field::{Time, VerticalAxis};
+
+use super::{LayerStatus, Quantity, fields::pvu_in, marks::MarkCache, surveys::Setting};
+use crate::{
+    Error,
+    data::{
+        ALL_VALUES, Field, Library, Sight, Streamer,
+        computed::{Operation, TROPOPAUSE_PVU, measure_scales},
+        first_look,
+        statistics::Statistics,
+    },
+    error::Wait,
+    gpu::picture::{Look, Picture},
+    layers::{defaults, marks::Marks},
+    scene::{Layer, LayerKind, MAX_LAYERS, Opacity, Palette, Scene, round::centred},
+    work::Job,
+    world::{
+        camera::Camera,
+        space::{Height, Space},
+    },
+};
+
+/// The element's own dataset is the first that the library opens.
+pub const MAIN_DATASET: usize = 0;
+/// For each layer and the field that colours it, now and at the next times.
+const KEPT_STATISTICS: usize = 6 * MAX_LAYERS;
+/// A probability is flat wherever the same members agree. A surface at that very value would flicker
+/// through the whole plateau, so it is drawn this many % outside.
+const PLATEAU_MARGIN: f64 = 0.04;
+
+/// A picture, with what describes it.
+#[derive(Clone, PartialEq)]
+pub struct Resolved {
+    pub picture: Picture,
+    pub marks: Rc<Marks>,
+    /// Of the viewer's own dataset.
+    pub manifest: Rc<Manifest>,
+    pub time: Time,
+    pub run: Option<Time>,
+    pub member: usize,
+    pub layers: Vec<LayerStatus>,
+}
+
+#[derive(Default)]
+pub struct Resolver {
+    pub library: Library,
+    pub streamer: Streamer,
+    pub space: Option<Rc<Space>>,
+    pub mark_cache: MarkCache,
+    /// The latest first.
+    pub statistics: Vec<(ObjectId, [f64; 2], Job<Rc<Statistics>>)>,
+}
+
+/// The vertical axis of a scene that [`Resolver::complete`] has been through.
+pub fn height_of(scene: &Scene) -> Option<Height> {
+    let vertical = scene.vertical;
+    Some(Height { axis: vertical.axis?, range: vertical.range?, exaggeration: vertical.exaggeration? })
+}
+
+/// What a layer lacks keeps only that layer from being drawn.
+pub(super) fn is_layer_problem(error: &Error) -> bool {
+    matches!(error.code(), "absent" | "unknown_variable" | "wrong_axis")
+}
+
+impl Resolver {
+    /// Fills in what the scene leaves out, as far as the data have arrived. `size` and `covered` are the screen's.
+    pub fn complete(
+        &mut self,
+        scene: &mut Scene,
+        size: DVec2,
+        covered: f64,
+    ) -> Result<(Rc<Space>, Height), Wait> {
+        let manifest = self.library.manifest(MAIN_DATASET)?;
+        let lead = defaults::lead_variable(&manifest)
+            .ok_or_else(|| Error::Absent("the dataset has no variable to draw".into()))?;
+        let [(first_time, first), (_, last)] = self.library.end_fields(MAIN_DATASET, lead)?;
+        let space = self
+            .space
+            .get_or_insert_with(|| Rc::new(Space::new(&first.footprint(), &last.footprint())))
+            .clone();
+        if scene.latest {
+            scene.time = self.latest_time(lead)?.or(scene.time);
+        }
+        if scene.time.is_none() {
+            scene.time = self.newest_scan()?;
+        }
+        let time = *scene.time.get_or_insert(first_time);
+
+        let (axis, [a, b]) = match scene.vertical.axis.zip(scene.vertical.range) {
+            Some(named) => named,
+            None => self.vertical_of(scene, lead)?,
+        };
+        scene.vertical.axis = Some(axis);
+        scene.vertical.check().map_err(Error::Scene)?;
+        let range =
+            *scene.vertical.range.insert(if axis.upward(a) < axis.upward(b) { [a, b] } else { [b, a] });
+        let true_scale = Height { axis, range, exaggeration: 1.0 };
+        let exaggeration =
+            *scene.vertical.exaggeration.get_or_insert_with(|| defaults::exaggeration(&space, true_scale));
+        let height = Height { exaggeration, ..true_scale };
+        let camera = scene.camera;
+        if [camera.lon, camera.lat, camera.distance_km, camera.heading, camera.pitch].contains(&None) {
+            Camera::framing(&camera, &space, height, size, covered.clamp(0.0, size.x / 3.0))
+                .store(&mut scene.camera, &space);
+        }
+
+        if scene.layers.is_none() && lead.surface {
+            let slice = Layer { kind: LayerKind::Slice, ..Layer::default() };
+            scene.layers = Some(vec![slice]);
+        } else if scene.layers.is_none() {
+            let layer = Layer::default().with_variable(&lead.name);
+            let field = match self.field_of(scene, &layer, time) {
+                Err(Wait::Failed(_)) => self.field_of(scene, &Layer { member: Some(0), ..layer }, first_time),
+                field => field,
+            };
+            let field = field?;
+            let is_signed = defaults::is_signed(lead, &field.index);
+            scene.layers = Some(defaults::layers(lead, &*self.statistics(&field, height)?, is_signed));
+        }
+        let completed: Vec<_> = (0..scene.layers().len())
+            .map(|index| self.complete_layer(scene, index, &space, height))
+            .collect();
+        let is_fatal = |wait: &Wait| !matches!(wait, Wait::Failed(error) if is_layer_problem(error));
+        completed.into_iter().filter_map(Result::err).find(is_fatal).map_or(Ok((space, height)), Err)
+    }
+
+    /// The last time, if the dataset is a radar's scans. A model has reflectivity too, and may name no run.
+    pub(super) fn newest_scan(&mut self) -> Result<Option<Time>, Wait> {
+        let manifest = self.library.manifest(MAIN_DATASET)?;
+        let Some(lead) = defaults::lead_variable(&manifest) else { return Ok(None) };
+        let has_air = |name: &&str| manifest.variable(name).is_ok();
+        let is_radar = lead.level_type == "sweep"
+            || manifest.variables.iter().any(|variable| variable.units.eq_ignore_ascii_case("dbz"))
+                && !["temperature", "potential_temperature"].iter().any(has_air);
+        let fields = &self.library.store(MAIN_DATASET).fields_of(lead)?.fields;
+        let is_observed = is_radar && fields.iter().all(|entry| entry.run.is_none());
+        Ok(fields.iter().map(|entry| entry.time).max().filter(|_| is_observed))
+    }
+
+    /// The start of the newest run; where the data name no runs, the last time.
+    fn latest_time(&mut self, lead: &Variable) -> Result<Option<Time>, Wait> {
+        let fields = &self.library.store(MAIN_DATASET).fields_of(lead)?.fields;
+        Ok(fields.iter().max_by_key(|entry| (entry.run, entry.time)).map(|last| {
+            let of_run = fields.iter().filter(|entry| entry.run.is_some() && entry.run == last.run);
+            of_run.map(|entry| entry.time).min().unwrap_or(last.time)
+        }))
+    }
+
+    /// The axis and range, where the scene leaves one out. Layers on heights decide before those on
+    /// pressures, because a model can be put on heights more exactly than a radar on pressures.
+    fn vertical_of(&mut self, scene: &Scene, lead: &Variable) -> Result<(VerticalAxis, [f64; 2]), Wait> {
+        let asked: Vec<_> = scene.layers().iter().map(|layer| self.variable_of(scene, layer)).collect();
+        if asked.iter().any(|variable| matches!(variable, Err(Wait::Pending))) {
+            return Err(Wait::Pending);
+        }
+        let variables = || asked.iter().flatten().filter(|(_, variable)| !variable.surface);
+        let on = |axis| variables().find(|(_, variable)| variable.axis == axis);
+        let preferred = scene.vertical.axis.unwrap_or(VerticalAxis::Height);
+        let (dataset, variable) =
+            on(preferred).or(variables().next()).map_or((MAIN_DATASET, lead), |it| (it.0, &it.1));
+        let axis = scene.vertical.axis.unwrap_or(variable.axis);
+        let range = match scene.vertical.range {
+            Some(range) => range,
+            None => defaults::vertical_range(&self.library.end_fields(dataset, variable)?[0].1, axis),
+        };
+        Ok((axis, range))
+    }
+
+    fn complete_layer(
+        &mut self,
+        scene: &mut Scene,
+        index: usize,
+        space: &Space,
+        height: Height,
+    ) -> Result<(), Wait> {
+        let mut layer = scene.layers()[index].clone();
+        let (_, mut variable) = self.variable_of(scene, &layer)?;
+        layer.variable.get_or_insert_with(|| variable.name.clone());
+        if layer.is_probability() || layer.is_difference() {
+            self.complete_computed(scene, &mut layer, height)?;
+            // What suits the variable's own values does not suit these.
+            (variable.name, variable.units, variable.standard_name) = Default::default();
+        } else if layer.tropopause && layer.kind == LayerKind::Isosurface {
+            layer.value = layer.value.or(pvu_in(&variable.units).map(|pvu| TROPOPAUSE_PVU * pvu));
+        }
+        self.complete_palette(scene, &mut layer)?;
+        defaults::fit_moment(&mut layer, &variable);
+        if defaults::needs_statistics(&layer) {
+            let field = self.field_of(scene, &layer, self.time_of(scene)?)?;
+            let is_signed = defaults::is_signed(&variable, &field.index);
+            defaults::fit_layer(&mut layer, &variable, &*self.statistics(&field, height)?, is_signed);
+        }
+        let taken: Vec<_> = scene.layers().iter().filter_map(|layer| layer.color).collect();
+        defaults::complete_layer(&mut layer, &variable, &taken, space, height);
+        scene.layers.get_or_insert_default()[index] = layer;
+        Ok(())
+    }
+
+    /// Fills in what a probability, a spread or a difference leaves out.
+    pub fn complete_computed(
+        &mut self,
+        scene: &Scene,
+        layer: &mut Layer,
+        height: Height,
+    ) -> Result<(), Wait> {
+        if layer.is_probability() && layer.threshold.is_none() {
+            let plain = Layer { statistic: None, minus: None, ..layer.clone() };
+            let field = self.field_of(scene, &plain, self.time_of(scene)?)?;
+            layer.threshold = Some(self.statistics(&field, height)?.threshold(0.5));
+        }
+        let is_chance = layer.is_probability() && layer.minus.is_none();
+        match layer.kind {
+            LayerKind::Isosurface if is_chance => _ = layer.value.get_or_insert(50.0),
+            LayerKind::Volume if is_chance && layer.opacity.is_none() => {
+                layer.opacity = Some(Opacity::Curve(vec![[0.0, 0.0], [100.0, 0.4]]));
+            }
+            LayerKind::Volume if layer.minus.is_some() && layer.opacity.is_none() => {
+                let field = self.field_of(scene, layer, self.time_of(scene)?)?;
+                let most = self.scale(scene, layer, &field, height)?[1];
+                let curve = [[-most, 0.6], [-most / 5.0, 0.0], [most / 5.0, 0.0], [most, 0.6]];
+                layer.opacity = Some(Opacity::Curve(curve.into()));
+            }
+            _ => {}
+        }
+        if matches!(layer.kind, LayerKind::Volume | LayerKind::Slice) && layer.palette.is_none() {
+            let name = if is_chance { "blues" } else { "purples" };
+            layer.palette = Palette::named(if layer.minus.is_some() { "blue_red" } else { name });
+        }
+        Ok(())
+    }
+
+    /// The dataset's time that stands for the scene's: that one, else the next, else the last.
+    pub fn time_of(&self, scene: &Scene) -> Result<Time, Wait> {
+        let times = &self.library.manifest(MAIN_DATASET)?.times;
+        let time = times.iter().find(|&&time| Some(time) >= scene.time).or(times.last());
+        Ok(*time.ok_or_else(|| Error::Absent("the dataset has no times".into()))?)
+    }
+
+    /// The distinct fields that a scene draws, as far as they are known yet, with the values that it shows of each.
+    pub fn fields_of(&mut self, scene: &Scene, time: Time) -> Vec<(Field, Vec<[f64; 2]>)> {
+        let mut fields: Vec<(Field, Vec<_>)> = Vec::new();
+        for layer in scene.layers().iter().filter(|layer| !layer.hidden && layer.kind <= LayerKind::Slice) {
+            let companions = layer.companions().into_iter().flatten().map(|other| (other, vec![ALL_VALUES]));
+            for (layer, values) in companions.chain([(layer.clone(), layer.values_shown())]) {
+                let Ok(field) = self.field_of(scene, &layer, time) else { continue };
+                match fields.iter_mut().find(|(known, _)| known.id == field.id) {
+                    Some((_, known)) => known.extend(values),
+                    None => fields.push((field, values)),
+                }
+            }
+        }
+        fields
+    }
+
+    pub fn statistics(&mut self, field: &Field, height: Height) -> Result<Rc<Statistics>, Wait> {
+        let is_known = |(id, range, _): &(_, _, _)| (*id, *range) == (field.id, height.range);
+        if let Some(at) = self.statistics.iter().position(is_known) {
+            self.statistics[..=at].rotate_right(1);
+        } else {
+            let (mut coarse, operation) =
+                (self.library.load(field, first_look(&field.index, height))?, field.operation());
+            if field.stored_values().is_none() {
+                measure_scales(&mut coarse);
+            }
+            let job = Job::new(async move {
+                let mut statistics = Statistics::new(&coarse, height).await;
+                let [low, high] = statistics.range;
+                statistics.range = match operation {
+                    Some(Operation::Difference(_)) => centred([low, high]),
+                    Some(Operation::Statistic(statistic)) if statistic.is_probability() => [0.0, 100.0],
+                    _ => [low, high],
+                };
+                Rc::new(statistics)
+            });
+            self.statistics.truncate(KEPT_STATISTICS);
+            self.statistics.insert(0, (field.id, height.range, job));
+        }
+        self.library.workshop.advance(&mut self.statistics[0].2)
+    }
+
+    /// Fails if a 2-D field would answer for an altitude, under a name that means a field on levels.
+    pub(super) fn check_aloft(&mut self, scene: &Scene, layer: &Layer) -> Result<(), Wait> {
+        let (dataset, variable) = self.variable_of(scene, layer)?;
+        self.library.manifest(dataset)?.variable_aloft(layer.variable.as_ref().unwrap_or(&variable.name))?;
+        Ok(())
+    }
+
+    /// Says what a layer's values are, where they come from, and in which units.
+    fn describe(
+        &mut self,
+        scene: &Scene,
+        layer: &Layer,
+        time: Time,
+        status: &mut LayerStatus,
+    ) -> Result<(), Wait> {
+        let (dataset, variable) = self.variable_of(scene, layer)?;
+        Quantity { long_name: status.long_name, units: status.units, shown: status.shown, .. } =
+            Quantity::of_layer(layer, &variable, scene.units);
+        status.variable = Some(Quantity::new(&variable, scene.units));
+        let manifest = self.library.manifest(dataset)?;
+        let quantity = |name: &String| manifest.variable(name).ok().map(|it| Quantity::new(it, scene.units));
+        status.color_by = layer.color_by.as_ref().filter(|name| *name != Layer::ALTITUDE).and_then(quantity);
+        status.condition = layer.condition.as_ref().and_then(|condition| quantity(&condition.variable));
+        if layer.hidden {
+            return Ok(());
+        }
+        if variable.surface && !layer.kind.is_section() {
+            let cause = format!("{} is a 2-D field; show it as a slice or as contours", variable.name);
+            return Err(Error::Absent(cause).into());
+        }
+        if layer.at.is_some() {
+            self.check_aloft(scene, layer)?;
+        }
+        let wind = layer.with_variable("eastward_wind");
+        let is_wind_aloft = layer.kind == LayerKind::Barbs && !variable.surface;
+        let field = self.field_of(scene, if is_wind_aloft { &wind } else { layer }, time)?;
+        (status.time, status.run) = (Some(field.time), field.run);
+        (status.members, status.relation) = (field.members, field.relation);
+        Ok(())
+    }
+
+    /// The best picture of a completed scene at `time` that the data at hand allow.
+    pub fn resolve(
+        &mut self,
+        scene: &Scene,
+        time: Time,
+        space: &Space,
+        sight: &Sight,
+        hurried: bool,
+    ) -> Result<Resolved, Wait> {
+        let fields = self.fields_of(scene, time).into_iter();
+        self.streamer.shown = fields.map(|(field, values)| (field.id, values)).collect();
+        let (mut layers, mut drawn, mut wait) = (Vec::new(), Vec::new(), None);
+        for (index, layer) in scene.layers().iter().enumerate() {
+            let mut status = LayerStatus { layer: layer.clone(), ..LayerStatus::default() };
+            let mut gather = || {
+                self.describe(scene, layer, time, &mut status)?;
+                if !layer.hidden && layer.kind <= LayerKind::Slice {
+                    let field = self.field_of(scene, layer, time)?;
+                    drawn.push(self.drawn(
+                        Setting { scene, space, sight, hurried },
+                        time,
+                        index,
+                        &field,
+                        &mut status,
+                    )?);
+                }
+                Ok(())
+            };
+            match gather() {
+                Err(Wait::Failed(error)) if is_layer_problem(&error) => status.problem = Some(error),
+                outcome => wait = wait.or(outcome.err()),
+            }
+            layers.push(status);
+        }
+        for layer in drawn.iter_mut().filter(|layer| scene.layers()[layer.index].is_probability()) {
+            if let Look::Isosurface { value, .. } = &mut layer.look {
+                *value -= PLATEAU_MARGIN;
+            }
+        }
+        drawn.retain(|layer| !matches!(layer.look, Look::Isosurface { color: [.., 0.0], .. }));
+        let picture = Picture::new(sight.height, drawn);
+        let marks = self.marks(Setting { scene, space, sight, hurried }, time, &picture, &mut layers);
+        wait.map_or(Ok(()), Err)?;
+        let run = layers.iter().filter(|status| status.layer.dataset.is_none()).find_map(|status| status.run);
+        let manifest = self.library.manifest(MAIN_DATASET)?;
+        Ok(Resolved { picture, marks: marks?, manifest, time, run, member: scene.member, layers })
+    }
+}

@@ -1,0 +1,83 @@
+//! What a host decides: where the picture goes, and how much memory it may take.
+
+use glam::DVec2;
+use serde::Deserialize;
+
+use super::Viewer;
+use crate::world::map::Theme;
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    /// The most GPU memory to use, in MB of 2²⁰ bytes.
+    pub memory_mb: usize,
+    /// Whether to fetch the next times before they are asked for.
+    pub prefetch: bool,
+    /// For reference pictures: every column, whatever the screen and the budget.
+    #[serde(skip)]
+    pub full_resolution: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { memory_mb: 512, prefetch: true, full_resolution: false }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+pub struct Screen {
+    /// In CSS pixels.
+    pub size: [f64; 2],
+    pub pixel_ratio: f64,
+    pub theme: Theme,
+    /// The width of the host's controls, which a default camera keeps the data clear of.
+    pub covered_right: f64,
+}
+
+impl Screen {
+    /// With no controls, and one device pixel to a CSS pixel.
+    pub fn plain(size: [f64; 2], theme: Theme) -> Self {
+        Self { size, pixel_ratio: 1.0, theme, covered_right: 0.0 }
+    }
+}
+
+impl Viewer {
+    pub fn set_screen(&mut self, screen: Screen) {
+        self.is_drawn &= screen == self.screen;
+        self.screen = screen;
+    }
+
+    /// With none, the viewer is parked: it holds nothing on the GPU, and only completes its scene.
+    pub fn set_memory_mb(&mut self, memory_mb: usize) {
+        let has_shrunk = memory_mb < self.settings.memory_mb;
+        self.settings.memory_mb = memory_mb;
+        self.is_oversized |= has_shrunk && memory_mb > 0;
+        if has_shrunk && self.renderer.bytes() > memory_mb << 20 {
+            self.ahead.clear();
+            self.set_device(self.device().clone());
+        }
+    }
+
+    /// The size that [`Self::draw`] wants its target to have.
+    pub fn pixel_size(&self) -> [u32; 2] {
+        let pixels = self.css_size() * self.screen.pixel_ratio;
+        let pixels = pixels * (f64::from(self.device().most_pixels()) / pixels.max_element()).min(1.0);
+        pixels.round().max(DVec2::ONE).as_uvec2().into()
+    }
+
+    pub(super) fn css_size(&self) -> DVec2 {
+        DVec2::from(self.screen.size).max(DVec2::ONE)
+    }
+
+    /// What the budget leaves for bricks and display volumes, after the screen, the map and the tables.
+    pub(super) fn data_budget(&self) -> usize {
+        let [width, height] = self.pixel_size().map(|side| side as usize);
+        let budget = self.settings.memory_mb.clamp(8, 2048) << 20;
+        (budget - (budget / 12).max(4 << 20)).saturating_sub(9 * width * height).max(budget / 4)
+    }
+
+    /// For decoded files in main memory, beyond those in use. A parked viewer keeps its indices.
+    pub(super) fn cache_budget(&self) -> usize {
+        self.settings.memory_mb.max(4) << 19
+    }
+}

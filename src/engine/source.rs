@@ -1,0 +1,101 @@
+//! Datasets that change under an open viewer: they gain times, are replaced, or give way to another run.
+
+use skybrick_bricks::MANIFEST_PATH;
+use skybrick_field::Time;
+
+use super::{Viewer, resolve::MAIN_DATASET};
+use crate::{
+    error::Wait,
+    scene::Layer,
+    world::space::{Height, Space},
+};
+
+impl Viewer {
+    /// Goes on with another dataset. The old picture stays, under its own labels, until the new one is whole.
+    pub fn set_source(&mut self, url: &str) {
+        self.resolver.library.replace(MAIN_DATASET, url);
+        self.expect_changes();
+    }
+
+    /// Of the datasets that the scene shows; the viewer's own comes first.
+    pub fn manifest_urls(&mut self) -> Vec<String> {
+        let library = &mut self.resolver.library;
+        let mut datasets = vec![MAIN_DATASET];
+        datasets.extend(
+            self.scene
+                .layers()
+                .iter()
+                .flat_map(Layer::datasets)
+                .map(|id| library.open(&self.scene.datasets[id])),
+        );
+        datasets.into_iter().map(|dataset| format!("{}{MANIFEST_PATH}", library.url(dataset))).collect()
+    }
+
+    /// Takes a manifest that was fetched again, and tells whether it has changed.
+    pub fn renew(&mut self, url: &str, bytes: &[u8]) -> bool {
+        let has_changed = self.resolver.library.renew(url, bytes);
+        if has_changed {
+            self.expect_changes();
+        }
+        has_changed
+    }
+
+    /// The newest run that the scene's time has of its own dataset's first layer, or else of the lead
+    /// variable. The variable's index tells, so it is known before that time's data have come.
+    pub fn run(&mut self) -> Option<Time> {
+        let (scene, resolver, lead) = (&self.scene, &mut self.resolver, Layer::default());
+        let time = resolver.time_of(scene).ok()?;
+        let layers = scene.layers().iter().filter(|layer| !layer.hidden && layer.dataset.is_none());
+        layers.chain([&lead]).find_map(|layer| {
+            let (_, variable) = resolver.variable_of(scene, layer).ok()?;
+            let index = resolver.library.store(MAIN_DATASET).fields_of(&variable).ok()?;
+            index.at(time).iter().map(|entry| entry.run).max()?
+        })
+    }
+
+    /// The time that a radar's dataset opens on, once that is known.
+    pub fn newest_scan(&mut self) -> Option<Time> {
+        self.resolver.newest_scan().ok()?
+    }
+
+    fn expect_changes(&mut self) {
+        self.ahead.clear();
+        self.shortfall = Some(Wait::Pending);
+        self.doubts_space = true;
+    }
+
+    /// Fills in what the scene leaves out, as far as the data have arrived.
+    pub(super) fn complete(&mut self) -> Result<(std::rc::Rc<Space>, Height), Wait> {
+        if self.doubts_space {
+            self.renew_space();
+        }
+        let size = self.css_size();
+        self.resolver.complete(&mut self.scene, size, self.screen.covered_right)
+    }
+
+    /// Finds the plane anew. If that has changed, nothing that was placed on the old one may be drawn.
+    fn renew_space(&mut self) {
+        let (old, size) = (self.resolver.space.take(), self.css_size());
+        _ = self.resolver.complete(&mut self.scene.clone(), size, 0.0);
+        let Some(new) = self.resolver.space.clone() else {
+            self.resolver.space = old;
+            return;
+        };
+        self.doubts_space = false;
+        let Some(old) = old else { return };
+        if old == new {
+            self.resolver.space = Some(old);
+            return;
+        }
+        let library = std::mem::take(&mut self.resolver.library);
+        self.resolver = Default::default();
+        self.resolver.library = library;
+        (self.shown, self.sight, self.map, self.atlas) = (None, None, None, None);
+        self.set_device(self.device().clone());
+        // A camera that looks at the old domain would show nothing of one that lies elsewhere.
+        let middle = new.plane(old.lon_lat(old.extent.centre()));
+        if middle.clamp(new.extent.low, new.extent.high) != middle {
+            self.scene.camera = Default::default();
+        }
+    }
+}

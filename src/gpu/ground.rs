@@ -1,0 +1,109 @@
+//! The map under the layers: land, sea, outlines and shadows.
+
+use std::rc::Rc;
+
+use super::{
+    device::{Binding, Device, Prepared, Texture},
+    lines::{Depth, Lines, Pen, Sheet},
+    program::Program,
+    view::ViewUniform,
+};
+use crate::world::{
+    map::{Map, Style, Theme},
+    space::Rect,
+};
+
+pub struct Ground {
+    pub map: Rc<Map>,
+    pub style: Style,
+    land: Texture,
+    /// The graticule comes first.
+    lines: Vec<Lines>,
+}
+
+impl Ground {
+    /// Keeps `earlier` if it shows the same.
+    pub fn of(earlier: Option<Self>, device: &Device, map: &Rc<Map>, style: Style) -> Self {
+        let land = match earlier {
+            Some(ground) if Rc::ptr_eq(&ground.map, map) && ground.style == style => return ground,
+            Some(ground) if Rc::ptr_eq(&ground.map.atlas, &map.atlas) => ground.land,
+            _ => {
+                let shape = [map.atlas.land.size[0], map.atlas.land.size[1], 1];
+                let land = device.data(wgpu::TextureFormat::R8Unorm, wgpu::TextureViewDimension::D2, shape);
+                device.write(&land, [0; 3], shape, map.atlas.land.texels());
+                land
+            }
+        };
+        Self { map: map.clone(), style, land, lines: Lines::upload(device, &map.strokes(style)) }
+    }
+
+    /// `shadows` covers the map's own rectangle.
+    pub fn draw(
+        &self,
+        device: &Device,
+        pass: &mut wgpu::RenderPass,
+        sheet: &Sheet,
+        drawn: Rect,
+        shadows: Option<&Texture>,
+    ) {
+        self.prepare(device, Program::Ground(sheet.format), &sheet.view, (drawn, [0.0; 2]), shadows)
+            .set(pass);
+        pass.draw(0..4, 0..1);
+        for lines in &self.lines {
+            lines.draw(device, pass, sheet, self.pen(lines, drawn));
+        }
+    }
+
+    /// For a program that has the map's colours. `ground.wgsl` explains the numbers.
+    pub fn prepare(
+        &self,
+        device: &Device,
+        program: Program,
+        view: &ViewUniform,
+        (drawn, [shift, top]): (Rect, [f64; 2]),
+        shadows: Option<&Texture>,
+    ) -> Prepared {
+        let [sea, land, mut shadow] = self.style.theme.ground_colors();
+        shadow[3] *= f32::from(shadows.is_some());
+        let uniform =
+            [drawn.to_f32(), self.map.rect.to_f32(), sea, land, shadow, [shift as f32, top as f32, 0.0, 0.0]];
+        let bindings = [
+            (0, Binding::Uniform(bytemuck::bytes_of(view))),
+            (1, Binding::Uniform(bytemuck::cast_slice(&uniform))),
+            (2, Binding::Texture(&self.land)),
+            (3, Binding::Texture(shadows.unwrap_or(&self.land))),
+            (4, Binding::Sampler { repeat_x: self.map.period.is_some() }),
+        ];
+        device.prepare(program, &bindings)
+    }
+
+    /// Repeats the coasts and borders on a level slice, which hides those on the ground. They are
+    /// dark on a light halo, to show on any palette.
+    pub fn draw_on_slice(
+        &self,
+        device: &Device,
+        pass: &mut wgpu::RenderPass,
+        sheet: &Sheet,
+        (rect, z, opacity): (Rect, f64, f32),
+    ) {
+        for lines in &self.lines[self.lines.len().min(1)..] {
+            let pen = Pen { lift: z as f32, ..self.pen(lines, rect) };
+            let alpha = pen.color[3];
+            lines.draw(
+                device,
+                pass,
+                sheet,
+                Pen { color: [1.0, 1.0, 1.0, 0.3 * alpha], width: pen.width + 1.4, ..pen },
+            );
+            // Only the host's own lines are opaque, and their colours mean something.
+            let color = if alpha < 1.0 { Theme::Light.ink(alpha) } else { pen.color };
+            // A translucent slice is drawn later, and leaves only what has a depth.
+            let depth = if opacity < 1.0 { Depth::Write } else { sheet.depth };
+            lines.draw(device, pass, &Sheet { depth, ..*sheet }, Pen { color, ..pen });
+        }
+    }
+
+    pub fn pen(&self, lines: &Lines, within: Rect) -> Pen {
+        Pen { within: within.to_f32(), period: self.map.period.unwrap_or(0.0) as f32, ..lines.pen }
+    }
+}

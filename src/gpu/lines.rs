@@ -1,0 +1,75 @@
+//! Smooth lines.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{
+    device::{Binding, Device, Vertices},
+    program::Program,
+    view::ViewUniform,
+};
+use crate::world::map::Stroke;
+
+/// `Pen` in `lines.wgsl`, which explains its members.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Pen {
+    pub color: [f32; 4],
+    pub within: [f32; 4],
+    pub fills: [f32; 4],
+    /// In CSS pixels, until it is drawn with.
+    pub width: f32,
+    pub period: f32,
+    pub lift: f32,
+    pub fill_z: f32,
+}
+
+/// A stroke on the GPU.
+pub struct Lines {
+    segments: Vertices,
+    count: u32,
+    pub pen: Pen,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Depth {
+    Ignore,
+    /// Slices hide the lines behind them.
+    Test,
+    /// The lines hide what is behind them too.
+    Write,
+}
+
+/// What all lines of a frame share.
+#[derive(Clone, Copy)]
+pub struct Sheet {
+    pub view: ViewUniform,
+    pub format: wgpu::TextureFormat,
+    pub pixel_ratio: f32,
+    pub depth: Depth,
+}
+
+impl Lines {
+    /// `None` if there are no segments.
+    pub fn new(device: &Device, segments: &[[[f32; 3]; 2]], color: [f32; 4], width: f32) -> Option<Self> {
+        (!segments.is_empty()).then(|| Self {
+            segments: device.vertices(bytemuck::cast_slice(segments)),
+            count: segments.len() as u32,
+            pen: Pen { color, within: [-1e9, -1e9, 1e9, 1e9], width, ..Pen::zeroed() },
+        })
+    }
+
+    pub fn upload(device: &Device, strokes: &[Stroke]) -> Vec<Self> {
+        strokes.iter().filter_map(|it| Self::new(device, &it.segments, it.color, it.width)).collect()
+    }
+
+    pub fn draw(&self, device: &Device, pass: &mut wgpu::RenderPass, sheet: &Sheet, pen: Pen) {
+        let pen = Pen { width: pen.width * sheet.pixel_ratio, ..pen };
+        let bindings = [
+            (0, Binding::Uniform(bytemuck::bytes_of(&sheet.view))),
+            (1, Binding::Uniform(bytemuck::bytes_of(&pen))),
+        ];
+        device.prepare(Program::Lines { format: sheet.format, depth: sheet.depth }, &bindings).set(pass);
+        self.segments.set(pass);
+        pass.draw(0..4, 0..self.count);
+    }
+}

@@ -1,0 +1,106 @@
+//! Draws marks among the slices, with depth, so that rays stop at them.
+
+use std::rc::Rc;
+
+use glam::DVec2;
+
+use super::{
+    Shot,
+    device::Device,
+    lines::{Depth, Lines, Pen, Sheet},
+};
+use crate::{
+    data::relief::Relief,
+    world::{
+        drawing::{Drawing, Line, Nib},
+        map::Theme,
+    },
+};
+
+/// By this many CSS pixels a halo is wider than its line.
+const HALO_WIDTH: f32 = 1.8;
+const HALO_ALPHA: f32 = 0.55;
+
+type Uploaded = (Rc<Drawing>, Vec<(Nib, Lines)>);
+
+pub struct MarkLines {
+    drawings: Vec<Uploaded>,
+    /// What the lines on the map were laid on.
+    relief: Option<Rc<Relief>>,
+    theme: Theme,
+    /// The part of the plane that is drawn, and the distance after which it repeats. Barbs, which
+    /// are the last drawing, get the second part.
+    within: [[f32; 4]; 2],
+    period: f32,
+    /// See [`Marks::fills`](crate::layers::marks::Marks::fills).
+    fills: ([f32; 4], f32),
+}
+
+impl MarkLines {
+    /// Keeps what `earlier` has of the same. `None` if there is nothing to draw.
+    pub fn of(
+        earlier: Option<Self>,
+        device: &Device,
+        shot: &Shot,
+        relief: Option<&Rc<Relief>>,
+    ) -> Option<Self> {
+        let (space, height) = (shot.staged.space, shot.staged.picture.height);
+        let camera = shot.camera.with_size(shot.camera.size / shot.pixel_ratio);
+        let barbs = shot.marks.winds.iter().map(|winds| winds.line(space, height, &camera));
+        let barbs = Rc::new(Drawing { lines: barbs.collect(), notes: Vec::new() });
+
+        let is_on_same_ground =
+            |earlier: &Self| earlier.relief.as_ref().map(Rc::as_ptr) == relief.map(Rc::as_ptr);
+        let mut kept = earlier.filter(is_on_same_ground).map(|earlier| earlier.drawings).unwrap_or_default();
+        let upload = |line: &Line| {
+            let laid = relief.map(|relief| relief.lay(&line.segments));
+            Some((
+                line.nib,
+                Lines::new(device, laid.as_ref().unwrap_or(&line.segments), [0.0; 4], line.nib.width)?,
+            ))
+        };
+        let hold = |drawing: &Rc<Drawing>| match kept.iter().position(|(known, _)| known == drawing) {
+            Some(at) => kept.swap_remove(at),
+            None => (drawing.clone(), drawing.lines.iter().filter_map(upload).collect()),
+        };
+        let drawings: Vec<_> = shot.marks.drawings.iter().chain([&barbs]).map(hold).collect();
+        // A pole on the map's very edge is still drawn, and so are barbs that stand before a wall there.
+        let within = [1e-3, camera.distance].map(|km| shot.staged.shown.grown(DVec2::splat(km)).to_f32());
+        let period = space.period.unwrap_or(0.0) as f32;
+        let has_lines = drawings.iter().any(|(_, lines)| !lines.is_empty());
+        has_lines.then_some(Self {
+            drawings,
+            relief: relief.cloned(),
+            theme: shot.style.theme,
+            within,
+            period,
+            fills: shot.marks.fills(&camera).map(|(rect, z)| (rect.to_f32(), z as f32)).unwrap_or_default(),
+        })
+    }
+
+    pub fn draw(&self, device: &Device, pass: &mut wgpu::RenderPass, sheet: &Sheet) {
+        let mut draw = |(nib, lines, within): (&Nib, &Lines, _), color, width, depth| {
+            let (fills, fill_z) = if nib.over_fills { self.fills } else { Default::default() };
+            let pen = Pen { color, width, within, period: self.period, fills, fill_z, ..lines.pen };
+            lines.draw(device, pass, &Sheet { depth, ..*sheet }, pen);
+        };
+        let all = || {
+            self.drawings.iter().enumerate().flat_map(|(n, (_, lines))| {
+                let within = self.within[usize::from(n + 1 == self.drawings.len())];
+                lines.iter().map(move |(nib, lines)| (nib, lines, within))
+            })
+        };
+        let [red, green, blue, _] = self.theme.background();
+        for line @ (nib, ..) in all().filter(|(nib, ..)| nib.halo) {
+            draw(line, [red, green, blue, HALO_ALPHA], nib.width + HALO_WIDTH, Depth::Test);
+        }
+        for line @ (nib, ..) in all() {
+            draw(
+                line,
+                nib.rgba(self.theme),
+                nib.width,
+                if nib.alpha < 1.0 { Depth::Test } else { Depth::Write },
+            );
+        }
+    }
+}

@@ -1,0 +1,198 @@
+//! A scene with nothing left open and its data at hand: what the renderer draws.
+
+use std::rc::Rc;
+
+use glam::{DVec2, DVec3};
+use skybrick_field::Blend;
+
+use crate::{
+    data::{Window, Windows, survey::Survey},
+    scene::{Clip, LayerKind, MAX_LAYERS, SliceAxis, transfer::Transfer},
+    world::{
+        cuts::Cuts,
+        space::{Height, Rect, Space},
+    },
+};
+
+/// Each layer reads up to three fields: see [`Drawn::channels`].
+pub const CHANNELS: usize = 3 * MAX_LAYERS;
+
+/// What colours an isosurface.
+#[derive(Clone, PartialEq)]
+pub struct Paint {
+    pub transfer: Transfer,
+    /// `None` for the altitude.
+    pub windows: Option<Windows>,
+}
+
+/// A layer shows only where this field is within the range.
+#[derive(Clone, PartialEq)]
+pub struct Mask {
+    pub windows: Windows,
+    pub range: [f64; 2],
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Look {
+    Isosurface {
+        value: f64,
+        color: [f32; 4],
+        paint: Option<Paint>,
+    },
+    Volume {
+        transfer: Transfer,
+        lit: bool,
+        as_slices: bool,
+    },
+    /// `bands` are one edge, and the interval to the next.
+    Slice {
+        transfer: Transfer,
+        axis: SliceAxis,
+        at: f64,
+        path: Vec<[f64; 2]>,
+        bands: Option<[f64; 2]>,
+        opacity: f32,
+        /// An ensemble's statistic is drawn from these, and not from the layer's windows.
+        surveys: Vec<Rc<Survey>>,
+    },
+}
+
+impl Look {
+    pub fn kind(&self) -> LayerKind {
+        match self {
+            Self::Isosurface { .. } => LayerKind::Isosurface,
+            Self::Volume { .. } => LayerKind::Volume,
+            Self::Slice { .. } => LayerKind::Slice,
+        }
+    }
+
+    pub fn is_translucent_surface(&self) -> bool {
+        matches!(self, Self::Isosurface { color, .. } if color[3] < 1.0)
+    }
+
+    /// Of its triangles: a slice's own, and 1 for the faces of cuts.
+    pub fn opacity(&self) -> f32 {
+        if let Self::Slice { opacity, .. } = self { *opacity } else { 1.0 }
+    }
+
+    pub fn surveys(&self) -> &[Rc<Survey>] {
+        if let Self::Slice { surveys, .. } = self { surveys } else { &[] }
+    }
+
+    pub fn transfer(&self) -> Option<&Transfer> {
+        match self {
+            Self::Isosurface { paint, .. } => paint.as_ref().map(|paint| &paint.transfer),
+            Self::Volume { transfer, .. } | Self::Slice { transfer, .. } => Some(transfer),
+        }
+    }
+
+    /// The values at which a ray can meet something.
+    pub fn raycast_intervals(&self) -> Option<Vec<[f64; 2]>> {
+        match self {
+            Self::Isosurface { value, .. } => Some(vec![[*value; 2]]),
+            Self::Volume { transfer, .. } => Some(transfer.visible_intervals()),
+            Self::Slice { .. } => None,
+        }
+    }
+
+    /// Whether 0 dBZ is clear, so that it can stand for no echo.
+    pub fn hides_no_echo(&self) -> bool {
+        let is_above_zero = |&[low, high]: &[f64; 2]| low >= 0.0 && high > 0.0;
+        self.raycast_intervals().is_some_and(|intervals| intervals.iter().all(is_above_zero))
+    }
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Drawn {
+    /// Its place among the scene's layers.
+    pub index: usize,
+    pub look: Look,
+    pub clip: Clip,
+    pub mask: Option<Mask>,
+    pub windows: Windows,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Picture {
+    pub height: Height,
+    /// In the order of [`LayerKind`]. Slices keep the order of the scene.
+    pub layers: Vec<Drawn>,
+}
+
+impl Picture {
+    pub fn new(height: Height, mut unordered: Vec<Drawn>) -> Self {
+        // Opaque surfaces go first, as they end the search for the others.
+        let mut layers: Vec<_> = unordered
+            .extract_if(.., |layer| matches!(layer.look, Look::Isosurface { color: [.., 1.0], .. }))
+            .collect();
+        for kind in [LayerKind::Isosurface, LayerKind::Volume, LayerKind::Slice] {
+            layers.extend(unordered.extract_if(.., |layer| layer.look.kind() == kind));
+        }
+        Self { height, layers }
+    }
+
+    /// The isosurfaces and volumes.
+    pub fn raycast(&self) -> impl Iterator<Item = &Drawn> {
+        self.layers.iter().filter(|layer| layer.look.kind() != LayerKind::Slice)
+    }
+
+    pub fn without_slices(&self) -> Self {
+        Self { height: self.height, layers: self.raycast().cloned().collect() }
+    }
+
+    pub fn windows(&self) -> impl Iterator<Item = &Rc<Window>> {
+        self.layers.iter().flat_map(Drawn::all_windows)
+    }
+
+    pub fn count(&self, kind: LayerKind) -> usize {
+        self.layers.iter().filter(|layer| layer.look.kind() == kind).count()
+    }
+}
+
+/// Where a window lies when the part `shown` of the plane is in the picture.
+pub fn placed(window: &Window, space: &Space, shown: Rect) -> Rect {
+    let rect = window.plan.lattice.rect();
+    if window.plan.lattice.wraps {
+        return Rect { low: rect.low.with_x(shown.low.x), high: rect.high.with_x(shown.high.x) };
+    }
+    let shift = DVec2::new(space.nearest_x(rect.centre().x, shown.centre().x) - rect.centre().x, 0.0);
+    Rect { low: rect.low + shift, high: rect.high + shift }
+}
+
+impl Drawn {
+    /// Its own field, the one that colours it, and the one that masks it.
+    pub fn channels(&self) -> [Option<&Windows>; 3] {
+        let paint = if let Look::Isosurface { paint: Some(paint), .. } = &self.look {
+            paint.windows.as_ref()
+        } else {
+            None
+        };
+        [Some(&self.windows), paint, self.mask.as_ref().map(|mask| &mask.windows)]
+    }
+
+    pub fn all_windows(&self) -> impl Iterator<Item = &Rc<Window>> {
+        self.channels().into_iter().flatten().flat_map(Windows::iter)
+    }
+
+    /// Whether display volumes cannot stand for its fields.
+    pub fn needs_exact_sampler(&self) -> bool {
+        let has_echoes = self.windows.whole.field.index.blend == Blend::Echo;
+        has_echoes && !self.look.hides_no_echo()
+            || self.all_windows().any(|window| window.display_shape().is_none())
+    }
+
+    pub fn cuts(&self, space: &Space, shown: Rect, height: Height) -> Cuts {
+        Cuts::new(&self.clip, space, shown, height)
+    }
+
+    /// The low and high corner of the box in which the layer can show.
+    pub fn bounds(&self, space: &Space, shown: Rect, height: Height) -> [DVec3; 2] {
+        let whole = &self.windows.whole;
+        let rect = placed(whole, space, shown);
+        let rect = if whole.plan.lattice.wraps { rect.intersect(&shown) } else { rect };
+        let [bottom, top] = whole.plan.upward.map(|upward| height.z_from_upward(upward));
+        let [least, most] = self.cuts(space, shown, height).corners;
+        let low = rect.low.extend(bottom.max(0.0)).max(least);
+        [low, rect.high.extend(top.min(height.top_z())).min(most).max(low)]
+    }
+}

@@ -1,0 +1,50 @@
+//! Shadows cast straight down, which tell where a feature lies. They are the layers raycast from above.
+
+use super::{
+    device::{Binding, Device, Texture},
+    layers::{Layers, Staged, Targets},
+    pass::{CLEAR, Pass},
+    picture::Picture,
+    program::{LAYERS_FORMAT, Program},
+    view::ViewUniform,
+};
+use crate::world::space::Rect;
+
+const TEXELS: f64 = 50_000.0;
+
+pub struct Shadow {
+    pub texture: Texture,
+    pub picture: Picture,
+}
+
+impl Shadow {
+    /// Over `rect`. Slices cast none.
+    pub fn cast(device: &Device, layers: &mut Layers, staged: Staged, rect: Rect) -> Self {
+        // A storm is small beside the reach of its radar.
+        let texels = if staged.space.is_around_radar() { 6.0 * TEXELS } else { TEXELS };
+        let size = (rect.size() * (texels / rect.size().element_product()).sqrt())
+            .to_array()
+            .map(|side| (side as usize).clamp(8, 2048));
+        let (from_above, texture) =
+            (Targets::new(device, &[LAYERS_FORMAT], size), device.target(wgpu::TextureFormat::R8Unorm, size));
+        let view = ViewUniform::from_above(rect, staged.picture.height.top_z(), size);
+        let bindings = [
+            (0, Binding::Texture(&from_above.colors[0])),
+            (1, Binding::Sampler { repeat_x: staged.space.period.is_some() }),
+        ];
+        let picture = staged.picture.without_slices();
+        device.submit(|encoder| {
+            layers.draw(
+                device,
+                encoder,
+                Staged { picture: &picture, shown: rect, ..staged },
+                view,
+                &from_above,
+                None,
+            );
+            let mut pass = Pass { colors: &[&texture.view], clear: CLEAR, ..Pass::default() }.begin(encoder);
+            device.prepare(Program::Shadow, &bindings).cover(&mut pass, 0);
+        });
+        Self { texture, picture }
+    }
+}

@@ -1,0 +1,111 @@
+//! The triangles of slices and of the faces of cuts. On a projected grid, meridians and parallels are curves.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use super::{
+    layers::Staged,
+    picture::{Drawn, Look},
+};
+use crate::{
+    scene::SliceAxis,
+    world::{
+        map::{graticule_line, path_line},
+        sheet::Post,
+        space::Rect,
+    },
+};
+
+/// The most times that a line of sight is taken to pass through one upright slice.
+const MOST_CROSSINGS: usize = 8;
+
+/// A point, its layer's place in the picture, and how far along the posts of a survey it is.
+pub type Corner = [f32; 5];
+
+#[derive(Default)]
+pub struct Triangles {
+    pub solids: Vec<Corner>,
+    /// Of translucent slices.
+    pub veils: Vec<Corner>,
+    /// How many of those a line of sight may pass through.
+    pub veil_depth: usize,
+}
+
+impl Triangles {
+    /// Without an `eye`, cuts get no faces. For a `pick`, all are solid.
+    pub fn of(staged @ Staged { picture, space, shown }: Staged, eye: Option<DVec3>, pick: bool) -> Self {
+        let mut all = Self::default();
+        for (n, layer) in picture.layers.iter().enumerate().filter(|(_, layer)| layer.look.opacity() > 0.0) {
+            let (cuts, bounds @ [low, high]) =
+                (layer.cuts(space, shown, picture.height), layer.bounds(space, shown, picture.height));
+            let is_veil = layer.look.opacity() < 1.0 && !pick;
+            let corners = if is_veil { &mut all.veils } else { &mut all.solids };
+            let mut add = |polygon: &Vec<DVec3>, along: &dyn Fn(DVec2) -> f64| {
+                let fan = (2..polygon.len()).flat_map(|last| [0, last - 1, last]).map(|at| polygon[at]);
+                corners
+                    .extend(fan.map(|at| [at.x, at.y, at.z, n as f64, along(at.xy())].map(|it| it as f32)));
+            };
+            let rect = Rect { low: low.xy(), high: high.xy() };
+            let crossings = match layer.look {
+                Look::Slice { axis: SliceAxis::Level, at, .. } => {
+                    let level = rect.corners().map(|corner| corner.extend(picture.height.z(at)));
+                    cuts.pieces(level.into(), bounds).iter().for_each(|piece| add(piece, &|_| 0.0));
+                    1
+                }
+                Look::Slice { .. } => {
+                    let footing = footing(layer, staged, rect);
+                    for (post, &[a, b]) in footing.iter().enumerate().filter(|(_, [a, b])| a != b) {
+                        let wall = vec![a.extend(low.z), b.extend(low.z), b.extend(high.z), a.extend(high.z)];
+                        let along = |at: DVec2| post as f64 + at.distance(a) / b.distance(a);
+                        cuts.pieces(wall, bounds).iter().for_each(|piece| add(piece, &along));
+                    }
+                    crossings(&footing, eye.unwrap_or_default().xy())
+                }
+                _ => {
+                    eye.iter().flat_map(|&eye| cuts.faces(bounds, eye)).for_each(|face| add(&face, &|_| 0.0));
+                    0
+                }
+            };
+            all.veil_depth += if is_veil { crossings } else { 0 };
+        }
+        all
+    }
+}
+
+/// The segments that an upright slice stands on.
+fn footing(layer: &Drawn, Staged { space, shown, .. }: Staged, rect: Rect) -> Vec<[DVec2; 2]> {
+    let Look::Slice { axis, at, path, surveys, .. } = &layer.look else { return Vec::new() };
+    if let Some(survey) = surveys.first() {
+        let in_view = |pair: &[Post]| {
+            let middle = (pair[0].plane.x + pair[1].plane.x) / 2.0;
+            let shift = space.period.map_or(0.0, |_| space.nearest_x(middle, shown.centre().x) - middle);
+            [0, 1].map(|end| pair[end].plane + DVec2::X * shift)
+        };
+        return survey.brief.sheet.posts().windows(2).map(in_view).collect();
+    }
+    match axis {
+        SliceAxis::Path => path_line(space, rect, path),
+        _ => graticule_line(space, rect, *axis == SliceAxis::Lon, *at),
+    }
+}
+
+/// A line of sight passes at most once through each unbroken stretch of a wall that turns one side to `eye`.
+fn crossings(footing: &[[DVec2; 2]], eye: DVec2) -> usize {
+    let side = |&[a, b]: &[DVec2; 2]| (b - a).perp_dot(eye - a) > 0.0;
+    let goes_on = |a: &[DVec2; 2], b: &[DVec2; 2]| side(a) == side(b) && a[1].distance(b[0]) < 1e-3;
+    footing.chunk_by(goes_on).count().min(MOST_CROSSINGS)
+}
+
+/// Where the level slices that are in view lie: their part of the plane, their z, and their opacity.
+pub fn levels(Staged { picture, space, shown }: Staged) -> impl Iterator<Item = (Rect, f64, f32)> {
+    picture.layers.iter().filter_map(move |layer| {
+        let Look::Slice { axis: SliceAxis::Level, at, opacity, .. } = layer.look else { return None };
+        let ([low, high], z) = (layer.bounds(space, shown, picture.height), picture.height.z(at));
+        // Lines would float where a slice of radar data is clear.
+        let is_solid = layer.windows.whole.field.index.blend.is_linear() && opacity > 0.0;
+        (is_solid && (low.z - 1e-6..=high.z + 1e-6).contains(&z)).then_some((
+            Rect { low: low.xy(), high: high.xy() },
+            z,
+            opacity,
+        ))
+    })
+}

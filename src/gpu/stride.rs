@@ -1,0 +1,44 @@
+//! How far a ray steps through a volume, and how carefully a step must be integrated.
+
+use skybrick_field::Blend;
+
+use super::picture::{Drawn, Look};
+
+/// The field may bend by this share of the transfer function's finest feature in a step.
+const STRAIGHT_WITHIN: f64 = 0.025;
+/// The share of that feature that the field may usually rise by in a step, for samples alone to find it.
+const GENTLE_RISE: f64 = 0.2;
+/// What reflectivity is taken to rise by in a step through a polar volume.
+const ECHO_RISE_DB: f64 = 2.5;
+
+pub struct Stride {
+    /// In native cells, and in levels.
+    pub length: [f32; 2],
+    /// `SHARP` in `absorb.wgsl`.
+    pub is_sharp: bool,
+}
+
+impl Stride {
+    /// `None` unless the layer is a volume.
+    pub fn of(layer: &Drawn) -> Option<Self> {
+        let Look::Volume { transfer, lit, .. } = &layer.look else { return None };
+        let (window, feature) = (layer.windows.finest(), transfer.finest_feature());
+        let gentle = if transfer.has_steps() { -1.0 } else { GENTLE_RISE * feature };
+        // Radar is so noisy that shorter steps would never straighten it, and its errors cancel.
+        let least = if window.field.index.blend.is_linear() { 0.6 } else { 1.0 };
+        // Light and masks change along a ray however straight the field is.
+        let most = if *lit || layer.mask.is_some() { 0.6 } else { 3.0 };
+        let measured = window.polar.is_none().then(|| window.bends().among(&transfer.visible_intervals()));
+        let Some(roughness) = measured.flatten() else {
+            let is_gentle =
+                window.polar.is_some() && window.field.index.blend == Blend::Echo && ECHO_RISE_DB <= gentle;
+            return Some(Self { length: [f64::min(least, most) as f32; 2], is_sharp: !is_gentle });
+        };
+        // A straight line's error grows with the square of its length.
+        let length = roughness
+            .bend
+            .map(|bend| (STRAIGHT_WITHIN * feature / bend.max(1e-30)).sqrt().max(least).min(most));
+        let is_sharp = (roughness.rise * length).max_element() > gentle;
+        Some(Self { length: length.as_vec2().into(), is_sharp })
+    }
+}

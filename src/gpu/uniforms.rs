@@ -1,0 +1,242 @@
+//! Describes a picture's layers to the shaders: where they are, and how they look.
+
+use std::rc::Rc;
+
+use bytemuck::{Pod, Zeroable};
+use glam::DVec3;
+use skybrick_field::VerticalAxis;
+
+use super::{
+    layers::Staged,
+    picture::{CHANNELS, Drawn, Look, Picture, placed},
+    resident::Resident,
+    slabs::Slabs,
+    stride::Stride,
+    tables::WindowUniform,
+};
+use crate::{
+    data::Window,
+    scene::{LayerKind, MAX_LAYERS, transfer::Transfer},
+};
+
+/// A lit volume is shaded in full where it is this share of its usual steepness.
+const FULL_RELIEF: f64 = 0.5;
+/// Of the depth, between the faces of one layer and the next.
+const FACE_BIAS: f32 = 4e-5;
+/// The same for slices. WebGL2 keeps depths only to a fifth of this, and lines lie in front of all.
+const SLICE_BIAS: f32 = 2.5e-4;
+
+/// `Layer` in `layers.wgsl`, which explains its members.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+struct LayerUniform {
+    low: [f32; 3],
+    level: f32,
+    high: [f32; 3],
+    sensitivity: f32,
+    occupied_low: [f32; 3],
+    relief: f32,
+    occupied_high: [f32; 3],
+    depth_bias: f32,
+    stride: [f32; 2],
+    paint: u32,
+    is_masked: u32,
+    color: [f32; 4],
+    mask: [f32; 2],
+    color_scale: [f32; 2],
+    cuts: [[f32; 4]; 3],
+    table_scale: [f32; 2],
+    visible: [f32; 2],
+    below: [f32; 4],
+    above: [f32; 4],
+    slice_opacity: f32,
+    padding: [f32; 3],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct LayersUniform {
+    list: [LayerUniform; MAX_LAYERS],
+    details: [[f32; 4]; CHANNELS],
+    display_texel: [f32; 3],
+    air_per_length: f32,
+    octant_size: [f32; 2],
+    top: f32,
+    has_slices: u32,
+    polar_texel: [f32; 4],
+    altitude: [f32; 4],
+    slab_axis: [f32; 4],
+}
+
+pub fn uniforms(
+    staged: Staged,
+    resident: &Resident,
+    slabs: Option<&Slabs>,
+) -> (Vec<WindowUniform>, LayersUniform) {
+    let Staged { picture, space, shown } = staged;
+    let texel = |n: usize| resident.displays[n].texture.shape().map(|side| 1.0 / side as f32);
+    let (bottom, rate) = (picture.height.range[0], 1.0 / picture.height.z_per_upward());
+    let altitude = match picture.height.axis {
+        VerticalAxis::Pressure => [bottom, -rate, 0.0, 0.0],
+        VerticalAxis::Height => [bottom, 0.0, rate, 0.0],
+    };
+    let mut windows = vec![WindowUniform::default(); 2 * CHANNELS];
+    let mut layers = LayersUniform {
+        // A point far away stands for no finer window.
+        details: [[1e8; 4]; CHANNELS],
+        display_texel: texel(0),
+        air_per_length: (1.0 / picture.height.exaggeration) as f32,
+        octant_size: resident.skip.octant_size().map(|side| side as f32),
+        top: picture.height.top_z() as f32,
+        has_slices: (picture.raycast().count() < picture.layers.len()).into(),
+        polar_texel: glam::Vec3::from(texel(1)).extend(0.0).into(),
+        altitude: altitude.map(|number| number as f32),
+        slab_axis: slabs.map_or([0.0; 4], |slabs| slabs.axis.as_vec3().extend(0.0).into()),
+        ..Default::default()
+    };
+    for (n, layer) in picture.layers.iter().enumerate() {
+        layers.list[n] = layer_uniform(layer, staged, resident);
+        if let Some(slabs) = slabs {
+            layers.list[n].stride = layers.list[n].stride.map(|stride| slabs.stride(stride));
+        }
+        for (channel, own) in (n..).step_by(MAX_LAYERS).zip(layer.channels()) {
+            for (uniform, window) in
+                windows[2 * channel..].iter_mut().zip(own.iter().flat_map(|own| own.iter()))
+            {
+                let [first, last] = lattice_corners(window, staged);
+                *uniform = resident.uniform(layer, window);
+                uniform.place(first, last);
+                uniform.no_echo = if channel == n && !layer.look.hides_no_echo() { -1.0 } else { 0.0 };
+            }
+            // It is inset, as the occupied box is.
+            if let Some(detail) = own.and_then(|own| own.detail.as_ref()) {
+                layers.details[channel] =
+                    placed(detail, space, shown).grown(-0.01 * detail.plan.lattice.spacing).to_f32();
+            }
+        }
+    }
+    (windows, layers)
+}
+
+fn scaled(window: &Window, value: f64) -> f32 {
+    window.scaled(value).clamp(-1e9, 1e9) as f32
+}
+
+/// `[x, y]` such that `x + y · value` runs from 0 to 1 between two ends.
+fn unit_scale([first, last]: [f64; 2]) -> [f32; 2] {
+    let width = (last - first).max(1e-9);
+    [-first / width, 1.0 / width].map(|number| number as f32)
+}
+
+fn layer_uniform(layer: &Drawn, staged: Staged, resident: &Resident) -> LayerUniform {
+    let Staged { picture, space, shown } = staged;
+    let (window, cuts) = (&layer.windows.whole, layer.cuts(space, shown, picture.height));
+    let bounds = layer.bounds(space, shown, picture.height);
+    let (occupied, steepness) = occupied_box(layer, staged, resident, bounds);
+    let [[low, high], [occupied_low, occupied_high]] =
+        [bounds, occupied].map(|corners| corners.map(|corner| corner.as_vec3().into()));
+    let mut uniform = LayerUniform {
+        low,
+        high,
+        occupied_low,
+        occupied_high,
+        depth_bias: depth_bias(layer, picture),
+        slice_opacity: if let Look::Slice { opacity, .. } = layer.look { opacity } else { 0.0 },
+        cuts: [cuts.plane, cuts.quadrant[0], cuts.quadrant[1]].map(|plane| plane.as_vec4().into()),
+        ..Default::default()
+    };
+    if let Some(mask) = &layer.mask {
+        (uniform.is_masked, uniform.mask) = (1, mask.range.map(|value| scaled(&mask.windows.whole, value)));
+    }
+    if let Look::Isosurface { value, color, paint } = &layer.look {
+        (uniform.level, uniform.color, uniform.sensitivity) =
+            (scaled(window, *value), *color, steepness as f32);
+        (uniform.stride, uniform.visible) = ([1.0; 2], [uniform.level, 1e9]);
+        if let Some(paint) = paint {
+            let in_scale =
+                |value| paint.windows.as_ref().map_or(value, |windows| windows.whole.scaled(value));
+            uniform.color_scale = unit_scale(paint.transfer.range.map(in_scale));
+            uniform.paint = if paint.windows.is_some() { 1 } else { 2 };
+        }
+    } else if let Some(transfer) = layer.look.transfer() {
+        let visible = transfer.visible_intervals();
+        uniform.color_scale = unit_scale(transfer.range.map(|value| window.scaled(value)));
+        uniform.visible = visible
+            .first()
+            .zip(visible.last())
+            .map_or([1.0, -1.0], |(a, b)| [a[0], b[1]].map(|end| scaled(window, end)));
+    }
+    if let Look::Volume { transfer, lit, .. } = &layer.look {
+        describe_medium(&mut uniform, layer, transfer);
+        uniform.relief = if *lit { (1.0 / (FULL_RELIEF * steepness).max(1e-9)) as f32 } else { 0.0 };
+    }
+    if let Some(stride) = Stride::of(layer) {
+        uniform.stride = stride.length;
+    }
+    uniform
+}
+
+fn describe_medium(uniform: &mut LayerUniform, layer: &Drawn, transfer: &Transfer) {
+    let window = layer.windows.finest();
+    let span @ [first, last] = transfer.span().map(|value| window.scaled(value));
+    // A step in the curve is taken as a steep ramp.
+    let feature = window.scaled_difference(transfer.finest_feature()).max((last - first) / 32.0);
+    uniform.sensitivity = (transfer.peak_extinction() / feature) as f32;
+    uniform.table_scale = unit_scale(span);
+    [uniform.below, uniform.above] = [f64::MIN, f64::MAX].map(|value| transfer.medium(value));
+}
+
+/// In a plane that layers share, a slice lies over earlier ones, and the faces of cuts over all. Among
+/// those a core lies over its shell, and a shell over a volume.
+fn depth_bias(layer: &Drawn, picture: &Picture) -> f32 {
+    let slices = || picture.layers.iter().filter(|other| other.look.kind() == LayerKind::Slice);
+    if layer.look.kind() == LayerKind::Slice {
+        return SLICE_BIAS * slices().filter(|other| other.index < layer.index).count() as f32;
+    }
+    let isovalue =
+        |layer: &Drawn| if let Look::Isosurface { value, .. } = layer.look { Some(value) } else { None };
+    let is_under = |other: &&Drawn| (isovalue(other), other.index) <= (isovalue(layer), layer.index);
+    let rank = picture.raycast().filter(is_under).count();
+    SLICE_BIAS * slices().skip(1).count() as f32 + FACE_BIAS * rank as f32
+}
+
+/// The part of the box from `low` to `high` that the skip fields leave, and the field's usual steepness there.
+fn occupied_box(
+    layer: &Drawn,
+    staged: Staged,
+    resident: &Resident,
+    [low, high]: [DVec3; 2],
+) -> ([DVec3; 2], f64) {
+    // The finest window comes last, and so decides how steep the field is taken to be.
+    let (mut occupied, mut steepness) = ([DVec3::MAX, DVec3::MIN], 0.0);
+    for (window, found) in
+        layer.windows.iter().filter_map(|window| Some((window, resident.occupancy(layer, window)?)))
+    {
+        let [first, last] = lattice_corners(window, staged);
+        let voxel = voxel_size(window, staged);
+        // The inset keeps the filter off the next window's texels.
+        let inset = voxel * 0.004;
+        let [mut from, mut to] =
+            found.hull.map(|corner| (first + voxel * corner).max(first + inset).min(last - inset));
+        if window.plan.lattice.wraps {
+            (from.x, to.x) = (low.x, high.x);
+        }
+        occupied = [occupied[0].min(from), occupied[1].max(to)];
+        steepness = found.mean_range / (voxel * found.cell).length();
+    }
+    let from = occupied[0].clamp(low, high);
+    ([from, occupied[1].clamp(from, high)], steepness)
+}
+
+/// Where a window's first and last lattice point are. One that wraps repeats from there.
+pub fn lattice_corners(window: &Rc<Window>, Staged { picture, space, shown }: Staged) -> [DVec3; 2] {
+    let lattice = &window.plan.lattice;
+    let rect = if lattice.wraps { lattice.rect() } else { placed(window, space, shown) };
+    let [bottom, top] = window.plan.upward.map(|upward| picture.height.z_from_upward(upward));
+    [rect.low.extend(bottom), rect.high.extend(top)]
+}
+
+pub fn voxel_size(window: &Rc<Window>, staged: Staged) -> DVec3 {
+    let [first, last] = lattice_corners(window, staged);
+    (last - first) / DVec3::from(window.shape().map(|count| (count - 1) as f64))
+}

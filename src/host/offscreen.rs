@@ -1,0 +1,155 @@
+//! Drives a [`Viewer`] without a browser, for `skybrick render`, tests and benchmarks.
+
+use std::io;
+
+use skybrick_field::Place;
+
+use crate::{
+    Error,
+    data::Request,
+    engine::{Pick, Screen, Settings, State, Viewer},
+    gpu::{Device, Texture},
+    scene::Scene,
+};
+
+/// Rows of RGBA pixels, from the top.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Image {
+    pub size: [usize; 2],
+    pub pixels: Vec<[u8; 4]>,
+}
+
+/// Gives the range that is asked for, or the whole file.
+type Fetch = Box<dyn Fn(&Request) -> io::Result<Vec<u8>>>;
+
+pub struct Offscreen {
+    pub viewer: Viewer,
+    fetch: Fetch,
+    target: Texture,
+}
+
+impl Device {
+    /// See [`Self::request`].
+    pub fn open(features: wgpu::Features) -> Result<Self, Error> {
+        pollster::block_on(Self::request(features))
+    }
+
+    pub fn wait(&self) {
+        pollster::block_on(self.finished());
+    }
+}
+
+impl Offscreen {
+    pub fn new(
+        device: Device,
+        src: &str,
+        screen: Screen,
+        settings: Settings,
+        fetch: impl Fn(&Request) -> io::Result<Vec<u8>> + 'static,
+    ) -> Self {
+        let viewer = Viewer::new(device.clone(), src, screen, settings);
+        let target =
+            device.target(wgpu::TextureFormat::Rgba8Unorm, viewer.pixel_size().map(|side| side as usize));
+        Self { viewer, fetch: Box::new(fetch), target }
+    }
+
+    /// See [`Viewer::set_device`].
+    pub fn set_device(&mut self, device: Device) {
+        let [width, height, _] = self.target.shape();
+        self.target = device.target(self.target.texture.format(), [width, height]);
+        self.viewer.set_device(device);
+    }
+
+    /// Loads all that `scene` needs, and draws it.
+    pub fn show(&mut self, scene: Scene) -> Result<(), Error> {
+        self.viewer.set_scene(scene);
+        while self.step() && !self.viewer.is_loaded() {}
+        self.redraw();
+        let status = self.viewer.status();
+        match status.error {
+            None if status.state == State::Settled => Ok(()),
+            error => Err(error.unwrap_or_else(|| Error::Device("it stopped answering".into()))),
+        }
+    }
+
+    /// Does all work that is left, such as prefetching.
+    pub fn rest(&mut self) {
+        while self.step() {}
+    }
+
+    /// Draws a frame from scratch, and waits for the GPU to finish it.
+    pub fn redraw(&mut self) {
+        self.viewer.draw(&self.target.texture);
+        self.viewer.device().wait();
+    }
+
+    /// The last frame.
+    pub fn image(&self) -> Result<Image, Error> {
+        self.read(&self.target, self.viewer.pixel_size().map(|side| side as usize))
+    }
+
+    /// The last frame's layers alone, premultiplied, before their edges are smoothed.
+    pub fn layers_image(&self) -> Result<Image, Error> {
+        let (texture, size) =
+            self.viewer.layers_texture().ok_or_else(|| Error::Absent("nothing has been drawn".into()))?;
+        self.read(texture, size)
+    }
+
+    fn read(&self, texture: &Texture, size: [usize; 2]) -> Result<Image, Error> {
+        let device = self.viewer.device();
+        let mut readback = device.read(texture);
+        device.wait();
+        device.check()?;
+        let bytes =
+            readback.try_take().ok_or_else(|| Error::Device("the picture could not be read back".into()))?;
+        let rows = bytes.as_chunks().0.chunks(texture.shape()[0]).take(size[1]);
+        Ok(Image { size, pixels: rows.flat_map(|row| &row[..size[0]]).copied().collect() })
+    }
+
+    /// A statistic's value is asked for afterwards, as the page does, since rays see only its lattice.
+    pub fn pick(&mut self, at: [f64; 2]) -> Option<Pick> {
+        let pick = self.viewer.pick(at);
+        self.viewer.device().wait();
+        let mut pick = pollster::block_on(pick)?;
+        let layer = self.viewer.status().layers.swap_remove(pick.layer).layer;
+        if layer.statistic.is_some()
+            && let Ok(crate::engine::Answer::Value(Some(value))) =
+                self.ask(layer, crate::engine::Question::Value(pick.place))
+        {
+            pick.value = value;
+        }
+        Some(pick)
+    }
+
+    pub fn probe(&mut self, variable: &str, place: Place) -> Result<Option<f64>, Error> {
+        let answer = self.viewer.probe(variable, place);
+        self.rest();
+        pollster::block_on(answer)
+    }
+
+    pub fn ask(
+        &mut self,
+        layer: crate::scene::Layer,
+        question: crate::engine::Question,
+    ) -> Result<crate::engine::Answer, Error> {
+        let answer = self.viewer.ask(layer, question);
+        self.rest();
+        pollster::block_on(answer)
+    }
+
+    /// Updates the viewer and serves it. Tells whether that gave it anything new.
+    fn step(&mut self) -> bool {
+        // Nobody looks at a coarse frame here.
+        self.viewer.may_sharpen = true;
+        self.viewer.update();
+        let requests = self.viewer.library().take_requests(usize::MAX);
+        for request in &requests {
+            let fetched = (self.fetch)(request);
+            self.viewer.library().receive(&request.key, fetched.as_deref().map_err(ToString::to_string));
+        }
+        if self.viewer.waits_for_gpu() {
+            self.viewer.device().wait();
+        }
+        self.viewer.device().check().is_ok() && (self.viewer.waits_for_gpu() || !requests.is_empty())
+    }
+}

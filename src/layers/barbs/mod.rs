@@ -1,0 +1,4 @@
+//! Wind barbs.
+
+pub mod glyph;
+pub mod winds;

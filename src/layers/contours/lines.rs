@@ -1,0 +1,209 @@
+//! Labelled contours. They do not depend on the view, so the scene and the flat section share them.
+
+use std::rc::Rc;
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+use skybrick_field::union;
+
+use crate::{
+    Error,
+    data::{
+        raster::{Isoline, Raster, rounded},
+        survey::Survey,
+    },
+    scene::{
+        Layer, ShownUnit,
+        round::{nice_step, round_to_step},
+    },
+    work::pause,
+    world::{
+        drawing::{Drawing, Line, Nib, Note},
+        map::Align,
+        sheet::Sheet,
+        space::{Rect, Space},
+    },
+};
+
+const MOST_LEVELS: f64 = 200.0;
+/// A survey is refined to about this many points, so that lines follow the bilinear field inside its cells.
+const REFINED_POINTS: usize = 120_000;
+/// Of a level, and of a wall, whose samples lie closer than the grid's already.
+const MOST_REFINEMENT: [usize; 2] = [4, 2];
+/// A line of 2ⁿ points offers about 2ⁿ⁻³ places for a label.
+const POINTS_PER_NOTE: usize = 8;
+
+/// A value in the variable's own unit, and its label.
+pub type Level = (f64, String);
+
+#[derive(PartialEq)]
+pub struct Contours {
+    levels: Vec<Level>,
+    /// Each with the length of its refined cells, in the survey's own.
+    sheets: Vec<(Rc<Survey>, f64, Vec<Isoline>)>,
+}
+
+/// It holds no NaN. With this, two `Rc`s of the same contours are equal at a glance.
+impl Eq for Contours {}
+
+/// Exact where that is short, and else to three digits.
+fn number(value: f64) -> String {
+    if value != 0.0 && value.abs() < 1e-3 {
+        let power = (value.abs().log10() + 1e-9).floor();
+        return format!("{}e{}", number(value / 10f64.powf(power)), number(power));
+    }
+    let to_digits =
+        |digits: f64| round_to_step(value, 10f64.powf((value.abs().log10().floor() + 1.0 - digits).min(0.0)));
+    let short = if value == 0.0 {
+        0.0
+    } else if to_digits(5.0) == to_digits(7.0) {
+        to_digits(5.0)
+    } else {
+        to_digits(3.0)
+    };
+    format!("{}{}", if short < 0.0 { "−" } else { "" }, short.abs())
+}
+
+/// A round step in the shown unit that makes one or two dozen contours, given in the variable's own.
+pub fn default_interval(survey: &Survey, unit: &ShownUnit) -> f64 {
+    let [low, high] = survey.raster.range();
+    let parts = if survey.is_echo { 5.0 } else { 11.0 };
+    let step = if high > low { nice_step((high - low) * unit.scale / parts) } else { 1.0 };
+    // Isobars are drawn every 4 hPa.
+    (if unit.name == "hPa" && step == 5.0 { 4.0 } else { step }) / unit.scale
+}
+
+fn too_many() -> Error {
+    Error::Absent("there are too many contours to draw; choose a larger interval".into())
+}
+
+/// The ascending levels of a layer that has `values` or an `interval`, as far as `surveys` reach them.
+pub fn levels(layer: &Layer, unit: &ShownUnit, surveys: &[Rc<Survey>]) -> Result<Vec<Level>, Error> {
+    let ranges = surveys.iter().map(|survey| survey.raster.range());
+    let [low, high] = ranges.fold([f64::MAX, f64::MIN], union);
+    let [least, most] = layer.filter.unwrap_or([f64::MIN, f64::MAX]);
+    // Below 0 dBZ, no echo would count as more than an echo.
+    let least = if surveys.iter().any(|survey| survey.is_echo) { least.max(0.0) } else { least };
+    let wanted = low.max(least)..=high.min(most);
+
+    let mut levels: Vec<Level> = Vec::new();
+    if let Some(values) = layer.values.as_ref().filter(|values| !values.is_empty()) {
+        for &value in values.iter().filter(|value| wanted.contains(value)) {
+            let shown = Some(unit.shown(value)).filter(|shown| shown.abs() > 1e-9 * unit.offset.abs());
+            levels.insert(
+                levels.partition_point(|level| level.0 < value),
+                (value, number(shown.unwrap_or(0.0))),
+            );
+        }
+    } else if let Some(step) =
+        layer.interval.map(|interval| interval * unit.scale).filter(|_| !wanted.is_empty())
+    {
+        let [first, last] = [wanted.start(), wanted.end()].map(|&value| unit.shown(value) / step);
+        if !(0.0..=MOST_LEVELS).contains(&(last - first)) {
+            return Err(too_many());
+        }
+        let multiples = (first.ceil() as i64..=last.floor() as i64).map(|n| n as f64 * step);
+        levels.extend(multiples.map(|shown| (unit.own(shown), number(shown))));
+    }
+    Ok(levels)
+}
+
+impl Contours {
+    /// `surveys` are the whole sheet, and perhaps a finer part, which takes its place there.
+    pub async fn new(
+        space: &Space,
+        surveys: &[Rc<Survey>],
+        levels: Vec<Level>,
+        clip: Option<[f64; 2]>,
+    ) -> Result<Self, Error> {
+        let values: Vec<f64> = levels.iter().map(|level| level.0).collect();
+        let mut sheets = Vec::new();
+        for (n, survey) in surveys.iter().enumerate() {
+            let is_replaced =
+                |at: DVec2| match (&survey.brief.sheet, surveys.get(n + 1).map(|it| &it.brief.sheet)) {
+                    (Sheet::Level { lattice, .. }, Some(Sheet::Level { lattice: finer, .. })) => {
+                        let (point, hole) =
+                            (lattice.origin + lattice.spacing * at, finer.rect().grown(-lattice.spacing));
+                        let point = point.with_x(space.nearest_x(point.x, hole.centre().x));
+                        point.cmpgt(hole.low).all() && point.cmplt(hole.high).all()
+                    }
+                    _ => false,
+                };
+            let coarse = &survey.raster;
+            let most = MOST_REFINEMENT[usize::from(!survey.brief.sheet.posts().is_empty())];
+            let parts = (REFINED_POINTS / coarse.values.len()).isqrt().clamp(1, most);
+            let fine =
+                Raster::new(coarse.size.map(|count| (count - 1) * parts + 1), coarse.jump, &mut |index| {
+                    let at = DVec2::from(index.map(|i| i as f64 / parts as f64));
+                    if is_replaced(at) { f64::NAN } else { survey.shown_at(at, clip) }
+                })
+                .await;
+            let exact: &dyn Fn(DVec2) -> f64 = &|at| survey.at(at / parts as f64);
+            sheets.push((
+                survey.clone(),
+                1.0 / parts as f64,
+                fine.isolines(&values, survey.members.as_ref().map(|_| exact)).await.ok_or_else(too_many)?,
+            ));
+        }
+        Ok(Self { levels, sheets })
+    }
+
+    /// `place` tells where a position on a sheet is drawn.
+    pub async fn drawing(&self, nib: Nib, place: &dyn Fn(&Sheet, DVec2) -> DVec3) -> Drawing {
+        let mut line = Line::new(nib);
+        // The middles of all lines come first, then their quarters, and so on.
+        let mut ranks: Vec<Vec<Note>> = Vec::new();
+        for (survey, cell, isolines) in &self.sheets {
+            let place = |at: DVec2| place(&survey.brief.sheet, at * *cell);
+            for (level, points) in isolines {
+                let points: Vec<DVec3> = rounded(points).into_iter().map(place).collect();
+                line.add(&straightened(&points));
+                let upright = Rect::around(points.iter().map(|point| point.xz()));
+                let span = Rect::around(points.iter().map(|point| point.xy()))
+                    .size()
+                    .extend(upright.size().y)
+                    .length();
+                for rank in 0..(points.len() / POINTS_PER_NOTE + 1).ilog2() as usize {
+                    ranks.resize_with(ranks.len().max(rank + 1), Vec::new);
+                    for odd in (1..2 << rank).step_by(2) {
+                        let point = points[(points.len() as u64 * odd / (2 << rank)) as usize];
+                        let mut note =
+                            Note::new(self.levels[*level].1.clone(), point, [0.0; 2], Align::Centre);
+                        (note.span, note.label.color) = (Some(span), nib.color);
+                        ranks[rank].push(note);
+                    }
+                }
+                pause().await;
+            }
+        }
+        Drawing { lines: vec![line], notes: ranks.into_iter().flatten().collect() }
+    }
+}
+
+/// Leaves out the points at which a line hardly turns.
+fn straightened(points: &[DVec3]) -> Vec<DVec3> {
+    /// The cosine of 3°.
+    const STRAIGHT: f64 = 0.9986;
+    const MOST_SKIPPED: usize = 8;
+    let (mut kept, mut from) = (vec![points[0]], 0);
+    for (n, piece) in points.windows(2).enumerate().skip(1) {
+        let (behind, ahead) = (piece[0] - points[from], piece[1] - piece[0]);
+        if n - from > MOST_SKIPPED || behind.dot(ahead) < STRAIGHT * behind.length() * ahead.length() {
+            kept.push(piece[0]);
+            from = n;
+        }
+    }
+    kept.extend(points.last());
+    kept
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn labels_are_short_but_keep_exact_values() {
+        let values = [0.0, -20.000_000_000_1, 253.15, 77.753_78, 54_000.0, 0.1 + 0.2, 2e-5, -1.5e-4, 1e-4];
+        let labels = ["0", "−20", "253.15", "77.8", "54000", "0.3", "2e−5", "−1.5e−4", "1e−4"];
+        assert_eq!(values.map(number), labels);
+    }
+}

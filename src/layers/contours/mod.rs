@@ -1,0 +1,3 @@
+//! Contours.
+
+pub mod lines;

@@ -1,0 +1,3 @@
+//! Isosurfaces.
+
+pub mod normals;
