@@ -12,6 +12,7 @@ mod provider;
 mod ranges;
 mod serve;
 mod site;
+mod snapshots;
 mod sources;
 mod stored;
 mod support;

@@ -135,7 +135,7 @@ fn netcdf(hours: &[f32], member: Option<u8>, side: u16, (name, units): (&str, &s
         lat.iter().flat_map(|lat| lon.iter().map(move |lon| 200.0 + lon + 2.0 * lat)).collect();
     let values =
         hours.iter().flat_map(|hour| level.repeat(2).into_iter().map(move |value| value + hour + more));
-    let mut variables: Vec<(&str, &[usize], &str, Vec<f32>)> = vec![
+    let mut variables: Vec<Variable> = vec![
         ("time", &[0], "hours since 2020-01-01", hours.into()),
         ("level", &[1], "hPa", vec![1000.0, 500.0]),
         ("lat", &[2], "degrees_north", lat),
@@ -146,6 +146,14 @@ fn netcdf(hours: &[f32], member: Option<u8>, side: u16, (name, units): (&str, &s
     }
     let axes = variables.len();
     variables.push((name, &[4, 0, 1, 2, 3][5 - axes..], units, values.collect()));
+    classic_netcdf(axes, &variables)
+}
+
+/// A name, the numbers of its dimensions, a unit and values.
+pub type Variable<'a> = (&'a str, &'a [usize], &'a str, Vec<f32>);
+
+/// The first `axes` variables are also the dimensions.
+pub fn classic_netcdf(axes: usize, variables: &[Variable]) -> Vec<u8> {
     let words = |numbers: &[usize]| {
         numbers.iter().flat_map(|&number| (number as u32).to_be_bytes()).collect::<Vec<_>>()
     };
@@ -160,7 +168,7 @@ fn netcdf(hours: &[f32], member: Option<u8>, side: u16, (name, units): (&str, &s
                 .flat_map(|(name, _, _, values)| [text(name), words(&[values.len()])].concat()),
         );
         bytes.extend(words(&[0, 0, variable_list, variables.len()]));
-        for (name, dimensions, units, values) in &variables {
+        for (name, dimensions, units, values) in variables {
             bytes.extend([text(name), words(&[dimensions.len()]), words(dimensions)].concat());
             bytes.extend(
                 [words(&[attribute_list, 1]), text("units"), words(&[char_type]), text(units)].concat(),
