@@ -89,7 +89,7 @@ fn averaged(table: Table, walk: Walk, a: Stop, end: Stop) -> Stop {
     let most_shift = 0.02 * COLOR_COUNT / table.scale.y;
     let shift = select(0.0, clamp(bend, -most_shift, most_shift), !EXACT && is_whole);
     b.slope = vec2f(slope, select(FAR, length, is_whole && length > 0.2 * walk.step));
-    let jumps = POLAR && EXACT && walk.lattice.is_polar && abs(b.value - a.value) > windows[walk.lattice.window].jump;
+    let jumps = POLAR && EXACT && walk.lattice.is_polar && abs(b.value - a.value) > regions[walk.lattice.region].jump;
     let front = select(b.value, a.value, a.known == 1.0 && !jumps);
     let back = select(a.value, b.value, b.known == 1.0);
     b.medium = medium_between(table, front + shift, back + shift) * (0.5 * (a.known + b.known));

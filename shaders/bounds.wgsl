@@ -1,11 +1,11 @@
-// The least and greatest value in each cell of window 0, as two 16-bit codes. Cells are listed x first.
+// The least and greatest value in each cell of region 0, as two 16-bit codes. Cells are listed x first.
 
 @group(0) @binding(4) var display: texture_3d<f32>;
 
 @fragment
 fn bounds(in: Covered) -> @location(0) vec4f {
-    let last = vec3i(windows[0].last_voxel);
-    let side = vec3i(round(1.0 / windows[0].cells_per_voxel));
+    let last = vec3i(regions[0].last_voxel);
+    let side = vec3i(round(1.0 / regions[0].cells_per_voxel));
     let cells = max((last + side - 1) / side, vec3i(1));
     let n = i32(in.pixel.x) + i32(in.pixel.y) * TABLE_WIDTH;
     let first = vec3i(n % cells.x, n / cells.x % cells.y, n / (cells.x * cells.y)) * side;
@@ -16,7 +16,7 @@ fn bounds(in: Covered) -> @location(0) vec4f {
     for (var z = first.z; z <= end.z; z++) {
         for (var y = first.y; y <= end.y; y++) {
             for (var x = first.x; x <= end.x; x++) {
-                let voxel = textureLoad(display, vec3i(x, vec2i(y, z) + vec2i(windows[0].display_origin)), 0).xy;
+                let voxel = textureLoad(display, vec3i(x, vec2i(y, z) + vec2i(regions[0].display_origin)), 0).xy;
                 let error = select(voxel.y, voxel.y - DOUBTFUL, voxel.y >= DOUBTFUL);
                 low = select(low, min(low, voxel.x - error), voxel.y >= 0.0);
                 high = select(high, max(high, voxel.x + error), voxel.y >= 0.0);

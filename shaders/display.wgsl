@@ -8,9 +8,9 @@ var<private> doubt: bool;
 // No surface can lie before this distance, so the exact pass looks for them from there.
 var<private> trusted: f32 = FAR;
 
-// How a ray sees one window. Points are in voxels for the exact sampler and for a polar window, else in texture coordinates.
+// How a ray sees one region. Points are in voxels for the exact sampler and for a polar region, else in texture coordinates.
 struct Lattice {
-    window: u32,
+    region: u32,
     // point = world * scale + offset
     scale: vec3f,
     offset: vec3f,
@@ -32,56 +32,56 @@ struct Lattice {
     leap: f32,
 }
 
-fn lattice_of_window(w: u32) -> Lattice {
+fn lattice_of_region(w: u32) -> Lattice {
     let in_voxels = EXACT || is_polar(w);
     let voxel = select(layers.display_texel, vec3f(1.0), in_voxels);
-    let origin = vec3f(0.0, windows[w].display_origin);
+    let origin = vec3f(0.0, regions[w].display_origin);
     let first = select((origin + 0.5) * voxel, vec3f(0.0), in_voxels);
     return Lattice(
         w,
-        windows[w].voxel_scale * voxel,
-        windows[w].voxel_offset * voxel + first,
+        regions[w].voxel_scale * voxel,
+        regions[w].voxel_offset * voxel + first,
         first,
         voxel,
-        windows[w].last_voxel * voxel,
-        WRAPS && windows[w].period > 0.0,
-        vec3f(vec2f(select(1.0, windows[w].cell_spacing, POLAR)), windows[w].level_spacing),
-        windows[w].cells_per_voxel,
-        windows[w].skip_z,
+        regions[w].last_voxel * voxel,
+        WRAPS && regions[w].period > 0.0,
+        vec3f(vec2f(select(1.0, regions[w].cell_spacing, POLAR)), regions[w].level_spacing),
+        regions[w].cells_per_voxel,
+        regions[w].skip_z,
         is_polar(w),
         radar_of(w),
-        vec3f(windows[w].polar_scale, 1.0) * layers.polar_texel,
-        (origin + vec3f(windows[w].polar_offset, 0.5)) * layers.polar_texel,
-        windows[w].last_gate * layers.polar_texel.x,
-        windows[w].leap,
+        vec3f(regions[w].polar_scale, 1.0) * layers.polar_texel,
+        (origin + vec3f(regions[w].polar_offset, 0.5)) * layers.polar_texel,
+        regions[w].last_gate * layers.polar_texel.x,
+        regions[w].leap,
     );
 }
 
 // Two branches, since software GPUs read a uniform at a fixed index many times faster.
 fn lattice_of(layer: u32, in_detail: bool) -> Lattice {
     if DETAIL && in_detail {
-        return lattice_of_window(2u * layer + 1u);
+        return lattice_of_region(2u * layer + 1u);
     }
-    return lattice_of_window(2u * layer);
+    return lattice_of_region(2u * layer);
 }
 
 // The value, and a bound on its distance from the exact one.
 fn sample_at(lattice: Lattice, point: vec3f) -> vec2f {
     if EXACT {
-        return sample_exact(lattice.window, point);
+        return sample_exact(lattice.region, point);
     }
     if POLAR && lattice.is_polar {
-        let sight = sight_of(lattice.radar, point);
-        let uvw = sight.xyz * lattice.polar_scale + lattice.polar_offset;
+        let beam = beam_coordinates(lattice.radar, point);
+        let uvw = beam.xyz * lattice.polar_scale + lattice.polar_offset;
         let sample = textureSampleLevel(polar_display, linear, vec3f(min(uvw.x, lattice.last_gate), uvw.yz), 0.0).xy;
-        return select(MISSING, sample, sight.w > 0.0);
+        return select(MISSING, sample, beam.w > 0.0);
     }
     return textureSampleLevel(display, linear, point, 0.0).xy;
 }
 
-// At any point, which may be outside the channel's windows.
+// At any point, which may be outside the channel's regions.
 fn sample_channel(channel: u32, world: vec3f) -> vec2f {
-    let lattice = lattice_of_window(window_at(channel, world));
+    let lattice = lattice_of_region(region_at(channel, world));
     var point = world * lattice.scale + lattice.offset;
     if WRAPS && lattice.wraps {
         point.x -= lattice.extent.x * floor((point.x - lattice.first.x) / lattice.extent.x);

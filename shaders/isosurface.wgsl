@@ -45,8 +45,8 @@ fn settle(walk: Walk, level: f32, near: Mark, far: Mark, fine: f32, tolerance: f
     let enough = max(2.0 * fine, select(0.0, walk.step / 25.0, ALONE & !PAINTS & !MASKS & !EXACT));
     loop {
         var crosses = a.side * b.side < 0.0;
-        if WRAPPING && windows[walk.lattice.window].blend == BLEND_CIRCULAR {
-            crosses &= abs(a.excess - b.excess) <= windows[walk.lattice.window].jump;
+        if WRAPPING && regions[walk.lattice.region].blend == BLEND_CIRCULAR {
+            crosses &= abs(a.excess - b.excess) <= regions[walk.lattice.region].jump;
         }
         let width = b.t - a.t;
         let per_excess = 1.0 / (a.excess - b.excess);

@@ -41,7 +41,7 @@ struct Layer {
 
 struct Layers {
     list: array<Layer, MAX_LAYERS>,
-    // The corners of each channel's finer window on the plane; low in xy, high in zw.
+    // The corners of each channel's finer region on the plane; low in xy, high in zw.
     details: array<vec4f, CHANNELS>,
     // The size of one texel of the display volumes.
     display_texel: vec3f,
@@ -65,15 +65,15 @@ struct Layers {
 // A row of running sums for each layer, then one of media for each.
 @group(0) @binding(7) var transfers: texture_2d<f32>;
 
-// The finest window of a channel at a point.
-fn window_at(channel: u32, world: vec3f) -> u32 {
+// The finest region of a channel at a point.
+fn region_at(channel: u32, world: vec3f) -> u32 {
     let detail = layers.details[channel];
     return 2u * channel + u32(DETAIL && all(world.xy >= detail.xy) && all(world.xy <= detail.zw));
 }
 
 fn sample_layer(channel: u32, world: vec3f) -> vec2f {
-    let w = window_at(channel, world);
-    return sample_exact(w, world * windows[w].voxel_scale + windows[w].voxel_offset);
+    let w = region_at(channel, world);
+    return sample_exact(w, world * regions[w].voxel_scale + regions[w].voxel_offset);
 }
 
 // A layer's transfer table, fetched once for a whole ray.

@@ -14,7 +14,7 @@ struct Slope {
 // At a point where the field is `level`. At the domain's edge and beside missing data it is one-sided.
 fn slope_at(lattice: Lattice, point: vec3f, level: f32) -> Slope {
     let reach = GRADIENT_REACH * lattice.native * lattice.voxel;
-    // The inset keeps the filter off the next window's texels.
+    // The inset keeps the filter off the next region's texels.
     let inset = lattice.voxel * select(0.002, 0.0, EXACT);
     var low = max(point - reach, lattice.first + inset);
     var high = min(point + reach, lattice.first + lattice.extent - inset);

@@ -28,7 +28,7 @@ struct Ensemble {
     whole: Sheet,
     detail: Sheet,
     terms: array<Term, 2>,
-    // `x + y * value` is scaled as the layer's window.
+    // `x + y * value` is scaled as the layer's region.
     scale: vec2f,
     // The values that show.
     passed: vec2f,

@@ -1,8 +1,8 @@
-// Fills window 0's display volume. Each voxel gets a value, and a bound on the error of filtering
+// Fills region 0's display volume. Each voxel gets a value, and a bound on the error of filtering
 // in the cells around it. Filtering the bounds too gives a bound for the filtered value.
 
 // What is known of a field around one voxel.
-struct Survey {
+struct Neighbourhood {
     // MISSING unless the field has a value within half a voxel above or below.
     centre: vec2f,
     error: f32,
@@ -13,26 +13,26 @@ struct Survey {
     ragged: bool,
 }
 
-fn include(survey: ptr<function, Survey>, sample: vec2f) {
-    (*survey).low = select((*survey).low, min((*survey).low, sample.x), sample.y >= 0.0);
-    (*survey).high = select((*survey).high, max((*survey).high, sample.x), sample.y >= 0.0);
+fn include(around: ptr<function, Neighbourhood>, sample: vec2f) {
+    (*around).low = select((*around).low, min((*around).low, sample.x), sample.y >= 0.0);
+    (*around).high = select((*around).high, max((*around).high, sample.x), sample.y >= 0.0);
 }
 
 // A column is linear between its levels, so filtering strays furthest from it at one of them. Its
 // data end at one of them too, or at the ground.
-fn survey_column(index: vec2i, z: f32) -> Survey {
-    let column = column_at(windows[0], index);
-    var survey = Survey(MISSING, 0.0, 2.0, -2.0, false);
+fn examine_column(index: vec2i, z: f32) -> Neighbourhood {
+    let column = column_at(regions[0], index);
+    var around = Neighbourhood(MISSING, 0.0, 2.0, -2.0, false);
     var places: vec4f;
     var values: vec4f;
     var errors: vec4f;
     var levels: vec4i;
-    var guess = guess_level(windows[0], z - 1.0);
+    var guess = guess_level(regions[0], z - 1.0);
     // One voxel down, here, one up, and the ground if it is between them.
     for (var i = 0; i < 3 || (GROUND && i == 3 && column.ground > places.x && column.ground < places.z); i++) {
-        let place = select(place_at(windows[0], clamp(z + f32(i - 1), 0.0, windows[0].last_voxel.z)), column.ground, i == 3);
-        let found = sample_column(windows[0], column, place, guess);
-        include(&survey, found.sample);
+        let place = select(place_at(regions[0], clamp(z + f32(i - 1), 0.0, regions[0].last_voxel.z)), column.ground, i == 3);
+        let found = sample_column(regions[0], column, place, guess);
+        include(&around, found.sample);
         guess = found.below;
         let here = vec4i(0, 1, 2, 3) == vec4i(i);
         places = select(places, vec4f(place), here);
@@ -41,46 +41,46 @@ fn survey_column(index: vec2i, z: f32) -> Survey {
         levels = select(levels, vec4i(found.below), here);
     }
     let known = errors > vec4f(0.0);
-    survey.centre = select(MISSING, vec2f(values.y, 0.0), known.y);
+    around.centre = select(MISSING, vec2f(values.y, 0.0), known.y);
     if !known.y && known.w && 2.0 * places.w <= places.y + places.z {
-        survey.centre = vec2f(values.w, 0.0);
+        around.centre = vec2f(values.w, 0.0);
     }
     for (var level = levels.x + 1; level <= levels.z; level++) {
-        let knot = knot_at(windows[0], column, level);
-        let sample = select(knot_value(windows[0], column, knot), MISSING, knot.place < column.ground);
-        include(&survey, sample);
+        let knot = knot_at(regions[0], column, level);
+        let sample = select(knot_value(regions[0], column, knot), MISSING, knot.place < column.ground);
+        include(&around, sample);
         let is_below = level <= levels.y;
         let end = select(vec2f(places.z, values.z), vec2f(places.x, values.x), is_below);
-        let rises = rises_from(windows[0], places.y, vec2f(knot.place, end.x));
+        let rises = rises_from(regions[0], places.y, vec2f(knot.place, end.x));
         let share = saturate(abs(rises.x) / max(abs(rises.y), 1e-20));
-        survey.error = max(survey.error, abs(sample.x - mix(values.y, end.y, share)));
-        survey.ragged |= sample.y < 0.0 && known.y && select(known.z, known.x, is_below);
-        survey.centre = select(survey.centre, vec2f(sample.x, min(sample.y, 0.0)), survey.centre.y < 0.0 && share <= 0.5);
+        around.error = max(around.error, abs(sample.x - mix(values.y, end.y, share)));
+        around.ragged |= sample.y < 0.0 && known.y && select(known.z, known.x, is_below);
+        around.centre = select(around.centre, vec2f(sample.x, min(sample.y, 0.0)), around.centre.y < 0.0 && share <= 0.5);
     }
     if !all(known.xyz) {
-        survey.error = survey.high - survey.low;
+        around.error = around.high - around.low;
     }
     if ECHOES {
-        survey.error += max(errors.y - 1.0, 0.0);
-        survey.ragged |= errors.y > 1.0 + 0.5 * DOUBTFUL;
+        around.error += max(errors.y - 1.0, 0.0);
+        around.ragged |= errors.y > 1.0 + 0.5 * DOUBTFUL;
     }
-    return survey;
+    return around;
 }
 
-fn survey_columns(voxel: vec3f) -> Survey {
-    let index = grid_index_at(windows[0], voxel.xy);
-    var sum = Survey(vec2f(0.0), 0.0, 2.0, -2.0, false);
+fn examine_columns(voxel: vec3f) -> Neighbourhood {
+    let index = grid_index_at(regions[0], voxel.xy);
+    var sum = Neighbourhood(vec2f(0.0), 0.0, 2.0, -2.0, false);
     for (var n = 0; n < select(1, 4, MAPPED); n++) {
-        let corner = corner_of(windows[0], index, n);
+        let corner = corner_of(regions[0], index, n);
         if corner.weight > 0.0 && corner.outside {
             sum.centre.y = -1.0;
         } else if corner.weight > 0.0 {
-            let survey = survey_column(corner.column, voxel.z);
-            sum.centre += corner.weight * survey.centre;
-            sum.error += corner.weight * survey.error;
-            sum.low = min(sum.low, survey.low);
-            sum.high = max(sum.high, survey.high);
-            sum.ragged |= survey.ragged;
+            let around = examine_column(corner.column, voxel.z);
+            sum.centre += corner.weight * around.centre;
+            sum.error += corner.weight * around.error;
+            sum.low = min(sum.low, around.low);
+            sum.high = max(sum.high, around.high);
+            sum.ragged |= around.ragged;
         }
     }
     return sum;
@@ -88,38 +88,38 @@ fn survey_columns(voxel: vec3f) -> Survey {
 
 // Where grid lines cross the lattice's cells, the field bends inside them. One bend strays from
 // the chord by at most twice what it does at the chord's middle.
-fn survey_neighbours(survey: ptr<function, Survey>, voxel: vec3f) {
+fn examine_neighbours(around: ptr<function, Neighbourhood>, voxel: vec3f) {
     var bends = vec2f(0.0);
     var middle = 0.0;
     for (var n = 0; n < 8; n++) {
         var offset = vec3f(0.0);
         offset[n >> 2u] = select(0.5, 1.0, (n & 1) == 1) * select(-1.0, 1.0, (n & 2) == 2);
-        let sample = sample_exact(0u, clamp(voxel + offset, vec3f(0.0), windows[0].last_voxel));
-        include(survey, sample);
-        (*survey).ragged |= sample.y < 0.0 || (*survey).centre.y < 0.0;
+        let sample = sample_exact(0u, clamp(voxel + offset, vec3f(0.0), regions[0].last_voxel));
+        include(around, sample);
+        (*around).ragged |= sample.y < 0.0 || (*around).centre.y < 0.0;
         if (n & 1) == 1 {
-            bends[n >> 2u] = max(bends[n >> 2u], abs(2.0 * middle - sample.x - (*survey).centre.x));
+            bends[n >> 2u] = max(bends[n >> 2u], abs(2.0 * middle - sample.x - (*around).centre.x));
         }
         middle = sample.x;
     }
-    (*survey).error += bends.x + bends.y;
+    (*around).error += bends.x + bends.y;
 }
 
 @fragment
 fn resample(in: Covered) -> @location(0) vec4f {
-    let voxel = vec3f(floor(in.pixel.xy) - vec2f(0.0, windows[0].display_origin.x), f32(in.instance));
-    var survey = survey_columns(voxel);
+    let voxel = vec3f(floor(in.pixel.xy) - vec2f(0.0, regions[0].display_origin.x), f32(in.instance));
+    var around = examine_columns(voxel);
     if MAPPED {
-        survey_neighbours(&survey, voxel);
+        examine_neighbours(&around, voxel);
     }
     // A bound past any difference calls in the exact sampler.
-    let doubtful = vec2f(survey.low + survey.high, survey.high - survey.low) * 0.5 + vec2f(0.0, DOUBTFUL + 0.01);
+    let doubtful = vec2f(around.low + around.high, around.high - around.low) * 0.5 + vec2f(0.0, DOUBTFUL + 0.01);
     // A half float keeps 11 bits. A GPU may cut the others off, which would make every volume fainter.
-    let rounded = bitcast<f32>((bitcast<u32>(survey.centre.x) + 0x1000u) & 0xffffe000u);
-    let value = select(survey.centre.x, rounded, HALVES);
-    let whole = vec2f(value, survey.error * 1.002 + abs(value) * select(1e-6, 1.0 / 2048.0, HALVES) + 1e-7);
+    let rounded = bitcast<f32>((bitcast<u32>(around.centre.x) + 0x1000u) & 0xffffe000u);
+    let value = select(around.centre.x, rounded, HALVES);
+    let whole = vec2f(value, around.error * 1.002 + abs(value) * select(1e-6, 1.0 / 2048.0, HALVES) + 1e-7);
     // The most negative half float outweighs its neighbours, as a missing column does.
     let empty = vec2f(0.0, -65504.0);
-    let is_empty = select((survey.centre.y < 0.0), (survey.low > survey.high), survey.ragged);
-    return vec4f(select(select(whole, doubtful, survey.ragged), empty, is_empty), 0.0, 0.0);
+    let is_empty = select((around.centre.y < 0.0), (around.low > around.high), around.ragged);
+    return vec4f(select(select(whole, doubtful, around.ragged), empty, is_empty), 0.0, 0.0);
 }

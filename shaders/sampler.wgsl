@@ -1,22 +1,22 @@
 // The exact sample, from native bricks: the twin of `skybrick_field::sample`.
 //
-// A window is part of a field with a regular lattice over it. Positions are in that lattice's
+// A region is part of a field with a regular lattice over it. Positions are in that lattice's
 // voxels, and values are scaled to [-1, 1]. The flags of `Sampling` leave out the code for what no
-// window has.
+// region has.
 //
-// A `Window` is passed by value, since a software GPU reads a uniform anew at each use. Hot loops here
+// A `Region` is passed by value, since a software GPU reads a uniform anew at each use. Hot loops here
 // and in the raycaster test at their end, since llvmpipe runs a `for` or `while` once more in vain.
 // That test reads no `let` of the loop, which wgpu's WebGL2 backend would work out anew.
 // The loops prefer `select`, `&` and `|` to branches, for each of which SwiftShader copies all that is live.
 
-struct Window {
+struct Region {
     // voxel = world * voxel_scale + voxel_offset
     voxel_scale: vec3f,
-    // Voxels along x after which the window repeats, or 0.
+    // Voxels along x after which the region repeats, or 0.
     period: f32,
     voxel_offset: vec3f,
     last_voxel: vec3f,
-    // The window's first slice in the skip fields, for the layer that this copy belongs to.
+    // The region's first slice in the skip fields, for the layer that this copy belongs to.
     skip_z: f32,
     cells_per_voxel: vec3f,
     // Voxels along z from one native level to the next, on average.
@@ -50,7 +50,7 @@ struct Window {
     blend: u32,
     zero: f32,
     no_echo: f32,
-    // These point into `tables` too, and `sweeps` is negative unless the window is polar.
+    // These point into `tables` too, and `sweeps` is negative unless the region is polar.
     sweeps: i32,
     elevations: i32,
     azimuths: i32,
@@ -71,12 +71,12 @@ struct Window {
     jump: f32,
     // 1 over the most that reflectivity is taken to change in a step and change back; else 0.
     leap: f32,
-    // The window's first row and slice in the display volumes.
+    // The region's first row and slice in the display volumes.
     display_origin: vec2f,
 }
 
-// Channel n has its whole domain in window 2n, and may have a finer part in window 2n + 1.
-@group(0) @binding(1) var<uniform> windows: array<Window, 2 * CHANNELS>;
+// Channel n has its whole domain in region 2n, and may have a finer part in region 2n + 1.
+@group(0) @binding(1) var<uniform> regions: array<Region, 2 * CHANNELS>;
 @group(0) @binding(2) var pool: texture_3d<u32>;
 @group(0) @binding(3) var tables: texture_2d<f32>;
 
@@ -91,10 +91,10 @@ fn lookup(index: i32) -> vec4f {
     return textureLoad(tables, vec2i(index & (TABLE_WIDTH - 1), index >> TABLE_WIDTH_BITS), 0);
 }
 
-fn code_at(window: Window, pages: i32, column: vec2i, level: i32) -> f32 {
+fn code_at(region: Region, pages: i32, column: vec2i, level: i32) -> f32 {
     let point = vec3i(column, level);
     let brick = point >> BRICK_BITS;
-    let page = lookup(pages + brick.x + brick.y * window.page_strides.x + brick.z * window.page_strides.y);
+    let page = lookup(pages + brick.x + brick.y * region.page_strides.x + brick.z * region.page_strides.y);
     let code = textureLoad(pool, vec3i(page.xyz) + point - (brick << BRICK_BITS), 0).x;
     return select(MISSING_CODE, f32(code), page.w > 0.0);
 }
@@ -109,16 +109,16 @@ struct Column {
     ground: f32,
 }
 
-fn column_at(window: Window, index: vec2i) -> Column {
+fn column_at(region: Region, index: vec2i) -> Column {
     var column = Column(index, 0.0, false, -1e9);
-    let scales = window.surface_scales;
-    if HYBRID && window.coordinate_pages >= 0 && window.coordinate_is_3d == 0u {
-        let code = code_at(window, window.coordinate_pages, index, 0);
+    let scales = region.surface_scales;
+    if HYBRID && region.coordinate_pages >= 0 && region.coordinate_is_3d == 0u {
+        let code = code_at(region, region.coordinate_pages, index, 0);
         column.surface = scales.x + scales.y * code;
         column.missing = code == MISSING_CODE;
     }
-    if GROUND && window.ground_pages >= 0 {
-        let code = code_at(window, window.ground_pages, index, 0);
+    if GROUND && region.ground_pages >= 0 {
+        let code = code_at(region, region.ground_pages, index, 0);
         column.ground = select(scales.z + scales.w * code, -1e9, code == MISSING_CODE);
     }
     return column;
@@ -133,49 +133,49 @@ struct Knot {
     missing: bool,
 }
 
-fn knot_at(window: Window, column: Column, level: i32) -> Knot {
-    let entry = lookup(window.levels + level);
+fn knot_at(region: Region, column: Column, level: i32) -> Knot {
+    let entry = lookup(region.levels + level);
     var coordinate = column.surface;
     var missing = column.missing;
-    if AUXILIARY && window.coordinate_is_3d != 0u {
-        coordinate = code_at(window, window.coordinate_pages, column.index, level);
+    if AUXILIARY && region.coordinate_is_3d != 0u {
+        coordinate = code_at(region, region.coordinate_pages, column.index, level);
         missing = coordinate == MISSING_CODE;
     }
     return Knot(level, entry.z + entry.w * coordinate, entry.xy, missing);
 }
 
-fn knot_value(window: Window, column: Column, knot: Knot) -> vec2f {
-    let code = code_at(window, window.value_pages, column.index, knot.level);
+fn knot_value(region: Region, column: Column, knot: Knot) -> vec2f {
+    let code = code_at(region, region.value_pages, column.index, knot.level);
     let value = knot.scale.x + knot.scale.y * code;
     // Only the resampling comes here with reflectivity: no echo is 0 dBZ, and no data calls in the exact sampler.
-    if ECHOES && window.blend == BLEND_ECHO {
-        let without = vec2f(window.zero, select(DOUBTFUL, 0.0, code == NO_ECHO_CODE));
-        return select(vec2f(value, echo_error(window, value)), without, code >= RANGE_FOLDED_CODE);
+    if ECHOES && region.blend == BLEND_ECHO {
+        let without = vec2f(region.zero, select(DOUBTFUL, 0.0, code == NO_ECHO_CODE));
+        return select(vec2f(value, echo_error(region, value)), without, code >= RANGE_FOLDED_CODE);
     }
     return select(vec2f(value, 0.0), MISSING, (code >= RANGE_FOLDED_CODE) | knot.missing);
 }
 
 // An echo under 0 dBZ draws the no echo beside it down to itself, which a filter does not.
-fn echo_error(window: Window, value: f32) -> f32 {
-    return max(window.zero - value, 0.0);
+fn echo_error(region: Region, value: f32) -> f32 {
+    return max(region.zero - value, 0.0);
 }
 
-fn place_at(window: Window, voxel_z: f32) -> f32 {
-    let upward = window.upward.x + window.upward.y * voxel_z;
-    return select(upward, -exp(-upward), window.on_pressure != 0u);
+fn place_at(region: Region, voxel_z: f32) -> f32 {
+    let upward = region.upward.x + region.upward.y * voxel_z;
+    return select(upward, -exp(-upward), region.on_pressure != 0u);
 }
 
 // How far two places are above `below`, in -ln p or in height.
-fn rises_from(window: Window, below: f32, places: vec2f) -> vec2f {
-    return select(places - below, -log(abs(places / below)), window.on_pressure != 0u);
+fn rises_from(region: Region, below: f32, places: vec2f) -> vec2f {
+    return select(places - below, -log(abs(places / below)), region.on_pressure != 0u);
 }
 
 // The distance between the two levels of the last sample, in voxels. Near the ground it is far
 // less than the mean, and a ray must slow down to meet each level.
 var<private> local_spacing: f32 = 1e9;
 
-fn guess_level(window: Window, voxel_z: f32) -> i32 {
-    return i32(lookup(window.level_guesses + i32(max(voxel_z, 0.0) + 0.5)).x);
+fn guess_level(region: Region, voxel_z: f32) -> i32 {
+    return i32(lookup(region.level_guesses + i32(max(voxel_z, 0.0) + 0.5)).x);
 }
 
 struct Around {
@@ -192,17 +192,17 @@ fn either_knot(a: Knot, b: Knot, takes_b: bool) -> Knot {
 
 // Tries the two levels from `guess`, which are usually right, and else those that their spacing points
 // to. `below` is one under the resident range if no level is below the place.
-fn levels_around(window: Window, column: Column, place: f32, guess: i32) -> Around {
-    let top = window.level_range.y;
-    var range = vec2i(window.level_range.x, max(top - 1, window.level_range.x));
+fn levels_around(region: Region, column: Column, place: f32, guess: i32) -> Around {
+    let top = region.level_range.y;
+    var range = vec2i(region.level_range.x, max(top - 1, region.level_range.x));
     var level = guess;
     var lower: Knot;
     var upper: Knot;
     var is_off: vec2<bool>;
     loop {
         level = clamp(level, range.x, range.y);
-        lower = knot_at(window, column, level);
-        upper = knot_at(window, column, min(level + 1, top));
+        lower = knot_at(region, column, level);
+        upper = knot_at(region, column, min(level + 1, top));
         is_off = vec2((place >= upper.place), (place < lower.place));
         range = select(range, level + vec2i(1, -1), is_off);
         level += i32(clamp(floor((place - lower.place) / max(upper.place - lower.place, 1e-9)), -999.0, 999.0));
@@ -219,8 +219,8 @@ fn levels_around(window: Window, column: Column, place: f32, guess: i32) -> Arou
     below.level -= i32(is_under);
     let missing = below.missing | above.missing | is_under | (place - upper.place > slack) | (place + slack < column.ground);
     let is_between = !missing & (below.level != above.level);
-    let rises = rises_from(window, below.place, vec2f(place, above.place));
-    local_spacing = select(local_spacing, rises.y / window.upward.y, is_between);
+    let rises = rises_from(region, below.place, vec2f(place, above.place));
+    local_spacing = select(local_spacing, rises.y / region.upward.y, is_between);
     return Around(below, above, select(0.0, rises.x / rises.y, is_between), missing);
 }
 
@@ -229,23 +229,23 @@ struct ColumnSample {
     below: i32,
 }
 
-fn sample_column(window: Window, column: Column, place: f32, guess: i32) -> ColumnSample {
-    let around = levels_around(window, column, place, guess);
-    let low = knot_value(window, column, around.below);
-    let high = knot_value(window, column, around.above);
+fn sample_column(region: Region, column: Column, place: f32, guess: i32) -> ColumnSample {
+    let around = levels_around(region, column, place, guess);
+    let low = knot_value(region, column, around.below);
+    let high = knot_value(region, column, around.above);
     return ColumnSample(select(mix(low, high, around.share), MISSING, around.missing | (min(low.y, high.y) < 0.0)), around.below.level);
 }
 
 // Fractional grid indices at a lattice position.
-fn grid_index_at(window: Window, point: vec2f) -> vec2f {
-    if !MAPPED || window.column_map < 0 {
-        return point + window.first_column;
+fn grid_index_at(region: Region, point: vec2f) -> vec2f {
+    if !MAPPED || region.column_map < 0 {
+        return point + region.first_column;
     }
-    let voxel = vec2f(point.x - window.period * floor(point.x / max(window.period, 1.0)), point.y);
-    let last = window.last_voxel.xy;
+    let voxel = vec2f(point.x - region.period * floor(point.x / max(region.period, 1.0)), point.y);
+    let last = region.last_voxel.xy;
     let corner = clamp(floor(voxel), vec2f(0.0), last - 1.0);
     let width = i32(last.x) + 1;
-    let first = window.column_map + i32(corner.x) + i32(corner.y) * width;
+    let first = region.column_map + i32(corner.x) + i32(corner.y) * width;
     let a = lookup(first).xy;
     var x = vec4f(a.x);
     var y = vec4f(a.y);
@@ -254,8 +254,8 @@ fn grid_index_at(window: Window, point: vec2f) -> vec2f {
         x[i] = entry.x;
         y[i] = entry.y;
     }
-    if window.wraps != 0u {
-        let period = f32(window.grid_size.x);
+    if region.wraps != 0u {
+        let period = f32(region.grid_size.x);
         x -= period * round((x - a.x) / period);
     }
     let f = voxel - corner;
@@ -270,18 +270,18 @@ struct Corner {
 }
 
 // One of the four columns around fractional grid indices.
-fn corner_of(window: Window, index: vec2f, corner: i32) -> Corner {
-    let size = window.grid_size;
+fn corner_of(region: Region, index: vec2f, corner: i32) -> Corner {
+    let size = region.grid_size;
     let row = i32(floor(index.y)) + (corner >> 1u);
     var length = size.x;
     var x = index.x;
-    if MAPPED && window.row_lengths >= 0 {
-        length = i32(lookup(window.row_lengths + clamp(row, 0, size.y - 1)).x);
+    if MAPPED && region.row_lengths >= 0 {
+        length = i32(lookup(region.row_lengths + clamp(row, 0, size.y - 1)).x);
         x *= f32(length) / f32(size.x);
     }
     var i = i32(floor(x)) + (corner & 1);
     let weights = 1.0 - abs(vec2f(x, index.y) - vec2f(f32(i), f32(row)));
-    if window.wraps != 0u {
+    if region.wraps != 0u {
         i -= length * i32(floor((f32(i) + 0.5) / f32(length)));
     }
     let weight = select(weights.x * weights.y, 0.0, min(weights.x, weights.y) < ON_LINE);
@@ -292,36 +292,36 @@ fn sample_exact(w: u32, voxel: vec3f) -> vec2f {
     if POLAR && is_polar(w) {
         return sample_sweeps(w, voxel);
     }
-    if ECHOES && is_echo_grid(windows[w]) {
-        return sample_echoes(windows[w], voxel);
+    if ECHOES && is_echo_grid(regions[w]) {
+        return sample_echoes(regions[w], voxel);
     }
     if LINEAR {
-        return sample_linear(windows[w], voxel);
+        return sample_linear(regions[w], voxel);
     }
     return MISSING;
 }
 
-// Where all windows are of one kind, these are constant.
+// Where all regions are of one kind, these are constant.
 fn is_polar(w: u32) -> bool {
-    return POLAR && (!(LINEAR || ECHOES) || windows[w].sweeps >= 0);
+    return POLAR && (!(LINEAR || ECHOES) || regions[w].sweeps >= 0);
 }
 
-fn is_echo_grid(window: Window) -> bool {
-    return !LINEAR || window.blend == BLEND_ECHO;
+fn is_echo_grid(region: Region) -> bool {
+    return !LINEAR || region.blend == BLEND_ECHO;
 }
 
-fn sample_linear(window: Window, voxel: vec3f) -> vec2f {
-    let index = grid_index_at(window, voxel.xy);
-    let place = place_at(window, voxel.z);
-    var guess = guess_level(window, voxel.z);
+fn sample_linear(region: Region, voxel: vec3f) -> vec2f {
+    let index = grid_index_at(region, voxel.xy);
+    let place = place_at(region, voxel.z);
+    var guess = guess_level(region, voxel.z);
     // The value and the weight.
     var sums = vec2f(0.0);
     var missing = false;
     var n = 0;
     loop {
-        let corner = corner_of(window, index, n);
+        let corner = corner_of(region, index, n);
         if corner.weight > 0.0 {
-            let found = sample_column(window, column_at(window, corner.column), place, guess);
+            let found = sample_column(region, column_at(region, corner.column), place, guess);
             guess = found.below;
             missing = corner.outside | (found.sample.y < 0.0);
             sums += corner.weight * vec2f(found.sample.x, 1.0);

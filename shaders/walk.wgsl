@@ -1,4 +1,4 @@
-// A ray's way through one window, and skipping the cells where a layer cannot show.
+// A ray's way through one region, and skipping the cells where a layer cannot show.
 //
 // A skip field holds, for each cell and each of the eight octants that a ray can head into, the
 // side of the largest empty cube that starts at the cell and extends that way. Unlike a plain
@@ -6,11 +6,11 @@
 
 @group(0) @binding(8) var skip: texture_3d<u32>;
 
-// A polar window's cells are long, so a step in it may be this many times the usual where the
+// A polar region's cells are long, so a step in it may be this many times the usual where the
 // field is far from what shows.
 const LONGEST_LEAP = 3.0;
 
-// A stretch of a ray that stays in one window, and on one side of its seam and of a cut. Everything that its
+// A stretch of a ray that stays in one region, and on one side of its seam and of a cut. Everything that its
 // loops need is worked out here, once.
 struct Walk {
     lattice: Lattice,

@@ -13,7 +13,7 @@ mod scene;
 mod work;
 mod world;
 
-pub use data::{Library, Request, Resource, computed::Relation, statistics::Histogram};
+pub use data::{DataCache, Request, Resource, derived::Relation, statistics::Histogram};
 pub use engine::{
     Answer, Handle, LayerStatus, Pick, Quantity, Question, Screen, Settings, State, Status, Viewer,
 };

@@ -6,8 +6,8 @@ use skybrick_bricks::{FieldIndex, LoadedField, ObjectId, Region};
 use skybrick_field::{Missing, Time};
 
 use super::{
-    Library,
-    computed::{Heights, Members, Recipe, Relation},
+    DataCache,
+    derived::{Heights, Members, Recipe, Relation},
 };
 use crate::error::Wait;
 
@@ -44,38 +44,36 @@ impl Field {
     pub fn own_position(&self, position: f64) -> f64 {
         self.heights.as_ref().map_or(position, |heights| heights.height_m(position))
     }
-}
 
-impl Library {
-    pub fn load(&mut self, field: &Field, region: Region) -> Result<LoadedField, Wait> {
-        match &field.recipe {
-            Some(recipe) => self.load_computed(field, recipe, region),
-            None => self.load_without(field, region, &[]),
+    pub fn load(&self, cache: &mut DataCache, region: Region) -> Result<LoadedField, Wait> {
+        match &self.recipe {
+            Some(recipe) => recipe.load(cache, self, region),
+            None => self.load_without(cache, region, &[]),
         }
     }
 
     /// Of a stored field; see [`LoadedField::load_without`].
     pub(super) fn load_without(
-        &mut self,
-        field: &Field,
+        &self,
+        cache: &mut DataCache,
         region: Region,
-        omitted: &[usize],
+        culled: &[usize],
     ) -> Result<LoadedField, Wait> {
-        Ok(LoadedField::load_without(self.store(field.dataset), &field.index, region, omitted)?)
+        Ok(LoadedField::load_without(cache.store(self.dataset), &self.index, region, culled)?)
     }
 
     /// The exact value at `position`, in Pa or m on the scene's axis.
     pub fn sample(
-        &mut self,
-        field: &Field,
+        &self,
+        cache: &mut DataCache,
         lon_lat: [f64; 2],
         position: f64,
     ) -> Result<Result<f64, Missing>, Wait> {
-        if let Some(ensemble) = field.ensemble() {
-            return Ok(Members::over(self, ensemble, &[lon_lat], [position; 2])?.sample(lon_lat, position));
+        if let Some(ensemble) = self.ensemble() {
+            return Ok(Members::over(cache, ensemble, &[lon_lat], [position; 2])?.sample(lon_lat, position));
         }
-        let position = field.own_position(position);
-        let region = Region::over(&field.index, lon_lat, [position; 2]);
-        Ok(self.load(field, region)?.sample(lon_lat, position))
+        let position = self.own_position(position);
+        let region = Region::over(&self.index, lon_lat, [position; 2]);
+        Ok(self.load(cache, region)?.sample(lon_lat, position))
     }
 }

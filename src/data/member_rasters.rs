@@ -6,10 +6,10 @@ use glam::DVec2;
 use skybrick_field::{Missing, VerticalAxis};
 
 use super::{
-    Field, Library,
-    computed::{Ensemble, Poll, evaluate},
+    DataCache, Field,
+    derived::{Ensemble, Poll, evaluate},
     raster::Raster,
-    survey::{Brief, Survey},
+    section_samples::{SectionKey, SectionSamples},
 };
 use crate::{
     error::Wait,
@@ -27,14 +27,14 @@ pub struct MemberRasters {
 impl MemberRasters {
     /// `None` unless `field` is an ensemble's.
     pub fn poll(
-        library: &mut Library,
+        cache: &mut DataCache,
         space: &Space,
-        (field, brief): (&Field, &Brief),
+        (field, key): (&Field, &SectionKey),
         axis: VerticalAxis,
     ) -> Result<Option<Self>, Wait> {
         let Some(ensemble) = field.ensemble() else { return Ok(None) };
-        let (sheet, [nx, ny]) = (&brief.sheet, brief.sheet.size());
-        let (key, rows, steps) = match sheet {
+        let (sheet, [nx, ny]) = (&key.sheet, key.sheet.size());
+        let (places, rows, steps) = match sheet {
             Sheet::Level { lattice, .. } => {
                 let corners = [lattice.origin, lattice.spacing, lattice.rect().high];
                 (corners.map(|corner| corner.to_array()).concat(), 1, [1, nx])
@@ -43,10 +43,10 @@ impl MemberRasters {
                 (posts.iter().flat_map(|post| post.point.lon_lat).collect(), ny, [ny, 1])
             }
         };
-        let values = library.poll(Poll {
+        let values = cache.poll(Poll {
             field,
-            key: &key,
-            tier: (&field.pattern().index.grid, brief.tier),
+            key: &places,
+            tier: (&field.pattern().index.grid, key.tier),
             places: (nx * ny / rows, &|n| sheet.lon_lat(space, [n % nx, n / nx])),
             positions: &Vec::from_iter((0..rows).map(|row| sheet.position_of(row, axis))),
             keeps_members: true,
@@ -77,10 +77,10 @@ impl MemberRasters {
     }
 }
 
-impl Survey {
+impl SectionSamples {
     /// Turns the survey of an ensemble's first member, which knows the ground, into that of the statistic.
     pub async fn with_members(mut self, mut members: MemberRasters) -> Self {
-        let (size, is_level) = (self.raster.size, self.brief.sheet.posts().is_empty());
+        let (size, is_level) = (self.raster.size, self.key.sheet.posts().is_empty());
         self.raster = Raster::new(size, f64::MAX, &mut |[i, j]| {
             let (point, own) =
                 (j * size[0] + i, &mut members.values[i * members.steps[0] + j * members.steps[1]..]);

@@ -1,36 +1,37 @@
 //! Decides which parts of which fields a view needs, and gathers them. `docs/streaming.md` has the rules.
 
+mod atlas;
 mod bends;
-pub mod computed;
-mod draft;
+mod cache;
+mod culling;
+pub mod derived;
 mod field;
-mod library;
+mod lod;
 pub mod member_rasters;
-mod packing;
 mod plan;
 pub mod polar;
 pub mod raster;
+mod region;
+mod region_builder;
 pub mod relief;
-mod sieve;
-mod sight;
+pub mod section_samples;
 pub mod statistics;
 mod streamer;
-pub mod survey;
-mod window;
 
 use std::rc::Rc;
 
 use glam::DVec2;
 
+pub use atlas::{AtlasLayout, AtlasSlot};
+pub use cache::{DataCache, Request, Resource};
+pub use culling::{ALL_VALUES, STEP_REACH};
 pub use field::Field;
-pub use library::{Library, Request, Resource};
-pub use packing::{Berth, Packing};
-pub use plan::{FINE_DEPTH, MOST_POOL_BYTES, Plan, first_look};
+pub use lod::{Demand, LodSelector};
+pub use plan::{FINE_DEPTH, MOST_POOL_BYTES, Plan, preview};
 pub use polar::Polar;
-pub use sieve::{ALL_VALUES, STEP_REACH};
-pub use sight::{Demand, Sight};
+pub use region::ResidentRegion;
+pub use skybrick_bricks::Priority;
 pub use streamer::Streamer;
-pub use window::Window;
 
 use crate::world::{lattice::Lattice, space::Space};
 
@@ -45,22 +46,22 @@ pub fn distinct<T: PartialEq>(items: impl Iterator<Item = T>) -> Vec<T> {
 
 /// What is drawn of one field: its whole domain, and perhaps a finer part around the camera's target.
 #[derive(Clone, PartialEq)]
-pub struct Windows {
-    pub whole: Rc<Window>,
-    pub detail: Option<Rc<Window>>,
+pub struct ResidentRegions {
+    pub whole: Rc<ResidentRegion>,
+    pub detail: Option<Rc<ResidentRegion>>,
 }
 
-impl Windows {
-    pub fn iter(&self) -> impl Iterator<Item = &Rc<Window>> {
+impl ResidentRegions {
+    pub fn iter(&self) -> impl Iterator<Item = &Rc<ResidentRegion>> {
         [&self.whole].into_iter().chain(&self.detail)
     }
 
-    pub fn finest(&self) -> &Rc<Window> {
+    pub fn finest(&self) -> &Rc<ResidentRegion> {
         self.detail.as_ref().unwrap_or(&self.whole)
     }
 
     /// The one that is drawn at a point, or nearest to it.
-    pub fn finest_at(&self, space: &Space, point: DVec2) -> &Rc<Window> {
+    pub fn finest_at(&self, space: &Space, point: DVec2) -> &Rc<ResidentRegion> {
         let whole = &self.whole.plan.lattice;
         let distance = |lattice: &Lattice| {
             let rect = lattice.rect();
@@ -68,7 +69,7 @@ impl Windows {
             (point.clamp(rect.low, rect.high) - point).abs()
         };
         // A coarse lattice may reach one of its steps further than the grid does.
-        let covers = |detail: &&Rc<Window>| {
+        let covers = |detail: &&Rc<ResidentRegion>| {
             distance(&detail.plan.lattice).cmple(distance(whole) + whole.spacing).all()
         };
         self.detail.as_ref().filter(covers).unwrap_or(&self.whole)

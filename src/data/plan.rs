@@ -1,18 +1,18 @@
-//! What decides a window's contents, and the GPU memory that it takes.
+//! What decides a region's contents, and the GPU memory that it takes.
 
 use std::ops::Range;
 
 use skybrick_bricks::{BRICK_SHAPE, FieldIndex, ObjectId, Region};
 use skybrick_field::{Levels, VerticalAxis, union};
 
-use super::{Field, Packing, Sight, packing::MAX_SIDE, polar};
+use super::{AtlasLayout, Field, LodSelector, atlas::MAX_SIDE, polar};
 use crate::world::{
     lattice::Lattice,
     space::{Height, Space},
 };
 
 /// The most values, pressures included, that the first picture of a field is made from.
-const FIRST_VALUES: usize = 600_000;
+const PREVIEW_VALUES: usize = 600_000;
 /// Finer slices shrink the error bounds, so a small grid gets as many as make about this many voxels.
 const SPARE_VOXELS: usize = 14_000_000;
 /// The fewest slices of a lattice that does not go through the levels themselves.
@@ -21,7 +21,7 @@ pub const FINE_DEPTH: usize = 64;
 pub const MOST_POOL_BYTES: usize = 1 << 30;
 pub(super) const BRICK_SIDE: usize = BRICK_SHAPE[0];
 
-/// All that decides a window's contents.
+/// All that decides a region's contents.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Plan {
     pub field: ObjectId,
@@ -44,8 +44,14 @@ impl Plan {
     }
 
     /// `finest` is the lattice of tier 0, or of a polar volume's square.
-    pub(super) fn whole(space: &Space, field: &Field, sight: &Sight, finest: Lattice, tier: usize) -> Self {
-        let (index, height, axis) = (&field.index, sight.height, sight.height.axis);
+    pub(super) fn whole(
+        space: &Space,
+        field: &Field,
+        lod: &LodSelector,
+        finest: Lattice,
+        tier: usize,
+    ) -> Self {
+        let (index, height, axis) = (&field.index, lod.height, lod.height.axis);
         let levels = levels_in_view(index, height);
         let plan = |lattice, upward, depth| Self {
             field: field.id,
@@ -74,14 +80,14 @@ impl Plan {
             return plan(lattice, in_view, 2);
         }
         if let Some((upward, depth)) =
-            through_levels(index, &levels).filter(|(_, depth)| *depth <= sight.most_depth)
+            through_levels(index, &levels).filter(|(_, depth)| *depth <= lod.most_depth)
         {
             return plan(lattice, upward, depth);
         }
         // A voxel off the grid's own columns takes a dozen exact samples.
         let spare = SPARE_VOXELS / index.grid.point_count() / if lattice.aligned { 1 } else { 32 };
         let depth =
-            (levels.len() * 6 / 5).max(spare).max(FINE_DEPTH).next_multiple_of(32).min(sight.most_depth);
+            (levels.len() * 6 / 5).max(spare).max(FINE_DEPTH).next_multiple_of(32).min(lod.most_depth);
         plan(lattice, upward, depth)
     }
 
@@ -101,7 +107,7 @@ impl Plan {
         };
         let [x, y] = self.lattice.size;
         let part = match self.lattice.aligned {
-            // Past a seam, a window is no longer on the bricks' boundaries.
+            // Past a seam, a region is no longer on the bricks' boundaries.
             true => in_bricks([x + BRICK_SIDE * usize::from(index.grid.wraps), y]),
             false => in_bricks([x, y]).saturating_mul(2),
         };
@@ -110,10 +116,10 @@ impl Plan {
     }
 }
 
-/// The GPU memory that windows take together: `usize::MAX` if the textures cannot hold them.
-pub(super) fn bytes<'a>(windows: impl Iterator<Item = (&'a FieldIndex, &'a Plan)>) -> usize {
+/// The GPU memory that regions take together: `usize::MAX` if the textures cannot hold them.
+pub(super) fn bytes<'a>(regions: impl Iterator<Item = (&'a FieldIndex, &'a Plan)>) -> usize {
     let (mut boxes, mut bricks, mut others) = (Vec::new(), 0usize, 0usize);
-    for (index, plan @ &Plan { lattice: Lattice { size: [x, y], aligned, .. }, .. }) in windows {
+    for (index, plan @ &Plan { lattice: Lattice { size: [x, y], aligned, .. }, .. }) in regions {
         if let Some(bytes) = polar_bytes(index, plan.tier) {
             others = others.saturating_add(bytes);
             continue;
@@ -125,7 +131,7 @@ pub(super) fn bytes<'a>(windows: impl Iterator<Item = (&'a FieldIndex, &'a Plan)
         others = others.saturating_add((x * y).saturating_mul(if aligned { 0 } else { 16 }));
     }
     let pool = if bricks <= MOST_POOL_BYTES { bricks } else { usize::MAX };
-    Packing::of(&boxes).texels().saturating_mul(4).saturating_add(pool).saturating_add(others)
+    AtlasLayout::of(&boxes).texels().saturating_mul(4).saturating_add(pool).saturating_add(others)
 }
 
 /// The ends and the number of even slices that meet all these levels, if they are heights that allow
@@ -166,17 +172,17 @@ fn codes_per_column(index: &FieldIndex, levels: &Range<usize>) -> usize {
     held + coordinate + index.ground.iter().len() * depth
 }
 
-pub(super) fn first_tier(index: &FieldIndex, height: Height) -> usize {
+pub(super) fn preview_tier(index: &FieldIndex, height: Height) -> usize {
     let (codes, coarsest) =
         (codes_per_column(index, &levels_in_view(index, height)), index.values.tiers.len() - 1);
     let is_small = |&tier: &usize| {
         let [nx, ny] = index.grid.shape().map(|count| count.div_ceil(1 << tier));
-        nx.max(ny) < MAX_SIDE && nx * ny <= FIRST_VALUES / codes
+        nx.max(ny) < MAX_SIDE && nx * ny <= PREVIEW_VALUES / codes
     };
     (0..coarsest).find(is_small).unwrap_or(coarsest)
 }
 
 /// The small, coarse copy of a field that is shown first, and that statistics are taken from.
-pub fn first_look(index: &FieldIndex, height: Height) -> Region {
-    Region::whole(index, first_tier(index, height), levels_in_view(index, height))
+pub fn preview(index: &FieldIndex, height: Height) -> Region {
+    Region::whole(index, preview_tier(index, height), levels_in_view(index, height))
 }

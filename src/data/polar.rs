@@ -1,4 +1,4 @@
-//! What a window of a polar volume has beyond any other. Its lattice only divides space into cells
+//! What a region of a polar volume has beyond any other. Its lattice only divides space into cells
 //! for skipping: its display volume stays in the radar's own geometry.
 
 use std::cell::OnceCell;
@@ -7,7 +7,7 @@ use glam::DVec2;
 use skybrick_bricks::{BRICK_SHAPE, FieldIndex, LoadedField, RANGE_FOLDED_CODE};
 use skybrick_field::{Axis, Blend, Grid, Sweeps};
 
-use super::{Field, Plan, packing::MAX_SIDE};
+use super::{Field, Plan, atlas::MAX_SIDE};
 
 /// Lattice steps from the radar to the end of its longest sweep.
 const RADIUS: usize = 192;

@@ -22,10 +22,11 @@ impl Viewer {
 
     /// The pictures of the next times, as far as they are whole.
     pub(super) fn resolve_ahead(&mut self) -> Vec<Picture> {
-        let Some((space, sight)) = self.resolver.space.clone().zip(self.sight) else { return Vec::new() };
+        let Some((space, lod)) = self.resolver.space.clone().zip(self.lod) else { return Vec::new() };
         let times = self.times_ahead();
+        self.resolver.cache.priority = crate::data::Priority::Prefetch;
         let resolve = |time| {
-            let resolved = self.resolver.resolve(&self.scene, time, &space, &sight, false).ok()?;
+            let resolved = self.resolver.resolve(&self.scene, time, &space, &lod, false).ok()?;
             self.resolver.streamer.shortfall.is_none().then_some(resolved.picture)
         };
         times.into_iter().map_while(resolve).collect()

@@ -6,7 +6,7 @@ use skybrick_field::{Altitude, Levels, Missing, Place, Time, VerticalAxis};
 use super::{Quantity, resolve::Resolver};
 use crate::{
     Error,
-    data::computed::{Heights, Relation, is_underground, profile},
+    data::derived::{Heights, Relation, is_underground, profile},
     error::Wait,
     scene::{Layer, Scene},
 };
@@ -51,8 +51,8 @@ impl Resolver {
         let field = self.field_on(scene, layer, self.time_of(scene)?, None)?;
         let model = self.model_for(scene, layer, &field, lon_lat)?;
         let (column, heights) = (
-            profile(&mut self.library, &field, lon_lat),
-            Heights::over(&mut self.library, model.as_ref(), lon_lat),
+            profile(&mut self.cache, &field, lon_lat),
+            Heights::over(&mut self.cache, model.as_ref(), lon_lat),
         );
         let (column, heights, axis) = (column?, heights?, field.index.levels.axis());
         let stencil = column.field.ground.as_ref().and_then(|_| column.field.grid.stencil(lon_lat));
@@ -86,15 +86,18 @@ impl Resolver {
             }
             Altitude::PressureHpa(hpa) => {
                 let model = self.model_for(scene, layer, &field, lon_lat)?;
-                Heights::over(&mut self.library, model.as_ref(), lon_lat)?.height_m(100.0 * hpa)
+                Heights::over(&mut self.cache, model.as_ref(), lon_lat)?.height_m(100.0 * hpa)
             }
         };
-        let sight =
-            field.index.levels.sweeps().map(|volume| volume.sight(&field.index.grid, lon_lat, height_m));
+        let lod = field
+            .index
+            .levels
+            .sweeps()
+            .map(|volume| volume.beam_coordinates(&field.index.grid, lon_lat, height_m));
         let mut storm = Storm {
-            range_km: sight.map(|sight| sight.range_m / 1000.0),
-            azimuth: sight.map(|sight| sight.azimuth_deg),
-            elevation: sight.map(|sight| sight.elevation_deg),
+            range_km: lod.map(|lod| lod.range_m / 1000.0),
+            azimuth: lod.map(|lod| lod.azimuth_deg),
+            elevation: lod.map(|lod| lod.elevation_deg),
             height_m,
             ..Storm::default()
         };
@@ -103,7 +106,7 @@ impl Resolver {
         {
             return Ok(storm);
         }
-        let column = profile(&mut self.library, &field, lon_lat)?;
+        let column = profile(&mut self.cache, &field, lon_lat)?;
         storm.column_max = column.points.iter().filter_map(|point| point.1.ok()).reduce(f64::max);
         let is_echo = |value: Result<f64, Missing>| value.is_ok_and(|dbz| dbz >= ECHO_TOP_DBZ);
         if let Some(last) = column.points.iter().rposition(|point| is_echo(point.1)) {

@@ -41,12 +41,12 @@ impl Resolver {
         let Some(id) = id else { return Ok(MAIN_DATASET) };
         let url =
             scene.datasets.get(id).ok_or_else(|| Error::Scene(format!("\"{id}\" is not in datasets")))?;
-        Ok(self.library.open(url))
+        Ok(self.cache.open(url))
     }
 
     pub fn variable_of(&mut self, scene: &Scene, layer: &Layer) -> Result<(usize, Variable), Wait> {
         let dataset = self.dataset_of(scene, layer.dataset.as_ref())?;
-        let manifest = self.library.manifest(dataset)?;
+        let manifest = self.cache.manifest(dataset)?;
         let name =
             layer.variable.as_ref().or(defaults::lead_variable(&manifest).map(|variable| &variable.name));
         Ok((dataset, manifest.variable(name.map_or("", String::as_str))?.clone()))
@@ -76,7 +76,7 @@ impl Resolver {
     }
 
     fn times_of(&mut self, dataset: usize, variable: &Variable) -> Result<Vec<Time>, Wait> {
-        let index = self.library.store(dataset).fields_of(variable)?;
+        let index = self.cache.store(dataset).fields_of(variable)?;
         let distinct = index.fields.chunk_by(|a, b| a.time == b.time).map(|members| members[0].time);
         let mut times = distinct.collect::<BinaryHeap<_>>().into_sorted_vec();
         times.dedup();
@@ -103,7 +103,7 @@ impl Resolver {
         time: Time,
         axis: Option<VerticalAxis>,
     ) -> Result<Field, Wait> {
-        let (count, name) = (self.library.manifest(dataset)?.members.len(), &variable.name);
+        let (count, name) = (self.cache.manifest(dataset)?.members.len(), &variable.name);
         let is_layers_own = dataset == self.dataset_of(scene, layer.dataset.as_ref())?;
         match layer.statistic {
             Some(statistic) if count > 1 => {
@@ -111,7 +111,7 @@ impl Resolver {
                     !layer.tropopause && (variable.surface || axis.is_none_or(|it| it == variable.axis));
                 if statistic == Statistic::Mean
                     && is_as_stored
-                    && let Some(mean) = self.library.stored_mean(dataset, variable, time)?
+                    && let Some(mean) = self.cache.stored_mean(dataset, variable, time)?
                 {
                     return Ok(mean);
                 }
@@ -144,7 +144,7 @@ impl Resolver {
         time: Time,
         axis: Option<VerticalAxis>,
     ) -> Result<Field, Wait> {
-        let (count, name) = (self.library.manifest(dataset)?.members.len(), &variable.name);
+        let (count, name) = (self.cache.manifest(dataset)?.members.len(), &variable.name);
         let statistic = layer.statistic.unwrap_or(Statistic::Mean);
         let threshold = match layer.threshold {
             _ if !statistic.is_probability() => 0.0,
@@ -173,7 +173,10 @@ impl Resolver {
         let axis = index.levels.axis();
         let range = scene.vertical.range.filter(|_| scene.vertical.axis == Some(axis) && !variable.surface);
         let within = range.map(|range| range.map(|level| level * axis.si_per_unit()));
-        Ok(Field { members: Some(count), ..self.library.statistic((statistic, threshold), members, within) })
+        Ok(Field {
+            members: Some(count),
+            ..self.cache.derived.statistic((statistic, threshold), members, within)
+        })
     }
 
     fn member_of(
@@ -184,17 +187,17 @@ impl Resolver {
         time: Time,
         member: usize,
     ) -> Result<Field, Wait> {
-        let field = self.library.field(dataset, variable, time, member)?;
+        let field = self.cache.field(dataset, variable, time, member)?;
         let has_columns = !matches!(field.index.levels, Levels::Sweeps(_) | Levels::Surface);
         let Some(pvu) = pvu_in(&variable.units).filter(|_| layer.tropopause && has_columns) else {
             return Ok(field);
         };
-        let manifest = self.library.manifest(dataset)?;
+        let manifest = self.cache.manifest(dataset)?;
         let fits = |theta: &&Variable| !theta.surface && theta.axis == variable.axis;
         let theta = manifest.variable("potential_temperature").ok().filter(fits);
         let theta =
-            theta.map(|theta| if_present(self.library.field(dataset, theta, time, member))).transpose()?;
-        Ok(self.library.tropopause(&field, pvu, theta.flatten().as_ref()))
+            theta.map(|theta| if_present(self.cache.field(dataset, theta, time, member))).transpose()?;
+        Ok(self.cache.derived.tropopause(&field, pvu, theta.flatten().as_ref()))
     }
 
     /// `field`, which is of `variable`, less the same of the dataset `id` at the same valid time.
@@ -207,7 +210,7 @@ impl Resolver {
         id: &String,
     ) -> Result<Field, Wait> {
         let dataset = self.dataset_of(scene, Some(id))?;
-        let (manifest, name, time) = (self.library.manifest(dataset)?, &variable.name, field.time);
+        let (manifest, name, time) = (self.cache.manifest(dataset)?, &variable.name, field.time);
         let names = [Some(name), variable.standard_name.as_ref()].into_iter().flatten();
         let counterpart = |other: &Variable| match other.standard_name == variable.standard_name {
             _ if other.surface != variable.surface => None,
@@ -233,7 +236,7 @@ impl Resolver {
             _ => [scale, offset],
         };
         let relation = field.relation.or(theirs.relation);
-        Ok(Field { relation, ..self.library.difference([field, theirs], units) })
+        Ok(Field { relation, ..self.cache.derived.difference([field, theirs], units) })
     }
 
     fn put_on(
@@ -254,7 +257,7 @@ impl Resolver {
     pub fn lifted(&mut self, scene: &Scene, layer: &Layer, field: &Field) -> Result<Field, Wait> {
         let area = field.index.footprint();
         let model = self.model_for(scene, layer, field, area.lon_lat(area.shape().map(|count| count / 2)))?;
-        self.library.lifted(field, model)
+        field.lifted(&mut self.cache, model)
     }
 
     /// The geopotential height that relates the pressures and heights of `field`: the first that reaches
@@ -271,7 +274,7 @@ impl Resolver {
             datasets.push(self.dataset_of(scene, Some(id))?);
         }
         for dataset in datasets {
-            let Some(manifest) = if_present(self.library.manifest(dataset))? else { continue };
+            let Some(manifest) = if_present(self.cache.manifest(dataset))? else { continue };
             let is_model = |height: &&Variable| !height.surface && height.axis == VerticalAxis::Pressure;
             let Some(height) = manifest.variable("geopotential_height").ok().filter(is_model) else {
                 continue;
@@ -279,7 +282,7 @@ impl Resolver {
             let member = layer.member.filter(|_| dataset == field.dataset).unwrap_or(scene.member);
             let member = if member < manifest.members.len() { member } else { 0 };
             let time = self.nearest_time(dataset, height, field.time);
-            let model = if_present(time.and_then(|time| self.library.field(dataset, height, time, member)))?;
+            let model = if_present(time.and_then(|time| self.cache.field(dataset, height, time, member)))?;
             let is_usable = |model: &Field| {
                 model.index.grid.stencil(lon_lat).is_some()
                     && model.index.values.scales.iter().any(Option::is_some)

@@ -7,9 +7,9 @@ use skybrick_field::{Levels, Time};
 use super::{LayerStatus, resolve::Resolver, surveys::Setting};
 use crate::{
     Error,
-    data::{ALL_VALUES, Field, Windows, survey::Survey},
+    data::{ALL_VALUES, Field, ResidentRegions, section_samples::SectionSamples},
     error::Wait,
-    gpu::picture::{Drawn, Look, Mask, Paint},
+    gpu::picture::{LayerStyle, Mask, Paint, ResolvedLayer},
     layers::defaults,
     scene::{Clip, Layer, LayerKind, Method, Opacity, Palette, Scene, SliceAxis, round::centred},
     world::space::Height,
@@ -74,51 +74,52 @@ impl Resolver {
         index: usize,
         field: &Field,
         status: &mut LayerStatus,
-    ) -> Result<Drawn, Wait> {
+    ) -> Result<ResolvedLayer, Wait> {
         let layer = &setting.scene.layers()[index];
         if field.index.levels == Levels::Surface && layer.kind != LayerKind::Slice {
             return Err(Error::Absent("a 2-D variable can be a slice or contours only".into()).into());
         }
         // All are asked for before any is awaited, so that they are fetched together.
-        let mut sight = *setting.sight;
-        sight.only_first_look = layer.kind == LayerKind::Slice && field.ensemble().is_some();
-        let windows = self.windows(Setting { sight: &sight, ..setting }, field);
-        let surveys = sight.only_first_look.then(|| self.surveys(setting, layer, field));
+        let mut lod = *setting.lod;
+        lod.only_preview = layer.kind == LayerKind::Slice && field.ensemble().is_some();
+        let regions = self.regions(Setting { lod: &lod, ..setting }, field);
+        let sample_sets = lod.only_preview.then(|| self.sample_sets(setting, layer, field));
         let [painter, masker] = layer.companions().map(|other| {
             let field = other.map(|other| self.field_of(setting.scene, &other, time)).transpose()?;
-            field.map(|field| Ok((self.windows(setting, &field)?, field))).transpose()
+            field.map(|field| Ok((self.regions(setting, &field)?, field))).transpose()
         });
-        let look = match layer.kind {
+        let style = match layer.kind {
             LayerKind::Isosurface => self.surface_look(setting, layer, painter)?,
             LayerKind::Volume => self.volume_look(setting, layer, field)?,
-            _ => self.slice_look(setting, layer, field, status.shown.own(0.0), surveys)?,
+            _ => self.slice_look(setting, layer, field, status.shown.own(0.0), sample_sets)?,
         };
-        status.range = look.transfer().map(|transfer| transfer.range);
+        status.range = style.transfer().map(|transfer| transfer.range);
         let mask = masker?
             .zip(layer.condition.as_ref())
-            .map(|((windows, _), condition)| Mask { windows, range: condition.range });
-        let drawn = Drawn { index, look, clip: layer.clip.unwrap_or_default(), mask, windows: windows? };
+            .map(|((regions, _), condition)| Mask { regions, range: condition.range });
+        let drawn =
+            ResolvedLayer { index, style, clip: layer.clip.unwrap_or_default(), mask, regions: regions? };
         let (space, camera) = (setting.space, setting.scene.camera);
         let target = space.plane([camera.lon, camera.lat].map(Option::unwrap_or_default));
-        status.note_thinning(drawn.look.surveys());
-        for windows in drawn.channels().into_iter().flatten().skip(sight.only_first_look.into()) {
-            let own = [windows.finest_at(space, target), &windows.whole].map(|window| 1 << window.plan.tier);
+        status.note_thinning(drawn.style.sample_sets());
+        for regions in drawn.channels().into_iter().flatten().skip(lod.only_preview.into()) {
+            let own = [regions.finest_at(space, target), &regions.whole].map(|region| 1 << region.plan.tier);
             status.thinning = [0, 1].map(|n| status.thinning[n].max(own[n]));
         }
         Ok(drawn)
     }
 
-    fn windows(&mut self, setting: Setting, field: &Field) -> Result<Windows, Wait> {
-        self.streamer.windows(&mut self.library, setting.space, field, setting.sight, setting.hurried)
+    fn regions(&mut self, setting: Setting, field: &Field) -> Result<ResidentRegions, Wait> {
+        self.streamer.regions(&mut self.cache, setting.space, field, setting.lod, setting.interactive)
     }
 
     fn surface_look(
         &mut self,
         setting: Setting,
         layer: &Layer,
-        painter: Result<Option<(Windows, Field)>, Wait>,
-    ) -> Result<Look, Wait> {
-        let (painter, height) = (painter?, setting.sight.height);
+        painter: Result<Option<(ResidentRegions, Field)>, Wait>,
+    ) -> Result<LayerStyle, Wait> {
+        let (painter, height) = (painter?, setting.lod.height);
         let (Some(value), Some(color), Some(Opacity::Even(opacity))) =
             (layer.value, layer.color, &layer.opacity)
         else {
@@ -134,16 +135,16 @@ impl Resolver {
             None => layer.fixed_range().unwrap_or([a.min(b), a.max(b)]),
         };
         let transfer = layer.transfer(range).filter(|_| layer.color_by.is_some());
-        let paint = transfer.map(|transfer| Paint { transfer, windows: painter.map(|(windows, _)| windows) });
-        Ok(Look::Isosurface { value, color: color.with_alpha(*opacity as f32), paint })
+        let paint = transfer.map(|transfer| Paint { transfer, regions: painter.map(|(regions, _)| regions) });
+        Ok(LayerStyle::Isosurface { value, color: color.with_alpha(*opacity as f32), paint })
     }
 
-    fn volume_look(&mut self, setting: Setting, layer: &Layer, field: &Field) -> Result<Look, Wait> {
+    fn volume_look(&mut self, setting: Setting, layer: &Layer, field: &Field) -> Result<LayerStyle, Wait> {
         let Some(Opacity::Curve(curve)) = &layer.opacity else { return Err(incomplete().into()) };
         let ends = Some([curve[0][0], curve[curve.len() - 1][0]]).filter(|[low, high]| low < high);
         let range = match layer.fixed_range().or(ends) {
             Some(range) => range,
-            None => self.palette_range(setting.scene, [layer; 2], field, setting.sight.height)?,
+            None => self.palette_range(setting.scene, [layer; 2], field, setting.lod.height)?,
         };
         let mut transfer = layer.transfer(range).ok_or_else(incomplete)?;
         // An end beyond the data would only spread the table of means thin.
@@ -154,7 +155,7 @@ impl Resolver {
                 if ranges().all(|range| high >= range[1]) { f64::MAX } else { high },
             ]
         });
-        Ok(Look::Volume { transfer, lit: layer.lit, as_slices: layer.method == Some(Method::Slices) })
+        Ok(LayerStyle::Volume { transfer, lit: layer.lit, as_slices: layer.method == Some(Method::Slices) })
     }
 
     /// Bands start from `zero`, which is 0 in the unit shown.
@@ -164,9 +165,9 @@ impl Resolver {
         layer: &Layer,
         field: &Field,
         zero: f64,
-        surveys: Option<Result<Vec<Rc<Survey>>, Wait>>,
-    ) -> Result<Look, Wait> {
-        let height = setting.sight.height;
+        sample_sets: Option<Result<Vec<Rc<SectionSamples>>, Wait>>,
+    ) -> Result<LayerStyle, Wait> {
+        let height = setting.lod.height;
         let (axis, at) = match (&field.index.levels, layer.axis) {
             (Levels::Surface, _) => (SliceAxis::Level, height.range[0]),
             (_, Some(SliceAxis::Path)) => (SliceAxis::Path, 0.0),
@@ -176,14 +177,14 @@ impl Resolver {
             axis == SliceAxis::Level && (-1e-9..=height.top_z() + 1e-9).contains(&height.z(at));
         let within = if is_level_in_view { Height { range: [at; 2], ..height } } else { height };
         let range = self.palette_range(setting.scene, [layer; 2], field, within)?;
-        Ok(Look::Slice {
+        Ok(LayerStyle::Slice {
             transfer: layer.transfer(range).ok_or_else(incomplete)?,
             axis,
             at,
             path: if axis == SliceAxis::Path { setting.scene.path.clone() } else { Vec::new() },
             bands: layer.interval.map(|interval| [zero, interval]),
             opacity: if let Some(Opacity::Even(opacity)) = layer.opacity { opacity as f32 } else { 1.0 },
-            surveys: surveys.transpose()?.unwrap_or_default(),
+            sample_sets: sample_sets.transpose()?.unwrap_or_default(),
         })
     }
 

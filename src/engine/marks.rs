@@ -14,12 +14,12 @@ use super::{
 use crate::{
     Error,
     data::{
-        Field, Library, Plan,
+        DataCache, Field, Plan,
         relief::{self, Relief},
-        survey::{Brief, Survey},
+        section_samples::{SectionKey, SectionSamples},
     },
     error::Wait,
-    gpu::picture::{Look, Picture},
+    gpu::picture::{LayerStyle, Picture},
     layers::{
         barbs::winds::Winds,
         blank,
@@ -33,7 +33,7 @@ use crate::{
     scene::{Clip, Layer, LayerKind, Scene, SliceAxis, Statistic, Units, conversion},
     work::Job,
     world::{
-        drawing::{Drawing, Nib},
+        drawing::{Drawing, StrokeStyle},
         map::{graticule_line, path_line},
         space::{Height, Rect},
     },
@@ -70,22 +70,22 @@ impl<K: PartialEq, V: Clone> Recent<K, V> {
         self.0.push((key, job, 0));
     }
 
-    pub fn advance(&mut self, key: &K, library: &mut Library) -> Result<V, Wait> {
-        library.workshop.advance(self.find(key).ok_or(Wait::Pending)?)
+    pub fn advance(&mut self, key: &K, cache: &mut DataCache) -> Result<V, Wait> {
+        cache.scheduler.advance(self.find(key).ok_or(Wait::Pending)?)
     }
 
     /// What was made for `key`, or else what `work` gives.
     fn make(
         &mut self,
         key: K,
-        library: &mut Library,
+        cache: &mut DataCache,
         work: impl Future<Output = V> + 'static,
     ) -> Result<V, Wait> {
         if let Some(job) = self.find(&key) {
-            return library.workshop.advance(job);
+            return cache.scheduler.advance(job);
         }
         let mut job = Job::new(work);
-        let result = library.workshop.advance(&mut job);
+        let result = cache.scheduler.advance(&mut job);
         self.start(key, job);
         result
     }
@@ -98,14 +98,14 @@ impl<K: PartialEq, V: Clone> Recent<K, V> {
     }
 }
 
-type ContourKey = (Vec<Rc<Survey>>, Vec<Level>, Option<[f64; 2]>, Nib, Height);
+type ContourKey = (Vec<Rc<SectionSamples>>, Vec<Level>, Option<[f64; 2]>, StrokeStyle, Height);
 type Drafted = (Rc<Contours>, Rc<Drawing>);
 type CurveKey = (Vec<Plan>, Seeding, Height, Clip, Option<[f64; 2]>);
 
 /// What was made for earlier rounds.
 #[derive(Default)]
 pub struct MarkCache {
-    pub surveys: Recent<Brief, Rc<Survey>>,
+    pub sample_sets: Recent<SectionKey, Rc<SectionSamples>>,
     contours: Recent<ContourKey, Result<Drafted, Error>>,
     curves: Recent<CurveKey, (Rc<Drawing>, Option<[f64; 2]>)>,
     reliefs: Recent<(Vec<Plan>, Height), Rc<Relief>>,
@@ -114,14 +114,14 @@ pub struct MarkCache {
 impl MarkCache {
     #[cfg(not(target_arch = "wasm32"))]
     pub fn count(&self) -> usize {
-        self.surveys.0.len() + self.contours.0.len() + self.curves.0.len() + self.reliefs.0.len()
+        self.sample_sets.0.len() + self.contours.0.len() + self.curves.0.len() + self.reliefs.0.len()
     }
 }
 
-fn nib_of(layer: &Layer, surveys: &[Rc<Survey>], marks: &Marks, width: f32) -> Nib {
-    let has_slice = marks.bodies.iter().any(|body| body.drawn.look.kind() == LayerKind::Slice);
-    let over_fills = surveys.iter().all(|survey| survey.brief.sheet.posts().is_empty());
-    Nib { color: layer.color, halo: has_slice, over_fills, ..Nib::ink(1.0, width) }
+fn stroke_of(layer: &Layer, sample_sets: &[Rc<SectionSamples>], marks: &Marks, width: f32) -> StrokeStyle {
+    let has_slice = marks.bodies.iter().any(|body| body.drawn.style.kind() == LayerKind::Slice);
+    let over_fills = sample_sets.iter().all(|samples| samples.key.sheet.posts().is_empty());
+    StrokeStyle { color: layer.color, halo: has_slice, over_fills, ..StrokeStyle::ink(1.0, width) }
 }
 
 fn level_clip(layer: &Layer) -> Option<[f64; 2]> {
@@ -129,15 +129,15 @@ fn level_clip(layer: &Layer) -> Option<[f64; 2]> {
 }
 
 /// Whether a layer's surveys belong in the flat section.
-fn is_on_path(layer: &Layer, surveys: &[Rc<Survey>]) -> bool {
+fn is_on_path(layer: &Layer, sample_sets: &[Rc<SectionSamples>]) -> bool {
     layer.axis == Some(SliceAxis::Path)
-        && surveys.first().is_some_and(|it| !it.brief.sheet.posts().is_empty())
+        && sample_sets.first().is_some_and(|it| !it.key.sheet.posts().is_empty())
 }
 
 impl LayerStatus {
-    pub(super) fn note_thinning(&mut self, surveys: &[Rc<Survey>]) {
+    pub(super) fn note_thinning(&mut self, sample_sets: &[Rc<SectionSamples>]) {
         self.thinning =
-            [surveys.last(), surveys.first()].map(|it| it.map_or(1, |survey| 1 << survey.brief.tier));
+            [sample_sets.last(), sample_sets.first()].map(|it| it.map_or(1, |samples| 1 << samples.key.tier));
     }
 }
 
@@ -184,7 +184,7 @@ impl Resolver {
         statuses: &mut [LayerStatus],
     ) -> Result<Rc<Marks>, Wait> {
         let (Setting { scene, space, .. }, height) = (setting, picture.height);
-        self.mark_cache.surveys.age();
+        self.mark_cache.sample_sets.age();
         self.mark_cache.contours.age();
         self.mark_cache.curves.age();
         self.mark_cache.reliefs.age();
@@ -196,7 +196,7 @@ impl Resolver {
             fills: Vec::new(),
             contours: Vec::new(),
             winds: Vec::new(),
-            surveys: Vec::new(),
+            sample_sets: Vec::new(),
         };
         let shared_space = self.space.clone().ok_or(Wait::Pending)?;
         let mut marks = Marks {
@@ -208,10 +208,12 @@ impl Resolver {
             relief: None,
         };
         for drawn in &picture.layers {
-            let footing = match drawn.look {
-                Look::Slice { axis: SliceAxis::Level, .. } => Vec::new(),
-                Look::Slice { axis: SliceAxis::Path, .. } => path_line(space, space.extent, &scene.path),
-                Look::Slice { axis, at, .. } => {
+            let footing = match drawn.style {
+                LayerStyle::Slice { axis: SliceAxis::Level, .. } => Vec::new(),
+                LayerStyle::Slice { axis: SliceAxis::Path, .. } => {
+                    path_line(space, space.extent, &scene.path)
+                }
+                LayerStyle::Slice { axis, at, .. } => {
                     graticule_line(space, space.extent, axis == SliceAxis::Lon, at)
                 }
                 _ => Vec::new(),
@@ -279,11 +281,11 @@ impl Resolver {
         }
         let mut in_order = Vec::from_iter(&picture.layers);
         in_order.sort_by_key(|layer| layer.index);
-        let windows = Vec::from_iter(in_order.iter().map(|layer| &layer.windows));
-        if let Some(source) = relief::Source::of(&windows, height).filter(|_| scene.terrain && scene.map) {
+        let regions = Vec::from_iter(in_order.iter().map(|layer| &layer.regions));
+        if let Some(source) = relief::Source::of(&regions, height).filter(|_| scene.terrain && scene.map) {
             let (key, space) = (source.key(), marks.space.clone());
-            let work = async move { Rc::new(source.survey(&space).await) };
-            match self.mark_cache.reliefs.make(key, &mut self.library, work) {
+            let work = async move { Rc::new(source.relief(&space).await) };
+            match self.mark_cache.reliefs.make(key, &mut self.cache, work) {
                 Ok(relief) => marks.relief = Some(relief),
                 Err(pending) => wait = wait.or(Some(pending)),
             }
@@ -298,29 +300,29 @@ impl Resolver {
         status: &mut LayerStatus,
         marks: &mut Marks,
     ) -> Result<(), Wait> {
-        let surveys = self.surveys(setting, &status.layer, field)?;
-        status.note_thinning(&surveys);
-        let (layer, height) = (&mut status.layer, setting.sight.height);
-        status.blank = blank::of_surveys(layer, &surveys, height);
-        let Some(whole) = surveys.first() else { return Ok(()) };
+        let sample_sets = self.sample_sets(setting, &status.layer, field)?;
+        status.note_thinning(&sample_sets);
+        let (layer, height) = (&mut status.layer, setting.lod.height);
+        status.blank = blank::of_samples(layer, &sample_sets, height);
+        let Some(whole) = sample_sets.first() else { return Ok(()) };
         if layer.values.as_ref().is_none_or(Vec::is_empty) {
             layer.interval.get_or_insert_with(|| lines::default_interval(whole, &status.shown));
         }
-        let (levels, nib) =
-            (lines::levels(layer, &status.shown, &surveys)?, nib_of(layer, &surveys, marks, 1.2));
+        let (levels, stroke) =
+            (lines::levels(layer, &status.shown, &sample_sets)?, stroke_of(layer, &sample_sets, marks, 1.2));
         status.blank = status.blank.or(levels.is_empty().then_some(blank::NO_SUCH_VALUES));
-        let key = (surveys.clone(), levels, level_clip(layer), nib, height);
+        let key = (sample_sets.clone(), levels, level_clip(layer), stroke, height);
         let (space, (own, levels, clip, ..)) = (marks.space.clone(), key.clone());
         let work = async move {
             let contours = Contours::new(&space, &own, levels, clip).await?;
-            let drawing = contours.drawing(nib, &|sheet, position| sheet.world(position, height)).await;
+            let drawing = contours.drawing(stroke, &|sheet, position| sheet.world(position, height)).await;
             Ok((Rc::new(contours), Rc::new(drawing)))
         };
-        let (contours, drawing) = self.mark_cache.contours.make(key, &mut self.library, work)??;
+        let (contours, drawing) = self.mark_cache.contours.make(key, &mut self.cache, work)??;
         marks.drawings.push(drawing);
-        if is_on_path(layer, &surveys) {
-            marks.section.contours.push((contours, nib));
-            marks.section.surveys.extend(surveys);
+        if is_on_path(layer, &sample_sets) {
+            marks.section.contours.push((contours, stroke));
+            marks.section.sample_sets.extend(sample_sets);
         }
         Ok(())
     }
@@ -342,7 +344,7 @@ impl Resolver {
             );
         }
         let (dataset, own) = self.variable_of(setting.scene, &layer)?;
-        let manifest = self.library.manifest(dataset)?;
+        let manifest = self.cache.manifest(dataset)?;
         let mut scale = 1.0;
         let [east, north] = wind_parts(&manifest, &own)?.map(|variable| {
             scale = conversion(&variable.units, "m/s").map_or(1.0, |[scale, _]| scale);
@@ -354,24 +356,24 @@ impl Resolver {
                     format!("barbs need earth-relative winds, and {} may follow the grid", variable.name);
                 return Err(Error::Absent(cause).into());
             }
-            let surveys = self.surveys(setting, &layer, &field)?;
-            status.note_thinning(&surveys);
-            status.blank = blank::of_surveys(&layer, &surveys, setting.sight.height);
-            Ok::<_, Wait>(surveys)
+            let sample_sets = self.sample_sets(setting, &layer, &field)?;
+            status.note_thinning(&sample_sets);
+            status.blank = blank::of_samples(&layer, &sample_sets, setting.lod.height);
+            Ok::<_, Wait>(sample_sets)
         });
-        let surveys = [east?, north?];
+        let sample_sets = [east?, north?];
         let winds = Winds {
-            nib: nib_of(&layer, &surveys[0], marks, 1.15),
-            surveys,
+            stroke: stroke_of(&layer, &sample_sets[0], marks, 1.15),
+            sample_sets,
             scale,
             has_south: marks.space.km_per_degree().is_none(),
             clip: level_clip(&layer),
         };
-        if is_on_path(&layer, &winds.surveys[0]) {
-            marks.section.surveys.push(winds.surveys[0][0].clone());
+        if is_on_path(&layer, &winds.sample_sets[0]) {
+            marks.section.sample_sets.push(winds.sample_sets[0][0].clone());
             marks.section.winds.push(winds.clone());
         }
-        marks.winds.extend((!winds.surveys[0].is_empty()).then_some(winds));
+        marks.winds.extend((!winds.sample_sets[0].is_empty()).then_some(winds));
         Ok(())
     }
 
@@ -385,19 +387,19 @@ impl Resolver {
     ) -> Result<(), Wait> {
         let Some(body) = marks.bodies.iter().find(|body| body.drawn.index == index) else { return Ok(()) };
         let layer = &status.layer;
-        match (&body.drawn.look, layer.normals) {
-            (Look::Isosurface { value, .. }, Some(normals)) => {
+        match (&body.drawn.style, layer.normals) {
+            (LayerStyle::Isosurface { value, .. }, Some(normals)) => {
                 let scale = self.scale(setting.scene, layer, &body.field, body.height)?;
                 let (drawing, range) = self.curves(setting, body, *value, normals.to, scale)?;
                 status.normals = range;
                 marks.drawings.push(drawing);
             }
-            (Look::Slice { axis: SliceAxis::Path, .. }, _) => {
-                let surveys = self.surveys(setting, layer, &body.field)?;
-                if is_on_path(layer, &surveys) {
-                    let (survey, section) = (surveys[0].clone(), &mut marks.section);
-                    section.surveys.insert(section.fills.len(), survey.clone());
-                    section.fills.push((survey, body.clone()));
+            (LayerStyle::Slice { axis: SliceAxis::Path, .. }, _) => {
+                let sample_sets = self.sample_sets(setting, layer, &body.field)?;
+                if is_on_path(layer, &sample_sets) {
+                    let (samples, section) = (sample_sets[0].clone(), &mut marks.section);
+                    section.sample_sets.insert(section.fills.len(), samples.clone());
+                    section.fills.push((samples, body.clone()));
                 }
             }
             _ => {}
@@ -413,7 +415,7 @@ impl Resolver {
         to: Option<f64>,
         scale: [f64; 2],
     ) -> Result<(Rc<Drawing>, Option<[f64; 2]>), Wait> {
-        let (camera, height) = (&setting.sight.camera, body.height);
+        let (camera, height) = (&setting.lod.camera, body.height);
         let [low, high] = body.bounds(camera.target.xy());
         // Both change in steps, so that most moves of the camera keep the curves.
         let spacing = ((2.0 * (SEED_SHARE * camera.distance * camera.pixel_angle() * camera.size.y).log2())
@@ -425,7 +427,7 @@ impl Resolver {
         let rect = seen.intersect(&Rect { low: low.xy(), high: high.xy() });
         let bounds: [DVec3; 2] = [rect.low.extend(low.z), rect.high.extend(high.z)];
 
-        let plans: Vec<Plan> = body.drawn.all_windows().map(|window| window.plan.clone()).collect();
+        let plans: Vec<Plan> = body.drawn.all_regions().map(|region| region.plan.clone()).collect();
         let mask = body.drawn.mask.as_ref().map(|mask| mask.range);
         let mut key = (
             plans,
@@ -434,13 +436,13 @@ impl Resolver {
             body.drawn.clip,
             mask,
         );
-        let cache = &mut self.mark_cache.curves;
-        if setting.hurried && !cache.has(&key) {
+        let curves = &mut self.mark_cache.curves;
+        if setting.interactive && !curves.has(&key) {
             self.streamer.shortfall.get_or_insert(Wait::Pending);
             key.1.spacing *= 2.5;
         }
         let (seeding, body) = (key.1, body.clone());
-        cache.make(key, &mut self.library, async move {
+        curves.make(key, &mut self.cache, async move {
             let (drawing, range) = seeding.drawing(&|point| body.value(point)).await;
             (Rc::new(drawing), range)
         })

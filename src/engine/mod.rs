@@ -1,6 +1,6 @@
 //! The viewer's state, and the steps by which a host drives it.
 //!
-//! After any change the host calls [`Viewer::update`], serves the library's requests, and calls
+//! After any change the host calls [`Viewer::update`], serves the cache's requests, and calls
 //! [`Viewer::draw`] if [`Viewer::needs_draw`]. Nothing here blocks.
 
 mod ahead;
@@ -34,12 +34,12 @@ pub use status::{LayerStatus, Pick, Quantity, State, Status};
 use self::resolve::{MAIN_DATASET, Resolved, height_of};
 use crate::{
     Error,
-    data::{Demand, Library, Sight},
+    data::{DataCache, Demand, LodSelector},
     error::Wait,
-    gpu::{Device, Means, Renderer, Shot, Staged, Tracer, picture::Picture},
+    gpu::{Device, Renderer, Shot, Staged, Tracer, UploadBudget, picture::Picture},
     layers::flat::Section,
     scene::{LayerKind, Scene},
-    work::{Allowance, Job},
+    work::{Job, TimeBudget},
     world::{
         camera::{Camera, Gesture},
         map::{Atlas, Frame, Label, Map, Overlays, Style},
@@ -58,7 +58,7 @@ pub struct Viewer {
     /// The pictures of the next times, as far as they are ready.
     ahead: Vec<Picture>,
     /// Data are chosen for the view at rest, not for each step of a drag.
-    sight: Option<Sight>,
+    lod: Option<LodSelector>,
     /// The map, and whether its atlas is there.
     map: Option<(Rc<Map>, bool)>,
     atlas: Option<Job<Result<Rc<Atlas>, String>>>,
@@ -78,7 +78,7 @@ pub struct Viewer {
     is_oversized: bool,
     /// The time and member that were last asked for.
     asked_for: Option<(Time, usize)>,
-    /// Until a first frame, only first looks are fetched: no finer bricks, and no outlines.
+    /// Until a first frame, only previews are fetched: no finer bricks, and no outlines.
     pub(crate) may_sharpen: bool,
     /// Whether the host waits to use the GPU, which work for later times must then leave free.
     pub(crate) is_awaited: bool,
@@ -91,7 +91,7 @@ impl Viewer {
     /// A viewer of the dataset at the URL `src`.
     pub fn new(device: Device, src: &str, screen: Screen, settings: Settings) -> Self {
         let mut resolver = Resolver::default();
-        resolver.library.open(src);
+        resolver.cache.open(src);
         Self {
             scene: Scene::default(),
             settings,
@@ -100,7 +100,7 @@ impl Viewer {
             renderer: Renderer::new(device),
             shown: None,
             ahead: Vec::new(),
-            sight: None,
+            lod: None,
             map: None,
             atlas: None,
             overlays: Overlays::default(),
@@ -121,8 +121,8 @@ impl Viewer {
         }
     }
 
-    pub fn library(&mut self) -> &mut Library {
-        &mut self.resolver.library
+    pub fn cache(&mut self) -> &mut DataCache {
+        &mut self.resolver.cache
     }
 
     pub fn device(&self) -> &Device {
@@ -181,7 +181,7 @@ impl Viewer {
 
     /// Brings everything as near to the scene as the data at hand allow.
     pub fn update(&mut self) {
-        self.resolver.library.workshop.is_hurried = self.drag_scale.is_some();
+        self.resolver.cache.scheduler.is_interactive = self.drag_scale.is_some();
         if self.settings.memory_mb == 0 {
             self.shortfall = self.complete().err().or(Some(Wait::Pending));
             self.waits_for_gpu = false;
@@ -189,18 +189,18 @@ impl Viewer {
         } else {
             self.prepare();
         }
-        self.resolver.library.end_round(self.cache_budget());
+        self.resolver.cache.end_round(self.cache_budget());
     }
 
     fn prepare(&mut self) {
         self.notices.clear();
-        let held: Vec<_> = self.pictures().flat_map(Picture::windows).cloned().collect();
+        let held: Vec<_> = self.pictures().flat_map(Picture::regions).cloned().collect();
         self.resolver.streamer.begin_round(&held);
-        self.resolver.streamer.only_first_looks = !self.may_sharpen;
+        self.resolver.streamer.only_previews = !self.may_sharpen;
         self.shortfall = self.advance().err();
-        let mut allowance = Allowance::default();
+        let mut time_budget = TimeBudget::default();
         if let Some(space) = self.resolver.space.clone().filter(|_| self.scene.map) {
-            let outlines = self.advance_map(&space, &mut allowance);
+            let outlines = self.advance_map(&space, &mut time_budget);
             self.shortfall = self.shortfall.take().or(outlines.err());
         }
         // Their files are asked for before those of later times.
@@ -209,29 +209,29 @@ impl Viewer {
         let is_at_rest = self.shortfall.is_none() && self.is_drawn && self.drag_scale.is_none();
         if is_at_rest {
             self.ahead = self.resolve_ahead();
-        } else if !self.pictures().take(1).flat_map(Picture::windows).all(|window| held.contains(window)) {
+        } else if !self.pictures().take(1).flat_map(Picture::regions).all(|region| held.contains(region)) {
             self.ahead.clear();
         }
         self.resolver.streamer.end_round();
         let may_work_ahead = is_at_rest && self.queries.is_empty();
         self.waits_for_gpu =
-            allowance.has_put_off || may_work_ahead && self.is_awaited && !self.ahead.is_empty();
+            time_budget.has_put_off || may_work_ahead && self.is_awaited && !self.ahead.is_empty();
         if let Some((shown, _)) = self.shown.as_ref().filter(|_| self.is_drawable || !self.is_oversized) {
             let pictures: Vec<_> = [&shown.picture].into_iter().chain(&self.ahead).collect();
-            let means = Means {
+            let upload = UploadBudget {
                 expected: 1 + self.times_ahead().len(),
                 budget: self.data_budget(),
-                allowance,
+                time_budget,
                 works_ahead: may_work_ahead && !self.is_awaited,
             };
-            let (is_drawable, has_more) = self.renderer.hold(&pictures, means);
+            let (is_drawable, has_more) = self.renderer.hold(&pictures, upload);
             (self.is_drawable, self.waits_for_gpu) = (is_drawable, self.waits_for_gpu || has_more);
         }
     }
 
     /// Whether to call [`Self::update`] again once the GPU has finished its work.
     pub fn waits_for_gpu(&self) -> bool {
-        self.waits_for_gpu || self.resolver.library.workshop.has_work()
+        self.waits_for_gpu || self.resolver.cache.scheduler.has_work()
     }
 
     pub fn is_drawable(&self) -> bool {
@@ -266,7 +266,7 @@ impl Viewer {
         self.renderer.draw(&shot, target);
         self.labels = frame.map(|frame| frame.labels).unwrap_or_default();
         shown.marks.add_labels(&camera, &mut self.labels);
-        let section = Some(&shown.marks.section).filter(|section| !section.surveys.is_empty());
+        let section = Some(&shown.marks.section).filter(|section| !section.sample_sets.is_empty());
         if section != self.section.0.as_ref() {
             self.section = (section.cloned(), self.section.1 + 1);
         }
@@ -296,7 +296,7 @@ impl Viewer {
             None if is_settled => State::Settled,
             None => State::Loading,
         };
-        let (notices, pending) = (self.notices.clone(), self.resolver.library.pending());
+        let (notices, pending) = (self.notices.clone(), self.resolver.cache.pending());
         let mut status =
             Status { state, error, notices, pending, gpu_bytes: self.renderer.bytes(), ..Status::default() };
         if let Some((shown, _)) = &self.shown {
@@ -312,13 +312,13 @@ impl Viewer {
     /// The size of each cache by its name, for tests of leaks.
     #[cfg(not(target_arch = "wasm32"))]
     pub fn cache_sizes(&self) -> [(&'static str, usize); 8] {
-        let Resolver { library, streamer, mark_cache, statistics, .. } = &self.resolver;
+        let Resolver { cache, streamer, mark_cache, statistics, .. } = &self.resolver;
         [
             ("gpu bytes", self.renderer.bytes()),
-            ("decoded bytes", library.stores().map(|store| store.bytes()).sum()),
-            ("objects", library.stores().map(|store| store.count()).sum()),
-            ("windows", streamer.counts()[0]),
-            ("drafts", streamer.counts()[1]),
+            ("decoded bytes", cache.stores().map(|store| store.bytes()).sum()),
+            ("objects", cache.stores().map(|store| store.count()).sum()),
+            ("regions", streamer.counts()[0]),
+            ("builders", streamer.counts()[1]),
             ("marks", mark_cache.count()),
             ("statistics", statistics.len()),
             ("questions", self.queries.len()),
@@ -331,7 +331,7 @@ impl Viewer {
     }
 
     pub fn manifest(&self) -> Option<Rc<Manifest>> {
-        self.resolver.library.manifest(MAIN_DATASET).ok()
+        self.resolver.cache.manifest(MAIN_DATASET).ok()
     }
 
     /// The west and east, then the south and north limit of the data.
@@ -360,28 +360,28 @@ impl Viewer {
         // What failed while it was being prefetched, or on an earlier visit, may well be there now.
         if self.asked_for.replace((time, self.scene.member)).is_some_and(|it| it != (time, self.scene.member))
         {
-            self.resolver.library.retry_objects();
+            self.resolver.cache.retry_objects();
         }
 
         let fields: Vec<_> = self.resolver.fields_of(&self.scene, time).into_iter().map(|it| it.0).collect();
         let moving =
             Camera::new(&self.scene.camera, &space, height, DVec2::from(self.pixel_size().map(f64::from)));
-        let camera = self.sight.filter(|_| self.drag_scale.is_some()).map_or(moving, |sight| sight.camera);
+        let camera = self.lod.filter(|_| self.drag_scale.is_some()).map_or(moving, |lod| lod.camera);
         let demand = Demand {
             fields: &fields,
             budget: self.data_budget(),
             has_surfaces: self.scene.layers().iter().any(|it| it.kind == LayerKind::Isosurface && !it.hidden),
             has_next_time: self.settings.prefetch && self.manifest().is_some_and(|it| it.times.len() > 1),
         };
-        let mut sight = Sight::new(&space, camera, height, demand);
-        sight.full_resolution = self.settings.full_resolution;
-        self.sight = Some(sight);
+        let mut lod = LodSelector::new(&space, camera, height, demand);
+        lod.full_resolution = self.settings.full_resolution;
+        self.lod = Some(lod);
 
-        let hurried = self.drag_scale.is_some();
-        let mut resolved = self.resolver.resolve(&self.scene, time, &space, &sight, hurried)?;
-        if self.resolver.streamer.shortfall.is_some() && sight.is_exceeded_by(resolved.picture.windows()) {
-            sight.is_strict = true;
-            resolved = self.resolver.resolve(&self.scene, time, &space, &sight, hurried)?;
+        let interactive = self.drag_scale.is_some();
+        let mut resolved = self.resolver.resolve(&self.scene, time, &space, &lod, interactive)?;
+        if self.resolver.streamer.shortfall.is_some() && lod.is_exceeded_by(resolved.picture.regions()) {
+            lod.is_strict = true;
+            resolved = self.resolver.resolve(&self.scene, time, &space, &lod, interactive)?;
         }
         let shown = Some((resolved, self.scene.clone()));
         self.is_drawn &= shown == self.shown;
@@ -394,9 +394,10 @@ impl Viewer {
         self.shown.iter().map(|(shown, _)| &shown.picture).chain(&self.ahead)
     }
 
-    fn advance_map(&mut self, space: &Rc<Space>, allowance: &mut Allowance) -> Result<(), Wait> {
+    fn advance_map(&mut self, space: &Rc<Space>, time_budget: &mut TimeBudget) -> Result<(), Wait> {
         // The outlines can be larger than all else that the first picture needs.
-        let atlas = if self.may_sharpen { self.advance_atlas(space, allowance) } else { Err(Wait::Pending) };
+        let atlas =
+            if self.may_sharpen { self.advance_atlas(space, time_budget) } else { Err(Wait::Pending) };
         if self.map.as_ref().is_none_or(|(_, has_atlas)| *has_atlas != atlas.is_ok()) {
             let map = Map::new(space, atlas.clone().unwrap_or_default(), &self.overlays);
             self.map = Some((Rc::new(map), atlas.is_ok()));
@@ -410,13 +411,13 @@ impl Viewer {
         Ok(())
     }
 
-    fn advance_atlas(&mut self, space: &Rc<Space>, allowance: &mut Allowance) -> Result<Rc<Atlas>, Wait> {
-        let (library, file) = (&mut self.resolver.library, Map::file_for(space));
-        let (space, outlines) = (space.clone(), library.outlines(file)?);
+    fn advance_atlas(&mut self, space: &Rc<Space>, time_budget: &mut TimeBudget) -> Result<Rc<Atlas>, Wait> {
+        let (cache, file) = (&mut self.resolver.cache, Map::file_for(space));
+        let (space, outlines) = (space.clone(), cache.outlines(file)?);
         let start = || Job::new(async move { Atlas::new(&space, &outlines).await.map(Rc::new) });
-        self.atlas.get_or_insert_with(start).advance(allowance)?.map_err(|cause| {
+        self.atlas.get_or_insert_with(start).advance(time_budget)?.map_err(|cause| {
             self.atlas = None;
-            library.reject_outlines(file, cause)
+            cache.reject_outlines(file, cause)
         })
     }
 }

@@ -15,7 +15,7 @@ use crate::{
     Error,
     data::statistics::Histogram,
     error::Wait,
-    gpu::{Staged, picture::Look},
+    gpu::{Staged, picture::LayerStyle},
     scene::{Layer, Scene},
 };
 
@@ -118,16 +118,18 @@ impl Viewer {
                 altitude: Altitude::new(picture.height.axis, picture.height.level(picked.point.z)),
             };
             // A surface's very edge can lie a rounding error into missing data.
-            let isovalue = if let Look::Isosurface { value, .. } = layer.look { Some(value) } else { None };
+            let isovalue =
+                if let LayerStyle::Isosurface { value, .. } = layer.style { Some(value) } else { None };
             Some(Pick {
                 layer: layer.index,
                 place,
-                value: picked.value.map(|value| layer.windows.whole.unscaled(value)).or(isovalue)?,
+                value: picked.value.map(|value| layer.regions.whole.unscaled(value)).or(isovalue)?,
             })
         }
     }
 
     pub(super) fn answer_queries(&mut self) {
+        self.resolver.cache.priority = crate::data::Priority::Query;
         for mut query in std::mem::take(&mut self.queries) {
             if !query.is_complete {
                 let scene = &mut query.scene;
@@ -161,7 +163,7 @@ impl Viewer {
                 Altitude::HeightM(m) => (VerticalAxis::Height, m),
             };
             let field = resolver.field_on(scene, layer, time, Some(axis))?;
-            Ok(Answer::Value(resolver.library.sample(&field, [place.lon, place.lat], position)?.ok()))
+            Ok(Answer::Value(field.sample(&mut resolver.cache, [place.lon, place.lat], position)?.ok()))
         };
         match *question {
             Question::Value(place) => value(layer, place),

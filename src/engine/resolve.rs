@@ -10,13 +10,13 @@ use super::{LayerStatus, Quantity, fields::pvu_in, marks::MarkCache, surveys::Se
 use crate::{
     Error,
     data::{
-        ALL_VALUES, Field, Library, Sight, Streamer,
-        computed::{Operation, TROPOPAUSE_PVU, measure_scales},
-        first_look,
+        ALL_VALUES, DataCache, Field, LodSelector, Streamer,
+        derived::{Operation, TROPOPAUSE_PVU, measure_scales},
+        preview,
         statistics::Statistics,
     },
     error::Wait,
-    gpu::picture::{Look, Picture},
+    gpu::picture::{LayerStyle, Picture},
     layers::{defaults, marks::Marks},
     scene::{Layer, LayerKind, MAX_LAYERS, Opacity, Palette, Scene, round::centred},
     work::Job,
@@ -26,7 +26,7 @@ use crate::{
     },
 };
 
-/// The element's own dataset is the first that the library opens.
+/// The element's own dataset is the first that the cache opens.
 pub const MAIN_DATASET: usize = 0;
 /// For each layer and the field that colours it, now and at the next times.
 const KEPT_STATISTICS: usize = 6 * MAX_LAYERS;
@@ -49,7 +49,7 @@ pub struct Resolved {
 
 #[derive(Default)]
 pub struct Resolver {
-    pub library: Library,
+    pub cache: DataCache,
     pub streamer: Streamer,
     pub space: Option<Rc<Space>>,
     pub mark_cache: MarkCache,
@@ -76,10 +76,10 @@ impl Resolver {
         size: DVec2,
         covered: f64,
     ) -> Result<(Rc<Space>, Height), Wait> {
-        let manifest = self.library.manifest(MAIN_DATASET)?;
+        let manifest = self.cache.manifest(MAIN_DATASET)?;
         let lead = defaults::lead_variable(&manifest)
             .ok_or_else(|| Error::Absent("the dataset has no variable to draw".into()))?;
-        let [(first_time, first), (_, last)] = self.library.end_fields(MAIN_DATASET, lead)?;
+        let [(first_time, first), (_, last)] = self.cache.end_fields(MAIN_DATASET, lead)?;
         let space = self
             .space
             .get_or_insert_with(|| Rc::new(Space::new(&first.footprint(), &last.footprint())))
@@ -132,20 +132,20 @@ impl Resolver {
 
     /// The last time, if the dataset is a radar's scans. A model has reflectivity too, and may name no run.
     pub(super) fn newest_scan(&mut self) -> Result<Option<Time>, Wait> {
-        let manifest = self.library.manifest(MAIN_DATASET)?;
+        let manifest = self.cache.manifest(MAIN_DATASET)?;
         let Some(lead) = defaults::lead_variable(&manifest) else { return Ok(None) };
         let has_air = |name: &&str| manifest.variable(name).is_ok();
         let is_radar = lead.level_type == "sweep"
             || manifest.variables.iter().any(|variable| variable.units.eq_ignore_ascii_case("dbz"))
                 && !["temperature", "potential_temperature"].iter().any(has_air);
-        let fields = &self.library.store(MAIN_DATASET).fields_of(lead)?.fields;
+        let fields = &self.cache.store(MAIN_DATASET).fields_of(lead)?.fields;
         let is_observed = is_radar && fields.iter().all(|entry| entry.run.is_none());
         Ok(fields.iter().map(|entry| entry.time).max().filter(|_| is_observed))
     }
 
     /// The start of the newest run; where the data name no runs, the last time.
     fn latest_time(&mut self, lead: &Variable) -> Result<Option<Time>, Wait> {
-        let fields = &self.library.store(MAIN_DATASET).fields_of(lead)?.fields;
+        let fields = &self.cache.store(MAIN_DATASET).fields_of(lead)?.fields;
         Ok(fields.iter().max_by_key(|entry| (entry.run, entry.time)).map(|last| {
             let of_run = fields.iter().filter(|entry| entry.run.is_some() && entry.run == last.run);
             of_run.map(|entry| entry.time).min().unwrap_or(last.time)
@@ -167,7 +167,7 @@ impl Resolver {
         let axis = scene.vertical.axis.unwrap_or(variable.axis);
         let range = match scene.vertical.range {
             Some(range) => range,
-            None => defaults::vertical_range(&self.library.end_fields(dataset, variable)?[0].1, axis),
+            None => defaults::vertical_range(&self.cache.end_fields(dataset, variable)?[0].1, axis),
         };
         Ok((axis, range))
     }
@@ -237,7 +237,7 @@ impl Resolver {
 
     /// The dataset's time that stands for the scene's: that one, else the next, else the last.
     pub fn time_of(&self, scene: &Scene) -> Result<Time, Wait> {
-        let times = &self.library.manifest(MAIN_DATASET)?.times;
+        let times = &self.cache.manifest(MAIN_DATASET)?.times;
         let time = times.iter().find(|&&time| Some(time) >= scene.time).or(times.last());
         Ok(*time.ok_or_else(|| Error::Absent("the dataset has no times".into()))?)
     }
@@ -264,7 +264,7 @@ impl Resolver {
             self.statistics[..=at].rotate_right(1);
         } else {
             let (mut coarse, operation) =
-                (self.library.load(field, first_look(&field.index, height))?, field.operation());
+                (field.load(&mut self.cache, preview(&field.index, height))?, field.operation());
             if field.stored_values().is_none() {
                 measure_scales(&mut coarse);
             }
@@ -281,13 +281,13 @@ impl Resolver {
             self.statistics.truncate(KEPT_STATISTICS);
             self.statistics.insert(0, (field.id, height.range, job));
         }
-        self.library.workshop.advance(&mut self.statistics[0].2)
+        self.cache.scheduler.advance(&mut self.statistics[0].2)
     }
 
     /// Fails if a 2-D field would answer for an altitude, under a name that means a field on levels.
     pub(super) fn check_aloft(&mut self, scene: &Scene, layer: &Layer) -> Result<(), Wait> {
         let (dataset, variable) = self.variable_of(scene, layer)?;
-        self.library.manifest(dataset)?.variable_aloft(layer.variable.as_ref().unwrap_or(&variable.name))?;
+        self.cache.manifest(dataset)?.variable_aloft(layer.variable.as_ref().unwrap_or(&variable.name))?;
         Ok(())
     }
 
@@ -303,7 +303,7 @@ impl Resolver {
         Quantity { long_name: status.long_name, units: status.units, shown: status.shown, .. } =
             Quantity::of_layer(layer, &variable, scene.units);
         status.variable = Some(Quantity::new(&variable, scene.units));
-        let manifest = self.library.manifest(dataset)?;
+        let manifest = self.cache.manifest(dataset)?;
         let quantity = |name: &String| manifest.variable(name).ok().map(|it| Quantity::new(it, scene.units));
         status.color_by = layer.color_by.as_ref().filter(|name| *name != Layer::ALTITUDE).and_then(quantity);
         status.condition = layer.condition.as_ref().and_then(|condition| quantity(&condition.variable));
@@ -331,8 +331,8 @@ impl Resolver {
         scene: &Scene,
         time: Time,
         space: &Space,
-        sight: &Sight,
-        hurried: bool,
+        lod: &LodSelector,
+        interactive: bool,
     ) -> Result<Resolved, Wait> {
         let fields = self.fields_of(scene, time).into_iter();
         self.streamer.shown = fields.map(|(field, values)| (field.id, values)).collect();
@@ -344,7 +344,7 @@ impl Resolver {
                 if !layer.hidden && layer.kind <= LayerKind::Slice {
                     let field = self.field_of(scene, layer, time)?;
                     drawn.push(self.drawn(
-                        Setting { scene, space, sight, hurried },
+                        Setting { scene, space, lod, interactive },
                         time,
                         index,
                         &field,
@@ -360,16 +360,16 @@ impl Resolver {
             layers.push(status);
         }
         for layer in drawn.iter_mut().filter(|layer| scene.layers()[layer.index].is_probability()) {
-            if let Look::Isosurface { value, .. } = &mut layer.look {
+            if let LayerStyle::Isosurface { value, .. } = &mut layer.style {
                 *value -= PLATEAU_MARGIN;
             }
         }
-        drawn.retain(|layer| !matches!(layer.look, Look::Isosurface { color: [.., 0.0], .. }));
-        let picture = Picture::new(sight.height, drawn);
-        let marks = self.marks(Setting { scene, space, sight, hurried }, time, &picture, &mut layers);
+        drawn.retain(|layer| !matches!(layer.style, LayerStyle::Isosurface { color: [.., 0.0], .. }));
+        let picture = Picture::new(lod.height, drawn);
+        let marks = self.marks(Setting { scene, space, lod, interactive }, time, &picture, &mut layers);
         wait.map_or(Ok(()), Err)?;
         let run = layers.iter().filter(|status| status.layer.dataset.is_none()).find_map(|status| status.run);
-        let manifest = self.library.manifest(MAIN_DATASET)?;
+        let manifest = self.cache.manifest(MAIN_DATASET)?;
         Ok(Resolved { picture, marks: marks?, manifest, time, run, member: scene.member, layers })
     }
 }

@@ -9,7 +9,7 @@ use skybrick_field::{Time, union};
 
 use super::resolve::Resolver;
 use crate::{
-    data::{Field, first_look},
+    data::{Field, preview},
     error::Wait,
     scene::{Layer, Scene, round::nice_range},
     world::space::Height,
@@ -34,7 +34,7 @@ fn levels_at(field: &FieldIndex, within: Height) -> Vec<usize> {
         let [a, b] = extent.map(|position| within.axis.upward(position));
         field.levels.sweeps().is_some() || a.min(b) <= top && a.max(b) >= bottom
     };
-    let around = first_look(field, within).levels;
+    let around = preview(field, within).levels;
     let inside: Vec<usize> = around.clone().filter(is_within).collect();
     if inside.is_empty() { around.collect() } else { inside }
 }
@@ -80,7 +80,7 @@ impl Resolver {
         variable: &Variable,
         within: Height,
     ) -> Result<Option<[f64; 2]>, Wait> {
-        let (members, store) = (&self.library.manifest(dataset)?.members, self.library.store(dataset));
+        let (members, store) = (&self.cache.manifest(dataset)?.members, self.cache.store(dataset));
         let entries = &store.fields_of(variable)?.fields;
         let Some(first) = entries.first() else { return Ok(None) };
         let count = entries.len().min(MOST_FIELDS);
@@ -107,11 +107,11 @@ impl Resolver {
         variable: &Variable,
         within: Height,
     ) -> Result<Option<[f64; 2]>, Wait> {
-        let entries = &self.library.store(dataset).fields_of(variable)?.fields;
+        let entries = &self.cache.store(dataset).fields_of(variable)?.fields;
         let mut times: Vec<Time> = entries.iter().map(|entry| entry.time).collect();
         if let Some(url) = layer.minus.as_ref().and_then(|id| scene.datasets.get(id)) {
-            let other = self.library.open(url);
-            let other = self.library.manifest(other)?;
+            let other = self.cache.open(url);
+            let other = self.cache.manifest(other)?;
             times.retain(|time| other.times.binary_search(time).is_ok());
         }
         let layer = Layer { member: Some(0), ..layer.clone() };

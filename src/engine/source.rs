@@ -13,27 +13,27 @@ use crate::{
 impl Viewer {
     /// Goes on with another dataset. The old picture stays, under its own labels, until the new one is whole.
     pub fn set_source(&mut self, url: &str) {
-        self.resolver.library.replace(MAIN_DATASET, url);
+        self.resolver.cache.replace(MAIN_DATASET, url);
         self.expect_changes();
     }
 
     /// Of the datasets that the scene shows; the viewer's own comes first.
     pub fn manifest_urls(&mut self) -> Vec<String> {
-        let library = &mut self.resolver.library;
+        let cache = &mut self.resolver.cache;
         let mut datasets = vec![MAIN_DATASET];
         datasets.extend(
             self.scene
                 .layers()
                 .iter()
                 .flat_map(Layer::datasets)
-                .map(|id| library.open(&self.scene.datasets[id])),
+                .map(|id| cache.open(&self.scene.datasets[id])),
         );
-        datasets.into_iter().map(|dataset| format!("{}{MANIFEST_PATH}", library.url(dataset))).collect()
+        datasets.into_iter().map(|dataset| format!("{}{MANIFEST_PATH}", cache.url(dataset))).collect()
     }
 
     /// Takes a manifest that was fetched again, and tells whether it has changed.
     pub fn renew(&mut self, url: &str, bytes: &[u8]) -> bool {
-        let has_changed = self.resolver.library.renew(url, bytes);
+        let has_changed = self.resolver.cache.renew(url, bytes);
         if has_changed {
             self.expect_changes();
         }
@@ -48,7 +48,7 @@ impl Viewer {
         let layers = scene.layers().iter().filter(|layer| !layer.hidden && layer.dataset.is_none());
         layers.chain([&lead]).find_map(|layer| {
             let (_, variable) = resolver.variable_of(scene, layer).ok()?;
-            let index = resolver.library.store(MAIN_DATASET).fields_of(&variable).ok()?;
+            let index = resolver.cache.store(MAIN_DATASET).fields_of(&variable).ok()?;
             index.at(time).iter().map(|entry| entry.run).max()?
         })
     }
@@ -87,10 +87,10 @@ impl Viewer {
             self.resolver.space = Some(old);
             return;
         }
-        let library = std::mem::take(&mut self.resolver.library);
+        let cache = std::mem::take(&mut self.resolver.cache);
         self.resolver = Default::default();
-        self.resolver.library = library;
-        (self.shown, self.sight, self.map, self.atlas) = (None, None, None, None);
+        self.resolver.cache = cache;
+        (self.shown, self.lod, self.map, self.atlas) = (None, None, None, None);
         self.set_device(self.device().clone());
         // A camera that looks at the old domain would show nothing of one that lies elsewhere.
         let middle = new.plane(old.lon_lat(old.extent.centre()));

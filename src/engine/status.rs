@@ -7,7 +7,7 @@ use skybrick_field::{Place, Time};
 
 use crate::{
     Error,
-    data::computed::Relation,
+    data::derived::Relation,
     scene::{Layer, ShownUnit, Units},
 };
 

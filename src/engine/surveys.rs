@@ -8,9 +8,10 @@ use super::resolve::Resolver;
 use crate::{
     Error,
     data::{
-        Field, Sight, first_look,
+        Field, LodSelector,
         member_rasters::MemberRasters,
-        survey::{Brief, Survey, is_within},
+        preview,
+        section_samples::{SectionKey, SectionSamples, is_within},
     },
     error::Wait,
     scene::{Layer, Scene, SliceAxis},
@@ -45,20 +46,20 @@ const COARSE_PIXELS: f64 = 5.0;
 pub struct Setting<'a> {
     pub scene: &'a Scene,
     pub space: &'a Space,
-    pub sight: &'a Sight,
-    pub hurried: bool,
+    pub lod: &'a LodSelector,
+    pub interactive: bool,
 }
 
 impl Setting<'_> {
     /// For the whole surface of a layer, and perhaps a finer part. None if the surface is out of view.
-    fn briefs(&self, layer: &Layer, field: &Field, effort: Effort, least_tier: usize) -> Vec<Brief> {
-        let (space, height, index) = (self.space, self.sight.height, &field.pattern().index);
+    fn briefs(&self, layer: &Layer, field: &Field, effort: Effort, least_tier: usize) -> Vec<SectionKey> {
+        let (space, height, index) = (self.space, self.lod.height, &field.pattern().index);
         let finest = Lattice::over(space, &index.footprint());
         // A radar's rays are much farther apart than its gates.
         let is_polar = index.levels.sweeps().is_some();
-        let brief = |sheet, octave: i32| {
+        let key = |sheet, octave: i32| {
             let tier = ((octave - 2 * i32::from(is_polar)).max(0) as usize).max(least_tier);
-            Brief { field: field.id, tier: tier.min(index.values.tiers.len() - 1), sheet }
+            SectionKey { field: field.id, tier: tier.min(index.values.tiers.len() - 1), sheet }
         };
         let points = |pieces: f64| match (layer.axis, layer.at) {
             (Some(SliceAxis::Path), _) => path::divided(&self.scene.path, pieces),
@@ -78,7 +79,7 @@ impl Setting<'_> {
             let has_length = posts.last().is_some_and(|last| last.point.distance_km > 1e-3);
             let wall =
                 Sheet::Wall { posts, rows: effort.rows, height: Height { exaggeration: 1.0, ..height } };
-            return Vec::from_iter(has_length.then(|| brief(wall, (cells / pieces).log2().floor() as i32)));
+            return Vec::from_iter(has_length.then(|| key(wall, (cells / pieces).log2().floor() as i32)));
         }
 
         let level = layer.at.filter(|_| !is_surface);
@@ -97,9 +98,9 @@ impl Setting<'_> {
             (((cells / points).log2() / 2.0).ceil() as i32).max(finest_octave)
         };
         let level_brief = |rect, octave| {
-            brief(Sheet::Level { lattice: sheet::lattice_over(finest, rect, octave), level }, octave)
+            key(Sheet::Level { lattice: sheet::lattice_over(finest, rect, octave), level }, octave)
         };
-        let (whole, camera) = (finest.rect(), &self.sight.camera);
+        let (whole, camera) = (finest.rect(), &self.lod.camera);
         let coarse = octave(whole, level_points);
 
         let mut seen = camera.footprint(height.top_z(), 2.5 * camera.distance);
@@ -121,12 +122,12 @@ impl Setting<'_> {
 
 impl Resolver {
     /// The best surveys of a section that can be had at once, while asking for better ones.
-    pub(crate) fn surveys(
+    pub(crate) fn sample_sets(
         &mut self,
         setting: Setting,
         layer: &Layer,
         field: &Field,
-    ) -> Result<Vec<Rc<Survey>>, Wait> {
+    ) -> Result<Vec<Rc<SectionSamples>>, Wait> {
         if layer.axis == Some(SliceAxis::Path)
             && field.index.levels != Levels::Surface
             && setting.scene.path.len() < 2
@@ -134,47 +135,49 @@ impl Resolver {
             return Err(Error::Absent("the section needs a path of at least two waypoints".into()).into());
         }
         let full = setting.briefs(layer, field, FULL, 0);
-        let mut all: Vec<_> =
-            full.into_iter().map(|brief| self.start_survey(setting, field, brief, setting.hurried)).collect();
-        if let Some(wait) = all.iter().find_map(|survey| survey.as_ref().err()) {
+        let mut all: Vec<_> = full
+            .into_iter()
+            .map(|key| self.start_sampling(setting, field, key, setting.interactive))
+            .collect();
+        if let Some(wait) = all.iter().find_map(|samples| samples.as_ref().err()) {
             self.streamer.shortfall.get_or_insert(wait.clone());
         }
         if all.first().is_some_and(Result::is_err) {
-            let tier = first_look(&field.pattern().index, setting.sight.height).tier;
-            all[0] = Ok(self.start_survey(
+            let tier = preview(&field.pattern().index, setting.lod.height).tier;
+            all[0] = Ok(self.start_sampling(
                 setting,
                 field,
                 setting.briefs(layer, field, ROUGH, tier).swap_remove(0),
                 false,
             )?);
         }
-        let surveys = &mut self.mark_cache.surveys;
-        all.iter().flatten().map(|brief| surveys.advance(brief, &mut self.library)).collect()
+        let sample_sets = &mut self.mark_cache.sample_sets;
+        all.iter().flatten().map(|key| sample_sets.advance(key, &mut self.cache)).collect()
     }
 
     /// Gives the brief back once its bricks have come.
-    fn start_survey(
+    fn start_sampling(
         &mut self,
         setting: Setting,
         field: &Field,
-        brief: Brief,
+        key: SectionKey,
         only_known: bool,
-    ) -> Result<Brief, Wait> {
-        if self.mark_cache.surveys.has(&brief) {
-            return Ok(brief);
+    ) -> Result<SectionKey, Wait> {
+        if self.mark_cache.sample_sets.has(&key) {
+            return Ok(key);
         }
-        let (Some(space), axis) = (self.space.clone().filter(|_| !only_known), setting.sight.height.axis)
+        let (Some(space), axis) = (self.space.clone().filter(|_| !only_known), setting.lod.height.axis)
         else {
             return Err(Wait::Pending);
         };
-        let (own, pattern) = (brief.clone(), field.pattern().clone());
-        let loaded = self.library.load(&pattern, brief.region(&space, &pattern, axis))?;
-        let members = MemberRasters::poll(&mut self.library, &space, (field, &brief), axis)?;
+        let (own, pattern) = (key.clone(), field.pattern().clone());
+        let loaded = pattern.load(&mut self.cache, key.region(&space, &pattern, axis))?;
+        let members = MemberRasters::poll(&mut self.cache, &space, (field, &key), axis)?;
         let job = Job::new(async move {
-            let survey = Survey::new(own, &space, &pattern, &loaded, axis).await;
-            Rc::new(if let Some(members) = members { survey.with_members(members).await } else { survey })
+            let samples = SectionSamples::new(own, &space, &pattern, &loaded, axis).await;
+            Rc::new(if let Some(members) = members { samples.with_members(members).await } else { samples })
         });
-        self.mark_cache.surveys.start(brief.clone(), job);
-        Ok(brief)
+        self.mark_cache.sample_sets.start(key.clone(), job);
+        Ok(key)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{
     device::{Device, Texture},
-    picture::{Look, Picture},
+    picture::{LayerStyle, Picture},
 };
 use crate::scene::{
     MAX_LAYERS,
@@ -34,9 +34,9 @@ impl Colors {
 
     pub fn upload(&mut self, device: &Device, picture: &Picture) {
         for (n, (layer, uploaded)) in picture.layers.iter().zip(&mut self.uploaded).enumerate() {
-            let Some(transfer) = layer.look.transfer() else { continue };
-            let bands = if let Look::Slice { bands, .. } = layer.look { bands } else { None };
-            let is_volume = matches!(layer.look, Look::Volume { .. });
+            let Some(transfer) = layer.style.transfer() else { continue };
+            let bands = if let LayerStyle::Slice { bands, .. } = layer.style { bands } else { None };
+            let is_volume = matches!(layer.style, LayerStyle::Volume { .. });
             if uploaded.as_ref().is_some_and(|old| (&old.0, old.1, old.2) == (transfer, bands, is_volume)) {
                 continue;
             }

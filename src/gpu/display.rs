@@ -1,6 +1,6 @@
-//! The display volumes: each window resampled onto its lattice, so that a step along a ray is one
+//! The display volumes: each region resampled onto its lattice, so that a step along a ray is one
 //! filtered read on any kind of level. They share one texture, so that one loop serves all layers;
-//! those of polar windows, which are of another shape, share a second.
+//! those of polar regions, which are of another shape, share a second.
 
 use std::rc::Rc;
 
@@ -10,11 +10,11 @@ use super::{
     picture::CHANNELS,
     program::Program,
     skip,
-    tables::{self, WindowUniform},
+    tables::{self, RegionUniform},
     variant::Sampling,
 };
 use crate::{
-    data::{Berth, Packing, Window},
+    data::{AtlasLayout, AtlasSlot, ResidentRegion},
     error::Wait,
 };
 
@@ -31,8 +31,8 @@ const VOXELS_PER_SUBMISSION: usize = 1 << 21;
 pub type Bounds = Vec<[u16; 2]>;
 
 struct Slot {
-    window: Rc<Window>,
-    berth: Berth,
+    region: Rc<ResidentRegion>,
+    slot_in_atlas: AtlasSlot,
     is_added: bool,
     /// The next slice to resample, unless all are.
     next_slice: Option<usize>,
@@ -42,18 +42,18 @@ struct Slot {
 
 pub struct Display {
     pub texture: Texture,
-    /// Each berth has one window at most.
-    berths: Vec<Berth>,
+    /// Each atlas slot has one region at most.
+    atlas_slots: Vec<AtlasSlot>,
     slots: Vec<Slot>,
 }
 
-/// A polar window may have no display volume.
-fn shape_of(window: &Window) -> [usize; 3] {
-    window.display_shape().unwrap_or([1; 3])
+/// A polar region may have no display volume.
+fn shape_of(region: &ResidentRegion) -> [usize; 3] {
+    region.display_shape().unwrap_or([1; 3])
 }
 
-pub fn packing_for(windows: &[Rc<Window>]) -> Packing {
-    Packing::of(&windows.iter().map(|window| shape_of(window)).collect::<Vec<_>>())
+pub fn layout_for(regions: &[Rc<ResidentRegion>]) -> AtlasLayout {
+    AtlasLayout::of(&regions.iter().map(|region| shape_of(region)).collect::<Vec<_>>())
 }
 
 /// The format that this device draws fastest from, where memory allows it.
@@ -72,42 +72,50 @@ pub fn voxels_at_a_time(device: &Device, is_ahead: bool) -> usize {
     if is_ahead { voxels / 8 } else { voxels }
 }
 
-pub fn bytes(format: wgpu::TextureFormat, packing: &Packing) -> usize {
-    packing.texels().saturating_mul(if format == WIDE_FORMAT { 8 } else { 4 })
+pub fn bytes(format: wgpu::TextureFormat, layout: &AtlasLayout) -> usize {
+    layout.texels().saturating_mul(if format == WIDE_FORMAT { 8 } else { 4 })
 }
 
 impl Display {
-    pub fn new(device: &Device, format: wgpu::TextureFormat, Packing { shape, berths }: Packing) -> Self {
+    pub fn new(
+        device: &Device,
+        format: wgpu::TextureFormat,
+        AtlasLayout { shape, atlas_slots }: AtlasLayout,
+    ) -> Self {
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
         Self {
             texture: device.texture(format, wgpu::TextureViewDimension::D3, shape, usage),
-            berths,
+            atlas_slots,
             slots: Vec::new(),
         }
     }
 
-    /// Frees the berths of all other windows, and gives each of these the smallest that holds it. Tells
+    /// Frees the atlas slots of all other regions, and gives each of these the smallest that holds it. Tells
     /// whether all have one.
-    pub fn hold(&mut self, windows: &[Rc<Window>]) -> bool {
-        self.slots.retain(|slot| windows.contains(&slot.window));
-        let lacks = |slots: &[Slot], window: &Rc<Window>| slots.iter().all(|slot| slot.window != *window);
+    pub fn hold(&mut self, regions: &[Rc<ResidentRegion>]) -> bool {
+        self.slots.retain(|slot| regions.contains(&slot.region));
+        let lacks =
+            |slots: &[Slot], region: &Rc<ResidentRegion>| slots.iter().all(|slot| slot.region != *region);
         // The deepest go first, so that they all fit a packing that was made for them.
-        while let Some(window) = windows
+        while let Some(region) = regions
             .iter()
-            .filter(|window| lacks(&self.slots, window))
-            .max_by_key(|window| shape_of(window)[2])
+            .filter(|region| lacks(&self.slots, region))
+            .max_by_key(|region| shape_of(region)[2])
         {
-            let [x, y, z] = shape_of(window);
-            let holds = |berth: &&Berth| {
-                berth.room[0] >= y
-                    && berth.room[1] >= z
-                    && self.slots.iter().all(|slot| slot.berth != **berth)
+            let [x, y, z] = shape_of(region);
+            let holds = |slot_in_atlas: &&AtlasSlot| {
+                slot_in_atlas.room[0] >= y
+                    && slot_in_atlas.room[1] >= z
+                    && self.slots.iter().all(|slot| slot.slot_in_atlas != **slot_in_atlas)
             };
-            let smallest = self.berths.iter().filter(holds).min_by_key(|berth| berth.room);
-            let Some(&berth) = smallest.filter(|_| x <= self.texture.shape()[0]) else { return false };
+            let smallest =
+                self.atlas_slots.iter().filter(holds).min_by_key(|slot_in_atlas| slot_in_atlas.room);
+            let Some(&slot_in_atlas) = smallest.filter(|_| x <= self.texture.shape()[0]) else {
+                return false;
+            };
             self.slots.push(Slot {
-                window: window.clone(),
-                berth,
+                region: region.clone(),
+                slot_in_atlas,
                 is_added: false,
                 next_slice: Some(0),
                 readback: None,
@@ -117,53 +125,53 @@ impl Display {
         true
     }
 
-    fn slot(&self, window: &Window) -> Option<&Slot> {
-        self.slots.iter().find(|slot| *slot.window == *window)
+    fn slot(&self, region: &ResidentRegion) -> Option<&Slot> {
+        self.slots.iter().find(|slot| *slot.region == *region)
     }
 
-    /// The window's first row and slice.
-    pub fn origin(&self, window: &Window) -> [f32; 2] {
-        self.slot(window).map_or([0.0; 2], |slot| slot.berth.origin.map(|at| at as f32))
+    /// The region's first row and slice.
+    pub fn origin(&self, region: &ResidentRegion) -> [f32; 2] {
+        self.slot(region).map_or([0.0; 2], |slot| slot.slot_in_atlas.origin.map(|at| at as f32))
     }
 
-    /// Starts on a window that is held. Bounds that are not given are measured after resampling.
-    pub fn add(&mut self, window: &Rc<Window>, bounds: Option<Bounds>) {
-        if let Some(slot) = self.slots.iter_mut().find(|slot| slot.window == *window) {
+    /// Starts on a region that is held. Bounds that are not given are measured after resampling.
+    pub fn add(&mut self, region: &Rc<ResidentRegion>, bounds: Option<Bounds>) {
+        if let Some(slot) = self.slots.iter_mut().find(|slot| slot.region == *region) {
             (slot.is_added, slot.bounds) = (true, bounds);
         }
     }
 
-    pub fn is_added(&self, window: &Window) -> bool {
-        self.slot(window).is_some_and(|slot| slot.is_added)
+    pub fn is_added(&self, region: &ResidentRegion) -> bool {
+        self.slot(region).is_some_and(|slot| slot.is_added)
     }
 
-    pub fn is_resampled(&self, window: &Window) -> bool {
-        self.slot(window).is_some_and(|slot| slot.next_slice.is_none())
+    pub fn is_resampled(&self, region: &ResidentRegion) -> bool {
+        self.slot(region).is_some_and(|slot| slot.next_slice.is_none())
     }
 
-    /// Resamples about that many more `voxels` of a window that was added. The rest is for a later call,
+    /// Resamples about that many more `voxels` of a region that was added. The rest is for a later call,
     /// once the GPU has caught up.
     pub fn resample(
         &mut self,
         device: &Device,
-        window: &Window,
-        mut uniform: WindowUniform,
+        region: &ResidentRegion,
+        mut uniform: RegionUniform,
         [pool, lookups]: [&Texture; 2],
         voxels: usize,
     ) -> Result<(), Wait> {
-        uniform.display_origin = self.origin(window);
-        let slot = self.slots.iter_mut().find(|slot| *slot.window == *window).ok_or(Wait::Pending)?;
-        let (from, [row, first]) = (slot.next_slice.unwrap_or(0), slot.berth.origin);
-        let [nx, ny, nz] = window.display_shape().unwrap_or([1, 1, 0]);
+        uniform.display_origin = self.origin(region);
+        let slot = self.slots.iter_mut().find(|slot| *slot.region == *region).ok_or(Wait::Pending)?;
+        let (from, [row, first]) = (slot.next_slice.unwrap_or(0), slot.slot_in_atlas.origin);
+        let [nx, ny, nz] = region.display_shape().unwrap_or([1, 1, 0]);
         let end = nz.min(from.saturating_add((voxels / (nx * ny)).max(1)));
-        let windows = [uniform; 2 * CHANNELS];
-        let windows = (1, Binding::Uniform(bytemuck::cast_slice(&windows)));
+        let regions = [uniform; 2 * CHANNELS];
+        let regions = (1, Binding::Uniform(bytemuck::cast_slice(&regions)));
 
-        let program = Program::Resample(Sampling::of([&slot.window]), self.texture.texture.format());
-        let sources = [windows, (2, Binding::Texture(pool)), (3, Binding::Texture(lookups))];
+        let program = Program::Resample(Sampling::of([&slot.region]), self.texture.texture.format());
+        let sources = [regions, (2, Binding::Texture(pool)), (3, Binding::Texture(lookups))];
         let batch = (VOXELS_PER_SUBMISSION / (nx * ny)).max(1);
         for start in (from..end).step_by(batch) {
-            // A window without a display volume has no slices, and so compiles nothing.
+            // A region without a display volume has no slices, and so compiles nothing.
             let resample = device.prepare(program.clone(), &sources);
             device.submit(|encoder| {
                 for z in start..end.min(start + batch) {
@@ -182,9 +190,9 @@ impl Display {
         } else if slot.bounds.is_some() {
             return Ok(());
         }
-        let cells: usize = skip::cell_counts(window).iter().product();
+        let cells: usize = skip::cell_counts(region).iter().product();
         let list = device.target(BOUNDS_FORMAT, [tables::WIDTH, cells.div_ceil(tables::WIDTH)]);
-        let measure = device.prepare(Program::Bounds, &[windows, (4, Binding::Texture(&self.texture))]);
+        let measure = device.prepare(Program::Bounds, &[regions, (4, Binding::Texture(&self.texture))]);
         device.submit(|encoder| {
             measure
                 .cover(&mut Pass { colors: &[&list.view], clear: CLEAR, ..Pass::default() }.begin(encoder), 0)
@@ -193,9 +201,9 @@ impl Display {
         Ok(())
     }
 
-    /// A window's bounds, once they have come back.
-    pub fn bounds(&mut self, window: &Window) -> Option<&Bounds> {
-        let slot = self.slots.iter_mut().find(|slot| *slot.window == *window)?;
+    /// A region's bounds, once they have come back.
+    pub fn bounds(&mut self, region: &ResidentRegion) -> Option<&Bounds> {
+        let slot = self.slots.iter_mut().find(|slot| *slot.region == *region)?;
         if let Some(bytes) = slot.readback.as_mut().and_then(Readback::try_take) {
             (slot.bounds, slot.readback) = (Some(bytemuck::pod_collect_to_vec(&bytes)), None);
         }

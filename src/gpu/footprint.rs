@@ -5,7 +5,7 @@ use glam::{DMat4, DVec2, DVec3, Vec4Swizzles};
 use super::{
     layers::Staged,
     program::TILE,
-    resident::Resident,
+    resident::GpuCache,
     uniforms::{lattice_corners, voxel_size},
 };
 use crate::world::space::Rect;
@@ -14,20 +14,20 @@ use crate::world::space::Rect;
 const SMOOTHING_PIXELS: f64 = 1.5;
 
 /// Boxes in the world, each as its low and high corner, that hold all occupied cells.
-pub fn occupied_boxes(staged: Staged, resident: &Resident) -> Vec<[DVec3; 2]> {
+pub fn occupied_boxes(staged: Staged, resident: &GpuCache) -> Vec<[DVec3; 2]> {
     let mut boxes = Vec::new();
     for layer in &staged.picture.layers {
         let [least, most] = layer.bounds(staged.space, staged.shown, staged.picture.height);
-        for window in layer.windows.iter() {
-            let Some(occupancy) = resident.occupancy(layer, window) else { continue };
-            let ([first, last], voxel) = (lattice_corners(window, staged), voxel_size(window, staged));
+        for region in layer.regions.iter() {
+            let Some(occupancy) = resident.occupancy(layer, region) else { continue };
+            let ([first, last], voxel) = (lattice_corners(region, staged), voxel_size(region, staged));
             let period = last.x - first.x;
             for &[low, high] in occupancy.blocks.iter() {
                 let (low, high) = (first + voxel * low, first + voxel * high);
                 let (from, to) =
                     ((staged.shown.low.x - high.x) / period, (staged.shown.high.x - low.x) / period);
                 let turns =
-                    if window.plan.lattice.wraps { from.ceil() as i32..=to.floor() as i32 } else { 0..=0 };
+                    if region.plan.lattice.wraps { from.ceil() as i32..=to.floor() as i32 } else { 0..=0 };
                 for turn in turns {
                     let shift = DVec3::X * period * f64::from(turn);
                     let (low, high) = ((low + shift).max(least), (high + shift).min(most));

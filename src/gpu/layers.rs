@@ -9,9 +9,9 @@ use super::{
     footprint::{self, Footprint},
     members::MemberTexture,
     pass::{CLEAR, Pass},
-    picture::{Drawn, Picture},
+    picture::{Picture, ResolvedLayer},
     program::{DEPTH_FORMAT, DOUBT_FORMAT, PICK_FORMAT, Program, TILE, TILES_FORMAT},
-    resident::Resident,
+    resident::GpuCache,
     slabs::Slabs,
     slice::Triangles,
     uniforms::uniforms,
@@ -117,7 +117,7 @@ pub struct Painted {
 }
 
 pub struct Layers {
-    pub resident: Resident,
+    pub resident: GpuCache,
     pub tracer: Option<Tracer>,
     pub members: Option<MemberTexture>,
     colors: Colors,
@@ -125,7 +125,7 @@ pub struct Layers {
 
 impl Layers {
     pub fn new(device: &Device) -> Self {
-        Self { resident: Resident::new(device), tracer: None, members: None, colors: Colors::new(device) }
+        Self { resident: GpuCache::new(device), tracer: None, members: None, colors: Colors::new(device) }
     }
 
     /// Uploads the surveys that a picture's slices are drawn from, and lets go of any others.
@@ -152,10 +152,10 @@ impl Layers {
         } else {
             Slabs::of(staged, &self.resident, &view, targets.size, rate)
         };
-        let (windows, layers) = uniforms(staged, &self.resident, slabs.as_ref());
+        let (regions, layers) = uniforms(staged, &self.resident, slabs.as_ref());
         let bindings = [
             (0, Binding::Uniform(bytemuck::bytes_of(&view))),
-            (1, Binding::Uniform(bytemuck::cast_slice(&windows))),
+            (1, Binding::Uniform(bytemuck::cast_slice(&regions))),
             (2, Binding::Texture(&self.resident.pool.texture)),
             (3, Binding::Texture(&self.resident.tables)),
             (4, Binding::Texture(&self.resident.displays[0].texture)),
@@ -169,7 +169,7 @@ impl Layers {
         let mut pass = Pass { colors: &colors, clear: CLEAR, size: Some(targets.size), ..Pass::default() };
 
         let triangles = Triangles::of(staged, (!view.is_from_above()).then(|| view.eye()), pick);
-        let sampling = Sampling::of(picture.windows());
+        let sampling = Sampling::of(picture.regions());
         let members = self.members.as_ref().map(|it| (it.uniforms(staged), &it.texture));
         let fill = |fill, depths: &[(u32, Binding)]| {
             let (extras, mut bindings) =
@@ -206,7 +206,7 @@ impl Layers {
                 .collect(),
         };
         let footprint = footprint::covering(boxes, view.clip_from_world(), targets.size);
-        let is_exact = picture.raycast().any(Drawn::needs_exact_sampler);
+        let is_exact = picture.raycast().any(ResolvedLayer::needs_exact_sampler);
         let rays = match slabs {
             _ if cast.surfaces + cast.volumes == 0 || footprint.is_empty() && !pick => None,
             _ if pick => Some(Rays::Pick(sampling)),

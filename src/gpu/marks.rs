@@ -12,7 +12,7 @@ use super::{
 use crate::{
     data::relief::Relief,
     world::{
-        drawing::{Drawing, Line, Nib},
+        drawing::{Drawing, Line, StrokeStyle},
         map::Theme,
     },
 };
@@ -21,7 +21,7 @@ use crate::{
 const HALO_WIDTH: f32 = 1.8;
 const HALO_ALPHA: f32 = 0.55;
 
-type Uploaded = (Rc<Drawing>, Vec<(Nib, Lines)>);
+type Uploaded = (Rc<Drawing>, Vec<(StrokeStyle, Lines)>);
 
 pub struct MarkLines {
     drawings: Vec<Uploaded>,
@@ -55,8 +55,8 @@ impl MarkLines {
         let upload = |line: &Line| {
             let laid = relief.map(|relief| relief.lay(&line.segments));
             Some((
-                line.nib,
-                Lines::new(device, laid.as_ref().unwrap_or(&line.segments), [0.0; 4], line.nib.width)?,
+                line.stroke,
+                Lines::new(device, laid.as_ref().unwrap_or(&line.segments), [0.0; 4], line.stroke.width)?,
             ))
         };
         let hold = |drawing: &Rc<Drawing>| match kept.iter().position(|(known, _)| known == drawing) {
@@ -79,27 +79,27 @@ impl MarkLines {
     }
 
     pub fn draw(&self, device: &Device, pass: &mut wgpu::RenderPass, sheet: &Sheet) {
-        let mut draw = |(nib, lines, within): (&Nib, &Lines, _), color, width, depth| {
-            let (fills, fill_z) = if nib.over_fills { self.fills } else { Default::default() };
+        let mut draw = |(stroke, lines, within): (&StrokeStyle, &Lines, _), color, width, depth| {
+            let (fills, fill_z) = if stroke.over_fills { self.fills } else { Default::default() };
             let pen = Pen { color, width, within, period: self.period, fills, fill_z, ..lines.pen };
             lines.draw(device, pass, &Sheet { depth, ..*sheet }, pen);
         };
         let all = || {
             self.drawings.iter().enumerate().flat_map(|(n, (_, lines))| {
                 let within = self.within[usize::from(n + 1 == self.drawings.len())];
-                lines.iter().map(move |(nib, lines)| (nib, lines, within))
+                lines.iter().map(move |(stroke, lines)| (stroke, lines, within))
             })
         };
         let [red, green, blue, _] = self.theme.background();
-        for line @ (nib, ..) in all().filter(|(nib, ..)| nib.halo) {
-            draw(line, [red, green, blue, HALO_ALPHA], nib.width + HALO_WIDTH, Depth::Test);
+        for line @ (stroke, ..) in all().filter(|(stroke, ..)| stroke.halo) {
+            draw(line, [red, green, blue, HALO_ALPHA], stroke.width + HALO_WIDTH, Depth::Test);
         }
-        for line @ (nib, ..) in all() {
+        for line @ (stroke, ..) in all() {
             draw(
                 line,
-                nib.rgba(self.theme),
-                nib.width,
-                if nib.alpha < 1.0 { Depth::Test } else { Depth::Write },
+                stroke.rgba(self.theme),
+                stroke.width,
+                if stroke.alpha < 1.0 { Depth::Test } else { Depth::Write },
             );
         }
     }

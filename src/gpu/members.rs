@@ -11,7 +11,7 @@ use super::{
     picture::Picture,
 };
 use crate::{
-    data::{distinct, survey::Survey},
+    data::{distinct, section_samples::SectionSamples},
     scene::{MAX_LAYERS, transfer::Transfer},
     world::sheet::Sheet,
 };
@@ -52,23 +52,25 @@ pub struct EnsembleUniform {
 
 pub struct MemberTexture {
     pub texture: Texture,
-    surveys: Vec<Rc<Survey>>,
+    sample_sets: Vec<Rc<SectionSamples>>,
 }
 
 /// Four values to a texel.
-fn rows(survey: &Survey) -> impl Iterator<Item = &[f32]> {
-    survey.members.iter().flat_map(|members| members.values.chunks(4 * SHAPE[0]))
+fn rows(samples: &SectionSamples) -> impl Iterator<Item = &[f32]> {
+    samples.members.iter().flat_map(|members| members.values.chunks(4 * SHAPE[0]))
 }
 
 impl MemberTexture {
     /// Keeps `earlier` if it holds the same. `None` if no slice is an ensemble's.
     pub fn of(earlier: Option<Self>, device: &Device, picture: &Picture) -> Option<Self> {
-        let surveys = distinct(picture.layers.iter().flat_map(|layer| layer.look.surveys()).cloned());
-        let kept = earlier.filter(|earlier| earlier.surveys == surveys);
-        if kept.is_some() || surveys.is_empty() {
+        let sample_sets =
+            distinct(picture.layers.iter().flat_map(|layer| layer.style.sample_sets()).cloned());
+        let kept = earlier.filter(|earlier| earlier.sample_sets == sample_sets);
+        if kept.is_some() || sample_sets.is_empty() {
             return kept;
         }
-        let ([width, height], all) = (SHAPE, Vec::from_iter(surveys.iter().flat_map(|survey| rows(survey))));
+        let ([width, height], all) =
+            (SHAPE, Vec::from_iter(sample_sets.iter().flat_map(|samples| rows(samples))));
         // As integers, since a GPU need not keep a NaN.
         let (format, shape) = (wgpu::TextureFormat::Rgba32Uint, [width, height, all.len().div_ceil(height)]);
         let texture = device.data(format, wgpu::TextureViewDimension::D3, shape);
@@ -80,30 +82,30 @@ impl MemberTexture {
                 bytemuck::cast_slice(row),
             );
         }
-        Some(Self { texture, surveys })
+        Some(Self { texture, sample_sets })
     }
 
     /// One for each place in the picture.
     pub fn uniforms(&self, Staged { picture, space, .. }: Staged) -> [EnsembleUniform; MAX_LAYERS] {
         let mut uniforms = [EnsembleUniform::default(); MAX_LAYERS];
         for (uniform, layer) in uniforms.iter_mut().zip(&picture.layers) {
-            for (own, survey) in uniform.sheets.iter_mut().zip(layer.look.surveys()) {
-                let Some(members) = &survey.members else { continue };
-                let last = survey.raster.last();
-                let (origin, spacing, period) = match &survey.brief.sheet {
+            for (own, samples) in uniform.sheets.iter_mut().zip(layer.style.sample_sets()) {
+                let Some(members) = &samples.members else { continue };
+                let last = samples.raster.last();
+                let (origin, spacing, period) = match &samples.key.sheet {
                     Sheet::Level { lattice, .. } => (lattice.origin, lattice.spacing, space.turn()),
                     Sheet::Wall { .. } => {
                         (DVec2::ZERO, DVec2::new(1.0, picture.height.top_z() / last.y), None)
                     }
                 };
-                let before = self.surveys.iter().take_while(|other| *other != survey);
+                let before = self.sample_sets.iter().take_while(|other| *other != samples);
                 *own = SheetUniform {
                     origin: origin.as_vec2().into(),
                     per_length: spacing.recip().as_vec2().into(),
                     last: last.as_vec2().into(),
                     steps: members.steps.map(|step| step as i32 / 4),
                     first: (SHAPE[0] * before.flat_map(|other| rows(other)).count()) as i32,
-                    is_wall: (!survey.brief.sheet.posts().is_empty()).into(),
+                    is_wall: (!samples.key.sheet.posts().is_empty()).into(),
                     period: period.map_or(0.0, |period| period / spacing.x) as f32,
                     padding: 0.0,
                 };
@@ -112,8 +114,8 @@ impl MemberTexture {
                     *own = TermUniform { statistic: term.statistic as u32, count: term.count as i32, units };
                 }
             }
-            let (window, filter) = (&layer.windows.whole, layer.look.transfer().map(Transfer::passed));
-            uniform.scale = [window.scaled(0.0), window.scaled_difference(1.0)].map(|number| number as f32);
+            let (region, filter) = (&layer.regions.whole, layer.style.transfer().map(Transfer::passed));
+            uniform.scale = [region.scaled(0.0), region.scaled_difference(1.0)].map(|number| number as f32);
             uniform.passed = filter.unwrap_or_default().map(|end| end.clamp(-1e38, 1e38) as f32);
         }
         uniforms

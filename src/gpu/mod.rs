@@ -20,7 +20,7 @@ mod skip;
 mod slabs;
 mod slice;
 mod specialise;
-mod stride;
+mod step_size;
 pub mod sweep_bounds;
 pub mod sweep_tables;
 pub mod tables;
@@ -34,7 +34,7 @@ use std::rc::Rc;
 pub use device::{Device, Texture};
 use glam::{DVec2, DVec3};
 pub use layers::{Passes, Staged, Tracer};
-pub use resident::Means;
+pub use resident::UploadBudget;
 
 use self::{
     device::Binding,
@@ -78,7 +78,7 @@ pub struct Picked {
     /// Its place in the picture.
     pub layer: usize,
     pub point: DVec3,
-    /// As its window scales it.
+    /// As its region scales it.
     pub value: Option<f64>,
 }
 
@@ -109,9 +109,9 @@ impl Renderer {
         std::mem::replace(&mut self.layers.tracer, tracer)
     }
 
-    /// See [`resident::Resident::hold`].
-    pub fn hold(&mut self, pictures: &[&Picture], means: Means) -> (bool, bool) {
-        self.layers.resident.hold(&self.device, pictures, means)
+    /// See [`resident::GpuCache::hold`].
+    pub fn hold(&mut self, pictures: &[&Picture], upload: UploadBudget) -> (bool, bool) {
+        self.layers.resident.hold(&self.device, pictures, upload)
     }
 
     pub fn layers_texture(&self) -> Option<(&Texture, [usize; 2])> {

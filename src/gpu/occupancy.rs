@@ -1,4 +1,4 @@
-//! Where in a window a layer can show, in brief.
+//! Where in a region a layer can show, in brief.
 
 use std::rc::Rc;
 
@@ -8,7 +8,7 @@ use super::{
     display::Bounds,
     skip::{cell_counts, cell_shape},
 };
-use crate::data::Window;
+use crate::data::ResidentRegion;
 
 /// Few enough to be projected onto the screen for every frame.
 const BLOCKS: UVec3 = UVec3::new(32, 32, 4);
@@ -52,9 +52,9 @@ impl Run {
 
 impl Occupancy {
     /// `empty` is 0 for the occupied cells. `None` if there are none.
-    pub fn of(window: &Window, empty: &[u8], bounds: &Bounds) -> Option<Self> {
+    pub fn of(region: &ResidentRegion, empty: &[u8], bounds: &Bounds) -> Option<Self> {
         let [counts, cell] =
-            [cell_counts(window), cell_shape(window)].map(|sides| UVec3::from(sides.map(|side| side as u32)));
+            [cell_counts(region), cell_shape(region)].map(|sides| UVec3::from(sides.map(|side| side as u32)));
         let per_block = (counts + BLOCKS - 1) / BLOCKS;
         let mut blocks = vec![[UVec3::MAX, UVec3::ZERO]; BLOCKS.element_product() as usize];
         let (mut count, mut ranges) = (0, 0);

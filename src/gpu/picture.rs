@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3};
 use skybrick_field::Blend;
 
 use crate::{
-    data::{Window, Windows, survey::Survey},
+    data::{ResidentRegion, ResidentRegions, section_samples::SectionSamples},
     scene::{Clip, LayerKind, MAX_LAYERS, SliceAxis, transfer::Transfer},
     world::{
         cuts::Cuts,
@@ -14,7 +14,7 @@ use crate::{
     },
 };
 
-/// Each layer reads up to three fields: see [`Drawn::channels`].
+/// Each layer reads up to three fields: see [`ResolvedLayer::channels`].
 pub const CHANNELS: usize = 3 * MAX_LAYERS;
 
 /// What colours an isosurface.
@@ -22,18 +22,18 @@ pub const CHANNELS: usize = 3 * MAX_LAYERS;
 pub struct Paint {
     pub transfer: Transfer,
     /// `None` for the altitude.
-    pub windows: Option<Windows>,
+    pub regions: Option<ResidentRegions>,
 }
 
 /// A layer shows only where this field is within the range.
 #[derive(Clone, PartialEq)]
 pub struct Mask {
-    pub windows: Windows,
+    pub regions: ResidentRegions,
     pub range: [f64; 2],
 }
 
 #[derive(Clone, PartialEq)]
-pub enum Look {
+pub enum LayerStyle {
     Isosurface {
         value: f64,
         color: [f32; 4],
@@ -52,12 +52,12 @@ pub enum Look {
         path: Vec<[f64; 2]>,
         bands: Option<[f64; 2]>,
         opacity: f32,
-        /// An ensemble's statistic is drawn from these, and not from the layer's windows.
-        surveys: Vec<Rc<Survey>>,
+        /// An ensemble's statistic is drawn from these, and not from the layer's regions.
+        sample_sets: Vec<Rc<SectionSamples>>,
     },
 }
 
-impl Look {
+impl LayerStyle {
     pub fn kind(&self) -> LayerKind {
         match self {
             Self::Isosurface { .. } => LayerKind::Isosurface,
@@ -75,8 +75,8 @@ impl Look {
         if let Self::Slice { opacity, .. } = self { *opacity } else { 1.0 }
     }
 
-    pub fn surveys(&self) -> &[Rc<Survey>] {
-        if let Self::Slice { surveys, .. } = self { surveys } else { &[] }
+    pub fn sample_sets(&self) -> &[Rc<SectionSamples>] {
+        if let Self::Slice { sample_sets, .. } = self { sample_sets } else { &[] }
     }
 
     pub fn transfer(&self) -> Option<&Transfer> {
@@ -103,82 +103,82 @@ impl Look {
 }
 
 #[derive(Clone, PartialEq)]
-pub struct Drawn {
+pub struct ResolvedLayer {
     /// Its place among the scene's layers.
     pub index: usize,
-    pub look: Look,
+    pub style: LayerStyle,
     pub clip: Clip,
     pub mask: Option<Mask>,
-    pub windows: Windows,
+    pub regions: ResidentRegions,
 }
 
 #[derive(Clone, PartialEq)]
 pub struct Picture {
     pub height: Height,
     /// In the order of [`LayerKind`]. Slices keep the order of the scene.
-    pub layers: Vec<Drawn>,
+    pub layers: Vec<ResolvedLayer>,
 }
 
 impl Picture {
-    pub fn new(height: Height, mut unordered: Vec<Drawn>) -> Self {
+    pub fn new(height: Height, mut unordered: Vec<ResolvedLayer>) -> Self {
         // Opaque surfaces go first, as they end the search for the others.
         let mut layers: Vec<_> = unordered
-            .extract_if(.., |layer| matches!(layer.look, Look::Isosurface { color: [.., 1.0], .. }))
+            .extract_if(.., |layer| matches!(layer.style, LayerStyle::Isosurface { color: [.., 1.0], .. }))
             .collect();
         for kind in [LayerKind::Isosurface, LayerKind::Volume, LayerKind::Slice] {
-            layers.extend(unordered.extract_if(.., |layer| layer.look.kind() == kind));
+            layers.extend(unordered.extract_if(.., |layer| layer.style.kind() == kind));
         }
         Self { height, layers }
     }
 
     /// The isosurfaces and volumes.
-    pub fn raycast(&self) -> impl Iterator<Item = &Drawn> {
-        self.layers.iter().filter(|layer| layer.look.kind() != LayerKind::Slice)
+    pub fn raycast(&self) -> impl Iterator<Item = &ResolvedLayer> {
+        self.layers.iter().filter(|layer| layer.style.kind() != LayerKind::Slice)
     }
 
     pub fn without_slices(&self) -> Self {
         Self { height: self.height, layers: self.raycast().cloned().collect() }
     }
 
-    pub fn windows(&self) -> impl Iterator<Item = &Rc<Window>> {
-        self.layers.iter().flat_map(Drawn::all_windows)
+    pub fn regions(&self) -> impl Iterator<Item = &Rc<ResidentRegion>> {
+        self.layers.iter().flat_map(ResolvedLayer::all_regions)
     }
 
     pub fn count(&self, kind: LayerKind) -> usize {
-        self.layers.iter().filter(|layer| layer.look.kind() == kind).count()
+        self.layers.iter().filter(|layer| layer.style.kind() == kind).count()
     }
 }
 
-/// Where a window lies when the part `shown` of the plane is in the picture.
-pub fn placed(window: &Window, space: &Space, shown: Rect) -> Rect {
-    let rect = window.plan.lattice.rect();
-    if window.plan.lattice.wraps {
+/// Where a region lies when the part `shown` of the plane is in the picture.
+pub fn placed(region: &ResidentRegion, space: &Space, shown: Rect) -> Rect {
+    let rect = region.plan.lattice.rect();
+    if region.plan.lattice.wraps {
         return Rect { low: rect.low.with_x(shown.low.x), high: rect.high.with_x(shown.high.x) };
     }
     let shift = DVec2::new(space.nearest_x(rect.centre().x, shown.centre().x) - rect.centre().x, 0.0);
     Rect { low: rect.low + shift, high: rect.high + shift }
 }
 
-impl Drawn {
+impl ResolvedLayer {
     /// Its own field, the one that colours it, and the one that masks it.
-    pub fn channels(&self) -> [Option<&Windows>; 3] {
-        let paint = if let Look::Isosurface { paint: Some(paint), .. } = &self.look {
-            paint.windows.as_ref()
+    pub fn channels(&self) -> [Option<&ResidentRegions>; 3] {
+        let paint = if let LayerStyle::Isosurface { paint: Some(paint), .. } = &self.style {
+            paint.regions.as_ref()
         } else {
             None
         };
-        [Some(&self.windows), paint, self.mask.as_ref().map(|mask| &mask.windows)]
+        [Some(&self.regions), paint, self.mask.as_ref().map(|mask| &mask.regions)]
     }
 
-    pub fn all_windows(&self) -> impl Iterator<Item = &Rc<Window>> {
-        self.channels().into_iter().flatten().flat_map(Windows::iter)
+    pub fn all_regions(&self) -> impl Iterator<Item = &Rc<ResidentRegion>> {
+        self.channels().into_iter().flatten().flat_map(ResidentRegions::iter)
     }
 
     /// Whether display volumes cannot stand for its fields.
     pub fn needs_exact_sampler(&self) -> bool {
-        let has_echoes = self.windows.whole.field.index.blend == Blend::Echo;
-        has_echoes && !self.look.hides_no_echo()
-            || self.all_windows().any(|window| window.display_shape().is_none())
+        let has_echoes = self.regions.whole.field.index.blend == Blend::Echo;
+        has_echoes && !self.style.hides_no_echo()
+            || self.all_regions().any(|region| region.display_shape().is_none())
     }
 
     pub fn cuts(&self, space: &Space, shown: Rect, height: Height) -> Cuts {
@@ -187,7 +187,7 @@ impl Drawn {
 
     /// The low and high corner of the box in which the layer can show.
     pub fn bounds(&self, space: &Space, shown: Rect, height: Height) -> [DVec3; 2] {
-        let whole = &self.windows.whole;
+        let whole = &self.regions.whole;
         let rect = placed(whole, space, shown);
         let rect = if whole.plan.lattice.wraps { rect.intersect(&shown) } else { rect };
         let [bottom, top] = whole.plan.upward.map(|upward| height.z_from_upward(upward));

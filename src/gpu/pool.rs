@@ -8,9 +8,9 @@ use skybrick_bricks::{BRICK_SHAPE, Brick, LoadedArray, ObjectId};
 
 use super::device::{Device, Texture};
 use crate::{
-    data::{MOST_POOL_BYTES, Window},
+    data::{MOST_POOL_BYTES, ResidentRegion},
     error::Wait,
-    work::Allowance,
+    work::TimeBudget,
 };
 
 /// Slots along x and y. The pool grows along z.
@@ -26,17 +26,17 @@ pub struct Pool {
     slots: HashMap<ObjectId, (usize, bool)>,
 }
 
-/// A window's values, coordinates and ground.
-pub fn arrays(window: &Window) -> [Option<&LoadedArray>; 3] {
-    [Some(&window.field.values), window.field.coordinate.as_ref(), window.field.ground.as_ref()]
+/// A region's values, coordinates and ground.
+pub fn arrays(region: &ResidentRegion) -> [Option<&LoadedArray>; 3] {
+    [Some(&region.field.values), region.field.coordinate.as_ref(), region.field.ground.as_ref()]
 }
 
-fn bricks(window: &Window) -> impl Iterator<Item = (ObjectId, &Brick)> {
-    arrays(window).into_iter().flatten().flat_map(|array| &array.bricks).map(|(_, id, brick)| (*id, &**brick))
+fn bricks(region: &ResidentRegion) -> impl Iterator<Item = (ObjectId, &Brick)> {
+    arrays(region).into_iter().flatten().flat_map(|array| &array.bricks).map(|(_, id, brick)| (*id, &**brick))
 }
 
-fn ids(windows: &[&Window]) -> HashMap<ObjectId, (usize, bool)> {
-    windows.iter().flat_map(|window| bricks(window)).map(|(id, _)| (id, (0, false))).collect()
+fn ids(regions: &[&ResidentRegion]) -> HashMap<ObjectId, (usize, bool)> {
+    regions.iter().flat_map(|region| bricks(region)).map(|(id, _)| (id, (0, false))).collect()
 }
 
 impl Pool {
@@ -50,14 +50,14 @@ impl Pool {
         }
     }
 
-    pub fn bytes_for(windows: &[&Window]) -> usize {
-        ids(windows).len().next_multiple_of(ROW * ROW) * SLOT_BYTES
+    pub fn bytes_for(regions: &[&ResidentRegion]) -> usize {
+        ids(regions).len().next_multiple_of(ROW * ROW) * SLOT_BYTES
     }
 
-    /// Gives the bricks of `windows` a slot, and no others. It shrinks if it takes over `most_bytes`. A new
+    /// Gives the bricks of `regions` a slot, and no others. It shrinks if it takes over `most_bytes`. A new
     /// texture has room for that many `copies` of them, since growing means uploading everything again.
-    pub fn hold(&mut self, device: &Device, windows: &[&Window], copies: usize, most_bytes: usize) {
-        let mut slots = ids(windows);
+    pub fn hold(&mut self, device: &Device, regions: &[&ResidentRegion], copies: usize, most_bytes: usize) {
+        let mut slots = ids(regions);
         let most = most_bytes.min(MOST_POOL_BYTES) / SLOT_BYTES / (ROW * ROW) * (ROW * ROW);
         let held = self.texture.bytes() / SLOT_BYTES;
         if slots.len() > held || held > most.max(slots.len().next_multiple_of(ROW * ROW)) {
@@ -75,11 +75,16 @@ impl Pool {
         self.slots = slots;
     }
 
-    /// Uploads what is still absent of a window that is held.
-    pub fn fill(&mut self, device: &Device, window: &Window, allowance: &mut Allowance) -> Result<(), Wait> {
-        for (id, brick) in bricks(window) {
+    /// Uploads what is still absent of a region that is held.
+    pub fn fill(
+        &mut self,
+        device: &Device,
+        region: &ResidentRegion,
+        time_budget: &mut TimeBudget,
+    ) -> Result<(), Wait> {
+        for (id, brick) in bricks(region) {
             if let (slot, false) = self.slots[&id] {
-                allowance.spend()?;
+                time_budget.spend()?;
                 device.write(&self.texture, self.origin(id), brick.shape, bytemuck::cast_slice(&brick.codes));
                 self.slots.insert(id, (slot, true));
             }

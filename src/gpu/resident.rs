@@ -6,76 +6,77 @@ use super::{
     device::{Device, Texture},
     display::{self, Bounds, Display},
     occupancy::Occupancy,
-    picture::{Drawn, Picture},
+    picture::{Picture, ResolvedLayer},
     pool::Pool,
     skip::{self, Key, SkipFields},
     sweep_bounds::sweep_bounds,
-    tables::{Tables, WindowUniform},
+    tables::{RegionUniform, Tables},
 };
 use crate::{
-    data::{MOST_POOL_BYTES, Window, distinct},
+    data::{MOST_POOL_BYTES, ResidentRegion, distinct},
     error::Wait,
-    work::{Allowance, Job},
+    work::{Job, TimeBudget},
 };
 
 /// What one update has for making pictures resident.
-pub struct Means {
+pub struct UploadBudget {
     /// How many pictures to make room for, and the bytes for them.
     pub expected: usize,
     pub budget: usize,
-    pub allowance: Allowance,
+    pub time_budget: TimeBudget,
     /// Whether to work on any picture but the first.
     pub works_ahead: bool,
 }
 
-pub struct Resident {
+pub struct GpuCache {
     pub pool: Pool,
     pub tables: Texture,
-    /// Of lattices, and of polar windows.
+    /// Of lattices, and of polar regions.
     pub displays: [Display; 2],
     pub skip: SkipFields,
     fastest_format: wgpu::TextureFormat,
     needs: Needs,
-    /// One for each of all its windows.
-    uniforms: Vec<WindowUniform>,
+    /// One for each of all its regions.
+    uniforms: Vec<RegionUniform>,
     /// How many pictures like the first there is room for.
     room: usize,
-    /// The bounds of a window that is about to be resampled.
-    gathering: Option<(Rc<Window>, Job<Option<Bounds>>)>,
+    /// The bounds of a region that is about to be resampled.
+    gathering: Option<(Rc<ResidentRegion>, Job<Option<Bounds>>)>,
     /// The first picture, once it can be drawn.
     drawable: Option<Picture>,
 }
 
-fn skip_key(layer: &Drawn, window: &Rc<Window>) -> Option<Key> {
-    layer.look.raycast_intervals().map(|intervals| Key { window: window.clone(), intervals })
+fn skip_key(layer: &ResolvedLayer, region: &Rc<ResidentRegion>) -> Option<Key> {
+    layer.style.raycast_intervals().map(|intervals| Key { region: region.clone(), intervals })
 }
 
-fn skip_keys(layer: &Drawn) -> impl Iterator<Item = Key> {
-    layer.windows.iter().filter_map(|window| skip_key(layer, window))
+fn skip_keys(layer: &ResolvedLayer) -> impl Iterator<Item = Key> {
+    layer.regions.iter().filter_map(|region| skip_key(layer, region))
 }
 
-/// The windows of some pictures.
+/// The regions of some pictures.
 #[derive(PartialEq)]
 struct Needs {
     /// Of the display volumes.
     format: wgpu::TextureFormat,
-    all: Vec<Rc<Window>>,
+    all: Vec<Rc<ResidentRegion>>,
     /// Those that rays go through, for each display. Slices read only the bricks.
-    resampled: [Vec<Rc<Window>>; 2],
+    resampled: [Vec<Rc<ResidentRegion>>; 2],
 }
 
 impl Needs {
     fn of(pictures: &[&Picture], format: wgpu::TextureFormat) -> Self {
-        let raycast = || pictures.iter().flat_map(|picture| picture.raycast()).flat_map(Drawn::all_windows);
+        let raycast =
+            || pictures.iter().flat_map(|picture| picture.raycast()).flat_map(ResolvedLayer::all_regions);
         Self {
             format,
-            all: distinct(pictures.iter().flat_map(|picture| picture.windows()).cloned()),
-            resampled: [0, 1].map(|n| distinct(raycast().filter(|window| display_of(window) == n).cloned())),
+            all: distinct(pictures.iter().flat_map(|picture| picture.regions()).cloned()),
+            resampled: [0, 1].map(|n| distinct(raycast().filter(|region| display_of(region) == n).cloned())),
         }
     }
 
     fn display_bytes(&self) -> usize {
-        let bytes = |windows: &Vec<_>| display::bytes(self.format, &display::packing_for(windows));
+        let bytes = |regions: &Vec<_>| display::bytes(self.format, &display::layout_for(regions));
         self.resampled.iter().map(bytes).fold(0, usize::saturating_add)
     }
 
@@ -86,20 +87,20 @@ impl Needs {
     }
 }
 
-fn display_of(window: &Window) -> usize {
-    window.polar.is_some().into()
+fn display_of(region: &ResidentRegion) -> usize {
+    region.polar.is_some().into()
 }
 
-fn borrowed(windows: &[Rc<Window>]) -> Vec<&Window> {
-    windows.iter().map(|window| &**window).collect()
+fn borrowed(regions: &[Rc<ResidentRegion>]) -> Vec<&ResidentRegion> {
+    regions.iter().map(|region| &**region).collect()
 }
 
-impl Resident {
+impl GpuCache {
     pub fn new(device: &Device) -> Self {
         Self {
             pool: Pool::new(device, 1),
             tables: Tables::default().upload(device),
-            displays: [(); 2].map(|()| Display::new(device, display::FORMAT, display::packing_for(&[]))),
+            displays: [(); 2].map(|()| Display::new(device, display::FORMAT, display::layout_for(&[]))),
             skip: SkipFields::new(device, &[]),
             fastest_format: display::fastest_format(device),
             needs: Needs::of(&[], display::FORMAT),
@@ -120,10 +121,10 @@ impl Resident {
 
     /// Makes the first picture resident, and as many of the others as fit. Tells whether the first can now
     /// be drawn, and whether more will follow in a later call, once the GPU has caught up.
-    pub fn hold(&mut self, device: &Device, pictures: &[&Picture], means: Means) -> (bool, bool) {
-        let Means { expected, budget, mut allowance, works_ahead } = means;
+    pub fn hold(&mut self, device: &Device, pictures: &[&Picture], upload: UploadBudget) -> (bool, bool) {
+        let UploadBudget { expected, budget, mut time_budget, works_ahead } = upload;
         let fit = |count: usize, format, budget| {
-            Needs::of(&pictures[..count], format).fit(count * pictures[0].windows().count(), budget)
+            Needs::of(&pictures[..count], format).fit(count * pictures[0].regions().count(), budget)
         };
         // Speed must not cost the room for the next time.
         let format = Some(self.fastest_format)
@@ -143,10 +144,10 @@ impl Resident {
         self.skip.keep(device, &keys);
 
         // A picture that could be drawn stays so, even if its textures have had to grow.
-        allowance.is_lifted = self.drawable.as_ref() == Some(pictures[0]);
+        time_budget.is_lifted = self.drawable.as_ref() == Some(pictures[0]);
         let (mut ready, due) = (0, if works_ahead { count } else { 1 });
-        while ready < due && self.prepare(device, pictures[ready], &mut allowance, ready > 0).is_ok() {
-            (ready, allowance.is_lifted) = (ready + 1, false);
+        while ready < due && self.prepare(device, pictures[ready], &mut time_budget, ready > 0).is_ok() {
+            (ready, time_budget.is_lifted) = (ready + 1, false);
         }
         self.drawable = (ready > 0).then(|| pictures[0].clone());
         (ready > 0, ready < due)
@@ -157,75 +158,75 @@ impl Resident {
         &mut self,
         device: &Device,
         picture: &Picture,
-        allowance: &mut Allowance,
+        time_budget: &mut TimeBudget,
         is_ahead: bool,
     ) -> Result<(), Wait> {
-        for window in picture.windows() {
-            self.pool.fill(device, window, allowance)?;
-            self.resample(device, window, allowance, is_ahead)?;
+        for region in picture.regions() {
+            self.pool.fill(device, region, time_budget)?;
+            self.resample(device, region, time_budget, is_ahead)?;
         }
         for layer in &picture.layers {
             let lacking: Vec<_> = skip_keys(layer).filter(|key| self.skip.find(key).is_none()).collect();
-            let display = &mut self.displays[display_of(&layer.windows.whole)];
-            if lacking.iter().any(|key| display.bounds(&key.window).is_none()) {
+            let display = &mut self.displays[display_of(&layer.regions.whole)];
+            if lacking.iter().any(|key| display.bounds(&key.region).is_none()) {
                 return Err(Wait::Pending);
             }
             // A layer's fields are built together, or a threshold that keeps moving would never be drawn.
             if !lacking.is_empty() {
-                allowance.spend()?;
+                time_budget.spend()?;
             }
             for key in &lacking {
-                self.skip.add(device, key, display.bounds(&key.window).ok_or(Wait::Pending)?);
+                self.skip.add(device, key, display.bounds(&key.region).ok_or(Wait::Pending)?);
             }
         }
         Ok(())
     }
 
-    /// Goes on with a window's display volume, if it needs one.
+    /// Goes on with a region's display volume, if it needs one.
     fn resample(
         &mut self,
         device: &Device,
-        window: &Rc<Window>,
-        allowance: &mut Allowance,
+        region: &Rc<ResidentRegion>,
+        time_budget: &mut TimeBudget,
         is_ahead: bool,
     ) -> Result<(), Wait> {
-        let n = display_of(window);
-        if !self.needs.resampled[n].contains(window) || self.displays[n].is_resampled(window) {
+        let n = display_of(region);
+        if !self.needs.resampled[n].contains(region) || self.displays[n].is_resampled(region) {
             return Ok(());
         }
-        if !self.displays[n].is_added(window) {
-            self.gathering.take_if(|(gathered, _)| gathered != window);
-            let own = window.clone();
-            let start = || (window.clone(), Job::new(async move { sweep_bounds(&own).await }));
-            let bounds = match window.polar {
-                Some(_) => self.gathering.get_or_insert_with(start).1.advance(allowance)?,
+        if !self.displays[n].is_added(region) {
+            self.gathering.take_if(|(gathered, _)| gathered != region);
+            let own = region.clone();
+            let start = || (region.clone(), Job::new(async move { sweep_bounds(&own).await }));
+            let bounds = match region.polar {
+                Some(_) => self.gathering.get_or_insert_with(start).1.advance(time_budget)?,
                 None => None,
             };
-            self.displays[n].add(window, bounds);
+            self.displays[n].add(region, bounds);
             self.gathering = None;
         }
-        allowance.spend()?;
+        time_budget.spend()?;
         let voxels =
-            if allowance.is_lifted { usize::MAX } else { display::voxels_at_a_time(device, is_ahead) };
-        let uniform = self.table_uniform(window);
-        self.displays[n].resample(device, window, uniform, [&self.pool.texture, &self.tables], voxels)
+            if time_budget.is_lifted { usize::MAX } else { display::voxels_at_a_time(device, is_ahead) };
+        let uniform = self.table_uniform(region);
+        self.displays[n].resample(device, region, uniform, [&self.pool.texture, &self.tables], voxels)
     }
 
-    fn table_uniform(&self, window: &Rc<Window>) -> WindowUniform {
-        self.needs.all.iter().position(|held| held == window).map(|n| self.uniforms[n]).unwrap_or_default()
+    fn table_uniform(&self, region: &Rc<ResidentRegion>) -> RegionUniform {
+        self.needs.all.iter().position(|held| held == region).map(|n| self.uniforms[n]).unwrap_or_default()
     }
 
-    /// A window of a layer of a picture that can be drawn.
-    pub fn uniform(&self, layer: &Drawn, window: &Rc<Window>) -> WindowUniform {
-        let mut uniform = self.table_uniform(window);
-        uniform.display_origin = self.displays[display_of(window)].origin(window);
+    /// A region of a layer of a picture that can be drawn.
+    pub fn uniform(&self, layer: &ResolvedLayer, region: &Rc<ResidentRegion>) -> RegionUniform {
+        let mut uniform = self.table_uniform(region);
+        uniform.display_origin = self.displays[display_of(region)].origin(region);
         uniform.skip_z =
-            skip_key(layer, window).and_then(|key| self.skip.find(&key)).map_or(0, |found| found.0) as f32;
+            skip_key(layer, region).and_then(|key| self.skip.find(&key)).map_or(0, |found| found.0) as f32;
         uniform
     }
 
-    pub fn occupancy(&self, layer: &Drawn, window: &Rc<Window>) -> Option<Occupancy> {
-        self.skip.find(&skip_key(layer, window)?)?.1
+    pub fn occupancy(&self, layer: &ResolvedLayer, region: &Rc<ResidentRegion>) -> Option<Occupancy> {
+        self.skip.find(&skip_key(layer, region)?)?.1
     }
 
     /// Makes room for `needs`. A new texture gets that many `copies` of their slots, or as many as fit, which is returned.
@@ -236,15 +237,15 @@ impl Resident {
         let skip_bytes = all.len() * skip::MOST_BYTES;
         let copies = copies.min(budget / display_bytes.saturating_add(pool_bytes + skip_bytes)).max(1);
         let is_over_budget = self.display_bytes() + pool_bytes > budget;
-        for (display, windows) in self.displays.iter_mut().zip(&needs.resampled) {
-            let packing = display::packing_for(windows);
-            if is_over_budget && display.texture.bytes() > display::bytes(needs.format, &packing)
+        for (display, regions) in self.displays.iter_mut().zip(&needs.resampled) {
+            let layout = display::layout_for(regions);
+            if is_over_budget && display.texture.bytes() > display::bytes(needs.format, &layout)
                 || display.texture.texture.format() != needs.format
-                || !display.hold(windows)
+                || !display.hold(regions)
             {
                 display.texture.texture.destroy();
-                *display = Display::new(device, needs.format, packing.repeated(copies));
-                assert!(display.hold(windows), "the packing was made for them");
+                *display = Display::new(device, needs.format, layout.repeated(copies));
+                assert!(display.hold(regions), "the layout was made for them");
             }
         }
         self.pool.hold(
@@ -254,9 +255,9 @@ impl Resident {
             budget.saturating_sub(self.display_bytes() + copies * skip_bytes),
         );
         let mut tables = Tables::default();
-        self.uniforms = all.iter().map(|window| tables.add(window, &self.pool)).collect();
+        self.uniforms = all.iter().map(|region| tables.add(region, &self.pool)).collect();
         self.tables = tables.upload(device);
-        self.gathering.take_if(|(window, _)| !needs.all.contains(window));
+        self.gathering.take_if(|(region, _)| !needs.all.contains(region));
         self.needs = needs;
         copies
     }

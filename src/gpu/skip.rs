@@ -1,4 +1,4 @@
-//! Skip fields, which `walk.wgsl` describes: one for each layer and window.
+//! Skip fields, which `walk.wgsl` describes: one for each layer and region.
 //!
 //! They are built on the CPU. A sweep in which each cell follows from its neighbours takes a few
 //! milliseconds there, while on the GPU it would need a pass for each slice and direction.
@@ -10,7 +10,7 @@ use super::{
     display::Bounds,
     occupancy::Occupancy,
 };
-use crate::data::Window;
+use crate::data::ResidentRegion;
 
 const MOST_CELLS: usize = 320_000;
 pub const MOST_BYTES: usize = 8 * MOST_CELLS;
@@ -21,8 +21,8 @@ const LEAST_CELLS_UP: usize = 20;
 const MOST_FIELDS: usize = 2048 / MOST_CELLS_ALONG[2];
 
 /// A cell's size in voxels: as small as keeps a field quick to rebuild.
-pub fn cell_shape(window: &Window) -> [usize; 3] {
-    let steps = window.shape().map(|count| count - 1);
+pub fn cell_shape(region: &ResidentRegion) -> [usize; 3] {
+    let steps = region.shape().map(|count| count - 1);
     let least_depth = steps[2].div_ceil(MOST_CELLS_ALONG[2]);
     for side in 1.. {
         for depth in least_depth..=least_depth.max(steps[2] / LEAST_CELLS_UP) {
@@ -35,15 +35,15 @@ pub fn cell_shape(window: &Window) -> [usize; 3] {
     unreachable!("one column of cells always fits")
 }
 
-pub fn cell_counts(window: &Window) -> [usize; 3] {
-    let cell = cell_shape(window);
-    [0, 1, 2].map(|axis| (window.shape()[axis] - 1).div_ceil(cell[axis]))
+pub fn cell_counts(region: &ResidentRegion) -> [usize; 3] {
+    let cell = cell_shape(region);
+    [0, 1, 2].map(|axis| (region.shape()[axis] - 1).div_ceil(cell[axis]))
 }
 
 /// What a field depends on.
 #[derive(Clone, PartialEq)]
 pub struct Key {
-    pub window: Rc<Window>,
+    pub region: Rc<ResidentRegion>,
     /// The values that show.
     pub intervals: Vec<[f64; 2]>,
 }
@@ -57,7 +57,7 @@ impl SkipFields {
     /// With room for `keys`.
     pub fn new(device: &Device, keys: &[Key]) -> Self {
         let [x, y, z] =
-            [0, 1, 2].map(|axis| keys.iter().map(|key| cell_counts(&key.window)[axis]).max().unwrap_or(1));
+            [0, 1, 2].map(|axis| keys.iter().map(|key| cell_counts(&key.region)[axis]).max().unwrap_or(1));
         let slots = vec![None; keys.len().clamp(1, MOST_FIELDS)];
         let shape = [4 * x, 2 * y, z * slots.len()];
         Self {
@@ -78,7 +78,7 @@ impl SkipFields {
     pub fn keep(&mut self, device: &Device, keys: &[Key]) {
         let [width, height] = self.octant_size();
         let room = [width, height, self.slot_depth()];
-        let fits = |key: &Key| cell_counts(&key.window).iter().zip(room).all(|(&count, room)| count <= room);
+        let fits = |key: &Key| cell_counts(&key.region).iter().zip(room).all(|(&count, room)| count <= room);
         if keys.len() > self.slots.len() || !keys.iter().all(fits) {
             *self = Self::new(device, keys);
         }
@@ -99,8 +99,8 @@ impl SkipFields {
 
     pub fn add(&mut self, device: &Device, key: &Key, bounds: &Bounds) {
         let free = self.slots.iter().position(Option::is_none).expect("room was made for every field");
-        let counts = cell_counts(&key.window);
-        let code = |value: f64| (key.window.scaled(value) * 0.5 + 0.5) * 65535.0;
+        let counts = cell_counts(&key.region);
+        let code = |value: f64| (key.region.scaled(value) * 0.5 + 0.5) * 65535.0;
         let mut empty = vec![u8::MAX; counts.iter().product()];
         for &[from, to] in key.intervals.iter().filter(|&&[from, to]| code(from) < 65536.0 && code(to) > -1.0)
         {
@@ -115,7 +115,7 @@ impl SkipFields {
             let origin = [octant % 4 * width, octant / 4 * height, free * self.slot_depth()];
             device.write(&self.texture, origin, counts, &empty_cubes(&empty, counts, forward));
         }
-        self.slots[free] = Some((key.clone(), Occupancy::of(&key.window, &empty, bounds)));
+        self.slots[free] = Some((key.clone(), Occupancy::of(&key.region, &empty, bounds)));
     }
 }
 

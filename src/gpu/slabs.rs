@@ -6,9 +6,10 @@ use std::rc::Rc;
 use glam::DVec3;
 
 use super::{
-    footprint, layers::Staged, picture::Look, resident::Resident, uniforms::voxel_size, view::ViewUniform,
+    footprint, layers::Staged, picture::LayerStyle, resident::GpuCache, uniforms::voxel_size,
+    view::ViewUniform,
 };
-use crate::data::Window;
+use crate::data::ResidentRegion;
 
 /// At the full rate, steps are this many times as long as the raycaster's.
 const COARSENESS: f64 = 1.8;
@@ -30,20 +31,21 @@ impl Slabs {
     /// surfaces. `rate` falls from 1 as frames get too slow.
     pub fn of(
         staged: Staged,
-        resident: &Resident,
+        resident: &GpuCache,
         view: &ViewUniform,
         size: [usize; 2],
         rate: f64,
     ) -> Option<Self> {
         let mut layers = staged.picture.raycast();
-        let layer = layers.next().filter(|layer| matches!(layer.look, Look::Volume { as_slices: true, .. }));
-        let windows = &layer.filter(|_| layers.next().is_none())?.windows;
+        let layer =
+            layers.next().filter(|layer| matches!(layer.style, LayerStyle::Volume { as_slices: true, .. }));
+        let regions = &layer.filter(|_| layers.next().is_none())?.regions;
         let n = view.forward().abs().max_position();
 
         let boxes = footprint::occupied_boxes(staged, resident);
-        let cell_of = |window: &Rc<Window>| voxel_size(window, staged)[n] * window.native()[n];
+        let cell_of = |region: &Rc<ResidentRegion>| voxel_size(region, staged)[n] * region.native()[n];
         // A step that a slab takes may start this far outside it.
-        let (cell, reach) = (cell_of(windows.finest()), cell_of(&windows.whole) * LONGEST_STEP / rate);
+        let (cell, reach) = (cell_of(regions.finest()), cell_of(&regions.whole) * LONGEST_STEP / rate);
         let (first, last) = boxes.iter().fold((f64::MAX, f64::MIN), |(a, b), [low, high]| {
             (a.min(low[n] - reach), b.max(high[n] + reach))
         });

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::{
     layers::Staged,
-    picture::{Drawn, Look},
+    picture::{LayerStyle, ResolvedLayer},
 };
 use crate::{
     scene::SliceAxis,
@@ -34,10 +34,10 @@ impl Triangles {
     /// Without an `eye`, cuts get no faces. For a `pick`, all are solid.
     pub fn of(staged @ Staged { picture, space, shown }: Staged, eye: Option<DVec3>, pick: bool) -> Self {
         let mut all = Self::default();
-        for (n, layer) in picture.layers.iter().enumerate().filter(|(_, layer)| layer.look.opacity() > 0.0) {
+        for (n, layer) in picture.layers.iter().enumerate().filter(|(_, layer)| layer.style.opacity() > 0.0) {
             let (cuts, bounds @ [low, high]) =
                 (layer.cuts(space, shown, picture.height), layer.bounds(space, shown, picture.height));
-            let is_veil = layer.look.opacity() < 1.0 && !pick;
+            let is_veil = layer.style.opacity() < 1.0 && !pick;
             let corners = if is_veil { &mut all.veils } else { &mut all.solids };
             let mut add = |polygon: &Vec<DVec3>, along: &dyn Fn(DVec2) -> f64| {
                 let fan = (2..polygon.len()).flat_map(|last| [0, last - 1, last]).map(|at| polygon[at]);
@@ -45,13 +45,13 @@ impl Triangles {
                     .extend(fan.map(|at| [at.x, at.y, at.z, n as f64, along(at.xy())].map(|it| it as f32)));
             };
             let rect = Rect { low: low.xy(), high: high.xy() };
-            let crossings = match layer.look {
-                Look::Slice { axis: SliceAxis::Level, at, .. } => {
+            let crossings = match layer.style {
+                LayerStyle::Slice { axis: SliceAxis::Level, at, .. } => {
                     let level = rect.corners().map(|corner| corner.extend(picture.height.z(at)));
                     cuts.pieces(level.into(), bounds).iter().for_each(|piece| add(piece, &|_| 0.0));
                     1
                 }
-                Look::Slice { .. } => {
+                LayerStyle::Slice { .. } => {
                     let footing = footing(layer, staged, rect);
                     for (post, &[a, b]) in footing.iter().enumerate().filter(|(_, [a, b])| a != b) {
                         let wall = vec![a.extend(low.z), b.extend(low.z), b.extend(high.z), a.extend(high.z)];
@@ -72,15 +72,15 @@ impl Triangles {
 }
 
 /// The segments that an upright slice stands on.
-fn footing(layer: &Drawn, Staged { space, shown, .. }: Staged, rect: Rect) -> Vec<[DVec2; 2]> {
-    let Look::Slice { axis, at, path, surveys, .. } = &layer.look else { return Vec::new() };
-    if let Some(survey) = surveys.first() {
+fn footing(layer: &ResolvedLayer, Staged { space, shown, .. }: Staged, rect: Rect) -> Vec<[DVec2; 2]> {
+    let LayerStyle::Slice { axis, at, path, sample_sets, .. } = &layer.style else { return Vec::new() };
+    if let Some(samples) = sample_sets.first() {
         let in_view = |pair: &[Post]| {
             let middle = (pair[0].plane.x + pair[1].plane.x) / 2.0;
             let shift = space.period.map_or(0.0, |_| space.nearest_x(middle, shown.centre().x) - middle);
             [0, 1].map(|end| pair[end].plane + DVec2::X * shift)
         };
-        return survey.brief.sheet.posts().windows(2).map(in_view).collect();
+        return samples.key.sheet.posts().windows(2).map(in_view).collect();
     }
     match axis {
         SliceAxis::Path => path_line(space, rect, path),
@@ -98,10 +98,10 @@ fn crossings(footing: &[[DVec2; 2]], eye: DVec2) -> usize {
 /// Where the level slices that are in view lie: their part of the plane, their z, and their opacity.
 pub fn levels(Staged { picture, space, shown }: Staged) -> impl Iterator<Item = (Rect, f64, f32)> {
     picture.layers.iter().filter_map(move |layer| {
-        let Look::Slice { axis: SliceAxis::Level, at, opacity, .. } = layer.look else { return None };
+        let LayerStyle::Slice { axis: SliceAxis::Level, at, opacity, .. } = layer.style else { return None };
         let ([low, high], z) = (layer.bounds(space, shown, picture.height), picture.height.z(at));
         // Lines would float where a slice of radar data is clear.
-        let is_solid = layer.windows.whole.field.index.blend.is_linear() && opacity > 0.0;
+        let is_solid = layer.regions.whole.field.index.blend.is_linear() && opacity > 0.0;
         (is_solid && (low.z - 1e-6..=high.z + 1e-6).contains(&z)).then_some((
             Rect { low: low.xy(), high: high.xy() },
             z,

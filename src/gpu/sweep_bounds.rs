@@ -1,4 +1,4 @@
-//! The least and greatest value in each cell of a polar window, from every gate that can reach it.
+//! The least and greatest value in each cell of a polar region, from every gate that can reach it.
 //!
 //! On the GPU, one cell around the radar would have to visit half a million gates.
 
@@ -13,7 +13,7 @@ use super::{
     skip::{cell_counts, cell_shape},
 };
 use crate::{
-    data::{Polar, Window},
+    data::{Polar, ResidentRegion},
     work::pause,
 };
 
@@ -43,15 +43,15 @@ fn degrees_between(from: f64, to: f64) -> Degrees {
     [first..end.min(360), 0..end.saturating_sub(360)]
 }
 
-/// Those of a sweep that have values within the window.
-async fn rings(window: &Window, polar: &Polar, volume: &Sweeps, level: usize) -> Vec<Ring> {
-    let (sweep, values) = (&volume.sweeps[level], &window.field.values);
+/// Those of a sweep that have values within the region.
+async fn rings(region: &ResidentRegion, polar: &Polar, volume: &Sweeps, level: usize) -> Vec<Ring> {
+    let (sweep, values) = (&volume.sweeps[level], &region.field.values);
     let beside = |other: usize, side: f64| {
         let edge = sweep.elevation_deg + side * sweep.beam_width_deg / 2.0;
         volume.sweeps.get(other).map_or(edge, |other| other.elevation_deg).min(90.0)
     };
     let elevations = [beside(level.wrapping_sub(1), -1.0), beside(level + 1, 1.0)];
-    let (layers, steps) = (cell_counts(window)[2], polar.heights_km.len() - 1);
+    let (layers, steps) = (cell_counts(region)[2], polar.heights_km.len() - 1);
     let ring = |first: usize| {
         let range = |gate: f64| (sweep.first_gate_m + sweep.gate_spacing_m * (first as f64 + gate)).max(0.0);
         let ranges = [range(-1.0), range(BLOCK_GATES as f64)];
@@ -112,12 +112,12 @@ struct Column {
     degrees: Degrees,
 }
 
-async fn columns(window: &Window, polar: &Polar) -> Vec<Column> {
+async fn columns(region: &ResidentRegion, polar: &Polar) -> Vec<Column> {
     let ([nx, ny, _], cell, [scale, offset]) =
-        (cell_counts(window), cell_shape(window), polar.km_from_index());
+        (cell_counts(region), cell_shape(region), polar.km_from_index());
     let column = |n: usize| {
         let [low, high] = [0, 1].map(|step| {
-            window.grid_index([(n % nx + step) * cell[0], (n / nx + step) * cell[1]]) * scale + offset
+            region.grid_index([(n % nx + step) * cell[0], (n / nx + step) * cell[1]]) * scale + offset
         });
         // The circle around the cell, with room for a plane that is not conformal.
         let (middle, radius) = (low.midpoint(high), 0.52 * low.distance(high));
@@ -136,20 +136,20 @@ async fn columns(window: &Window, polar: &Polar) -> Vec<Column> {
     columns
 }
 
-/// `None` unless the window is polar.
-pub async fn sweep_bounds(window: &Window) -> Option<Bounds> {
-    let (polar, volume) = window.polar.as_ref().zip(window.field.levels.sweeps())?;
+/// `None` unless the region is polar.
+pub async fn sweep_bounds(region: &ResidentRegion) -> Option<Bounds> {
+    let (polar, volume) = region.polar.as_ref().zip(region.field.levels.sweeps())?;
     if let Some(known) = polar.bounds.get() {
         return Some(known.clone());
     }
-    let columns = columns(window, polar).await;
-    let mut bounds = vec![NOTHING; cell_counts(window).iter().product()];
+    let columns = columns(region, polar).await;
+    let mut bounds = vec![NOTHING; cell_counts(region).iter().product()];
     for level in 0..volume.sweeps.len() {
-        let rings = rings(window, polar, volume, level).await;
-        spread(&rings, window.level_scale(level), &columns, &mut bounds);
+        let rings = rings(region, polar, volume, level).await;
+        spread(&rings, region.level_scale(level), &columns, &mut bounds);
         pause().await;
     }
-    widen_by_blend(window, polar, &mut bounds);
+    widen_by_blend(region, polar, &mut bounds);
     Some(polar.bounds.get_or_init(|| bounds).clone())
 }
 
@@ -174,12 +174,12 @@ fn spread(rings: &[Ring], [offset, step]: [f64; 2], columns: &[Column], bounds: 
     }
 }
 
-fn widen_by_blend(window: &Window, polar: &Polar, bounds: &mut Bounds) {
-    let half_turn = window.scaled_difference(polar.jump) * 32767.5;
+fn widen_by_blend(region: &ResidentRegion, polar: &Polar, bounds: &mut Bounds) {
+    let half_turn = region.scaled_difference(polar.jump) * 32767.5;
     for [low, high] in bounds.iter_mut().filter(|cell| **cell != NOTHING) {
-        match window.field.index.blend {
+        match region.field.index.blend {
             // Any echo may fade into no echo.
-            Blend::Echo => (*low, *high) = (0, (*high).max(((window.scaled(0.0) + 1.0) * 32767.5) as u16)),
+            Blend::Echo => (*low, *high) = (0, (*high).max(((region.scaled(0.0) + 1.0) * 32767.5) as u16)),
             // The short way between two gates may lead through the fold.
             Blend::Circular if f64::from(*high - *low) >= half_turn => (*low, *high) = (0, u16::MAX),
             _ => {}

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use skybrick_field::{Sweep, Sweeps};
 
 use super::tables::Tables;
-use crate::data::{Polar, Window};
+use crate::data::{Polar, ResidentRegion};
 
 /// Entries over a turn of azimuth, and over the sweeps' elevations.
 pub const ANGLE_STEPS: usize = 2048;
@@ -12,7 +12,7 @@ pub const ANGLE_STEPS: usize = 2048;
 /// Reflectivity seldom rises by more than this and falls again within one step.
 const SPIKE_DB: f64 = 8.0;
 
-/// The last members of `Window` in `sampler.wgsl`.
+/// The last members of `Region` in `sampler.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub struct SweepUniform {
@@ -32,15 +32,15 @@ pub struct SweepUniform {
 }
 
 impl SweepUniform {
-    /// Of a window that is not polar.
+    /// Of a region that is not polar.
     pub fn none() -> Self {
         Self { sweeps: -1, ..Default::default() }
     }
 }
 
 impl Tables {
-    pub fn add_sweeps(&mut self, window: &Window) -> SweepUniform {
-        let Some((polar, volume)) = window.polar.as_ref().zip(window.field.levels.sweeps()) else {
+    pub fn add_sweeps(&mut self, region: &ResidentRegion) -> SweepUniform {
+        let Some((polar, volume)) = region.polar.as_ref().zip(region.field.levels.sweeps()) else {
             return SweepUniform::none();
         };
         let sweeps = &volume.sweeps;
@@ -51,10 +51,10 @@ impl Tables {
         };
         let Polar { heights_km, texels, .. } = polar;
         let ([scale, offset], bottom) = (polar.km_from_index(), heights_km[0]);
-        let rise = (heights_km[heights_km.len() - 1] - bottom) / (window.plan.depth - 1) as f64;
-        let heights = heights_km.windows(2).filter(|_| window.plan.on_pressure());
+        let rise = (heights_km[heights_km.len() - 1] - bottom) / (region.plan.depth - 1) as f64;
+        let heights = heights_km.windows(2).filter(|_| region.plan.on_pressure());
         let mut uniform = SweepUniform {
-            sweeps: self.append((0..sweeps.len()).flat_map(|level| sweep_entries(window, volume, level))),
+            sweeps: self.append((0..sweeps.len()).flat_map(|level| sweep_entries(region, volume, level))),
             elevations: self.append(middles(lowest, highest).map(|angle| nearest_sweep(sweeps, angle))),
             azimuths: self.append(
                 sweeps.iter().flat_map(|sweep| middles(0.0, 360.0).map(|angle| nearest_ray(sweep, angle))),
@@ -64,11 +64,11 @@ impl Tables {
             reach: polar.reach_km as f32,
             local_offset: [offset, offset, bottom].map(|km| km as f32),
             elevation_range: [lowest as f32, (1.0 / (highest - lowest)) as f32],
-            jump: window.scaled_difference(polar.jump).min(1e9) as f32,
+            jump: region.scaled_difference(polar.jump).min(1e9) as f32,
             ..Default::default()
         };
         if let Some(texels) = texels {
-            uniform.leap = window.scaled_difference(SPIKE_DB).recip() as f32;
+            uniform.leap = region.scaled_difference(SPIKE_DB).recip() as f32;
             uniform.last_gate = texels.counts[0] as f32 - 0.5;
             uniform.polar_scale = texels.step.recip().as_vec2().into();
             uniform.polar_offset = (0.5 - texels.first / texels.step).as_vec2().into();
@@ -77,11 +77,11 @@ impl Tables {
     }
 }
 
-fn sweep_entries(window: &Window, volume: &Sweeps, level: usize) -> [[f64; 4]; 2] {
-    let (sweep, [offset, step]) = (&volume.sweeps[level], window.level_scale(level));
+fn sweep_entries(region: &ResidentRegion, volume: &Sweeps, level: usize) -> [[f64; 4]; 2] {
+    let (sweep, [offset, step]) = (&volume.sweeps[level], region.level_scale(level));
     let [centre, period] = sweep
         .wrap
-        .map_or([0.0; 2], |wrap| [window.scaled(wrap.centre), window.scaled_difference(wrap.period)]);
+        .map_or([0.0; 2], |wrap| [region.scaled(wrap.centre), region.scaled_difference(wrap.period)]);
     let per_m = 1.0 / sweep.gate_spacing_m;
     [
         [-sweep.first_gate_m * per_m, 1000.0 * per_m, sweep.gates as f64, sweep.azimuths.len() as f64],

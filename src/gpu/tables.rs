@@ -11,15 +11,15 @@ use super::{
     skip,
     sweep_tables::SweepUniform,
 };
-use crate::data::Window;
+use crate::data::ResidentRegion;
 
 /// The texture is one list, broken into rows of this length.
 pub const WIDTH: usize = 2048;
 
-/// `Window` in `sampler.wgsl`, which explains its members.
+/// `Region` in `sampler.wgsl`, which explains its members.
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub struct WindowUniform {
+pub struct RegionUniform {
     pub voxel_scale: [f32; 3],
     period: f32,
     pub voxel_offset: [f32; 4],
@@ -55,9 +55,9 @@ pub struct WindowUniform {
 pub struct Tables(Vec<[f32; 4]>);
 
 impl Tables {
-    /// Adds a window whose bricks are in the pool, and describes it but for its place in the world.
-    pub fn add(&mut self, window: &Window, pool: &Pool) -> WindowUniform {
-        let (plan, field) = (&window.plan, &window.field);
+    /// Adds a region whose bricks are in the pool, and describes it but for its place in the world.
+    pub fn add(&mut self, region: &ResidentRegion, pool: &Pool) -> RegionUniform {
+        let (plan, field) = (&region.plan, &region.field);
         let is_flat = field.levels == Levels::Surface;
         let on_pressure = plan.on_pressure() && !is_flat;
         // The shader's places rise with height, so pressures are negated.
@@ -68,19 +68,19 @@ impl Tables {
         };
         let [across, down, _] = field.values.counts;
         let row_lengths = field.grid.row_lengths.iter().flatten().map(|&length| [length as f64; 4]);
-        let column_map = window
+        let column_map = region
             .grid_indices
             .iter()
             .filter(|_| !plan.lattice.aligned)
             .map(|&[i, j]| [i.into(), j.into(), 0.0, 0.0]);
         let upward_step = (plan.upward[1] - plan.upward[0]) / (plan.depth - 1) as f64;
-        WindowUniform {
+        RegionUniform {
             period: if plan.lattice.wraps { (plan.lattice.size[0] - 1) as f32 } else { 0.0 },
-            last_voxel: window.shape().map(|count| (count - 1) as f32),
-            cells_per_voxel: skip::cell_shape(window).map(|side| 1.0 / side as f32),
-            level_spacing: window.native()[2] as f32,
-            cell_spacing: window.native()[0] as f32,
-            first_column: window.grid_indices[0],
+            last_voxel: region.shape().map(|count| (count - 1) as f32),
+            cells_per_voxel: skip::cell_shape(region).map(|side| 1.0 / side as f32),
+            level_spacing: region.native()[2] as f32,
+            cell_spacing: region.native()[0] as f32,
+            first_column: region.grid_indices[0],
             grid_size: field.grid.shape().map(|count| count as i32),
             // A 2-D field is the same at any height.
             upward: if is_flat { [0.0; 2] } else { [plan.upward[0] as f32, upward_step as f32] },
@@ -88,18 +88,18 @@ impl Tables {
             surface_scales: [surface_scale(&field.coordinate, 1.0), surface_scale(&field.ground, sign)],
             page_strides: [across as i32, (across * down) as i32],
             levels: self
-                .append((0..field.index.levels.count()).map(|level| level_entry(window, level, sign))),
-            level_guesses: self.append(level_guesses(window, upward_step).map(|level| [level as f64; 4])),
-            pages: arrays(window)
+                .append((0..field.index.levels.count()).map(|level| level_entry(region, level, sign))),
+            level_guesses: self.append(level_guesses(region, upward_step).map(|level| [level as f64; 4])),
+            pages: arrays(region)
                 .map(|array| self.append(array.into_iter().flat_map(|array| pages(array, pool)))),
             row_lengths: self.append(row_lengths),
             column_map: self.append(column_map),
             wraps: field.grid.wraps.into(),
             on_pressure: on_pressure.into(),
-            coordinate_is_3d: has_3d_coordinate(window).into(),
+            coordinate_is_3d: has_3d_coordinate(region).into(),
             blend: field.index.blend as u32,
-            zero: window.scaled(0.0) as f32,
-            sweeps: window.polar.as_ref().map_or_else(SweepUniform::none, |_| self.add_sweeps(window)),
+            zero: region.scaled(0.0) as f32,
+            sweeps: region.polar.as_ref().map_or_else(SweepUniform::none, |_| self.add_sweeps(region)),
             ..Default::default()
         }
     }
@@ -120,8 +120,8 @@ impl Tables {
     }
 }
 
-impl WindowUniform {
-    /// Puts the window's first and last lattice point at two corners in the world.
+impl RegionUniform {
+    /// Puts the region's first and last lattice point at two corners in the world.
     pub fn place(&mut self, first: DVec3, last: DVec3) {
         let scale = glam::Vec3::from(self.last_voxel).as_dvec3() / (last - first);
         (self.voxel_scale, self.voxel_offset) =
@@ -129,24 +129,24 @@ impl WindowUniform {
     }
 }
 
-fn has_3d_coordinate(window: &Window) -> bool {
-    window.field.index.levels.coordinate_levels() > 1
+fn has_3d_coordinate(region: &ResidentRegion) -> bool {
+    region.field.index.levels.coordinate_levels() > 1
 }
 
 /// The offset and step of a level's values, and its place as `z + w · coordinate`. That one form
 /// serves every kind of level: the coordinate is nothing, the surface pressure, or a 3-D field's code.
-fn level_entry(window: &Window, level: usize, sign: f64) -> [f64; 4] {
-    let field = &window.field;
-    let [offset, step] = window.level_scale(level);
+fn level_entry(region: &ResidentRegion, level: usize, sign: f64) -> [f64; 4] {
+    let field = &region.field;
+    let [offset, step] = region.level_scale(level);
     let own_scale =
-        field.coordinate.as_ref().filter(|_| has_3d_coordinate(window)).and_then(|array| array.scales[level]);
+        field.coordinate.as_ref().filter(|_| has_3d_coordinate(region)).and_then(|array| array.scales[level]);
     let [a, b] = own_scale.map_or(field.index.levels.coefficients(level), |scale| [scale.offset, scale.step]);
     [offset, step, sign * a, sign * b]
 }
 
 /// For each slice of the lattice, the level just below it in a typical column.
-fn level_guesses(window: &Window, upward_step: f64) -> impl Iterator<Item = usize> {
-    let (plan, field) = (&window.plan, &window.field);
+fn level_guesses(region: &ResidentRegion, upward_step: f64) -> impl Iterator<Item = usize> {
+    let (plan, field) = (&region.plan, &region.field);
     let corner = |stack: &[usize; 2]| [0, 1].map(|axis| stack[axis] * skybrick_bricks::BRICK_SHAPE[axis]);
     let corners = field.region.stacks.iter().take(31).map(corner);
     let levels = &field.index.levels;

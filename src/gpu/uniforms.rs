@@ -8,14 +8,14 @@ use skybrick_field::VerticalAxis;
 
 use super::{
     layers::Staged,
-    picture::{CHANNELS, Drawn, Look, Picture, placed},
-    resident::Resident,
+    picture::{CHANNELS, LayerStyle, Picture, ResolvedLayer, placed},
+    resident::GpuCache,
     slabs::Slabs,
-    stride::Stride,
-    tables::WindowUniform,
+    step_size::StepSize,
+    tables::RegionUniform,
 };
 use crate::{
-    data::Window,
+    data::ResidentRegion,
     scene::{LayerKind, MAX_LAYERS, transfer::Transfer},
 };
 
@@ -70,9 +70,9 @@ pub struct LayersUniform {
 
 pub fn uniforms(
     staged: Staged,
-    resident: &Resident,
+    resident: &GpuCache,
     slabs: Option<&Slabs>,
-) -> (Vec<WindowUniform>, LayersUniform) {
+) -> (Vec<RegionUniform>, LayersUniform) {
     let Staged { picture, space, shown } = staged;
     let texel = |n: usize| resident.displays[n].texture.shape().map(|side| 1.0 / side as f32);
     let (bottom, rate) = (picture.height.range[0], 1.0 / picture.height.z_per_upward());
@@ -80,9 +80,9 @@ pub fn uniforms(
         VerticalAxis::Pressure => [bottom, -rate, 0.0, 0.0],
         VerticalAxis::Height => [bottom, 0.0, rate, 0.0],
     };
-    let mut windows = vec![WindowUniform::default(); 2 * CHANNELS];
+    let mut regions = vec![RegionUniform::default(); 2 * CHANNELS];
     let mut layers = LayersUniform {
-        // A point far away stands for no finer window.
+        // A point far away stands for no finer region.
         details: [[1e8; 4]; CHANNELS],
         display_texel: texel(0),
         air_per_length: (1.0 / picture.height.exaggeration) as f32,
@@ -100,13 +100,13 @@ pub fn uniforms(
             layers.list[n].stride = layers.list[n].stride.map(|stride| slabs.stride(stride));
         }
         for (channel, own) in (n..).step_by(MAX_LAYERS).zip(layer.channels()) {
-            for (uniform, window) in
-                windows[2 * channel..].iter_mut().zip(own.iter().flat_map(|own| own.iter()))
+            for (uniform, region) in
+                regions[2 * channel..].iter_mut().zip(own.iter().flat_map(|own| own.iter()))
             {
-                let [first, last] = lattice_corners(window, staged);
-                *uniform = resident.uniform(layer, window);
+                let [first, last] = lattice_corners(region, staged);
+                *uniform = resident.uniform(layer, region);
                 uniform.place(first, last);
-                uniform.no_echo = if channel == n && !layer.look.hides_no_echo() { -1.0 } else { 0.0 };
+                uniform.no_echo = if channel == n && !layer.style.hides_no_echo() { -1.0 } else { 0.0 };
             }
             // It is inset, as the occupied box is.
             if let Some(detail) = own.and_then(|own| own.detail.as_ref()) {
@@ -115,11 +115,11 @@ pub fn uniforms(
             }
         }
     }
-    (windows, layers)
+    (regions, layers)
 }
 
-fn scaled(window: &Window, value: f64) -> f32 {
-    window.scaled(value).clamp(-1e9, 1e9) as f32
+fn scaled(region: &ResidentRegion, value: f64) -> f32 {
+    region.scaled(value).clamp(-1e9, 1e9) as f32
 }
 
 /// `[x, y]` such that `x + y · value` runs from 0 to 1 between two ends.
@@ -128,9 +128,9 @@ fn unit_scale([first, last]: [f64; 2]) -> [f32; 2] {
     [-first / width, 1.0 / width].map(|number| number as f32)
 }
 
-fn layer_uniform(layer: &Drawn, staged: Staged, resident: &Resident) -> LayerUniform {
+fn layer_uniform(layer: &ResolvedLayer, staged: Staged, resident: &GpuCache) -> LayerUniform {
     let Staged { picture, space, shown } = staged;
-    let (window, cuts) = (&layer.windows.whole, layer.cuts(space, shown, picture.height));
+    let (region, cuts) = (&layer.regions.whole, layer.cuts(space, shown, picture.height));
     let bounds = layer.bounds(space, shown, picture.height);
     let (occupied, steepness) = occupied_box(layer, staged, resident, bounds);
     let [[low, high], [occupied_low, occupied_high]] =
@@ -141,46 +141,46 @@ fn layer_uniform(layer: &Drawn, staged: Staged, resident: &Resident) -> LayerUni
         occupied_low,
         occupied_high,
         depth_bias: depth_bias(layer, picture),
-        slice_opacity: if let Look::Slice { opacity, .. } = layer.look { opacity } else { 0.0 },
+        slice_opacity: if let LayerStyle::Slice { opacity, .. } = layer.style { opacity } else { 0.0 },
         cuts: [cuts.plane, cuts.quadrant[0], cuts.quadrant[1]].map(|plane| plane.as_vec4().into()),
         ..Default::default()
     };
     if let Some(mask) = &layer.mask {
-        (uniform.is_masked, uniform.mask) = (1, mask.range.map(|value| scaled(&mask.windows.whole, value)));
+        (uniform.is_masked, uniform.mask) = (1, mask.range.map(|value| scaled(&mask.regions.whole, value)));
     }
-    if let Look::Isosurface { value, color, paint } = &layer.look {
+    if let LayerStyle::Isosurface { value, color, paint } = &layer.style {
         (uniform.level, uniform.color, uniform.sensitivity) =
-            (scaled(window, *value), *color, steepness as f32);
+            (scaled(region, *value), *color, steepness as f32);
         (uniform.stride, uniform.visible) = ([1.0; 2], [uniform.level, 1e9]);
         if let Some(paint) = paint {
             let in_scale =
-                |value| paint.windows.as_ref().map_or(value, |windows| windows.whole.scaled(value));
+                |value| paint.regions.as_ref().map_or(value, |regions| regions.whole.scaled(value));
             uniform.color_scale = unit_scale(paint.transfer.range.map(in_scale));
-            uniform.paint = if paint.windows.is_some() { 1 } else { 2 };
+            uniform.paint = if paint.regions.is_some() { 1 } else { 2 };
         }
-    } else if let Some(transfer) = layer.look.transfer() {
+    } else if let Some(transfer) = layer.style.transfer() {
         let visible = transfer.visible_intervals();
-        uniform.color_scale = unit_scale(transfer.range.map(|value| window.scaled(value)));
+        uniform.color_scale = unit_scale(transfer.range.map(|value| region.scaled(value)));
         uniform.visible = visible
             .first()
             .zip(visible.last())
-            .map_or([1.0, -1.0], |(a, b)| [a[0], b[1]].map(|end| scaled(window, end)));
+            .map_or([1.0, -1.0], |(a, b)| [a[0], b[1]].map(|end| scaled(region, end)));
     }
-    if let Look::Volume { transfer, lit, .. } = &layer.look {
+    if let LayerStyle::Volume { transfer, lit, .. } = &layer.style {
         describe_medium(&mut uniform, layer, transfer);
         uniform.relief = if *lit { (1.0 / (FULL_RELIEF * steepness).max(1e-9)) as f32 } else { 0.0 };
     }
-    if let Some(stride) = Stride::of(layer) {
+    if let Some(stride) = StepSize::of(layer) {
         uniform.stride = stride.length;
     }
     uniform
 }
 
-fn describe_medium(uniform: &mut LayerUniform, layer: &Drawn, transfer: &Transfer) {
-    let window = layer.windows.finest();
-    let span @ [first, last] = transfer.span().map(|value| window.scaled(value));
+fn describe_medium(uniform: &mut LayerUniform, layer: &ResolvedLayer, transfer: &Transfer) {
+    let region = layer.regions.finest();
+    let span @ [first, last] = transfer.span().map(|value| region.scaled(value));
     // A step in the curve is taken as a steep ramp.
-    let feature = window.scaled_difference(transfer.finest_feature()).max((last - first) / 32.0);
+    let feature = region.scaled_difference(transfer.finest_feature()).max((last - first) / 32.0);
     uniform.sensitivity = (transfer.peak_extinction() / feature) as f32;
     uniform.table_scale = unit_scale(span);
     [uniform.below, uniform.above] = [f64::MIN, f64::MAX].map(|value| transfer.medium(value));
@@ -188,37 +188,38 @@ fn describe_medium(uniform: &mut LayerUniform, layer: &Drawn, transfer: &Transfe
 
 /// In a plane that layers share, a slice lies over earlier ones, and the faces of cuts over all. Among
 /// those a core lies over its shell, and a shell over a volume.
-fn depth_bias(layer: &Drawn, picture: &Picture) -> f32 {
-    let slices = || picture.layers.iter().filter(|other| other.look.kind() == LayerKind::Slice);
-    if layer.look.kind() == LayerKind::Slice {
+fn depth_bias(layer: &ResolvedLayer, picture: &Picture) -> f32 {
+    let slices = || picture.layers.iter().filter(|other| other.style.kind() == LayerKind::Slice);
+    if layer.style.kind() == LayerKind::Slice {
         return SLICE_BIAS * slices().filter(|other| other.index < layer.index).count() as f32;
     }
-    let isovalue =
-        |layer: &Drawn| if let Look::Isosurface { value, .. } = layer.look { Some(value) } else { None };
-    let is_under = |other: &&Drawn| (isovalue(other), other.index) <= (isovalue(layer), layer.index);
+    let isovalue = |layer: &ResolvedLayer| {
+        if let LayerStyle::Isosurface { value, .. } = layer.style { Some(value) } else { None }
+    };
+    let is_under = |other: &&ResolvedLayer| (isovalue(other), other.index) <= (isovalue(layer), layer.index);
     let rank = picture.raycast().filter(is_under).count();
     SLICE_BIAS * slices().skip(1).count() as f32 + FACE_BIAS * rank as f32
 }
 
 /// The part of the box from `low` to `high` that the skip fields leave, and the field's usual steepness there.
 fn occupied_box(
-    layer: &Drawn,
+    layer: &ResolvedLayer,
     staged: Staged,
-    resident: &Resident,
+    resident: &GpuCache,
     [low, high]: [DVec3; 2],
 ) -> ([DVec3; 2], f64) {
-    // The finest window comes last, and so decides how steep the field is taken to be.
+    // The finest region comes last, and so decides how steep the field is taken to be.
     let (mut occupied, mut steepness) = ([DVec3::MAX, DVec3::MIN], 0.0);
-    for (window, found) in
-        layer.windows.iter().filter_map(|window| Some((window, resident.occupancy(layer, window)?)))
+    for (region, found) in
+        layer.regions.iter().filter_map(|region| Some((region, resident.occupancy(layer, region)?)))
     {
-        let [first, last] = lattice_corners(window, staged);
-        let voxel = voxel_size(window, staged);
-        // The inset keeps the filter off the next window's texels.
+        let [first, last] = lattice_corners(region, staged);
+        let voxel = voxel_size(region, staged);
+        // The inset keeps the filter off the next region's texels.
         let inset = voxel * 0.004;
         let [mut from, mut to] =
             found.hull.map(|corner| (first + voxel * corner).max(first + inset).min(last - inset));
-        if window.plan.lattice.wraps {
+        if region.plan.lattice.wraps {
             (from.x, to.x) = (low.x, high.x);
         }
         occupied = [occupied[0].min(from), occupied[1].max(to)];
@@ -228,15 +229,15 @@ fn occupied_box(
     ([from, occupied[1].clamp(from, high)], steepness)
 }
 
-/// Where a window's first and last lattice point are. One that wraps repeats from there.
-pub fn lattice_corners(window: &Rc<Window>, Staged { picture, space, shown }: Staged) -> [DVec3; 2] {
-    let lattice = &window.plan.lattice;
-    let rect = if lattice.wraps { lattice.rect() } else { placed(window, space, shown) };
-    let [bottom, top] = window.plan.upward.map(|upward| picture.height.z_from_upward(upward));
+/// Where a region's first and last lattice point are. One that wraps repeats from there.
+pub fn lattice_corners(region: &Rc<ResidentRegion>, Staged { picture, space, shown }: Staged) -> [DVec3; 2] {
+    let lattice = &region.plan.lattice;
+    let rect = if lattice.wraps { lattice.rect() } else { placed(region, space, shown) };
+    let [bottom, top] = region.plan.upward.map(|upward| picture.height.z_from_upward(upward));
     [rect.low.extend(bottom), rect.high.extend(top)]
 }
 
-pub fn voxel_size(window: &Rc<Window>, staged: Staged) -> DVec3 {
-    let [first, last] = lattice_corners(window, staged);
-    (last - first) / DVec3::from(window.shape().map(|count| (count - 1) as f64))
+pub fn voxel_size(region: &Rc<ResidentRegion>, staged: Staged) -> DVec3 {
+    let [first, last] = lattice_corners(region, staged);
+    (last - first) / DVec3::from(region.shape().map(|count| (count - 1) as f64))
 }

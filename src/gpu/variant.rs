@@ -6,10 +6,10 @@ use std::rc::Rc;
 use skybrick_field::Blend;
 
 use super::{
-    picture::{Drawn, Look, Picture},
-    stride::Stride,
+    picture::{LayerStyle, Picture, ResolvedLayer},
+    step_size::StepSize,
 };
-use crate::{data::Window, scene::LayerKind};
+use crate::{data::ResidentRegion, scene::LayerKind};
 
 pub type Flags = Vec<(&'static str, bool)>;
 
@@ -22,24 +22,24 @@ fn any_of<const N: usize>(items: impl Iterator<Item = [bool; N]>) -> [bool; N] {
     items.fold([false; N], |all, own| std::array::from_fn(|n| all[n] || own[n]))
 }
 
-/// What the windows of a picture need of the exact sampler.
+/// What the regions of a picture need of the exact sampler.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Sampling(pub [bool; 9]);
 
 impl Sampling {
-    /// The first five matter to the quick sampler of polar windows too.
+    /// The first five matter to the quick sampler of polar regions too.
     const NAMES: [&str; 9] =
         ["POLAR", "ECHOES", "LINEAR", "MAPPED", "HEIGHTS", "WRAPPING", "HYBRID", "AUXILIARY", "GROUND"];
 
-    pub fn of<'a>(windows: impl IntoIterator<Item = &'a Rc<Window>>) -> Self {
-        Self(any_of(windows.into_iter().map(|window| {
-            let (index, is_polar) = (&window.field.index, window.polar.is_some());
+    pub fn of<'a>(regions: impl IntoIterator<Item = &'a Rc<ResidentRegion>>) -> Self {
+        Self(any_of(regions.into_iter().map(|region| {
+            let (index, is_polar) = (&region.field.index, region.polar.is_some());
             [
                 is_polar,
                 !is_polar && index.blend == Blend::Echo,
                 !is_polar && index.blend != Blend::Echo,
-                !window.plan.lattice.aligned,
-                is_polar && window.plan.on_pressure(),
+                !region.plan.lattice.aligned,
+                is_polar && region.plan.on_pressure(),
                 index.blend == Blend::Circular,
                 index.levels.coordinate_levels() == 1,
                 index.levels.coordinate_levels() > 1,
@@ -67,13 +67,13 @@ impl Sampling {
 pub struct Extras(pub [bool; 4]);
 
 impl Extras {
-    pub fn of<'a>(layers: impl Iterator<Item = &'a Drawn>) -> Self {
+    pub fn of<'a>(layers: impl Iterator<Item = &'a ResolvedLayer>) -> Self {
         Self(any_of(layers.map(|layer| {
             [
                 layer.clip.plane.or(layer.clip.quadrant).is_some(),
                 layer.mask.is_some(),
-                matches!(layer.look, Look::Isosurface { paint: Some(_), .. }),
-                matches!(layer.look, Look::Volume { lit: true, .. }),
+                matches!(layer.style, LayerStyle::Isosurface { paint: Some(_), .. }),
+                matches!(layer.style, LayerStyle::Volume { lit: true, .. }),
             ]
         })))
     }
@@ -98,7 +98,7 @@ pub struct Cast {
     pub veils: bool,
     pub translucent: bool,
     pub sharp: bool,
-    /// Whether any field has a finer window.
+    /// Whether any field has a finer region.
     pub detail: bool,
     pub wraps: bool,
     pub extras: Extras,
@@ -107,16 +107,16 @@ pub struct Cast {
 
 impl Cast {
     pub fn of(picture: &Picture, [slices, veils]: [bool; 2], tracer: Option<Rewrite>) -> Self {
-        let windows = || picture.raycast().flat_map(Drawn::all_windows);
+        let regions = || picture.raycast().flat_map(ResolvedLayer::all_regions);
         Self {
             surfaces: picture.count(LayerKind::Isosurface),
             volumes: picture.count(LayerKind::Volume),
             slices,
             veils,
-            translucent: picture.layers.iter().any(|layer| layer.look.is_translucent_surface()),
-            sharp: picture.raycast().filter_map(Stride::of).any(|stride| stride.is_sharp),
-            detail: windows().any(|window| !window.plan.is_whole),
-            wraps: windows().any(|window| window.plan.lattice.wraps),
+            translucent: picture.layers.iter().any(|layer| layer.style.is_translucent_surface()),
+            sharp: picture.raycast().filter_map(StepSize::of).any(|stride| stride.is_sharp),
+            detail: regions().any(|region| !region.plan.is_whole),
+            wraps: regions().any(|region| region.plan.lattice.wraps),
             extras: Extras::of(picture.raycast()),
             tracer,
         }

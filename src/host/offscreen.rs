@@ -142,10 +142,10 @@ impl Offscreen {
         // Nobody looks at a coarse frame here.
         self.viewer.may_sharpen = true;
         self.viewer.update();
-        let requests = self.viewer.library().take_requests(usize::MAX);
+        let requests = self.viewer.cache().take_requests(usize::MAX);
         for request in &requests {
             let fetched = (self.fetch)(request);
-            self.viewer.library().receive(&request.key, fetched.as_deref().map_err(ToString::to_string));
+            self.viewer.cache().receive(&request.key, fetched.as_deref().map_err(ToString::to_string));
         }
         if self.viewer.waits_for_gpu() {
             self.viewer.device().wait();

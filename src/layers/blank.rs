@@ -8,11 +8,11 @@ use skybrick_field::{Blend, union};
 use super::{body::Body, marks::Marks};
 use crate::{
     data::{
-        Windows,
-        survey::{NO_ECHO_DBZ, Survey, is_within},
+        ResidentRegions,
+        section_samples::{NO_ECHO_DBZ, SectionSamples, is_within},
     },
     engine::LayerStatus,
-    gpu::picture::Look,
+    gpu::picture::LayerStyle,
     scene::{Layer, SliceAxis},
     world::{
         camera::Camera,
@@ -36,7 +36,7 @@ const OUT_OF_VIEW: Cause = "it is out of the camera's view";
 const TRIALS: usize = 16;
 
 impl Marks {
-    /// `statuses` are those of the scene's layers. Contours and barbs have been through [`of_surveys`].
+    /// `statuses` are those of the scene's layers. Contours and barbs have been through [`of_samples`].
     pub fn explain_blanks(&self, camera: &Camera, statuses: &mut [LayerStatus]) {
         for (index, status) in statuses.iter_mut().enumerate() {
             if !status.layer.hidden && status.problem.is_none() && status.blank.is_none() {
@@ -67,20 +67,23 @@ impl Marks {
 }
 
 /// Of contours or barbs.
-pub fn of_surveys(layer: &Layer, surveys: &[Rc<Survey>], height: Height) -> Option<Cause> {
+pub fn of_samples(layer: &Layer, sample_sets: &[Rc<SectionSamples>], height: Height) -> Option<Cause> {
     let clip = layer.clip.and_then(|clip| clip.level);
-    let Some(whole) = surveys.first() else {
+    let Some(whole) = sample_sets.first() else {
         return Some(match layer.at.filter(|_| layer.axis == Some(SliceAxis::Level)) {
             Some(at) if is_within(at, Some(height.range)) => CUT_AWAY,
             Some(_) => OUTSIDE_RANGE,
             None => NO_DATA,
         });
     };
-    let (sheet, [_, rows]) = (&whole.brief.sheet, whole.raster.size);
+    let (sheet, [_, rows]) = (&whole.key.sheet, whole.raster.size);
     if !(0..rows).any(|row| sheet.level(row as f64).is_none_or(|level| is_within(level, clip))) {
         return Some(CUT_AWAY);
     }
-    surveys.iter().all(|survey| survey.raster.values.iter().all(|value| value.is_nan())).then_some(NO_DATA)
+    sample_sets
+        .iter()
+        .all(|samples| samples.raster.values.iter().all(|value| value.is_nan()))
+        .then_some(NO_DATA)
 }
 
 /// Whether all of a box is on the positive side of a plane.
@@ -89,9 +92,9 @@ fn is_beyond([low, high]: [DVec3; 2], plane: DVec4) -> bool {
 }
 
 /// Whether the levels in view may have a value between two numbers.
-fn reaches(windows: &Windows, [least, most]: [f64; 2]) -> bool {
-    let index = &windows.whole.field.index;
-    let scales = index.values.scales[windows.whole.plan.levels.clone()].iter().flatten();
+fn reaches(regions: &ResidentRegions, [least, most]: [f64; 2]) -> bool {
+    let index = &regions.whole.field.index;
+    let scales = index.values.scales[regions.whole.plan.levels.clone()].iter().flatten();
     // A surface below the weakest echo still lies between echoes and clear air.
     let floor = if index.blend == Blend::Echo { 0.0 } else { f64::MAX };
     let [low, high] = scales.map(|scale| scale.range()).fold([floor, f64::MIN], union);
@@ -103,8 +106,10 @@ impl Body {
     /// Whether this is an opaque slice that hides all of another, whose box is given: as a later one in
     /// the same place, or as a level between that and the eye.
     fn covers(&self, lower: &Self, [low, high]: [DVec3; 2], camera: &Camera) -> bool {
-        let (Look::Slice { transfer, axis, at, opacity, .. }, Look::Slice { axis: its_axis, at: its_at, .. }) =
-            (&self.drawn.look, &lower.drawn.look)
+        let (
+            LayerStyle::Slice { transfer, axis, at, opacity, .. },
+            LayerStyle::Slice { axis: its_axis, at: its_at, .. },
+        ) = (&self.drawn.style, &lower.drawn.style)
         else {
             return false;
         };
@@ -137,7 +142,7 @@ impl Body {
     fn room(&self, camera: &Camera) -> Result<[DVec3; 2], Cause> {
         let unless = |holds: bool, cause| if holds { Ok(()) } else { Err(cause) };
         let (drawn, height, index) = (&self.drawn, self.height, &self.field.index);
-        unless(drawn.look.opacity() > 0.0, TRANSPARENT)?;
+        unless(drawn.style.opacity() > 0.0, TRANSPARENT)?;
         let [mut low, mut high] = self.bounds(camera.target.xy());
         let in_view = self.level_z().map_or([0.0, height.top_z()], |z| [z - 1e-9, z + 1e-9]);
         unless(in_view[0] <= height.top_z() && in_view[1] >= 0.0, OUTSIDE_RANGE)?;
@@ -146,7 +151,7 @@ impl Body {
         let ([a, b], count) = (in_view.map(own), index.levels.count());
         let extents = || (0..count).filter_map(|level| index.level_extent(level)).flatten();
         let is_between = extents().any(|at| at >= a.min(b)) && extents().any(|at| at <= a.max(b));
-        let is_wall = matches!(drawn.look, Look::Slice { .. }) && self.level_z().is_none();
+        let is_wall = matches!(drawn.style, LayerStyle::Slice { .. }) && self.level_z().is_none();
         unless((is_between || extents().next().is_none()) && !(is_wall && self.footing.is_empty()), NO_DATA)?;
 
         let cuts = drawn.cuts(&self.space, self.space.shown_around(camera.target.xy()), height);
@@ -156,15 +161,15 @@ impl Body {
         let is_left = !is_cut(&cuts.plane) && !cuts.quadrant.iter().all(is_cut);
         unless(is_thick && low.z <= high.z && low.xy().cmplt(high.xy()).all() && is_left, CUT_AWAY)?;
 
-        let (passed, shown) = match &drawn.look {
-            Look::Isosurface { value, .. } => ([*value; 2], vec![[*value; 2]]),
-            Look::Volume { transfer, .. } | Look::Slice { transfer, .. } => {
+        let (passed, shown) = match &drawn.style {
+            LayerStyle::Isosurface { value, .. } => ([*value; 2], vec![[*value; 2]]),
+            LayerStyle::Volume { transfer, .. } | LayerStyle::Slice { transfer, .. } => {
                 (transfer.passed(), transfer.visible_intervals())
             }
         };
-        unless(reaches(&drawn.windows, passed), NO_SUCH_VALUES)?;
-        unless(shown.into_iter().any(|values| reaches(&drawn.windows, values)), CLEAR)?;
-        unless(drawn.mask.as_ref().is_none_or(|mask| reaches(&mask.windows, mask.range)), MASKED)?;
+        unless(reaches(&drawn.regions, passed), NO_SUCH_VALUES)?;
+        unless(shown.into_iter().any(|values| reaches(&drawn.regions, values)), CLEAR)?;
+        unless(drawn.mask.as_ref().is_none_or(|mask| reaches(&mask.regions, mask.range)), MASKED)?;
         Ok([low, high])
     }
 }

@@ -6,10 +6,10 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use crate::{
     data::{
-        Field, Windows,
-        survey::{number_of, sample_above_ground},
+        Field, ResidentRegions,
+        section_samples::{number_of, sample_above_ground},
     },
-    gpu::picture::{Drawn, Look, Mask},
+    gpu::picture::{LayerStyle, Mask, ResolvedLayer},
     scene::SliceAxis,
     world::space::{Height, Space},
 };
@@ -18,7 +18,7 @@ use crate::{
 const STEPS: u32 = 32;
 
 pub struct Body {
-    pub drawn: Drawn,
+    pub drawn: ResolvedLayer,
     pub field: Field,
     pub space: Rc<Space>,
     pub height: Height,
@@ -38,13 +38,13 @@ impl Body {
         self.drawn.bounds(&self.space, self.space.shown_around(target), self.height)
     }
 
-    fn sample(&self, windows: &Windows, point: DVec3) -> f64 {
+    fn sample(&self, regions: &ResidentRegions, point: DVec3) -> f64 {
         let lon_lat = self.space.lon_lat(point.xy());
         let position = self.field.own_position(self.height.level(point.z) * self.height.axis.si_per_unit());
-        let mut finest_first = windows.detail.iter().chain([&windows.whole]).map(|window| &window.field);
+        let mut finest_first = regions.detail.iter().chain([&regions.whole]).map(|region| &region.field);
         let value = |field| Some(number_of(field, sample_above_ground(field, lon_lat, position)));
         let found = finest_first.find_map(|field| value(field).filter(|value| !value.is_nan()));
-        found.or_else(|| windows.whole.stand_in(lon_lat, position)).unwrap_or(f64::NAN)
+        found.or_else(|| regions.whole.stand_in(lon_lat, position)).unwrap_or(f64::NAN)
     }
 
     /// Whether its `where` and its `clip` leave it at a point.
@@ -53,13 +53,13 @@ impl Body {
         let is_cut =
             cuts.removes(point) || point.cmplt(cuts.corners[0]).any() || point.cmpgt(cuts.corners[1]).any();
         let passes =
-            |mask: &Mask| (mask.range[0]..=mask.range[1]).contains(&self.sample(&mask.windows, point));
+            |mask: &Mask| (mask.range[0]..=mask.range[1]).contains(&self.sample(&mask.regions, point));
         !is_cut && self.drawn.mask.as_ref().is_none_or(passes)
     }
 
     /// From the data that are drawn; NaN where it does not show.
     pub fn value(&self, point: DVec3) -> f64 {
-        if self.shows_at(point) { self.sample(&self.drawn.windows, point) } else { f64::NAN }
+        if self.shows_at(point) { self.sample(&self.drawn.regions, point) } else { f64::NAN }
     }
 
     /// The share of the light from `point` that it keeps from `eye`.
@@ -73,18 +73,18 @@ impl Body {
         }
         let step = (leave - enter) / f64::from(STEPS);
         let values = (0..STEPS).map(|n| self.value(point + way * (enter + step * (f64::from(n) + 0.5))));
-        match &self.drawn.look {
-            Look::Isosurface { value, color, .. } => {
+        match &self.drawn.style {
+            LayerStyle::Isosurface { value, color, .. } => {
                 let sides: Vec<f64> = values.map(|own| own - value).collect();
                 let crossings = sides.windows(2).filter(|pair| pair[0] * pair[1] < 0.0).count();
                 1.0 - (1.0 - f64::from(color[3])).powi(crossings as i32)
             }
-            Look::Volume { transfer, .. } => {
+            LayerStyle::Volume { transfer, .. } => {
                 let km = step * way.with_z(way.z / self.height.exaggeration).length();
                 let extinction: f32 = values.filter(|it| !it.is_nan()).map(|it| transfer.medium(it)[3]).sum();
                 1.0 - (-km * f64::from(extinction)).exp()
             }
-            Look::Slice { transfer, opacity, .. } => {
+            LayerStyle::Slice { transfer, opacity, .. } => {
                 let through_level = self.level_z().map(|z| (z - point.z) / way.z);
                 let through_wall = self.footing.iter().filter_map(|&[a, b]| {
                     let (along, mut from) = (b - a, a - point.xy());
@@ -108,7 +108,7 @@ impl Body {
 
     /// Where it lies, if it is a level slice.
     pub fn level_z(&self) -> Option<f64> {
-        let Look::Slice { axis: SliceAxis::Level, at, .. } = self.drawn.look else {
+        let LayerStyle::Slice { axis: SliceAxis::Level, at, .. } = self.drawn.style else {
             return None;
         };
         Some(self.height.z(at))

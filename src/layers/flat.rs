@@ -13,8 +13,8 @@ use super::{
     guides::{place_name, waypoint_name},
 };
 use crate::{
-    data::{raster::Raster, survey::Survey},
-    gpu::picture::Look,
+    data::{raster::Raster, section_samples::SectionSamples},
+    gpu::picture::LayerStyle,
     scene::{
         Units,
         round::nice_step,
@@ -22,7 +22,7 @@ use crate::{
     },
     work::at_once,
     world::{
-        drawing::{Line, Nib, Page},
+        drawing::{Line, Page, StrokeStyle},
         map::{Label, axis},
         path,
         sheet::Sheet,
@@ -46,11 +46,11 @@ pub struct Section {
     pub km_per_degree: Option<f64>,
     pub height: Height,
     pub units: Units,
-    pub fills: Vec<(Rc<Survey>, Rc<Body>)>,
-    pub contours: Vec<(Rc<Contours>, Nib)>,
+    pub fills: Vec<(Rc<SectionSamples>, Rc<Body>)>,
+    pub contours: Vec<(Rc<Contours>, StrokeStyle)>,
     pub winds: Vec<Winds>,
     /// Of all of these. The first tells where data are missing.
-    pub surveys: Vec<Rc<Survey>>,
+    pub sample_sets: Vec<Rc<SectionSamples>>,
 }
 
 /// Shorter segments of contours are merged.
@@ -93,7 +93,7 @@ fn over(front: [u8; 4], behind: [u8; 4]) -> [u8; 4] {
     [mix(0) as u8, mix(1) as u8, mix(2) as u8, ((near + far + 127) / 255) as u8]
 }
 
-impl Survey {
+impl SectionSamples {
     fn nearest(&self, position: DVec2) -> usize {
         let [nx, ny] = self.raster.size;
         ((position.y + 0.5) as usize).min(ny - 1) * nx + ((position.x + 0.5) as usize).min(nx - 1)
@@ -120,10 +120,10 @@ impl Section {
 
     /// Why the first layer has no value at shares of the plot's width and height, if it has none.
     pub fn gap(&self, shares: DVec2) -> Option<&'static str> {
-        let survey = self.surveys.first()?;
-        let position = survey.brief.sheet.position(shares.with_y(1.0 - shares.y));
-        match survey.gap(survey.nearest(position)) {
-            gap if survey.is_underground(position) || gap.is_some_and(|(_, is_ground)| is_ground) => {
+        let samples = self.sample_sets.first()?;
+        let position = samples.key.sheet.position(shares.with_y(1.0 - shares.y));
+        match samples.gap(samples.nearest(position)) {
+            gap if samples.is_underground(position) || gap.is_some_and(|(_, is_ground)| is_ground) => {
                 Some("ground")
             }
             Some((gap, _)) => Some(marked(gap).unwrap_or(gap).status()),
@@ -139,13 +139,13 @@ impl Section {
         let page =
             Page { size, pixel: 1.0, project: &|point: DVec3| Some(point.xy()), is_hidden: &|_, _| false };
         let (mut lines, mut labels) = (Vec::new(), Vec::new());
-        for (contours, nib) in &self.contours {
-            let drawing = at_once(contours.drawing(*nib, &pixel));
+        for (contours, stroke) in &self.contours {
+            let drawing = at_once(contours.drawing(*stroke, &pixel));
             drawing.add_labels(&page, &mut labels);
             lines.extend(drawing.lines.into_iter().map(|line| line.without_detail(LEAST_PIXELS)));
         }
         for winds in &self.winds {
-            let mut line = Line::new(winds.nib);
+            let mut line = Line::new(winds.stroke);
             winds.on_wall(size, &mut |position, glyph| {
                 let station = pixel(winds.sheet(), position);
                 let at = |end: DVec2| station + DVec3::new(end.x, -end.y, 0.0) * 0.9 * STAFF;
@@ -157,21 +157,21 @@ impl Section {
         let (length, altitude) = (self.length_km(), axis::altitude(self.units, self.height.axis));
         let x = |km: f64| (size.x * km / length) as f32;
         let y = |level: f64| (size.y * (1.0 - self.height.z(level) / self.height.top_z())) as f32;
-        let grounded = self.surveys.iter().find(|survey| survey.ground.iter().any(|row| !row.is_nan()));
-        let ground = grounded.iter().flat_map(|survey| {
-            let steps = survey.ground.len() - 1;
+        let grounded = self.sample_sets.iter().find(|samples| samples.ground.iter().any(|row| !row.is_nan()));
+        let ground = grounded.iter().flat_map(|samples| {
+            let steps = samples.ground.len() - 1;
             let post =
-                move |n: usize| survey.brief.sheet.position(DVec2::X * n as f64 / steps as f64).x.round();
+                move |n: usize| samples.key.sheet.position(DVec2::X * n as f64 / steps as f64).x.round();
             (0..=steps).map(move |n| {
-                (size.y * (1.0 - survey.ground[post(n) as usize].max(0.0) / survey.raster.last().y)) as f32
+                (size.y * (1.0 - samples.ground[post(n) as usize].max(0.0) / samples.raster.last().y)) as f32
             })
         });
         let precision = nice_step(length / 20_000.0).clamp(0.01, 0.1);
         let waypoints =
             path::divided(&self.waypoints, 1.0).into_iter().filter(|point| point.is_waypoint).enumerate();
         let mut gaps = Vec::new();
-        for survey in self.surveys.iter().take(1) {
-            let own = (0..survey.gaps.len()).filter_map(|point| survey.gap(point));
+        for samples in self.sample_sets.iter().take(1) {
+            let own = (0..samples.gaps.len()).filter_map(|point| samples.gap(point));
             for gap in own
                 .filter(|(_, is_ground)| !is_ground)
                 .filter_map(|(gap, _)| marked(gap))
@@ -211,9 +211,9 @@ impl Section {
     /// Rows of RGBA pixels from the top, `scale` of them to a CSS pixel: the slices, and where data are missing.
     pub fn fill(&self, [width, height]: [usize; 2], scale: f64) -> Vec<[u8; 4]> {
         let mut pixels = vec![[0; 4]; width * height];
-        let mut paint = |survey: &Survey, color: &dyn Fn(DVec2, [usize; 2]) -> Option<[u8; 4]>| {
+        let mut paint = |samples: &SectionSamples, color: &dyn Fn(DVec2, [usize; 2]) -> Option<[u8; 4]>| {
             for x in 0..width {
-                let top = survey.brief.sheet.position(DVec2::new((x as f64 + 0.5) / width as f64, 1.0));
+                let top = samples.key.sheet.position(DVec2::new((x as f64 + 0.5) / width as f64, 1.0));
                 for y in 0..height {
                     let position = top.with_y(top.y * (1.0 - (y as f64 + 0.5) / height as f64));
                     let pixel = &mut pixels[y * width + x];
@@ -223,8 +223,8 @@ impl Section {
         };
         let period = (HATCH * scale).round().max(3.0) as usize;
         let is_hatched = |steps: usize| (steps % period) < (period / 6).max(1);
-        for survey in self.surveys.iter().take(1) {
-            paint(survey, &|position, [x, y]| match survey.gap(survey.nearest(position))? {
+        for samples in self.sample_sets.iter().take(1) {
+            paint(samples, &|position, [x, y]| match samples.gap(samples.nearest(position))? {
                 (_, true) => Some(GROUND_COLOR),
                 (gap, _) => match marked(gap)? {
                     Missing::RangeFolded => Some(FOLDED_COLOR),
@@ -233,27 +233,27 @@ impl Section {
                 },
             });
         }
-        for (survey, body) in &self.fills {
-            let Look::Slice { transfer, bands, opacity, .. } = &body.drawn.look else { continue };
+        for (samples, body) in &self.fills {
+            let LayerStyle::Slice { transfer, bands, opacity, .. } = &body.drawn.style else { continue };
             let (mut colors, [low, high], sheet) =
-                (transfer.banded_colors(*bands), transfer.range, &survey.brief.sheet);
+                (transfer.banded_colors(*bands), transfer.range, &samples.key.sheet);
             colors.iter_mut().for_each(|color| color[3] = (255.0 * opacity).round() as u8);
             let [least, most] = transfer.filter.unwrap_or([f64::MIN, f64::MAX]);
-            let shown = at_once(Raster::new(survey.raster.size, f64::MAX, &mut |index| {
+            let shown = at_once(Raster::new(samples.raster.size, f64::MAX, &mut |index| {
                 let position = index.map(|i| i as f64).into();
-                let has_value = survey.gaps[survey.nearest(position)].is_none();
+                let has_value = samples.gaps[samples.nearest(position)].is_none();
                 f64::from(u8::from(has_value && body.shows_at(sheet.world(position, self.height))))
             }));
-            paint(survey, &|position, _| {
+            paint(samples, &|position, _| {
                 // The fill ends halfway to the points that lack a value.
-                let nearest = f64::from(survey.raster.values[survey.nearest(position)]);
-                let value = match survey.raster.at(position) {
+                let nearest = f64::from(samples.raster.values[samples.nearest(position)]);
+                let value = match samples.raster.at(position) {
                     value if value.is_nan() => nearest,
                     // Asking every member for every pixel would block the page.
-                    _ if survey.members.is_some()
-                        && survey.raster.rise_around(position) > (high - low) / 256.0 =>
+                    _ if samples.members.is_some()
+                        && samples.raster.rise_around(position) > (high - low) / 256.0 =>
                     {
-                        survey.at(position)
+                        samples.at(position)
                     }
                     value => value,
                 };

@@ -9,14 +9,14 @@ use crate::{
     data::Field,
     scene::{Units, round::round_to_step},
     world::{
-        drawing::{Drawing, Line, Nib, Note},
+        drawing::{Drawing, Line, Note, StrokeStyle},
         map::{Align, axis, coordinate_name},
         path, sheet,
         space::{Height, Space},
     },
 };
 
-const BOLD: Nib = Nib { halo: true, ..Nib::ink(1.0, 1.8) };
+const BOLD: StrokeStyle = StrokeStyle { halo: true, ..StrokeStyle::ink(1.0, 1.8) };
 /// A pole is labelled as if it were this many CSS pixels long; labels without room are left out.
 const POLE_PIXELS: f64 = 130.0;
 const CIRCLE_POINTS: u32 = 120;
@@ -26,7 +26,7 @@ const CONE_STEPS: u32 = 16;
 /// The path on the map, and at `floor_z` where a slice hides the map, with the edges of its wall.
 pub fn path_frame(space: &Space, height: Height, waypoints: &[[f64; 2]], floor_z: f64) -> Drawing {
     let posts = sheet::posts(space, &path::points(waypoints));
-    let (mut foot, mut frame) = (Line::new(BOLD), Line::new(Nib::ink(0.55, 1.0)));
+    let (mut foot, mut frame) = (Line::new(BOLD), Line::new(StrokeStyle::ink(0.55, 1.0)));
     // Where a projection is cut open, neighbours on the Earth lie far apart.
     for pair in posts.windows(2).filter(|pair| pair[0].plane.distance(pair[1].plane) < 3000.0) {
         let at = |z: f64| [pair[0].plane.extend(z), pair[1].plane.extend(z)];
@@ -96,7 +96,7 @@ pub fn radar(space: &Space, height: Height, field: &Field, volume: &Sweeps) -> D
         (0..=CIRCLE_POINTS).map(|n| point(f64::from(n) / f64::from(CIRCLE_POINTS), distance_m, z)).collect()
     };
 
-    let (mut rings, mut notes) = (Line::new(Nib::ink(0.4, 1.0)), Vec::new());
+    let (mut rings, mut notes) = (Line::new(StrokeStyle::ink(0.4, 1.0)), Vec::new());
     for km in axis::round_numbers([0.0, volume.reach_m() / 1000.0], 10.0).skip(1) {
         rings.add(&circle(km * 1000.0, 0.0));
         for turns in [0.875, 0.375] {
@@ -117,7 +117,7 @@ pub fn radar(space: &Space, height: Height, field: &Field, volume: &Sweeps) -> D
         let distance_m = cone_radius_m(height_m.max(0.0), edge_deg);
         profile.extend((distance_m <= volume.reach_m()).then_some((distance_m, z)));
     }
-    let mut cone = Line::new(Nib::ink(0.2, 1.0));
+    let mut cone = Line::new(StrokeStyle::ink(0.2, 1.0));
     for turns in (0..CONE_RAYS).map(|n| f64::from(n) / f64::from(CONE_RAYS)) {
         cone.add(&profile.iter().map(|&(distance_m, z)| point(turns, distance_m, z)).collect::<Vec<_>>());
     }

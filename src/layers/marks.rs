@@ -1,7 +1,7 @@
 //! Lines and labels in the scene's space: contours, barbs, normal curves, the path and the pole.
 //!
 //! A field is sampled once over a [`sheet`], by the exact sampler. Contours and barbs are made from
-//! that [`survey`], for the scene and for the [`flat`] section alike.
+//! that [`samples`], for the scene and for the [`flat`] section alike.
 
 use std::rc::Rc;
 
@@ -90,7 +90,8 @@ impl Marks {
                 || opacity(point) > most
         };
         for drawing in &self.drawings {
-            let fills = self.fills(camera).filter(|_| drawing.lines.iter().any(|line| line.nib.over_fills));
+            let fills =
+                self.fills(camera).filter(|_| drawing.lines.iter().any(|line| line.stroke.over_fills));
             let page = Page {
                 size: camera.size,
                 pixel: camera.distance * camera.pixel_angle(),

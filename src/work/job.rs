@@ -6,7 +6,7 @@ use std::{
     task::{Context, Poll, Waker},
 };
 
-use super::Allowance;
+use super::TimeBudget;
 use crate::error::Wait;
 
 pub enum Job<T> {
@@ -19,13 +19,13 @@ impl<T: Clone> Job<T> {
         Self::Running(Box::pin(work))
     }
 
-    /// Its result, if the allowance lasts that far.
-    pub fn advance(&mut self, allowance: &mut Allowance) -> Result<T, Wait> {
+    /// Its result, if the time budget lasts that far.
+    pub fn advance(&mut self, time_budget: &mut TimeBudget) -> Result<T, Wait> {
         loop {
             match self {
                 Self::Done(result) => return Ok(result.clone()),
                 Self::Running(work) => {
-                    allowance.spend()?;
+                    time_budget.spend()?;
                     if let Poll::Ready(result) = step(work.as_mut()) {
                         *self = Self::Done(result);
                     }

@@ -12,7 +12,7 @@ const REPEAT: f64 = 260.0;
 const SHORTEST_NAMED: f64 = 44.0;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
-pub struct Nib {
+pub struct StrokeStyle {
     /// Without it, the theme's ink.
     pub color: Option<Color>,
     /// A line that is not opaque hides nothing.
@@ -26,7 +26,7 @@ pub struct Nib {
     pub over_fills: bool,
 }
 
-impl Nib {
+impl StrokeStyle {
     pub const fn ink(alpha: f32, width: f32) -> Self {
         Self { color: None, alpha, width, halo: false, over_fills: false }
     }
@@ -38,13 +38,13 @@ impl Nib {
 
 #[derive(PartialEq, Serialize)]
 pub struct Line {
-    pub nib: Nib,
+    pub stroke: StrokeStyle,
     pub segments: Vec<[[f32; 3]; 2]>,
 }
 
 impl Line {
-    pub fn new(nib: Nib) -> Self {
-        Self { nib, segments: Vec::new() }
+    pub fn new(stroke: StrokeStyle) -> Self {
+        Self { stroke, segments: Vec::new() }
     }
 
     /// Of a flat line: with its segments merged until they are that long.

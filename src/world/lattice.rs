@@ -70,7 +70,7 @@ impl Lattice {
             return Self { spacing, size: steps.map(|count| count + 1), ..self };
         }
         let mut lattice = Self::over(space, &grid.thinned(stride));
-        // Thinning may drop the last rows and columns. One more point keeps room for a finer window there.
+        // Thinning may drop the last rows and columns. One more point keeps room for a finer region there.
         for axis in (0..2).filter(|&axis| axis == 1 || !grid.wraps) {
             lattice.size[axis] += usize::from(!(grid.shape()[axis] - 1).is_multiple_of(stride));
         }

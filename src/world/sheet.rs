@@ -10,8 +10,8 @@ use super::{
     space::{Height, Rect, Space},
 };
 
-/// A window of a level moves in steps of this many points, so that a small pan needs no new one.
-const WINDOW_STEP: f64 = 16.0;
+/// A region of a level moves in steps of this many points, so that a small pan needs no new one.
+const REGION_STEP: f64 = 16.0;
 const FAR_KM: f64 = 1e6;
 
 #[derive(Clone, PartialEq)]
@@ -55,9 +55,9 @@ pub fn posts(space: &Space, points: &[Point]) -> Vec<Post> {
 /// Every `2^octave`th point of `finest` that `rect` needs.
 pub fn lattice_over(finest: Lattice, rect: Rect, octave: i32) -> Lattice {
     let spacing = finest.spacing * f64::from(octave).exp2();
-    let in_steps = |point: DVec2| (point - finest.origin) / spacing / WINDOW_STEP;
+    let in_steps = |point: DVec2| (point - finest.origin) / spacing / REGION_STEP;
     let [mut first, mut last] =
-        [in_steps(rect.low).floor(), in_steps(rect.high).ceil()].map(|at| at * WINDOW_STEP);
+        [in_steps(rect.low).floor(), in_steps(rect.high).ceil()].map(|at| at * REGION_STEP);
     let end = finest.rect().size() / spacing;
     for axis in usize::from(finest.wraps)..2 {
         (first[axis], last[axis]) = (first[axis].max(0.0), last[axis].min((end[axis] + 1e-6).floor()));

@@ -86,15 +86,15 @@ fn load(screen: &mut Offscreen, files: &Files, memory_mb: usize) {
         let [gpu, decoded] = ["gpu bytes", "decoded bytes"].map(|cache| size_of(screen, cache));
         assert!(gpu <= memory_mb * MB, "{} MB on the GPU", gpu / MB);
         assert!(decoded <= memory_mb * MB, "{} MB decoded", decoded / MB);
-        let library = screen.viewer.library();
-        let requests = library.take_requests(256);
+        let cache = screen.viewer.cache();
+        let requests = cache.take_requests(256);
         for request in &requests {
             if let [(own, Kind::Brick)] = request.fetch.objects[..] {
-                library.receive_brick(&request.key, own.id, brick(own.id));
+                cache.receive_brick(&request.key, own.id, brick(own.id));
             }
-            library.receive(&request.key, files.read(&request.fetch).as_deref().map_err(ToString::to_string));
+            cache.receive(&request.key, files.read(&request.fetch).as_deref().map_err(ToString::to_string));
         }
-        if requests.is_empty() && size_of(screen, "drafts") == 0 {
+        if requests.is_empty() && size_of(screen, "builders") == 0 {
             return;
         }
     }
@@ -135,7 +135,7 @@ fn assert_budget_holds(files: Files) {
     };
     let zoom = [6000.0, 1500.0, 400.0, 100.0].map(|km| view(km, &all[..1], 512)[0]);
     assert!(zoom.is_sorted_by(|far, near| far >= near) && zoom[0] <= 16 && zoom[3] == 1, "{zoom:?}");
-    // The windows at hand are too large to stand in when there are more fields, or less memory.
+    // The regions at hand are too large to stand in when there are more fields, or less memory.
     view(6000.0, &all[..1], 512);
     view(6000.0, &all, 512);
     assert_eq!(view(100.0, &all, 512), [1; 3]);

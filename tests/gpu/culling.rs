@@ -61,7 +61,7 @@ impl Pair {
         self.complete.show(scene.clone()).unwrap();
         assert_eq!(self.files.take_brick_count(), 0);
         viewer.show(scene.clone()).unwrap();
-        // A real GPU rounds a filter's weights, so its picture depends on where a window lies in the texture.
+        // A real GPU rounds a filter's weights, so its picture depends on where a region lies in the texture.
         if self.device.adapter.get_info().device_type != wgpu::DeviceType::Cpu {
             for viewer in [&mut self.complete, &mut *viewer] {
                 viewer.set_device(self.device.clone());

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use skybrick_field::Levels;
 
 use crate::{
-    computed::datasets::{Datasets, lon_lat_grid, near, pressure_levels, says, sigma_levels, single},
+    derived::datasets::{Datasets, lon_lat_grid, near, pressure_levels, says, sigma_levels, single},
     support::TIMES,
 };
 

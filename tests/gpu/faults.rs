@@ -80,9 +80,9 @@ impl Host {
     fn update(&mut self) {
         let viewer = &mut self.screen.viewer;
         viewer.update();
-        let cancelled = viewer.library().take_cancelled();
+        let cancelled = viewer.cache().take_cancelled();
         self.in_flight.retain(|request| !cancelled.contains(&request.key));
-        self.in_flight.extend(viewer.library().take_requests(16));
+        self.in_flight.extend(viewer.cache().take_requests(16));
         viewer.device().wait();
     }
 
@@ -92,7 +92,7 @@ impl Host {
     }
 
     fn answer(&mut self, request: &Request, bytes: Result<Vec<u8>, String>) {
-        self.screen.viewer.library().receive(&request.key, bytes.as_deref().map_err(String::clone));
+        self.screen.viewer.cache().receive(&request.key, bytes.as_deref().map_err(String::clone));
     }
 
     /// Serves and draws until nothing is left to do. `fault` may give another answer than the file.
@@ -171,7 +171,7 @@ fn a_request_that_fails_is_named_and_leaves_no_hole_and_no_wrong_label() {
         assert!(pixels.into_iter().all(|(before, now)| before[3] == now[3]), "{url} has left a hole");
         outcomes.push(label);
 
-        host.screen.viewer.library().retry();
+        host.screen.viewer.cache().retry();
         host.settle(|_, bytes| Ok(bytes));
         let status = host.screen.viewer.status();
         assert_eq!(
@@ -278,7 +278,7 @@ fn scrubbing_and_replacing_the_dataset_never_mislabel_anything() {
                 host.folders[0] = runs[in_folder].clone();
                 viewer.renew(&format!("data/{MANIFEST_PATH}"), &manifests[in_folder]);
             }
-            6..9 => viewer.library().retry(),
+            6..9 => viewer.cache().retry(),
             9..14 => {
                 let place =
                     Place { lon: 162.0 + 36.0 * rng.f64(), lat: 35.0, altitude: Altitude::HeightM(900.0) };

@@ -21,17 +21,17 @@ fn ruled() -> Offscreen {
 }
 
 /// What is picked and drawn at a lattice of pixels.
-fn survey(viewer: &mut Offscreen, camera: [f64; 6], layer: Value) -> Vec<(Pick, [u8; 4])> {
+fn samples(viewer: &mut Offscreen, camera: [f64; 6], layer: Value) -> Vec<(Pick, [u8; 4])> {
     viewer.show(scene(view(camera, &[layer]))).unwrap();
     let image = viewer.layers_image().unwrap();
-    let look = |n: usize| {
+    let style = |n: usize| {
         let [x, y] = [3 + 7 * (n % 16), 2 + 7 * (n / 16)];
         let (pick, color) =
             (viewer.pick([x as f64 + 0.5, y as f64 + 0.5]), image.pixels[y * image.size[0] + x]);
         assert_eq!(pick.is_some(), color[3] > 0, "at {x}, {y}");
         Some((pick?, color))
     };
-    let found: Vec<_> = (0..16 * 11).filter_map(look).collect();
+    let found: Vec<_> = (0..16 * 11).filter_map(style).collect();
     assert!(found.len() > 12, "only {} pixels are drawn", found.len());
     found
 }
@@ -53,11 +53,11 @@ fn a_surface_takes_the_colours_of_another_field_or_of_its_altitude() {
     };
     let flat =
         json!({ "variable": "depth", "value": 2, "color_by": "lat", "palette": split(20.0, 37.3, 50.0) });
-    for (pick, [red, _, blue, _]) in survey(&mut viewer, FROM_ABOVE, flat) {
+    for (pick, [red, _, blue, _]) in samples(&mut viewer, FROM_ABOVE, flat) {
         assert_eq!(red > blue, pick.place.lat < 37.3, "{pick:?}");
     }
     let wall = json!({ "variable": "lat", "value": 35, "color_by": "altitude", "palette": split(100.0, 430.0, 1050.0) });
-    for (pick, [red, _, blue, _]) in survey(&mut viewer, [180.0, 35.0, 400.0, 4000.0, 0.0, 10.0], wall) {
+    for (pick, [red, _, blue, _]) in samples(&mut viewer, [180.0, 35.0, 400.0, 4000.0, 0.0, 10.0], wall) {
         assert_eq!(red > blue, hpa(&pick) < 430.0, "{pick:?}");
     }
 }
@@ -73,7 +73,7 @@ fn layers_show_only_where_another_field_is_in_range() {
         (layer["variable"], layer["where"]) =
             (json!("depth"), json!({ "variable": "lat", "range": [31, 40] }));
         let lats: Vec<f64> =
-            survey(&mut viewer, FROM_ABOVE, layer).iter().map(|(pick, _)| pick.place.lat).collect();
+            samples(&mut viewer, FROM_ABOVE, layer).iter().map(|(pick, _)| pick.place.lat).collect();
         assert!(lats.iter().all(|lat| (30.9..40.1).contains(lat)), "{lats:?}");
         assert!(lats.iter().any(|&lat| lat < 33.5) && lats.iter().any(|&lat| lat > 37.5), "{lats:?}");
     }
@@ -84,7 +84,7 @@ fn a_filter_keeps_a_range_of_values_and_bands_have_one_colour_each() {
     let mut viewer = ruled();
     let banded =
         json!({ "type": "slice", "variable": "lat", "range": [20, 50], "filter": [28, 44], "interval": 10 });
-    let drawn = survey(&mut viewer, FROM_ABOVE, banded);
+    let drawn = samples(&mut viewer, FROM_ABOVE, banded);
     for ((a, color_a), (b, color_b)) in drawn.iter().zip(drawn.iter().cycle().skip(16)) {
         assert!((28.0..=44.0).contains(&a.value));
         assert_eq!(color_a == color_b, (a.value / 10.0).floor() == (b.value / 10.0).floor(), "{a:?} {b:?}");
@@ -97,7 +97,7 @@ fn cuts_leave_faces_where_the_formula_puts_them() {
     // All below 272 hPa is inside.
     let solid = |clip: Value| json!({ "variable": "depth", "value": 2, "clip": clip });
     let on_faces = |viewer: &mut Offscreen, clip: Value| {
-        let picks = survey(viewer, FROM_SOUTH_EAST, solid(clip)).into_iter().map(|(pick, _)| pick);
+        let picks = samples(viewer, FROM_SOUTH_EAST, solid(clip)).into_iter().map(|(pick, _)| pick);
         picks.partition::<Vec<_>, _>(|pick| pick.value > 2.001)
     };
     let near = |a: f64, b: f64| (a - b).abs() < 0.01;

@@ -2,9 +2,9 @@
 
 mod budget;
 mod compositing;
-mod computed;
 mod culling;
 mod defaults;
+mod derived;
 mod extremes;
 mod faults;
 mod fields;

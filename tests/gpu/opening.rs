@@ -4,7 +4,7 @@ use serde_json::json;
 use skybrick_field::Levels;
 
 use crate::{
-    computed::datasets::{Datasets, lon_lat_grid},
+    derived::datasets::{Datasets, lon_lat_grid},
     support::TIMES,
 };
 

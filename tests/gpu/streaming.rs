@@ -53,7 +53,7 @@ fn zooming_in_reaches_full_resolution_within_the_budget() {
 
 /// Picks do not read the display volumes, which share one texture.
 #[test]
-fn a_finer_window_and_its_backdrop_are_each_drawn_from_their_own_place() {
+fn a_finer_region_and_its_backdrop_are_each_drawn_from_their_own_place() {
     let values = |lon: f64, lat: f64, hpa: f64| 7.0 * (1000.0 / hpa).ln() + 3.0 * lon.sin() * lat.cos();
     let levels = Levels::Pressure { pa: vec![1e5, 4e4, 1e4] };
     let files = Files::dataset(&[("z", &[Field { levels, ..field(regional(1200, 900), values) }])]);
@@ -61,7 +61,7 @@ fn a_finer_window_and_its_backdrop_are_each_drawn_from_their_own_place() {
     let mut wanted = looking_at(180.0, 150.0);
     (wanted["camera"]["lat"], wanted["camera"]["pitch"]) = (json!(30), json!(20));
     wanted["layers"] = json!([{ "type": "volume", "opacity": [[4, 0], [20, 0.05]] }]);
-    assert_alike(&mut viewer, wanted, "two windows");
+    assert_alike(&mut viewer, wanted, "two regions");
     let [finest, backdrop] = viewer.viewer.status().layers[0].thinning;
     assert!(finest == 1 && backdrop > 2, "{finest}, {backdrop}");
 }
@@ -125,10 +125,10 @@ fn a_picture_keeps_its_label_until_the_next_one_has_come() {
     assert_eq!((status.state, status.time), (State::Loading, TIMES[0].parse().ok()));
 
     // Going back makes the request needless.
-    let requests = viewer.viewer.library().take_requests(8);
+    let requests = viewer.viewer.cache().take_requests(8);
     viewer.viewer.set_scene(scene(json!({ "time": TIMES[0] })));
     viewer.viewer.update();
-    assert_eq!(viewer.viewer.library().take_cancelled(), [requests[0].key.clone()]);
+    assert_eq!(viewer.viewer.cache().take_cancelled(), [requests[0].key.clone()]);
 }
 
 #[test]
@@ -150,7 +150,7 @@ fn a_damaged_brick_is_named_and_can_be_fetched_again() {
         ("damaged_data", format!("{path} is damaged: its checksum is wrong"))
     );
     flip();
-    viewer.viewer.library().retry();
+    viewer.viewer.cache().retry();
     viewer.show(scene(json!({}))).unwrap();
 }
 

@@ -70,7 +70,7 @@ fn the_terrain_lies_where_the_ground_is() {
     let grids = [
         ("foreign", plane(), grounded(lambert(), mountains)),
         ("a nest on a globe", global(12), grounded(regional(61, 46), mountains)),
-        ("a finer window on the seam", global(12), grounded(global(720), mountains)),
+        ("a finer region on the seam", global(12), grounded(global(720), mountains)),
     ];
     for (case, plane, field) in levels.into_iter().chain(grids) {
         let mut viewer = viewer(plane, &[field], Settings::default());

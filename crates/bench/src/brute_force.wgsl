@@ -12,9 +12,9 @@ fn field_at(layer: u32, ray: Ray, t: f32) -> vec2f {
     return select(MISSING, sample_layer(layer, world), inside && sides.x <= 0.0 && min(sides.y, sides.z) <= 0.0);
 }
 
-// The window at a point, and the point in it.
+// The region at a point, and the point in it.
 fn lattice_at(layer: u32, world: vec3f, point: ptr<function, vec3f>) -> Lattice {
-    let lattice = lattice_of_window(window_at(layer, world));
+    let lattice = lattice_of_region(region_at(layer, world));
     *point = world * lattice.scale + lattice.offset;
     (*point).x -= select(0.0, lattice.extent.x * floor((*point).x / lattice.extent.x), lattice.wraps);
     return lattice;
@@ -46,7 +46,7 @@ fn trace(ray: Ray, ray_end: f32) -> Traced {
         let own = span_in_box(ray, layers.list[i].low, layers.list[i].high);
         span = select(span, vec2f(min(span.x, own.x), max(span.y, own.y)), own.x < own.y);
         let w = 2u * i + u32(layers.details[i].x < 1e7);
-        let pace = abs(ray.direction * windows[w].voxel_scale / vec3f(vec2f(windows[w].cell_spacing), windows[w].level_spacing));
+        let pace = abs(ray.direction * regions[w].voxel_scale / vec3f(vec2f(regions[w].cell_spacing), regions[w].level_spacing));
         step = min(step, 1.0 / (STEPS_PER_CELL * max(pace.x, max(pace.y, pace.z))));
     }
     span.y = min(span.y, ray_end);

@@ -23,18 +23,18 @@ fn on_pressure_levels(at: vec3f) -> f32 {
 
 // 2 reads.
 fn on_sweeps(at: vec3f) -> f32 {
-    let sight = sight_of(radar_of(0u), vec3f(at.xy, (at.z - windows[0].upward.x) / windows[0].upward.y));
-    let texel = vec3f(sight.x / GATE_KM, sight.y * (TEXELS.y - 1.0) / 360.0 + 1.0, sight.z + 0.5);
-    return select(NONE, textureSampleLevel(values, linear, texel / TEXELS, 0.0).x, sight.w > 0.0);
+    let beam = beam_coordinates(radar_of(0u), vec3f(at.xy, (at.z - regions[0].upward.x) / regions[0].upward.y));
+    let texel = vec3f(beam.x / GATE_KM, beam.y * (TEXELS.y - 1.0) / 360.0 + 1.0, beam.z + 0.5);
+    return select(NONE, textureSampleLevel(values, linear, texel / TEXELS, 0.0).x, beam.w > 0.0);
 }
 
 fn last_column() -> vec2f {
-    return select(TEXELS.xy - 1.0, windows[0].last_voxel.xy, POLAR);
+    return select(TEXELS.xy - 1.0, regions[0].last_voxel.xy, POLAR);
 }
 
 // A cell, in columns and in -ln p or height. Around a radar it is the product's.
 fn cell_size() -> vec3f {
-    let around_radar = vec3f(vec2f(windows[0].cell_spacing), windows[0].level_spacing * windows[0].upward.y);
+    let around_radar = vec3f(vec2f(regions[0].cell_spacing), regions[0].level_spacing * regions[0].upward.y);
     return select(vec3f(1.0, 1.0, (VIEW_ENDS.y - VIEW_ENDS.x) / LEVELS_IN_VIEW), around_radar, POLAR);
 }
 
@@ -98,7 +98,7 @@ fn sample_field(position: vec3f) -> f32 {
 
 // Central differences over the reference picture's distances.
 fn gradient_at(at: vec3f, scale: vec3f) -> vec3f {
-    let reach = GRADIENT_REACH * vec3f(cell_size().xy, windows[0].level_spacing * windows[0].upward.y);
+    let reach = GRADIENT_REACH * vec3f(cell_size().xy, regions[0].level_spacing * regions[0].upward.y);
     let open = vec3f(select(0.0, 1e9, GLOBAL), 0.0, 0.0);
     let low = max(at - reach, vec3f(0.0, 0.0, VIEW_ENDS.x) - open);
     let high = min(at + reach, vec3f(last_column(), VIEW_ENDS.y) + open);
@@ -111,9 +111,9 @@ fn gradient_at(at: vec3f, scale: vec3f) -> vec3f {
 
 fn trace(ray: Ray, ray_end: f32) -> Traced {
     let span = span_in_box(ray, layers.list[0].low, layers.list[0].high);
-    let per_voxel = vec3f(COLUMNS_PER_VOXEL, COLUMNS_PER_VOXEL, windows[0].upward.y);
-    let scale = windows[0].voxel_scale * per_voxel;
-    let origin = ray.origin * scale + windows[0].voxel_offset * per_voxel + vec3f(0.0, 0.0, windows[0].upward.x);
+    let per_voxel = vec3f(COLUMNS_PER_VOXEL, COLUMNS_PER_VOXEL, regions[0].upward.y);
+    let scale = regions[0].voxel_scale * per_voxel;
+    let origin = ray.origin * scale + regions[0].voxel_offset * per_voxel + vec3f(0.0, 0.0, regions[0].upward.x);
     let direction = ray.direction * scale;
     let pace = abs(direction) / cell_size();
     let step = 1.0 / max(pace.x, max(pace.y, pace.z));

@@ -46,7 +46,7 @@ pub use packer::{Pack, Packer, Sink};
 pub use quantise::Precision;
 pub use reader::{LoadedArray, LoadedField, Region, probe};
 pub use scale::Scale;
-pub use store::Store;
+pub use store::{Priority, Store};
 #[cfg(feature = "write")]
 pub use tiles::{Codes, Tiles};
 pub use untrusted::is_web_page;

@@ -16,25 +16,64 @@ type Shared = Arc<dyn Any + Send + Sync>;
 /// Gives an object and the memory that it takes.
 type Decoder = fn(Reference, &[u8]) -> Result<(Shared, usize), Error>;
 
+/// Why an object is wanted, the most urgent first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Priority {
+    /// For the picture on screen.
+    #[default]
+    Visible,
+    /// For a probe, a profile or a maximum.
+    Query,
+    /// For a later time.
+    Prefetch,
+}
+
+#[derive(Clone, Copy)]
+struct Wish {
+    object: (Reference, Kind),
+    decode: Decoder,
+    priority: Priority,
+    /// When it was first asked for in the last round that wanted it.
+    asked: u64,
+}
+
+/// An object's states, in the order that it goes through them.
 enum Entry {
-    Wanted { object: (Reference, Kind), decode: Decoder, requested: bool, last_use: u64 },
-    Present { object: Shared, bytes: usize, last_use: u64 },
+    Queued(Wish),
+    Downloading(Wish),
+    /// Checked and decoded, in main memory.
+    Cpu {
+        object: Shared,
+        bytes: usize,
+        last_use: u64,
+    },
     Failed(Error),
 }
 
 impl Entry {
+    fn wish(&self) -> Option<Wish> {
+        if let Self::Queued(wish) | Self::Downloading(wish) = self { Some(*wish) } else { None }
+    }
+
     fn bytes(&self) -> usize {
-        if let Self::Present { bytes, .. } = self { *bytes } else { 0 }
+        if let Self::Cpu { bytes, .. } = self { *bytes } else { 0 }
     }
 
     /// Dropping an object that is still held elsewhere would free nothing.
-    fn can_be_freed(&self) -> bool {
-        matches!(self, Self::Present { object, .. } if Arc::strong_count(object) == 1)
+    fn unused_since(&self) -> Option<u64> {
+        let Self::Cpu { object, last_use, .. } = self else { return None };
+        (Arc::strong_count(object) == 1).then_some(*last_use)
+    }
+
+    fn place_in_queue(&self) -> Option<(Priority, u64)> {
+        if let Self::Queued(wish) = self { Some((wish.priority, wish.asked)) } else { None }
     }
 }
 
 #[derive(Default)]
 pub struct Store {
+    /// That of the objects that are asked for from now on.
+    pub priority: Priority,
     entries: HashMap<Reference, Entry>,
     /// Counts every `get`.
     clock: u64,
@@ -58,16 +97,16 @@ impl Store {
 
     fn wish(&mut self, object: (Reference, Kind), decode: Decoder) -> Result<Shared, Wait> {
         self.clock += 1;
-        let wanted = Entry::Wanted { object, decode, requested: false, last_use: 0 };
-        match self.entries.entry(key(object)).or_insert(wanted) {
-            Entry::Wanted { last_use, .. } => {
-                if *last_use <= self.round_start {
-                    *last_use = self.clock;
+        let new = Wish { object, decode, priority: self.priority, asked: self.clock };
+        match self.entries.entry(key(object)).or_insert(Entry::Queued(new)) {
+            Entry::Queued(wish) | Entry::Downloading(wish) => {
+                if wish.asked <= self.round_start || new.priority < wish.priority {
+                    (wish.priority, wish.asked) = (new.priority, new.asked);
                 }
                 Err(Wait::Pending)
             }
             Entry::Failed(error) => Err(error.clone().into()),
-            Entry::Present { object, last_use, .. } => {
+            Entry::Cpu { object, last_use, .. } => {
                 *last_use = self.clock;
                 Ok(object.clone())
             }
@@ -81,51 +120,49 @@ impl Store {
         make: impl FnOnce(&mut Self) -> Result<(usize, T), Wait>,
     ) -> Result<Arc<T>, Wait> {
         self.clock += 1;
-        if let Some(Entry::Present { object, last_use, .. }) = self.entries.get_mut(&key)
+        if let Some(Entry::Cpu { object, last_use, .. }) = self.entries.get_mut(&key)
             && let Ok(known) = object.clone().downcast()
         {
             *last_use = self.clock;
             return Ok(known);
         }
         let (bytes, made) = make(self).map(|(bytes, made)| (bytes, Arc::new(made)))?;
-        self.entries.insert(key, Entry::Present { object: made.clone(), bytes, last_use: self.clock });
+        self.entries.insert(key, Entry::Cpu { object: made.clone(), bytes, last_use: self.clock });
         Ok(made)
     }
 
-    /// Up to `limit` requests, in the order that their objects were asked for. Each is handed out once.
+    /// Up to `limit` requests: by priority, then in the order of asking. Each is handed out once.
     pub fn take_requests(&mut self, limit: usize) -> Vec<Fetch> {
         if limit == 0 {
             return Vec::new();
         }
-        let waiting = self.by_last_use(|entry| matches!(entry, Entry::Wanted { requested: false, .. }));
-        let wanted = waiting.filter_map(|(_, key)| match self.entries[&key] {
-            Entry::Wanted { object, .. } => Some(object),
-            _ => None,
-        });
+        let queue = self.sorted_by(Entry::place_in_queue).into_iter();
+        let wanted = queue.filter_map(|(_, key)| Some(self.entries[&key].wish()?.object));
         let mut requests = Fetch::all(&Vec::from_iter(wanted));
         requests.truncate(limit);
         for &object in requests.iter().flat_map(|request| &request.objects) {
-            if let Some(Entry::Wanted { requested, .. }) = self.entries.get_mut(&key(object)) {
-                *requested = true;
+            if let Some(entry @ &mut Entry::Queued(wish)) = self.entries.get_mut(&key(object)) {
+                *entry = Entry::Downloading(wish);
             }
         }
         requests
     }
 
-    /// The `chosen` entries with the time of their last use, the earliest first. A heap sorts them
-    /// with a tenth of the code of the slice sorts, which the viewer would have to ship.
-    fn by_last_use(&self, chosen: fn(&Entry) -> bool) -> std::vec::IntoIter<(u64, Reference)> {
-        let used =
-            self.entries.iter().filter(|(_, entry)| chosen(entry)).filter_map(|(id, entry)| match entry {
-                Entry::Wanted { last_use, .. } | Entry::Present { last_use, .. } => Some((*last_use, *id)),
-                Entry::Failed(_) => None,
-            });
-        used.collect::<BinaryHeap<_>>().into_sorted_vec().into_iter()
+    /// The highest priority among the objects that are queued.
+    pub fn most_urgent(&self) -> Option<Priority> {
+        Some(self.entries.values().filter_map(Entry::place_in_queue).min()?.0)
+    }
+
+    /// The entries that have a `rank`, the least first. A heap sorts them with a tenth of the code of
+    /// the slice sorts, which the viewer would have to ship.
+    fn sorted_by<K: Ord>(&self, rank: fn(&Entry) -> Option<K>) -> Vec<(K, Reference)> {
+        let ranked = self.entries.iter().filter_map(|(key, entry)| Some((rank(entry)?, *key)));
+        ranked.collect::<BinaryHeap<_>>().into_sorted_vec()
     }
 
     /// How many objects are wished for or on their way.
     pub fn pending(&self) -> usize {
-        self.entries.values().filter(|entry| matches!(entry, Entry::Wanted { .. })).count()
+        self.entries.values().filter(|entry| entry.wish().is_some()).count()
     }
 
     /// How many objects it knows of, in any state.
@@ -140,27 +177,27 @@ impl Store {
 
     /// Whether any of a request's objects is still wished for.
     pub fn wants(&self, request: &Fetch) -> bool {
-        request
-            .objects
-            .iter()
-            .any(|&object| matches!(self.entries.get(&key(object)), Some(Entry::Wanted { .. })))
+        request.objects.iter().any(|&object| self.entries.get(&key(object)).and_then(Entry::wish).is_some())
     }
 
     /// Hands in a brick that was checked and decoded elsewhere, such as on another thread.
     pub fn receive_brick(&mut self, id: ObjectId, brick: Brick) {
-        if let Some(entry @ Entry::Wanted { .. }) = self.entries.get_mut(&id.into()) {
-            *entry = Entry::Present { bytes: brick.memory(), object: Arc::new(brick), last_use: self.clock };
+        if let Some(entry @ (Entry::Queued(_) | Entry::Downloading(_))) = self.entries.get_mut(&id.into()) {
+            *entry = Entry::Cpu { bytes: brick.memory(), object: Arc::new(brick), last_use: self.clock };
         }
     }
 
     /// Hands in a request's range or its whole file, or why there is neither.
     pub fn receive(&mut self, request: &Fetch, answer: Result<&[u8], &str>) {
         for &object @ (reference, _) in &request.objects {
-            let Some(entry @ &mut Entry::Wanted { decode, .. }) = self.entries.get_mut(&key(object)) else {
+            let Some(
+                entry @ &mut (Entry::Queued(Wish { decode, .. }) | Entry::Downloading(Wish { decode, .. })),
+            ) = self.entries.get_mut(&key(object))
+            else {
                 continue;
             };
             let decoded = request.part(reference, answer).and_then(|bytes| decode(reference, bytes));
-            let present = |(object, bytes)| Entry::Present { object, bytes, last_use: self.clock };
+            let present = |(object, bytes)| Entry::Cpu { object, bytes, last_use: self.clock };
             *entry = decoded.map_or_else(Entry::Failed, present);
         }
     }
@@ -169,8 +206,7 @@ impl Store {
     /// repeated since the last call, and trims what was not used since then to `budget` bytes.
     pub fn end_round(&mut self, budget: usize) {
         let start = self.round_start;
-        self.entries
-            .retain(|_, entry| !matches!(entry, Entry::Wanted { last_use, .. } if *last_use <= start));
+        self.entries.retain(|_, entry| entry.wish().is_none_or(|wish| wish.asked > start));
         self.trim_used_before(start, budget);
         self.round_start = self.clock;
     }
@@ -190,7 +226,7 @@ impl Store {
         if total <= budget {
             return;
         }
-        for (last_use, id) in self.by_last_use(Entry::can_be_freed) {
+        for (last_use, id) in self.sorted_by(Entry::unused_since) {
             if total <= budget || last_use > time {
                 break;
             }

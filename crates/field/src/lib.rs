@@ -35,5 +35,5 @@ pub use plane::Plane;
 pub use projection::{Projection, wrap_degrees};
 pub use range::union;
 pub use sampler::{Columns, Missing, Place, level_position, sample, sample_column};
-pub use sweeps::{Pair, Sight, Sweep, Sweeps};
+pub use sweeps::{BeamCoordinates, Pair, Sweep, Sweeps};
 pub use time::Time;

@@ -81,7 +81,7 @@ pub fn sample(
     position: f64,
 ) -> Result<f64, Missing> {
     if let Levels::Sweeps(volume) = levels {
-        return volume.sample(blend, data, volume.sight(grid, lon_lat, position));
+        return volume.sample(blend, data, volume.beam_coordinates(grid, lon_lat, position));
     }
     let stencil = grid.stencil(lon_lat).ok_or(Missing::OutsideDomain)?;
     let weighted = stencil.into_iter().filter(|&(_, weight)| weight > 0.0);

@@ -40,7 +40,7 @@ pub type Pair = [(Option<usize>, f64); 2];
 
 /// A place as a radar sees it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Sight {
+pub struct BeamCoordinates {
     /// In [0, 360), clockwise from north.
     pub azimuth_deg: f64,
     pub elevation_deg: f64,
@@ -158,12 +158,12 @@ impl Sweeps {
     }
 
     /// `height_m` is above sea level.
-    pub fn sight(&self, grid: &Grid, lon_lat: [f64; 2], height_m: f64) -> Sight {
+    pub fn beam_coordinates(&self, grid: &Grid, lon_lat: [f64; 2], height_m: f64) -> BeamCoordinates {
         let [east, north] = grid.projection.forward(grid.earth, lon_lat);
         let distance_m = east.hypot(north);
         let [range_m, elevation_deg] = beam::range_and_elevation(distance_m, height_m - self.altitude_m);
         let azimuth_deg = (east.atan2(north).to_degrees() + 360.0) % 360.0;
-        Sight { azimuth_deg, elevation_deg, range_m, distance_m }
+        BeamCoordinates { azimuth_deg, elevation_deg, range_m, distance_m }
     }
 
     /// The lowest and highest sweep extend by half a beam width, and no further.
@@ -184,9 +184,9 @@ impl Sweeps {
     /// The sweeps, and the gates and rays of them, that samples between two heights over a place read.
     pub fn needs(&self, grid: &Grid, lon_lat: [f64; 2], heights_m: [f64; 2]) -> (Range<usize>, Vec<Column>) {
         let [low, high] = [heights_m[0].min(heights_m[1]), heights_m[0].max(heights_m[1])]
-            .map(|height| self.sight(grid, lon_lat, height.clamp(-1e5, 1e6)));
+            .map(|height| self.beam_coordinates(grid, lon_lat, height.clamp(-1e5, 1e6)));
         let passed =
-            |sight: Sight| self.sweeps.partition_point(|own| own.elevation_deg <= sight.elevation_deg);
+            |at: BeamCoordinates| self.sweeps.partition_point(|own| own.elevation_deg <= at.elevation_deg);
         let levels = passed(low).saturating_sub(1)..self.sweeps.len().min(passed(high) + 1);
         let mut ranges = [low.range_m.min(high.range_m), low.range_m.max(high.range_m)];
         if low != high {
@@ -204,15 +204,20 @@ impl Sweeps {
         (levels, columns)
     }
 
-    pub(crate) fn sample(&self, blend: Blend, data: &impl Columns, sight: Sight) -> Result<f64, Missing> {
-        if !(0.0..=self.reach_m()).contains(&sight.distance_m) {
+    pub(crate) fn sample(
+        &self,
+        blend: Blend,
+        data: &impl Columns,
+        at: BeamCoordinates,
+    ) -> Result<f64, Missing> {
+        if !(0.0..=self.reach_m()).contains(&at.distance_m) {
             return Err(Missing::OutsideDomain);
         }
         let mut corners = Vec::with_capacity(8);
-        for (level, of_sweep) in weighted(blend, self.sweeps_around(sight.elevation_deg)?) {
+        for (level, of_sweep) in weighted(blend, self.sweeps_around(at.elevation_deg)?) {
             let sweep = &self.sweeps[level];
-            for (ray, of_ray) in weighted(blend, sweep.rays_around(sight.azimuth_deg)) {
-                for (gate, of_gate) in weighted(blend, sweep.gates_around(sight.range_m)) {
+            for (ray, of_ray) in weighted(blend, sweep.rays_around(at.azimuth_deg)) {
+                for (gate, of_gate) in weighted(blend, sweep.gates_around(at.range_m)) {
                     let value = gate.zip(ray).map_or(Err(Missing::NoData), |at| data.point(at.into(), level));
                     corners.push(Corner { weight: of_sweep * of_ray * of_gate, value, wrap: sweep.wrap });
                 }

@@ -1,13 +1,13 @@
 //! The ground under a picture's layers, as a surface in the world.
 //!
-//! It is one mesh of lines along x and y, which lie closer together across a finer window. Two
+//! It is one mesh of lines along x and y, which lie closer together across a finer region. Two
 //! meshes would leave cracks between them. Each cell is split from its low corner to its high one.
 
-mod survey;
+mod source;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-pub use self::survey::Source;
+pub use self::source::Source;
 use crate::world::{
     map::{Stroke, clip},
     space::Rect,

@@ -20,7 +20,7 @@ use self::{
 use super::{Answer, Query, Question, Viewer, marks::wind_parts, resolve::height_of};
 use crate::{
     Error,
-    data::{Field, Library, computed::Members, survey::sample_above_ground},
+    data::{DataCache, Field, derived::Members, section_samples::sample_above_ground},
     error::Wait,
     scene::{Layer, LayerKind, conversion},
     world::camera::Camera,
@@ -72,7 +72,7 @@ fn ascend<T>(list: &mut [(f64, T)]) {
 }
 
 /// The exact values at some points; NaN where they are missing or underground.
-fn read(library: &mut Library, field: &Field, scope: &Scope, points: &[Point]) -> Result<Vec<f64>, Wait> {
+fn read(cache: &mut DataCache, field: &Field, scope: &Scope, points: &[Point]) -> Result<Vec<f64>, Wait> {
     let (index, position) = (&field.pattern().index, |point: &Point| scope.position(field, point.level));
     let (mut columns, mut ends) = (Vec::new(), [f64::MAX, f64::MIN]);
     for point in points {
@@ -88,9 +88,9 @@ fn read(library: &mut Library, field: &Field, scope: &Scope, points: &[Point]) -
         }
     }
     let places = Vec::from_iter(points.iter().map(|point| point.lon_lat));
-    let members = field.ensemble().map(|ensemble| Members::over(library, ensemble, &places, ends));
+    let members = field.ensemble().map(|ensemble| Members::over(cache, ensemble, &places, ends));
     let loaded =
-        library.load(field.pattern(), Region::around(0, columns, Region::levels_between(index, ends)))?;
+        field.pattern().load(cache, Region::around(0, columns, Region::levels_between(index, ends)))?;
     let members = members.transpose()?;
     let value = |point: &Point| match (sample_above_ground(&loaded, point.lon_lat, position(point)), &members)
     {
@@ -104,7 +104,7 @@ impl Subject {
     /// The best of some points that the layer shows.
     fn best_of(
         &self,
-        library: &mut Library,
+        cache: &mut DataCache,
         scope: &Scope,
         mut points: Vec<Point>,
     ) -> Result<Option<Ranked>, Wait> {
@@ -113,7 +113,7 @@ impl Subject {
             return Ok(None);
         }
         // Asking for all before looking at any lets them be fetched together.
-        let asked: Vec<_> = self.fields().map(|field| read(library, field, scope, &points)).collect();
+        let asked: Vec<_> = self.fields().map(|field| read(cache, field, scope, &points)).collect();
         let values = asked.into_iter().collect::<Result<Vec<_>, _>>()?;
         let ranked = points.into_iter().enumerate().filter_map(|(n, point)| {
             let value = match &values[..self.parts.len()] {
@@ -144,7 +144,7 @@ impl Search {
     /// Goes on from where the last call had to wait.
     fn advance(
         &mut self,
-        library: &mut Library,
+        cache: &mut DataCache,
         subject: &Subject,
         scope: &Scope,
     ) -> Result<Option<Ranked>, Wait> {
@@ -154,23 +154,23 @@ impl Search {
             *self = Self { fields, ..Self::default() };
         }
         if self.patches.is_none() {
-            ascend(self.patches.insert(patches::of(library, subject, scope)?));
+            ascend(self.patches.insert(patches::of(cache, subject, scope)?));
         }
         let ceiling = subject.ceiling();
         while self.best.is_none_or(|(rank, _)| rank < ceiling - ROUNDING * ceiling.abs()) {
-            library.workshop.spend()?;
+            cache.scheduler.spend()?;
             let floor = self.best.map_or(f64::NEG_INFINITY, |(rank, _)| rank + ROUNDING * rank.abs());
             let patches = self.patches.get_or_insert_default();
             let count = self.candidates.iter().rev().take(BATCH).take_while(|it| it.0 > floor).count();
             let mut better =
-                |points| Ok::<_, Wait>(subject.best_of(library, scope, points)?.filter(|it| it.0 > floor));
+                |points| Ok::<_, Wait>(subject.best_of(cache, scope, points)?.filter(|it| it.0 > floor));
             let stride = 0.5_f64.powf(self.rounds[1].into());
             if count > 0 {
                 let rest = self.candidates.len() - count;
                 self.best = better(self.candidates[rest..].iter().map(|it| it.1).collect())?.or(self.best);
                 self.candidates.truncate(rest);
             } else if let Some((_, patch)) = patches.last().filter(|patch| patch.0 > floor) {
-                self.candidates = patch.candidates(library, subject, scope, floor)?;
+                self.candidates = patch.candidates(cache, subject, scope, floor)?;
                 ascend(&mut self.candidates);
                 patches.pop();
             } else if let Some((_, point)) =
@@ -198,7 +198,7 @@ impl Viewer {
         let (mut parts, mut scale) = (vec![layer.clone()], 1.0);
         if layer.kind == LayerKind::Barbs {
             let (dataset, own) = resolver.variable_of(scene, layer)?;
-            let manifest = resolver.library.manifest(dataset)?;
+            let manifest = resolver.cache.manifest(dataset)?;
             let winds = wind_parts(&manifest, &own)?;
             scale = conversion(&winds[0].units, "m/s").map_or(1.0, |[scale, _]| scale);
             parts = winds.map(|wind| Layer { variable: Some(wind.name.clone()), ..layer.clone() }).into();
@@ -217,7 +217,7 @@ impl Viewer {
         let Some(scope) = Scope::new(&space, camera, height, &scene.path, layer, &subject.parts[0]) else {
             return Ok(Answer::Extreme(None));
         };
-        let found = search.advance(&mut resolver.library, &subject, &scope)?;
+        let found = search.advance(&mut resolver.cache, &subject, &scope)?;
         Ok(Answer::Extreme(found.map(|(rank, Point { lon_lat: [lon, lat], level, .. })| Extreme {
             place: Place { lon, lat, altitude: Altitude::new(height.axis, level) },
             // Adding zero turns -0 into 0.

@@ -15,9 +15,9 @@ use super::{
 };
 use crate::{
     data::{
-        Field, Library,
-        computed::{columns_of, locate, profile},
-        first_look,
+        DataCache, Field,
+        derived::{columns_of, locate, profile},
+        preview,
     },
     error::Wait,
     world::space::Rect,
@@ -41,7 +41,7 @@ pub enum Patch {
 }
 
 /// Each with the most that it may hold.
-pub fn of(library: &mut Library, subject: &Subject, scope: &Scope) -> Result<Vec<(f64, Patch)>, Wait> {
+pub fn of(cache: &mut DataCache, subject: &Subject, scope: &Scope) -> Result<Vec<(f64, Patch)>, Wait> {
     let mut patches: Vec<_> =
         scope.places().chunks(PLACES).map(|places| (UNKNOWN, Patch::Over(places.into()))).collect();
     if scope.is_upright() {
@@ -53,7 +53,7 @@ pub fn of(library: &mut Library, subject: &Subject, scope: &Scope) -> Result<Vec
     let slabs = (levels.start / depth..levels.end.div_ceil(depth))
         .map(|slab| (slab * depth).max(levels.start)..((slab + 1) * depth).min(levels.end));
     // Asking for all before looking at any lets them be fetched together.
-    let asked: Vec<_> = slabs.map(|levels| (subject.bounds(library, scope, &levels), levels)).collect();
+    let asked: Vec<_> = slabs.map(|levels| (subject.bounds(cache, scope, &levels), levels)).collect();
     let stacks = Region::whole(&field.index, 0, 0..0).stacks;
     let (may_show, shown) =
         (Vec::from_iter(stacks.iter().map(|&stack| may_show(field, scope, stack))), scope.values());
@@ -105,16 +105,16 @@ impl Subject {
     /// The least and the most that each stack may hold in `levels`, row by row.
     fn bounds(
         &self,
-        library: &mut Library,
+        cache: &mut DataCache,
         scope: &Scope,
         levels: &Range<usize>,
     ) -> Result<Vec<[f64; 2]>, Wait> {
-        let own = bounds(library, &self.parts[0], scope, levels);
+        let own = bounds(cache, &self.parts[0], scope, levels);
         let [east, north] = &self.parts[..] else { return own };
         if east.index.grid != north.index.grid {
             return Ok(vec![[0.0, f64::MAX]; own?.len()]);
         }
-        let others = bounds(library, north, scope, &levels_of(north, scope));
+        let others = bounds(cache, north, scope, &levels_of(north, scope));
         let speeds = |([a, b], [c, d]): ([f64; 2], [f64; 2])| {
             let [least, most] = [a.max(-b).max(0.0).hypot(c.max(-d).max(0.0)), b.max(-a).hypot(d.max(-c))];
             if a <= b && c <= d { [least * self.scale, most * self.scale] } else { NO_VALUES }
@@ -125,7 +125,7 @@ impl Subject {
 
 /// As [`Subject::bounds`], of one field.
 fn bounds(
-    library: &mut Library,
+    cache: &mut DataCache,
     field: &Field,
     scope: &Scope,
     levels: &Range<usize>,
@@ -133,7 +133,7 @@ fn bounds(
     let (index, across) = (&field.index, field.index.grid.x.count().div_ceil(BRICK_SHAPE[0]));
     let mut bounds = vec![NO_VALUES; across * index.grid.y.count().div_ceil(BRICK_SHAPE[1])];
     if let Some(stored) = field.stored_values() {
-        let list = library.store(stored.dataset).get::<BrickList>(stored.index.values.tiers[0])?;
+        let list = cache.store(stored.dataset).get::<BrickList>(stored.index.values.tiers[0])?;
         for level in levels.clone() {
             let Some([bottom, top]) = index.values.scales[level].map(|scale| scale.range()) else { continue };
             let slab = list.bricks.iter().skip(level / BRICK_SHAPE[2] * bounds.len());
@@ -145,7 +145,7 @@ fn bounds(
         }
         return Ok(bounds);
     }
-    let coarse = library.load(field, Region { levels: levels.clone(), ..first_look(index, scope.height) })?;
+    let coarse = field.load(cache, Region { levels: levels.clone(), ..preview(index, scope.height) })?;
     let stride = 1 << coarse.region.tier;
     for (_, column) in coarse.region.stacks.iter().flat_map(|&stack| columns_of(&coarse, stack)) {
         let Some([i, j]) = index.grid.thinned_from(stride, column) else { continue };
@@ -162,7 +162,7 @@ impl Patch {
     /// Its points that may rank above `floor`, each with the most that it may have.
     pub fn candidates(
         &self,
-        library: &mut Library,
+        cache: &mut DataCache,
         subject: &Subject,
         scope: &Scope,
         floor: f64,
@@ -173,8 +173,7 @@ impl Patch {
                 candidates.extend(places.iter().map(|&place| (UNKNOWN, place)))
             }
             Self::Over(places) => {
-                let asked: Vec<_> =
-                    places.iter().map(|place| profile(library, field, place.lon_lat)).collect();
+                let asked: Vec<_> = places.iter().map(|place| profile(cache, field, place.lon_lat)).collect();
                 for (place, column) in places.iter().zip(asked) {
                     let levels = column?.points.into_iter().map(|(position, _)| scope.level(field, position));
                     let levels = levels.filter(|&level| scope.nearest(level) == level).chain(scope.levels);
@@ -194,7 +193,7 @@ impl Patch {
             }
             Self::Stored(stack, levels) => {
                 let loaded =
-                    library.load(field, Region { tier: 0, stacks: vec![*stack], levels: levels.clone() })?;
+                    field.load(cache, Region { tier: 0, stacks: vec![*stack], levels: levels.clone() })?;
                 for (_, column) in columns_of(&loaded, *stack) {
                     for level in levels.clone() {
                         let value = loaded.values.at(column, level);

@@ -4,7 +4,7 @@ use glam::{DVec2, Vec3Swizzles};
 use skybrick_field::Levels;
 
 use crate::{
-    data::{ALL_VALUES, Field, survey::is_within},
+    data::{ALL_VALUES, Field, section_samples::is_within},
     scene::{Clip, Layer, LayerKind, SliceAxis, transfer::Transfer},
     world::{
         camera::Camera,

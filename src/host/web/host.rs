@@ -34,9 +34,9 @@ impl Core {
     /// Of any dataset, which this opens. It is `null` until it has come.
     #[wasm_bindgen(js_name = manifestOf)]
     pub fn manifest_of(&mut self, url: &str) -> Result<String, Error> {
-        let library = self.viewer.library();
-        let dataset = library.open(url);
-        match library.manifest(dataset) {
+        let cache = self.viewer.cache();
+        let dataset = cache.open(url);
+        match cache.manifest(dataset) {
             Err(Wait::Failed(error)) => Err(error),
             manifest => Ok(to_json(&manifest.ok())),
         }

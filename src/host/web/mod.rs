@@ -118,39 +118,39 @@ impl Core {
 
     #[wasm_bindgen(js_name = takeRequests)]
     pub fn take_requests(&mut self, limit: usize) -> String {
-        to_json(&Vec::from_iter(self.viewer.library().take_requests(limit).into_iter().map(Wanted::from)))
+        to_json(&Vec::from_iter(self.viewer.cache().take_requests(limit).into_iter().map(Wanted::from)))
     }
 
     #[wasm_bindgen(js_name = takeCancelled)]
     pub fn take_cancelled(&mut self) -> Vec<String> {
-        self.viewer.library().take_cancelled()
+        self.viewer.cache().take_cancelled()
     }
 
     pub fn receive(&mut self, key: &str, bytes: &[u8]) {
-        self.viewer.library().receive(key, Ok(bytes));
+        self.viewer.cache().receive(key, Ok(bytes));
     }
 
     /// Before `receive`, takes what [`objects::decode_brick`] gave.
     #[wasm_bindgen(js_name = receiveBrick)]
     pub fn receive_brick(&mut self, key: &str, id: String, mut codes: Vec<u16>) -> Result<(), JsValue> {
         let shape = [(); 3].map(|()| codes.pop().unwrap_or(0).into());
-        self.viewer.library().receive_brick(key, id.try_into()?, Brick { shape, codes });
+        self.viewer.cache().receive_brick(key, id.try_into()?, Brick { shape, codes });
         Ok(())
     }
 
     /// Before `receive`, takes one object's stored bytes.
     #[wasm_bindgen(js_name = receiveObject)]
     pub fn receive_object(&mut self, key: &str, id: String, bytes: &[u8]) -> Result<(), JsValue> {
-        self.viewer.library().receive_object(key, id.try_into()?, bytes);
+        self.viewer.cache().receive_object(key, id.try_into()?, bytes);
         Ok(())
     }
 
     pub fn fail(&mut self, key: &str, cause: String) {
-        self.viewer.library().receive(key, Err(cause));
+        self.viewer.cache().receive(key, Err(cause));
     }
 
     pub fn retry(&mut self) {
-        self.viewer.library().retry();
+        self.viewer.cache().retry();
     }
 
     pub fn status(&self) -> String {

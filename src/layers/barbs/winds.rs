@@ -6,10 +6,10 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::glyph;
 use crate::{
-    data::survey::Survey,
+    data::section_samples::SectionSamples,
     world::{
         camera::Camera,
-        drawing::{Line, Nib},
+        drawing::{Line, StrokeStyle},
         sheet::Sheet,
         space::{Height, Rect, Space},
     },
@@ -22,13 +22,13 @@ const LEAST_SPACING: f64 = 34.0;
 #[derive(Clone, PartialEq)]
 pub struct Winds {
     /// The eastward and the northward wind, each on the whole sheet and perhaps on a finer part.
-    pub surveys: [Vec<Rc<Survey>>; 2],
+    pub sample_sets: [Vec<Rc<SectionSamples>>; 2],
     /// Their unit in m/s.
     pub scale: f64,
     /// Feathers change sides at the equator, which an idealised run does not have.
     pub has_south: bool,
     pub clip: Option<[f64; 2]>,
-    pub nib: Nib,
+    pub stroke: StrokeStyle,
 }
 
 /// The least power of √2 that is not below `least`. Barbs then keep still while the zoom changes little.
@@ -44,7 +44,7 @@ fn stations([low, high]: [f64; 2], step: f64) -> impl Iterator<Item = f64> {
 
 impl Winds {
     pub fn sheet(&self) -> &Sheet {
-        &self.surveys[0][0].brief.sheet
+        &self.sample_sets[0][0].key.sheet
     }
 
     fn side(&self, lat: f64) -> f64 {
@@ -53,14 +53,14 @@ impl Winds {
 
     /// In m/s, from the finest surveys that have it. `locate` gives the position on a sheet.
     fn wind(&self, locate: &dyn Fn(&Sheet) -> DVec2) -> Option<DVec2> {
-        let part = |surveys: &Vec<Rc<Survey>>| {
-            surveys
+        let part = |sample_sets: &Vec<Rc<SectionSamples>>| {
+            sample_sets
                 .iter()
                 .rev()
-                .map(|it| it.shown_at(locate(&it.brief.sheet), self.clip))
+                .map(|it| it.shown_at(locate(&it.key.sheet), self.clip))
                 .find(|it| !it.is_nan())
         };
-        Some(DVec2::new(part(&self.surveys[0])?, part(&self.surveys[1])?) * self.scale)
+        Some(DVec2::new(part(&self.sample_sets[0])?, part(&self.sample_sets[1])?) * self.scale)
     }
 
     /// Calls `add` with each barb's position and its glyph, north up, for a wall that is `pixels` large.
@@ -86,7 +86,7 @@ impl Winds {
 
     /// `camera` is sized in CSS pixels.
     pub fn line(&self, space: &Space, height: Height, camera: &Camera) -> Line {
-        let mut line = Line::new(self.nib);
+        let mut line = Line::new(self.stroke);
         let (pixel_km, shown) =
             (camera.distance * camera.pixel_angle(), space.shown_around(camera.target.xy()));
         if let Sheet::Wall { .. } = self.sheet() {
@@ -151,7 +151,7 @@ mod tests {
 
     use super::*;
     use crate::{
-        data::{raster::Raster, survey::Brief},
+        data::{raster::Raster, section_samples::SectionKey},
         scene,
         work::at_once,
         world::lattice::Lattice,
@@ -166,12 +166,12 @@ mod tests {
             let projection = Projection::PolarStereographic { central_lon: -105.0, true_lat };
             let grid = Grid::new(projection, Earth::sphere(6_371_229.0), side.clone(), side);
             let space = Space::new(&grid, &grid);
-            let survey = |value: f64| {
+            let samples = |value: f64| {
                 let sheet = Sheet::Level { lattice: Lattice::over(&space, &grid), level: Some(500.0) };
                 let raster = at_once(Raster::new(sheet.size(), f64::MAX, &mut |_| value));
-                let brief = Brief { field: ObjectId::of(&[]), tier: 0, sheet };
-                vec![Rc::new(Survey {
-                    brief,
+                let key = SectionKey { field: ObjectId::of(&[]), tier: 0, sheet };
+                vec![Rc::new(SectionSamples {
+                    key,
                     raster,
                     gaps: vec![],
                     ground: vec![],
@@ -181,11 +181,11 @@ mod tests {
             };
             // 10 kt is a staff and one feather.
             let winds = Winds {
-                surveys: [survey(5.14), survey(0.0)],
+                sample_sets: [samples(5.14), samples(0.0)],
                 scale: 1.0,
                 has_south: true,
                 clip: None,
-                nib: Nib::ink(1.0, 1.0),
+                stroke: StrokeStyle::ink(1.0, 1.0),
             };
             let (lat, distance_km) = (Some(true_lat * 1.2), Some(distance_km));
             let wanted = scene::Camera { lat, distance_km, pitch: Some(90.0), ..Default::default() };

@@ -9,7 +9,7 @@ use crate::{
     Error,
     data::{
         raster::{Isoline, Raster, rounded},
-        survey::Survey,
+        section_samples::SectionSamples,
     },
     scene::{
         Layer, ShownUnit,
@@ -17,7 +17,7 @@ use crate::{
     },
     work::pause,
     world::{
-        drawing::{Drawing, Line, Nib, Note},
+        drawing::{Drawing, Line, Note, StrokeStyle},
         map::Align,
         sheet::Sheet,
         space::{Rect, Space},
@@ -39,7 +39,7 @@ pub type Level = (f64, String);
 pub struct Contours {
     levels: Vec<Level>,
     /// Each with the length of its refined cells, in the survey's own.
-    sheets: Vec<(Rc<Survey>, f64, Vec<Isoline>)>,
+    sheets: Vec<(Rc<SectionSamples>, f64, Vec<Isoline>)>,
 }
 
 /// It holds no NaN. With this, two `Rc`s of the same contours are equal at a glance.
@@ -64,9 +64,9 @@ fn number(value: f64) -> String {
 }
 
 /// A round step in the shown unit that makes one or two dozen contours, given in the variable's own.
-pub fn default_interval(survey: &Survey, unit: &ShownUnit) -> f64 {
-    let [low, high] = survey.raster.range();
-    let parts = if survey.is_echo { 5.0 } else { 11.0 };
+pub fn default_interval(samples: &SectionSamples, unit: &ShownUnit) -> f64 {
+    let [low, high] = samples.raster.range();
+    let parts = if samples.is_echo { 5.0 } else { 11.0 };
     let step = if high > low { nice_step((high - low) * unit.scale / parts) } else { 1.0 };
     // Isobars are drawn every 4 hPa.
     (if unit.name == "hPa" && step == 5.0 { 4.0 } else { step }) / unit.scale
@@ -76,13 +76,17 @@ fn too_many() -> Error {
     Error::Absent("there are too many contours to draw; choose a larger interval".into())
 }
 
-/// The ascending levels of a layer that has `values` or an `interval`, as far as `surveys` reach them.
-pub fn levels(layer: &Layer, unit: &ShownUnit, surveys: &[Rc<Survey>]) -> Result<Vec<Level>, Error> {
-    let ranges = surveys.iter().map(|survey| survey.raster.range());
+/// The ascending levels of a layer that has `values` or an `interval`, as far as `sample_sets` reach them.
+pub fn levels(
+    layer: &Layer,
+    unit: &ShownUnit,
+    sample_sets: &[Rc<SectionSamples>],
+) -> Result<Vec<Level>, Error> {
+    let ranges = sample_sets.iter().map(|samples| samples.raster.range());
     let [low, high] = ranges.fold([f64::MAX, f64::MIN], union);
     let [least, most] = layer.filter.unwrap_or([f64::MIN, f64::MAX]);
     // Below 0 dBZ, no echo would count as more than an echo.
-    let least = if surveys.iter().any(|survey| survey.is_echo) { least.max(0.0) } else { least };
+    let least = if sample_sets.iter().any(|samples| samples.is_echo) { least.max(0.0) } else { least };
     let wanted = low.max(least)..=high.min(most);
 
     let mut levels: Vec<Level> = Vec::new();
@@ -108,18 +112,18 @@ pub fn levels(layer: &Layer, unit: &ShownUnit, surveys: &[Rc<Survey>]) -> Result
 }
 
 impl Contours {
-    /// `surveys` are the whole sheet, and perhaps a finer part, which takes its place there.
+    /// `sample_sets` are the whole sheet, and perhaps a finer part, which takes its place there.
     pub async fn new(
         space: &Space,
-        surveys: &[Rc<Survey>],
+        sample_sets: &[Rc<SectionSamples>],
         levels: Vec<Level>,
         clip: Option<[f64; 2]>,
     ) -> Result<Self, Error> {
         let values: Vec<f64> = levels.iter().map(|level| level.0).collect();
         let mut sheets = Vec::new();
-        for (n, survey) in surveys.iter().enumerate() {
+        for (n, samples) in sample_sets.iter().enumerate() {
             let is_replaced =
-                |at: DVec2| match (&survey.brief.sheet, surveys.get(n + 1).map(|it| &it.brief.sheet)) {
+                |at: DVec2| match (&samples.key.sheet, sample_sets.get(n + 1).map(|it| &it.key.sheet)) {
                     (Sheet::Level { lattice, .. }, Some(Sheet::Level { lattice: finer, .. })) => {
                         let (point, hole) =
                             (lattice.origin + lattice.spacing * at, finer.rect().grown(-lattice.spacing));
@@ -128,32 +132,32 @@ impl Contours {
                     }
                     _ => false,
                 };
-            let coarse = &survey.raster;
-            let most = MOST_REFINEMENT[usize::from(!survey.brief.sheet.posts().is_empty())];
+            let coarse = &samples.raster;
+            let most = MOST_REFINEMENT[usize::from(!samples.key.sheet.posts().is_empty())];
             let parts = (REFINED_POINTS / coarse.values.len()).isqrt().clamp(1, most);
             let fine =
                 Raster::new(coarse.size.map(|count| (count - 1) * parts + 1), coarse.jump, &mut |index| {
                     let at = DVec2::from(index.map(|i| i as f64 / parts as f64));
-                    if is_replaced(at) { f64::NAN } else { survey.shown_at(at, clip) }
+                    if is_replaced(at) { f64::NAN } else { samples.shown_at(at, clip) }
                 })
                 .await;
-            let exact: &dyn Fn(DVec2) -> f64 = &|at| survey.at(at / parts as f64);
+            let exact: &dyn Fn(DVec2) -> f64 = &|at| samples.at(at / parts as f64);
             sheets.push((
-                survey.clone(),
+                samples.clone(),
                 1.0 / parts as f64,
-                fine.isolines(&values, survey.members.as_ref().map(|_| exact)).await.ok_or_else(too_many)?,
+                fine.isolines(&values, samples.members.as_ref().map(|_| exact)).await.ok_or_else(too_many)?,
             ));
         }
         Ok(Self { levels, sheets })
     }
 
     /// `place` tells where a position on a sheet is drawn.
-    pub async fn drawing(&self, nib: Nib, place: &dyn Fn(&Sheet, DVec2) -> DVec3) -> Drawing {
-        let mut line = Line::new(nib);
+    pub async fn drawing(&self, stroke: StrokeStyle, place: &dyn Fn(&Sheet, DVec2) -> DVec3) -> Drawing {
+        let mut line = Line::new(stroke);
         // The middles of all lines come first, then their quarters, and so on.
         let mut ranks: Vec<Vec<Note>> = Vec::new();
-        for (survey, cell, isolines) in &self.sheets {
-            let place = |at: DVec2| place(&survey.brief.sheet, at * *cell);
+        for (samples, cell, isolines) in &self.sheets {
+            let place = |at: DVec2| place(&samples.key.sheet, at * *cell);
             for (level, points) in isolines {
                 let points: Vec<DVec3> = rounded(points).into_iter().map(place).collect();
                 line.add(&straightened(&points));
@@ -168,7 +172,7 @@ impl Contours {
                         let point = points[(points.len() as u64 * odd / (2 << rank)) as usize];
                         let mut note =
                             Note::new(self.levels[*level].1.clone(), point, [0.0; 2], Align::Centre);
-                        (note.span, note.label.color) = (Some(span), nib.color);
+                        (note.span, note.label.color) = (Some(span), stroke.color);
                         ranks[rank].push(note);
                     }
                 }

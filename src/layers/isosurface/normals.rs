@@ -8,7 +8,7 @@ use glam::{DVec3, UVec3};
 use crate::{
     scene::Palette,
     work::pause,
-    world::drawing::{Drawing, Line, Nib},
+    world::drawing::{Drawing, Line, StrokeStyle},
 };
 
 const PALETTE: &str = "plasma";
@@ -147,8 +147,9 @@ impl Seeding {
         let end = beyond.map_or(self.value, extreme);
         let color =
             |n: usize| Palette::named(PALETTE).map(|palette| palette.at((n as f64 + 0.5) / COLORS as f64));
-        let mut lines: Vec<Line> =
-            (0..COLORS).map(|n| Line::new(Nib { color: color(n), ..Nib::ink(1.0, 1.3) })).collect();
+        let mut lines: Vec<Line> = (0..COLORS)
+            .map(|n| Line::new(StrokeStyle { color: color(n), ..StrokeStyle::ink(1.0, 1.3) }))
+            .collect();
         for piece in curves.iter().flat_map(|curve| curve.windows(2)) {
             let share = ((piece[0].1 + piece[1].1) / 2.0 - self.value) / (end - self.value);
             lines[((share * COLORS as f64) as usize).min(COLORS - 1)].add(&[piece[0].0, piece[1].0]);

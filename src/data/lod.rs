@@ -1,4 +1,4 @@
-//! Chooses the tiers and windows of a field that a view needs and that the memory budget allows.
+//! Chooses the tiers and regions of a field that a view needs and that the memory budget allows.
 
 use std::rc::Rc;
 
@@ -6,9 +6,10 @@ use glam::{DVec2, Vec3Swizzles};
 use skybrick_bricks::FieldIndex;
 
 use super::{
-    Field, Plan, Window, distinct,
-    packing::MAX_SIDE,
-    plan::{BRICK_SIDE, bytes, first_tier},
+    Field, Plan, ResidentRegion,
+    atlas::MAX_SIDE,
+    distinct,
+    plan::{BRICK_SIDE, bytes, preview_tier},
     polar,
 };
 use crate::world::{
@@ -24,24 +25,24 @@ const SLICES_PER_LEVEL: f64 = 2.5;
 /// For the skip fields, and because the pool grows in slabs.
 const SPARE_BYTES: usize = 13 << 20;
 
-/// The windows of one field that a view calls for.
-pub struct Choice {
-    /// Its first look.
+/// The regions of one field that a view calls for.
+pub struct LodChoice {
+    /// Its preview.
     pub first: Plan,
     pub whole: Plan,
     /// A finer part, if the screen can show more than the whole holds.
     pub detail: Option<Plan>,
-    /// The GPU memory that other windows of the field may take, and the slices for each window.
+    /// The GPU memory that other regions of the field may take, and the slices for each region.
     share: usize,
     most_depth: usize,
 }
 
-impl Choice {
+impl LodChoice {
     fn plans(&self) -> impl Iterator<Item = &Plan> {
         [&self.whole].into_iter().chain(&self.detail)
     }
 
-    /// Whether these windows show the same field over the same heights, in no more memory than is set aside.
+    /// Whether these regions show the same field over the same heights, in no more memory than is set aside.
     pub fn allows(&self, index: &FieldIndex, plans: &[&Plan]) -> bool {
         let is_alike = |plan: &&Plan| {
             (plan.field, plan.upward) == (self.whole.field, self.whole.upward)
@@ -58,22 +59,22 @@ fn bytes_of(index: &FieldIndex, plans: &[&Plan]) -> usize {
 
 /// What a view can show.
 #[derive(Clone, Copy)]
-pub struct Sight {
+pub struct LodSelector {
     /// Sized in device pixels.
     pub camera: Camera,
     pub height: Height,
-    /// GPU memory for each field, and slices for each window.
+    /// GPU memory for each field, and slices for each region.
     share: usize,
     pub(super) most_depth: usize,
     /// The part of that memory which more slices may fill.
     for_slices: f64,
     budget: usize,
-    /// Whether only first looks may stand in for the windows that it calls for.
+    /// Whether only previews may stand in for the regions that it calls for.
     pub is_strict: bool,
     /// Whether to take every column, whatever the screen can show.
     pub full_resolution: bool,
-    /// For a layer that is not drawn from its windows.
-    pub only_first_look: bool,
+    /// For a layer that is not drawn from its regions.
+    pub only_preview: bool,
 }
 
 /// What a scene asks of the GPU's memory.
@@ -85,15 +86,15 @@ pub struct Demand<'a> {
     pub has_next_time: bool,
 }
 
-impl Sight {
-    /// Each field may need two windows, all in one texture and within the budget.
+impl LodSelector {
+    /// Each field may need two regions, all in one texture and within the budget.
     pub fn new(space: &Space, camera: Camera, height: Height, demand: Demand) -> Self {
         let Demand { fields, budget, has_surfaces, has_next_time } = demand;
         let (count, budget) = (fields.len().max(1), budget - SPARE_BYTES.min(budget / 5));
         let most_depth = (MAX_SIDE / (2 * count).next_power_of_two()).min(256);
         // Only normals gain from more slices, and those must not cost the room for the next time.
         let for_slices = f64::from(has_surfaces) / if has_next_time { 2.0 } else { 1.0 };
-        let mut sight = Self {
+        let mut lod = Self {
             camera,
             height,
             share: budget / count,
@@ -102,37 +103,37 @@ impl Sight {
             budget,
             is_strict: false,
             full_resolution: false,
-            only_first_look: false,
+            only_preview: false,
         };
-        // The texture is as wide as the widest window, so unlike fields take more than their sum.
+        // The texture is as wide as the widest region, so unlike fields take more than their sum.
         for _ in 0..if count > 1 { 10 } else { 0 } {
             let choices: Vec<_> =
-                fields.iter().map(|field| (&*field.index, sight.choose(space, field))).collect();
-            let windows =
+                fields.iter().map(|field| (&*field.index, lod.choose(space, field))).collect();
+            let regions =
                 choices.iter().flat_map(|(index, choice)| choice.plans().map(|plan| (*index, plan)));
-            if bytes(windows) <= budget {
+            if bytes(regions) <= budget {
                 break;
             }
-            sight.share = sight.share / 4 * 3;
-            sight.most_depth = (sight.most_depth * 7 / 8).max(64).min(most_depth);
+            lod.share = lod.share / 4 * 3;
+            lod.most_depth = (lod.most_depth * 7 / 8).max(64).min(most_depth);
         }
-        sight
+        lod
     }
 
     /// Stand-ins that each keep to their field's share may still be too unlike to fit together.
-    pub fn is_exceeded_by<'a>(&self, windows: impl Iterator<Item = &'a Rc<Window>>) -> bool {
-        let windows = distinct(windows);
+    pub fn is_exceeded_by<'a>(&self, regions: impl Iterator<Item = &'a Rc<ResidentRegion>>) -> bool {
+        let regions = distinct(regions);
         !self.full_resolution
-            && bytes(windows.iter().map(|window| (&*window.field.index, &window.plan))) > self.budget
+            && bytes(regions.iter().map(|region| (&*region.field.index, &region.plan))) > self.budget
     }
 
-    pub fn choose(&self, space: &Space, field: &Field) -> Choice {
+    pub fn choose(&self, space: &Space, field: &Field) -> LodChoice {
         let index = &*field.index;
         let lattice = Lattice::over(space, polar::square(index).as_ref().unwrap_or(&index.grid));
         let at_tier = |tier| Plan::whole(space, field, self, lattice, tier);
-        let (finest, first) = (at_tier(0), at_tier(first_tier(index, self.height)));
+        let (finest, first) = (at_tier(0), at_tier(preview_tier(index, self.height)));
         let Self { share, most_depth, .. } = *self;
-        let choice = |whole, detail| Choice {
+        let choice = |whole, detail| LodChoice {
             first: first.clone(),
             whole,
             detail,
@@ -143,7 +144,7 @@ impl Sight {
             let fits = |plan: &Plan| bytes_of(index, &[plan]) <= share;
             (tier..first.tier).map(at_tier).find(fits).unwrap_or(first.clone())
         };
-        if self.only_first_look {
+        if self.only_preview {
             return choice(first.clone(), None);
         }
         if self.full_resolution {
@@ -156,7 +157,7 @@ impl Sight {
 
         let pixel_km = self.camera.distance * self.camera.pixel_angle();
         let cells_per_pixel = pixel_km / finest.lattice.spacing.min_element();
-        // Thinning a field that is nearly as small as its first look would save little.
+        // Thinning a field that is nearly as small as its preview would save little.
         let coarsest = if first.tier > 1 { first.tier } else { 0 };
         let sharp = ((cells_per_pixel * PIXELS_PER_CELL).log2().max(0.0) as usize).min(coarsest);
         let seen = self.camera.footprint(self.height.top_z(), 3.0 * self.camera.distance);
@@ -174,7 +175,7 @@ impl Sight {
         let part = |whole: Plan| {
             let fits = |plan: &Plan| bytes_of(index, &[plan, &backdrop]) <= share;
             let plan = self.largest_part(space, &whole, seen, &fits)?;
-            // A finer window is worth its memory if it covers a good part of the picture's height.
+            // A finer region is worth its memory if it covers a good part of the picture's height.
             let needed = pixel_km * self.camera.size.y / whole.lattice.spacing;
             let wanted = self.part_in_view(space, &whole, seen, f64::MAX)?.lattice.size;
             let covers =
@@ -183,7 +184,7 @@ impl Sight {
         };
         match (sharp..alone.tier).map(at_tier).find_map(part) {
             Some(detail) => choice(backdrop.clone(), Some(self.deepened(index, detail, &[&backdrop]))),
-            // The first look is at hand already.
+            // The preview is at hand already.
             None if alone == first => choice(alone, None),
             None => choice(self.deepened(index, alone, &[]), None),
         }

@@ -9,11 +9,11 @@ use super::{
     scale_over, union,
 };
 use crate::{
-    data::{Field, Library},
+    data::{DataCache, Field},
     error::Wait,
 };
 
-impl Library {
+impl super::DerivedCache {
     /// `field` on the points of `base`, whose vertical axis it has.
     pub fn aligned(&mut self, field: &Field, base: &Field) -> Field {
         let (source, target) = (&*field.index, &*base.index);
@@ -50,7 +50,7 @@ pub(super) fn tier_for(grid: &Grid, tier: usize, source: &FieldIndex) -> usize {
 
 /// Loads `source` over a job's columns and between two positions. Columns outside it have no share.
 pub(super) fn load_over(
-    library: &mut Library,
+    cache: &mut DataCache,
     job: &Job,
     source: &Field,
     positions: [f64; 2],
@@ -72,15 +72,15 @@ pub(super) fn load_over(
         true => Region { levels, ..job.region() },
         false => Region::around(tier, shares.iter().map(|share| share.other), levels),
     };
-    Ok((library.load(source, region)?, shares))
+    Ok((source.load(cache, region)?, shares))
 }
 
-pub(super) fn make(library: &mut Library, job: &Job, source: &Field) -> Result<Vec<f64>, Wait> {
+pub(super) fn make(cache: &mut DataCache, job: &Job, source: &Field) -> Result<Vec<f64>, Wait> {
     if !(has_columns(job.index) && has_columns(&source.index) && source.index.blend.is_linear()) {
-        return make_by_points(library, job, source);
+        return make_by_points(cache, job, source);
     }
-    let (source, shares) = load_over(library, job, source, extent_of(job.index, job.levels.clone()))?;
-    library.workshop.spend()?;
+    let (source, shares) = load_over(cache, job, source, extent_of(job.index, job.levels.clone()))?;
+    cache.scheduler.spend()?;
 
     let (axis, area) = (source.levels.axis(), job.area());
     let (mut straight, mut values) = (Straightened::default(), vec![f64::NAN; area * job.levels.len()]);
@@ -98,11 +98,11 @@ pub(super) fn make(library: &mut Library, job: &Job, source: &Field) -> Result<V
 }
 
 /// For radars and 2-D fields.
-fn make_by_points(library: &mut Library, job: &Job, source: &Field) -> Result<Vec<f64>, Wait> {
+fn make_by_points(cache: &mut DataCache, job: &Job, source: &Field) -> Result<Vec<f64>, Wait> {
     let (index, positions) = (&*source.index, extent_of(job.index, job.levels.clone()));
     let levels = Region::levels_between(index, positions);
     let loaded = if index.levels.sweeps().is_some() {
-        library.load(source, Region::whole(index, 0, levels))?
+        source.load(cache, Region::whole(index, 0, levels))?
     } else if job.index.levels.sweeps().is_some() {
         // These points are closer together than the side of any model's or mosaic's brick.
         const ACROSS: usize = 65;
@@ -110,12 +110,12 @@ fn make_by_points(library: &mut Library, job: &Job, source: &Field) -> Result<Ve
         let point =
             |n: usize| [n % ACROSS, n / ACROSS].map(|step| step * (area.x.count() - 1) / (ACROSS - 1));
         let stencils = (0..ACROSS * ACROSS).filter_map(|n| index.grid.stencil(area.lon_lat(point(n))));
-        library.load(source, Region::around(0, stencils.flatten().map(|(column, _)| column), levels))?
+        source.load(cache, Region::around(0, stencils.flatten().map(|(column, _)| column), levels))?
     } else {
-        load_over(library, job, source, positions)?.0
+        load_over(cache, job, source, positions)?.0
     };
     let mut values = vec![f64::NAN; job.area() * job.levels.len()];
-    library.workshop.spend()?;
+    cache.scheduler.spend()?;
     for (values, level) in values.chunks_mut(job.area()).zip(job.levels.clone()) {
         for (at, column) in job.columns() {
             let sample = |(lon_lat, position)| loaded.sample(lon_lat, source.own_position(position));

@@ -13,7 +13,7 @@ use super::{
     made_array, regrid::load_over, scale_over, union,
 };
 use crate::{
-    data::{FINE_DEPTH, Field, Library},
+    data::{DataCache, FINE_DEPTH, Field},
     error::Wait,
     scene::Statistic,
 };
@@ -86,7 +86,7 @@ impl Term {
     }
 }
 
-impl Library {
+impl super::DerivedCache {
     /// Over `members`, which share their vertical axis. It is drawn between two positions in Pa or m.
     pub fn statistic(
         &mut self,
@@ -238,12 +238,12 @@ impl Ensemble {
 }
 
 /// All levels of a stack at once, since each column of each member is then read only once.
-pub(super) fn make(library: &mut Library, job: &mut Job, field: &Field) -> Result<Vec<f64>, Wait> {
+pub(super) fn make(cache: &mut DataCache, job: &mut Job, field: &Field) -> Result<Vec<f64>, Wait> {
     job.levels = 0..job.index.levels.count();
     let positions: Vec<f64> =
         job.levels.clone().map(|level| job.index.levels.coefficients(level)[0]).collect();
     let columns: Vec<_> = job.columns().collect();
-    let found = library.poll(Poll {
+    let found = cache.poll(Poll {
         field,
         key: &job.stack.map(|at| at as f64),
         tier: (&job.index.grid, job.base.region.tier),
@@ -261,8 +261,8 @@ pub(super) fn make(library: &mut Library, job: &mut Job, field: &Field) -> Resul
 }
 
 /// The first member's ground under a job's columns.
-pub(super) fn make_ground(library: &mut Library, job: &Job, first: &Field) -> Result<Vec<f64>, Wait> {
-    let (first, shares) = load_over(library, job, first, extent_of(&first.index, 0..1))?;
+pub(super) fn make_ground(cache: &mut DataCache, job: &Job, first: &Field) -> Result<Vec<f64>, Wait> {
+    let (first, shares) = load_over(cache, job, first, extent_of(&first.index, 0..1))?;
     let mut values = vec![f64::NAN; job.area()];
     if let Some(ground) = first.ground.as_ref().or(first.coordinate.as_ref()) {
         for shares in shares.chunk_by(|a, b| a.at == b.at) {

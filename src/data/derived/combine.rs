@@ -5,7 +5,7 @@ use skybrick_field::Blend;
 
 use super::{Job, Step, TOP_CODE, level_range, made_array, no_echo, scale_over, union};
 use crate::{
-    data::{Field, Library},
+    data::{DataCache, Field},
     error::Wait,
     scene::Statistic,
 };
@@ -47,7 +47,7 @@ pub(super) fn difference_scale(ours: [f64; 2], theirs: [f64; 2]) -> Scale {
     Scale { offset: -half * step, step, top: 2 * half as u16 }
 }
 
-impl Library {
+impl super::DerivedCache {
     /// On the points of the first of `fields`, at which the others are sampled.
     pub(super) fn combined(&mut self, operation: Operation, fields: &[Field]) -> Field {
         let inputs: Vec<Field> = fields.iter().map(|field| self.aligned(field, &fields[0])).collect();
@@ -78,16 +78,16 @@ fn add(input: &LoadedField, level: usize, totals: &mut [f64], [weight, offset]: 
 }
 
 pub(super) fn make(
-    library: &mut Library,
+    cache: &mut DataCache,
     job: &Job,
     operation: Operation,
     inputs: &[Field],
 ) -> Result<Vec<f64>, Wait> {
     // Asking for all before looking at any lets them be fetched together.
-    let asked: Vec<_> = inputs.iter().map(|input| library.load(input, job.region())).collect();
+    let asked: Vec<_> = inputs.iter().map(|input| input.load(cache, job.region())).collect();
     let inputs = asked.into_iter().collect::<Result<Vec<_>, _>>()?;
     let mut values = vec![0.0; job.area() * job.levels.len()];
-    library.workshop.spend()?;
+    cache.scheduler.spend()?;
 
     for (totals, level) in values.chunks_mut(job.area()).zip(job.levels.clone()) {
         for (n, input) in inputs.iter().enumerate() {

@@ -158,9 +158,9 @@ fn a_radars_level_has_the_core_that_it_passes_through() {
     for (question, azimuth, range_km, value) in [(Maximum, 90.0, 40.0, 50.0), (Minimum, 300.0, 60.0, 5.0)] {
         let found = viewer.ask(&level, question);
         near(&found["value"], value, 0.01);
-        let sight = viewer.ask(&level, Question::Storm(place(found)));
+        let lod = viewer.ask(&level, Question::Storm(place(found)));
         for (member, expected) in [("azimuth", azimuth), ("range_km", range_km), ("height_m", 3000.0)] {
-            near(&sight[member], expected, 0.01);
+            near(&lod[member], expected, 0.01);
         }
     }
     let core = viewer.ask(&json!({}), Maximum);

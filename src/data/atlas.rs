@@ -1,23 +1,23 @@
 //! Packs boxes into one 3-D texture: in shelves along z, and within a shelf along y. A coarse backdrop
-//! then takes a strip beside the finer window, and not a second box of its size.
+//! then takes a strip beside the finer region, and not a second box of its size.
 
 /// WebGPU's default limit on each side of a 3-D texture.
 pub const MAX_SIDE: usize = 2048;
 
 /// The place of one box. It spans the texture along x.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Berth {
+pub struct AtlasSlot {
     /// Both are along y and z.
     pub origin: [usize; 2],
     pub room: [usize; 2],
 }
 
-pub struct Packing {
+pub struct AtlasLayout {
     pub shape: [usize; 3],
-    pub berths: Vec<Berth>,
+    pub atlas_slots: Vec<AtlasSlot>,
 }
 
-impl Packing {
+impl AtlasLayout {
     /// Its shelves are as high as the tallest box, alone or with one other: whichever wastes least.
     pub fn of(boxes: &[[usize; 3]]) -> Self {
         let tallest = boxes.iter().map(|shape| shape[1]).max().unwrap_or(1);
@@ -32,31 +32,35 @@ impl Packing {
     }
 
     fn shelved(boxes: &[[usize; 3]], height: usize) -> Self {
-        let mut packing = Self { shape: [1, height, 0], berths: Vec::new() };
+        let mut layout = Self { shape: [1, height, 0], atlas_slots: Vec::new() };
         // What is left of each shelf.
-        let (mut shelves, mut left) = (Vec::<Berth>::new(), boxes.to_vec());
+        let (mut shelves, mut left) = (Vec::<AtlasSlot>::new(), boxes.to_vec());
         while let Some(deepest) = (0..left.len()).max_by_key(|&n| (left[n][2], left[n][1])) {
             let [x, y, z] = left.swap_remove(deepest);
             let at = shelves.iter().position(|shelf| shelf.room[0] >= y).unwrap_or_else(|| {
-                shelves.push(Berth { origin: [0, packing.shape[2]], room: [height, z] });
-                packing.shape[2] += z;
+                shelves.push(AtlasSlot { origin: [0, layout.shape[2]], room: [height, z] });
+                layout.shape[2] += z;
                 shelves.len() - 1
             });
             let shelf = &mut shelves[at];
-            packing.berths.push(Berth { origin: shelf.origin, room: [y, shelf.room[1]] });
+            layout.atlas_slots.push(AtlasSlot { origin: shelf.origin, room: [y, shelf.room[1]] });
             (shelf.origin[0], shelf.room[0]) = (shelf.origin[0] + y, shelf.room[0] - y);
-            packing.shape[0] = packing.shape[0].max(x);
+            layout.shape[0] = layout.shape[0].max(x);
         }
-        packing.shape[2] = packing.shape[2].max(1);
-        packing
+        layout.shape[2] = layout.shape[2].max(1);
+        layout
     }
 
-    /// With up to that many `copies` of each berth, as far as a texture can hold them.
+    /// With up to that many `copies` of each atlas slot, as far as a texture can hold them.
     pub fn repeated(mut self, copies: usize) -> Self {
-        let (own, depth) = (self.berths.len(), self.shape[2]);
+        let (own, depth) = (self.atlas_slots.len(), self.shape[2]);
         for _ in 1..copies.min(MAX_SIDE / depth) {
-            self.berths.extend_from_within(self.berths.len() - own..);
-            self.berths.iter_mut().rev().take(own).for_each(|berth| berth.origin[1] += depth);
+            self.atlas_slots.extend_from_within(self.atlas_slots.len() - own..);
+            self.atlas_slots
+                .iter_mut()
+                .rev()
+                .take(own)
+                .for_each(|slot_in_atlas| slot_in_atlas.origin[1] += depth);
             self.shape[2] += depth;
         }
         self
@@ -71,13 +75,13 @@ impl Packing {
 
 #[cfg(test)]
 mod tests {
-    use super::Packing;
+    use super::AtlasLayout;
 
     #[test]
     fn a_backdrop_takes_a_strip() {
-        let packing = Packing::of(&[[400, 200, 64], [900, 700, 96], [400, 200, 64], [900, 700, 96]]);
-        assert_eq!(packing.shape, [900, 900, 192]);
-        assert_eq!(Packing::of(&[[500, 400, 32], [500, 390, 256]]).shape, [500, 400, 288]);
+        let layout = AtlasLayout::of(&[[400, 200, 64], [900, 700, 96], [400, 200, 64], [900, 700, 96]]);
+        assert_eq!(layout.shape, [900, 900, 192]);
+        assert_eq!(AtlasLayout::of(&[[500, 400, 32], [500, 390, 256]]).shape, [500, 400, 288]);
     }
 
     #[test]
@@ -86,20 +90,25 @@ mod tests {
         for count in 0..24 {
             let boxes: Vec<_> =
                 (0..count).map(|_| [900, 1500, 40].map(|most| random.usize(1..most))).collect();
-            let Packing { shape, berths } = Packing::of(&boxes).repeated(2);
-            assert_eq!(berths.len(), 2 * count);
-            for (n, a) in berths.iter().enumerate() {
+            let AtlasLayout { shape, atlas_slots } = AtlasLayout::of(&boxes).repeated(2);
+            assert_eq!(atlas_slots.len(), 2 * count);
+            for (n, a) in atlas_slots.iter().enumerate() {
                 assert!((0..2).all(|axis| a.origin[axis] + a.room[axis] <= shape[axis + 1]));
-                let meets = |b: &super::Berth| {
+                let meets = |b: &super::AtlasSlot| {
                     (0..2).all(|axis| {
                         a.origin[axis] < b.origin[axis] + b.room[axis]
                             && b.origin[axis] < a.origin[axis] + a.room[axis]
                     })
                 };
-                assert!(!berths[..n].iter().any(meets));
+                assert!(!atlas_slots[..n].iter().any(meets));
             }
             for [x, y, z] in boxes {
-                assert!(x <= shape[0] && berths.iter().any(|berth| berth.room[0] == y && berth.room[1] >= z));
+                assert!(
+                    x <= shape[0]
+                        && atlas_slots
+                            .iter()
+                            .any(|slot_in_atlas| slot_in_atlas.room[0] == y && slot_in_atlas.room[1] >= z)
+                );
             }
         }
     }

@@ -4,12 +4,12 @@ use std::{rc::Rc, sync::Arc};
 
 use serde::Serialize;
 use skybrick_bricks::{
-    Brick, Fetch, FieldEntry, FieldIndex, MANIFEST_PATH, Manifest, Means, ObjectId, Store, Variable,
+    Brick, Fetch, FieldEntry, FieldIndex, MANIFEST_PATH, Manifest, Means, ObjectId, Priority, Store, Variable,
 };
 use skybrick_field::Time;
 
-use super::{Field, computed::Workshop};
-use crate::{Error, error::Wait, world::map::Outlines};
+use super::{Field, derived::DerivedCache};
+use crate::{Error, error::Wait, work::Scheduler, world::map::Outlines};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -60,15 +60,18 @@ impl Dataset {
 }
 
 #[derive(Default)]
-pub struct Library {
+pub struct DataCache {
     datasets: Vec<Dataset>,
     /// A viewer needs one of the map's files.
     map: Option<(&'static str, Loose<Outlines>)>,
     in_flight: Vec<Request>,
-    pub(crate) workshop: Workshop,
+    /// That of the objects that are asked for from now on. Each round starts with the highest.
+    pub(crate) priority: Priority,
+    pub(crate) derived: DerivedCache,
+    pub(crate) scheduler: Scheduler,
 }
 
-impl Library {
+impl DataCache {
     /// The number by which the dataset at `url` is known here.
     pub fn open(&mut self, url: &str) -> usize {
         let new = Dataset::at(url);
@@ -111,7 +114,9 @@ impl Library {
     }
 
     pub fn store(&mut self, dataset: usize) -> &mut Store {
-        &mut self.datasets[dataset].store
+        let store = &mut self.datasets[dataset].store;
+        store.priority = self.priority;
+        store
     }
 
     pub fn outlines(&mut self, file: &'static str) -> Loose<Outlines> {
@@ -209,8 +214,11 @@ impl Library {
         let maps = maps.map(|(file, _)| Request::new("", Fetch::file(file), Resource::Map, 0));
         let mut requests: Vec<Request> =
             manifests.chain(maps).filter(|request| !self.in_flight.contains(request)).collect();
-        for (n, dataset) in self.datasets.iter_mut().enumerate() {
-            let room = limit.saturating_sub(self.in_flight.len() + requests.len());
+        let urgency = |(n, dataset): (usize, &Dataset)| Some((dataset.store.most_urgent()?, n));
+        while let room @ 1.. = limit.saturating_sub(self.in_flight.len() + requests.len())
+            && let Some((_, n)) = self.datasets.iter().enumerate().filter_map(urgency).min()
+        {
+            let dataset = &mut self.datasets[n];
             let fetches = dataset.store.take_requests(room).into_iter();
             requests.extend(fetches.map(|fetch| Request::new(&dataset.url, fetch, Resource::Objects, n)));
         }
@@ -281,14 +289,16 @@ impl Library {
 
     /// Of all datasets, and of what was computed from them.
     pub(crate) fn stores(&self) -> impl Iterator<Item = &Store> {
-        self.datasets.iter().map(|dataset| &dataset.store).chain([self.workshop.made()])
+        self.datasets.iter().map(|dataset| &dataset.store).chain([self.derived.made()])
     }
 
     pub(crate) fn end_round(&mut self, cache_bytes: usize) {
-        self.workshop.end_round(cache_bytes / 4);
+        self.priority = Priority::default();
+        self.scheduler.end_round();
+        self.derived.end_round(cache_bytes / 4);
         // Each keeps its part of the whole, so that one that is no longer shown dwindles away.
         let (room, sizes) =
-            (cache_bytes.saturating_sub(self.workshop.made().bytes()), self.stores().map(Store::bytes));
+            (cache_bytes.saturating_sub(self.derived.made().bytes()), self.stores().map(Store::bytes));
         let share = room as f64 / sizes.take(self.datasets.len()).sum::<usize>().max(1) as f64;
         for Dataset { store, .. } in &mut self.datasets {
             store.end_round((share * store.bytes() as f64) as usize);

@@ -7,7 +7,7 @@ use skybrick_field::{Column, Levels, Missing, beam, level_position};
 
 use super::{Members, extent_of, scale_over, union};
 use crate::{
-    data::{Field, Library},
+    data::{DataCache, Field},
     error::Wait,
 };
 
@@ -132,11 +132,11 @@ impl Profile {
 }
 
 /// Outside the domain it has no points.
-pub fn profile(library: &mut Library, field: &Field, lon_lat: [f64; 2]) -> Result<Profile, Wait> {
+pub fn profile(cache: &mut DataCache, field: &Field, lon_lat: [f64; 2]) -> Result<Profile, Wait> {
     let pattern @ Field { index, .. } = field.pattern();
     let all = extent_of(index, 0..index.levels.count());
-    let members = field.ensemble().map(|ensemble| Members::over(library, ensemble, &[lon_lat], all));
-    let field = library.load(pattern, Region::over(index, lon_lat, all))?;
+    let members = field.ensemble().map(|ensemble| Members::over(cache, ensemble, &[lon_lat], all));
+    let field = pattern.load(cache, Region::over(index, lon_lat, all))?;
     let mut profile = Profile { field, members: members.transpose()?, lon_lat, points: Vec::new() };
     profile.points =
         positions(&profile.field, lon_lat).into_iter().map(|at| (at, profile.sample(at))).collect();
@@ -145,7 +145,7 @@ pub fn profile(library: &mut Library, field: &Field, lon_lat: [f64; 2]) -> Resul
 
 fn positions(field: &LoadedField, lon_lat: [f64; 2]) -> Vec<f64> {
     if let Levels::Sweeps(volume) = &field.levels {
-        let distance_m = volume.sight(&field.grid, lon_lat, 0.0).distance_m;
+        let distance_m = volume.beam_coordinates(&field.grid, lon_lat, 0.0).distance_m;
         let height = |elevation: f64| {
             let (radius, angle) = (beam::EFFECTIVE_RADIUS_M, distance_m / beam::EFFECTIVE_RADIUS_M);
             volume.altitude_m + radius * (elevation.cos() / (elevation + angle).cos() - 1.0)

@@ -4,6 +4,7 @@
 //! at once, from the indices of its inputs: the scales are bounds, not ranges, and use 16 bits to make
 //! up for that. Its bricks are made as they are asked for, under ids that follow from its recipe.
 
+mod cache;
 mod column;
 mod combine;
 mod ensemble;
@@ -11,10 +12,10 @@ mod heights;
 mod members;
 mod regrid;
 mod tropopause;
-mod workshop;
 
 use std::{ops::Range, rc::Rc};
 
+pub use cache::DerivedCache;
 pub use column::{is_underground, locate, measure_scales, profile};
 pub use combine::Operation;
 pub use ensemble::{Ensemble, evaluate};
@@ -25,9 +26,8 @@ use skybrick_bricks::{
 };
 use skybrick_field::{Blend, Column, Levels, union};
 pub use tropopause::TROPOPAUSE_PVU;
-pub use workshop::Workshop;
 
-use super::{Field, Library};
+use super::Field;
 
 const TOP_CODE: u16 = RANGE_FOLDED_CODE - 1;
 
@@ -118,7 +118,7 @@ impl Field {
     }
 }
 
-impl Library {
+impl DerivedCache {
     /// `describe` turns the index of `base` into that of the new field, whose id it is given.
     fn computed(&mut self, base: &Field, step: Step, describe: &dyn Fn(&mut FieldIndex, ObjectId)) -> Field {
         let (mut name, inputs) = match &step {
@@ -132,7 +132,7 @@ impl Library {
         };
         name.extend(inputs.iter().map(|input| format!(" {}", input.id)));
         let id = derived_id(base.id, &name);
-        let index = self.workshop.index(id, &|| {
+        let index = self.index(id, &|| {
             let mut index = FieldIndex::clone(&base.index);
             describe(&mut index, id);
             index

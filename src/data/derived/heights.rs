@@ -8,7 +8,7 @@ use skybrick_field::{Column, Levels, VerticalAxis, level_position, standard_atmo
 
 use super::{Job, Step, derived_id, extent_of, made_array, profile, regrid::load_over, scale_over, union};
 use crate::{
-    data::{Field, Library},
+    data::{DataCache, Field},
     error::Wait,
 };
 
@@ -27,9 +27,9 @@ pub struct Heights(Vec<[f64; 2]>);
 
 impl Heights {
     /// Of a model's geopotential height over a place.
-    pub fn over(library: &mut Library, model: Option<&Field>, lon_lat: [f64; 2]) -> Result<Self, Wait> {
+    pub fn over(cache: &mut DataCache, model: Option<&Field>, lon_lat: [f64; 2]) -> Result<Self, Wait> {
         let Some(model) = model else { return Ok(Self::default()) };
-        let points = profile(library, model, lon_lat)?.points.into_iter();
+        let points = profile(cache, model, lon_lat)?.points.into_iter();
         Ok(Self(points.filter_map(|(pa, height)| Some([pa, height.ok()?])).collect()))
     }
 
@@ -96,16 +96,16 @@ fn bounds_leaving(axis: VerticalAxis, positions: [f64; 2], is_standard: bool) ->
     union(a, b)
 }
 
-impl Library {
-    /// A 3-D field on the other vertical axis. `model` is a geopotential height on pressures.
-    pub fn lifted(&mut self, field: &Field, model: Option<Field>) -> Result<Field, Wait> {
-        let (own, is_standard) = (&*field.index, model.is_none());
+impl Field {
+    /// This 3-D field on the other vertical axis. `model` is a geopotential height on pressures.
+    pub fn lifted(&self, cache: &mut DataCache, model: Option<Field>) -> Result<Field, Wait> {
+        let (own, is_standard) = (&*self.index, model.is_none());
         if own.levels.sweeps().is_some() {
             let site = own.grid.projection.inverse(own.grid.earth, [0.0; 2]);
-            let heights = Heights::over(self, model.as_ref(), site)?;
-            let id = derived_id(field.id, &model.map_or(String::new(), |model| model.id.to_string()));
+            let heights = Heights::over(cache, model.as_ref(), site)?;
+            let id = derived_id(self.id, &model.map_or(String::new(), |model| model.id.to_string()));
             let relation = Some(heights.relation());
-            return Ok(Field { id, relation, heights: Some(Rc::new(heights)), ..field.clone() });
+            return Ok(Field { id, relation, heights: Some(Rc::new(heights)), ..self.clone() });
         }
         let (axis, count) = (own.levels.axis(), own.levels.count());
         let scale =
@@ -130,13 +130,13 @@ impl Library {
             });
         };
         let relation = Some(if is_standard { Relation::StandardAtmosphere } else { Relation::Geopotential });
-        Ok(Field { relation, ..self.computed(field, Step::Lift(model), &describe) })
+        Ok(Field { relation, ..cache.derived.computed(self, Step::Lift(model), &describe) })
     }
 }
 
 /// The positions of a job's points, or of the ground, on the other axis than its base's.
 pub(super) fn make(
-    library: &mut Library,
+    cache: &mut DataCache,
     job: &Job,
     model: Option<&Field>,
     is_ground: bool,
@@ -148,9 +148,9 @@ pub(super) fn make(
         Some(ground) => ground.scales[0].map_or([1.0; 2], |scale| scale.range()),
         None => extent_of(on_pressures, job.levels.clone()),
     };
-    let model = model.map(|model| load_over(library, job, model, pressures)).transpose()?;
+    let model = model.map(|model| load_over(cache, job, model, pressures)).transpose()?;
     let mut values = vec![f64::NAN; job.area() * job.levels.len()];
-    library.workshop.spend()?;
+    cache.scheduler.spend()?;
 
     let mut shares = model.as_ref().map_or(&[][..], |(_, shares)| shares);
     // Neighbours mostly lie between the same columns of the model.

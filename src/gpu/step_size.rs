@@ -2,7 +2,7 @@
 
 use skybrick_field::Blend;
 
-use super::picture::{Drawn, Look};
+use super::picture::{LayerStyle, ResolvedLayer};
 
 /// The field may bend by this share of the transfer function's finest feature in a step.
 const STRAIGHT_WITHIN: f64 = 0.025;
@@ -11,27 +11,27 @@ const GENTLE_RISE: f64 = 0.2;
 /// What reflectivity is taken to rise by in a step through a polar volume.
 const ECHO_RISE_DB: f64 = 2.5;
 
-pub struct Stride {
+pub struct StepSize {
     /// In native cells, and in levels.
     pub length: [f32; 2],
     /// `SHARP` in `absorb.wgsl`.
     pub is_sharp: bool,
 }
 
-impl Stride {
+impl StepSize {
     /// `None` unless the layer is a volume.
-    pub fn of(layer: &Drawn) -> Option<Self> {
-        let Look::Volume { transfer, lit, .. } = &layer.look else { return None };
-        let (window, feature) = (layer.windows.finest(), transfer.finest_feature());
+    pub fn of(layer: &ResolvedLayer) -> Option<Self> {
+        let LayerStyle::Volume { transfer, lit, .. } = &layer.style else { return None };
+        let (region, feature) = (layer.regions.finest(), transfer.finest_feature());
         let gentle = if transfer.has_steps() { -1.0 } else { GENTLE_RISE * feature };
         // Radar is so noisy that shorter steps would never straighten it, and its errors cancel.
-        let least = if window.field.index.blend.is_linear() { 0.6 } else { 1.0 };
+        let least = if region.field.index.blend.is_linear() { 0.6 } else { 1.0 };
         // Light and masks change along a ray however straight the field is.
         let most = if *lit || layer.mask.is_some() { 0.6 } else { 3.0 };
-        let measured = window.polar.is_none().then(|| window.bends().among(&transfer.visible_intervals()));
+        let measured = region.polar.is_none().then(|| region.bends().among(&transfer.visible_intervals()));
         let Some(roughness) = measured.flatten() else {
             let is_gentle =
-                window.polar.is_some() && window.field.index.blend == Blend::Echo && ECHO_RISE_DB <= gentle;
+                region.polar.is_some() && region.field.index.blend == Blend::Echo && ECHO_RISE_DB <= gentle;
             return Some(Self { length: [f64::min(least, most) as f32; 2], is_sharp: !is_gentle });
         };
         // A straight line's error grows with the square of its length.

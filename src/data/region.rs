@@ -9,19 +9,19 @@ use skybrick_field::{Blend, union};
 use super::{
     Field, Plan, Polar,
     bends::Bends,
-    sieve::{Sieve, gap_around},
+    culling::{BrickCuller, gap_around},
 };
 use crate::world::lattice::Lattice;
 
-/// The bricks that a window does without, because they cannot show. They read as missing.
-pub struct Omission {
-    pub sieve: Sieve,
+/// The bricks that a region does without, because they cannot show. They read as missing.
+pub struct CulledBricks {
+    pub culler: BrickCuller,
     pub places: Vec<usize>,
     /// For each, a range of the values within its reach. It is narrowed when a threshold comes to lie in it.
     pub surroundings: Vec<Cell<[f64; 2]>>,
 }
 
-pub struct Window {
+pub struct ResidentRegion {
     pub plan: Plan,
     pub field: LoadedField,
     /// The grid's fractional indices at the lattice's first point; unless aligned, at all its points.
@@ -31,21 +31,21 @@ pub struct Window {
     centre: f64,
     half_range: f64,
     bends: OnceCell<Bends>,
-    omission: Option<Omission>,
+    culled: Option<CulledBricks>,
 }
 
-impl PartialEq for Window {
+impl PartialEq for ResidentRegion {
     fn eq(&self, other: &Self) -> bool {
-        self.plan == other.plan && self.omitted() == other.omitted()
+        self.plan == other.plan && self.culled() == other.culled()
     }
 }
 
-impl Window {
+impl ResidentRegion {
     pub fn new(
         plan: Plan,
         source: &Field,
         field: LoadedField,
-        omission: Option<Omission>,
+        culled: Option<CulledBricks>,
         grid_indices: Vec<[f32; 2]>,
     ) -> Self {
         let ranges = field.values.scales[plan.levels.clone()].iter().flatten().map(|scale| scale.range());
@@ -65,29 +65,29 @@ impl Window {
         let centre = if has_tiny_level { 0.0 } else { (low + high) / 2.0 };
         let half_range = Some((high - centre).max(centre - low)).filter(|&half| half > 0.0).unwrap_or(1.0);
         let polar = field.levels.sweeps().and_then(|_| Polar::of(source, &field, &plan));
-        Self { plan, field, grid_indices, polar, centre, half_range, bends: OnceCell::new(), omission }
+        Self { plan, field, grid_indices, polar, centre, half_range, bends: OnceCell::new(), culled }
     }
 
     /// The places, in the tier's list, of the bricks that it does without.
-    pub fn omitted(&self) -> &[usize] {
-        self.omission.as_ref().map_or(&[], |omission| &omission.places)
+    pub fn culled(&self) -> &[usize] {
+        self.culled.as_ref().map_or(&[], |culled| &culled.places)
     }
 
     /// Whether it has all bricks that a picture of the values `shown` needs.
     pub fn can_show(&self, shown: &[[f64; 2]]) -> bool {
-        let Some(Omission { sieve, places, surroundings }) = &self.omission else { return true };
+        let Some(CulledBricks { culler, places, surroundings }) = &self.culled else { return true };
         let is_needless = |(&place, known): (&usize, &Cell<[f64; 2]>)| {
             gap_around(known.get(), shown).is_some()
-                || sieve.surroundings(place, shown, &self.field).map(|found| known.set(found)).is_some()
+                || culler.surroundings(place, shown, &self.field).map(|found| known.set(found)).is_some()
         };
-        places.iter().all(|&place| sieve.is_clear(place, shown))
+        places.iter().all(|&place| culler.is_clear(place, shown))
             && places.iter().zip(surroundings).all(is_needless)
     }
 
     /// At a place in a brick that it does without: a value on the same side of all that shows.
     pub fn stand_in(&self, lon_lat: [f64; 2], position: f64) -> Option<f64> {
-        let Omission { sieve, places, .. } = self.omission.as_ref()?;
-        sieve.stand_in(places, &self.field, lon_lat, position)
+        let CulledBricks { culler, places, .. } = self.culled.as_ref()?;
+        culler.stand_in(places, &self.field, lon_lat, position)
     }
 
     pub fn scaled(&self, value: f64) -> f64 {

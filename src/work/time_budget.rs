@@ -6,14 +6,14 @@ use crate::error::Wait;
 const MS_PER_UPDATE: f64 = 8.0;
 
 #[derive(Default)]
-pub struct Allowance {
+pub struct TimeBudget {
     start_ms: Option<f64>,
     pub has_put_off: bool,
     /// For work that must not wait.
     pub is_lifted: bool,
 }
 
-impl Allowance {
+impl TimeBudget {
     /// Allows one more step, unless this update has done enough.
     pub fn spend(&mut self) -> Result<(), Wait> {
         let now = clock::now_ms();

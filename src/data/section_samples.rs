@@ -12,14 +12,14 @@ pub const NO_ECHO_DBZ: f64 = -1e-3;
 
 /// All that decides a survey.
 #[derive(Clone, PartialEq)]
-pub struct Brief {
+pub struct SectionKey {
     pub field: ObjectId,
     pub tier: usize,
     pub sheet: Sheet,
 }
 
-pub struct Survey {
-    pub brief: Brief,
+pub struct SectionSamples {
+    pub key: SectionKey,
     pub raster: Raster,
     /// Why each of a wall's points has no value.
     pub gaps: Vec<Option<Missing>>,
@@ -30,9 +30,9 @@ pub struct Survey {
     pub members: Option<MemberRasters>,
 }
 
-impl PartialEq for Survey {
+impl PartialEq for SectionSamples {
     fn eq(&self, other: &Self) -> bool {
-        self.brief == other.brief
+        self.key == other.key
     }
 }
 
@@ -73,7 +73,7 @@ fn columns_near(grid: &Grid, lon_lat: [f64; 2]) -> [Column; 4] {
     })
 }
 
-impl Brief {
+impl SectionKey {
     /// The bricks that it needs.
     pub fn region(&self, space: &Space, field: &Field, axis: VerticalAxis) -> Region {
         let (sheet, index, [nx, ny]) = (&self.sheet, &field.index, self.sheet.size());
@@ -87,7 +87,7 @@ impl Brief {
         match index.levels.thinned(1 << self.tier).sweeps() {
             None => places.for_each(|lon_lat| columns.extend(columns_near(&grid, lon_lat))),
             Some(volume) => {
-                let range = |lon_lat| volume.sight(&grid, lon_lat, positions[1]).range_m;
+                let range = |lon_lat| volume.beam_coordinates(&grid, lon_lat, positions[1]).range_m;
                 let farthest = places.map(range).fold(0.0, f64::max);
                 let gates =
                     volume.sweeps.iter().map(|it| (farthest - it.first_gate_m) / it.gate_spacing_m + 2.0);
@@ -101,15 +101,15 @@ impl Brief {
     }
 }
 
-impl Survey {
+impl SectionSamples {
     pub async fn new(
-        brief: Brief,
+        key: SectionKey,
         space: &Space,
         field: &Field,
         loaded: &LoadedField,
         axis: VerticalAxis,
     ) -> Self {
-        let (sheet, blend) = (&brief.sheet, field.index.blend);
+        let (sheet, blend) = (&key.sheet, field.index.blend);
         let positions: Vec<f64> =
             (0..sheet.size()[1]).map(|row| field.own_position(sheet.position_of(row, axis))).collect();
         let periods = loaded
@@ -137,7 +137,7 @@ impl Survey {
         let ground = sheet.posts().iter().map(|post| surface_at(&loaded.grid, surface, post.point.lon_lat));
         Self {
             ground: ground.map(|si| sheet.row(si / axis.si_per_unit())).collect(),
-            brief,
+            key,
             raster,
             gaps,
             is_echo,
@@ -160,7 +160,7 @@ impl Survey {
     /// The value at a position, or NaN where it is missing, underground or outside the levels of `clip`.
     pub fn shown_at(&self, position: DVec2, clip: Option<[f64; 2]>) -> f64 {
         let is_clipped =
-            clip.is_some() && self.brief.sheet.level(position.y).is_some_and(|at| !is_within(at, clip));
+            clip.is_some() && self.key.sheet.level(position.y).is_some_and(|at| !is_within(at, clip));
         if is_clipped || self.is_underground(position) { f64::NAN } else { self.at(position) }
     }
 }

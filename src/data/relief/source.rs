@@ -1,4 +1,4 @@
-//! Takes a [`Relief`] from the windows of a field that has the ground.
+//! Takes a [`Relief`] from the regions of a field that has the ground.
 
 use glam::{DVec2, DVec3};
 use skybrick_bricks::{BRICK_SHAPE, LoadedField};
@@ -6,7 +6,7 @@ use skybrick_field::{Column, Levels};
 
 use super::Relief;
 use crate::{
-    data::{Plan, Window, Windows},
+    data::{Plan, ResidentRegion, ResidentRegions},
     work::pause,
     world::{
         lattice::Lattice,
@@ -20,32 +20,32 @@ const MOST_LINES: f64 = 720.0;
 const LINES_ASKEW: usize = 4;
 
 pub struct Source {
-    windows: Windows,
+    regions: ResidentRegions,
     height: Height,
 }
 
 impl Source {
     /// Of the first of `layers` that has the ground. A slice of a 2-D field lies on the
     /// flat map, which it therefore keeps flat.
-    pub fn of(layers: &[&Windows], height: Height) -> Option<Self> {
-        if layers.iter().any(|windows| matches!(windows.whole.field.index.levels, Levels::Surface)) {
+    pub fn of(layers: &[&ResidentRegions], height: Height) -> Option<Self> {
+        if layers.iter().any(|regions| matches!(regions.whole.field.index.levels, Levels::Surface)) {
             return None;
         }
         let has_ground = |field: &LoadedField| {
             field.ground.as_ref().or(field.coordinate.as_ref()).is_some()
                 && field.index.levels.axis() == height.axis
         };
-        let windows = *layers.iter().find(|windows| has_ground(&windows.whole.field))?;
-        Some(Self { windows: windows.clone(), height })
+        let regions = *layers.iter().find(|regions| has_ground(&regions.whole.field))?;
+        Some(Self { regions: regions.clone(), height })
     }
 
     /// All that decides the relief.
     pub fn key(&self) -> (Vec<Plan>, Height) {
-        (self.windows.iter().map(|window| window.plan.clone()).collect(), self.height)
+        (self.regions.iter().map(|region| region.plan.clone()).collect(), self.height)
     }
 
-    pub async fn survey(&self, space: &Space) -> Relief {
-        let whole = &self.windows.whole;
+    pub async fn relief(&self, space: &Space) -> Relief {
+        let whole = &self.regions.whole;
         let lattice = Lattice::over(space, &whole.field.grid);
         let lines_per_cell = if space.is_plane_of(&whole.field.grid) { 1 } else { LINES_ASKEW };
         let mut relief = Relief {
@@ -59,12 +59,12 @@ impl Source {
         let ([nx, ny], top) = (relief.shape(), relief.top);
         for n in 0..nx * ny {
             let lon_lat = space.lon_lat(relief.crossing([n / ny, n % ny]));
-            let z_in = |window: &Window| {
+            let z_in = |region: &ResidentRegion| {
                 let weighted =
-                    window.field.grid.stencil(lon_lat)?.into_iter().filter(|corner| corner.1 > 0.0);
-                weighted.map(|(column, weight)| Some(weight * self.z(window, column)?)).sum::<Option<f64>>()
+                    region.field.grid.stencil(lon_lat)?.into_iter().filter(|corner| corner.1 > 0.0);
+                weighted.map(|(column, weight)| Some(weight * self.z(region, column)?)).sum::<Option<f64>>()
             };
-            let z = self.windows.detail.as_deref().and_then(z_in).or_else(|| z_in(whole));
+            let z = self.regions.detail.as_deref().and_then(z_in).or_else(|| z_in(whole));
             // Where the ground is not known, the mesh dips under the map.
             relief.heights.push(z.map_or(-1e-3 * top, |z| z.min(top)));
             if n % ny == 0 {
@@ -77,8 +77,8 @@ impl Source {
             relief.normals.extend(normals);
             pause().await;
         }
-        for window in self.windows.iter() {
-            self.carve(&mut relief, space, window).await;
+        for region in self.regions.iter() {
+            self.carve(&mut relief, space, region).await;
         }
         for j in (0..ny).filter(|_| relief.wraps) {
             let lower = relief.heights[j].min(relief.heights[(nx - 1) * ny + j]);
@@ -89,8 +89,8 @@ impl Source {
 
     /// The surface pressure of hybrid levels and the lowest auxiliary level are both the first
     /// level of the coordinate array.
-    fn z(&self, window: &Window, column: Column) -> Option<f64> {
-        let position = window.field.ground.as_ref().or(window.field.coordinate.as_ref())?.at(column, 0);
+    fn z(&self, region: &ResidentRegion, column: Column) -> Option<f64> {
+        let position = region.field.ground.as_ref().or(region.field.coordinate.as_ref())?.at(column, 0);
         Some(self.height.z_from_upward(self.height.axis.upward(position))).filter(|z| z.is_finite())
     }
 
@@ -103,7 +103,7 @@ impl Source {
             let lines = (0..count).map(|n| rect.low[axis] + step * n as f64);
             lines.chain([rect.high[axis]]).collect::<Vec<_>>()
         };
-        let Some(detail) = self.windows.detail.as_ref().map(|window| &window.plan.lattice) else {
+        let Some(detail) = self.regions.detail.as_ref().map(|region| &region.plan.lattice) else {
             return [0, 1].map(|axis| lines_of(&whole, axis, 1.0));
         };
         if whole.wraps && space.period.is_some() {
@@ -123,10 +123,10 @@ impl Source {
 
     /// A mesh that skips columns, or passes between them, would bridge valleys and hide the data
     /// in them. It is lowered, by as little as will do, until no column's ground is under it.
-    async fn carve(&self, relief: &mut Relief, space: &Space, window: &Window) {
-        let (grid, [across, down, _]) = (&window.field.grid, BRICK_SHAPE);
+    async fn carve(&self, relief: &mut Relief, space: &Space, region: &ResidentRegion) {
+        let (grid, [across, down, _]) = (&region.field.grid, BRICK_SHAPE);
         let (rect, is_own) = (relief.rect().grown(DVec2::splat(1e-6)), space.is_plane_of(grid));
-        for &[x, y] in &window.field.region.stacks {
+        for &[x, y] in &region.field.region.stacks {
             for j in y * down..((y + 1) * down).min(grid.y.count()) {
                 for i in x * across..((x + 1) * across).min(grid.row_length(j)) {
                     let point = match is_own {
@@ -135,7 +135,7 @@ impl Source {
                     };
                     let point = point.with_x(space.nearest_x(point.x, rect.centre().x));
                     if let Some(z) =
-                        self.z(window, [i, j]).filter(|_| point.clamp(rect.low, rect.high) == point)
+                        self.z(region, [i, j]).filter(|_| point.clamp(rect.low, rect.high) == point)
                     {
                         relief.lower_to(point.extend(z));
                     }

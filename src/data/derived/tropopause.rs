@@ -9,7 +9,7 @@ use skybrick_field::{Column, VerticalAxis, level_position, standard_atmosphere, 
 
 use super::{Job, Step, column::read, extent_of, level_range, made_array, scale_over};
 use crate::{
-    data::{Field, Library},
+    data::{DataCache, Field},
     error::Wait,
 };
 
@@ -53,7 +53,7 @@ fn typical_theta(index: &FieldIndex, level: usize) -> f64 {
     thermodynamics::potential_temperature(197.0, level_pa(index, level) as f32).into()
 }
 
-impl Library {
+impl super::DerivedCache {
     /// `pvu` is one PVU in the unit of `vorticity`, which is on columns of levels.
     pub fn tropopause(
         &mut self,
@@ -136,7 +136,7 @@ fn floor_pa(field: &LoadedField, column: Column) -> f64 {
 }
 
 pub(super) fn make(
-    library: &mut Library,
+    cache: &mut DataCache,
     job: &mut Job,
     vorticity: &Field,
     pvu: f64,
@@ -161,9 +161,9 @@ pub(super) fn make(
     };
     let columns = || (0..width * rows).filter_map(|n| Some((n, column_at(n)?)));
     let region = Region::around(job.base.region.tier, columns().map(|(_, column)| column), levels.clone());
-    let (field, theta) = (library.load(vorticity, region.clone()), theta.map(|it| library.load(it, region)));
+    let (field, theta) = (vorticity.load(cache, region.clone()), theta.map(|it| it.load(cache, region)));
     let (field, theta, depth) = (field?, theta.transpose()?, levels.len());
-    library.workshop.spend()?;
+    cache.scheduler.spend()?;
 
     let points = width * rows * depth;
     let mut air = Air { width, depth, pvu: vec![f32::NAN; points], states: vec![TROPOSPHERIC; points] };

@@ -1,4 +1,4 @@
-//! A window in the making: what the rounds so far have found out about it.
+//! A region in the making: what the rounds so far have found out about it.
 
 use std::{cell::Cell, mem::take, ops::RangeInclusive};
 
@@ -6,33 +6,33 @@ use glam::DVec2;
 use skybrick_bricks::{BRICK_SHAPE, Region};
 use skybrick_field::Grid;
 
-use super::{Field, Library, Plan, Window, polar, sieve::Sieve, window::Omission};
+use super::{DataCache, Field, Plan, ResidentRegion, culling::BrickCuller, polar, region::CulledBricks};
 use crate::{
     error::Wait,
     world::space::{Rect, Space},
 };
 
-pub struct Draft {
+pub struct RegionBuilder {
     pub plan: Plan,
     /// The values that it must be able to show.
     pub shown: Vec<[f64; 2]>,
     /// The bricks that might be left out, how many of them have been looked at, and which of those will be.
     candidates: Option<Vec<usize>>,
-    sifted: usize,
+    examined: usize,
     needless: Vec<usize>,
     surroundings: Vec<Cell<[f64; 2]>>,
     grid_indices: Vec<[f32; 2]>,
 }
 
-impl Draft {
-    /// It gets all bricks of `earlier`, a window of the same plan, so that going back to a threshold costs nothing.
-    pub fn new(plan: Plan, shown: &[[f64; 2]], earlier: Option<&Window>) -> Self {
-        let candidates = earlier.map(|window| window.omitted().to_vec());
+impl RegionBuilder {
+    /// It gets all bricks of `earlier`, a region of the same plan, so that going back to a threshold costs nothing.
+    pub fn new(plan: Plan, shown: &[[f64; 2]], earlier: Option<&ResidentRegion>) -> Self {
+        let candidates = earlier.map(|region| region.culled().to_vec());
         Self {
             plan,
             shown: shown.to_vec(),
             candidates,
-            sifted: 0,
+            examined: 0,
             needless: Vec::new(),
             surroundings: Vec::new(),
             grid_indices: Vec::new(),
@@ -42,65 +42,65 @@ impl Draft {
     /// Goes on from where the last call had to wait. With `only_fetch`, it stops once the bricks have come.
     pub fn advance(
         &mut self,
-        library: &mut Library,
+        cache: &mut DataCache,
         space: &Space,
         field: &Field,
         only_fetch: bool,
-    ) -> Result<Window, Wait> {
+    ) -> Result<ResidentRegion, Wait> {
         let grid = field.index.grid.thinned(1 << self.plan.tier);
         let region = region_under(space, &grid, &self.plan);
-        let sieve = match self.shown.contains(&super::ALL_VALUES) {
+        let culler = match self.shown.contains(&super::ALL_VALUES) {
             true => None,
-            false => Sieve::new(library, space, field, &grid, &self.plan)?,
+            false => BrickCuller::new(cache, space, field, &grid, &self.plan)?,
         };
-        let loaded = match &sieve {
-            None => library.load(field, region)?,
-            Some(sieve) => {
-                self.sift(library, field, &region, sieve)?;
-                library.load_without(field, region, &self.needless)?
+        let loaded = match &culler {
+            None => field.load(cache, region)?,
+            Some(culler) => {
+                self.cull(cache, field, &region, culler)?;
+                field.load_without(cache, region, &self.needless)?
             }
         };
         if only_fetch {
             return Err(Wait::Pending);
         }
-        self.project(library, space, &polar::square(&field.index).unwrap_or(grid))?;
+        self.project(cache, space, &polar::square(&field.index).unwrap_or(grid))?;
         let (places, surroundings) = (take(&mut self.needless), take(&mut self.surroundings));
-        let omission =
-            sieve.filter(|_| !places.is_empty()).map(|sieve| Omission { sieve, places, surroundings });
-        Ok(Window::new(self.plan.clone(), field, loaded, omission, take(&mut self.grid_indices)))
+        let culled =
+            culler.filter(|_| !places.is_empty()).map(|culler| CulledBricks { culler, places, surroundings });
+        Ok(ResidentRegion::new(self.plan.clone(), field, loaded, culled, take(&mut self.grid_indices)))
     }
 
     /// Finds the bricks to leave out.
-    fn sift(
+    fn cull(
         &mut self,
-        library: &mut Library,
+        cache: &mut DataCache,
         field: &Field,
         region: &Region,
-        sieve: &Sieve,
+        culler: &BrickCuller,
     ) -> Result<(), Wait> {
-        let clear = self.candidates.get_or_insert_with(|| sieve.places(region));
-        clear.retain(|&place| sieve.is_clear(place, &self.shown));
-        if self.sifted < clear.len() {
-            let loaded = library.load_without(field, region.clone(), clear)?;
-            for &place in &clear[self.sifted..] {
-                library.workshop.spend()?;
-                if let Some(range) = sieve.surroundings(place, &self.shown, &loaded) {
+        let clear = self.candidates.get_or_insert_with(|| culler.places(region));
+        clear.retain(|&place| culler.is_clear(place, &self.shown));
+        if self.examined < clear.len() {
+            let loaded = field.load_without(cache, region.clone(), clear)?;
+            for &place in &clear[self.examined..] {
+                cache.scheduler.spend()?;
+                if let Some(range) = culler.surroundings(place, &self.shown, &loaded) {
                     self.needless.push(place);
                     self.surroundings.push(Cell::new(range));
                 }
-                self.sifted += 1;
+                self.examined += 1;
             }
         }
         Ok(())
     }
 
     /// Finds the grid's fractional indices at the lattice's first point; unless aligned, at all its points.
-    fn project(&mut self, library: &mut Library, space: &Space, grid: &Grid) -> Result<(), Wait> {
+    fn project(&mut self, cache: &mut DataCache, space: &Space, grid: &Grid) -> Result<(), Wait> {
         let lattice = &self.plan.lattice;
         let [nx, ny] = if lattice.aligned { [1, 1] } else { lattice.size };
         let exact = |index: f64| if lattice.aligned { index.round() } else { index.clamp(-1e6, 1e6) };
         for j in self.grid_indices.len() / nx..ny {
-            library.workshop.spend()?;
+            cache.scheduler.spend()?;
             let index = |i| grid.index_at(space.lon_lat(lattice.point([i, j])));
             self.grid_indices.extend((0..nx).map(|i| index(i).map(|index| exact(index) as f32)));
         }

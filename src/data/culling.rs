@@ -1,4 +1,4 @@
-//! Finds the bricks of a window that cannot change its picture, so that they are not fetched.
+//! Finds the bricks of a region that cannot change its picture, so that they are not fetched.
 //!
 //! A brick whose bounds lie in a gap between the values that show is *clear*. It is still needed if a
 //! value near it lies outside that gap: a surface may then pass through their border, or take its
@@ -11,7 +11,7 @@ use skybrick_bricks::{
 };
 use skybrick_field::{Axis, Blend, Grid, level_position, union};
 
-use super::{Field, Library, Plan};
+use super::{DataCache, Field, Plan};
 use crate::{error::Wait, world::space::Space};
 
 /// For a field that needs all its bricks.
@@ -21,13 +21,13 @@ const NO_VALUES: [f64; 2] = [f64::MAX, f64::MIN];
 
 /// A normal, or a step through a volume, reads up to this many cells or levels from what shows.
 pub const STEP_REACH: f64 = 4.0;
-/// Rays sample all of a skip field's cell, which is at most this share of a window's side and height.
+/// Rays sample all of a skip field's cell, which is at most this share of a region's side and height.
 const CELL_SHARES: [f64; 2] = [1.0 / 48.0, 1.0 / 16.0];
 
 const DEPTH: usize = BRICK_SHAPE[2];
 
 /// Bricks are known by their places in the tier's list.
-pub struct Sieve {
+pub struct BrickCuller {
     index: Arc<FieldIndex>,
     values: Arc<BrickList>,
     coordinate: Option<Arc<BrickList>>,
@@ -43,10 +43,10 @@ fn columns_per_step(axis: &Axis) -> f64 {
     values.windows(2).map(|pair| axis.mean_step() / (pair[1] - pair[0])).fold(1.0, f64::max)
 }
 
-impl Sieve {
+impl BrickCuller {
     /// `None` for a field without bounds, or one whose neighbours in the picture are not neighbours in its arrays.
     pub fn new(
-        library: &mut Library,
+        cache: &mut DataCache,
         space: &Space,
         field: &Field,
         grid: &Grid,
@@ -57,7 +57,7 @@ impl Sieve {
         if field.recipe.is_some() || !is_plain || !space.is_plane_of(grid) {
             return Ok(None);
         }
-        let store = library.store(field.dataset);
+        let store = cache.store(field.dataset);
         let values = store.get::<BrickList>(index.values.tiers[plan.tier]);
         let coordinate = index.coordinate.as_ref().map(|array| store.get(array.tiers[plan.tier])).transpose();
 
@@ -67,7 +67,7 @@ impl Sieve {
             reach[0] = grid.x.count();
         }
         let spacings = plan.levels.len().max(24).min(plan.depth - 1) as f64;
-        let sieve = Self {
+        let culler = Self {
             index: index.clone(),
             values: values?,
             coordinate: coordinate?,
@@ -76,7 +76,8 @@ impl Sieve {
             rise: (plan.upward[1] - plan.upward[0]) * (STEP_REACH / spacings + CELL_SHARES[1]),
         };
         // Loading tells what is wrong with a list of another length.
-        Ok(Some(sieve).filter(|sieve| sieve.values.bricks.len() == sieve.counts.iter().product::<usize>()))
+        Ok(Some(culler)
+            .filter(|culler| culler.values.bricks.len() == culler.counts.iter().product::<usize>()))
     }
 
     /// All bricks of a region, ascending.
@@ -126,10 +127,10 @@ impl Sieve {
         Some(range)
     }
 
-    /// Where a brick that is `omitted` would be read: one of its values, and so one that does not show.
+    /// Where a brick that is `culled` would be read: one of its values, and so one that does not show.
     pub fn stand_in(
         &self,
-        omitted: &[usize],
+        culled: &[usize],
         loaded: &LoadedField,
         lon_lat: [f64; 2],
         at: f64,
@@ -143,7 +144,7 @@ impl Sieve {
             let stack = [i / BRICK_SHAPE[0], j / BRICK_SHAPE[1]];
             let places = [above.checked_sub(1)?, above].map(|level| self.place(stack, level / DEPTH));
             let [low, high] =
-                self.bounds(places.into_iter().find(|place| omitted.binary_search(place).is_ok())?);
+                self.bounds(places.into_iter().find(|place| culled.binary_search(place).is_ok())?);
             (low <= high).then_some(low)
         })
     }

@@ -7,7 +7,7 @@ use skybrick_field::{Column, Grid, Levels, Missing};
 
 use super::{Ensemble, column::Straightened, derived_id, evaluate, no_echo, regrid::tier_for};
 use crate::{
-    data::{Field, Library},
+    data::{DataCache, Field},
     error::Wait,
     work::{Job, pause},
 };
@@ -69,19 +69,19 @@ impl Ensemble {
 impl Members {
     /// At full resolution over some places, between two positions in Pa or m.
     pub fn over(
-        library: &mut Library,
+        cache: &mut DataCache,
         ensemble: &Rc<Ensemble>,
         places: &[[f64; 2]],
         positions: [f64; 2],
     ) -> Result<Self, Wait> {
         let regions = ensemble.regions((&ensemble.members[0].index.grid, 0), places, positions);
-        Self::load(library, ensemble, &regions)
+        Self::load(cache, ensemble, &regions)
     }
 
-    fn load(library: &mut Library, ensemble: &Rc<Ensemble>, regions: &[Region]) -> Result<Self, Wait> {
+    fn load(cache: &mut DataCache, ensemble: &Rc<Ensemble>, regions: &[Region]) -> Result<Self, Wait> {
         // Asking for all before looking at any lets them be fetched together.
         let asked: Vec<_> =
-            ensemble.members.iter().zip(regions).map(|(field, it)| library.load(field, it.clone())).collect();
+            ensemble.members.iter().zip(regions).map(|(field, it)| field.load(cache, it.clone())).collect();
         let thresholds = ensemble.terms.iter().flat_map(|term| {
             std::iter::repeat_n(term.statistic.is_probability().then_some(term.threshold), term.count)
         });
@@ -194,16 +194,16 @@ enum Batch {
     Sampling(Job<Vec<f32>>),
 }
 
-impl Library {
+impl DataCache {
     /// Place by place, and position by position. It goes on where the last round left it.
     pub fn poll(&mut self, poll: Poll) -> Result<Vec<f32>, Wait> {
         let numbers = [poll.key, poll.positions, &[poll.tier.1 as f64]].concat();
         let id = derived_id(poll.field.id, &ObjectId::of(bytemuck::cast_slice(&numbers)).to_string());
-        let mut tally = self.workshop.take_tally(id).unwrap_or(Tally { id, values: Vec::new(), batch: None });
+        let mut tally = self.derived.take_tally(id).unwrap_or(Tally { id, values: Vec::new(), batch: None });
         match tally.advance(self, &poll) {
             Ok(()) => Ok(tally.values),
             Err(wait) => {
-                self.workshop.keep_tally(tally);
+                self.derived.keep_tally(tally);
                 Err(wait)
             }
         }
@@ -211,7 +211,7 @@ impl Library {
 }
 
 impl Tally {
-    fn advance(&mut self, library: &mut Library, poll: &Poll) -> Result<(), Wait> {
+    fn advance(&mut self, cache: &mut DataCache, poll: &Poll) -> Result<(), Wait> {
         let Poll { places: (count, place), positions, keeps_members, .. } = *poll;
         let ensemble = poll.field.ensemble().expect("only an ensemble is polled");
         let width = positions.len() * if keeps_members { ensemble.stride() } else { 1 };
@@ -226,17 +226,16 @@ impl Tally {
                     Some(Batch::Loading(places, regions))
                 }
                 Some(Batch::Loading(places, regions)) => {
-                    let members = Members::load(library, ensemble, regions)?;
+                    let members = Members::load(cache, ensemble, regions)?;
                     let work = members.sample_all(std::mem::take(places), positions.to_vec(), keeps_members);
                     Some(Batch::Sampling(Job::new(work)))
                 }
                 Some(Batch::Sampling(job)) => {
                     // A drag's sections are rough enough to be made at once, but no lattice is.
-                    let workshop = &mut library.workshop;
                     self.values.extend(if keeps_members {
-                        workshop.advance(job)
+                        cache.scheduler.advance(job)
                     } else {
-                        workshop.advance_slowly(job)
+                        job.advance(&mut cache.scheduler.budget)
                     }?);
                     None
                 }

@@ -1,0 +1,177 @@
+//! Makes bricks when they are asked for, a few in each round, and keeps them.
+
+use std::{mem::take, sync::Arc};
+
+use skybrick_bricks::{
+    Array, BRICK_SHAPE, Brick, FieldIndex, LoadedArray, LoadedField, MISSING_CODE, ObjectId, Region, Scale,
+    Store, brick_counts, brick_shape,
+};
+
+use super::{Job, Recipe, Step, combine, derived_id, ensemble, heights, members::Tally, regrid, tropopause};
+use crate::{
+    data::{DataCache, Field},
+    error::Wait,
+};
+
+/// How many bricks of an array may wait for their inputs. All at once, those would not fit in memory.
+const MOST_WAITING: usize = 8;
+
+#[derive(Default)]
+pub struct DerivedCache {
+    /// Nobody fetches what this store wishes for.
+    made: Store,
+    /// Each with whether this round has used it.
+    indices: Vec<(ObjectId, Arc<FieldIndex>, bool)>,
+    /// Those that are unfinished, likewise.
+    tallies: Vec<(Tally, bool)>,
+}
+
+impl DerivedCache {
+    pub(super) fn take_tally(&mut self, id: ObjectId) -> Option<Tally> {
+        self.tallies.iter().position(|(tally, _)| tally.id == id).map(|at| self.tallies.swap_remove(at).0)
+    }
+
+    pub(super) fn keep_tally(&mut self, tally: Tally) {
+        self.tallies.push((tally, true));
+    }
+
+    pub fn made(&self) -> &Store {
+        &self.made
+    }
+
+    pub fn end_round(&mut self, cache_bytes: usize) {
+        self.made.end_round(cache_bytes);
+        self.indices.retain_mut(|(.., is_used)| take(is_used));
+        self.tallies.retain_mut(|(_, is_used)| take(is_used));
+    }
+
+    pub(super) fn index(&mut self, id: ObjectId, describe: &dyn Fn() -> FieldIndex) -> Arc<FieldIndex> {
+        if let Some((_, index, is_used)) = self.indices.iter_mut().find(|known| known.0 == id) {
+            *is_used = true;
+            return index.clone();
+        }
+        let index = Arc::new(describe());
+        self.indices.push((id, index.clone(), true));
+        index
+    }
+
+    fn keep(&mut self, id: ObjectId, brick: Brick) {
+        // A store takes only what it has been asked for.
+        _ = self.made.get::<Brick>(id);
+        self.made.receive_brick(id, brick);
+    }
+}
+
+type Maker<'a> = &'a dyn Fn(&mut DataCache, &mut Job) -> Result<Vec<f64>, Wait>;
+
+impl Recipe {
+    /// `field` is the one that it makes.
+    pub fn load(&self, cache: &mut DataCache, field: &Field, region: Region) -> Result<LoadedField, Wait> {
+        let Self { base, step } = self;
+        let index = &*field.index;
+        let mut loaded = match step {
+            Step::Ensemble(_) => bare(field, region),
+            _ => base.load(cache, region)?,
+        };
+        let mut made = |array: &Array, make: Maker| made_bricks(cache, index, &loaded, array, make);
+        let values = match step {
+            Step::Regrid(source) => made(&index.values, &|cache, job| regrid::make(cache, job, source)),
+            Step::Combine(operation, inputs) => {
+                made(&index.values, &|cache, job| combine::make(cache, job, *operation, inputs))
+            }
+            Step::Ensemble(_) => {
+                let make: Maker = &|cache, job| ensemble::make_ground(cache, job, base);
+                let ground = index.ground.as_ref().map(|ground| made(ground, make));
+                let values = made(&index.values, &|cache, job| ensemble::make(cache, job, field));
+                loaded.ground = ground.transpose()?;
+                values
+            }
+            Step::Tropopause { pvu, potential_temperature: theta } => {
+                made(&index.values, &|cache, job| tropopause::make(cache, job, base, *pvu, theta.as_ref()))
+            }
+            Step::Lift(model) => {
+                let mut lifted = |array: &Option<Array>, is_ground| {
+                    let make: Maker = &|cache, job| heights::make(cache, job, model.as_ref(), is_ground);
+                    array.as_ref().map(|array| made(array, make)).transpose()
+                };
+                let (coordinate, ground) = (lifted(&index.coordinate, false), lifted(&index.ground, true));
+                (loaded.coordinate, loaded.ground) = (coordinate?, ground?);
+                loaded.levels = index.levels.clone();
+                Ok(loaded.values)
+            }
+        };
+        Ok(LoadedField { index: field.index.clone(), values: values?, ..loaded })
+    }
+}
+
+/// The bricks of `array` where `base` has its own. `make` gives a job's values, x fastest, and may
+/// widen the job to more of its stack.
+fn made_bricks(
+    cache: &mut DataCache,
+    index: &FieldIndex,
+    base: &LoadedField,
+    array: &Array,
+    make: Maker,
+) -> Result<LoadedArray, Wait> {
+    let (region, depth) = (&base.region, BRICK_SHAPE[2]);
+    let shape = [base.grid.x.count(), base.grid.y.count(), array.scales.len()];
+    let counts = brick_counts(shape);
+    let place = |[x, y]: [usize; 2], z: usize| (z * counts[1] + y) * counts[0] + x;
+    let id_at = |place: usize| derived_id(array.tiers[0].id, &format!("{} {place}", region.tier));
+    let slabs =
+        if shape[2] == 1 { 0..1 } else { region.levels.start / depth..region.levels.end.div_ceil(depth) };
+
+    let (mut bricks, mut waiting) = (Vec::new(), 0);
+    for (z, &stack) in slabs.flat_map(|z| region.stacks.iter().map(move |stack| (z, stack))) {
+        let id = id_at(place(stack, z));
+        if waiting < MOST_WAITING && cache.derived.made.get::<Brick>(id).is_err() {
+            let [nx, ny, nz] = brick_shape(shape, [stack[0], stack[1], z]);
+            let mut job = Job { index, base, stack, size: [nx, ny], levels: z * depth..z * depth + nz };
+            match make(cache, &mut job) {
+                Ok(values) => {
+                    for (values, first) in values.chunks(nx * ny * depth).zip(job.levels.step_by(depth)) {
+                        let brick = encode(values, [nx, ny], &array.scales[first..]);
+                        cache.derived.keep(id_at(place(stack, first / depth)), brick);
+                    }
+                }
+                Err(Wait::Pending) => {}
+                Err(failure) => return Err(failure),
+            }
+        }
+        // Asking keeps what is done in the cache until the rest is.
+        match cache.derived.made.get::<Brick>(id) {
+            Ok(brick) => bricks.push((place(stack, z), id, brick)),
+            Err(_) => waiting += 1,
+        }
+    }
+    if waiting > 0 {
+        Err(Wait::Pending)
+    } else {
+        Ok(LoadedArray { counts, bricks, scales: array.scales.clone() })
+    }
+}
+
+/// The points of a region of a field on fixed levels, without any array.
+fn bare(Field { index, .. }: &Field, region: Region) -> LoadedField {
+    LoadedField {
+        index: index.clone(),
+        grid: index.grid.thinned(1 << region.tier),
+        levels: index.levels.clone(),
+        region,
+        values: LoadedArray { counts: [0; 3], bricks: Vec::new(), scales: Vec::new() },
+        coordinate: None,
+        ground: None,
+    }
+}
+
+fn encode(values: &[f64], [nx, ny]: [usize; 2], scales: &[Option<Scale>]) -> Brick {
+    let mut codes = vec![MISSING_CODE; values.len()];
+    for ((codes, values), scale) in codes.chunks_mut(nx * ny).zip(values.chunks(nx * ny)).zip(scales) {
+        let Some(Scale { offset, step, top }) = *scale else { continue };
+        let per_step = if step > 0.0 { 1.0 / step } else { 0.0 };
+        for (code, value) in codes.iter_mut().zip(values).filter(|(_, value)| !value.is_nan()) {
+            *code = (((value - offset) * per_step + 0.5) as u16).min(top);
+        }
+    }
+    Brick { shape: [nx, ny, values.len() / (nx * ny)], codes }
+}
