@@ -6,7 +6,7 @@ import { Backoff } from "./backoff.js";
 import { MemoryShare } from "./budget.js";
 import { hiddenContext } from "./hidden-context.js";
 import { Poller } from "./poller.js";
-import { codedError, glue, loadWebGl, loadWebGpu, withCode } from "./runtime.js";
+import { codedError, glue, loadWebGl, loadWebGpu, withCode, withDefaultLimits } from "./runtime.js";
 import { text } from "./strings.js";
 
 /** A device that keeps failing is given up: so many are replaced within a minute. */
@@ -36,7 +36,9 @@ async function requestFrom(loaded) {
   const poll = () => gpu.poll();
   const relay = loaded.Relay && new loaded.Relay(poll);
   /** @type {Gpu} */
-  const gpu = await glue.Gpu.request(relay ?? new Poller(poll));
+  const gpu = await (relay
+    ? glue.Gpu.request(relay)
+    : withDefaultLimits(() => glue.Gpu.request(new Poller(poll))));
   (relay?.lost ?? gpu.lost())?.then(() => {
     for (const listener of lossListeners) listener();
   });

@@ -9,7 +9,7 @@ import { Backoff } from "./backoff.js";
 import { checked, fetchBytes, timed } from "./network.js";
 import { objectCheck } from "./objects.js";
 import { Packs, partOf } from "./packs.js";
-import { glue, loadAnnex } from "./runtime.js";
+import { glue } from "./runtime.js";
 
 const MOST_IN_FLIGHT = 16;
 /** How many of the requests that have failed are asked for at a time. */
@@ -93,7 +93,6 @@ export class Loader {
   /** A probe is tried once, and gives the core nothing. @param {Wanted} wanted @param {AbortSignal} signal */
   async #fetch(wanted, signal, isProbe = false) {
     const { url, resource, range, most_bytes } = wanted;
-    if (resource === "annex") return loadAnnex(isProbe).then(() => new Uint8Array());
     const check =
       resource === "manifest"
         ? glue.checkManifest

@@ -1,8 +1,7 @@
 // Palettes, for menus and legends. All of it needs the wasm module to be loaded.
 
 import { textOf } from "./network.js";
-import { codedError, glue, loadAnnex } from "./runtime.js";
-import { text } from "./strings.js";
+import { codedError, glue } from "./runtime.js";
 
 /** @typedef {[number, string][]} Stops */
 
@@ -24,9 +23,6 @@ export function legendOf(palette) {
 
 /** A GR colour table as a layer's `palette`. @param {Blob} file @returns {Promise<Stops>} */
 export async function readPal(file) {
-  await loadAnnex().catch(({ code, message }) => {
-    throw codedError(code, text.noViewerFile("skybrick-annex.wasm", message));
-  });
   try {
     return JSON.parse(glue.parsePal(await textOf(file.slice(0, MOST_BYTES))));
   } catch (cause) {

@@ -9,8 +9,6 @@ import { startDecoders } from "./workers.js";
 export let glue;
 /** @type {Promise<CSSStyleSheet[]> | undefined} */
 let sheets;
-/** The build that is in use, and its annex once that is asked for. @type {{ module: WebAssembly.Module, shared: object, annex?: Promise<unknown> }} */
-let core;
 
 /** @param {string} code @param {string} message */
 export const codedError = (code, message) => Object.assign(new Error(message), { code });
@@ -49,33 +47,8 @@ async function instantiate(bytes, script, scriptUrl) {
   const compiled = bytes.then((bytes) => WebAssembly.compile(bytes));
   const [module, exports] = await Promise.all([compiled, script.catch(noScript)]);
   startDecoders(module, scriptUrl);
-  const shared = await /** @type {typeof glue} */ (exports).default({ module_or_path: module });
-  [glue, core] = [/** @type {typeof glue} */ (exports), { module, shared }];
-}
-
-/** Adds the code that a plain view does without, unless the build has it already. It can be called again after a failure. */
-export async function loadAnnex(isOnce = false) {
-  const [seal] = WebAssembly.Module.customSections(core.module, "annex");
-  if (!seal) return;
-  /** A site may have been given a newer viewer since this page was opened. @param {Uint8Array} bytes */
-  function check(bytes) {
-    try {
-      glue.checkObject(new TextDecoder().decode(seal), false, bytes);
-    } catch {
-      throw new Error(text.otherAnnex);
-    }
-  }
-  async function link() {
-    const { href } = new URL("./skybrick-annex.wasm", import.meta.url);
-    const bytes = await fetchBytes(href, {}, { check, isOnce });
-    await WebAssembly.instantiate(bytes, { __wasm_split: { ...core.shared } });
-    Reflect.get(glue, "linkAnnex")();
-  }
-  core.annex ??= link().catch(({ message }) => {
-    core.annex = undefined;
-    throw codedError("fetch_failed", message);
-  });
-  await core.annex;
+  await /** @type {typeof glue} */ (exports).default({ module_or_path: module });
+  glue = /** @type {typeof glue} */ (exports);
 }
 
 /** Tells whether the browser has an adapter for that build. */
@@ -95,6 +68,23 @@ export async function loadWebGpu() {
   if (!adapter.info) throw codedError("no_device", text.oldWebGpu);
   await instantiate(bytes, script, new URL("./skybrick-viewer.js", import.meta.url));
   return true;
+}
+
+/**
+ * wgpu names every limit that it knows, and a browser refuses the device for one that it does not. The
+ * viewer needs only the defaults, so its request goes without any. Others' requests pass unchanged.
+ * @template T @param {() => Promise<T>} request
+ */
+export async function withDefaultLimits(request) {
+  const { prototype } = GPUAdapter;
+  const { requestDevice } = prototype;
+  prototype.requestDevice = function (wanted) {
+    return requestDevice.call(
+      this,
+      wanted?.label === "Skybrick" ? { ...wanted, requiredLimits: {} } : wanted,
+    );
+  };
+  return request().finally(() => (prototype.requestDevice = requestDevice));
 }
 
 export async function loadWebGl() {

@@ -78,7 +78,7 @@ export interface Screen {
 export interface Wanted {
   key: string;
   url: string;
-  resource: "manifest" | "objects" | "map" | "annex";
+  resource: "manifest" | "objects" | "map";
   /** The limit on the whole file. */
   most_bytes: number;
   /** Its first byte, and the one after its last. */

@@ -203,8 +203,6 @@ export async function visit(test, folder, options) {
   report("settled_s", name, settledMs / 1000);
   report("longest_task_ms", name, longestTaskMs);
   const code = [...requested].filter((url) => /\.(wasm|js|css)$/.test(url));
-  const isOptional = (url) => url.endsWith("annex.wasm");
-  report("viewer_kb", name, await gzippedKb(code.filter((url) => !isOptional(url))));
-  report("annex_kb", name, await gzippedKb(code.filter(isOptional)));
+  report("viewer_kb", name, await gzippedKb(code));
   if (options.members) await timeMembers(page, folder, options);
 }

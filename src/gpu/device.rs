@@ -226,11 +226,16 @@ impl Device {
         };
         let adapter =
             instance.request_adapter(&options).await.map_err(|cause| Error::NoDevice(cause.to_string()))?;
-        // A browser's WebGPU never sees these: see `scripts/split-viewer.js`.
+        // A browser's WebGPU never sees these: `web/runtime.js` knows the request by its label.
         let required_limits =
             if cfg!(feature = "webgl") { webgl_limits(&adapter)? } else { Default::default() };
         let required_features = features & adapter.features();
-        let wanted = wgpu::DeviceDescriptor { required_features, required_limits, ..Default::default() };
+        let wanted = wgpu::DeviceDescriptor {
+            label: Some("Skybrick"),
+            required_features,
+            required_limits,
+            ..Default::default()
+        };
         let (device, queue) =
             adapter.request_device(&wanted).await.map_err(|cause| Error::NoDevice(cause.to_string()))?;
 

@@ -14,7 +14,6 @@ function watchMemory() {
   const { instantiate } = WebAssembly;
   WebAssembly.instantiate = async (...args) => {
     const instance = await instantiate(...args);
-    // The annex comes later, and shares it.
     window.wasmMemory ??= instance.exports.memory;
     return instance;
   };

@@ -5,7 +5,6 @@ export const en = {
   oldBrowser: (/** @type {Record<string, number>} */ { chrome, firefox, safari }) =>
     `the viewer needs Chrome or Edge ${chrome}, Firefox ${firefox}, Safari ${safari} or later, with WebAssembly turned on`,
   oldWebGpu: "this browser's WebGPU is too old",
-  otherAnnex: "it is damaged, or of another version of the viewer; reload the page",
   noSource: "the viewer has no src or catalogue attribute to name its dataset",
   notAScene: "the scene is not valid: it must be an object",
   notReady: "the viewer has not started; wait for ready",
