@@ -15,13 +15,16 @@ mod world;
 
 pub use data::{DataCache, Request, Resource, derived::Relation, statistics::Histogram};
 pub use engine::{
-    Answer, Handle, LayerStatus, Pick, Quantity, Question, Screen, Settings, State, Status, Viewer,
+    Answer, Command, GpuUse, Handle, Pick, Question, Screen, Settings, Snapshot, State, Status, Viewer,
 };
 pub use error::Error;
 pub use gpu::{Device, Passes, Texture, Tracer};
 #[cfg(not(target_arch = "wasm32"))]
 pub use host::offscreen::{Image, Offscreen};
-pub use layers::flat::{Chart, Section};
+pub use layers::{
+    flat::{Chart, Section},
+    status::{LayerStatus, Quantity},
+};
 pub use scene::{
     Color, Layer, LayerKind, Method, Palette, Scene, ShownAltitude, ShownUnit, SliceAxis, Statistic, Units,
     transfer::Transfer,

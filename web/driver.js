@@ -1,7 +1,7 @@
 // The Rust viewer as the element and its controls use it. With loop.js, its native twin is src/host/offscreen.rs.
 
 /** @import { Gpu } from "./skybrick-viewer.js" */
-/** @import { Gesture, Hit, Label, Layer, Manifest, Pair, Place, Problem, Scene, Screen, Shown, Source, Status, ViewerEvents } from "./types.js" */
+/** @import { Command, Gesture, Hit, Layer, Manifest, Pair, Place, Problem, Scene, Screen, Shown, Source, Status, ViewerEvents } from "./types.js" */
 import { MemoryShare } from "./budget.js";
 import { problemsOf } from "./events.js";
 import { Loader } from "./loader.js";
@@ -22,8 +22,6 @@ export class Driver {
   status;
   /** What the last frame shows. @type {Shown | undefined} */
   shown;
-  /** @type {Label[]} */
-  labels = [];
   /** Whether the scene has been set or changed. */
   edited = false;
   /** Who changed it last. @type {Source} */
@@ -52,7 +50,7 @@ export class Driver {
   /** Those of other datasets. @type {Map<string, Manifest>} */
   #manifests = new Map();
   #pace = new Pace((scale) => {
-    if (this.isOpen) this.core.setDragScale(scale);
+    if (this.isOpen) this.#send({ set_drag_scale: scale ?? null });
     this.refresh();
   });
   #screen;
@@ -100,12 +98,12 @@ export class Driver {
     this.#loader = new Loader(this.core, this, hooks);
     this.memory = new MemoryShare(
       (mb) => {
-        this.core.setMemoryMb(mb);
+        this.#send({ set_memory_mb: Math.floor(mb) });
         this.#fit();
       },
-      () => JSON.parse(this.core.status()).gpu_bytes,
+      () => this.#read().gpu_bytes,
     );
-    this.status = JSON.parse(this.core.status());
+    this.status = this.#read();
     this.memory.need(false);
   }
 
@@ -155,9 +153,18 @@ export class Driver {
     this.refresh();
   }
 
+  /** The scene without its defaults. @returns {Scene} */
+  get choice() {
+    return JSON.parse(this.core.chosenScene());
+  }
+
+  set choice(scene) {
+    this.core.setChoice(JSON.stringify(scene));
+  }
+
   /** Goes on with another run. @param {string} url */
   setSource(url) {
-    this.core.setSource(url);
+    this.#send({ set_source: url });
     this.#forgetManifests();
   }
 
@@ -210,12 +217,12 @@ export class Driver {
 
   /** @returns {[Pair, Pair]} */
   lonLatLimits() {
-    return JSON.parse(this.core.lonLatLimits());
+    return /** @type {[Pair, Pair]} */ (this.status.lon_lat_limits);
   }
 
   /** @param {Gesture} gesture */
   moveCamera(gesture) {
-    this.core.moveCamera(JSON.stringify(gesture));
+    this.#send({ move_camera: gesture });
     this.#note("user", true);
     this.hurry();
   }
@@ -262,11 +269,11 @@ export class Driver {
     return this.#loop.onGpu(async (gpu) => {
       this.#loop.drawNow();
       // The frame can be read only in the task that drew it.
-      const [{ width, height }, { shown, labels }] = [this.#canvas, this];
+      const [{ width, height }, { shown }] = [this.#canvas, this];
       const picture = Object.assign(document.createElement("canvas"), { width, height });
       picture.getContext("2d")?.drawImage(this.#canvas, 0, 0);
       await gpu.finished();
-      return { picture, shown: /** @type {Shown} */ (shown), labels };
+      return { picture, shown: /** @type {Shown} */ (shown) };
     });
   }
 
@@ -291,6 +298,16 @@ export class Driver {
   /** @param {string | Partial<Layer>} variable @param {Place} place @returns {Promise<number>} */
   probe(variable, place) {
     return valueAt(this, typeof variable === "object" ? variable : { variable: String(variable) }, place);
+  }
+
+  /** @param {Command} command */
+  #send(command) {
+    this.core.send(JSON.stringify(command));
+  }
+
+  /** @returns {Status} */
+  #read() {
+    return JSON.parse(this.core.snapshot());
   }
 
   /** @param {Problem} reason */
@@ -318,7 +335,7 @@ export class Driver {
   #fit() {
     const { size, pixel_ratio } = this.#screen;
     const allowed = MemoryShare.pixelRatio(size, pixel_ratio);
-    this.core.setScreen(JSON.stringify({ ...this.#screen, pixel_ratio: allowed }));
+    this.#send({ set_screen: { ...this.#screen, pixel_ratio: allowed } });
     this.refresh();
   }
 
@@ -335,7 +352,7 @@ export class Driver {
   /** @param {boolean} isAwaited */
   #update(isAwaited) {
     this.core.update(isAwaited);
-    this.status = JSON.parse(this.core.status());
+    this.status = this.#read();
     this.status.notices.push(...this.#deviceNotices(), ...this.#notices(this.status));
     // The controls may ask for a histogram, and so for data.
     this.onChange();
@@ -347,8 +364,7 @@ export class Driver {
     const [{ core }, { size, pixel_ratio }, { width, height }] = [this, this.#screen, this.#canvas];
     const [isFirst, newManifest] = [!this.shown, core.takeShownManifest()];
     const manifest = newManifest ? JSON.parse(newManifest) : this.shown?.manifest;
-    this.shown = { ...JSON.parse(core.status()), scene: JSON.parse(core.shownScene()), manifest };
-    this.labels = JSON.parse(core.labels());
+    this.shown = { ...this.#read(), manifest };
     this.isCoarse = Math.max(width, height) < Math.max(...size) * pixel_ratio - 1;
     // Filling the controls takes long, and is still in time for the first frame to be painted.
     if (isFirst) requestAnimationFrame(() => this.isOpen && this.onChange());

@@ -54,6 +54,8 @@ export class Lifecycle {
   #given = {};
   /** The scene while there is no driver. @type {Scene} */
   #kept = {};
+  /** What of that was chosen, if it has defaults too. @type {Scene | undefined} */
+  #keptChoice;
   /** The URL whose scene the next start is to show; the page's own, if empty. @type {string | undefined} */
   #dueLink = "";
   /** Whether what is on show has left what the host has named, so that the address must name it. */
@@ -87,8 +89,13 @@ export class Lifecycle {
   /** The host's. */
   set scene(scene) {
     const { driver, group } = this.running ?? {};
+    const isViewKept = driver && JSON.stringify(scene.camera) === JSON.stringify(driver.scene.camera);
     if (group) driver?.setScene(group.fill(withPalettes(scene, this.#element.palettes)), "api");
-    this.#given = this.#kept = JSON.parse(JSON.stringify(scene));
+    [this.#kept, this.#keptChoice] = [JSON.parse(JSON.stringify(scene)), undefined];
+    // What the host has only read and written back must not follow it to another dataset.
+    const { time, vertical, layers } = driver?.choice ?? this.#kept;
+    const { camera } = isViewKept ? this.#given : this.#kept;
+    this.#given = { ...this.#kept, time: scene.time && time, vertical, layers, camera };
     this.datasets.heed(scene);
   }
 
@@ -168,7 +175,7 @@ export class Lifecycle {
 
   stop() {
     const driver = this.running?.driver;
-    if (driver?.isOpen) this.#kept = driver.scene;
+    if (driver?.isOpen) [this.#kept, this.#keptChoice] = [driver.scene, driver.choice];
     this.#mount?.abort();
     [this.#mount, this.running, this.#hasFailed] = [undefined, undefined, false];
     this.#backoff.cancel();
@@ -184,7 +191,7 @@ export class Lifecycle {
   restart(scene) {
     const wasMounted = this.#mount;
     this.stop();
-    if (scene) this.#kept = scene;
+    if (scene) [this.#kept, this.#keptChoice] = [scene, undefined];
     if (wasMounted) this.start();
   }
 
@@ -255,6 +262,7 @@ export class Lifecycle {
       hasScene &&
       this.#attempt(page, () => driver.setScene(withPalettes(this.#kept, element.palettes), "api"));
     if (refusal) this.ready.reject(refusal);
+    else if (this.#keptChoice) driver.choice = this.#keptChoice;
     datasets.attach(driver, surroundings, signal);
     group.join();
     if (link) driver.setScene(link.scene, "api");

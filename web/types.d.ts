@@ -26,6 +26,7 @@ export interface LayerStatus extends LayerSource {
   blank: string | null;
 }
 
+/** The snapshot of `src/engine/snapshot.rs`. */
 export interface Status {
   state: "loading" | "settled" | "failed";
   error: Problem | null;
@@ -39,11 +40,16 @@ export interface Status {
   km_per_degree: number | null;
   layers: LayerStatus[];
   gpu_bytes: number;
+  /** The one that the picture came from. */
+  scene: Draft;
+  labels: Label[];
+  handles: import("./ui/section-handles.js").Handle[];
+  section_edition: number;
+  lon_lat_limits: [Pair, Pair] | null;
 }
 
-/** The status at a frame, with the scene and the manifest that the frame came from. Both may lag behind the viewer's. */
+/** The status at a frame, with the manifest that the frame came from. Both may lag behind the viewer's. */
 export interface Shown extends Status {
-  scene: Draft;
   manifest: Manifest;
 }
 
@@ -95,6 +101,13 @@ export interface WantedObject {
 
 export type Gesture =
   { orbit: { by: Pair } } | { pan: { from: Pair; to: Pair } } | { zoom: { factor: number; at: Pair } };
+
+export type Command =
+  | { move_camera: Gesture }
+  | { set_source: string }
+  | { set_screen: Screen }
+  | { set_memory_mb: number }
+  | { set_drag_scale: number | null };
 
 /** What the controls are drawn from. */
 export interface View {

@@ -26,7 +26,7 @@ impl Viewer {
         let times = self.times_ahead();
         self.resolver.cache.priority = crate::data::Priority::Prefetch;
         let resolve = |time| {
-            let resolved = self.resolver.resolve(&self.scene, time, &space, &lod, false).ok()?;
+            let resolved = self.resolver.resolve(&self.resolved, time, &space, &lod, false).ok()?;
             self.resolver.streamer.shortfall.is_none().then_some(resolved.picture)
         };
         times.into_iter().map_while(resolve).collect()

@@ -3,11 +3,11 @@
 use serde::Serialize;
 use skybrick_field::{Altitude, Levels, Missing, Place, Time, VerticalAxis};
 
-use super::{Quantity, resolve::Resolver};
 use crate::{
     Error,
     data::derived::{Heights, Relation, is_underground, profile},
     error::Wait,
+    layers::{resolve::Resolver, status::Quantity},
     scene::{Layer, Scene},
 };
 
@@ -89,15 +89,15 @@ impl Resolver {
                 Heights::over(&mut self.cache, model.as_ref(), lon_lat)?.height_m(100.0 * hpa)
             }
         };
-        let lod = field
+        let beam = field
             .index
             .levels
             .sweeps()
             .map(|volume| volume.beam_coordinates(&field.index.grid, lon_lat, height_m));
         let mut storm = Storm {
-            range_km: lod.map(|lod| lod.range_m / 1000.0),
-            azimuth: lod.map(|lod| lod.azimuth_deg),
-            elevation: lod.map(|lod| lod.elevation_deg),
+            range_km: beam.map(|beam| beam.range_m / 1000.0),
+            azimuth: beam.map(|beam| beam.azimuth_deg),
+            elevation: beam.map(|beam| beam.elevation_deg),
             height_m,
             ..Storm::default()
         };

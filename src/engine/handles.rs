@@ -8,6 +8,7 @@ use crate::{
     layers::{
         flat::Section,
         guides::{place_name, waypoint_name},
+        kind_of,
         marks::Marks,
     },
     scene::{
@@ -53,15 +54,9 @@ impl Viewer {
         self.section.0.as_ref()
     }
 
-    /// A number that changes whenever [`Self::section`] does; 0 while there is none.
-    pub fn section_edition(&self) -> u32 {
-        if self.section.0.is_some() { self.section.1 } else { 0 }
-    }
-
-    /// They follow the scene at once, even while its data are on their way.
-    pub fn handles(&self) -> Vec<Handle> {
+    pub(super) fn handles(&self) -> Vec<Handle> {
         let Some((marks, camera)) = self.stage() else { return Vec::new() };
-        let (scene, space, height) = (&self.scene, &marks.space, marks.section.height);
+        let (scene, space, height) = (&self.resolved, &marks.space, marks.section.height);
         let mut handles: Vec<Handle> = Vec::new();
         let mut add = |kind, index, place, text| {
             let plane = space.plane(place);
@@ -95,7 +90,7 @@ impl Viewer {
         let (foot, mut levels) = (rail(marks, &camera), Vec::new());
         for (index, layer) in scene.layers().iter().enumerate() {
             let is_on_level =
-                layer.kind.is_section() && layer.axis == Some(SliceAxis::Level) && !layer.hidden;
+                kind_of(layer).options().surface && layer.axis == Some(SliceAxis::Level) && !layer.hidden;
             if let Some(level) = layer.at.filter(|at| is_on_level && !levels.contains(at)) {
                 levels.push(level);
                 let at = camera.project(foot.extend(height.z(level).max(0.0).min(height.top_z())));

@@ -9,14 +9,14 @@ use super::{
     Pick, Viewer,
     column::{Profile, Storm},
     extreme::{Extreme, Search},
-    resolve::height_of,
 };
 use crate::{
     Error,
     data::statistics::Histogram,
     error::Wait,
     gpu::{Staged, picture::LayerStyle},
-    scene::{Layer, Scene},
+    layers::resolve::height_of,
+    scene::{Layer, ResolvedScene},
 };
 
 /// What can be asked of a layer, which need not be one of the scene's.
@@ -49,7 +49,7 @@ pub struct Query {
     pub(super) layer: Layer,
     pub(super) question: Question,
     /// As it was when this was asked, so that a loop that plays on does not change the answer.
-    pub(super) scene: Scene,
+    pub(super) scene: ResolvedScene,
     is_complete: bool,
     pub(super) search: Search,
     answer: oneshot::Sender<Result<Answer, Error>>,
@@ -61,9 +61,9 @@ pub type Queries = Vec<Query>;
 impl Viewer {
     /// Of a layer's values in the vertical range, once its data are at hand.
     pub fn histogram(&mut self, layer: &Layer) -> Option<Histogram> {
-        let time = self.resolver.time_of(&self.scene).ok()?;
-        let field = self.resolver.field_of(&self.scene, layer, time).ok()?;
-        Some(self.resolver.statistics(&field, height_of(&self.scene)?).ok()?.histogram())
+        let time = self.resolver.time_of(&self.resolved).ok()?;
+        let field = self.resolver.field_of(&self.resolved, layer, time).ok()?;
+        Some(self.resolver.statistics(&field, height_of(&self.resolved)?).ok()?.histogram())
     }
 
     /// At the time and member that the scene has now. The answer comes with a later [`Self::update`].
@@ -76,7 +76,7 @@ impl Viewer {
         self.queries.push(Query {
             layer,
             question,
-            scene: self.scene.clone(),
+            scene: self.resolved.clone(),
             is_complete: false,
             search: Search::default(),
             answer,

@@ -42,22 +42,6 @@ impl Screen {
 }
 
 impl Viewer {
-    pub fn set_screen(&mut self, screen: Screen) {
-        self.is_drawn &= screen == self.screen;
-        self.screen = screen;
-    }
-
-    /// With none, the viewer is parked: it holds nothing on the GPU, and only completes its scene.
-    pub fn set_memory_mb(&mut self, memory_mb: usize) {
-        let has_shrunk = memory_mb < self.settings.memory_mb;
-        self.settings.memory_mb = memory_mb;
-        self.is_oversized |= has_shrunk && memory_mb > 0;
-        if has_shrunk && self.renderer.bytes() > memory_mb << 20 {
-            self.ahead.clear();
-            self.set_device(self.device().clone());
-        }
-    }
-
     /// The size that [`Self::draw`] wants its target to have.
     pub fn pixel_size(&self) -> [u32; 2] {
         let pixels = self.css_size() * self.screen.pixel_ratio;

@@ -3,30 +3,25 @@
 use skybrick_bricks::MANIFEST_PATH;
 use skybrick_field::Time;
 
-use super::{Viewer, resolve::MAIN_DATASET};
+use super::{Viewer, states::Plane};
 use crate::{
     error::Wait,
+    layers::resolve::MAIN_DATASET,
     scene::Layer,
     world::space::{Height, Space},
 };
 
 impl Viewer {
-    /// Goes on with another dataset. The old picture stays, under its own labels, until the new one is whole.
-    pub fn set_source(&mut self, url: &str) {
-        self.resolver.cache.replace(MAIN_DATASET, url);
-        self.expect_changes();
-    }
-
     /// Of the datasets that the scene shows; the viewer's own comes first.
     pub fn manifest_urls(&mut self) -> Vec<String> {
         let cache = &mut self.resolver.cache;
         let mut datasets = vec![MAIN_DATASET];
         datasets.extend(
-            self.scene
+            self.resolved
                 .layers()
                 .iter()
                 .flat_map(Layer::datasets)
-                .map(|id| cache.open(&self.scene.datasets[id])),
+                .map(|id| cache.open(&self.resolved.datasets[id])),
         );
         datasets.into_iter().map(|dataset| format!("{}{MANIFEST_PATH}", cache.url(dataset))).collect()
     }
@@ -43,7 +38,7 @@ impl Viewer {
     /// The newest run that the scene's time has of its own dataset's first layer, or else of the lead
     /// variable. The variable's index tells, so it is known before that time's data have come.
     pub fn run(&mut self) -> Option<Time> {
-        let (scene, resolver, lead) = (&self.scene, &mut self.resolver, Layer::default());
+        let (scene, resolver, lead) = (&self.resolved, &mut self.resolver, Layer::default());
         let time = resolver.time_of(scene).ok()?;
         let layers = scene.layers().iter().filter(|layer| !layer.hidden && layer.dataset.is_none());
         layers.chain([&lead]).find_map(|layer| {
@@ -58,30 +53,30 @@ impl Viewer {
         self.resolver.newest_scan().ok()?
     }
 
-    fn expect_changes(&mut self) {
+    pub(super) fn expect_changes(&mut self) {
         self.ahead.clear();
         self.shortfall = Some(Wait::Pending);
-        self.doubts_space = true;
+        self.plane = Plane::InDoubt;
     }
 
     /// Fills in what the scene leaves out, as far as the data have arrived.
     pub(super) fn complete(&mut self) -> Result<(std::rc::Rc<Space>, Height), Wait> {
-        if self.doubts_space {
+        if self.plane == Plane::InDoubt {
             self.renew_space();
         }
         let size = self.css_size();
-        self.resolver.complete(&mut self.scene, size, self.screen.covered_right)
+        self.resolver.complete(&mut self.resolved, size, self.screen.covered_right)
     }
 
     /// Finds the plane anew. If that has changed, nothing that was placed on the old one may be drawn.
     fn renew_space(&mut self) {
         let (old, size) = (self.resolver.space.take(), self.css_size());
-        _ = self.resolver.complete(&mut self.scene.clone(), size, 0.0);
+        _ = self.resolver.complete(&mut self.resolved.clone(), size, 0.0);
         let Some(new) = self.resolver.space.clone() else {
             self.resolver.space = old;
             return;
         };
-        self.doubts_space = false;
+        self.plane = Plane::Known;
         let Some(old) = old else { return };
         if old == new {
             self.resolver.space = Some(old);
@@ -95,7 +90,7 @@ impl Viewer {
         // A camera that looks at the old domain would show nothing of one that lies elsewhere.
         let middle = new.plane(old.lon_lat(old.extent.centre()));
         if middle.clamp(new.extent.low, new.extent.high) != middle {
-            self.scene.camera = Default::default();
+            (self.scene.camera, self.resolved.camera) = Default::default();
         }
     }
 }

@@ -14,12 +14,24 @@ use crate::{
     world::{
         drawing::{Drawing, Line, StrokeStyle},
         map::Theme,
+        space::Rect,
     },
 };
 
 /// By this many CSS pixels a halo is wider than its line.
 const HALO_WIDTH: f32 = 1.8;
 const HALO_ALPHA: f32 = 0.55;
+
+/// The marks of one frame.
+pub struct MarkShot<'a> {
+    pub drawings: &'a [Rc<Drawing>],
+    /// Placed anew for each view.
+    pub symbols: Rc<Drawing>,
+    /// What lines on the map are laid on.
+    pub relief: Option<&'a Rc<Relief>>,
+    /// The part of the plane that the level slices under the eye span, and the z of the highest.
+    pub fills: Option<(Rect, f64)>,
+}
 
 type Uploaded = (Rc<Drawing>, Vec<(StrokeStyle, Lines)>);
 
@@ -32,7 +44,7 @@ pub struct MarkLines {
     /// are the last drawing, get the second part.
     within: [[f32; 4]; 2],
     period: f32,
-    /// See [`Marks::fills`](crate::layers::marks::Marks::fills).
+    /// See [`MarkShot::fills`].
     fills: ([f32; 4], f32),
 }
 
@@ -44,11 +56,6 @@ impl MarkLines {
         shot: &Shot,
         relief: Option<&Rc<Relief>>,
     ) -> Option<Self> {
-        let (space, height) = (shot.staged.space, shot.staged.picture.height);
-        let camera = shot.camera.with_size(shot.camera.size / shot.pixel_ratio);
-        let barbs = shot.marks.winds.iter().map(|winds| winds.line(space, height, &camera));
-        let barbs = Rc::new(Drawing { lines: barbs.collect(), notes: Vec::new() });
-
         let is_on_same_ground =
             |earlier: &Self| earlier.relief.as_ref().map(Rc::as_ptr) == relief.map(Rc::as_ptr);
         let mut kept = earlier.filter(is_on_same_ground).map(|earlier| earlier.drawings).unwrap_or_default();
@@ -63,10 +70,11 @@ impl MarkLines {
             Some(at) => kept.swap_remove(at),
             None => (drawing.clone(), drawing.lines.iter().filter_map(upload).collect()),
         };
-        let drawings: Vec<_> = shot.marks.drawings.iter().chain([&barbs]).map(hold).collect();
+        let drawings: Vec<_> = shot.marks.drawings.iter().chain([&shot.marks.symbols]).map(hold).collect();
         // A pole on the map's very edge is still drawn, and so are barbs that stand before a wall there.
-        let within = [1e-3, camera.distance].map(|km| shot.staged.shown.grown(DVec2::splat(km)).to_f32());
-        let period = space.period.unwrap_or(0.0) as f32;
+        let within =
+            [1e-3, shot.camera.distance].map(|km| shot.staged.shown.grown(DVec2::splat(km)).to_f32());
+        let period = shot.staged.space.period.unwrap_or(0.0) as f32;
         let has_lines = drawings.iter().any(|(_, lines)| !lines.is_empty());
         has_lines.then_some(Self {
             drawings,
@@ -74,7 +82,7 @@ impl MarkLines {
             theme: shot.style.theme,
             within,
             period,
-            fills: shot.marks.fills(&camera).map(|(rect, z)| (rect.to_f32(), z as f32)).unwrap_or_default(),
+            fills: shot.marks.fills.map(|(rect, z)| (rect.to_f32(), z as f32)).unwrap_or_default(),
         })
     }
 

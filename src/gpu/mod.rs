@@ -41,7 +41,7 @@ use self::{
     ground::Ground,
     layers::{Layers, Targets},
     lines::{Depth, Lines, Sheet},
-    marks::MarkLines,
+    marks::{MarkLines, MarkShot},
     pass::Pass,
     picture::Picture,
     program::{LAYERS_FORMAT, PICK_FORMAT, Program},
@@ -50,7 +50,6 @@ use self::{
     view::ViewUniform,
 };
 use crate::{
-    layers::marks::Marks,
     scene::{LayerKind, Scene},
     world::{
         camera::Camera,
@@ -69,7 +68,7 @@ pub struct Shot<'a> {
     pub pixel_ratio: f64,
     pub style: Style,
     pub map: Option<(&'a Rc<Map>, &'a Frame)>,
-    pub marks: &'a Rc<Marks>,
+    pub marks: MarkShot<'a>,
     pub scene: &'a Scene,
 }
 
@@ -137,7 +136,7 @@ impl Renderer {
         self.layers.hold_members(device, picture);
 
         self.ground = shot.map.map(|(map, _)| Ground::of(self.ground.take(), device, map, shot.style));
-        let (kept, relief) = (self.terrain.take(), shot.marks.relief.as_ref());
+        let (kept, relief) = (self.terrain.take(), shot.marks.relief);
         self.terrain = relief
             .zip(self.ground.as_ref())
             .map(|(relief, ground)| Terrain::of(kept, device, relief, ground));

@@ -7,7 +7,7 @@ use skybrick_field::Place;
 use crate::{
     Error,
     data::Request,
-    engine::{Pick, Screen, Settings, State, Viewer},
+    engine::{Command, GpuUse, Pick, Screen, Settings, State, Viewer},
     gpu::{Device, Texture},
     scene::Scene,
 };
@@ -53,16 +53,16 @@ impl Offscreen {
         Self { viewer, fetch: Box::new(fetch), target }
     }
 
-    /// See [`Viewer::set_device`].
+    /// See [`Command::SetDevice`].
     pub fn set_device(&mut self, device: Device) {
         let [width, height, _] = self.target.shape();
         self.target = device.target(self.target.texture.format(), [width, height]);
-        self.viewer.set_device(device);
+        self.viewer.send(Command::SetDevice(device));
     }
 
     /// Loads all that `scene` needs, and draws it.
     pub fn show(&mut self, scene: Scene) -> Result<(), Error> {
-        self.viewer.set_scene(scene);
+        self.viewer.send(Command::SetScene(scene));
         while self.step() && !self.viewer.is_loaded() {}
         self.redraw();
         let status = self.viewer.status();
@@ -140,8 +140,8 @@ impl Offscreen {
     /// Updates the viewer and serves it. Tells whether that gave it anything new.
     fn step(&mut self) -> bool {
         // Nobody looks at a coarse frame here.
-        self.viewer.may_sharpen = true;
-        self.viewer.update();
+        self.viewer.send(Command::SkipPreview);
+        self.viewer.update(GpuUse::Free);
         let requests = self.viewer.cache().take_requests(usize::MAX);
         for request in &requests {
             let fetched = (self.fetch)(request);

@@ -5,13 +5,12 @@ use std::rc::Rc;
 use glam::{DVec2, DVec3, DVec4, Vec3Swizzles};
 use skybrick_field::{Blend, union};
 
-use super::{body::Body, marks::Marks};
+use super::{body::Body, marks::Marks, status::LayerStatus};
 use crate::{
     data::{
         ResidentRegions,
         section_samples::{NO_ECHO_DBZ, SectionSamples, is_within},
     },
-    engine::LayerStatus,
     gpu::picture::LayerStyle,
     scene::{Layer, SliceAxis},
     world::{
@@ -46,7 +45,7 @@ impl Marks {
     }
 
     fn why_blank(&self, index: usize, camera: &Camera) -> Option<Cause> {
-        let bounds = match self.bodies.iter().find(|body| body.drawn.index == index) {
+        let bounds = match self.body(index) {
             Some(body) => match body.room(camera) {
                 Ok(bounds) if self.bodies.iter().any(|upper| upper.covers(body, bounds, camera)) => {
                     return Some(COVERED);

@@ -1,13 +1,17 @@
 //! What a scene leaves out, chosen so that the first view already shows the weather.
 
+use std::rc::Rc;
+
 use skybrick_bricks::{FieldIndex, Manifest, Variable};
 use skybrick_field::{VerticalAxis, union};
 
+use super::resolve::Resolver;
 use crate::{
-    data::statistics::Statistics,
+    data::{Field, statistics::Statistics},
+    error::Wait,
     scene::{
-        Color, Layer, LayerKind, Opacity, SliceAxis, Vertical, conversion,
-        round::{centred, nice_range, nice_step, round_to_step},
+        Layer, LayerKind, Opacity, Palette, Scene, SliceAxis, Vertical, conversion,
+        round::{nice_step, round_to_step},
     },
     world::space::{Height, Space},
 };
@@ -16,27 +20,8 @@ use crate::{
 const TOP_HPA: f64 = 100.0;
 const TOP_M: f64 = 20_000.0;
 
-/// Rain is a veil through which the cores show.
-const STORM_OPACITY: [[f64; 2]; 5] = [[10.0, 0.0], [20.0, 0.02], [35.0, 0.08], [45.0, 0.25], [55.0, 0.8]];
-/// Rain and snow are a veil, through which hail, debris and the melting layer show.
-const CORRELATION_OPACITY: [[f64; 2]; 3] = [[0.8, 0.2], [0.92, 0.08], [0.98, 0.03]];
-/// Below this, an echo is no longer all rain or all snow.
-const MIXED_CORRELATION: f64 = 0.9;
-/// In dB. Columns of large drops stand out.
-const DIFFERENTIAL_OPACITY: [[f64; 2]; 2] = [[1.0, 0.02], [4.0, 0.25]];
-/// No phase matters more than another.
-const PHASE_OPACITY: f64 = 0.05;
 /// Beyond this, a storm's tilt and overhang cannot be read.
 const STORM_EXAGGERATION: f64 = 4.0;
-
-const SURFACE_COLORS: [Color; 6] = [
-    Color::hex(0x5eb1e8),
-    Color::hex(0xf09a36),
-    Color::hex(0x62bd74),
-    Color::hex(0xdb5f7e),
-    Color::hex(0xa184dc),
-    Color::hex(0xe3cf54),
-];
 
 /// The variable that says most at a glance.
 pub fn lead_variable(manifest: &Manifest) -> Option<&Variable> {
@@ -47,7 +32,7 @@ pub fn lead_variable(manifest: &Manifest) -> Option<&Variable> {
     favourites.into_iter().find_map(|name| manifest.variable(name).ok().filter(is_typical)).or(Some(first))
 }
 
-fn is(variable: &Variable, standard_name: &str) -> bool {
+pub fn is(variable: &Variable, standard_name: &str) -> bool {
     variable.standard_name.as_deref().unwrap_or(&variable.name) == standard_name
 }
 
@@ -131,87 +116,58 @@ pub fn exaggeration(space: &Space, true_scale: Height) -> f64 {
     round_to_step(ideal, nice_step(ideal / 10.0).max(1.0))
 }
 
-/// These moments mean the same everywhere, so light rain must not be made to look like a storm.
-pub fn fit_moment(layer: &mut Layer, variable: &Variable) {
-    let is_correlation = is(variable, "correlation_coefficient");
-    let curve: &[[f64; 2]] = match layer.kind {
-        _ if layer.minus.is_some() || layer.statistic.is_some() => return,
-        LayerKind::Isosurface if is_correlation => {
-            layer.value.get_or_insert(MIXED_CORRELATION);
+/// What a kind takes a layer's defaults from.
+pub struct Defaults<'a> {
+    pub resolver: &'a mut Resolver,
+    pub scene: &'a Scene,
+    pub space: &'a Space,
+    pub height: Height,
+    /// Without a name and a unit for a probability or a difference, which their defaults would not suit.
+    pub variable: Variable,
+}
+
+impl Defaults<'_> {
+    pub fn field(&mut self, layer: &Layer) -> Result<Field, Wait> {
+        self.resolver.field_of(self.scene, layer, self.resolver.time_of(self.scene)?)
+    }
+
+    /// Of the layer's values, and whether those are signed.
+    pub fn statistics(&mut self, layer: &Layer) -> Result<(Rc<Statistics>, bool), Wait> {
+        let field = self.field(layer)?;
+        Ok((self.resolver.statistics(&field, self.height)?, is_signed(&self.variable, &field.index)))
+    }
+
+    /// The palette for the values of `painter`.
+    pub fn palette(&mut self, painter: &Layer) -> Result<Option<Palette>, Wait> {
+        Ok(match painter {
+            _ if painter.minus.is_some() => Palette::named("blue_red"),
+            _ if painter.is_probability() => Palette::named("blues"),
+            _ if painter.is_difference() => Palette::named("purples"),
+            _ => {
+                let (_, variable) = self.resolver.variable_of(self.scene, painter)?;
+                let is_signed = match self.field(painter) {
+                    Err(Wait::Pending) => return Err(Wait::Pending),
+                    field => field.is_ok_and(|field| is_signed(&variable, &field.index)),
+                };
+                Some(Palette::for_variable(&variable, is_signed))
+            }
+        })
+    }
+
+    /// Fills in `axis` and `at`.
+    pub fn place(&self, layer: &mut Layer) {
+        if self.variable.surface {
             return;
         }
-        _ if layer.kind != LayerKind::Volume || layer.range.is_some() => return,
-        _ if variable.units == "dBZ" => &STORM_OPACITY,
-        _ if is_correlation => &CORRELATION_OPACITY,
-        _ if is(variable, "differential_reflectivity") => &DIFFERENTIAL_OPACITY,
-        _ => return,
-    };
-    layer.opacity.get_or_insert_with(|| Opacity::Curve(curve.into()));
-}
-
-/// Whether the layer lacks what [`fit_layer`] gives.
-pub fn needs_statistics(layer: &Layer) -> bool {
-    match layer.kind {
-        LayerKind::Isosurface => layer.value.is_none(),
-        LayerKind::Volume => !matches!(layer.opacity, Some(Opacity::Curve(_))),
-        LayerKind::Slice | LayerKind::Contours | LayerKind::Barbs => false,
-    }
-}
-
-/// Fills in what depends on the data.
-pub fn fit_layer(layer: &mut Layer, variable: &Variable, statistics: &Statistics, is_signed: bool) {
-    if layer.kind == LayerKind::Isosurface {
-        let [below, above] = statistics.signed_thresholds(0.95);
-        let stronger = if -below > above { below } else { above };
-        layer.value = Some(if is_signed { stronger } else { statistics.threshold(0.95) });
-        return;
-    }
-    let chosen = if let Some(Opacity::Even(opacity)) = layer.opacity { Some(opacity) } else { None };
-    let (peak, whole) = (chosen.unwrap_or(0.6), nice_range(statistics.range));
-    let curve = if is(variable, "differential_phase") {
-        layer.range.unwrap_or(whole).map(|value| [value, chosen.unwrap_or(PHASE_OPACITY)]).into()
-    } else if is_signed && layer.range.is_none_or(|[low, high]| low < 0.0 && high > 0.0) {
-        let [low, high] = layer.range.unwrap_or(statistics.signed_thresholds(0.998));
-        let [below, above] = statistics.signed_thresholds(0.7);
-        // Each side shows its own strongest part. The ends are the palette's, with zero in its middle.
-        let [least, most] = centred([low, high]);
-        let (below, above) = (below.max(0.5 * low), above.min(0.5 * high));
-        let mut curve =
-            vec![[least, peak], [low, peak], [below, 0.0], [above, 0.0], [high, peak], [most, peak]];
-        curve.dedup();
-        curve
-    } else {
-        let [low, high] = layer.range.unwrap_or([statistics.threshold(0.8), statistics.threshold(0.998)]);
-        vec![[low, 0.0], [if high > low { high } else { whole[1].max(low) }, peak]]
-    };
-    layer.opacity = Some(Opacity::Curve(curve));
-}
-
-/// Fills in the rest. `taken` are the colours of the other layers.
-pub fn complete_layer(
-    layer: &mut Layer,
-    variable: &Variable,
-    taken: &[Color],
-    space: &Space,
-    height: Height,
-) {
-    if layer.kind == LayerKind::Isosurface {
-        let uses = |color: &Color| taken.iter().filter(|other| *other == color).count();
-        layer.color = layer.color.or(SURFACE_COLORS.into_iter().min_by_key(uses));
-        layer.opacity.get_or_insert(Opacity::Even(1.0));
-        return;
-    }
-    if layer.kind.is_section() && !variable.surface {
-        let [south, north] = space.lon_lat_limits()[1];
+        let [south, north] = self.space.lon_lat_limits()[1];
         let step = nice_step((north - south) / 10.0).min(0.1);
-        let [lon, lat] = space.lon_lat(space.extent.centre()).map(|degrees| round_to_step(degrees, step));
-        let [bottom, top] = height.range;
-        let level = match height.axis {
-            VerticalAxis::Pressure if bottom > 700.0 && top < 400.0 => 500.0,
-            _ => round_to_step((bottom + top) / 2.0, nice_step((top - bottom).abs() / 20.0)),
-        };
+        let [lon, lat] =
+            self.space.lon_lat(self.space.extent.centre()).map(|degrees| round_to_step(degrees, step));
+        let [bottom, top] = self.height.range;
+        let has_500_hpa = self.height.axis == VerticalAxis::Pressure && bottom > 700.0 && top < 400.0;
         let at = match layer.axis.get_or_insert(SliceAxis::Level) {
-            SliceAxis::Level => level,
+            SliceAxis::Level if has_500_hpa => 500.0,
+            SliceAxis::Level => round_to_step((bottom + top) / 2.0, nice_step((top - bottom).abs() / 20.0)),
             SliceAxis::Lon => lon,
             SliceAxis::Lat => lat,
             SliceAxis::Path => return,

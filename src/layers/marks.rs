@@ -1,19 +1,26 @@
-//! Lines and labels in the scene's space: contours, barbs, normal curves, the path and the pole.
-//!
-//! A field is sampled once over a [`sheet`], by the exact sampler. Contours and barbs are made from
-//! that [`samples`], for the scene and for the [`flat`] section alike.
+//! Lines and labels in the scene's space: those of the layers, the path, the pole and a radar's rings.
 
 use std::rc::Rc;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
+use skybrick_field::Time;
 
-use super::{barbs::winds::Winds, body::Body, flat::Section};
+use super::{
+    barbs::winds::Winds, body::Body, flat::Section, guides, kind_of, resolve::Resolver, status::LayerStatus,
+    surveys::Setting,
+};
 use crate::{
-    data::relief::Relief,
+    data::relief::{self, Relief},
+    error::Wait,
+    gpu::{
+        marks::MarkShot,
+        picture::{LayerStyle, Picture},
+    },
+    scene::SliceAxis,
     world::{
         camera::Camera,
         drawing::{Drawing, Page},
-        map::Label,
+        map::{Label, graticule_line, path_line},
         space::{Rect, Space},
     },
 };
@@ -37,6 +44,23 @@ pub struct Marks {
 }
 
 impl Marks {
+    /// That of one of the scene's layers.
+    pub fn body(&self, index: usize) -> Option<&Rc<Body>> {
+        self.bodies.iter().find(|body| body.drawn.index == index)
+    }
+
+    /// All that is drawn for `camera`, which is sized in CSS pixels.
+    pub fn lines(&self, camera: &Camera) -> MarkShot<'_> {
+        let barbs = self.winds.iter().map(|winds| winds.line(&self.space, self.section.height, camera));
+        let symbols = Rc::new(Drawing { lines: barbs.collect(), notes: Vec::new() });
+        MarkShot {
+            drawings: &self.drawings,
+            symbols,
+            relief: self.relief.as_ref(),
+            fills: self.fills(camera),
+        }
+    }
+
     /// Where the map is read: on the highest level slice, which covers it and repeats its coasts.
     pub fn floor_z(&self) -> f64 {
         let in_view = |z: &f64| *z <= self.section.height.top_z();
@@ -100,5 +124,79 @@ impl Marks {
             };
             drawing.add_labels(&page, placed);
         }
+    }
+}
+
+impl Resolver {
+    /// `statuses` has one for each of the scene's layers.
+    pub(super) fn marks(
+        &mut self,
+        setting: Setting,
+        time: Time,
+        picture: &Picture,
+        statuses: &mut [LayerStatus],
+    ) -> Result<Rc<Marks>, Wait> {
+        let (scene, height, space) =
+            (setting.scene, picture.height, self.space.clone().ok_or(Wait::Pending)?);
+        self.mark_cache.age();
+        let mut bodies = Vec::new();
+        for drawn in &picture.layers {
+            let footing = match drawn.style {
+                LayerStyle::Slice { axis: SliceAxis::Path, .. } => {
+                    path_line(&space, space.extent, &scene.path)
+                }
+                LayerStyle::Slice { axis, at, .. } if axis != SliceAxis::Level => {
+                    graticule_line(&space, space.extent, axis == SliceAxis::Lon, at)
+                }
+                _ => Vec::new(),
+            };
+            let field = self.field_of(scene, &scene.layers()[drawn.index], time)?;
+            bodies.push(Rc::new(Body { drawn: drawn.clone(), field, space: space.clone(), height, footing }));
+        }
+        let section = Section {
+            waypoints: scene.path.clone(),
+            km_per_degree: space.km_per_degree(),
+            height,
+            units: scene.units,
+            fills: Vec::new(),
+            contours: Vec::new(),
+            winds: Vec::new(),
+            sample_sets: Vec::new(),
+        };
+        let (drawings, winds) = Default::default();
+        let mut marks = Marks { space: space.clone(), drawings, winds, bodies, section, relief: None };
+        let pole =
+            scene.sounding.as_ref().map(|at| guides::pole(&space, height, scene.units, [at.lon, at.lat]));
+        let frame = (!scene.path.is_empty())
+            .then(|| guides::path_frame(&space, height, &scene.path, marks.floor_z()));
+        marks.drawings.extend(pole.into_iter().chain(frame).map(Rc::new));
+
+        let mut fields = Vec::new();
+        let marked = self.each_layer(setting, time, statuses, &mut |draw| {
+            if draw.layer.hidden {
+                return Ok(());
+            }
+            fields.extend(draw.field(draw.layer).ok());
+            kind_of(draw.layer).mark(draw, &mut marks)
+        });
+        let mut sites = Vec::new();
+        for field in fields.iter().filter(|_| scene.rings && scene.map) {
+            let site = field.index.grid.projection;
+            if let Some(volume) = field.index.levels.sweeps().filter(|_| !sites.contains(&site)) {
+                sites.push(site);
+                marks.drawings.push(Rc::new(guides::radar(&space, height, field, volume)));
+            }
+        }
+        let in_order = (0..statuses.len()).filter_map(|index| marks.body(index));
+        let regions = Vec::from_iter(in_order.map(|body| &body.drawn.regions));
+        let relief =
+            relief::Source::of(&regions, height).filter(|_| scene.terrain && scene.map).map(|source| {
+                let key = source.key();
+                self.mark_cache
+                    .of()
+                    .make(key, &mut self.cache, async move { Rc::new(source.relief(&space).await) })
+            });
+        marked?;
+        Ok(Rc::new(Marks { relief: relief.transpose()?, ..marks }))
     }
 }

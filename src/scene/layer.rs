@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::{Clip, Color, Palette, Statistic};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum LayerKind {
     #[default]
@@ -15,13 +15,6 @@ pub enum LayerKind {
     Slice,
     Contours,
     Barbs,
-}
-
-impl LayerKind {
-    /// Whether it lies on the surface that `axis` and `at` give.
-    pub fn is_section(self) -> bool {
-        self >= Self::Slice
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

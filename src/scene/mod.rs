@@ -1,6 +1,6 @@
 //! The one value that decides the picture. Controls, links and hosts only read and write it.
 //!
-//! What is `None` has been left out; `defaults` fills it in once the data that it depends on is there.
+//! What is `None` has been left out. A [`ResolvedScene`] has the default in its place.
 
 mod clip;
 mod color;
@@ -8,6 +8,7 @@ mod layer;
 mod limits;
 mod link;
 mod palette;
+mod resolved;
 pub mod round;
 mod statistic;
 pub mod transfer;
@@ -21,13 +22,13 @@ pub use layer::{Layer, LayerKind, Method, Opacity, SliceAxis};
 pub use limits::MAX_LAYERS;
 use limits::{MAX_JSON_BYTES, require};
 pub use palette::Palette;
+pub use resolved::ResolvedScene;
 use serde::{Deserialize, Serialize};
 use skybrick_bricks::{from_json, to_json};
 use skybrick_field::{Time, VerticalAxis};
 pub use statistic::Statistic;
 pub use units::{AltitudeUnit, ShownAltitude, ShownUnit, Units, conversion};
 
-use self::transfer::Transfer;
 use crate::Error;
 
 const VERSION: u32 = 1;
@@ -127,19 +128,6 @@ impl Default for Scene {
             datasets: BTreeMap::new(),
             layers: None,
         }
-    }
-}
-
-impl Layer {
-    /// Of a completed layer whose palette spans `range`.
-    pub fn transfer(&self, range: [f64; 2]) -> Option<Transfer> {
-        let curve = match (self.kind, &self.opacity) {
-            (LayerKind::Volume, Some(Opacity::Curve(curve))) => curve.clone(),
-            // These use only the colour, so any opacity will do.
-            (LayerKind::Isosurface | LayerKind::Slice, _) => vec![[range[0], 0.5]],
-            _ => return None,
-        };
-        Some(Transfer { palette: self.palette.clone()?, range, curve, filter: self.filter })
     }
 }
 

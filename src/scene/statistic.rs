@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Layer, LayerKind};
+use super::Layer;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -24,14 +24,13 @@ impl Statistic {
 
 impl Layer {
     /// Another variable that goes with this layer's, such as the one that colours it: of the same
-    /// member, or else the ensemble's mean. Only barbs take it as a difference too.
+    /// member, or else the ensemble's mean.
     pub fn with_variable(&self, name: &str) -> Self {
         Self {
             variable: Some(name.into()),
             dataset: self.dataset.clone(),
             member: self.member,
             statistic: self.statistic.map(|_| Statistic::Mean),
-            minus: self.minus.clone().filter(|_| self.kind == LayerKind::Barbs),
             ..Self::default()
         }
     }

@@ -2,7 +2,7 @@
 
 use glam::{DVec4, Vec4};
 
-use super::{Layer, Palette};
+use super::{Layer, Opacity, Palette};
 
 /// Entries of [`Transfer::colors`] and of [`Transfer::media`].
 pub const COLOR_COUNT: usize = 2048;
@@ -26,6 +26,16 @@ pub struct Transfer {
 }
 
 impl Layer {
+    /// Of a completed layer whose palette spans `range`.
+    pub fn transfer(&self, range: [f64; 2]) -> Option<Transfer> {
+        let curve = match &self.opacity {
+            Some(Opacity::Curve(curve)) => curve.clone(),
+            // Only the colour is used then, so any opacity will do.
+            _ => vec![[range[0], 0.5]],
+        };
+        Some(Transfer { palette: self.palette.clone()?, range, curve, filter: self.filter })
+    }
+
     /// The values at the palette's ends, where they do not depend on the data.
     pub fn fixed_range(&self) -> Option<[f64; 2]> {
         self.range.or_else(|| self.palette.as_ref()?.own_range())

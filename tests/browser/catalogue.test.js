@@ -240,3 +240,19 @@ test("an open page and its links", async (t) => {
     }
   });
 });
+
+test("defaults that the host reads and writes back do not follow it to another dataset", async (t) => {
+  const page = await open(t, `${url}page.html`);
+  const opening = await show(page, { shadows: false });
+  const next = await page.evaluate(async () => {
+    const [time] = await viewer.times();
+    viewer.scene = { ...viewer.scene, time };
+    viewer.src = "missing/";
+    return viewer.scene;
+  });
+  assert.ok(opening.camera.distance_km && opening.layers[0].variable && opening.vertical.range);
+  assert.deepEqual(
+    [next.camera, next.layers, next.vertical, next.shadows],
+    [undefined, undefined, {}, false],
+  );
+});

@@ -6,7 +6,7 @@ use skybrick_bricks::{
     brick_shape, tier_count,
 };
 use skybrick_field::{Blend, Grid, Levels};
-use skybrick_viewer::{Offscreen, Scene, Settings};
+use skybrick_viewer::{Command, GpuUse, Offscreen, Scene, Settings};
 
 use crate::{
     fields::{hybrid_levels, lambert, regional},
@@ -82,7 +82,7 @@ fn size_of(screen: &Offscreen, cache: &str) -> usize {
 /// Serves the viewer until it has chosen, loaded and allocated all. It need not have resampled it yet.
 fn load(screen: &mut Offscreen, files: &Files, memory_mb: usize) {
     loop {
-        screen.viewer.update();
+        screen.viewer.update(GpuUse::Free);
         let [gpu, decoded] = ["gpu bytes", "decoded bytes"].map(|cache| size_of(screen, cache));
         assert!(gpu <= memory_mb * MB, "{} MB on the GPU", gpu / MB);
         assert!(decoded <= memory_mb * MB, "{} MB decoded", decoded / MB);
@@ -128,8 +128,8 @@ fn assert_budget_holds(files: Files) {
     let surface = |variable: &str| json!({ "type": "isosurface", "variable": variable, "value": 60 });
     let all = ["a", "b", "c"].map(surface);
     let mut view = |distance_km: f64, layers: &[Value], memory_mb: usize| {
-        screen.viewer.set_memory_mb(memory_mb);
-        screen.viewer.set_scene(looking_from(distance_km, layers));
+        screen.viewer.send(Command::SetMemoryMb(memory_mb));
+        screen.viewer.send(Command::SetScene(looking_from(distance_km, layers)));
         load(&mut screen, &files, memory_mb);
         thinnings(&screen)
     };
@@ -151,7 +151,7 @@ fn a_close_up_shows_every_column_and_keeps_the_next_times_within_the_budget() {
     screen.show(looking_from(20.0, &[])).unwrap();
     let mut close_up = looking_from(20.0, &[json!({ "type": "slice", "variable": "a", "at": 990 })]);
     close_up.camera.pitch = Some(90.0);
-    screen.viewer.set_scene(close_up);
+    screen.viewer.send(Command::SetScene(close_up));
     while !screen.viewer.is_loaded() {
         load(&mut screen, &files, 128);
     }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use skybrick_bricks::{FieldIndex, Precision};
 use skybrick_field::{Blend, Levels, Plane};
-use skybrick_viewer::{Device, Offscreen, Scene, Settings, State};
+use skybrick_viewer::{Command, Device, GpuUse, Offscreen, Scene, Settings, State};
 
 use crate::{
     fields::{global, hybrid_levels, mountains, regional},
@@ -92,8 +92,8 @@ fn a_model_field_is_fetched_only_around_what_shows() {
 
     // This surface runs through the calm, whose bricks are not there yet. A coarse one stands in, and says so.
     let calm = with_layers(&json!([surface(2.2)]));
-    viewer.viewer.set_scene(calm.clone());
-    viewer.viewer.update();
+    viewer.viewer.send(Command::SetScene(calm.clone()));
+    viewer.viewer.update(GpuUse::Free);
     let status = viewer.viewer.status();
     assert_eq!((status.state, status.layers[0].layer.value), (State::Loading, Some(2.2)));
     assert!(status.layers[0].thinning[0] > 2 && !status.full_resolution);

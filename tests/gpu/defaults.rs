@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 use skybrick_field::Levels;
+use skybrick_viewer::Scene;
 
 use crate::{
     derived::datasets::{Datasets, lon_lat_grid, near, pressure_levels, says, sigma_levels, single},
@@ -151,4 +152,34 @@ fn an_upright_slice_starts_inside_a_small_domain() {
     data.add("box", 1, &[single("w", "m/s", data.field(&grid, &levels, None, &|lon, _, _| lon))]);
     let status = data.viewer("box").show(json!({ "layers": [{ "type": "slice", "axis": "lat" }] }));
     near(&status["layers"][0]["layer"]["at"], 40.02, 0.003);
+}
+
+#[test]
+fn defaults_that_come_back_in_a_scene_are_kept_but_not_chosen() {
+    let data = Datasets::default();
+    add_ensemble(&data, "run", &pressure_levels([850, 500, 250].into_iter()), 0.0, |time, _| {
+        1.0 + time as f64
+    });
+    let mut viewer = data.viewer("run").0;
+    let mut edit = |change: &dyn Fn(&mut Value)| {
+        let mut edited = json!(viewer.viewer.resolved_scene());
+        change(&mut edited);
+        viewer.show(serde_json::from_value(edited).unwrap()).unwrap();
+        (json!(viewer.viewer.chosen_scene()), json!(viewer.viewer.resolved_scene()))
+    };
+    let (chosen, opening) = edit(&|_| ());
+    assert_eq!(chosen, json!(Scene::default()));
+    assert!(opening["camera"]["distance_km"].is_f64() && opening["layers"][0]["value"].is_f64());
+
+    // The field is three times as strong then, which must not move the isovalue.
+    let (chosen, later) = edit(&|scene| scene["time"] = json!(TIMES[2]));
+    assert_eq!(chosen, json!(Scene { time: TIMES[2].parse().ok(), ..Scene::default() }));
+    assert_eq!([&later["layers"], &later["camera"]], [&opening["layers"], &opening["camera"]]);
+
+    let layers = json!([{ "type": "slice" }, { "type": "isosurface", "variable": "speed" }]);
+    edit(&|scene| scene["layers"] = layers.clone());
+    let (chosen, resolved) = edit(&|scene| scene["layers"][1]["value"] = json!(4));
+    assert_eq!(chosen["layers"], json!([layers[0], resolved["layers"][1]]));
+    assert_eq!((&chosen["camera"], &chosen["vertical"]), (&json!({}), &json!({})));
+    assert_eq!(resolved["layers"][0]["variable"], "speed");
 }

@@ -67,9 +67,12 @@ fn no_number_panics_or_leaves_a_silent_blank() {
                     assert_eq!(error.code(), "bad_scene", "{case}: {error}");
                     continue;
                 }
-                let completed = viewer.viewer.scene();
+                let completed = viewer.viewer.resolved_scene();
                 assert_eq!(Scene::from_link(&completed.to_fragment()), Some(Ok(completed.clone())), "{case}");
-                assert!(viewer.viewer.handles().iter().all(|it| DVec2::from(it.at).is_finite()), "{case}");
+                assert!(
+                    viewer.viewer.snapshot().handles.iter().all(|it| DVec2::from(it.at).is_finite()),
+                    "{case}"
+                );
                 if let Some(section) = viewer.viewer.section() {
                     assert!(section.chart(DVec2::splat(40.0)).levels.len() <= 20, "{case}");
                     assert_eq!(section.fill([8, 8], 1.0).len(), 64);

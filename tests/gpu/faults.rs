@@ -10,7 +10,7 @@ use glam::DVec2;
 use serde_json::{Value, json};
 use skybrick_bricks::{FieldIndex, MANIFEST_PATH, Precision};
 use skybrick_field::{Altitude, Levels, Place};
-use skybrick_viewer::{Answer, Error, Layer, Offscreen, Question, Request, Settings, State};
+use skybrick_viewer::{Answer, Command, Error, GpuUse, Layer, Offscreen, Question, Request, Settings, State};
 
 use crate::{
     fields::regional,
@@ -79,7 +79,7 @@ impl Host {
 
     fn update(&mut self) {
         let viewer = &mut self.screen.viewer;
-        viewer.update();
+        viewer.update(GpuUse::Free);
         let cancelled = viewer.cache().take_cancelled();
         self.in_flight.retain(|request| !cancelled.contains(&request.key));
         self.in_flight.extend(viewer.cache().take_requests(16));
@@ -112,7 +112,7 @@ impl Host {
     }
 
     fn show(&mut self, time: usize, layers: Value) {
-        self.screen.viewer.set_scene(at_time(time, layers));
+        self.screen.viewer.send(Command::SetScene(at_time(time, layers)));
         self.settle(|_, bytes| Ok(bytes));
     }
 
@@ -144,12 +144,12 @@ fn a_request_that_fails_is_named_and_leaves_no_hole_and_no_wrong_label() {
     let mut outcomes = Vec::new();
     for broken in 0.. {
         // Without what it has cached.
-        host.screen.viewer.set_source("data");
+        host.screen.viewer.send(Command::SetSource("data".into()));
         host.show(0, slice());
         let whole = host.screen.layers_image().unwrap();
 
         let ((code, fault), mut count, mut url) = (FAULTS[broken % 4], 0, None);
-        host.screen.viewer.set_scene(at_time(1, slice()));
+        host.screen.viewer.send(Command::SetScene(at_time(1, slice())));
         host.settle(|request, bytes| {
             count += 1;
             if count != broken / 4 + 1 {
@@ -201,7 +201,7 @@ fn nothing_finer_is_fetched_before_the_first_frame() {
     put_work_off();
     let files = run(0);
     let mut host = Host::new([files.clone(), files], Settings::default());
-    host.screen.viewer.set_scene(at_time(0, slice()));
+    host.screen.viewer.send(Command::SetScene(at_time(0, slice())));
     let mut bricks = 0;
     for _ in 0..20 {
         host.update();
@@ -232,7 +232,7 @@ fn a_maximum_is_of_one_run_though_that_is_replaced_during_the_search() {
         }
     }
     assert!(answered(&mut maximum).is_none());
-    host.screen.viewer.set_source("other");
+    host.screen.viewer.send(Command::SetSource("other".into()));
     host.settle(|_, bytes| Ok(bytes));
     let Some(Ok(Answer::Extreme(Some(found)))) = answered(&mut maximum) else {
         panic!("there is no maximum")
@@ -269,9 +269,9 @@ fn scrubbing_and_replacing_the_dataset_never_mislabel_anything() {
         match rng.usize(..100) {
             0..4 => {
                 time = rng.usize(..3);
-                viewer.set_scene(at_time(time, layers.clone()));
+                viewer.send(Command::SetScene(at_time(time, layers.clone())));
             }
-            4 => viewer.set_source(["data", "other"][rng.usize(..2)]),
+            4 => viewer.send(Command::SetSource(["data", "other"][rng.usize(..2)].into())),
             // The run in `data/` is replaced, and the old one's files are gone.
             5 => {
                 in_folder = 1 - in_folder;
@@ -296,9 +296,9 @@ fn scrubbing_and_replacing_the_dataset_never_mislabel_anything() {
                 let (status, run) = (viewer.status(), run_of(&viewer.shown_manifest().unwrap()));
                 let chart = viewer.section().unwrap().chart(DVec2::new(600.0, 200.0));
                 assert!(!chart.labels.is_empty());
-                labels += viewer.labels().len();
-                let texts =
-                    chart.labels.iter().chain(viewer.labels()).map(|label| label.text.parse().unwrap());
+                labels += viewer.snapshot().labels.len();
+                let labels = viewer.snapshot().labels;
+                let texts = chart.labels.iter().chain(&labels).map(|label| label.text.parse().unwrap());
                 let [low, high] = status.layers[0].range.unwrap();
                 let numbers: Vec<_> = texts.map(number_of).collect();
                 let (label, picture) = host.label_and_picture();
@@ -332,7 +332,7 @@ fn scrubbing_and_replacing_the_dataset_never_mislabel_anything() {
     assert!(frames > 30 && values > 30 && labels > 30, "{frames} frames, {values} values, {labels} labels");
     assert!(seen.iter().filter(|seen| **seen).count() > 6);
 
-    host.screen.viewer.set_source("other");
+    host.screen.viewer.send(Command::SetSource("other".into()));
     host.show(2, layers);
     assert_eq!((host.screen.viewer.status().state, host.label_and_picture()), (State::Settled, (2, 8)));
 }
@@ -365,7 +365,7 @@ fn a_thousand_changes_hold_every_cache_flat() {
         layer["variable"] = names[variable].as_str().into();
         let mut scene = at_time(time, json!([layer]));
         [scene.camera.lon, scene.camera.lat, scene.camera.distance_km] = camera.map(Some);
-        host.screen.viewer.set_scene(scene);
+        host.screen.viewer.send(Command::SetScene(scene));
         // Most changes come before the last one is on screen.
         if change % 10 == 0 {
             host.settle(|_, bytes| Ok(bytes));

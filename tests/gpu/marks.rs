@@ -67,7 +67,7 @@ fn contours_lie_on_their_values_and_above_the_ground() {
         let highest = places.iter().map(|&[lon, lat]| mountains(lon, lat)).fold(f64::MAX, f64::min);
         assert_eq!(highest < 590.0, name == "flat", "{name}");
 
-        let labels = viewer.viewer.labels();
+        let labels = viewer.viewer.snapshot().labels;
         assert!(labels.len() >= 4, "{name}");
         for (n, label) in labels.iter().enumerate() {
             let [lon, lat] = viewer.viewer.place_at(label.at).unwrap();

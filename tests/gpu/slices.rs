@@ -131,7 +131,7 @@ fn lines_on_a_level_show_through_a_fill_above_them() {
             let pixels = show(&mut viewer, 70.0, layers);
             (
                 pixels.iter().filter(|pixel| pixel[2] > 200.0 && pixel[0] < 70.0).count(),
-                viewer.viewer.labels().len(),
+                viewer.viewer.snapshot().labels.len(),
             )
         };
         let (pixels, labels) = count(json!([lines]));

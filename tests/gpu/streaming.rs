@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use skybrick_field::Levels;
-use skybrick_viewer::{Offscreen, Settings, State, set_step_ms};
+use skybrick_viewer::{Command, GpuUse, Offscreen, Settings, State, set_step_ms};
 
 use crate::{
     fields::{global, jet, mountains, pressure_levels, regional},
@@ -102,11 +102,11 @@ fn work_that_is_spread_over_updates_gives_the_same_picture() {
 
     // Other contours take several updates, but a drag cannot wait for them.
     for (drag_scale, hpa, shown) in [(None, 400.0, 500.0), (Some(1.0), 300.0, 300.0)] {
-        let mut moved = in_steps.viewer.scene().clone();
+        let mut moved = in_steps.viewer.resolved_scene().clone();
         moved.layers.as_mut().unwrap()[1].at = Some(hpa);
-        in_steps.viewer.set_scene(moved);
-        in_steps.viewer.set_drag_scale(drag_scale);
-        in_steps.viewer.update();
+        in_steps.viewer.send(Command::SetScene(moved));
+        in_steps.viewer.send(Command::SetDragScale(drag_scale));
+        in_steps.viewer.update(GpuUse::Free);
         assert_eq!(in_steps.viewer.status().layers[1].layer.at, Some(shown));
     }
 }
@@ -117,17 +117,17 @@ fn a_picture_keeps_its_label_until_the_next_one_has_come() {
     let files = Files::dataset(&[("z", &[at(jet), at(|_, _, hpa| hpa), at(jet)])]);
     let mut viewer = files.viewer(SIZE, Settings { prefetch: false, ..Settings::default() });
     viewer.show(scene(json!({}))).unwrap();
-    let mut later = viewer.viewer.scene().clone();
+    let mut later = viewer.viewer.resolved_scene().clone();
     later.time = TIMES[1].parse().ok();
-    viewer.viewer.set_scene(later);
-    viewer.viewer.update();
+    viewer.viewer.send(Command::SetScene(later));
+    viewer.viewer.update(GpuUse::Free);
     let status = viewer.viewer.status();
     assert_eq!((status.state, status.time), (State::Loading, TIMES[0].parse().ok()));
 
     // Going back makes the request needless.
     let requests = viewer.viewer.cache().take_requests(8);
-    viewer.viewer.set_scene(scene(json!({ "time": TIMES[0] })));
-    viewer.viewer.update();
+    viewer.viewer.send(Command::SetScene(scene(json!({ "time": TIMES[0] }))));
+    viewer.viewer.update(GpuUse::Free);
     assert_eq!(viewer.viewer.cache().take_cancelled(), [requests[0].key.clone()]);
 }
 
@@ -177,7 +177,7 @@ fn the_picture_comes_back_on_another_device_without_fetching() {
     let files = Files::dataset(&[("z", &[field(regional(21, 16), jet)])]);
     let mut viewer = files.viewer(SIZE, Settings::default());
     viewer.show(scene(json!({}))).unwrap();
-    let (before, shown) = (viewer.image().unwrap(), viewer.viewer.scene().clone());
+    let (before, shown) = (viewer.image().unwrap(), viewer.viewer.resolved_scene().clone());
     files.take_brick_count();
     viewer.set_device(device());
     viewer.show(shown).unwrap();
@@ -194,7 +194,14 @@ fn the_first_view_ends_at_100_hpa_and_ignores_what_is_above() {
     let mut viewer = Files::dataset(&[("z", &[Field { levels, ..field(regional(41, 31), values) }])])
         .viewer(SIZE, Settings::default());
     viewer.show(scene(json!({}))).unwrap();
-    assert_eq!(viewer.viewer.scene().vertical.range, Some([1000.0, 100.0]));
-    assert!(viewer.viewer.scene().layers().iter().all(|layer| (40.0..74.0).contains(&layer.value.unwrap())));
+    assert_eq!(viewer.viewer.resolved_scene().vertical.range, Some([1000.0, 100.0]));
+    assert!(
+        viewer
+            .viewer
+            .resolved_scene()
+            .layers()
+            .iter()
+            .all(|layer| (40.0..74.0).contains(&layer.value.unwrap()))
+    );
     assert!((70.0..=80.0).contains(&viewer.viewer.histogram(&Default::default()).unwrap().range[1]));
 }

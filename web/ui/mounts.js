@@ -10,7 +10,7 @@ import { sectionTool, soundingTool } from "./section-tools.js";
 const sectionPanel = (context) =>
   context.lazy.add(
     context,
-    () => context.driver.core.sectionEdition(),
+    () => context.driver.shown?.section_edition,
     async () => (await import("./section.js")).sectionPanel,
   );
 

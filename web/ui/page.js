@@ -149,7 +149,7 @@ export class Page {
       context.hideControls();
       this.fail(status.error);
       setNotices(status.notices);
-      labels.update(driver.labels);
+      labels.update(shown?.labels ?? []);
       hover.update();
       if (!shown) return;
       // Until a new scene or dataset is described, the parts go on with what is shown.

@@ -123,11 +123,11 @@ const fileName = ({ manifest, time }) =>
  */
 export async function screenshot(page, canvas, driver) {
   const words = text;
-  const { picture, panels, shown, labels: texts } = await expose(page, canvas, driver);
+  const { picture, panels, shown } = await expose(page, canvas, driver);
   speak(words);
   const [labels, heading, keys] = [axisLabels(), title(), legends(driver)];
   const sheet = h("div", "print", labels.node, h("div", "head", heading.node), keys.node);
-  labels.update(texts);
+  labels.update(shown.labels);
   heading.update({ shown });
   keys.update({ shown });
   page.append(sheet);

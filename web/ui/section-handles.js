@@ -135,8 +135,7 @@ export function sceneHandles(context) {
   return {
     node,
     update({ scene }) {
-      /** @type {Handle[]} */
-      const handles = JSON.parse(driver.core.handles());
+      const { handles } = driver.status;
       // A tool's clicks must reach the picture.
       node.inert = !!tools.active;
       const gone = new Map(known);

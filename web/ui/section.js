@@ -121,7 +121,7 @@ export function sectionPanel({ driver, edit, signal, tools }) {
     const { color: ink, backgroundColor: paper, fontFamily: font } = style;
     const { core, hurried } = driver;
     const now = [
-      core.sectionEdition(),
+      driver.shown?.section_edition,
       ink,
       paper,
       body.clientWidth,
@@ -142,7 +142,7 @@ export function sectionPanel({ driver, edit, signal, tools }) {
     node,
     update() {
       // The dock would move the map under a pointer that is still drawing.
-      if (!tools.active) node.hidden = !driver.core.sectionEdition();
+      if (!tools.active) node.hidden = !driver.shown?.section_edition;
       if (node.hidden) return;
       const names = layersOnPath(driver).map(({ long_name, layer, shown }) =>
         [long_name || layer.variable, shown.name && `(${units(shown.name)})`].join(" "),

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
-use skybrick_viewer::{Device, Question, Scene, Settings};
+use skybrick_viewer::{Command, Device, Question, Scene, Settings};
 
 use crate::{
     Result,
@@ -91,13 +91,13 @@ pub fn measure(device: &Device, folder: &Path, plain: [&Case; 2], frames: usize)
         if viewer.viewer.status().layers.iter().any(|layer| layer.problem.is_some()) {
             continue;
         }
-        let scene = viewer.viewer.scene().clone();
-        viewer.viewer.set_drag_scale(Some(1.0));
+        let scene = viewer.viewer.resolved_scene().clone();
+        viewer.viewer.send(Command::SetDragScale(Some(1.0)));
         let [own, usual] = take_turns(frames, |way, heading| match way {
             0 => frame(&mut viewer, &turned(&scene, heading)),
             _ => frame(&mut baseline, &turned(base, heading)),
         })?;
-        viewer.viewer.set_drag_scale(None);
+        viewer.viewer.send(Command::SetDragScale(None));
         report("feature_frames", &case, own / usual);
         report("feature_first_frames", &case, first / usual);
         plain_ms = usual;

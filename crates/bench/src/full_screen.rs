@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use skybrick_viewer::{Device, Scene, Settings};
+use skybrick_viewer::{Command, Device, Scene, Settings};
 
 use crate::{
     Result,
@@ -18,9 +18,9 @@ pub fn measure(device: &Device, folder: &Path, cases: &[&Case], frames: usize) -
         for (method, scene) in [("", Some(case.scene.clone())), (" as slices", case.as_slices())] {
             let Some(scene) = scene.map(|scene| Scene { map: true, ..scene }) else { continue };
             still.show(scene.clone())?;
-            still.viewer.set_drag_scale(Some(1.0));
+            still.viewer.send(Command::SetDragScale(Some(1.0)));
             let [time] = take_turns(frames, |_, heading| frame(&mut still, &turned(&scene, heading)))?;
-            still.viewer.set_drag_scale(None);
+            still.viewer.send(Command::SetDragScale(None));
             report("full_hd_ms", &format!("{}{method}", case.name), time);
         }
     }

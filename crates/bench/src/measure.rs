@@ -5,7 +5,7 @@ use std::{fs, path::Path, sync::Arc};
 use skybrick_bench::{Classic, PictureError, brute_force, counting_reads};
 use skybrick_bricks::{FieldIndex, LoadedField, Region, Store};
 use skybrick_field::{Columns, Levels, VerticalAxis};
-use skybrick_viewer::{Device, Offscreen, Scene, Settings, Tracer};
+use skybrick_viewer::{Command, Device, Offscreen, Scene, Settings, Tracer};
 
 use crate::{
     Result,
@@ -39,7 +39,7 @@ impl<'a> Bench<'a> {
 
     pub fn cases(&mut self) -> Result<Vec<Case>> {
         self.viewer.show(Scene { map: false, ..Scene::default() })?;
-        let scene = self.viewer.viewer.scene().clone();
+        let scene = self.viewer.viewer.resolved_scene().clone();
         let histogram = scene.layers().first().and_then(|layer| self.viewer.viewer.histogram(layer));
         let histogram = histogram.ok_or("the dataset's first view is empty")?;
         let field = self.load(&scene, self.viewer.viewer.status().layers[0].thinning[0])?;
@@ -51,7 +51,7 @@ impl<'a> Bench<'a> {
         self.viewer.show(case.scene.clone())?;
         self.viewer.rest();
         let (scene, layer) =
-            (self.viewer.viewer.scene().clone(), self.viewer.viewer.status().layers.remove(0));
+            (self.viewer.viewer.resolved_scene().clone(), self.viewer.viewer.status().layers.remove(0));
         let thinning = layer.thinning[0];
         if self.classic.as_ref().is_none_or(|(known, _)| *known != thinning) {
             self.classic = Some((thinning, Classic::new(self.load(&scene, thinning)?, positions(&scene))));
@@ -65,7 +65,7 @@ impl<'a> Bench<'a> {
         };
         let mut baseline = Some(classic.tracer(self.device, &layer));
 
-        self.viewer.viewer.set_drag_scale(Some(1.0));
+        self.viewer.viewer.send(Command::SetDragScale(Some(1.0)));
         let slices = case.as_slices();
         let [ours, theirs, sliced] = take_turns(self.frames, |way, heading| match (way, &slices) {
             (0, _) => self.frame(&turned(&scene, heading), &mut None),
@@ -83,7 +83,7 @@ impl<'a> Bench<'a> {
         report("gpu_mb", &case.name, self.viewer.viewer.status().gpu_bytes as f64 / f64::from(1 << 20));
 
         self.compare_pictures(case, &mut baseline)?;
-        self.viewer.viewer.set_drag_scale(None);
+        self.viewer.viewer.send(Command::SetDragScale(None));
         let changes = [&case.changed, &case.scene, &case.changed]
             .map(|scene| milliseconds(|| Ok(self.viewer.show(scene.clone())?)));
         report(
@@ -102,7 +102,7 @@ impl<'a> Bench<'a> {
     }
 
     fn compare_pictures(&mut self, case: &Case, baseline: &mut Option<Tracer>) -> Result<()> {
-        self.viewer.viewer.set_drag_scale(Some(1.0));
+        self.viewer.viewer.send(Command::SetDragScale(Some(1.0)));
         self.frame(&case.scene, &mut None)?;
         let ours = self.viewer.layers_image()?;
         self.frame(&case.scene, baseline)?;
@@ -131,10 +131,10 @@ impl<'a> Bench<'a> {
 
         self.reference.show(case.scene.clone())?;
         self.reference.viewer.set_tracer(Some(brute_force()));
-        self.reference.viewer.set_drag_scale(Some(ERROR_SCALE));
+        self.reference.viewer.send(Command::SetDragScale(Some(ERROR_SCALE)));
         self.reference.redraw();
         let reference = self.reference.layers_image()?;
-        self.reference.viewer.set_drag_scale(None);
+        self.reference.viewer.send(Command::SetDragScale(None));
         self.reference.viewer.set_tracer(None);
         let [ours, theirs] =
             [ours, theirs].map(|image| PictureError::between(&every_fifth(&image), &reference));

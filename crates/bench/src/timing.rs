@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path, time::Instant};
 
-use skybrick_viewer::{Device, Offscreen, Scene, Screen, Settings, Theme};
+use skybrick_viewer::{Command, Device, GpuUse, Offscreen, Scene, Screen, Settings, Theme};
 
 use crate::Result;
 
@@ -27,8 +27,8 @@ pub fn milliseconds(work: impl FnOnce() -> Result<()>) -> Result<f64> {
 
 /// Draws one frame of a scene whose data are at hand, and waits for the GPU.
 pub fn frame(viewer: &mut Offscreen, scene: &Scene) -> Result<()> {
-    viewer.viewer.set_scene(scene.clone());
-    viewer.viewer.update();
+    viewer.viewer.send(Command::SetScene(scene.clone()));
+    viewer.viewer.update(GpuUse::Free);
     viewer.redraw();
     Ok(viewer.viewer.device().check()?)
 }

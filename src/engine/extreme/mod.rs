@@ -17,12 +17,16 @@ use self::{
     patches::Patch,
     scope::{Point, Scope},
 };
-use super::{Answer, Query, Question, Viewer, marks::wind_parts, resolve::height_of};
+use super::{Answer, Query, Question, Viewer};
 use crate::{
     Error,
     data::{DataCache, Field, derived::Members, section_samples::sample_above_ground},
     error::Wait,
-    scene::{Layer, LayerKind, conversion},
+    layers::{
+        kind_of,
+        resolve::{height_of, mask_of},
+    },
+    scene::Layer,
     world::camera::Camera,
 };
 
@@ -195,18 +199,9 @@ impl Viewer {
             let failure = self.shortfall.clone().filter(|wait| *wait != Wait::Pending);
             return Err(failure.unwrap_or_else(|| Error::Absent("the scene shows nothing".into()).into()));
         };
-        let (mut parts, mut scale) = (vec![layer.clone()], 1.0);
-        if layer.kind == LayerKind::Barbs {
-            let (dataset, own) = resolver.variable_of(scene, layer)?;
-            let manifest = resolver.cache.manifest(dataset)?;
-            let winds = wind_parts(&manifest, &own)?;
-            scale = conversion(&winds[0].units, "m/s").map_or(1.0, |[scale, _]| scale);
-            parts = winds.map(|wind| Layer { variable: Some(wind.name.clone()), ..layer.clone() }).into();
-        }
+        let (parts, scale) = kind_of(layer).components(resolver, scene, layer)?;
         let mut field_of = |layer: &Layer| resolver.field_of(scene, layer, time);
-        let condition = layer.condition.as_ref().filter(|_| layer.kind <= LayerKind::Slice);
-        let mask =
-            condition.map(|it| field_of(&layer.with_variable(&it.variable)).map(|field| (field, it.range)));
+        let mask = mask_of(layer).map(|(layer, range)| field_of(&layer).map(|field| (field, range)));
         let subject = Subject {
             parts: parts.iter().map(field_of).collect::<Result<_, _>>()?,
             sign: if matches!(question, Question::Minimum) { -1.0 } else { 1.0 },

@@ -5,7 +5,8 @@ use skybrick_field::Levels;
 
 use crate::{
     data::{ALL_VALUES, Field, section_samples::is_within},
-    scene::{Clip, Layer, LayerKind, SliceAxis, transfer::Transfer},
+    layers::kind_of,
+    scene::{Clip, Layer, SliceAxis, transfer::Transfer},
     world::{
         camera::Camera,
         cuts::Cuts,
@@ -69,12 +70,15 @@ impl<'a> Scope<'a> {
         layer: &Layer,
         field: &Field,
     ) -> Option<Self> {
-        let (is_flat, has_lines) = (field.index.levels == Levels::Surface, layer.kind > LayerKind::Slice);
+        let (is_flat, options) = (field.index.levels == Levels::Surface, kind_of(layer).options());
         let clip = layer.clip.unwrap_or_default();
-        let clip =
-            if has_lines { Clip { level: clip.level.filter(|_| !is_flat), ..Clip::default() } } else { clip };
+        let clip = if options.cuts {
+            clip
+        } else {
+            Clip { level: clip.level.filter(|_| !is_flat), ..Clip::default() }
+        };
         let (mut levels, mut wall) = (if is_flat { [height.range[0]; 2] } else { height.range }, None);
-        match (layer.axis.filter(|_| layer.kind.is_section() && !is_flat), layer.at) {
+        match (layer.axis.filter(|_| options.surface && !is_flat), layer.at) {
             (Some(SliceAxis::Level), Some(at)) => levels = [is_within(at, Some(levels)).then_some(at)?; 2],
             (Some(SliceAxis::Lon), Some(lon)) => wall = Some(Wall::Meridian(lon)),
             (Some(SliceAxis::Lat), Some(lat)) => wall = Some(Wall::Parallel(lat)),
@@ -97,7 +101,6 @@ impl<'a> Scope<'a> {
         let room = seen(&camera, levels.map(|level| height.z(level)))
             .intersect(&data)
             .intersect(&Rect { low, high });
-        let has_filter = !matches!(layer.kind, LayerKind::Isosurface | LayerKind::Barbs);
         (room.size().min_element() > 0.0).then(|| Self {
             space,
             camera,
@@ -107,8 +110,8 @@ impl<'a> Scope<'a> {
             room: room.grown(DVec2::splat(ON_EDGE)),
             cell: lattice.spacing,
             levels,
-            filter: layer.filter.filter(|_| has_filter).unwrap_or(ALL_VALUES),
-            transfer: layer.transfer([0.0, 1.0]).filter(|_| layer.kind == LayerKind::Volume),
+            filter: layer.filter.filter(|_| options.filter).unwrap_or(ALL_VALUES),
+            transfer: kind_of(layer).opacities(layer),
         })
     }
 

@@ -1,10 +1,11 @@
-//! What the element needs as a guest on a page: links, a share of memory, new data and the host's lines.
+//! What the element needs as a guest on a page: links, new data and the host's lines.
 
 use wasm_bindgen::prelude::*;
 
 use super::{Core, to_json};
 use crate::{
     Error,
+    engine::Command,
     error::Wait,
     scene::{Color, Scene},
     world::map::Overlays,
@@ -12,16 +13,6 @@ use crate::{
 
 #[wasm_bindgen]
 impl Core {
-    #[wasm_bindgen(js_name = setMemoryMb)]
-    pub fn set_memory_mb(&mut self, memory_mb: usize) {
-        self.viewer.set_memory_mb(memory_mb);
-    }
-
-    #[wasm_bindgen(js_name = setSource)]
-    pub fn set_source(&mut self, url: &str) {
-        self.viewer.set_source(url);
-    }
-
     #[wasm_bindgen(js_name = manifestUrls)]
     pub fn manifest_urls(&mut self) -> Vec<String> {
         self.viewer.manifest_urls()
@@ -52,7 +43,7 @@ impl Core {
         let drawings = styles.as_chunks().0.iter().map(|&[count, rgb, width]| {
             (take(count as usize), (rgb >= 0.0).then(|| Color::hex(rgb as u32)), width as f32)
         });
-        self.viewer.set_overlays(Overlays { borders, drawings: drawings.collect() });
+        self.viewer.send(Command::SetOverlays(Overlays { borders, drawings: drawings.collect() }));
     }
 }
 

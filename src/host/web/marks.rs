@@ -4,17 +4,13 @@ use glam::DVec2;
 use wasm_bindgen::prelude::*;
 
 use super::{Core, to_json};
-use crate::layers::barbs::glyph;
+use crate::layers::barb_glyph;
 
 #[wasm_bindgen]
 impl Core {
     /// The x and y of each end of a wind barb's segments, with north up and a staff of length 1.
     pub fn barb(&self, east: f64, north: f64, lat: f64) -> Vec<f32> {
-        glyph::glyph([east, north], lat).iter().flatten().flat_map(|end| end.as_vec2().to_array()).collect()
-    }
-
-    pub fn handles(&self) -> String {
-        to_json(&self.viewer.handles())
+        barb_glyph([east, north], lat).iter().flatten().flat_map(|end| end.as_vec2().to_array()).collect()
     }
 
     #[wasm_bindgen(js_name = placeAt)]
@@ -25,12 +21,6 @@ impl Core {
     #[wasm_bindgen(js_name = levelAt)]
     pub fn level_at(&self, x: f64, y: f64) -> Option<f64> {
         self.viewer.level_at([x, y])
-    }
-
-    /// It changes whenever the flat section does, and is 0 while there is none.
-    #[wasm_bindgen(js_name = sectionEdition)]
-    pub fn section_edition(&mut self) -> u32 {
-        self.viewer.section_edition()
     }
 
     #[wasm_bindgen(js_name = sectionChart)]

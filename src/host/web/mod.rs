@@ -17,7 +17,11 @@ use self::{
     gpu::{Canvas, Gpu},
     objects::Wanted,
 };
-use crate::{Error, engine::Viewer, scene::Scene};
+use crate::{
+    Error,
+    engine::{Command, GpuUse, Viewer},
+    scene::Scene,
+};
 
 /// Thrown as an `Error` with a `code`.
 impl From<Error> for JsValue {
@@ -61,38 +65,36 @@ impl Core {
     #[wasm_bindgen(js_name = setGpu)]
     pub fn set_gpu(&mut self, gpu: &Gpu) -> Result<(), Error> {
         self.canvas = Canvas::new(gpu, self.canvas.element.clone())?;
-        self.viewer.set_device(gpu.device.clone());
+        self.viewer.send(Command::SetDevice(gpu.device.clone()));
         Ok(())
     }
 
     pub fn scene(&self) -> String {
-        self.viewer.scene().to_json()
+        self.viewer.resolved_scene().to_json()
+    }
+
+    #[wasm_bindgen(js_name = chosenScene)]
+    pub fn chosen_scene(&self) -> String {
+        self.viewer.chosen_scene().to_json()
+    }
+
+    #[wasm_bindgen(js_name = setChoice)]
+    pub fn set_choice(&mut self, json: &str) -> Result<(), Error> {
+        Scene::from_json(json).map(|scene| self.viewer.send(Command::SetChoice(scene)))
+    }
+
+    pub fn send(&mut self, command: &str) -> Result<(), JsError> {
+        from_json(command).map(|command| self.viewer.send(command))
     }
 
     #[wasm_bindgen(js_name = setScene)]
     pub fn set_scene(&mut self, json: &str) -> Result<(), Error> {
-        Scene::from_json(json).map(|scene| self.viewer.set_scene(scene))
-    }
-
-    #[wasm_bindgen(js_name = setScreen)]
-    pub fn set_screen(&mut self, json: &str) -> Result<(), JsError> {
-        from_json(json).map(|screen| self.viewer.set_screen(screen))
-    }
-
-    #[wasm_bindgen(js_name = setDragScale)]
-    pub fn set_drag_scale(&mut self, scale: Option<f64>) {
-        self.viewer.set_drag_scale(scale);
-    }
-
-    #[wasm_bindgen(js_name = moveCamera)]
-    pub fn move_camera(&mut self, gesture: &str) -> Result<(), JsError> {
-        from_json(gesture).map(|gesture| self.viewer.move_camera(gesture))
+        Scene::from_json(json).map(|scene| self.viewer.send(Command::SetScene(scene)))
     }
 
     /// `is_awaited` if somebody waits to use the GPU.
     pub fn update(&mut self, is_awaited: bool) {
-        self.viewer.is_awaited = is_awaited;
-        self.viewer.update();
+        self.viewer.update(if is_awaited { GpuUse::Awaited } else { GpuUse::Free });
     }
 
     #[wasm_bindgen(js_name = waitsForGpu)]
@@ -153,16 +155,12 @@ impl Core {
         self.viewer.cache().retry();
     }
 
-    pub fn status(&self) -> String {
-        to_json(&self.viewer.status())
+    pub fn snapshot(&self) -> String {
+        to_json(&self.viewer.snapshot())
     }
 
     pub fn run(&mut self) -> Option<String> {
         self.viewer.run().map(|run| run.to_string())
-    }
-
-    pub fn labels(&self) -> String {
-        to_json(&self.viewer.labels())
     }
 
     pub fn manifest(&self) -> String {
@@ -175,15 +173,5 @@ impl Core {
         let shown = self.viewer.shown_manifest()?;
         let is_told = self.told.replace(shown.clone()).is_some_and(|told| Rc::ptr_eq(&told, &shown));
         (!is_told).then(|| to_json(&Some(shown)))
-    }
-
-    #[wasm_bindgen(js_name = shownScene)]
-    pub fn shown_scene(&self) -> String {
-        self.viewer.shown_scene().unwrap_or(self.viewer.scene()).to_json()
-    }
-
-    #[wasm_bindgen(js_name = lonLatLimits)]
-    pub fn lon_lat_limits(&self) -> String {
-        to_json(&self.viewer.lon_lat_limits())
     }
 }

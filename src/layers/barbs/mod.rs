@@ -1,4 +1,98 @@
-//! Wind barbs.
+//! Wind barbs. The layer's variable only tells which winds to take, where there are some on several kinds of level.
 
 pub mod glyph;
 pub mod winds;
+
+use skybrick_bricks::{Manifest, Variable};
+use skybrick_field::axes_turn;
+
+use self::winds::Winds;
+use super::{Kind, Options, defaults::Defaults, draw::Draw, marks::Marks, resolve::Resolver};
+use crate::{
+    Error,
+    error::Wait,
+    scene::{Layer, Scene, Statistic, Units, conversion},
+};
+
+pub struct Barbs;
+
+impl Kind for Barbs {
+    fn options(&self) -> Options {
+        Options { surface: true, cuts: false, filter: false }
+    }
+
+    fn complete(&self, layer: &mut Layer, defaults: &mut Defaults) -> Result<(), Wait> {
+        defaults.place(layer);
+        Ok(())
+    }
+
+    /// The factor gives m/s.
+    fn components(
+        &self,
+        resolver: &mut Resolver,
+        scene: &Scene,
+        layer: &Layer,
+    ) -> Result<(Vec<Layer>, f64), Wait> {
+        if layer.statistic.is_some_and(|statistic| statistic != Statistic::Mean) {
+            let cause = "barbs can show a member or the mean, but no other statistic";
+            return Err(Error::Absent(cause.into()).into());
+        }
+        let (dataset, own) = resolver.variable_of(scene, layer)?;
+        let manifest = resolver.cache.manifest(dataset)?;
+        let winds = wind_parts(&manifest, &own)?;
+        let parts = winds.map(|wind| Layer { variable: Some(wind.name.clone()), ..layer.clone() });
+        Ok((parts.into(), conversion(&winds[0].units, "m/s").map_or(1.0, |[scale, _]| scale)))
+    }
+
+    fn mark(&self, draw: &mut Draw, marks: &mut Marks) -> Result<(), Wait> {
+        (draw.status.long_name, draw.status.units) = ("Wind".into(), "m/s".into());
+        draw.status.shown = Units::KNOTS.shown("m/s", false);
+        let (parts, scale) = self.components(draw.resolver, draw.setting.scene, draw.layer)?;
+        let [east, north] = [&parts[0], &parts[1]].map(|part| {
+            let ((_, variable), field) =
+                (draw.resolver.variable_of(draw.setting.scene, part)?, draw.field(part)?);
+            if variable.surface && variable.standard_name.is_none() && axes_turn(field.index.grid.projection)
+            {
+                let cause =
+                    format!("barbs need earth-relative winds, and {} may follow the grid", variable.name);
+                return Err(Error::Absent(cause).into());
+            }
+            draw.sample_sets(&field)
+        });
+        let sample_sets = [east?, north?];
+        let winds = Winds {
+            stroke: draw.stroke(&sample_sets[0], marks, 1.15),
+            sample_sets,
+            scale,
+            has_south: marks.space.km_per_degree().is_none(),
+            clip: draw.layer.clip.and_then(|clip| clip.level),
+        };
+        if draw.is_on_path(&winds.sample_sets[0]) {
+            marks.section.sample_sets.push(winds.sample_sets[0][0].clone());
+            marks.section.winds.push(winds.clone());
+        }
+        marks.winds.extend((!winds.sample_sets[0].is_empty()).then_some(winds));
+        Ok(())
+    }
+}
+
+/// The eastward and the northward wind on the kind of level that `own` is on.
+fn wind_parts<'a>(manifest: &'a Manifest, own: &Variable) -> Result<[&'a Variable; 2], Error> {
+    let find = |name: &str| manifest.variable(name).ok().filter(|found| found.surface == own.surface);
+    let (stem, level) = own.name.split_at(own.name.find('@').unwrap_or(own.name.len()));
+    let part = |standard: &str, [small, capital]: [&str; 2]| {
+        // 2-D winds have only their files' names, such as `10u` or `V10`.
+        let twin = stem.replace(['u', 'v'], small).replace(['U', 'V'], capital) + level;
+        let by_name = || find(&twin).filter(|it| it.surface && conversion(&it.units, "m/s").is_some());
+        find(&format!("{standard}@{}", own.level_type)).or_else(by_name).or_else(|| find(standard))
+    };
+    match [part("eastward_wind", ["u", "U"]), part("northward_wind", ["v", "V"])] {
+        [Some(east), Some(north)] if east.name != north.name => Ok([east, north]),
+        _ if own.surface => {
+            Err(Error::Absent(format!("barbs need a wind, and {} is not part of one", own.name)))
+        }
+        _ => {
+            Err(Error::Absent("barbs need eastward_wind and northward_wind, which the dataset lacks".into()))
+        }
+    }
+}

@@ -1,3 +1,182 @@
-//! Isosurfaces.
+//! Isosurfaces: where a field has one value. They may be coloured by another, and have normal curves.
 
-pub mod normals;
+mod normals;
+
+use std::rc::Rc;
+
+use glam::{DVec3, Vec3Swizzles};
+
+use self::normals::Seeding;
+use super::{
+    Kind, Need, Options,
+    body::Body,
+    defaults::{Defaults, is},
+    draw::{Draw, incomplete},
+    fields::pvu_in,
+    marks::Marks,
+    surveys::Setting,
+};
+use crate::{
+    data::{ALL_VALUES, Field, Plan, derived::TROPOPAUSE_PVU},
+    error::Wait,
+    gpu::picture::{LayerStyle, Paint, ResolvedLayer},
+    scene::{Clip, Color, Layer, Opacity, Palette},
+    world::{
+        drawing::Drawing,
+        space::{Height, Rect},
+    },
+};
+
+/// Below this, an echo is no longer all rain or all snow.
+const MIXED_CORRELATION: f64 = 0.9;
+const SURFACE_COLORS: [Color; 6] = [
+    Color::hex(0x5eb1e8),
+    Color::hex(0xf09a36),
+    Color::hex(0x62bd74),
+    Color::hex(0xdb5f7e),
+    Color::hex(0xa184dc),
+    Color::hex(0xe3cf54),
+];
+/// A probability is flat wherever the same members agree. A surface at that very value would flicker
+/// through the whole plateau, so it is drawn this many % outside.
+const PLATEAU_MARGIN: f64 = 0.04;
+/// Normal curves are seeded about this share of the picture's height apart.
+const SEED_SHARE: f64 = 1.0 / 30.0;
+
+pub struct Isosurface;
+
+/// The layer that stands for the field that colours it.
+fn painter_of(layer: &Layer) -> Option<Layer> {
+    layer.color_by.as_ref().filter(|name| *name != Layer::ALTITUDE).map(|name| layer.with_variable(name))
+}
+
+fn default_value(layer: &Layer, defaults: &mut Defaults) -> Result<f64, Wait> {
+    let variable = &defaults.variable;
+    Ok(match pvu_in(&variable.units).filter(|_| layer.tropopause) {
+        Some(pvu) => TROPOPAUSE_PVU * pvu,
+        None if layer.is_probability() && layer.minus.is_none() => 50.0,
+        None if layer.statistic.is_none() && is(variable, "correlation_coefficient") => MIXED_CORRELATION,
+        None => match defaults.statistics(layer)? {
+            (statistics, false) => statistics.threshold(0.95),
+            (statistics, true) => {
+                let [below, above] = statistics.signed_thresholds(0.95);
+                if -below > above { below } else { above }
+            }
+        },
+    })
+}
+
+impl Kind for Isosurface {
+    fn options(&self) -> Options {
+        Options { surface: false, cuts: true, filter: false }
+    }
+
+    fn complete(&self, layer: &mut Layer, defaults: &mut Defaults) -> Result<(), Wait> {
+        if layer.palette.is_none() && layer.color_by.is_some() {
+            layer.palette =
+                painter_of(layer).map_or(Ok(Palette::named("viridis")), |it| defaults.palette(&it))?;
+        }
+        if layer.value.is_none() {
+            layer.value = Some(default_value(layer, defaults)?);
+        }
+        let uses =
+            |color: &Color| defaults.scene.layers().iter().filter(|it| it.color == Some(*color)).count();
+        layer.color = layer.color.or(SURFACE_COLORS.into_iter().min_by_key(uses));
+        layer.opacity.get_or_insert(Opacity::Even(1.0));
+        Ok(())
+    }
+
+    fn needs(&self, layer: &Layer) -> Vec<Need> {
+        // The face of a cut shows all that a surface encloses.
+        let has_faces = layer.clip.is_some_and(|clip| Clip { level: None, ..clip } != Clip::default());
+        let value = layer.value.filter(|_| layer.normals.is_none());
+        let values = value.map_or(ALL_VALUES, |value| [value, if has_faces { f64::MAX } else { value }]);
+        let painter =
+            painter_of(layer).map(|layer| Need { layer, values: vec![ALL_VALUES], is_searched: false });
+        painter
+            .into_iter()
+            .chain([Need { layer: layer.clone(), values: vec![values], is_searched: true }])
+            .collect()
+    }
+
+    fn draw(&self, draw: &mut Draw) -> Result<Option<ResolvedLayer>, Wait> {
+        Ok(Some(draw.drawn(false, style)?).filter(|_| draw.layer.opacity != Some(Opacity::Even(0.0))))
+    }
+
+    fn mark(&self, draw: &mut Draw, marks: &mut Marks) -> Result<(), Wait> {
+        if let Some((body, normals)) = marks.body(draw.index).zip(draw.layer.normals)
+            && let LayerStyle::Isosurface { value, .. } = body.drawn.style
+        {
+            let (drawing, range) = curves(draw, body, value, normals.to)?;
+            draw.status.normals = range;
+            marks.drawings.push(drawing);
+        }
+        Ok(())
+    }
+}
+
+fn style(draw: &mut Draw, _: &Field) -> Result<LayerStyle, Wait> {
+    let (layer, height) = (draw.layer, draw.setting.lod.height);
+    let [a, b] = layer.clip.and_then(|clip| clip.level).unwrap_or(height.range);
+    let (regions, range) = match painter_of(layer) {
+        Some(painter) => {
+            let field = draw.field(&painter)?;
+            let regions = draw.regions(&field, false)?;
+            let within = [a, b].map(|level| height.level(height.z(level).max(0.0).min(height.top_z())));
+            let range = if height.z(a) < height.z(b) { within } else { [within[1], within[0]] };
+            (Some(regions), draw.palette_range(&painter, &field, Height { range, ..height })?)
+        }
+        None => (None, layer.fixed_range().unwrap_or([a.min(b), a.max(b)])),
+    };
+    let (Some(value), Some(color), Some(Opacity::Even(opacity))) = (layer.value, layer.color, &layer.opacity)
+    else {
+        return Err(incomplete().into());
+    };
+    let transfer = layer.transfer(range).filter(|_| layer.color_by.is_some());
+    Ok(LayerStyle::Isosurface {
+        value: if layer.is_probability() { value - PLATEAU_MARGIN } else { value },
+        color: color.with_alpha(*opacity as f32),
+        paint: transfer.map(|transfer| Paint { transfer, regions }),
+    })
+}
+
+/// With the values at the ends of their palette.
+fn curves(
+    draw: &mut Draw,
+    body: &Rc<Body>,
+    value: f64,
+    to: Option<f64>,
+) -> Result<(Rc<Drawing>, Option<[f64; 2]>), Wait> {
+    let (Setting { scene, lod, interactive, .. }, resolver) = (draw.setting, &mut *draw.resolver);
+    let (camera, height) = (&lod.camera, body.height);
+    let scale = resolver.scale(scene, draw.layer, &body.field, height)?;
+    let [low, high] = body.bounds(camera.target.xy());
+    // Both change in steps, so that most moves of the camera keep the curves.
+    let spacing =
+        ((2.0 * (SEED_SHARE * camera.distance * camera.pixel_angle() * camera.size.y).log2()).round() / 2.0)
+            .exp2();
+    let (seen, step) = (camera.footprint(height.top_z(), 1.6 * camera.distance), 12.0 * spacing);
+    let seen = Rect { low: (seen.low / step).floor() * step, high: (seen.high / step).ceil() * step };
+    let rect = seen.intersect(&Rect { low: low.xy(), high: high.xy() });
+    let bounds: [DVec3; 2] = [rect.low.extend(low.z), rect.high.extend(high.z)];
+
+    let plans: Vec<Plan> = body.drawn.all_regions().map(|region| region.plan.clone()).collect();
+    let mask = body.drawn.mask.as_ref().map(|mask| mask.range);
+    let mut key = (
+        plans,
+        Seeding { value, to, bounds, z_range: [low.z, high.z], scale, spacing },
+        height,
+        body.drawn.clip,
+        mask,
+    );
+    let curves = resolver.mark_cache.of();
+    if interactive && !curves.has(&key) {
+        resolver.streamer.shortfall.get_or_insert(Wait::Pending);
+        key.1.spacing *= 2.5;
+    }
+    let (seeding, body) = (key.1, body.clone());
+    curves.make(key, &mut resolver.cache, async move {
+        let (drawing, range) = seeding.drawing(&|point| body.value(point)).await;
+        (Rc::new(drawing), range)
+    })
+}

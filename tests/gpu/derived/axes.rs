@@ -50,7 +50,7 @@ fn geopotential_relates_heights_and_pressures_or_else_the_standard_atmosphere() 
     let status = viewer.show(
         json!({ "time": TIMES[0], "datasets": datasets, "layers": [bare, mosaic, slice("gone", "t")] }),
     );
-    assert_eq!(json!(viewer.0.viewer.scene().vertical.axis), "height");
+    assert_eq!(json!(viewer.0.viewer.resolved_scene().vertical.axis), "height");
     assert_eq!(
         [0, 1].map(|n| &status["layers"][n]["relation"]),
         [&json!("standard_atmosphere"), &Value::Null]
@@ -65,7 +65,7 @@ fn geopotential_relates_heights_and_pressures_or_else_the_standard_atmosphere() 
         (&status["time"], &status["layers"][0]["time"]),
         (&json!("2020-01-01T00:50:00Z"), &json!(TIMES[0]))
     );
-    assert_eq!(json!(viewer.0.viewer.scene().vertical.axis), "pressure");
+    assert_eq!(json!(viewer.0.viewer.resolved_scene().vertical.axis), "pressure");
     for m in [1000.0, 6000.0, 15_000.0] {
         near(&viewer.at_m(&model, [10.7, 50.1, m]), 300.0 - 0.0065 * m, 0.01);
     }

@@ -23,7 +23,10 @@ impl Legend {
     pub fn new(status: &LayerStatus, picture: &Status, scene: &Scene) -> Self {
         let LayerStatus { layer, shown, .. } = status;
         let altitude = scene.units.altitude(scene.vertical.axis.unwrap_or(VerticalAxis::Pressure));
-        let place = match (layer.axis.filter(|_| layer.kind.is_section()), layer.at) {
+        let place = match (
+            layer.axis.filter(|_| !matches!(layer.kind, LayerKind::Isosurface | LayerKind::Volume)),
+            layer.at,
+        ) {
             (Some(SliceAxis::Level), Some(at)) => format!(" at {}", altitude.label(at)),
             (Some(axis @ (SliceAxis::Lon | SliceAxis::Lat)), Some(at)) => {
                 format!(" at {}", coordinate_name(picture.km_per_degree, at, axis == SliceAxis::Lon))

@@ -114,7 +114,7 @@ fn draw(
         bail!("{problem}");
     }
     if let Some((wanted, _)) =
-        offscreen.viewer.scene().time.zip(status.time).filter(|(wanted, shown)| wanted != shown)
+        offscreen.viewer.resolved_scene().time.zip(status.time).filter(|(wanted, shown)| wanted != shown)
     {
         bail!("the dataset has nothing for {wanted}; `skybrick info` lists its times");
     }
@@ -129,9 +129,9 @@ fn draw(
             &mut image,
             theme,
             title,
-            offscreen.viewer.scene(),
+            offscreen.viewer.resolved_scene(),
             &status,
-            offscreen.viewer.labels(),
+            &offscreen.viewer.snapshot().labels,
         );
     }
     Ok((encode(&image)?, offscreen))

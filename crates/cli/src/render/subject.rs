@@ -17,7 +17,7 @@ impl Subject {
     /// Of a viewer that shows its first view, whose layers all have one variable.
     pub fn of(viewer: &mut Viewer) -> Option<Self> {
         let is_scan = viewer.newest_scan().is_some();
-        let layers = viewer.scene().layers.as_ref()?;
+        let layers = viewer.resolved_scene().layers.as_ref()?;
         let spans_run = layers.iter().any(|layer| layer.palette.is_some() && layer.fixed_range().is_none());
         Some(Self { variable: layers.first()?.variable.clone()?, needs_all_fields: is_scan || spans_run })
     }

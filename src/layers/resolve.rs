@@ -6,19 +6,26 @@ use glam::DVec2;
 use skybrick_bricks::{Manifest, ObjectId, Variable};
 use skybrick_field::{Time, VerticalAxis};
 
-use super::{LayerStatus, Quantity, fields::pvu_in, marks::MarkCache, surveys::Setting};
+use super::{
+    Need,
+    cache::MarkCache,
+    defaults::{self, Defaults},
+    kind_of,
+    marks::Marks,
+    status::{LayerStatus, Quantity},
+    surveys::Setting,
+};
 use crate::{
     Error,
     data::{
         ALL_VALUES, DataCache, Field, LodSelector, Streamer,
-        derived::{Operation, TROPOPAUSE_PVU, measure_scales},
+        derived::{Operation, measure_scales},
         preview,
         statistics::Statistics,
     },
     error::Wait,
-    gpu::picture::{LayerStyle, Picture},
-    layers::{defaults, marks::Marks},
-    scene::{Layer, LayerKind, MAX_LAYERS, Opacity, Palette, Scene, round::centred},
+    gpu::picture::Picture,
+    scene::{Layer, LayerKind, MAX_LAYERS, ResolvedScene, Scene, round::centred},
     work::Job,
     world::{
         camera::Camera,
@@ -30,13 +37,10 @@ use crate::{
 pub const MAIN_DATASET: usize = 0;
 /// For each layer and the field that colours it, now and at the next times.
 const KEPT_STATISTICS: usize = 6 * MAX_LAYERS;
-/// A probability is flat wherever the same members agree. A surface at that very value would flicker
-/// through the whole plateau, so it is drawn this many % outside.
-const PLATEAU_MARGIN: f64 = 0.04;
 
 /// A picture, with what describes it.
 #[derive(Clone, PartialEq)]
-pub struct Resolved {
+pub struct Frame {
     pub picture: Picture,
     pub marks: Rc<Marks>,
     /// Of the viewer's own dataset.
@@ -64,15 +68,30 @@ pub fn height_of(scene: &Scene) -> Option<Height> {
 }
 
 /// What a layer lacks keeps only that layer from being drawn.
-pub(super) fn is_layer_problem(error: &Error) -> bool {
+pub fn is_layer_problem(error: &Error) -> bool {
     matches!(error.code(), "absent" | "unknown_variable" | "wrong_axis")
+}
+
+/// The fields that a scene streams to the GPU.
+pub fn needs_of(scene: &Scene) -> impl Iterator<Item = Need> {
+    scene.layers().iter().filter(|layer| !layer.hidden).flat_map(|layer| {
+        let mask =
+            mask_of(layer).map(|(layer, _)| Need { layer, values: vec![ALL_VALUES], is_searched: false });
+        mask.into_iter().chain(kind_of(layer).needs(layer))
+    })
+}
+
+/// The layer that stands for the field of `where`, and the values that it lets through.
+pub fn mask_of(layer: &Layer) -> Option<(Layer, [f64; 2])> {
+    let condition = layer.condition.as_ref().filter(|_| kind_of(layer).options().cuts)?;
+    Some((layer.with_variable(&condition.variable), condition.range))
 }
 
 impl Resolver {
     /// Fills in what the scene leaves out, as far as the data have arrived. `size` and `covered` are the screen's.
     pub fn complete(
         &mut self,
-        scene: &mut Scene,
+        scene: &mut ResolvedScene,
         size: DVec2,
         covered: f64,
     ) -> Result<(Rc<Space>, Height), Wait> {
@@ -131,7 +150,7 @@ impl Resolver {
     }
 
     /// The last time, if the dataset is a radar's scans. A model has reflectivity too, and may name no run.
-    pub(super) fn newest_scan(&mut self) -> Result<Option<Time>, Wait> {
+    pub fn newest_scan(&mut self) -> Result<Option<Time>, Wait> {
         let manifest = self.cache.manifest(MAIN_DATASET)?;
         let Some(lead) = defaults::lead_variable(&manifest) else { return Ok(None) };
         let has_air = |name: &&str| manifest.variable(name).is_ok();
@@ -182,56 +201,17 @@ impl Resolver {
         let mut layer = scene.layers()[index].clone();
         let (_, mut variable) = self.variable_of(scene, &layer)?;
         layer.variable.get_or_insert_with(|| variable.name.clone());
-        if layer.is_probability() || layer.is_difference() {
-            self.complete_computed(scene, &mut layer, height)?;
-            // What suits the variable's own values does not suit these.
-            (variable.name, variable.units, variable.standard_name) = Default::default();
-        } else if layer.tropopause && layer.kind == LayerKind::Isosurface {
-            layer.value = layer.value.or(pvu_in(&variable.units).map(|pvu| TROPOPAUSE_PVU * pvu));
-        }
-        self.complete_palette(scene, &mut layer)?;
-        defaults::fit_moment(&mut layer, &variable);
-        if defaults::needs_statistics(&layer) {
-            let field = self.field_of(scene, &layer, self.time_of(scene)?)?;
-            let is_signed = defaults::is_signed(&variable, &field.index);
-            defaults::fit_layer(&mut layer, &variable, &*self.statistics(&field, height)?, is_signed);
-        }
-        let taken: Vec<_> = scene.layers().iter().filter_map(|layer| layer.color).collect();
-        defaults::complete_layer(&mut layer, &variable, &taken, space, height);
-        scene.layers.get_or_insert_default()[index] = layer;
-        Ok(())
-    }
-
-    /// Fills in what a probability, a spread or a difference leaves out.
-    pub fn complete_computed(
-        &mut self,
-        scene: &Scene,
-        layer: &mut Layer,
-        height: Height,
-    ) -> Result<(), Wait> {
         if layer.is_probability() && layer.threshold.is_none() {
             let plain = Layer { statistic: None, minus: None, ..layer.clone() };
             let field = self.field_of(scene, &plain, self.time_of(scene)?)?;
             layer.threshold = Some(self.statistics(&field, height)?.threshold(0.5));
         }
-        let is_chance = layer.is_probability() && layer.minus.is_none();
-        match layer.kind {
-            LayerKind::Isosurface if is_chance => _ = layer.value.get_or_insert(50.0),
-            LayerKind::Volume if is_chance && layer.opacity.is_none() => {
-                layer.opacity = Some(Opacity::Curve(vec![[0.0, 0.0], [100.0, 0.4]]));
-            }
-            LayerKind::Volume if layer.minus.is_some() && layer.opacity.is_none() => {
-                let field = self.field_of(scene, layer, self.time_of(scene)?)?;
-                let most = self.scale(scene, layer, &field, height)?[1];
-                let curve = [[-most, 0.6], [-most / 5.0, 0.0], [most / 5.0, 0.0], [most, 0.6]];
-                layer.opacity = Some(Opacity::Curve(curve.into()));
-            }
-            _ => {}
+        if layer.is_probability() || layer.is_difference() {
+            (variable.name, variable.units, variable.standard_name) = Default::default();
         }
-        if matches!(layer.kind, LayerKind::Volume | LayerKind::Slice) && layer.palette.is_none() {
-            let name = if is_chance { "blues" } else { "purples" };
-            layer.palette = Palette::named(if layer.minus.is_some() { "blue_red" } else { name });
-        }
+        kind_of(&layer)
+            .complete(&mut layer, &mut Defaults { resolver: self, scene, space, height, variable })?;
+        scene.layers.get_or_insert_default()[index] = layer;
         Ok(())
     }
 
@@ -245,14 +225,11 @@ impl Resolver {
     /// The distinct fields that a scene draws, as far as they are known yet, with the values that it shows of each.
     pub fn fields_of(&mut self, scene: &Scene, time: Time) -> Vec<(Field, Vec<[f64; 2]>)> {
         let mut fields: Vec<(Field, Vec<_>)> = Vec::new();
-        for layer in scene.layers().iter().filter(|layer| !layer.hidden && layer.kind <= LayerKind::Slice) {
-            let companions = layer.companions().into_iter().flatten().map(|other| (other, vec![ALL_VALUES]));
-            for (layer, values) in companions.chain([(layer.clone(), layer.values_shown())]) {
-                let Ok(field) = self.field_of(scene, &layer, time) else { continue };
-                match fields.iter_mut().find(|(known, _)| known.id == field.id) {
-                    Some((_, known)) => known.extend(values),
-                    None => fields.push((field, values)),
-                }
+        for Need { layer, values, .. } in needs_of(scene) {
+            let Ok(field) = self.field_of(scene, &layer, time) else { continue };
+            match fields.iter_mut().find(|(known, _)| known.id == field.id) {
+                Some((_, known)) => known.extend(values),
+                None => fields.push((field, values)),
             }
         }
         fields
@@ -285,7 +262,7 @@ impl Resolver {
     }
 
     /// Fails if a 2-D field would answer for an altitude, under a name that means a field on levels.
-    pub(super) fn check_aloft(&mut self, scene: &Scene, layer: &Layer) -> Result<(), Wait> {
+    pub fn check_aloft(&mut self, scene: &Scene, layer: &Layer) -> Result<(), Wait> {
         let (dataset, variable) = self.variable_of(scene, layer)?;
         self.cache.manifest(dataset)?.variable_aloft(layer.variable.as_ref().unwrap_or(&variable.name))?;
         Ok(())
@@ -310,16 +287,15 @@ impl Resolver {
         if layer.hidden {
             return Ok(());
         }
-        if variable.surface && !layer.kind.is_section() {
+        if variable.surface && !kind_of(layer).options().surface {
             let cause = format!("{} is a 2-D field; show it as a slice or as contours", variable.name);
             return Err(Error::Absent(cause).into());
         }
         if layer.at.is_some() {
             self.check_aloft(scene, layer)?;
         }
-        let wind = layer.with_variable("eastward_wind");
-        let is_wind_aloft = layer.kind == LayerKind::Barbs && !variable.surface;
-        let field = self.field_of(scene, if is_wind_aloft { &wind } else { layer }, time)?;
+        let (components, _) = kind_of(layer).components(self, scene, layer)?;
+        let field = self.field_of(scene, &components[0], time)?;
         (status.time, status.run) = (Some(field.time), field.run);
         (status.members, status.relation) = (field.members, field.relation);
         Ok(())
@@ -333,43 +309,24 @@ impl Resolver {
         space: &Space,
         lod: &LodSelector,
         interactive: bool,
-    ) -> Result<Resolved, Wait> {
+    ) -> Result<Frame, Wait> {
         let fields = self.fields_of(scene, time).into_iter();
         self.streamer.shown = fields.map(|(field, values)| (field.id, values)).collect();
-        let (mut layers, mut drawn, mut wait) = (Vec::new(), Vec::new(), None);
-        for (index, layer) in scene.layers().iter().enumerate() {
-            let mut status = LayerStatus { layer: layer.clone(), ..LayerStatus::default() };
-            let mut gather = || {
-                self.describe(scene, layer, time, &mut status)?;
-                if !layer.hidden && layer.kind <= LayerKind::Slice {
-                    let field = self.field_of(scene, layer, time)?;
-                    drawn.push(self.drawn(
-                        Setting { scene, space, lod, interactive },
-                        time,
-                        index,
-                        &field,
-                        &mut status,
-                    )?);
-                }
-                Ok(())
-            };
-            match gather() {
-                Err(Wait::Failed(error)) if is_layer_problem(&error) => status.problem = Some(error),
-                outcome => wait = wait.or(outcome.err()),
+        let setting = Setting { scene, space, lod, interactive };
+        let status = |layer: &Layer| LayerStatus { layer: layer.clone(), ..LayerStatus::default() };
+        let (mut layers, mut drawn) = (Vec::from_iter(scene.layers().iter().map(status)), Vec::new());
+        let gathered = self.each_layer(setting, time, &mut layers, &mut |draw| {
+            draw.resolver.describe(scene, draw.layer, time, draw.status)?;
+            if !draw.layer.hidden {
+                drawn.extend(kind_of(draw.layer).draw(draw)?);
             }
-            layers.push(status);
-        }
-        for layer in drawn.iter_mut().filter(|layer| scene.layers()[layer.index].is_probability()) {
-            if let LayerStyle::Isosurface { value, .. } = &mut layer.style {
-                *value -= PLATEAU_MARGIN;
-            }
-        }
-        drawn.retain(|layer| !matches!(layer.style, LayerStyle::Isosurface { color: [.., 0.0], .. }));
+            Ok(())
+        });
         let picture = Picture::new(lod.height, drawn);
-        let marks = self.marks(Setting { scene, space, lod, interactive }, time, &picture, &mut layers);
-        wait.map_or(Ok(()), Err)?;
+        let marks = self.marks(setting, time, &picture, &mut layers);
+        gathered?;
         let run = layers.iter().filter(|status| status.layer.dataset.is_none()).find_map(|status| status.run);
         let manifest = self.cache.manifest(MAIN_DATASET)?;
-        Ok(Resolved { picture, marks: marks?, manifest, time, run, member: scene.member, layers })
+        Ok(Frame { picture, marks: marks?, manifest, time, run, member: scene.member, layers })
     }
 }

@@ -7,6 +7,7 @@ use skybrick_bricks::Variable;
 use skybrick_field::{Levels, Time, VerticalAxis};
 
 use super::{
+    defaults,
     resolve::{MAIN_DATASET, Resolver, is_layer_problem},
     times,
 };
@@ -14,7 +15,6 @@ use crate::{
     Error,
     data::Field,
     error::Wait,
-    layers::defaults,
     scene::{Layer, Scene, Statistic, conversion},
 };
 
@@ -115,7 +115,7 @@ impl Resolver {
                 {
                     return Ok(mean);
                 }
-                self.statistic(scene, layer, source, time, axis)
+                self.statistic(scene, layer, (statistic, count), source, time, axis)
             }
             // A single run can be taken from an ensemble's mean, but it has no spread.
             Some(statistic)
@@ -135,17 +135,17 @@ impl Resolver {
         }
     }
 
-    /// The layer's statistic over all members of an ensemble.
-    pub fn statistic(
+    /// Over the `count` members of an ensemble.
+    fn statistic(
         &mut self,
         scene: &Scene,
         layer: &Layer,
+        (statistic, count): (Statistic, usize),
         (dataset, variable): (usize, &Variable),
         time: Time,
         axis: Option<VerticalAxis>,
     ) -> Result<Field, Wait> {
-        let (count, name) = (self.cache.manifest(dataset)?.members.len(), &variable.name);
-        let statistic = layer.statistic.unwrap_or(Statistic::Mean);
+        let name = &variable.name;
         let threshold = match layer.threshold {
             _ if !statistic.is_probability() => 0.0,
             Some(threshold) => threshold,
@@ -201,7 +201,7 @@ impl Resolver {
     }
 
     /// `field`, which is of `variable`, less the same of the dataset `id` at the same valid time.
-    pub fn difference(
+    fn difference(
         &mut self,
         scene: &Scene,
         layer: &Layer,
@@ -254,7 +254,7 @@ impl Resolver {
     }
 
     /// On the other vertical axis.
-    pub fn lifted(&mut self, scene: &Scene, layer: &Layer, field: &Field) -> Result<Field, Wait> {
+    fn lifted(&mut self, scene: &Scene, layer: &Layer, field: &Field) -> Result<Field, Wait> {
         let area = field.index.footprint();
         let model = self.model_for(scene, layer, field, area.lon_lat(area.shape().map(|count| count / 2)))?;
         field.lifted(&mut self.cache, model)

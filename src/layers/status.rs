@@ -1,46 +1,16 @@
-//! What a host shows beside the picture. All of it describes the picture on screen, which may lag
-//! behind the scene, so that no picture ever stands under the wrong label.
+//! What is known of a layer on screen.
+
+use std::rc::Rc;
 
 use serde::Serialize;
 use skybrick_bricks::Variable;
-use skybrick_field::{Place, Time};
+use skybrick_field::Time;
 
 use crate::{
     Error,
-    data::derived::Relation,
+    data::{derived::Relation, section_samples::SectionSamples},
     scene::{Layer, ShownUnit, Units},
 };
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum State {
-    #[default]
-    Loading,
-    /// The scene is on screen at full quality.
-    Settled,
-    Failed,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct Status {
-    pub state: State,
-    /// Why the state is failed.
-    pub error: Option<Error>,
-    /// What differs from the scene, or from the usual, though the picture is drawn.
-    pub notices: Vec<Error>,
-    /// Files still to come.
-    pub pending: usize,
-    /// False while any layer is drawn from thinned data where the camera looks.
-    pub full_resolution: bool,
-    pub time: Option<Time>,
-    pub run: Option<Time>,
-    pub member: usize,
-    /// For an idealised run, whose places are lengths and only addressed by degrees.
-    pub km_per_degree: Option<f64>,
-    /// One for each of the scene's layers.
-    pub layers: Vec<LayerStatus>,
-    pub gpu_bytes: usize,
-}
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct LayerStatus {
@@ -102,12 +72,9 @@ impl Quantity {
     }
 }
 
-/// What is drawn at a pixel.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Pick {
-    /// Its index among the scene's layers.
-    pub layer: usize,
-    #[serde(flatten)]
-    pub place: Place,
-    pub value: f64,
+impl LayerStatus {
+    pub(crate) fn note_thinning(&mut self, sample_sets: &[Rc<SectionSamples>]) {
+        self.thinning =
+            [sample_sets.last(), sample_sets.first()].map(|it| it.map_or(1, |samples| 1 << samples.key.tier));
+    }
 }

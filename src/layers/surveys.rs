@@ -151,7 +151,7 @@ impl Resolver {
                 false,
             )?);
         }
-        let sample_sets = &mut self.mark_cache.sample_sets;
+        let sample_sets = self.mark_cache.of::<SectionKey, Rc<SectionSamples>>();
         all.iter().flatten().map(|key| sample_sets.advance(key, &mut self.cache)).collect()
     }
 
@@ -163,7 +163,7 @@ impl Resolver {
         key: SectionKey,
         only_known: bool,
     ) -> Result<SectionKey, Wait> {
-        if self.mark_cache.sample_sets.has(&key) {
+        if self.mark_cache.of::<SectionKey, Rc<SectionSamples>>().has(&key) {
             return Ok(key);
         }
         let (Some(space), axis) = (self.space.clone().filter(|_| !only_known), setting.lod.height.axis)
@@ -177,7 +177,7 @@ impl Resolver {
             let samples = SectionSamples::new(own, &space, &pattern, &loaded, axis).await;
             Rc::new(if let Some(members) = members { samples.with_members(members).await } else { samples })
         });
-        self.mark_cache.sample_sets.start(key.clone(), job);
+        self.mark_cache.of().start(key.clone(), job);
         Ok(key)
     }
 }

@@ -1,0 +1,105 @@
+//! What a host shows beside the picture. All of it describes the picture on screen, which may lag
+//! behind the scene, so that no picture ever stands under the wrong label.
+
+use serde::Serialize;
+use skybrick_field::{Place, Time};
+
+use super::{Handle, Viewer, states::Canvas};
+use crate::{Error, error::Wait, layers::status::LayerStatus, scene::Scene, world::map::Label};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    #[default]
+    Loading,
+    /// The scene is on screen at full quality.
+    Settled,
+    Failed,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Status {
+    pub state: State,
+    /// Why the state is failed.
+    pub error: Option<Error>,
+    /// What differs from the scene, or from the usual, though the picture is drawn.
+    pub notices: Vec<Error>,
+    /// Files still to come.
+    pub pending: usize,
+    /// False while any layer is drawn from thinned data where the camera looks.
+    pub full_resolution: bool,
+    pub time: Option<Time>,
+    pub run: Option<Time>,
+    pub member: usize,
+    /// For an idealised run, whose places are lengths and only addressed by degrees.
+    pub km_per_degree: Option<f64>,
+    /// One for each of the scene's layers.
+    pub layers: Vec<LayerStatus>,
+    pub gpu_bytes: usize,
+}
+
+/// All that the controls show.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Snapshot {
+    #[serde(flatten)]
+    pub status: Status,
+    /// The one that the picture came from, with its defaults.
+    pub scene: Scene,
+    /// The text that belongs over the last frame.
+    pub labels: Vec<Label>,
+    /// They follow the latest scene at once, even while its data are on their way.
+    pub handles: Vec<Handle>,
+    /// It changes whenever [`Viewer::section`] does, and is 0 while there is none.
+    pub section_edition: u32,
+    /// The west and east, then the south and north limit of the data.
+    pub lon_lat_limits: Option<[[f64; 2]; 2]>,
+}
+
+/// What is drawn at a pixel.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Pick {
+    /// Its index among the scene's layers.
+    pub layer: usize,
+    #[serde(flatten)]
+    pub place: Place,
+    pub value: f64,
+}
+
+impl Viewer {
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot {
+            status: self.status(),
+            scene: self.shown.as_ref().map_or(&self.resolved, |(_, scene)| scene).0.clone(),
+            labels: self.labels.clone(),
+            handles: self.handles(),
+            section_edition: if self.section.0.is_some() { self.section.1 } else { 0 },
+            lon_lat_limits: self.resolver.space.as_ref().map(|space| space.lon_lat_limits()),
+        }
+    }
+
+    /// That part of the snapshot alone.
+    pub fn status(&self) -> Status {
+        let error = match &self.shortfall {
+            Some(Wait::Failed(error)) => Some(error.clone()),
+            _ => None,
+        };
+        let error = self.device().check().err().or(error);
+        let is_settled = self.is_loaded() && self.canvas == Canvas::Current && self.drag_scale.is_none();
+        let state = match error {
+            Some(_) => State::Failed,
+            None if is_settled => State::Settled,
+            None => State::Loading,
+        };
+        let (notices, pending) = (self.notices.clone(), self.resolver.cache.pending());
+        let mut status =
+            Status { state, error, notices, pending, gpu_bytes: self.renderer.bytes(), ..Status::default() };
+        if let Some((shown, _)) = &self.shown {
+            status.full_resolution = shown.layers.iter().all(|layer| layer.thinning[0] <= 1);
+            (status.time, status.run, status.member) = (Some(shown.time), shown.run, shown.member);
+            status.km_per_degree = shown.marks.space.km_per_degree();
+            status.layers.clone_from(&shown.layers);
+            self.shown_camera().inspect(|camera| shown.marks.explain_blanks(camera, &mut status.layers));
+        }
+        status
+    }
+}

@@ -1,0 +1,83 @@
+//! Slices: a field's colours on a level or an upright surface.
+
+use skybrick_field::Levels;
+
+use super::{
+    Kind, Need, Options,
+    defaults::Defaults,
+    draw::{Draw, incomplete},
+    marks::Marks,
+};
+use crate::{
+    data::{ALL_VALUES, Field},
+    error::Wait,
+    gpu::picture::{LayerStyle, ResolvedLayer},
+    scene::{Layer, Opacity, SliceAxis},
+    world::space::Height,
+};
+
+pub struct Slice;
+
+fn opacity_of(layer: &Layer) -> f64 {
+    if let Some(Opacity::Even(opacity)) = layer.opacity { opacity } else { 1.0 }
+}
+
+impl Kind for Slice {
+    fn options(&self) -> Options {
+        Options { surface: true, cuts: true, filter: true }
+    }
+
+    fn complete(&self, layer: &mut Layer, defaults: &mut Defaults) -> Result<(), Wait> {
+        if layer.palette.is_none() {
+            layer.palette = defaults.palette(layer)?;
+        }
+        defaults.place(layer);
+        Ok(())
+    }
+
+    fn needs(&self, layer: &Layer) -> Vec<Need> {
+        vec![Need { layer: layer.clone(), values: vec![ALL_VALUES], is_searched: false }]
+    }
+
+    fn draw(&self, draw: &mut Draw) -> Result<Option<ResolvedLayer>, Wait> {
+        // An ensemble's statistic is drawn from surveys of its members.
+        let is_surveyed = draw.field(draw.layer)?.ensemble().is_some();
+        draw.drawn(is_surveyed, style).map(Some)
+    }
+
+    /// Copies it to the flat section.
+    fn mark(&self, draw: &mut Draw, marks: &mut Marks) -> Result<(), Wait> {
+        let Some(body) = marks.body(draw.index).cloned() else { return Ok(()) };
+        if let LayerStyle::Slice { axis: SliceAxis::Path, .. } = body.drawn.style {
+            let (sample_sets, section) =
+                (draw.resolver.sample_sets(draw.setting, draw.layer, &body.field)?, &mut marks.section);
+            if draw.is_on_path(&sample_sets) {
+                section.sample_sets.insert(section.fills.len(), sample_sets[0].clone());
+                section.fills.push((sample_sets[0].clone(), body));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn style(draw: &mut Draw, field: &Field) -> Result<LayerStyle, Wait> {
+    let (layer, height) = (draw.layer, draw.setting.lod.height);
+    let sample_sets = field.ensemble().map(|_| draw.resolver.sample_sets(draw.setting, layer, field));
+    let (axis, at) = match (&field.index.levels, layer.axis) {
+        (Levels::Surface, _) => (SliceAxis::Level, height.range[0]),
+        (_, Some(SliceAxis::Path)) => (SliceAxis::Path, 0.0),
+        _ => layer.axis.zip(layer.at).ok_or_else(incomplete)?,
+    };
+    let is_level_in_view =
+        axis == SliceAxis::Level && (-1e-9..=height.top_z() + 1e-9).contains(&height.z(at));
+    let within = if is_level_in_view { Height { range: [at; 2], ..height } } else { height };
+    Ok(LayerStyle::Slice {
+        transfer: layer.transfer(draw.palette_range(layer, field, within)?).ok_or_else(incomplete)?,
+        axis,
+        at,
+        path: if axis == SliceAxis::Path { draw.setting.scene.path.clone() } else { Vec::new() },
+        bands: layer.interval.map(|interval| [draw.status.shown.own(0.0), interval]),
+        opacity: opacity_of(layer) as f32,
+        sample_sets: sample_sets.transpose()?.unwrap_or_default(),
+    })
+}
