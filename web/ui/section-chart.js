@@ -10,7 +10,7 @@ import { clamp } from "./format.js";
 /**
  * As src/layers/flat.rs gives it.
  * @typedef {object} Chart
- * @property {{ nib: { color: string | null, width: number, halo: boolean }, segments: number[][][] }[]} lines
+ * @property {{ stroke: { color: string | null, width: number, halo: boolean }, segments: number[][][] }[]} lines
  * @property {Label[]} labels
  * @property {number[]} ground
  * @property {[number, string][]} distances
@@ -69,9 +69,11 @@ function pathsOf(segments) {
 
 /** @param {Pen} pen @param {Chart} chart @param {DOMRect} plot @param {Look} look */
 function paintData(pen, { lines, labels, ground }, { width, height }, { ink, paper }) {
-  const pieces = lines.flatMap(({ nib, segments }) => pathsOf(segments).map((path) => ({ nib, path })));
-  for (const { nib, path } of pieces) if (nib.halo) stroke(pen, path, paper, nib.width + 1.6, 0.6);
-  for (const { nib, path } of pieces) stroke(pen, path, nib.color ?? ink, nib.width * 0.9);
+  const pieces = lines.flatMap(({ stroke: style, segments }) =>
+    pathsOf(segments).map((path) => ({ style, path })),
+  );
+  for (const { style, path } of pieces) if (style.halo) stroke(pen, path, paper, style.width + 1.6, 0.6);
+  for (const { style, path } of pieces) stroke(pen, path, style.color ?? ink, style.width * 0.9);
 
   const surface = ground.map((y, n) => `L${(n * width) / (ground.length - 1)} ${y}`).join("");
   pen.fillStyle = GROUND;
