@@ -22,8 +22,11 @@ pub use gpu::{Device, Passes, Texture, Tracer};
 #[cfg(not(target_arch = "wasm32"))]
 pub use host::offscreen::{Image, Offscreen};
 pub use layers::{
+    description::{Description, Quantity},
     flat::{Chart, Section},
-    status::{LayerStatus, Quantity},
+    legend::{Bar, Legend},
+    status::LayerStatus,
+    text::Text,
 };
 pub use scene::{
     Color, Layer, LayerKind, Method, Palette, Scene, ShownAltitude, ShownUnit, SliceAxis, Statistic, Units,
@@ -33,5 +36,5 @@ pub use scene::{
 pub use work::set_step_ms;
 pub use world::{
     camera::Gesture,
-    map::{Align, Label, Overlays, Theme, coordinate_name},
+    map::{Align, Label, Overlays, Theme},
 };

@@ -1,6 +1,9 @@
 //! The viewer is a one-way pipeline, as `docs/architecture.md` describes it.
 
-use std::{fs, path::Path};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 /// Each may use only those before it.
 const ORDER: [&str; 9] = ["error", "work", "scene", "world", "data", "gpu", "layers", "engine", "host"];
@@ -36,27 +39,22 @@ fn wrong_imports(code: &str, owner: &str, depth: usize) -> Vec<String> {
     from_root.flat_map(heads).filter(|head| head != "Error" && !allowed.contains(&head.as_str())).collect()
 }
 
-fn check(path: &Path, owner: &str, depth: usize, faults: &mut Vec<String>) {
-    if path.is_dir() {
-        for entry in path.read_dir().unwrap() {
-            check(&entry.unwrap().path(), owner, depth + 1, faults);
-        }
-    } else if path.extension().is_some_and(|extension| extension == "rs") {
-        let depth = depth - usize::from(path.ends_with("mod.rs"));
-        let wrong = wrong_imports(&fs::read_to_string(path).unwrap(), owner, depth);
-        faults.extend(wrong.iter().map(|name| format!("{} uses crate::{name}", path.display())));
+fn rust_files(path: &Path) -> Vec<PathBuf> {
+    match path.read_dir() {
+        Ok(entries) => entries.flat_map(|entry| rust_files(&entry.unwrap().path())).collect(),
+        Err(_) => path.extension().filter(|it| *it == "rs").map(|_| path.into()).into_iter().collect(),
     }
 }
 
 #[test]
 fn imports_point_one_way() {
-    let mut faults = Vec::new();
-    for entry in Path::new(env!("CARGO_MANIFEST_DIR")).join("src").read_dir().unwrap() {
-        let path = entry.unwrap().path();
-        match path.file_stem().unwrap().to_str().unwrap() {
-            "lib" => {}
-            owner => check(&path, owner, 1, &mut faults),
-        }
+    let (src, mut faults) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), Vec::new());
+    for file in rust_files(&src).iter().filter(|file| !file.ends_with("lib.rs")) {
+        let module = file.strip_prefix(&src).unwrap().with_extension("");
+        let owner = module.iter().next().unwrap().to_str().unwrap();
+        let depth = module.iter().filter(|name| *name != "mod").count();
+        let wrong = wrong_imports(&fs::read_to_string(file).unwrap(), owner, depth);
+        faults.extend(wrong.iter().map(|name| format!("{} uses crate::{name}", file.display())));
     }
     assert_eq!(faults, [""; 0]);
 }
@@ -66,4 +64,25 @@ fn a_wrong_import_is_found_however_it_is_written() {
     let code = "use crate::{Error, Viewer, scene::{Layer, clip::Cut},\n gpu::Device};
         use super::{Field, super_field}; use super::super::engine::State; fn f() { crate::host::g(1, 2) }";
     assert_eq!(wrong_imports(code, "data", 2), ["Viewer", "gpu", "host", "engine"]);
+}
+
+/// Hosts may replace any entry of the page's English, so that has a copy of each phrase of a legend.
+#[test]
+fn the_page_has_each_phrase_in_the_same_english() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let strings = fs::read_to_string(root.join("web/strings/controls.js")).unwrap();
+    let mut count = 0;
+    for file in rust_files(&root.join("src/layers")) {
+        for call in fs::read_to_string(file).unwrap().split("phrase(").skip(1) {
+            let [before, key, between, english, ..] = Vec::from_iter(call.split('"'))[..] else { continue };
+            if before.trim().is_empty() && between.trim() == "," {
+                let name = format!(" {}: ", key.rsplit('.').next().unwrap());
+                let agrees =
+                    |line: &str| line.contains(&name) && english.split("{}").all(|it| line.contains(it));
+                assert!(strings.lines().any(agrees), "{key}: {english}");
+                count += 1;
+            }
+        }
+    }
+    assert!(count > 15, "only {count} phrases were found");
 }

@@ -11,30 +11,50 @@ export interface ShownUnit {
 export interface Quantity {
   name: string;
   long_name: string;
+  caption: Text;
   units: string;
   shown: ShownUnit;
+  standard_name: string | null;
+  level_type: string;
+  surface: boolean;
+}
+
+/** Words for `say` to put in the page's language. `key` names an entry of the strings. */
+export type Text = string | number | Text[] | { time: string } | { key: string; english: string; values: Text[] };
+
+export interface Legend {
+  layer: number;
+  name: Text;
+  value: Text;
+  has_swatch: boolean;
+  bars: Bar[];
+  keys: [string, Text][];
+  note: Text;
+  warning: Text;
+  footnote: Text;
+}
+
+export interface Bar {
+  caption: Text;
+  unit: string;
+  stops: [number, string][];
+  ticks: [number, string][];
+  opacity: number;
 }
 
 /** What puts a layer on the other vertical axis than its own. */
 export type Relation = "geopotential" | "standard_atmosphere";
 
-/** The members of a layer's status that tell what its values are. */
-export interface LayerSource {
-  /** Of the layer's own values, whose `units` are "%" for a probability. */
+export interface LayerDescription {
+  name: Text;
+  position: Text;
+  /** Of the layer's own values, which for a probability are "%". */
   shown: ShownUnit;
   /** The variable itself, in whose unit `threshold` is. */
   variable: Quantity | null;
   /** Null for "altitude". */
   color_by: Quantity | null;
   where: Quantity | null;
-  /** The valid time of its data, which is not the scene's where its dataset has other times. */
-  time: string | null;
-  run: string | null;
-  /** How many members a statistic rests on. */
-  members: number | null;
-  relation: Relation | null;
-  /** The values at the ends of its normal curves' palette, from the isovalue on. */
-  normals: [number, number] | null;
 }
 
 /** The greatest or least value in view, with `pressure_hpa` or `height_m` as the scene's axis is. */

@@ -1,6 +1,6 @@
 // The shapes of the JSON that src/host/web takes and gives. docs/scene.md explains the scene.
 
-import type { LayerSource } from "./analysis.js";
+import type { LayerDescription, Legend } from "./analysis.js";
 import type { Variable } from "./api.js";
 import type { Layer, Pair, Scene } from "./scene.js";
 
@@ -16,10 +16,8 @@ export interface Problem {
   message: string;
 }
 
-export interface LayerStatus extends LayerSource {
+export interface LayerStatus extends LayerDescription {
   layer: Layer;
-  long_name: string;
-  units: string;
   range: Pair | null;
   problem: Problem | null;
   /** Why it shows nothing, though it has no problem. */
@@ -42,6 +40,7 @@ export interface Status {
   gpu_bytes: number;
   /** The one that the picture came from. */
   scene: Draft;
+  legends: Legend[];
   labels: Label[];
   handles: import("./ui/section-handles.js").Handle[];
   section_edition: number;
@@ -57,6 +56,8 @@ export interface Manifest {
   title: string;
   times: string[];
   members: number[];
+  /** Other names that stand for a variable. */
+  aliases: Record<string, string>;
   variables: (Variable & { index: string })[];
 }
 

@@ -7,7 +7,7 @@ use crate::{
     Error,
     data::derived::{Heights, Relation, is_underground, profile},
     error::Wait,
-    layers::{resolve::Resolver, status::Quantity},
+    layers::{description::Quantity, resolve::Resolver},
     scene::{Layer, Scene},
 };
 

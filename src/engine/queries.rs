@@ -15,7 +15,7 @@ use crate::{
     data::statistics::Histogram,
     error::Wait,
     gpu::{Staged, picture::LayerStyle},
-    layers::resolve::height_of,
+    layers::{description::Description, resolve::height_of},
     scene::{Layer, ResolvedScene},
 };
 
@@ -59,6 +59,11 @@ pub struct Query {
 pub type Queries = Vec<Query>;
 
 impl Viewer {
+    /// Of any layer, in the scene's units.
+    pub fn describe(&mut self, layer: &Layer) -> Description {
+        self.resolver.describe(&self.resolved, layer)
+    }
+
     /// Of a layer's values in the vertical range, once its data are at hand.
     pub fn histogram(&mut self, layer: &Layer) -> Option<Histogram> {
         let time = self.resolver.time_of(&self.resolved).ok()?;

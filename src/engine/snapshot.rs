@@ -5,7 +5,13 @@ use serde::Serialize;
 use skybrick_field::{Place, Time};
 
 use super::{Handle, Viewer, states::Canvas};
-use crate::{Error, error::Wait, layers::status::LayerStatus, scene::Scene, world::map::Label};
+use crate::{
+    Error,
+    error::Wait,
+    layers::{legend::Legend, status::LayerStatus},
+    scene::Scene,
+    world::map::Label,
+};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -45,6 +51,8 @@ pub struct Snapshot {
     pub status: Status,
     /// The one that the picture came from, with its defaults.
     pub scene: Scene,
+    /// Of the layers that are not hidden.
+    pub legends: Vec<Legend>,
     /// The text that belongs over the last frame.
     pub labels: Vec<Label>,
     /// They follow the latest scene at once, even while its data are on their way.
@@ -67,9 +75,14 @@ pub struct Pick {
 
 impl Viewer {
     pub fn snapshot(&self) -> Snapshot {
+        let (status, scene) = (self.status(), self.shown.as_ref().map_or(&self.resolved, |(_, scene)| scene));
+        let visible = status.layers.iter().enumerate().filter(|(_, it)| !it.layer.hidden);
         Snapshot {
-            status: self.status(),
-            scene: self.shown.as_ref().map_or(&self.resolved, |(_, scene)| scene).0.clone(),
+            legends: visible
+                .map(|(index, layer)| Legend::new(index, layer, scene, status.time, status.run))
+                .collect(),
+            status,
+            scene: scene.0.clone(),
             labels: self.labels.clone(),
             handles: self.handles(),
             section_edition: if self.section.0.is_some() { self.section.1 } else { 0 },

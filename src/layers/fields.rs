@@ -37,7 +37,7 @@ pub fn pvu_in(units: &str) -> Option<f64> {
 }
 
 impl Resolver {
-    fn dataset_of(&mut self, scene: &Scene, id: Option<&String>) -> Result<usize, Wait> {
+    pub(super) fn dataset_of(&mut self, scene: &Scene, id: Option<&String>) -> Result<usize, Wait> {
         let Some(id) = id else { return Ok(MAIN_DATASET) };
         let url =
             scene.datasets.get(id).ok_or_else(|| Error::Scene(format!("\"{id}\" is not in datasets")))?;

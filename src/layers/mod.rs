@@ -1,7 +1,7 @@
 //! The kinds of layer, one folder each, and what they share.
 //!
 //! A [`Resolver`](resolve::Resolver) takes each layer through its [`Kind`]: it is completed with its
-//! defaults, names the fields that it needs, and is drawn from them. A kind draws in two ways. The GPU
+//! defaults, names the fields that it needs, is drawn from them, and has a legend. A kind draws in two ways. The GPU
 //! samples a [`ResolvedLayer`] for each pixel; [`Marks`] are lines and labels, made on the CPU.
 
 mod barbs;
@@ -10,24 +10,30 @@ mod body;
 mod cache;
 mod contours;
 mod defaults;
+pub mod description;
 mod draw;
 mod fields;
 pub mod flat;
 pub mod guides;
 mod isosurface;
+pub mod legend;
 pub mod marks;
 pub mod resolve;
 mod scale;
 mod slice;
 pub mod status;
 mod surveys;
+pub mod text;
 mod times;
 mod volume;
 
 #[cfg(target_arch = "wasm32")]
 pub use barbs::glyph::glyph as barb_glyph;
 
-use self::{defaults::Defaults, draw::Draw, marks::Marks, resolve::Resolver};
+use self::{
+    defaults::Defaults, description::Description, draw::Draw, legend::Legend, marks::Marks,
+    resolve::Resolver, status::LayerStatus,
+};
 use crate::{
     error::Wait,
     gpu::picture::ResolvedLayer,
@@ -95,4 +101,10 @@ pub trait Kind {
     fn mark(&self, _draw: &mut Draw, _marks: &mut Marks) -> Result<(), Wait> {
         Ok(())
     }
+
+    /// Changes what is said of any layer.
+    fn describe(&self, _layer: &Layer, _about: &mut Description) {}
+
+    /// Adds its own bars and notes.
+    fn legend(&self, status: &LayerStatus, scene: &Scene, legend: &mut Legend);
 }

@@ -12,7 +12,7 @@ use super::{
     defaults::{self, Defaults},
     kind_of,
     marks::Marks,
-    status::{LayerStatus, Quantity},
+    status::LayerStatus,
     surveys::Setting,
 };
 use crate::{
@@ -268,22 +268,16 @@ impl Resolver {
         Ok(())
     }
 
-    /// Says what a layer's values are, where they come from, and in which units.
-    fn describe(
+    /// Says what a layer's values are and where they come from, and fails if it cannot show them.
+    fn introduce(
         &mut self,
         scene: &Scene,
         layer: &Layer,
         time: Time,
         status: &mut LayerStatus,
     ) -> Result<(), Wait> {
-        let (dataset, variable) = self.variable_of(scene, layer)?;
-        Quantity { long_name: status.long_name, units: status.units, shown: status.shown, .. } =
-            Quantity::of_layer(layer, &variable, scene.units);
-        status.variable = Some(Quantity::new(&variable, scene.units));
-        let manifest = self.cache.manifest(dataset)?;
-        let quantity = |name: &String| manifest.variable(name).ok().map(|it| Quantity::new(it, scene.units));
-        status.color_by = layer.color_by.as_ref().filter(|name| *name != Layer::ALTITUDE).and_then(quantity);
-        status.condition = layer.condition.as_ref().and_then(|condition| quantity(&condition.variable));
+        status.about = self.describe(scene, layer);
+        let (_, variable) = self.variable_of(scene, layer)?;
         if layer.hidden {
             return Ok(());
         }
@@ -316,7 +310,7 @@ impl Resolver {
         let status = |layer: &Layer| LayerStatus { layer: layer.clone(), ..LayerStatus::default() };
         let (mut layers, mut drawn) = (Vec::from_iter(scene.layers().iter().map(status)), Vec::new());
         let gathered = self.each_layer(setting, time, &mut layers, &mut |draw| {
-            draw.resolver.describe(scene, draw.layer, time, draw.status)?;
+            draw.resolver.introduce(scene, draw.layer, time, draw.status)?;
             if !draw.layer.hidden {
                 drawn.extend(kind_of(draw.layer).draw(draw)?);
             }

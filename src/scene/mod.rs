@@ -21,7 +21,7 @@ pub use color::Color;
 pub use layer::{Layer, LayerKind, Method, Opacity, SliceAxis};
 pub use limits::MAX_LAYERS;
 use limits::{MAX_JSON_BYTES, require};
-pub use palette::Palette;
+pub use palette::{Palette, color_at};
 pub use resolved::ResolvedScene;
 use serde::{Deserialize, Serialize};
 use skybrick_bricks::{from_json, to_json};

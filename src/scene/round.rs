@@ -26,3 +26,13 @@ pub fn centred([low, high]: [f64; 2]) -> [f64; 2] {
     let most = high.max(-low);
     [-most, most]
 }
+
+/// For people: with at most so many significant digits, unless its whole part has more.
+pub fn number(value: f64, digits: i32) -> String {
+    let power = (value.abs().log10() + 1e-9).floor().max(-300.0) as i32;
+    if value != 0.0 && !(-3..21).contains(&power) && value.is_finite() {
+        return format!("{}e{}", number(value / 10f64.powi(power), digits), number(power.into(), 3));
+    }
+    let rounded = round_to_step(value, 10f64.powi((power + 1 - digits).clamp(-15, 0)));
+    rounded.to_string().replace('-', "−")
+}

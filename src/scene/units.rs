@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use skybrick_field::{VerticalAxis, standard_atmosphere};
 
+use super::round::{number, round_to_step};
+
 const KNOT: f64 = 1852.0 / 3600.0;
 const FREEZING_K: f64 = 273.15;
 /// A hundred feet.
@@ -89,7 +91,7 @@ impl Units {
             _ => (own, 1.0, 0.0),
         };
         ShownUnit {
-            name: chosen.0.into(),
+            name: with_exponents(chosen.0),
             scale: chosen.1,
             offset: if is_difference { 0.0 } else { chosen.2 },
         }
@@ -119,6 +121,20 @@ impl ShownUnit {
 
     pub fn own(&self, shown: f64) -> f64 {
         (shown - self.offset) / self.scale
+    }
+
+    /// A value as it is shown, rounded so that a number that was typed comes back.
+    pub fn number(&self, value: f64) -> String {
+        let shown = self.shown(value);
+        match self.offset {
+            0.0 => number(shown, if self.scale.log10().fract() == 0.0 { 6 } else { 4 }),
+            _ => number(round_to_step(shown, 1e-3), 6),
+        }
+    }
+
+    /// The same, with the unit.
+    pub fn label(&self, value: f64) -> String {
+        format!("{} {}", self.number(value), self.name).trim_end().into()
     }
 }
 
@@ -180,6 +196,26 @@ pub fn conversion(from: &str, to: &str) -> Option<[f64; 2]> {
         (Some(Own::Temperature(from, a)), Some(Own::Temperature(to, b))) => Some([from / to, (a - b) / to]),
         _ => (bare(from) == bare(to)).then_some([1.0, 0.0]),
     }
+}
+
+/// Raises exponents, such as ecCodes' `s**-1` and CF's `s-1`.
+fn with_exponents(unit: &str) -> String {
+    let (mut written, mut rest) = (String::new(), unit);
+    while let Some(letter) = rest.chars().next() {
+        written.push(letter);
+        rest = &rest[letter.len_utf8()..];
+        let power = rest.strip_prefix("**").or(rest.strip_prefix('^')).unwrap_or(rest);
+        let (sign, power) = power.strip_prefix('-').map_or(("", power), |power| ("⁻", power));
+        if let Some(digit) = power.chars().next().and_then(|it| it.to_digit(10))
+            && letter.is_ascii_alphabetic()
+            && !(letter == 'e' && written[..written.len() - 1].ends_with(char::is_numeric))
+            && !power[1..].starts_with(|next: char| next.is_ascii_alphanumeric() || "_.".contains(next))
+        {
+            written.extend(sign.chars().chain("⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(digit as usize)));
+            rest = &power[1..];
+        }
+    }
+    written
 }
 
 enum Own {
@@ -247,7 +283,12 @@ mod tests {
                 assert!((unit.own(expected) - value).abs() < 1e-9, "{own}");
             }
         }
-        for own in ["Pa s**-1", "K/s", "m", "m2 s-1", "degrees", "kg/kg", "%", ""] {
+        for (own, name) in
+            [("Pa s**-1", "Pa s⁻¹"), ("m2 s-1", "m² s⁻¹"), ("K^2 h12", "K² h12"), ("1e-3 m", "1e-3 m")]
+        {
+            assert_eq!(CHOSEN.shown(own, false), ShownUnit { name: name.into(), ..ShownUnit::default() });
+        }
+        for own in ["K/s", "m", "degrees", "kg/kg", "%", ""] {
             assert_eq!(CHOSEN.shown(own, false), ShownUnit { name: own.into(), ..ShownUnit::default() });
         }
         for (long_name, unit) in [

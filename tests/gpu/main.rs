@@ -8,6 +8,7 @@ mod derived;
 mod extremes;
 mod faults;
 mod fields;
+mod legends;
 mod looks;
 mod marks;
 mod opening;

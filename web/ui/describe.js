@@ -1,15 +1,13 @@
-// What a layer shows, in words: for its card, its legend and the read-outs.
+// What a layer shows, as Rust describes it, in the page's language.
 
 /** @import { Driver } from "../driver.js" */
-/** @import { Layer, Manifest, Pair, Scene, Variable } from "../types.js" */
-/** @import { Unit } from "./units.js" */
+/** @import { Layer, LayerDescription, Quantity, Text, Manifest, Scene, Variable } from "../types.js" */
 /** @typedef {Pick<Driver, "manifest" | "manifestOf" | "shown">} Manifests */
 /** @typedef {ReturnType<typeof describe>} Description */
 import { text } from "../strings.js";
-import { joined, number } from "./format.js";
+import { utc } from "./format.js";
 import { placesOf } from "./places.js";
-import { UNBOUNDED } from "./sliders.js";
-import { altitudeUnit, unit, valueUnit } from "./units.js";
+import { altitudeUnit, unitOf } from "./units.js";
 
 export const MOST_LAYERS = 8;
 /** As a layer's `color_by`: the scene's vertical axis. */
@@ -26,23 +24,12 @@ export function manifestOf(driver, scene, id) {
   }
 }
 
-/** As in Rust: by its name, else by its standard name. @param {Manifest | null} manifest */
-export function variableIn(manifest, wanted = "") {
-  const [bare, on] = wanted.split("@");
-  const fits = (/** @type {Variable} */ { name, standard_name, level_type }) =>
-    [name, standard_name].includes(bare) && (!on || on === level_type);
-  return manifest?.variables.find(({ name }) => name === wanted) ?? manifest?.variables.find(fits);
-}
 
 /** @param {Variable} variable */
 export const nameOf = ({ name, long_name, standard_name = "" }) =>
   new Map(Object.entries(text.standardNames)).get(standard_name) ?? (long_name || name);
 
-/** @param {Variable | undefined} variable */
-export const isPolar = (variable) => variable?.level_type === "sweep";
 
-/** Polar, or reflectivity on a grid. @param {Variable | undefined} variable */
-export const isRadar = (variable) => isPolar(variable) || variable?.units === "dBZ";
 
 /** @param {Layer} layer */
 export const isProbability = ({ statistic }) => statistic === "above" || statistic === "below";
@@ -56,63 +43,44 @@ export const sourceOf = ({ variable, dataset, member, statistic, threshold, minu
   ...{ variable, dataset, member, statistic, threshold, minus, tropopause },
 });
 
-/** @param {Pair} range @param {Unit} shownUnit */
-export function rangeLabel([low, high], { label, shown }) {
-  if (high >= UNBOUNDED[1]) return low > UNBOUNDED[0] ? `≥ ${label(low)}` : "";
-  return low > UNBOUNDED[0] ? text.between(number(shown(low)), label(high)) : `≤ ${label(high)}`;
+/** @param {Pick<Variable, "level_type"> | null} variable */
+export const isPolar = (variable) => variable?.level_type === "sweep";
+
+/** By its name, or one that Rust takes for it. @param {Manifest | null} manifest */
+export const variableIn = (manifest, wanted = "") =>
+  manifest?.variables.find(({ name }) => name === (Object.hasOwn(manifest.aliases, wanted) ? manifest.aliases[wanted] : wanted));
+
+/** @param {Text} words @returns {string} */
+export function say(words) {
+  if (typeof words !== "object") return `${words}`;
+  if (Array.isArray(words)) return words.map(say).join("");
+  if ("time" in words) return utc(words.time);
+  const [group, name] = words.key.split(/\.(.*)/);
+  const entry = new Map(Object.entries(name === undefined ? text : Reflect.get(text, group))).get(name ?? group);
+  const values = words.values.map((value) => (typeof value === "number" ? value : say(value)));
+  return typeof entry === "function" ? entry(...values) : (entry ?? words.english);
 }
 
-/** @param {Manifests} driver @param {Scene} scene @param {Layer} layer */
+/** @param {Driver} driver @param {Scene} scene @param {Layer} layer */
 export function describe(driver, scene, layer) {
-  const manifest = manifestOf(driver, scene, layer.dataset);
-  const [altitude, places] = [altitudeUnit(scene), placesOf(driver.shown)];
-  /** @param {string} name */
-  const quantity = (name, isDifference = false) => {
-    const variable = variableIn(manifest, name);
-    return {
-      variable,
-      name: variable ? nameOf(variable) : name,
-      unit: valueUnit(variable?.units ?? "", scene, isDifference, variable?.long_name),
-    };
-  };
-  const plain = quantity(layer.variable ?? "");
-  const [shownUnit, stepUnit] = [!!layer.minus || layer.statistic === "spread", true].map((isDifference) =>
-    isProbability(layer) ? unit("%") : quantity(layer.variable ?? "", isDifference).unit,
-  );
-
-  const wind = plain.variable?.surface ? `${text.barbsName} (${plain.variable.name})` : text.barbsName;
-  let name = layer.type === "barbs" ? wind : layer.tropopause ? text.tropopauseName : plain.name;
-  if (isProbability(layer)) {
-    const threshold = layer.threshold === undefined ? "…" : plain.unit.label(layer.threshold);
-    name = text.probabilityOf(
-      `${name} ${layer.statistic === "above" ? ">" : "<"}\xa0${threshold.replace(" ", "\xa0")}`,
-    );
-  } else if (layer.statistic) name = joined(name, text.statistics[layer.statistic]);
-  if (layer.minus) name = text.differenceOf(name);
-
-  const { type, value, axis, at, color_by } = layer;
-  let position = "";
-  if (type === "isosurface" && value !== undefined) position = shownUnit.label(value);
-  else if (!isSection(layer) || plain.variable?.surface) position = "";
-  else if (axis === "path") position = text.axes.path;
-  else if (axis && at !== undefined)
-    position = axis === "level" ? altitude.label(at) : places.coordinate(axis, at);
-
-  const byAltitude = { name: text.byAltitude, unit: altitude };
+  /** @type {LayerDescription} */
+  const { name, position, shown, variable, color_by, where } = JSON.parse(driver.core.describe(JSON.stringify(layer)));
+  const altitude = altitudeUnit(scene);
+  /** @param {Quantity | null} quantity */
+  const spoken = (quantity) => quantity && { variable: quantity.name, name: say(quantity.caption), unit: unitOf(quantity.shown) };
+  const byAltitude = layer.color_by === ALTITUDE && { variable: ALTITUDE, name: text.byAltitude, unit: altitude };
   return {
-    manifest,
-    variable: plain.variable,
-    name,
-    /** The isovalue, or where a section lies. */
-    position,
-    unit: shownUnit,
+    manifest: manifestOf(driver, scene, layer.dataset),
+    variable,
+    name: say(name),
+    position: say(position),
+    unit: unitOf(shown),
     /** For an interval between values. */
-    stepUnit,
-    thresholdUnit: plain.unit,
+    stepUnit: unitOf({ ...shown, offset: 0 }),
+    thresholdUnit: unitOf(variable?.shown ?? shown),
     altitude,
-    places,
-    colorBy:
-      type === "isosurface" && color_by ? (color_by === ALTITUDE ? byAltitude : quantity(color_by)) : null,
-    where: layer.where ? quantity(layer.where.variable) : null,
+    places: placesOf(driver.shown),
+    colorBy: layer.type === "isosurface" ? byAltitude || spoken(color_by) : null,
+    where: spoken(where),
   };
 }

@@ -41,12 +41,6 @@ export function number(value, digits = 6) {
   return (isTiny ? rounded.toExponential() : String(rounded)).replaceAll("-", "−");
 }
 
-/** Raises exponents, such as ecCodes' `s**-1` and CF's `s-1`. @param {string} written */
-export const units = (written) =>
-  written.replace(/([a-z])(?:\*\*|\^)?(-?\d)(?![\w.])/gi, (_, unit, power) =>
-    [unit, ...[...power].map((sign) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[sign] ?? "⁻")].join(""),
-  );
-
 /** Milliseconds, or NaN for a date that only a model's calendar has. @param {string} time */
 function instant(time) {
   const date = new Date(time);

@@ -211,7 +211,7 @@ export class Page {
         ...slot("tools"),
         ...buttons(exportButton, linkButton, helpButton),
       );
-      side.append(mounted(this.#panel(context)), hideable("legends", mounted(legends(context.driver))));
+      side.append(mounted(this.#panel(context)), hideable("legends", mounted(legends())));
       flat.append(...slot("dock"));
       flat.before(hideable("timeline", mounted(timeline(context))));
       handles.append(...slot("handles"));

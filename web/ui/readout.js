@@ -4,7 +4,7 @@
 /** @import { Context } from "./page.js" */
 import { stormAt } from "../queries.js";
 import { speak, text } from "../strings.js";
-import { ALTITUDE, describe, isRadar, sourceOf } from "./describe.js";
+import { ALTITUDE, describe, isPolar, sourceOf } from "./describe.js";
 import { h } from "./dom.js";
 import { joined } from "./format.js";
 import { followTaps, middleOf, pixelOf } from "./gestures.js";
@@ -31,7 +31,7 @@ export function readout({ canvas, driver, tools }) {
     if (!layer) return [];
     const { variable } = describe(driver, scene, layer);
     const storm =
-      isRadar(variable) && scene.time === driver.shown?.scene.time
+      (isPolar(variable) || variable?.units === "dBZ") && scene.time === driver.shown?.scene.time
         ? await stormAt(driver, sourceOf(layer), hit).catch(() => null)
         : null;
     // Another viewer may have spoken meanwhile.

@@ -125,7 +125,7 @@ export async function screenshot(page, canvas, driver) {
   const words = text;
   const { picture, panels, shown } = await expose(page, canvas, driver);
   speak(words);
-  const [labels, heading, keys] = [axisLabels(), title(), legends(driver)];
+  const [labels, heading, keys] = [axisLabels(), title(), legends()];
   const sheet = h("div", "print", labels.node, h("div", "head", heading.node), keys.node);
   labels.update(shown.labels);
   heading.update({ shown });

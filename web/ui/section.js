@@ -5,14 +5,15 @@
 /** @import { Context } from "./page.js" */
 import { valueAt } from "../queries.js";
 import { text } from "../strings.js";
+import { say } from "./describe.js";
 import { dockPanel } from "./dock.js";
 import { h, setText } from "./dom.js";
-import { clamp, joined, number, units } from "./format.js";
+import { clamp, joined, number } from "./format.js";
 import { ARROWS, pixelOf } from "./gestures.js";
 import { placesOf } from "./places.js";
 import { paintSection, plotOf } from "./section-chart.js";
 import { isOnPath } from "./section-tools.js";
-import { levelOf } from "./units.js";
+import { levelOf, unitOf } from "./units.js";
 
 /** A key moves the cursor by this share of the plot. */
 const KEY_SHARE = 0.02;
@@ -29,7 +30,7 @@ async function reading(driver, { layer, shown }, place) {
     names.map((variable) => valueAt(driver, { ...layer, variable }, place)),
   );
   if (Number.isNaN(value + (north ?? 0))) return "";
-  if (north === undefined) return `${number(value * shown.scale + shown.offset, 4)} ${units(shown.name)}`;
+  if (north === undefined) return unitOf(shown).label(value, 4);
   const from = Math.round((Math.atan2(value, north) * 180) / Math.PI + 180) || 360;
   return `${String(from).padStart(3, "0")}° ${Math.round(Math.hypot(value, north) * shown.scale)} ${shown.name}`;
 }
@@ -58,8 +59,8 @@ function sectionReadout(canvas, driver) {
     const values = await Promise.all(
       layers.map((it) => (gap === "ground" ? "" : reading(driver, it, place))),
     );
-    const rows = layers.map(({ long_name, layer }, n) =>
-      h("div", "", `${long_name || layer.variable} `, h("b", "", values[n] || words.gaps[gap] || "–")),
+    const rows = layers.map(({ name }, n) =>
+      h("div", "", `${say(name)} `, h("b", "", values[n] || words.gaps[gap] || "–")),
     );
     card.replaceChildren(...rows, h("small", "", where));
     node.hidden = !at;
@@ -144,8 +145,8 @@ export function sectionPanel({ driver, edit, signal, tools }) {
       // The dock would move the map under a pointer that is still drawing.
       if (!tools.active) node.hidden = !driver.shown?.section_edition;
       if (node.hidden) return;
-      const names = layersOnPath(driver).map(({ long_name, layer, shown }) =>
-        [long_name || layer.variable, shown.name && `(${units(shown.name)})`].join(" "),
+      const names = layersOnPath(driver).map(({ name, shown }) =>
+        [say(name), shown.name && `(${shown.name})`].join(" "),
       );
       setText(title, joined(...new Set(names)) || text.section.name);
       canvas.ariaLabel = joined(text.section.name, ...names);

@@ -1,8 +1,8 @@
 // The scene keeps each variable's own unit; the page shows the one that the user chose.
 
-/** @import { Place, Scene } from "../types.js" */
+/** @import { Place, Scene, ShownUnit } from "../types.js" */
 import { glue } from "../runtime.js";
-import { joined, number, roundTo, units } from "./format.js";
+import { joined, number, roundTo } from "./format.js";
 
 /**
  * @typedef {object} Unit
@@ -25,18 +25,18 @@ export function unit(name, scale = 1, offset = 0) {
   const shown = (own) =>
     isOwn ? own : offset ? roundTo(own * scale + offset, 1e-3) : digitsOf(own * scale, digits);
   return {
-    name: units(name),
+    name,
     shown,
     own: (value) => (isOwn ? value : digitsOf((value - offset) / scale, 8)),
-    label: (own, digits) => `${number(shown(own), digits)} ${units(name)}`.trim(),
+    label: (own, digits) => `${number(shown(own), digits)} ${name}`.trim(),
   };
 }
 
-/** For a variable whose dataset gives its unit as `own`. @param {string} own @param {Scene} scene */
-export function valueUnit(own, scene, isDifference = false, longName = "") {
-  const shown = JSON.parse(glue.shownUnit(own, JSON.stringify(scene.units ?? {}), isDifference, longName));
-  return unit(shown.name, shown.scale, shown.offset);
-}
+/** @param {ShownUnit} shown */
+export const unitOf = ({ name, scale, offset }) => unit(name, scale, offset);
+
+/** For values in the unit `own`. @param {string} own @param {Scene} scene */
+export const valueUnit = (own, { units = {} }) => unitOf(JSON.parse(glue.shownUnit(own, JSON.stringify(units))));
 
 /** For levels in the hPa or m of the scene's axis. @param {Scene} scene @returns {Unit} */
 export function altitudeUnit({ vertical, units: chosen }) {

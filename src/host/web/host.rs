@@ -2,7 +2,7 @@
 
 use wasm_bindgen::prelude::*;
 
-use super::{Core, to_json};
+use super::{Core, manifest_json};
 use crate::{
     Error,
     engine::Command,
@@ -29,7 +29,7 @@ impl Core {
         let dataset = cache.open(url);
         match cache.manifest(dataset) {
             Err(Wait::Failed(error)) => Err(error),
-            manifest => Ok(to_json(&manifest.ok())),
+            manifest => Ok(manifest_json(manifest.ok())),
         }
     }
 

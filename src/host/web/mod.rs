@@ -7,7 +7,7 @@ mod objects;
 mod palettes;
 mod queries;
 
-use std::rc::Rc;
+use std::{collections::BTreeMap, rc::Rc};
 
 use serde::de::DeserializeOwned;
 use skybrick_bricks::{Brick, Manifest, to_json};
@@ -34,6 +34,20 @@ impl From<Error> for JsValue {
 
 fn from_json<T: DeserializeOwned>(json: &str) -> Result<T, JsError> {
     skybrick_bricks::from_json(json.as_bytes()).map_err(|cause| JsError::new(&cause))
+}
+
+/// With the variable that each standard name and each name without its level type stands for.
+fn manifest_json(manifest: Option<Rc<Manifest>>) -> String {
+    let Some(manifest) = manifest else { return "null".into() };
+    let mut aliases = BTreeMap::new();
+    for variable in &manifest.variables {
+        for alias in
+            variable.name.split_once('@').map(|it| it.0).into_iter().chain(variable.standard_name.as_deref())
+        {
+            aliases.entry(alias).or_insert_with(|| manifest.variable(alias).ok().map(|it| &it.name));
+        }
+    }
+    format!("{{\"aliases\":{},{}", to_json(&aliases), &to_json(&manifest)[1..])
 }
 
 /// A [`Viewer`] on a canvas. Its methods are the viewer's own.
@@ -164,7 +178,7 @@ impl Core {
     }
 
     pub fn manifest(&self) -> String {
-        to_json(&self.viewer.manifest())
+        manifest_json(self.viewer.manifest())
     }
 
     /// That of the picture, if it is another than at the last call.
@@ -172,6 +186,6 @@ impl Core {
     pub fn take_shown_manifest(&mut self) -> Option<String> {
         let shown = self.viewer.shown_manifest()?;
         let is_told = self.told.replace(shown.clone()).is_some_and(|told| Rc::ptr_eq(&told, &shown));
-        (!is_told).then(|| to_json(&Some(shown)))
+        (!is_told).then(|| manifest_json(Some(shown)))
     }
 }

@@ -15,6 +15,10 @@ use crate::{
 
 #[wasm_bindgen]
 impl Core {
+    pub fn describe(&mut self, layer: &str) -> Result<String, Error> {
+        Ok(to_json(&self.viewer.describe(&layer_from(layer)?)))
+    }
+
     pub fn histogram(&mut self, layer: &str) -> Result<String, Error> {
         Ok(to_json(&self.viewer.histogram(&layer_from(layer)?)))
     }
@@ -75,15 +79,8 @@ fn layer_from(json: &str) -> Result<Layer, Error> {
 
 /// The JSON of a `ShownUnit`. `units` is the JSON of the scene's.
 #[wasm_bindgen(js_name = shownUnit)]
-pub fn shown_unit(
-    own: &str,
-    units: &str,
-    is_difference: bool,
-    long_name: Option<String>,
-) -> Result<String, JsError> {
-    Ok(to_json(
-        &from_json::<Units>(units)?.of_variable(&long_name.unwrap_or_default()).shown(own, is_difference),
-    ))
+pub fn shown_unit(own: &str, units: &str) -> Result<String, JsError> {
+    Ok(to_json(&from_json::<Units>(units)?.shown(own, false)))
 }
 
 fn altitude(axis: &str, units: &str) -> Result<ShownAltitude, JsError> {

@@ -7,7 +7,17 @@ use skybrick_bricks::{Manifest, Variable};
 use skybrick_field::axes_turn;
 
 use self::winds::Winds;
-use super::{Kind, Options, defaults::Defaults, draw::Draw, marks::Marks, resolve::Resolver};
+use super::{
+    Kind, Options,
+    defaults::Defaults,
+    description::Description,
+    draw::Draw,
+    legend::Legend,
+    marks::Marks,
+    resolve::Resolver,
+    status::LayerStatus,
+    text::{Text, phrase},
+};
 use crate::{
     Error,
     error::Wait,
@@ -45,8 +55,6 @@ impl Kind for Barbs {
     }
 
     fn mark(&self, draw: &mut Draw, marks: &mut Marks) -> Result<(), Wait> {
-        (draw.status.long_name, draw.status.units) = ("Wind".into(), "m/s".into());
-        draw.status.shown = Units::KNOTS.shown("m/s", false);
         let (parts, scale) = self.components(draw.resolver, draw.setting.scene, draw.layer)?;
         let [east, north] = [&parts[0], &parts[1]].map(|part| {
             let ((_, variable), field) =
@@ -73,6 +81,16 @@ impl Kind for Barbs {
         }
         marks.winds.extend((!winds.sample_sets[0].is_empty()).then_some(winds));
         Ok(())
+    }
+
+    fn describe(&self, _: &Layer, about: &mut Description) {
+        let flat = about.variable.as_ref().filter(|it| it.surface).map(|it| format!(" ({})", it.name));
+        about.name = Text::Run(vec![phrase("barbsName", "Wind", []), flat.unwrap_or_default().into()]);
+        (about.units, about.shown) = ("m/s".into(), Units::KNOTS.shown("m/s", false));
+    }
+
+    fn legend(&self, _: &LayerStatus, _: &Scene, legend: &mut Legend) {
+        legend.note = phrase("barbsKey", "Half barb 5, barb 10, pennant 50 kt", []);
     }
 }
 

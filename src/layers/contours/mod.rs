@@ -4,8 +4,15 @@ pub mod lines;
 
 use std::rc::Rc;
 
-use super::{Kind, Options, blank::NO_SUCH_VALUES, defaults::Defaults, draw::Draw, marks::Marks};
-use crate::{Error, error::Wait, scene::Layer};
+use super::{
+    Kind, Options, blank::NO_SUCH_VALUES, defaults::Defaults, draw::Draw, legend::Legend, marks::Marks,
+    status::LayerStatus, text::phrase,
+};
+use crate::{
+    Error,
+    error::Wait,
+    scene::{Layer, Scene, ShownUnit},
+};
 
 pub struct Contours;
 
@@ -25,9 +32,9 @@ impl Kind for Contours {
         let Some(whole) = sample_sets.first() else { return Ok(()) };
         let (stroke, status) = (draw.stroke(&sample_sets, marks, 1.2), &mut *draw.status);
         if status.layer.values.as_ref().is_none_or(Vec::is_empty) {
-            status.layer.interval.get_or_insert_with(|| lines::default_interval(whole, &status.shown));
+            status.layer.interval.get_or_insert_with(|| lines::default_interval(whole, &status.about.shown));
         }
-        let levels = lines::levels(&status.layer, &status.shown, &sample_sets)?;
+        let levels = lines::levels(&status.layer, &status.about.shown, &sample_sets)?;
         status.blank = status.blank.or(levels.is_empty().then_some(NO_SUCH_VALUES));
         let key = (sample_sets.clone(), levels, draw.layer.clip.and_then(|clip| clip.level), stroke, height);
         let (space, (own, levels, clip, ..)) = (marks.space.clone(), key.clone());
@@ -44,5 +51,19 @@ impl Kind for Contours {
             marks.section.sample_sets.extend(sample_sets);
         }
         Ok(())
+    }
+
+    fn legend(&self, LayerStatus { layer, about, .. }: &LayerStatus, _: &Scene, legend: &mut Legend) {
+        let unit = &about.shown;
+        if let Some((last, others)) = layer.values.as_ref().and_then(|values| values.split_last()) {
+            let others = others.iter().map(|&value| unit.number(value) + ", ");
+            legend.note = String::from_iter(others.chain([unit.label(*last)])).into();
+        } else if let Some(interval) = layer.interval {
+            legend.note = phrase(
+                "every",
+                "Every {}",
+                [ShownUnit { offset: 0.0, ..unit.clone() }.label(interval).into()],
+            );
+        }
     }
 }

@@ -11,16 +11,20 @@ use super::{
     Kind, Need, Options,
     body::Body,
     defaults::{Defaults, is},
+    description::{Description, Quantity},
     draw::{Draw, incomplete},
     fields::pvu_in,
+    legend::{Bar, Legend},
     marks::Marks,
+    status::LayerStatus,
     surveys::Setting,
+    text::phrase,
 };
 use crate::{
     data::{ALL_VALUES, Field, Plan, derived::TROPOPAUSE_PVU},
     error::Wait,
     gpu::picture::{LayerStyle, Paint, ResolvedLayer},
-    scene::{Clip, Color, Layer, Opacity, Palette},
+    scene::{Clip, Color, Layer, Opacity, Palette, Scene},
     world::{
         drawing::Drawing,
         space::{Height, Rect},
@@ -112,6 +116,42 @@ impl Kind for Isosurface {
             marks.drawings.push(drawing);
         }
         Ok(())
+    }
+
+    fn describe(&self, layer: &Layer, about: &mut Description) {
+        about.position = layer.value.map(|value| about.shown.label(value)).unwrap_or_default().into();
+    }
+
+    fn legend(
+        &self,
+        LayerStatus { layer, about, range, normals, .. }: &LayerStatus,
+        scene: &Scene,
+        legend: &mut Legend,
+    ) {
+        if let (Some(palette), Some(range), Some(axis)) = (&layer.palette, *range, scene.vertical.axis) {
+            let altitude = scene.units.altitude(axis);
+            legend.has_swatch = false;
+            legend.bars.push(match &about.color_by {
+                Some(Quantity { caption, shown, .. }) => Bar {
+                    caption: caption.clone(),
+                    unit: shown.name.clone(),
+                    ..Bar::new(palette, range, shown)
+                },
+                None => Bar {
+                    caption: phrase("byAltitude", "Altitude", []),
+                    unit: altitude.name().into(),
+                    ..Bar::converted(palette, range, &|level| altitude.shown(level), &|shown| {
+                        altitude.level(shown)
+                    })
+                },
+            });
+        }
+        if let Some((range, palette)) = normals.zip(Palette::named(normals::PALETTE)) {
+            legend.bars.push(Bar {
+                caption: phrase("normals", "Normal curves", []),
+                ..Bar::new(&palette, range, &about.shown)
+            });
+        }
     }
 }
 

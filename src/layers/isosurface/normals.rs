@@ -11,7 +11,7 @@ use crate::{
     world::drawing::{Drawing, Line, StrokeStyle},
 };
 
-const PALETTE: &str = "plasma";
+pub const PALETTE: &str = "plasma";
 const COLORS: usize = 16;
 const MOST_SEEDS: usize = 500;
 const MOST_STEPS: usize = 150;

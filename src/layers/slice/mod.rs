@@ -6,15 +6,21 @@ use super::{
     Kind, Need, Options,
     defaults::Defaults,
     draw::{Draw, incomplete},
+    legend::Legend,
     marks::Marks,
+    status::LayerStatus,
+    text::{Text, phrase},
 };
 use crate::{
     data::{ALL_VALUES, Field},
     error::Wait,
     gpu::picture::{LayerStyle, ResolvedLayer},
-    scene::{Layer, Opacity, SliceAxis},
+    scene::{Layer, Opacity, Scene, SliceAxis, round::number},
     world::space::Height,
 };
+
+/// Of a legend's bar. Narrower bands cannot be told from smooth colours.
+const LEAST_BAND: f64 = 0.01;
 
 pub struct Slice;
 
@@ -58,6 +64,36 @@ impl Kind for Slice {
         }
         Ok(())
     }
+
+    fn legend(&self, status: &LayerStatus, _: &Scene, legend: &mut Legend) {
+        let (LayerStatus { layer, about, .. }, opacity) = (status, opacity_of(&status.layer));
+        if opacity < 1.0 {
+            legend.note = Text::Run(vec![
+                phrase("opacity", "Opacity", []),
+                format!(" {} %", number(100.0 * opacity, 6)).into(),
+            ]);
+        }
+        let Some(bar) = legend.add_own_bar(status) else { return };
+        bar.opacity = opacity;
+        if let (Some(palette), Some([low, high]), Some(interval)) =
+            (&layer.palette, status.range, layer.interval)
+            && let width = interval / (high - low)
+            && width >= LEAST_BAND
+        {
+            // Each band has the colour of its middle.
+            let first = -(low - about.shown.own(0.0)).rem_euclid(interval) / (high - low);
+            let edges = (0..).map(|n| first + f64::from(n) * width).take_while(|&edge| edge < 1.0);
+            let band = |edge: f64| {
+                [edge.max(0.0), (edge + width).min(1.0)].map(|at| (at, palette.at(edge + width / 2.0)))
+            };
+            bar.stops = edges.flat_map(band).collect();
+        }
+        let is_polar = about.variable.as_ref().is_some_and(|it| it.level_type == "sweep");
+        if is_polar || about.variable.as_ref().is_some_and(|it| it.units == "dBZ") {
+            legend.keys.push(("no-data", phrase("noData", "No data", [])));
+        }
+        legend.keys.extend(is_polar.then(|| ("folded", phrase("rangeFolded", "Range folded", []))));
+    }
 }
 
 fn style(draw: &mut Draw, field: &Field) -> Result<LayerStyle, Wait> {
@@ -76,7 +112,7 @@ fn style(draw: &mut Draw, field: &Field) -> Result<LayerStyle, Wait> {
         axis,
         at,
         path: if axis == SliceAxis::Path { draw.setting.scene.path.clone() } else { Vec::new() },
-        bands: layer.interval.map(|interval| [draw.status.shown.own(0.0), interval]),
+        bands: layer.interval.map(|interval| [draw.status.about.shown.own(0.0), interval]),
         opacity: opacity_of(layer) as f32,
         sample_sets: sample_sets.transpose()?.unwrap_or_default(),
     })

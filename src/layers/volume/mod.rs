@@ -4,13 +4,15 @@ use super::{
     Kind, Need, Options,
     defaults::{Defaults, is},
     draw::{Draw, incomplete},
+    legend::Legend,
+    status::LayerStatus,
 };
 use crate::{
     data::{ALL_VALUES, Field},
     error::Wait,
     gpu::picture::{LayerStyle, ResolvedLayer},
     scene::{
-        Layer, Method, Opacity,
+        Layer, Method, Opacity, Scene,
         round::{centred, nice_range},
         transfer::Transfer,
     },
@@ -55,6 +57,10 @@ impl Kind for Volume {
 
     fn draw(&self, draw: &mut Draw) -> Result<Option<ResolvedLayer>, Wait> {
         draw.drawn(false, style).map(Some)
+    }
+
+    fn legend(&self, status: &LayerStatus, _: &Scene, legend: &mut Legend) {
+        legend.add_own_bar(status);
     }
 }
 

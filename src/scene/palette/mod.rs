@@ -123,7 +123,7 @@ impl Palette {
     }
 }
 
-fn color_at(stops: &[Stop], value: f64) -> Color {
+pub fn color_at(stops: &[Stop], value: f64) -> Color {
     let next = stops.partition_point(|stop| stop.0 <= value);
     match (stops[next.saturating_sub(1)], stops.get(next)) {
         (below, Some(above)) if next > 0 => below.1.towards(above.1, (value - below.0) / (above.0 - below.0)),

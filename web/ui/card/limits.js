@@ -32,9 +32,9 @@ export const limitControls = ({ assign, change }) => [
     choice(text.where, (variable) =>
       assign({ where: variable ? { variable, range: UNBOUNDED } : undefined }),
     ),
-    ({ layer, manifest }) =>
+    ({ layer, manifest, where }) =>
       !isSection(layer) &&
-      chosenVariable(manifest, [["", text.everywhere], ...variableOptions(manifest)], layer.where?.variable),
+      chosenVariable([["", text.everywhere], ...variableOptions(manifest)], where?.variable ?? layer.where?.variable),
   ),
   bound(
     span(text.whereRange, (range = UNBOUNDED, isDragged) =>

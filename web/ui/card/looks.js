@@ -53,9 +53,9 @@ function isosurface(card) {
       choice(text.colorBy, (name) =>
         assign({ color_by: name || undefined, palette: undefined, range: undefined }),
       ),
-      ({ layer, manifest }) => {
+      ({ layer, manifest, colorBy }) => {
         const options = [["", text.oneColor], [ALTITUDE, text.byAltitude], ...variableOptions(manifest)];
-        return chosenVariable(manifest, options, layer.color_by);
+        return chosenVariable(options, colorBy?.variable ?? layer.color_by);
       },
     ),
     color(card),

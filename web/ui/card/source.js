@@ -4,7 +4,7 @@
 /** @import { Card, Control, State } from "./card.js" */
 import { text } from "../../strings.js";
 import { datasetName } from "../datasets.js";
-import { ALTITUDE, isProbability, isSection, manifestOf, nameOf, variableIn } from "../describe.js";
+import { ALTITUDE, describe, isProbability, isSection, manifestOf, nameOf, variableIn } from "../describe.js";
 import { bound, choice, toggle } from "../fields.js";
 import { slider } from "../sliders.js";
 
@@ -26,9 +26,8 @@ export function variableOptions(manifest, hasSurfaces = false) {
     ]);
 }
 
-/** A menu with a name that the dataset lacks still shows it. @param {Manifest | null} manifest @param {string[][]} options */
-export function chosenVariable(manifest, options, name = "") {
-  const value = variableIn(manifest, name)?.name ?? name;
+/** A menu with a name that the dataset lacks still shows it. @param {string[][]} options */
+export function chosenVariable(options, value = "") {
   return {
     value,
     options: options.some(([other]) => other === value) ? options : [[value, value], ...options],
@@ -84,11 +83,11 @@ export function sourceControls({ driver, change, assign }) {
   };
   const dataset = choice(text.dataset, (id) =>
     change((layer, scene) => {
-      const { standard_name } = variableIn(manifestOf(driver, scene, layer.dataset), layer.variable) ?? {};
+      const { standard_name } = describe(driver, scene, layer).variable ?? {};
       const manifest = manifestOf(driver, scene, id);
       const same = variableIn(manifest, standard_name ?? layer.variable);
       Object.assign(layer, { dataset: id || undefined, variable: same?.name, member: undefined });
-      if (!variableIn(manifest, layer.where?.variable)) layer.where = undefined;
+      if (!describe(driver, scene, layer).where) layer.where = undefined;
       if ((manifest?.members.length ?? 0) < 2) setEnsemble(layer, "");
       if (!same) forgetValues(layer);
     }),
@@ -108,9 +107,9 @@ export function sourceControls({ driver, change, assign }) {
   return [
     bound(dataset, (state) => datasets(state, driver.manifest?.title ?? "", state.layer.dataset)),
     bound(variable, (state) => {
-      const { layer, manifest } = state;
+      const { layer, manifest, variable } = state;
       if (layer.type === "barbs") return windChoice(state);
-      return chosenVariable(manifest, variableOptions(manifest, isSection(layer)), layer.variable);
+      return chosenVariable(variableOptions(manifest, isSection(layer)), variable?.name ?? layer.variable);
     }),
     bound(minus, (state) => datasets(state, text.nothing, state.layer.minus)),
     bound(

@@ -43,7 +43,7 @@ const ifPresent = (asked) =>
   });
 
 /** @param {string} own @param {string} units @returns {ShownUnit} */
-export const shownUnit = (own, units) => JSON.parse(glue.shownUnit(own, units, false));
+export const shownUnit = (own, units) => JSON.parse(glue.shownUnit(own, units));
 
 /** @param {ShownUnit} unit @param {number} value */
 export const inUnit = ({ scale, offset }, value) => value * scale + offset;

@@ -5,7 +5,7 @@
 /** @import { Pair } from "../../types.js" */
 /** @import { Chart, Color } from "./chart.js" */
 /** @import { Row } from "./data.js" */
-import { number, roundTo, units } from "../format.js";
+import { number, roundTo } from "../format.js";
 import { dryAdiabat, mixingLine, moistAdiabat } from "./air.js";
 import { ticks } from "./chart.js";
 import { inUnit, shownUnit } from "./data.js";
@@ -190,7 +190,7 @@ export function drawProfile(chart) {
   }
   chart.axes();
   chart.curve(0, (value) => x(inUnit(shown, value)), "accent");
-  const unit = units(shown.name);
+  const unit = shown.name;
   return (row) => {
     const value = row?.values[0];
     if (!row) return [[unit ? `${title} (${unit})` : title, "accent"]];

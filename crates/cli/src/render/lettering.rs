@@ -1,15 +1,13 @@
 //! Sets over a picture what the page sets as HTML: the labels, the title and a legend for each layer.
 
 use ab_glyph::{Font, FontRef, ScaleFont, point};
-use skybrick_viewer::{Color, Image, Label, LayerKind, LayerStatus, Scene, Status, Theme};
-
-use super::legend::{Legend, utc};
+use skybrick_viewer::{Color, Image, Legend, Snapshot, Text, Theme};
 
 /// More than fit across any picture. A title may be megabytes long.
 const MAX_LETTERS: usize = 2000;
 const MARGIN: f32 = 14.0;
 const LINE: f32 = 19.0;
-const BAR_WIDTH: usize = 120;
+const BAR_WIDTH: usize = 170;
 
 struct Page<'a> {
     image: &'a mut Image,
@@ -19,7 +17,8 @@ struct Page<'a> {
     color: Option<Color>,
 }
 
-pub fn add(image: &mut Image, theme: Theme, title: &str, scene: &Scene, status: &Status, labels: &[Label]) {
+pub fn add(image: &mut Image, theme: Theme, title: &str, snapshot: &Snapshot) {
+    let Snapshot { status, labels, legends, .. } = snapshot;
     let font = FontRef::try_from_slice(dejavu::sans::regular()).expect("the built-in font is sound");
     let mut page = Page { image, font, theme, color: None };
     for label in labels {
@@ -32,42 +31,53 @@ pub fn add(image: &mut Image, theme: Theme, title: &str, scene: &Scene, status: 
     let mut facts: Vec<String> = status
         .time
         .filter(|&time| time != skybrick_bricks::UNDATED)
-        .map(|time| format!("Valid {}", utc(time)))
+        .map(|time| format!("Valid {}", Text::Time { time }))
         .into_iter()
         .collect();
-    facts.extend(status.run.map(|run| format!("run {}", utc(run))));
+    facts.extend(status.run.map(|time| format!("run {}", Text::Time { time })));
     facts.extend((status.member > 0).then(|| format!("member {}", status.member)));
     facts.extend((!status.full_resolution).then(|| "reduced resolution".into()));
     page.write(title, [MARGIN, MARGIN + 6.0], 0.0, 17.0, 1.0);
     page.write(&facts.join(" · "), [MARGIN, MARGIN + 8.0 + LINE], 0.0, 13.5, 0.8);
 
     let mut y = MARGIN + 6.0;
-    for layer in status.layers.iter().filter(|layer| !layer.layer.hidden) {
-        y = page.legend(&Legend::new(layer, status, scene), layer, y);
+    for (n, legend) in legends.iter().enumerate() {
+        let is_repeated = legends[n + 1..].iter().any(|later| later.footnote == legend.footnote);
+        y = page.legend(legend, status.layers[legend.layer].layer.color, !is_repeated, y);
     }
 }
 
 impl Page<'_> {
     /// Returns where the next one goes.
-    fn legend(&mut self, legend: &Legend, status: &LayerStatus, mut y: f32) -> f32 {
-        let (right, layer) = (self.image.size[0] as f32 - MARGIN, &status.layer);
-        if let Some(([low, high], palette)) = legend.ends.as_ref().zip(layer.palette.as_ref()) {
-            let left = right - BAR_WIDTH as f32;
-            self.write(&legend.heading, [right, y], 1.0, 13.5, 1.0);
-            self.bar([left, y + 10.0], BAR_WIDTH, |share| palette.at(banded(share, status)).with_alpha(1.0));
-            y += 30.0;
-            self.write(low, [left, y], 0.0, 12.5, 0.8);
-            self.write(high, [right, y], 1.0, 12.5, 0.8);
-        } else {
-            let color = layer.color.map_or(self.theme.ink(1.0), |color| color.with_alpha(1.0));
-            self.write(&legend.heading, [right - 18.0, y], 1.0, 13.5, 1.0);
+    fn legend(&mut self, legend: &Legend, color: Option<Color>, has_footnote: bool, mut y: f32) -> f32 {
+        let right = self.image.size[0] as f32 - MARGIN;
+        let left = right - BAR_WIDTH as f32;
+        let heading = dotted(legend.name.clone(), legend.value.clone());
+        self.write(&heading, [right - if legend.has_swatch { 18.0 } else { 0.0 }, y], 1.0, 13.5, 1.0);
+        if legend.has_swatch {
+            let color = color.map_or(self.theme.ink(1.0), |color| color.with_alpha(1.0));
             self.bar([right - 11.0, y - 5.0], 11, |_| color);
         }
-        for note in &legend.notes {
-            y += LINE - 3.0;
-            self.write(note, [right, y], 1.0, 12.5, 0.8);
+        for bar in &legend.bars {
+            y = self.note(&dotted(bar.caption.clone(), bar.unit.as_str().into()), y);
+            self.bar([left, y + 10.0], BAR_WIDTH, |share| bar.color_at(share).with_alpha(bar.opacity as f32));
+            y += 30.0;
+            for (share, text) in &bar.ticks {
+                // Labels at the ends stay within the bar's width.
+                let before = if (0.04..=0.96).contains(share) { 0.5 } else { share.round() as f32 };
+                self.write(text, [left + *share as f32 * BAR_WIDTH as f32, y], before, 12.5, 0.8);
+            }
         }
-        y + LINE + 3.0
+        let notes =
+            [&legend.note, &legend.warning].into_iter().chain(has_footnote.then_some(&legend.footnote));
+        notes.fold(y, |y, note| self.note(&note.to_string(), y)) + LINE + 3.0
+    }
+
+    /// Writes it under the line at `y` unless it is empty, and returns the last line's y.
+    fn note(&mut self, text: &str, y: f32) -> f32 {
+        let y = if text.is_empty() { y } else { y + LINE - 3.0 };
+        self.write(text, [self.image.size[0] as f32 - MARGIN, y], 1.0, 12.5, 0.8);
+        y
     }
 
     fn bar(&mut self, [left, top]: [f32; 2], width: usize, color_at: impl Fn(f64) -> [f32; 4]) {
@@ -106,14 +116,9 @@ impl Page<'_> {
     }
 }
 
-/// A slice with an interval has the colour of each band's middle.
-fn banded(share: f64, LayerStatus { layer, range, shown, .. }: &LayerStatus) -> f64 {
-    let (LayerKind::Slice, Some(interval), Some([low, high])) = (layer.kind, layer.interval, *range) else {
-        return share;
-    };
-    let origin = shown.own(0.0);
-    let band = ((low + share * (high - low) - origin) / interval).floor();
-    ((origin + (band + 0.5) * interval - low) / (high - low)).clamp(0.0, 1.0)
+fn dotted(mut first: Text, second: Text) -> String {
+    first.push(second);
+    first.to_string()
 }
 
 fn blend(image: &mut Image, [x, y]: [f32; 2], [r, g, b, alpha]: [f32; 4]) {

@@ -1,6 +1,5 @@
 //! `skybrick render`: the viewer's picture, without a browser.
 
-mod legend;
 mod lettering;
 mod output;
 mod source;
@@ -125,14 +124,7 @@ fn draw(
 
     let mut image = offscreen.image()?;
     if let Some(title) = title {
-        lettering::add(
-            &mut image,
-            theme,
-            title,
-            offscreen.viewer.resolved_scene(),
-            &status,
-            &offscreen.viewer.snapshot().labels,
-        );
+        lettering::add(&mut image, theme, title, &offscreen.viewer.snapshot());
     }
     Ok((encode(&image)?, offscreen))
 }
