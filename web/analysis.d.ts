@@ -20,7 +20,8 @@ export interface Quantity {
 }
 
 /** Words for `say` to put in the page's language. `key` names an entry of the strings. */
-export type Text = string | number | Text[] | { time: string } | { key: string; english: string; values: Text[] };
+export type Text =
+  string | number | Text[] | { time: string } | { key: string; english: string; values: Text[] };
 
 export interface Legend {
   layer: number;

@@ -24,12 +24,9 @@ export function manifestOf(driver, scene, id) {
   }
 }
 
-
 /** @param {Variable} variable */
 export const nameOf = ({ name, long_name, standard_name = "" }) =>
   new Map(Object.entries(text.standardNames)).get(standard_name) ?? (long_name || name);
-
-
 
 /** @param {Layer} layer */
 export const isProbability = ({ statistic }) => statistic === "above" || statistic === "below";
@@ -48,7 +45,9 @@ export const isPolar = (variable) => variable?.level_type === "sweep";
 
 /** By its name, or one that Rust takes for it. @param {Manifest | null} manifest */
 export const variableIn = (manifest, wanted = "") =>
-  manifest?.variables.find(({ name }) => name === (Object.hasOwn(manifest.aliases, wanted) ? manifest.aliases[wanted] : wanted));
+  manifest?.variables.find(
+    ({ name }) => name === (Object.hasOwn(manifest.aliases, wanted) ? manifest.aliases[wanted] : wanted),
+  );
 
 /** @param {Text} words @returns {string} */
 export function say(words) {
@@ -56,7 +55,9 @@ export function say(words) {
   if (Array.isArray(words)) return words.map(say).join("");
   if ("time" in words) return utc(words.time);
   const [group, name] = words.key.split(/\.(.*)/);
-  const entry = new Map(Object.entries(name === undefined ? text : Reflect.get(text, group))).get(name ?? group);
+  const entry = new Map(Object.entries(name === undefined ? text : Reflect.get(text, group))).get(
+    name ?? group,
+  );
   const values = words.values.map((value) => (typeof value === "number" ? value : say(value)));
   return typeof entry === "function" ? entry(...values) : (entry ?? words.english);
 }
@@ -64,11 +65,18 @@ export function say(words) {
 /** @param {Driver} driver @param {Scene} scene @param {Layer} layer */
 export function describe(driver, scene, layer) {
   /** @type {LayerDescription} */
-  const { name, position, shown, variable, color_by, where } = JSON.parse(driver.core.describe(JSON.stringify(layer)));
+  const { name, position, shown, variable, color_by, where } = JSON.parse(
+    driver.core.describe(JSON.stringify(layer)),
+  );
   const altitude = altitudeUnit(scene);
   /** @param {Quantity | null} quantity */
-  const spoken = (quantity) => quantity && { variable: quantity.name, name: say(quantity.caption), unit: unitOf(quantity.shown) };
-  const byAltitude = layer.color_by === ALTITUDE && { variable: ALTITUDE, name: text.byAltitude, unit: altitude };
+  const spoken = (quantity) =>
+    quantity && { variable: quantity.name, name: say(quantity.caption), unit: unitOf(quantity.shown) };
+  const byAltitude = layer.color_by === ALTITUDE && {
+    variable: ALTITUDE,
+    name: text.byAltitude,
+    unit: altitude,
+  };
   return {
     manifest: manifestOf(driver, scene, layer.dataset),
     variable,

@@ -18,14 +18,21 @@ function colorBar({ caption, unit, stops, ticks, opacity }) {
     Object.assign(mark.style, { left: `${100 * share}%`, translate: `-${shift}%` });
     return mark;
   });
-  return [caption && h("small", "row", h("span", "name", say(caption)), unit), bar, h("div", "scale", ...marks)];
+  return [
+    caption && h("small", "row", h("span", "name", say(caption)), unit),
+    bar,
+    h("div", "scale", ...marks),
+  ];
 }
 
 /** @param {Legend & { sample: Layer, problem: Problem | null }} legend */
 function legend({ name, value, has_swatch, bars, keys, note, warning, sample, problem }) {
   const alert = problem ? joined(headingOf(problem.code), sentence(problem.message)) : say(warning);
   /** @param {Legend["keys"][number]} key */
-  const key = ([kind, name]) => [h("span", `swatch ${kind}`, kind === "no-data" ? icon("hatch") : ""), say(name)];
+  const key = ([kind, name]) => [
+    h("span", `swatch ${kind}`, kind === "no-data" ? icon("hatch") : ""),
+    say(name),
+  ];
   return h(
     "div",
     "legend",

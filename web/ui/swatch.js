@@ -22,4 +22,3 @@ export function swatch(layer) {
   node.style.color = layer.color ?? "";
   return node;
 }
-

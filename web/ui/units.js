@@ -36,7 +36,8 @@ export function unit(name, scale = 1, offset = 0) {
 export const unitOf = ({ name, scale, offset }) => unit(name, scale, offset);
 
 /** For values in the unit `own`. @param {string} own @param {Scene} scene */
-export const valueUnit = (own, { units = {} }) => unitOf(JSON.parse(glue.shownUnit(own, JSON.stringify(units))));
+export const valueUnit = (own, { units = {} }) =>
+  unitOf(JSON.parse(glue.shownUnit(own, JSON.stringify(units))));
 
 /** For levels in the hPa or m of the scene's axis. @param {Scene} scene @returns {Unit} */
 export function altitudeUnit({ vertical, units: chosen }) {

@@ -34,7 +34,10 @@ export const limitControls = ({ assign, change }) => [
     ),
     ({ layer, manifest, where }) =>
       !isSection(layer) &&
-      chosenVariable([["", text.everywhere], ...variableOptions(manifest)], where?.variable ?? layer.where?.variable),
+      chosenVariable(
+        [["", text.everywhere], ...variableOptions(manifest)],
+        where?.variable ?? layer.where?.variable,
+      ),
   ),
   bound(
     span(text.whereRange, (range = UNBOUNDED, isDragged) =>
