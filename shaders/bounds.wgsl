@@ -1,6 +1,6 @@
 // The least and greatest value in each cell of region 0, as two 16-bit codes. Cells are listed x first.
 
-@group(0) @binding(4) var display: texture_3d<f32>;
+@group(0) @binding(BindDisplay) var display: texture_3d<f32>;
 
 @fragment
 fn bounds(in: Covered) -> @location(0) vec4f {
@@ -17,13 +17,13 @@ fn bounds(in: Covered) -> @location(0) vec4f {
         for (var y = first.y; y <= end.y; y++) {
             for (var x = first.x; x <= end.x; x++) {
                 let voxel = textureLoad(display, vec3i(x, vec2i(y, z) + vec2i(regions[0].display_origin)), 0).xy;
-                let error = select(voxel.y, voxel.y - DOUBTFUL, voxel.y >= DOUBTFUL);
+                let error = select(voxel.y, voxel.y - UNBOUNDED, voxel.y >= UNBOUNDED);
                 low = select(low, min(low, voxel.x - error), voxel.y >= 0.0);
                 high = select(high, max(high, voxel.x + error), voxel.y >= 0.0);
             }
         }
     }
-    let codes = clamp(vec2f(low, high) * 0.5 + 0.5, vec2f(0.0), vec2f(1.0)) * 65535.0;
+    let codes = clamp(vec2f(low, high) + 1.0, vec2f(0.0), vec2f(2.0)) * CODES_PER_UNIT;
     let bytes = vec2u(u32(floor(codes.x)), u32(ceil(codes.y))).xxyy >> vec4u(0u, 8u, 0u, 8u);
     return vec4f(bytes & vec4u(255u)) / 255.0;
 }

@@ -1,10 +1,6 @@
 // The fields that a layer reads beside its own: the one that colours it, and the one that masks it.
 
-// As `Layer.paint`.
-const BY_FIELD = 1u;
-const BY_ALTITUDE = 2u;
-
-@group(0) @binding(17) var colors: texture_2d<f32>;
+@group(0) @binding(BindPalettes) var colors: texture_2d<f32>;
 
 // `value` is scaled as the field that gives the layer its colours.
 fn palette_color(layer: u32, value: f32) -> vec3f {
@@ -16,14 +12,16 @@ fn palette_color(layer: u32, value: f32) -> vec3f {
 // Where the colouring field is missing, the surface is grey.
 fn surface_color(layer: u32, world: vec3f) -> vec4f {
     let own = layers.list[layer].color;
-    if PAINTS && layers.list[layer].paint != 0u {
-        var sample = vec2f(layers.altitude.x * exp(layers.altitude.y * world.z) + layers.altitude.z * world.z, 0.0);
-        if layers.list[layer].paint == BY_FIELD {
-            sample = sample_channel(MAX_LAYERS + layer, world);
+    #if PAINTS
+        if layers.list[layer].paint != 0u {
+            var sample = vec2f(layers.altitude.x * exp(layers.altitude.y * world.z) + layers.altitude.z * world.z, 0.0);
+            if layers.list[layer].paint == BY_FIELD {
+                sample = sample_channel(MAX_LAYERS + layer, world);
+            }
+            needs_refinement |= sample.y < 0.0 || sample.y * abs(layers.list[layer].color_scale.y) > 0.02;
+            return vec4f(select(palette_color(layer, sample.x), vec3f(0.6), sample.y < 0.0), own.a);
         }
-        doubt |= sample.y < 0.0 || sample.y * abs(layers.list[layer].color_scale.y) > 0.02;
-        return vec4f(select(palette_color(layer, sample.x), vec3f(0.6), sample.y < 0.0), own.a);
-    }
+    #endif
     return own;
 }
 
@@ -42,11 +40,13 @@ fn share_unmasked(layer: u32, front: vec2f, back: vec2f) -> vec2f {
 }
 
 fn is_masked(layer: u32, world: vec3f) -> bool {
-    if MASKS && layers.list[layer].is_masked != 0u {
-        let sample = mask_at(layer, world);
-        let share = share_unmasked(layer, sample, sample);
-        doubt |= share.y > 0.0;
-        return share.x < 0.5;
-    }
+    #if MASKS
+        if layers.list[layer].is_masked != 0u {
+            let sample = mask_at(layer, world);
+            let share = share_unmasked(layer, sample, sample);
+            needs_refinement |= share.y > 0.0;
+            return share.x < 0.5;
+        }
+    #endif
     return false;
 }

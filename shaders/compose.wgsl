@@ -8,9 +8,9 @@ struct Compose {
     @size(16) limit: vec2f,
 }
 
-@group(0) @binding(0) var<uniform> sizes: Compose;
-@group(0) @binding(1) var drawn: texture_2d<f32>;
-@group(0) @binding(2) var linear: sampler;
+@group(0) @binding(BindOptions) var<uniform> sizes: Compose;
+@group(0) @binding(BindInput) var drawn: texture_2d<f32>;
+@group(0) @binding(BindSampler) var linear: sampler;
 
 fn read(uv: vec2f) -> vec4f {
     return textureSampleLevel(drawn, linear, min(uv, sizes.limit), 0.0);
@@ -24,11 +24,11 @@ fn tone(color: vec4f) -> f32 {
 @fragment
 fn compose(in: Covered) -> @location(0) vec4f {
     let uv = in.pixel.xy * sizes.pixel;
-    let centre = read(uv);
-    if !SMOOTHS {
-        return centre;
-    }
-    return smoothed(uv, centre);
+    #if SMOOTHS
+        return smoothed(uv, read(uv));
+    #else
+        return read(uv);
+    #endif
 }
 
 fn smoothed(uv: vec2f, centre: vec4f) -> vec4f {

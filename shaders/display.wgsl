@@ -1,10 +1,10 @@
 // The quick way to sample: one filtered read of a display volume. They share one texture.
 
-@group(0) @binding(4) var display: texture_3d<f32>;
-@group(0) @binding(18) var polar_display: texture_3d<f32>;
+@group(0) @binding(BindDisplay) var display: texture_3d<f32>;
+@group(0) @binding(BindPolarDisplay) var polar_display: texture_3d<f32>;
 
 // Set when an error bound could show in this pixel. The pixel is then traced again with EXACT.
-var<private> doubt: bool;
+var<private> needs_refinement: bool;
 // No surface can lie before this distance, so the exact pass looks for them from there.
 var<private> trusted: f32 = FAR;
 
@@ -25,7 +25,7 @@ struct Lattice {
     skip_z: f32,
     is_polar: bool,
     radar: Radar,
-    // From a sight to texture coordinates, and the greatest of those along x.
+    // From beam coordinates to texture coordinates, and the greatest of those along x.
     polar_scale: vec3f,
     polar_offset: vec3f,
     last_gate: f32,
@@ -59,24 +59,29 @@ fn lattice_of_region(w: u32) -> Lattice {
 
 // Two branches, since software GPUs read a uniform at a fixed index many times faster.
 fn lattice_of(layer: u32, in_detail: bool) -> Lattice {
-    if DETAIL && in_detail {
-        return lattice_of_region(2u * layer + 1u);
-    }
+    #if DETAIL
+        if in_detail {
+            return lattice_of_region(2u * layer + 1u);
+        }
+    #endif
     return lattice_of_region(2u * layer);
 }
 
 // The value, and a bound on its distance from the exact one.
 fn sample_at(lattice: Lattice, point: vec3f) -> vec2f {
-    if EXACT {
+    #if EXACT
         return sample_exact(lattice.region, point);
-    }
-    if POLAR && lattice.is_polar {
-        let beam = beam_coordinates(lattice.radar, point);
-        let uvw = beam.xyz * lattice.polar_scale + lattice.polar_offset;
-        let sample = textureSampleLevel(polar_display, linear, vec3f(min(uvw.x, lattice.last_gate), uvw.yz), 0.0).xy;
-        return select(MISSING, sample, beam.w > 0.0);
-    }
-    return textureSampleLevel(display, linear, point, 0.0).xy;
+    #else
+        #if POLAR
+            if lattice.is_polar {
+                let beam = beam_coordinates(lattice.radar, point);
+                let uvw = beam.xyz * lattice.polar_scale + lattice.polar_offset;
+                let sample = textureSampleLevel(polar_display, linear, vec3f(min(uvw.x, lattice.last_gate), uvw.yz), 0.0).xy;
+                return select(MISSING, sample, beam.w > 0.0);
+            }
+        #endif
+        return textureSampleLevel(display, linear, point, 0.0).xy;
+    #endif
 }
 
 // At any point, which may be outside the channel's regions.

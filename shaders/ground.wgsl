@@ -13,11 +13,11 @@ struct Ground {
     top: f32,
 }
 
-@group(0) @binding(1) var<uniform> ground: Ground;
-@group(0) @binding(2) var land: texture_2d<f32>;
-@group(0) @binding(3) var shadows: texture_2d<f32>;
+@group(0) @binding(BindOptions) var<uniform> ground: Ground;
+@group(0) @binding(BindLand) var land: texture_2d<f32>;
+@group(0) @binding(BindShadows) var shadows: texture_2d<f32>;
 // Repeats along x where the map circles the globe.
-@group(0) @binding(4) var across: sampler;
+@group(0) @binding(BindSampler) var across: sampler;
 
 fn map_color(point: vec2f) -> vec3f {
     let uv = (point - ground.covered.xy) / (ground.covered.zw - ground.covered.xy);

@@ -1,7 +1,7 @@
 // Finds where a ray crosses an isosurface, and lights it.
 
 // A point on a ray.
-struct Mark {
+struct SurfaceSample {
     t: f32,
     // The field minus the isovalue.
     excess: f32,
@@ -18,11 +18,11 @@ struct Hit {
     t: f32,
     color: vec4f,
     // Where the search for the next one starts.
-    resume: Mark,
+    resume: SurfaceSample,
 }
 
-fn mark_of(t: f32, sample: vec2f, level: f32) -> Mark {
-    return Mark(t, sample.x - level, select(select(-1.0, 1.0, sample.x >= level), 0.0, sample.y < 0.0));
+fn surface_sample(t: f32, sample: vec2f, level: f32) -> SurfaceSample {
+    return SurfaceSample(t, sample.x - level, select(select(-1.0, 1.0, sample.x >= level), 0.0, sample.y < 0.0));
 }
 
 struct Crossing {
@@ -30,11 +30,11 @@ struct Crossing {
     t: f32,
     // The bound on the field's error there.
     error: f32,
-    beyond: Mark,
+    beyond: SurfaceSample,
 }
 
 // Narrows a change of side, from `near` to `far`, to within `fine`.
-fn settle(walk: Walk, level: f32, near: Mark, far: Mark, fine: f32, tolerance: f32) -> Crossing {
+fn settle(walk: Walk, level: f32, near: SurfaceSample, far: SurfaceSample, fine: f32, tolerance: f32) -> Crossing {
     var a = near;
     var b = far;
     var found: Crossing;
@@ -52,20 +52,20 @@ fn settle(walk: Walk, level: f32, near: Mark, far: Mark, fine: f32, tolerance: f
         let per_excess = 1.0 / (a.excess - b.excess);
         let at = a.t + width * select(0.5, clamp(a.excess * per_excess, margin, 1.0 - margin), crosses);
         let sample = sample_on(walk, at);
-        let mark = mark_of(at, sample, level);
+        let middle = surface_sample(at, sample, level);
         // The field may cross in the last voxel before the data end.
-        doubt |= !crosses & (sample.y > max(abs(mark.excess), tolerance));
-        let correction = mark.excess * per_excess * width;
-        let is_on_surface = crosses & (mark.side != 0.0);
+        needs_refinement |= !crosses & (sample.y > max(abs(middle.excess), tolerance));
+        let correction = middle.excess * per_excess * width;
+        let is_on_surface = crosses & (middle.side != 0.0);
         found = Crossing(select(FAR, clamp(at + correction, a.t, b.t), is_on_surface), sample.y, b);
         // A surface that ends at this edge would get a ragged rim.
         let is_rim = !PICK & !is_on_surface & (abs(select(a.excess, b.excess, a.side == 0.0)) < tolerance);
         // The corrected point is far nearer than the correction is long.
         goes_on = select(width, min(abs(correction), width), is_on_surface) > select(select(2.0, 0.5, is_rim) * fine, enough, is_on_surface);
         margin = min(2.0 * margin + 0.05, 0.5);
-        let is_before = mark.side == a.side;
-        a = Mark(select(a.t, at, is_before), select(a.excess, mark.excess, is_before), near.side);
-        b = Mark(select(at, b.t, is_before), select(mark.excess, b.excess, is_before), select(mark.side, b.side, is_before));
+        let is_before = middle.side == a.side;
+        a = SurfaceSample(select(a.t, at, is_before), select(a.excess, middle.excess, is_before), near.side);
+        b = SurfaceSample(select(at, b.t, is_before), select(middle.excess, b.excess, is_before), select(middle.side, b.side, is_before));
         continuing {
             break if !goes_on;
         }
@@ -74,40 +74,40 @@ fn settle(walk: Walk, level: f32, near: Mark, far: Mark, fine: f32, tolerance: f
 }
 
 struct Change {
-    near: Mark,
-    far: Mark,
+    near: SurfaceSample,
+    far: SurfaceSample,
     // If not, the walk has ended at `far`.
     is_found: bool,
 }
 
 // The first step after `start` in which the side changes.
-fn next_change(walk: Walk, level: f32, start: Mark, tolerance: f32) -> Change {
+fn next_change(walk: Walk, level: f32, start: SurfaceSample, tolerance: f32) -> Change {
     var change = Change(start, start, false);
     var step = walk.step;
     loop {
         var a = change.far;
         var reach: Reach;
         // A quick sample is cheaper than a loop of its own for skipping, and the last is needed anyway.
-        if EXACT {
+        #if EXACT
             reach = next_occupied(walk, a.t);
-            a = Mark(reach.enter, a.excess, select(a.side, UNSEEN, reach.enter > a.t));
-        } else {
+            a = SurfaceSample(reach.enter, a.excess, select(a.side, UNSEEN, reach.enter > a.t));
+        #else
             reach = reach_from(walk, a.t);
-        }
+        #endif
         let is_step = !reach.is_empty & (a.side != UNSEEN);
         let t = select(select(a.t, reach.leave, reach.is_empty), min(a.t + step, reach.leave), is_step);
         let sample = sample_on(walk, t);
-        let b = mark_of(t, sample, level);
+        let b = surface_sample(t, sample, level);
         change = Change(a, b, is_step & (b.side != a.side));
         let error = select(sample.y, -1.0, reach.is_empty);
-        doubt |= error > max(abs(b.excess), tolerance);
-        if !EXACT {
+        needs_refinement |= error > max(abs(b.excess), tolerance);
+        #if !EXACT
             trusted = min(trusted, select(FAR, a.t, change.is_found | (error >= abs(b.excess))));
-        }
+        #endif
         var longest = local_step(walk);
-        if POLAR {
+        #if POLAR
             longest *= clamp(abs(b.excess) * walk.lattice.leap * abs(b.side), 1.0, LONGEST_LEAP);
-        }
+        #endif
         // Step to just past where the trend would cross, so that a graze is not stepped over.
         let to_crossing = 1.2 * abs(b.excess) * (b.t - a.t) / max(abs(a.excess) - abs(b.excess), 1e-12);
         // After a skip the trend is rough or unknown, and a whole step could pass a bulge inside the cell.
@@ -119,21 +119,21 @@ fn next_change(walk: Walk, level: f32, start: Mark, tolerance: f32) -> Change {
     return change;
 }
 
-fn next_hit(layer: u32, ray: Ray, start: Mark, end: f32) -> Hit {
+fn next_hit(layer: u32, ray: Ray, start: SurfaceSample, end: f32) -> Hit {
     let level = layers.list[layer].level;
     let pixel = pixel_width_at(ray, start.t);
     let tolerance = SURFACE_SLACK * layers.list[layer].sensitivity * pixel;
     var walk: Walk;
     var crossing = Crossing(FAR, 0.0, start);
     var met_edge = false;
-    if !STRETCHES {
+    #if !STRETCHES
         walk = walk_from(layer, ray, start.t, end);
-    }
+    #endif
     if start.t < end {
         loop {
-            if STRETCHES {
+            #if STRETCHES
                 walk = walk_from(layer, ray, crossing.beyond.t, end);
-            }
+            #endif
             let change = next_change(walk, level, crossing.beyond, tolerance);
             crossing.beyond = change.far;
             if change.is_found {
@@ -153,15 +153,17 @@ fn next_hit(layer: u32, ray: Ray, start: Mark, end: f32) -> Hit {
 
     // Missing data end at the nearest voxel, and hardware filters in 256ths of a texel.
     let voxel = walk.lattice.voxel / walk.lattice.scale;
-    doubt |= met_edge & !walk.lattice.is_polar & (voxel.z > SURFACE_SLACK * pixel);
+    needs_refinement |= met_edge & !walk.lattice.is_polar & (voxel.z > SURFACE_SLACK * pixel);
     var color = vec4f(0.0);
-    if !PICK && crossing.t < FAR {
-        let slope = slope_at(walk.lattice, walk.origin + walk.direction * crossing.t, level);
-        let steepness = length(slope.gradient);
-        let slack = SURFACE_SLACK * pixel_width_at(ray, crossing.t) - walk.lattice.native.x * max(voxel.x, voxel.y) / 128.0;
-        // A polar display volume errs by smoothing, which neighbouring samples share.
-        doubt |= (crossing.error > slack * steepness) | (slope.error > steepness * select(1.0, 4.0, walk.lattice.is_polar));
-        color = shade(surface_color(layer, ray.origin + ray.direction * crossing.t), slope.gradient, ray.direction);
-    }
+    #if !PICK
+        if crossing.t < FAR {
+            let slope = slope_at(walk.lattice, walk.origin + walk.direction * crossing.t, level);
+            let steepness = length(slope.gradient);
+            let slack = SURFACE_SLACK * pixel_width_at(ray, crossing.t) - walk.lattice.native.x * max(voxel.x, voxel.y) / 128.0;
+            // A polar display volume errs by smoothing, which neighbouring samples share.
+            needs_refinement |= (crossing.error > slack * steepness) | (slope.error > steepness * select(1.0, 4.0, walk.lattice.is_polar));
+            color = shade(surface_color(layer, ray.origin + ray.direction * crossing.t), slope.gradient, ray.direction);
+        }
+    #endif
     return Hit(crossing.t, color, crossing.beyond);
 }

@@ -17,7 +17,7 @@ struct Layer {
     // Brings its triangles nearer, so that layers in one plane keep their order.
     depth_bias: f32,
     // The longest step along a ray, in native cells and in levels.
-    stride: vec2f,
+    step_size: vec2f,
     // What colours an isosurface, or 0.
     paint: u32,
     is_masked: u32,
@@ -60,10 +60,10 @@ struct Layers {
     slab_axis: vec3f,
 }
 
-@group(0) @binding(5) var linear: sampler;
-@group(0) @binding(6) var<uniform> layers: Layers;
+@group(0) @binding(BindSampler) var linear: sampler;
+@group(0) @binding(BindLayers) var<uniform> layers: Layers;
 // A row of running sums for each layer, then one of media for each.
-@group(0) @binding(7) var transfers: texture_2d<f32>;
+@group(0) @binding(BindTransfers) var transfers: texture_2d<f32>;
 
 // The finest region of a channel at a point.
 fn region_at(channel: u32, world: vec3f) -> u32 {

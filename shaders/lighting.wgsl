@@ -29,7 +29,7 @@ fn slope_at(lattice: Lattice, point: vec3f, level: f32) -> Slope {
 
     var values: mat2x3f;
     var errors: mat2x3f;
-    if EXACT {
+    #if EXACT
         // A loop, so that the exact sampler is compiled once.
         var n = 0;
         loop {
@@ -42,13 +42,12 @@ fn slope_at(lattice: Lattice, point: vec3f, level: f32) -> Slope {
                 break if n == 6;
             }
         }
-    }
-    if !EXACT {
+    #else
         let before = samples_around(lattice, point, low);
         let after = samples_around(lattice, point, high);
         values = mat2x3f(before[0], after[0]);
         errors = mat2x3f(before[1], after[1]);
-    }
+    #endif
     let has_low = errors[0] >= vec3f(0.0);
     let has_high = errors[1] >= vec3f(0.0);
     let run = select(vec3f(0.0), back, has_low) + select(vec3f(0.0), ahead, has_high);

@@ -15,7 +15,7 @@ struct Pen {
     fill_z: f32,
 }
 
-@group(0) @binding(1) var<uniform> pen: Pen;
+@group(0) @binding(BindOptions) var<uniform> pen: Pen;
 
 struct OnLine {
     @builtin(position) clip: vec4f,

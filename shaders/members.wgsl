@@ -1,11 +1,11 @@
-// An ensemble's statistic on a slice. Each member is interpolated between the points of a survey first.
+// An ensemble's statistic on a slice. Each member is interpolated between the points of a section first.
 
-// Where a survey's points lie.
+// Where a section's points lie.
 struct Sheet {
     // A position is `(point - origin) * per_length`, where a wall's point is its post and z.
     origin: vec2f,
     per_length: vec2f,
-    // 0 if there is no survey.
+    // 0 if it has none.
     last: vec2f,
     // In texels of `members`: from point to point, and the first.
     steps: vec2i,
@@ -34,9 +34,9 @@ struct Ensemble {
     passed: vec2f,
 }
 
-@group(0) @binding(20) var<uniform> ensembles: array<Ensemble, MAX_LAYERS>;
+@group(0) @binding(BindEnsembles) var<uniform> ensembles: array<Ensemble, MAX_LAYERS>;
 // The bits of floats, four members to a texel. The first member is NaN at a point that does not show.
-@group(0) @binding(21) var members: texture_3d<u32>;
+@group(0) @binding(BindMembers) var members: texture_3d<u32>;
 
 fn members_at(texel: i32) -> vec4u {
     let row = texel / MEMBERS_SHAPE.x;

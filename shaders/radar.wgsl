@@ -4,16 +4,6 @@
 const NO_DATA = -2.0;
 const RANGE_FOLDED = -3.0;
 
-const NO_ECHO_CODE = 65534.0;
-const RANGE_FOLDED_CODE = 65533.0;
-
-// As `Region.blend`.
-const BLEND_ECHO = 1u;
-const BLEND_CIRCULAR = 3u;
-const BLEND_NEAREST = 4u;
-
-const EFFECTIVE_RADIUS_KM = 6371.0 * 4.0 / 3.0;
-
 // The four points around a place on one sweep or level.
 struct Gates {
     codes: vec4f,

@@ -1,9 +1,9 @@
 // Casts one ray a pixel, up to the nearest slice. Among translucent slices, it is cast from each to the next.
 
-@group(0) @binding(9) var slice_depth: texture_2d<f32>;
-@group(0) @binding(10) var doubts: texture_2d<f32>;
-@group(0) @binding(11) var tiles: texture_2d<f32>;
-@group(0) @binding(19) var veil_depth: texture_2d<f32>;
+@group(0) @binding(BindSliceDepth) var slice_depth: texture_2d<f32>;
+@group(0) @binding(BindRefinementMask) var refinement_mask: texture_2d<f32>;
+@group(0) @binding(BindTiles) var tiles: texture_2d<f32>;
+@group(0) @binding(BindVeilDepth) var veil_depth: texture_2d<f32>;
 
 struct Traced {
     // Premultiplied.
@@ -23,47 +23,48 @@ fn ray_through(pixel: vec2f) -> Ray {
     let direction = normalize(view.directions * vec3f(1.0, pixel));
     let per_unit = reciprocal(direction);
     var start = select(0.0, min((layers.top - eye.z) * per_unit.z, 1e7), (eye.z > layers.top) & (direction.z < 0.0));
-    if VEILS {
+    #if VEILS
         start = max(start, distance_at(textureLoad(veil_depth, vec2u(pixel), 0).x, pixel));
-    }
+    #endif
     let phase = fract(dot(floor(pixel), vec2f(0.7548777, 0.5698403)));
     return Ray(eye + direction * start, direction, per_unit, start, phase);
 }
 
 fn distance_to_slice(ray: Ray, pixel: vec2f) -> f32 {
-    if !SLICES {
+    #if SLICES
+        let depth = textureLoad(slice_depth, vec2u(pixel), 0).x;
+        return select(FAR, distance_at(depth, pixel) - ray.start, depth > 0.0);
+    #else
         return FAR;
-    }
-    let depth = textureLoad(slice_depth, vec2u(pixel), 0).x;
-    return select(FAR, distance_at(depth, pixel) - ray.start, depth > 0.0);
+    #endif
 }
 
 struct Quick {
     @location(0) color: vec4f,
-    @location(1) doubt: vec4f,
+    @location(1) mark: vec4f,
 }
 
-// A doubt is one byte: 0 for none, 4 to trace the whole ray again, and from 5 up a distance `trusted`.
-// None is lost in the mean of four. This gives the distance of 5, and that from one code to the next.
-fn doubt_scale(ray: Ray) -> vec2f {
+// A pixel of the refinement mask is one byte: 0 to leave it, 4 to trace the whole ray again, and from 5 up a distance `trusted`.
+// No mark is lost in the mean of four pixels. This gives the distance of 5, and that from one code to the next.
+fn mark_scale(ray: Ray) -> vec2f {
     let span = span_in_box(ray, layers.list[0].occupied_low, layers.list[0].occupied_high);
     return select(vec2f(0.0, FAR), vec2f(span.x, (span.y - span.x) / 250.0), span.x < span.y);
 }
 
-// Without EXACT: reads only display volumes, and leaves the pixels in doubt to `retrace`.
+// Without EXACT: reads only display volumes, and marks the pixels that it leaves to `refine`.
 @fragment
 fn raycast(in: Covered) -> Quick {
     let ray = ray_through(in.pixel.xy);
     let color = trace(ray, distance_to_slice(ray, in.pixel.xy)).color;
-    let scale = doubt_scale(ray);
+    let scale = mark_scale(ray);
     let code = clamp(floor((trusted - scale.x) / scale.y) + 5.0, 4.0, 255.0);
-    return Quick(select(color, vec4f(0.0), doubt), vec4f(select(0.0, code / 255.0, doubt)));
+    return Quick(select(color, vec4f(0.0), needs_refinement), vec4f(select(0.0, code / 255.0, needs_refinement)));
 }
 
-// Two triangles over each tile's doubtful pixels. A depth or stencil test would be simpler, but
+// Two triangles over each tile's marked pixels. A depth or stencil test would be simpler, but
 // software GPUs run the shader before they apply it.
 @vertex
-fn cover_doubts(@builtin(vertex_index) vertex: u32) -> @builtin(position) vec4f {
+fn cover_marked(@builtin(vertex_index) vertex: u32) -> @builtin(position) vec4f {
     let across = textureDimensions(tiles).x;
     let tile = vec2u(vertex / 6u % across, vertex / 6u / across);
     let box = round(textureLoad(tiles, tile, 0) * 255.0);
@@ -75,12 +76,12 @@ fn cover_doubts(@builtin(vertex_index) vertex: u32) -> @builtin(position) vec4f 
 // With EXACT. GPUs pay for code even where no ray takes it, so one shader that could sample in both
 // ways would be several times slower.
 @fragment
-fn retrace(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+fn refine(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let ray = ray_through(pixel.xy);
-    let code = round(255.0 * textureLoad(doubts, vec2u(pixel.xy), 0).x);
-    let in_doubt = code > 0.0;
-    trusted = select(0.0, dot(doubt_scale(ray), vec2f(1.0, code - 5.0)), code > 4.0);
-    return trace(ray, select(0.0, distance_to_slice(ray, pixel.xy), in_doubt)).color * f32(in_doubt);
+    let code = round(255.0 * textureLoad(refinement_mask, vec2u(pixel.xy), 0).x);
+    let is_marked = code > 0.0;
+    trusted = select(0.0, dot(mark_scale(ray), vec2f(1.0, code - 5.0)), code > 4.0);
+    return trace(ray, select(0.0, distance_to_slice(ray, pixel.xy), is_marked)).color * f32(is_marked);
 }
 
 @fragment

@@ -60,10 +60,10 @@ fn examine_column(index: vec2i, z: f32) -> Neighbourhood {
     if !all(known.xyz) {
         around.error = around.high - around.low;
     }
-    if ECHOES {
+    #if ECHOES
         around.error += max(errors.y - 1.0, 0.0);
-        around.ragged |= errors.y > 1.0 + 0.5 * DOUBTFUL;
-    }
+        around.ragged |= errors.y > 1.0 + 0.5 * UNBOUNDED;
+    #endif
     return around;
 }
 
@@ -109,11 +109,10 @@ fn examine_neighbours(around: ptr<function, Neighbourhood>, voxel: vec3f) {
 fn resample(in: Covered) -> @location(0) vec4f {
     let voxel = vec3f(floor(in.pixel.xy) - vec2f(0.0, regions[0].display_origin.x), f32(in.instance));
     var around = examine_columns(voxel);
-    if MAPPED {
+    #if MAPPED
         examine_neighbours(&around, voxel);
-    }
-    // A bound past any difference calls in the exact sampler.
-    let doubtful = vec2f(around.low + around.high, around.high - around.low) * 0.5 + vec2f(0.0, DOUBTFUL + 0.01);
+    #endif
+    let unbounded = vec2f(around.low + around.high, around.high - around.low) * 0.5 + vec2f(0.0, UNBOUNDED + 0.01);
     // A half float keeps 11 bits. A GPU may cut the others off, which would make every volume fainter.
     let rounded = bitcast<f32>((bitcast<u32>(around.centre.x) + 0x1000u) & 0xffffe000u);
     let value = select(around.centre.x, rounded, HALVES);
@@ -121,5 +120,5 @@ fn resample(in: Covered) -> @location(0) vec4f {
     // The most negative half float outweighs its neighbours, as a missing column does.
     let empty = vec2f(0.0, -65504.0);
     let is_empty = select((around.centre.y < 0.0), (around.low > around.high), around.ragged);
-    return vec4f(select(select(whole, doubtful, around.ragged), empty, is_empty), 0.0, 0.0);
+    return vec4f(select(select(whole, unbounded, around.ragged), empty, is_empty), 0.0, 0.0);
 }

@@ -11,5 +11,5 @@ fn resample(in: Covered) -> @location(0) vec4f {
     // Between the radar's own gates, the filter cuts off about half as much as they differ from their mean.
     let spread = 0.5 * dot(gates.weights, abs(select(values_of(gates), vec4f(zero), gates.codes >= vec4f(RANGE_FOLDED_CODE)) - value));
     let unseen = total(weights_of(gates, gates.codes == vec4f(MISSING_CODE)) + weights_of(gates, gates.codes == vec4f(RANGE_FOLDED_CODE)));
-    return vec4f(value, select(spread + echo_error(regions[0], value) + abs(value) / 1024.0, DOUBTFUL, unseen > 0.01), 0.0, 0.0);
+    return vec4f(value, select(spread + echo_error(regions[0], value) + abs(value) / 1024.0, UNBOUNDED, unseen > 0.01), 0.0, 0.0);
 }

@@ -1,7 +1,7 @@
 // The exact sample, from native bricks: the twin of `skybrick_field::sample`.
 //
-// A region is part of a field with a regular lattice over it. Positions are in that lattice's
-// voxels, and values are scaled to [-1, 1]. The flags of `Sampling` leave out the code for what no
+// A resident region is part of a field with a regular lattice over it. Positions are in that lattice's
+// voxels, and values are scaled to [-1, 1]. Flags leave out the code for what no
 // region has.
 //
 // A `Region` is passed by value, since a software GPU reads a uniform anew at each use. Hot loops here
@@ -76,13 +76,14 @@ struct Region {
 }
 
 // Channel n has its whole domain in region 2n, and may have a finer part in region 2n + 1.
-@group(0) @binding(1) var<uniform> regions: array<Region, 2 * CHANNELS>;
-@group(0) @binding(2) var pool: texture_3d<u32>;
-@group(0) @binding(3) var tables: texture_2d<f32>;
+@group(0) @binding(BindRegions) var<uniform> regions: array<Region, 2 * CHANNELS>;
+@group(0) @binding(BindPool) var pool: texture_3d<u32>;
+@group(0) @binding(BindTables) var tables: texture_2d<f32>;
 
 // A sample is a value and a bound on its error. A negative bound means missing: WGSL has no dependable NaN.
 const MISSING = vec2f(0.0, -1.0);
-const MISSING_CODE = 65535.0;
+// An error bound past any difference between two values, which calls in the exact sampler.
+const UNBOUNDED = 4.0;
 // A place this close to a grid line in cells, or to a level in relative terms, lies on it.
 const ON_LINE = 1e-4;
 const ON_LEVEL = 4e-6;
@@ -112,15 +113,19 @@ struct Column {
 fn column_at(region: Region, index: vec2i) -> Column {
     var column = Column(index, 0.0, false, -1e9);
     let scales = region.surface_scales;
-    if HYBRID && region.coordinate_pages >= 0 && region.coordinate_is_3d == 0u {
-        let code = code_at(region, region.coordinate_pages, index, 0);
-        column.surface = scales.x + scales.y * code;
-        column.missing = code == MISSING_CODE;
-    }
-    if GROUND && region.ground_pages >= 0 {
-        let code = code_at(region, region.ground_pages, index, 0);
-        column.ground = select(scales.z + scales.w * code, -1e9, code == MISSING_CODE);
-    }
+    #if HYBRID
+        if region.coordinate_pages >= 0 && region.coordinate_is_3d == 0u {
+            let code = code_at(region, region.coordinate_pages, index, 0);
+            column.surface = scales.x + scales.y * code;
+            column.missing = code == MISSING_CODE;
+        }
+    #endif
+    #if GROUND
+        if region.ground_pages >= 0 {
+            let code = code_at(region, region.ground_pages, index, 0);
+            column.ground = select(scales.z + scales.w * code, -1e9, code == MISSING_CODE);
+        }
+    #endif
     return column;
 }
 
@@ -137,10 +142,12 @@ fn knot_at(region: Region, column: Column, level: i32) -> Knot {
     let entry = lookup(region.levels + level);
     var coordinate = column.surface;
     var missing = column.missing;
-    if AUXILIARY && region.coordinate_is_3d != 0u {
-        coordinate = code_at(region, region.coordinate_pages, column.index, level);
-        missing = coordinate == MISSING_CODE;
-    }
+    #if AUXILIARY
+        if region.coordinate_is_3d != 0u {
+            coordinate = code_at(region, region.coordinate_pages, column.index, level);
+            missing = coordinate == MISSING_CODE;
+        }
+    #endif
     return Knot(level, entry.z + entry.w * coordinate, entry.xy, missing);
 }
 
@@ -149,7 +156,7 @@ fn knot_value(region: Region, column: Column, knot: Knot) -> vec2f {
     let value = knot.scale.x + knot.scale.y * code;
     // Only the resampling comes here with reflectivity: no echo is 0 dBZ, and no data calls in the exact sampler.
     if ECHOES && region.blend == BLEND_ECHO {
-        let without = vec2f(region.zero, select(DOUBTFUL, 0.0, code == NO_ECHO_CODE));
+        let without = vec2f(region.zero, select(UNBOUNDED, 0.0, code == NO_ECHO_CODE));
         return select(vec2f(value, echo_error(region, value)), without, code >= RANGE_FOLDED_CODE);
     }
     return select(vec2f(value, 0.0), MISSING, (code >= RANGE_FOLDED_CODE) | knot.missing);
@@ -289,16 +296,21 @@ fn corner_of(region: Region, index: vec2f, corner: i32) -> Corner {
 }
 
 fn sample_exact(w: u32, voxel: vec3f) -> vec2f {
-    if POLAR && is_polar(w) {
-        return sample_sweeps(w, voxel);
-    }
-    if ECHOES && is_echo_grid(regions[w]) {
-        return sample_echoes(regions[w], voxel);
-    }
-    if LINEAR {
+    #if POLAR
+        if is_polar(w) {
+            return sample_sweeps(w, voxel);
+        }
+    #endif
+    #if ECHOES
+        if is_echo_grid(regions[w]) {
+            return sample_echoes(regions[w], voxel);
+        }
+    #endif
+    #if LINEAR
         return sample_linear(regions[w], voxel);
-    }
-    return MISSING;
+    #else
+        return MISSING;
+    #endif
 }
 
 // Where all regions are of one kind, these are constant.

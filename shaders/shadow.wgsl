@@ -1,7 +1,7 @@
 // Softens the layers as seen from straight above into their shadow.
 
-@group(0) @binding(0) var from_above: texture_2d<f32>;
-@group(0) @binding(1) var across: sampler;
+@group(0) @binding(BindInput) var from_above: texture_2d<f32>;
+@group(0) @binding(BindSampler) var across: sampler;
 
 @fragment
 fn soften(in: Covered) -> @location(0) vec4f {

@@ -30,5 +30,5 @@ fn slab(in: OnSlab) -> @location(0) vec4f {
     // A little short, or rounding could add a step of no length.
     let end = dot(last_step(ray, span, max(crossings.x, crossings.y)), vec2f(1.0, -0.002));
     lead_in = start.x + 0.01 * start.y;
-    return integrate(0u, ray, max(start.x - select(0.0, start.y, SHARP), span.x), end, span, 1.0).color;
+    return integrate(0u, ray, max(start.x - select(0.0, start.y, PRE_INTEGRATED), span.x), end, span, 1.0).color;
 }

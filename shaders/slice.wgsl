@@ -6,8 +6,8 @@ const HATCH_SPACING = 8u;
 
 // Translucent slices, or veils, are peeled off from the back. These hold the depth of what has been
 // drawn, and of the next veil.
-@group(0) @binding(9) var slice_depth: texture_2d<f32>;
-@group(0) @binding(19) var veil_depth: texture_2d<f32>;
+@group(0) @binding(BindSliceDepth) var slice_depth: texture_2d<f32>;
+@group(0) @binding(BindVeilDepth) var veil_depth: texture_2d<f32>;
 // Depths within this factor count as one, since two pipelines need not round alike.
 const SAME_DEPTH = 1.0001;
 
@@ -46,9 +46,11 @@ fn peel(in: OnSlice) {
 
 // Missing too where the layer does not show it.
 fn sample_slice(in: OnSlice) -> vec2f {
-    if MEMBERS && ensembles[in.layer].whole.last.x > 0.0 {
-        return select(sample_members(in.layer, point_of(in), in.post), MISSING, is_masked(in.layer, point_of(in)));
-    }
+    #if MEMBERS
+        if ensembles[in.layer].whole.last.x > 0.0 {
+            return select(sample_members(in.layer, point_of(in), in.post), MISSING, is_masked(in.layer, point_of(in)));
+        }
+    #endif
     let sample = sample_layer(in.layer, point_of(in));
     let visible = layers.list[in.layer].visible;
     var shows = sample.x >= visible.x && sample.x <= visible.y && !is_masked(in.layer, point_of(in));
@@ -62,12 +64,12 @@ fn sample_slice(in: OnSlice) -> vec2f {
 fn paint(in: OnSlice) -> @location(0) vec4f {
     let normal = normalize(cross(dpdx(in.world), dpdy(in.world)));
     var opacity = 1.0;
-    if VEILS {
+    #if VEILS
         if is_drawn_already(in) || in.clip.z > SAME_DEPTH * textureLoad(veil_depth, vec2u(in.clip.xy), 0).x {
             discard;
         }
         opacity = layers.list[in.layer].slice_opacity;
-    }
+    #endif
     let sample = sample_slice(in);
     if sample.y == RANGE_FOLDED {
         return FOLDED_COLOR * opacity;

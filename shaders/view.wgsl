@@ -15,7 +15,7 @@ struct View {
     pixel_width: vec2f,
 }
 
-@group(0) @binding(0) var<uniform> view: View;
+@group(0) @binding(BindView) var<uniform> view: View;
 
 struct Ray {
     origin: vec3f,

@@ -7,12 +7,10 @@ const VOLUME_SLACK = 0.06;
 const LEAST_LIGHT = 0.002;
 // Steps grow as the light fades: to twice the usual at a ninth of it, and to STEP_REACH cells at the most.
 const GROWTH = 0.67;
-// Where steps are cheap, a round of the loop takes four: their reads then overlap, and they share its upkeep.
-const BATCHED = !(EXACT || LIT);
 // Each round of closing in on an edge divides the gap by this.
 const NARROWING = select(1.99, 3.98, BATCHED);
 
-struct Haze {
+struct Accumulated {
     // Premultiplied.
     color: vec4f,
     // For picking: the most that one step added, and where.
@@ -29,36 +27,67 @@ fn step_before(ray: Ray, step: f32, t: f32) -> f32 {
 // One round of steps.
 struct Round {
     // The last sample that was absorbed.
-    last: Stop,
-    // The edge of missing data is found to within this.
+    last: Sample,
     finest: f32,
-    // Where a step ended that passed such an edge by more, or FAR. No step counts from that one on.
+    // Where a step ended that passed the edge of missing data by more than that, or FAR. No step counts from that one on.
     past_edge: f32,
     // The extinction there.
     beyond: f32,
 }
 
-fn step_to(passage: ptr<function, Passage>, ray: Ray, walk: Walk, round: ptr<function, Round>, t: f32) {
+fn step_to(state: ptr<function, RayState>, ray: Ray, walk: Walk, round: ptr<function, Round>, t: f32) {
     let a = (*round).last;
-    var b = stop_at(*passage, ray, walk, t);
+    var b = take_sample(*state, ray, walk, t);
     let was_open = (*round).past_edge == FAR;
     let counts = was_open & ((b.known == a.known) | (t - a.t <= (*round).finest));
     (*round).past_edge = select((*round).past_edge, t, was_open != counts);
     (*round).beyond = select((*round).beyond, b.medium.a, was_open);
     b.t = select(a.t, t, counts);
-    (*round).last = either(a, absorb(passage, ray, walk, a, b), counts);
+    (*round).last = either(a, absorb(state, ray, walk, a, b), counts);
 }
 
-// Steps on from `start` until `pause` or the walk's end, and tells where it has got to. It is one loop,
-// so that a ray in cloud and a neighbour that is still skipping do not wait for each other.
-fn step_through(passage: ptr<function, Passage>, ray: Ray, walk: Walk, start: f32, pause: f32) -> f32 {
-    let end = min(pause, walk.end);
+// What the steps of one walk may be, in world length.
+struct Pace {
+    // Steps end on multiples of this, and are at most so many of it long.
+    step: f32,
+    most_steps: f32,
+    // The edge of missing data is found to within the first, and may itself be off by the second.
+    finest: f32,
+    edge_slack: f32,
+}
+
+fn pace_of(walk: Walk) -> Pace {
     let step = walk.step + walk.nudge;
-    let finest = step * select(0.13, 0.005, EXACT) + walk.nudge;
     let cells = abs(walk.direction) * step / (walk.lattice.voxel * walk.lattice.native);
     let most_steps = clamp(STEP_REACH / max(cells.x, max(cells.y, cells.z)), 1.0, 4.0);
     // A display volume's data end at the nearest voxel, and a radar's beams exactly.
     let edge_slack = select(min(step, 0.25 * abs(walk.lattice.voxel.z / walk.direction.z)), 0.0, walk.lattice.is_polar);
+    return Pace(step, most_steps, step * select(0.13, 0.005, EXACT) + walk.nudge, edge_slack);
+}
+
+// Where the first of a round's steps from `a` ends, and how long the others are.
+fn usual_steps(state: RayState, ray: Ray, walk: Walk, pace: Pace, a: Sample, has_jumped: bool) -> vec2f {
+    // A step's error grows with the square of its length, and shows as far as light is left.
+    var steps = clamp(GROWTH * inverseSqrt(light_left(state)), 1.0, pace.most_steps);
+    #if POLAR
+        // A batch must hold for longer.
+        let leap = (state.visible.x - a.value) * walk.lattice.leap * select(1.0, 0.7, BATCHED);
+        steps = max(steps, min(leap * f32((a.known == 1.0) & !has_jumped), LONGEST_LEAP));
+    #endif
+    #if EXACT
+        let length = local_step(walk) * steps + walk.nudge;
+        return vec2f(a.t + length, length);
+    #else
+        let length = floor(steps) * pace.step;
+        return vec2f(step_before(ray, pace.step, a.t + 0.05 * pace.step) + length, length);
+    #endif
+}
+
+// Steps on from `start` until `pause` or the walk's end, and tells where it has got to. It is one loop,
+// so that a ray in cloud and a neighbour that is still skipping do not wait for each other.
+fn step_through(state: ptr<function, RayState>, ray: Ray, walk: Walk, start: f32, pause: f32) -> f32 {
+    let end = min(pause, walk.end);
+    let pace = pace_of(walk);
     var a = unseen_at(start);
     // While closing in on an edge: a point past it.
     var past_edge = FAR;
@@ -69,43 +98,30 @@ fn step_through(passage: ptr<function, Passage>, ray: Ray, walk: Walk, start: f3
             enter = next_occupied(walk, a.t).enter;
         }
         // Landing on the unskipped ray's own steps keeps the cells' outlines out of the picture.
-        let landing = select(step_before(ray, step, enter), walk.end, enter >= walk.end);
-        let jumps = (landing > a.t + 0.5 * step) | (enter >= walk.end);
+        let landing = select(step_before(ray, pace.step, enter), walk.end, enter >= walk.end);
+        let jumps = (landing > a.t + 0.5 * pace.step) | (enter >= walk.end);
         a.t = select(a.t, landing, jumps);
         if BATCHED | (a.t < end) {
-            // A step's error grows with the square of its length, and shows as far as light is left.
-            var steps = clamp(GROWTH * inverseSqrt(light_left(*passage)), 1.0, most_steps);
-            if POLAR {
-                // A batch must hold for longer.
-                let leap = ((*passage).visible.x - a.value) * walk.lattice.leap * select(1.0, 0.7, BATCHED);
-                steps = max(steps, min(leap * f32((a.known == 1.0) & !jumps), LONGEST_LEAP));
-            }
-            var pace = floor(steps) * step;
-            var first = step_before(ray, step, a.t + 0.05 * step) + pace;
-            if EXACT {
-                pace = local_step(walk) * steps + walk.nudge;
-                first = a.t + pace;
-            }
-            pace = select(pace, max((past_edge - a.t) / NARROWING, select(0.9 * finest, 0.0, BATCHED)), narrows);
-            first = select(first, a.t + pace, narrows);
+            let short = max((past_edge - a.t) / NARROWING, select(0.9 * pace.finest, 0.0, BATCHED));
+            let steps = select(usual_steps(*state, ray, walk, pace, a, jumps), vec2f(a.t + short, short), narrows);
             // A step of no length takes the first sample.
             let is_unseen = jumps | (a.known == UNSEEN);
-            first = select(first, first - pace, is_unseen);
-            let ends = max(min(first + pace * vec4f(0.0, 1.0, 2.0, 3.0), vec4f(min(end, past_edge))), vec4f(a.t));
-            var round = Round(a, finest, FAR, 0.0);
-            step_to(passage, ray, walk, &round, select(ends.x, a.t, is_unseen));
-            if BATCHED {
-                step_to(passage, ray, walk, &round, ends.y);
-                step_to(passage, ray, walk, &round, ends.z);
-                step_to(passage, ray, walk, &round, ends.w);
-            }
+            let first = select(steps.x, steps.x - steps.y, is_unseen);
+            let ends = max(min(first + steps.y * vec4f(0.0, 1.0, 2.0, 3.0), vec4f(min(end, past_edge))), vec4f(a.t));
+            var round = Round(a, pace.finest, FAR, 0.0);
+            step_to(state, ray, walk, &round, select(ends.x, a.t, is_unseen));
+            #if BATCHED
+                step_to(state, ray, walk, &round, ends.y);
+                step_to(state, ray, walk, &round, ends.z);
+                step_to(state, ray, walk, &round, ends.w);
+            #endif
             a = round.last;
-            let is_found = round.past_edge - a.t <= NARROWING * finest;
-            haze_error += select(0.0, (a.medium.a + round.beyond) * edge_slack * (*passage).air_per_length * (*passage).clear, is_found);
+            let is_found = round.past_edge - a.t <= NARROWING * pace.finest;
+            opacity_error += select(0.0, (a.medium.a + round.beyond) * pace.edge_slack * (*state).air_per_length * (*state).clear, is_found);
             past_edge = min(round.past_edge, select(past_edge, FAR, a.t >= past_edge));
         }
         continuing {
-            break if !((a.t < end) & (light_left(*passage) > LEAST_LIGHT));
+            break if !((a.t < end) & (light_left(*state) > LEAST_LIGHT));
         }
     }
     return a.t;
@@ -113,17 +129,17 @@ fn step_through(passage: ptr<function, Passage>, ray: Ray, walk: Walk, start: f3
 
 // From `start` up to `pause`. `span` is where the ray is in the layer's box, and `light` the share
 // that the layers in front let through.
-fn integrate(layer: u32, ray: Ray, start: f32, pause: f32, span: vec2f, light: f32) -> Haze {
-    var passage = passage_through(layer, light);
+fn integrate(layer: u32, ray: Ray, start: f32, pause: f32, span: vec2f, light: f32) -> Accumulated {
+    var state = start_state(layer, light);
     var t = start;
     if t < min(pause, span.y) {
         loop {
-            t = step_through(&passage, ray, walk_from(layer, ray, t, span.y), t, pause);
+            t = step_through(&state, ray, walk_from(layer, ray, t, span.y), t, pause);
             continuing {
-                break if !STRETCHES || !(t < min(pause, span.y) && light_left(passage) > LEAST_LIGHT);
+                break if !STRETCHES || !(t < min(pause, span.y) && light_left(state) > LEAST_LIGHT);
             }
         }
     }
-    haze_error += passage.value_error * layers.list[layer].sensitivity;
-    return Haze(vec4f(passage.color, 1.0 - passage.clear), passage.densest, select(t, FAR, t >= span.y));
+    opacity_error += state.value_error * layers.list[layer].sensitivity;
+    return Accumulated(vec4f(state.color, 1.0 - state.clear), state.densest, select(t, FAR, t >= span.y));
 }

@@ -2,9 +2,9 @@
 //
 // A skip field holds, for each cell and each of the eight octants that a ray can head into, the
 // side of the largest empty cube that starts at the cell and extends that way. Unlike a plain
-// distance, it lets a ray leave a feature, or pass beside it, in one stride.
+// distance, it lets a ray leave a feature, or pass beside it, in one step.
 
-@group(0) @binding(8) var skip: texture_3d<u32>;
+@group(0) @binding(BindSkip) var skip: texture_3d<u32>;
 
 // A polar region's cells are long, so a step in it may be this many times the usual where the
 // field is far from what shows.
@@ -18,7 +18,7 @@ struct Walk {
     origin: vec3f,
     direction: vec3f,
     end: f32,
-    // The distance of the layer's stride.
+    // The layer's step size, as a distance.
     step: f32,
     // The ray in the texels of its octant's skip field.
     cell_origin: vec3f,
@@ -43,16 +43,16 @@ fn walk_from(layer: u32, ray: Ray, t: f32, span_end: f32) -> Walk {
     var end = span_end;
     var in_detail = false;
     let ahead = t + span_end * 1e-5;
-    if DETAIL {
+    #if DETAIL
         let detail = layers.details[layer];
         let span = span_in_box(ray, vec3f(detail.xy, -1e9), vec3f(detail.zw, 1e9));
         if span.x < span.y && ahead < span.y {
             in_detail = ahead >= span.x;
             end = min(end, select(span.x, span.y, in_detail));
         }
-    }
+    #endif
     var is_cut = false;
-    if CUTS {
+    #if CUTS
         let first = span_beyond(ray, layers.list[layer].cuts[1]);
         let second = span_beyond(ray, layers.list[layer].cuts[2]);
         let hole = vec2f(max(first.x, second.x), min(first.y, second.y));
@@ -60,7 +60,7 @@ fn walk_from(layer: u32, ray: Ray, t: f32, span_end: f32) -> Walk {
             is_cut = ahead >= hole.x;
             end = min(end, select(hole.x, hole.y, is_cut));
         }
-    }
+    #endif
     let lattice = lattice_of(layer, in_detail);
     var origin = ray.origin * lattice.scale + lattice.offset;
     let direction = ray.direction * lattice.scale;
@@ -73,7 +73,7 @@ fn walk_from(layer: u32, ray: Ray, t: f32, span_end: f32) -> Walk {
         origin.x -= lattice.extent.x * floor(turns + past.x * 1e-6);
         end = min(end, max((lattice.first.x + forward.x * lattice.extent.x - origin.x) * per_point.x, ahead));
     }
-    let crossings = abs(per_point) * lattice.voxel * lattice.native * layers.list[layer].stride.xxy;
+    let crossings = abs(per_point) * lattice.voxel * lattice.native * layers.list[layer].step_size.xxy;
     let step = min(crossings.x, min(crossings.y, crossings.z));
 
     let cells = lattice.cells_per_voxel / lattice.voxel;
@@ -92,10 +92,7 @@ fn sample_on(walk: Walk, t: f32) -> vec2f {
 
 // The longest step from the last sample on. Few pixels are traced exactly, and they take more care.
 fn local_step(walk: Walk) -> f32 {
-    if EXACT {
-        return clamp(0.8 * local_spacing / max(abs(walk.direction.z), 1e-20), walk.step / 16.0, 0.5 * walk.step);
-    }
-    return walk.step;
+    return select(walk.step, clamp(0.8 * local_spacing / max(abs(walk.direction.z), 1e-20), walk.step / 16.0, 0.5 * walk.step), EXACT);
 }
 
 // A stretch of a walk in one occupied cell, or in a cube of empty ones.

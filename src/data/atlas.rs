@@ -1,7 +1,7 @@
 //! Packs boxes into one 3-D texture: in shelves along z, and within a shelf along y. A coarse backdrop
 //! then takes a strip beside the finer region, and not a second box of its size.
 
-/// WebGPU's default limit on each side of a 3-D texture.
+/// WebGPU's default limit on each side of a 3-D texture. WebGL2 promises only 256.
 pub const MAX_SIDE: usize = 2048;
 
 /// The place of one box. It spans the texture along x.
@@ -14,7 +14,7 @@ pub struct AtlasSlot {
 
 pub struct AtlasLayout {
     pub shape: [usize; 3],
-    pub atlas_slots: Vec<AtlasSlot>,
+    pub slots: Vec<AtlasSlot>,
 }
 
 impl AtlasLayout {
@@ -32,7 +32,7 @@ impl AtlasLayout {
     }
 
     fn shelved(boxes: &[[usize; 3]], height: usize) -> Self {
-        let mut layout = Self { shape: [1, height, 0], atlas_slots: Vec::new() };
+        let mut layout = Self { shape: [1, height, 0], slots: Vec::new() };
         // What is left of each shelf.
         let (mut shelves, mut left) = (Vec::<AtlasSlot>::new(), boxes.to_vec());
         while let Some(deepest) = (0..left.len()).max_by_key(|&n| (left[n][2], left[n][1])) {
@@ -43,7 +43,7 @@ impl AtlasLayout {
                 shelves.len() - 1
             });
             let shelf = &mut shelves[at];
-            layout.atlas_slots.push(AtlasSlot { origin: shelf.origin, room: [y, shelf.room[1]] });
+            layout.slots.push(AtlasSlot { origin: shelf.origin, room: [y, shelf.room[1]] });
             (shelf.origin[0], shelf.room[0]) = (shelf.origin[0] + y, shelf.room[0] - y);
             layout.shape[0] = layout.shape[0].max(x);
         }
@@ -53,14 +53,10 @@ impl AtlasLayout {
 
     /// With up to that many `copies` of each atlas slot, as far as a texture can hold them.
     pub fn repeated(mut self, copies: usize) -> Self {
-        let (own, depth) = (self.atlas_slots.len(), self.shape[2]);
+        let (own, depth) = (self.slots.len(), self.shape[2]);
         for _ in 1..copies.min(MAX_SIDE / depth) {
-            self.atlas_slots.extend_from_within(self.atlas_slots.len() - own..);
-            self.atlas_slots
-                .iter_mut()
-                .rev()
-                .take(own)
-                .for_each(|slot_in_atlas| slot_in_atlas.origin[1] += depth);
+            self.slots.extend_from_within(self.slots.len() - own..);
+            self.slots.iter_mut().rev().take(own).for_each(|slot| slot.origin[1] += depth);
             self.shape[2] += depth;
         }
         self
@@ -90,9 +86,9 @@ mod tests {
         for count in 0..24 {
             let boxes: Vec<_> =
                 (0..count).map(|_| [900, 1500, 40].map(|most| random.usize(1..most))).collect();
-            let AtlasLayout { shape, atlas_slots } = AtlasLayout::of(&boxes).repeated(2);
-            assert_eq!(atlas_slots.len(), 2 * count);
-            for (n, a) in atlas_slots.iter().enumerate() {
+            let AtlasLayout { shape, slots } = AtlasLayout::of(&boxes).repeated(2);
+            assert_eq!(slots.len(), 2 * count);
+            for (n, a) in slots.iter().enumerate() {
                 assert!((0..2).all(|axis| a.origin[axis] + a.room[axis] <= shape[axis + 1]));
                 let meets = |b: &super::AtlasSlot| {
                     (0..2).all(|axis| {
@@ -100,15 +96,10 @@ mod tests {
                             && b.origin[axis] < a.origin[axis] + a.room[axis]
                     })
                 };
-                assert!(!atlas_slots[..n].iter().any(meets));
+                assert!(!slots[..n].iter().any(meets));
             }
             for [x, y, z] in boxes {
-                assert!(
-                    x <= shape[0]
-                        && atlas_slots
-                            .iter()
-                            .any(|slot_in_atlas| slot_in_atlas.room[0] == y && slot_in_atlas.room[1] >= z)
-                );
+                assert!(x <= shape[0] && slots.iter().any(|slot| slot.room[0] == y && slot.room[1] >= z));
             }
         }
     }

@@ -22,7 +22,7 @@ use std::rc::Rc;
 
 use glam::DVec2;
 
-pub use atlas::{AtlasLayout, AtlasSlot};
+pub use atlas::{AtlasLayout, AtlasSlot, MAX_SIDE};
 pub use cache::{DataCache, Request, Resource};
 pub use culling::{ALL_VALUES, STEP_REACH};
 pub use field::Field;

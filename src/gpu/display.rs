@@ -5,13 +5,13 @@
 use std::rc::Rc;
 
 use super::{
-    device::{Binding, Device, Readback, Texture},
+    device::{Bind, Device, Readback, Texture},
+    flags::ShaderFlags,
     pass::{CLEAR, Pass},
     picture::CHANNELS,
     program::Program,
     skip,
     tables::{self, RegionUniform},
-    variant::Sampling,
 };
 use crate::{
     data::{AtlasLayout, AtlasSlot, ResidentRegion},
@@ -20,7 +20,7 @@ use crate::{
 
 /// A value, and a bound on its error.
 pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rg16Float;
-/// The same at twice the size. A software GPU filters it four times as fast as half floats, and a real one slower.
+/// The same at twice the size. A software GPU filters it four times as fast as half floats.
 const WIDE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rg32Float;
 /// Four bytes, since WebGL2 need not read a single integer channel back.
 pub const BOUNDS_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
@@ -29,13 +29,24 @@ const VOXELS_PER_SUBMISSION: usize = 1 << 21;
 
 /// The least and greatest value in each cell, as `bounds.wgsl` codes them.
 pub type Bounds = Vec<[u16; 2]>;
+pub const CODES_PER_UNIT: f64 = u16::MAX as f64 / 2.0;
 
-struct Slot {
+pub fn bound_code(scaled: f64) -> f64 {
+    (scaled + 1.0) * CODES_PER_UNIT
+}
+
+/// A region's way into its slot.
+#[derive(Clone, Copy, PartialEq)]
+pub enum State {
+    Queued,
+    Resampling { next_slice: usize },
+    Gpu,
+}
+
+struct Entry {
     region: Rc<ResidentRegion>,
-    slot_in_atlas: AtlasSlot,
-    is_added: bool,
-    /// The next slice to resample, unless all are.
-    next_slice: Option<usize>,
+    slot: AtlasSlot,
+    state: State,
     readback: Option<Readback>,
     bounds: Option<Bounds>,
 }
@@ -43,8 +54,8 @@ struct Slot {
 pub struct Display {
     pub texture: Texture,
     /// Each atlas slot has one region at most.
-    atlas_slots: Vec<AtlasSlot>,
-    slots: Vec<Slot>,
+    slots: Vec<AtlasSlot>,
+    entries: Vec<Entry>,
 }
 
 /// A polar region may have no display volume.
@@ -80,44 +91,40 @@ impl Display {
     pub fn new(
         device: &Device,
         format: wgpu::TextureFormat,
-        AtlasLayout { shape, atlas_slots }: AtlasLayout,
+        AtlasLayout { shape, slots }: AtlasLayout,
     ) -> Self {
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
         Self {
             texture: device.texture(format, wgpu::TextureViewDimension::D3, shape, usage),
-            atlas_slots,
-            slots: Vec::new(),
+            slots,
+            entries: Vec::new(),
         }
     }
 
     /// Frees the atlas slots of all other regions, and gives each of these the smallest that holds it. Tells
     /// whether all have one.
     pub fn hold(&mut self, regions: &[Rc<ResidentRegion>]) -> bool {
-        self.slots.retain(|slot| regions.contains(&slot.region));
-        let lacks =
-            |slots: &[Slot], region: &Rc<ResidentRegion>| slots.iter().all(|slot| slot.region != *region);
+        self.entries.retain(|entry| regions.contains(&entry.region));
         // The deepest go first, so that they all fit a packing that was made for them.
         while let Some(region) = regions
             .iter()
-            .filter(|region| lacks(&self.slots, region))
+            .filter(|region| self.find(region).is_none())
             .max_by_key(|region| shape_of(region)[2])
         {
             let [x, y, z] = shape_of(region);
-            let holds = |slot_in_atlas: &&AtlasSlot| {
-                slot_in_atlas.room[0] >= y
-                    && slot_in_atlas.room[1] >= z
-                    && self.slots.iter().all(|slot| slot.slot_in_atlas != **slot_in_atlas)
+            let holds = |slot: &&AtlasSlot| {
+                slot.room[0] >= y
+                    && slot.room[1] >= z
+                    && self.entries.iter().all(|entry| entry.slot != **slot)
             };
-            let smallest =
-                self.atlas_slots.iter().filter(holds).min_by_key(|slot_in_atlas| slot_in_atlas.room);
-            let Some(&slot_in_atlas) = smallest.filter(|_| x <= self.texture.shape()[0]) else {
+            let smallest = self.slots.iter().filter(holds).min_by_key(|slot| slot.room);
+            let Some(&slot) = smallest.filter(|_| x <= self.texture.shape()[0]) else {
                 return false;
             };
-            self.slots.push(Slot {
+            self.entries.push(Entry {
                 region: region.clone(),
-                slot_in_atlas,
-                is_added: false,
-                next_slice: Some(0),
+                slot,
+                state: State::Queued,
                 readback: None,
                 bounds: None,
             });
@@ -125,32 +132,28 @@ impl Display {
         true
     }
 
-    fn slot(&self, region: &ResidentRegion) -> Option<&Slot> {
-        self.slots.iter().find(|slot| *slot.region == *region)
+    fn find(&self, region: &ResidentRegion) -> Option<usize> {
+        self.entries.iter().position(|entry| *entry.region == *region)
     }
 
     /// The region's first row and slice.
     pub fn origin(&self, region: &ResidentRegion) -> [f32; 2] {
-        self.slot(region).map_or([0.0; 2], |slot| slot.slot_in_atlas.origin.map(|at| at as f32))
+        self.find(region).map_or([0.0; 2], |n| self.entries[n].slot.origin.map(|at| at as f32))
     }
 
-    /// Starts on a region that is held. Bounds that are not given are measured after resampling.
-    pub fn add(&mut self, region: &Rc<ResidentRegion>, bounds: Option<Bounds>) {
-        if let Some(slot) = self.slots.iter_mut().find(|slot| slot.region == *region) {
-            (slot.is_added, slot.bounds) = (true, bounds);
+    /// `None` unless the region is held.
+    pub fn state(&self, region: &ResidentRegion) -> Option<State> {
+        Some(self.entries[self.find(region)?].state)
+    }
+
+    /// Starts on a region that is queued. Bounds that are not given are measured after resampling.
+    pub fn start(&mut self, region: &ResidentRegion, bounds: Option<Bounds>) {
+        if let Some(entry) = self.find(region).map(|n| &mut self.entries[n]) {
+            (entry.state, entry.bounds) = (State::Resampling { next_slice: 0 }, bounds);
         }
     }
 
-    pub fn is_added(&self, region: &ResidentRegion) -> bool {
-        self.slot(region).is_some_and(|slot| slot.is_added)
-    }
-
-    pub fn is_resampled(&self, region: &ResidentRegion) -> bool {
-        self.slot(region).is_some_and(|slot| slot.next_slice.is_none())
-    }
-
-    /// Resamples about that many more `voxels` of a region that was added. The rest is for a later call,
-    /// once the GPU has caught up.
+    /// Resamples about that many more `voxels`. The rest is for a later call, once the GPU has caught up.
     pub fn resample(
         &mut self,
         device: &Device,
@@ -160,53 +163,53 @@ impl Display {
         voxels: usize,
     ) -> Result<(), Wait> {
         uniform.display_origin = self.origin(region);
-        let slot = self.slots.iter_mut().find(|slot| *slot.region == *region).ok_or(Wait::Pending)?;
-        let (from, [row, first]) = (slot.next_slice.unwrap_or(0), slot.slot_in_atlas.origin);
+        let entry = self.find(region).map(|n| &mut self.entries[n]).ok_or(Wait::Pending)?;
+        let State::Resampling { next_slice: from } = entry.state else { return Ok(()) };
+        let [row, first] = entry.slot.origin;
         let [nx, ny, nz] = region.display_shape().unwrap_or([1, 1, 0]);
         let end = nz.min(from.saturating_add((voxels / (nx * ny)).max(1)));
         let regions = [uniform; 2 * CHANNELS];
-        let regions = (1, Binding::Uniform(bytemuck::cast_slice(&regions)));
+        let regions = Bind::Regions.uniform(&regions);
 
-        let program = Program::Resample(Sampling::of([&slot.region]), self.texture.texture.format());
-        let sources = [regions, (2, Binding::Texture(pool)), (3, Binding::Texture(lookups))];
+        let format = self.texture.texture.format();
+        let flags = ShaderFlags { halves: format == FORMAT, ..Default::default() }.sampling([&entry.region]);
+        let sources = [regions, Bind::Pool.texture(pool), Bind::Tables.texture(lookups)];
         let batch = (VOXELS_PER_SUBMISSION / (nx * ny)).max(1);
         for start in (from..end).step_by(batch) {
             // A region without a display volume has no slices, and so compiles nothing.
-            let resample = device.prepare(program.clone(), &sources);
+            let resample = device.prepare(Program::Resample(flags, format), &sources);
             device.submit(|encoder| {
                 for z in start..end.min(start + batch) {
-                    let slice = Some((first + z) as u32);
-                    let mut pass =
-                        Pass { colors: &[&self.texture.view], slice, ..Pass::default() }.begin(encoder);
-                    pass.set_viewport(0.0, row as f32, nx as f32, ny as f32, 0.0, 1.0);
-                    resample.cover(&mut pass, z as u32);
+                    let (slice, viewport) = (Some((first + z) as u32), Some([0, row, nx, ny]));
+                    let pass = Pass { colors: &[&self.texture.view], slice, viewport, ..Pass::default() };
+                    resample.cover(&mut pass.begin(encoder), z as u32);
                 }
             });
         }
 
-        slot.next_slice = (end < nz).then_some(end);
+        entry.state = if end < nz { State::Resampling { next_slice: end } } else { State::Gpu };
         if end < nz {
             return Err(Wait::Pending);
-        } else if slot.bounds.is_some() {
+        } else if entry.bounds.is_some() {
             return Ok(());
         }
         let cells: usize = skip::cell_counts(region).iter().product();
         let list = device.target(BOUNDS_FORMAT, [tables::WIDTH, cells.div_ceil(tables::WIDTH)]);
-        let measure = device.prepare(Program::Bounds, &[regions, (4, Binding::Texture(&self.texture))]);
+        let measure = device.prepare(Program::Bounds, &[regions, Bind::Display.texture(&self.texture)]);
         device.submit(|encoder| {
             measure
                 .cover(&mut Pass { colors: &[&list.view], clear: CLEAR, ..Pass::default() }.begin(encoder), 0)
         });
-        slot.readback = Some(device.read(&list));
+        entry.readback = Some(device.read(&list));
         Ok(())
     }
 
     /// A region's bounds, once they have come back.
     pub fn bounds(&mut self, region: &ResidentRegion) -> Option<&Bounds> {
-        let slot = self.slots.iter_mut().find(|slot| *slot.region == *region)?;
-        if let Some(bytes) = slot.readback.as_mut().and_then(Readback::try_take) {
-            (slot.bounds, slot.readback) = (Some(bytemuck::pod_collect_to_vec(&bytes)), None);
+        let entry = self.find(region).map(|n| &mut self.entries[n])?;
+        if let Some(bytes) = entry.readback.as_mut().and_then(Readback::try_take) {
+            (entry.bounds, entry.readback) = (Some(bytemuck::pod_collect_to_vec(&bytes)), None);
         }
-        slot.bounds.as_ref()
+        entry.bounds.as_ref()
     }
 }

@@ -3,9 +3,9 @@
 use glam::{DMat4, DVec2, DVec3, Vec4Swizzles};
 
 use super::{
+    cache::GpuCache,
     layers::Staged,
     program::TILE,
-    resident::GpuCache,
     uniforms::{lattice_corners, voxel_size},
 };
 use crate::world::space::Rect;
@@ -14,12 +14,12 @@ use crate::world::space::Rect;
 const SMOOTHING_PIXELS: f64 = 1.5;
 
 /// Boxes in the world, each as its low and high corner, that hold all occupied cells.
-pub fn occupied_boxes(staged: Staged, resident: &GpuCache) -> Vec<[DVec3; 2]> {
+pub fn occupied_boxes(staged: Staged, cache: &GpuCache) -> Vec<[DVec3; 2]> {
     let mut boxes = Vec::new();
     for layer in &staged.picture.layers {
         let [least, most] = layer.bounds(staged.space, staged.shown, staged.picture.height);
         for region in layer.regions.iter() {
-            let Some(occupancy) = resident.occupancy(layer, region) else { continue };
+            let Some(occupancy) = cache.occupancy(layer, region) else { continue };
             let ([first, last], voxel) = (lattice_corners(region, staged), voxel_size(region, staged));
             let period = last.x - first.x;
             for &[low, high] in occupancy.blocks.iter() {

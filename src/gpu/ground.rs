@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{
-    device::{Binding, Device, Prepared, Texture},
+    device::{Bind, Device, Prepared, Texture},
     lines::{Depth, Lines, Pen, Sheet},
     program::Program,
     view::ViewUniform,
@@ -12,6 +12,20 @@ use crate::world::{
     map::{Map, Style, Theme},
     space::Rect,
 };
+
+uniform! {
+    /// `Ground` in `ground.wgsl`, which explains its members.
+    pub struct GroundUniform {
+        drawn: [f32; 4],
+        covered: [f32; 4],
+        sea: [f32; 4],
+        land: [f32; 4],
+        shadow: [f32; 4],
+        shift: f32,
+        top: f32,
+        padding: [f32; 2],
+    }
+}
 
 pub struct Ground {
     pub map: Rc<Map>,
@@ -65,14 +79,14 @@ impl Ground {
     ) -> Prepared {
         let [sea, land, mut shadow] = self.style.theme.ground_colors();
         shadow[3] *= f32::from(shadows.is_some());
-        let uniform =
-            [drawn.to_f32(), self.map.rect.to_f32(), sea, land, shadow, [shift as f32, top as f32, 0.0, 0.0]];
+        let (drawn, covered, shift, top) = (drawn.to_f32(), self.map.rect.to_f32(), shift as f32, top as f32);
+        let uniform = GroundUniform { drawn, covered, sea, land, shadow, shift, top, padding: [0.0; 2] };
         let bindings = [
-            (0, Binding::Uniform(bytemuck::bytes_of(view))),
-            (1, Binding::Uniform(bytemuck::cast_slice(&uniform))),
-            (2, Binding::Texture(&self.land)),
-            (3, Binding::Texture(shadows.unwrap_or(&self.land))),
-            (4, Binding::Sampler { repeat_x: self.map.period.is_some() }),
+            Bind::View.uniform(view),
+            Bind::Options.uniform(&uniform),
+            Bind::Land.texture(&self.land),
+            Bind::Shadows.texture(shadows.unwrap_or(&self.land)),
+            Bind::Sampler.sampler(self.map.period.is_some()),
         ];
         device.prepare(program, &bindings)
     }

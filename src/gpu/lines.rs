@@ -1,26 +1,24 @@
 //! Smooth lines.
 
-use bytemuck::{Pod, Zeroable};
-
 use super::{
-    device::{Binding, Device, Vertices},
+    device::{Bind, Device, Vertices},
     program::Program,
     view::ViewUniform,
 };
 use crate::world::map::Stroke;
 
-/// `Pen` in `lines.wgsl`, which explains its members.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Pen {
-    pub color: [f32; 4],
-    pub within: [f32; 4],
-    pub fills: [f32; 4],
-    /// In CSS pixels, until it is drawn with.
-    pub width: f32,
-    pub period: f32,
-    pub lift: f32,
-    pub fill_z: f32,
+uniform! {
+    /// `Pen` in `lines.wgsl`, which explains its members.
+    pub struct Pen {
+        pub color: [f32; 4],
+        pub within: [f32; 4],
+        pub fills: [f32; 4],
+        /// In CSS pixels, until it is drawn with.
+        pub width: f32,
+        pub period: f32,
+        pub lift: f32,
+        pub fill_z: f32,
+    }
 }
 
 /// A stroke on the GPU.
@@ -54,7 +52,7 @@ impl Lines {
         (!segments.is_empty()).then(|| Self {
             segments: device.vertices(bytemuck::cast_slice(segments)),
             count: segments.len() as u32,
-            pen: Pen { color, within: [-1e9, -1e9, 1e9, 1e9], width, ..Pen::zeroed() },
+            pen: Pen { color, within: [-1e9, -1e9, 1e9, 1e9], width, ..Pen::default() },
         })
     }
 
@@ -64,10 +62,7 @@ impl Lines {
 
     pub fn draw(&self, device: &Device, pass: &mut wgpu::RenderPass, sheet: &Sheet, pen: Pen) {
         let pen = Pen { width: pen.width * sheet.pixel_ratio, ..pen };
-        let bindings = [
-            (0, Binding::Uniform(bytemuck::bytes_of(&sheet.view))),
-            (1, Binding::Uniform(bytemuck::bytes_of(&pen))),
-        ];
+        let bindings = [Bind::View.uniform(&sheet.view), Bind::Options.uniform(&pen)];
         device.prepare(Program::Lines { format: sheet.format, depth: sheet.depth }, &bindings).set(pass);
         self.segments.set(pass);
         pass.draw(0..4, 0..self.count);

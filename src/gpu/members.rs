@@ -1,8 +1,7 @@
-//! The surveys of ensembles on the GPU, for the slices that show their statistics.
+//! Ensembles' section samples on the GPU, for the slices that show their statistics.
 
 use std::rc::Rc;
 
-use bytemuck::{Pod, Zeroable};
 use glam::DVec2;
 
 use super::{
@@ -19,35 +18,32 @@ use crate::{
 /// The texture is one list, broken into rows and slices of these sizes.
 pub const SHAPE: [usize; 2] = [2048, 64];
 
-/// `Sheet` in `members.wgsl`, which explains the members of all three.
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-struct SheetUniform {
-    origin: [f32; 2],
-    per_length: [f32; 2],
-    last: [f32; 2],
-    steps: [i32; 2],
-    first: i32,
-    is_wall: u32,
-    period: f32,
-    padding: f32,
-}
+uniform! {
+    /// `Sheet` in `members.wgsl`, which explains all three.
+    pub struct SheetUniform {
+        origin: [f32; 2],
+        per_length: [f32; 2],
+        last: [f32; 2],
+        steps: [i32; 2],
+        first: i32,
+        is_wall: u32,
+        period: f32,
+        padding: f32,
+    }
 
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-struct TermUniform {
-    statistic: u32,
-    count: i32,
-    units: [f32; 2],
-}
+    pub struct TermUniform {
+        statistic: u32,
+        count: i32,
+        units: [f32; 2],
+    }
 
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub struct EnsembleUniform {
-    sheets: [SheetUniform; 2],
-    terms: [TermUniform; 2],
-    scale: [f32; 2],
-    passed: [f32; 2],
+    pub struct EnsembleUniform {
+        whole: SheetUniform,
+        detail: SheetUniform,
+        terms: [TermUniform; 2],
+        scale: [f32; 2],
+        passed: [f32; 2],
+    }
 }
 
 pub struct MemberTexture {
@@ -89,7 +85,9 @@ impl MemberTexture {
     pub fn uniforms(&self, Staged { picture, space, .. }: Staged) -> [EnsembleUniform; MAX_LAYERS] {
         let mut uniforms = [EnsembleUniform::default(); MAX_LAYERS];
         for (uniform, layer) in uniforms.iter_mut().zip(&picture.layers) {
-            for (own, samples) in uniform.sheets.iter_mut().zip(layer.style.sample_sets()) {
+            for (own, samples) in
+                [&mut uniform.whole, &mut uniform.detail].into_iter().zip(layer.style.sample_sets())
+            {
                 let Some(members) = &samples.members else { continue };
                 let last = samples.raster.last();
                 let (origin, spacing, period) = match &samples.key.sheet {

@@ -1,51 +1,58 @@
 //! Draws a [`Picture`]. `docs/rendering.md` follows a frame through these modules.
 
+#[macro_use]
+mod uniform;
+
+mod cache;
 mod colors;
 mod device;
-pub mod display;
+mod display;
+mod flags;
 mod footprint;
-pub mod ground;
+mod ground;
 mod layers;
-pub mod lines;
+mod lines;
 pub mod marks;
-pub mod members;
+mod members;
 mod occupancy;
 mod pass;
 pub mod picture;
 mod pool;
 mod program;
-mod resident;
 mod shadow;
 mod skip;
 mod slabs;
 mod slice;
-mod specialise;
+mod source;
 mod step_size;
-pub mod sweep_bounds;
-pub mod sweep_tables;
-pub mod tables;
-pub mod terrain;
+mod sweep_bounds;
+mod sweep_tables;
+mod tables;
+mod targets;
+mod terrain;
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod tests;
 mod uniforms;
-mod variant;
-pub mod view;
+mod view;
 
 use std::rc::Rc;
 
+pub use cache::UploadBudget;
 pub use device::{Device, Texture};
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec2};
 pub use layers::{Passes, Staged, Tracer};
-pub use resident::UploadBudget;
 
 use self::{
-    device::Binding,
+    device::Bind,
     ground::Ground,
-    layers::{Layers, Targets},
+    layers::Layers,
     lines::{Depth, Lines, Sheet},
     marks::{MarkLines, MarkShot},
     pass::Pass,
     picture::Picture,
     program::{LAYERS_FORMAT, PICK_FORMAT, Program},
     shadow::Shadow,
+    targets::Targets,
     terrain::Terrain,
     view::ViewUniform,
 };
@@ -57,6 +64,16 @@ use crate::{
         space::Rect,
     },
 };
+
+uniform! {
+    /// `Compose` in `compose.wgsl`, which explains its members.
+    struct ComposeUniform {
+        pixel: [f32; 2],
+        texel: [f32; 2],
+        limit: [f32; 2],
+        padding: [f32; 2],
+    }
+}
 
 /// All that one frame shows.
 pub struct Shot<'a> {
@@ -108,9 +125,9 @@ impl Renderer {
         std::mem::replace(&mut self.layers.tracer, tracer)
     }
 
-    /// See [`resident::GpuCache::hold`].
+    /// See [`cache::GpuCache::hold`].
     pub fn hold(&mut self, pictures: &[&Picture], upload: UploadBudget) -> (bool, bool) {
-        self.layers.resident.hold(&self.device, pictures, upload)
+        self.layers.cache.hold(&self.device, pictures, upload)
     }
 
     pub fn layers_texture(&self) -> Option<(&Texture, [usize; 2])> {
@@ -119,7 +136,7 @@ impl Renderer {
 
     /// The GPU memory that grows with the data and with the screen.
     pub fn bytes(&self) -> usize {
-        self.layers.resident.bytes()
+        self.layers.cache.bytes()
             + self.layers.members.as_ref().map_or(0, |members| members.texture.bytes())
             + self.terrain.as_ref().map_or(0, Terrain::bytes)
             + self.targets.as_ref().map_or(0, Targets::bytes)
@@ -175,15 +192,13 @@ impl Renderer {
         };
         let has_solids =
             self.terrain.is_some() || self.marks.is_some() || picture.count(LayerKind::Slice) > 0;
-        let sizes = [0, 1].map(|axis| {
-            [drawn[axis] as f32 / size[axis] as f32, 1.0, drawn[axis] as f32 - 0.5]
-                .map(|texels| texels / size[axis] as f32)
-        });
-        let sizes = [0, 1, 2, 2].map(|n| [sizes[0][n], sizes[1][n]]);
+        let [all, used] = [size, drawn].map(|size| Vec2::from(size.map(|side| side as f32)));
+        let [pixel, texel, limit] = [used / all, Vec2::ONE, used - 0.5].map(|texels| (texels / all).into());
+        let sizes = ComposeUniform { pixel, texel, limit, padding: [0.0; 2] };
         let compose = [
-            (0, Binding::Uniform(bytemuck::cast_slice(&sizes))),
-            (1, Binding::Texture(&targets.colors[0])),
-            (2, Binding::Sampler { repeat_x: false }),
+            Bind::Options.uniform(&sizes),
+            Bind::Input.texture(&targets.colors[0]),
+            Bind::Sampler.sampler(false),
         ];
         let draw_strokes = |pass: &mut wgpu::RenderPass, strokes| {
             Lines::upload(device, strokes)

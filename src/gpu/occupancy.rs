@@ -5,7 +5,7 @@ use std::rc::Rc;
 use glam::{DVec3, UVec3};
 
 use super::{
-    display::Bounds,
+    display::{Bounds, CODES_PER_UNIT},
     skip::{cell_counts, cell_shape},
 };
 use crate::data::ResidentRegion;
@@ -82,7 +82,7 @@ impl Occupancy {
             blocks,
             hull,
             cell: cell.as_dvec3(),
-            mean_range: ranges as f64 / f64::from(count) / 32767.5,
+            mean_range: ranges as f64 / f64::from(count) / CODES_PER_UNIT,
         })
     }
 }

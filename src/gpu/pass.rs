@@ -11,8 +11,8 @@ pub struct Pass<'a> {
     pub first_depth: f32,
     /// Without a colour, what the target holds is kept.
     pub clear: Option<[f32; 4]>,
-    /// The corner of the target to use, in pixels.
-    pub size: Option<[usize; 2]>,
+    /// The left, top, width and height of the part of the target to use, in pixels.
+    pub viewport: Option<[usize; 4]>,
 }
 
 pub const CLEAR: Option<[f32; 4]> = Some([0.0; 4]);
@@ -36,8 +36,8 @@ impl Pass<'_> {
             }),
             ..Default::default()
         });
-        if let Some([width, height]) = self.size {
-            pass.set_viewport(0.0, 0.0, width as f32, height as f32, 0.0, 1.0);
+        if let Some([left, top, width, height]) = self.viewport.map(|all| all.map(|it| it as f32)) {
+            pass.set_viewport(left, top, width, height, 0.0, 1.0);
         }
         pass
     }

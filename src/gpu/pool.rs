@@ -8,7 +8,7 @@ use skybrick_bricks::{BRICK_SHAPE, Brick, LoadedArray, ObjectId};
 
 use super::device::{Device, Texture};
 use crate::{
-    data::{MOST_POOL_BYTES, ResidentRegion},
+    data::{MAX_SIDE, MOST_POOL_BYTES, ResidentRegion},
     error::Wait,
     work::TimeBudget,
 };
@@ -17,13 +17,18 @@ use crate::{
 const ROW: usize = 8;
 const SLOT_BYTES: usize = 2 * BRICK_SHAPE[0] * BRICK_SHAPE[1] * BRICK_SHAPE[2];
 
-// A 3-D texture is at most 2048 deep.
-const _: () = assert!(MOST_POOL_BYTES == 2048 / BRICK_SHAPE[2] * ROW * ROW * SLOT_BYTES);
+const _: () = assert!(MOST_POOL_BYTES == MAX_SIDE / BRICK_SHAPE[2] * ROW * ROW * SLOT_BYTES);
 
 pub struct Pool {
     pub texture: Texture,
-    /// Each with whether its brick has been uploaded.
-    slots: HashMap<ObjectId, (usize, bool)>,
+    slots: HashMap<ObjectId, (usize, State)>,
+}
+
+/// A brick gets its slot before it is uploaded.
+#[derive(Clone, Copy)]
+enum State {
+    Cpu,
+    Gpu,
 }
 
 /// A region's values, coordinates and ground.
@@ -35,8 +40,8 @@ fn bricks(region: &ResidentRegion) -> impl Iterator<Item = (ObjectId, &Brick)> {
     arrays(region).into_iter().flatten().flat_map(|array| &array.bricks).map(|(_, id, brick)| (*id, &**brick))
 }
 
-fn ids(regions: &[&ResidentRegion]) -> HashMap<ObjectId, (usize, bool)> {
-    regions.iter().flat_map(|region| bricks(region)).map(|(id, _)| (id, (0, false))).collect()
+fn ids(regions: &[&ResidentRegion]) -> HashMap<ObjectId, (usize, State)> {
+    regions.iter().flat_map(|region| bricks(region)).map(|(id, _)| (id, (0, State::Cpu))).collect()
 }
 
 impl Pool {
@@ -70,7 +75,8 @@ impl Pool {
         self.slots.iter().filter(|(id, _)| slots.contains_key(id)).for_each(|(_, slot)| taken[slot.0] = true);
         let mut free = (0..).filter(|&slot| !taken[slot]);
         for (id, slot) in &mut slots {
-            *slot = self.slots.get(id).copied().unwrap_or_else(|| (free.next().unwrap_or_default(), false));
+            *slot =
+                self.slots.get(id).copied().unwrap_or_else(|| (free.next().unwrap_or_default(), State::Cpu));
         }
         self.slots = slots;
     }
@@ -83,10 +89,10 @@ impl Pool {
         time_budget: &mut TimeBudget,
     ) -> Result<(), Wait> {
         for (id, brick) in bricks(region) {
-            if let (slot, false) = self.slots[&id] {
+            if let (slot, State::Cpu) = self.slots[&id] {
                 time_budget.spend()?;
                 device.write(&self.texture, self.origin(id), brick.shape, bytemuck::cast_slice(&brick.codes));
-                self.slots.insert(id, (slot, true));
+                self.slots.insert(id, (slot, State::Gpu));
             }
         }
         Ok(())

@@ -1,28 +1,14 @@
 //! The shaders: which files make up each, and how it becomes a pipeline.
 
-use skybrick_bricks::BRICK_SHAPE;
+use std::rc::Rc;
+
 use wgpu::TextureFormat;
 
-use super::{
-    display,
-    lines::Depth,
-    members,
-    picture::CHANNELS,
-    specialise::specialise,
-    sweep_tables, tables,
-    variant::{Cast, Extras, Fill, Rays, Sampling},
-};
-use crate::{
-    data::{STEP_REACH, polar},
-    scene::{
-        MAX_LAYERS,
-        transfer::{self, FOLDED_COLOR},
-    },
-};
+use super::{display, flags::ShaderFlags, lines::Depth, source::source};
 
 pub const LAYERS_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
 pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
-pub const DOUBT_FORMAT: TextureFormat = TextureFormat::R8Unorm;
+pub const MASK_FORMAT: TextureFormat = TextureFormat::R8Unorm;
 pub const TILES_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
 /// The side of a tile in pixels.
 pub const TILE: usize = 8;
@@ -30,17 +16,18 @@ pub const PICK_FORMAT: TextureFormat = TextureFormat::Rgba32Uint;
 
 macro_rules! wgsl {
     ($($name:ident),+) => {
-        &[$(include_str!(concat!(env!("OUT_DIR"), "/", stringify!($name), ".wgsl"))),+]
+        [$(include_str!(concat!(env!("OUT_DIR"), "/", stringify!($name), ".wgsl"))),+].concat()
     };
 }
 
+/// The key of a pipeline.
 #[derive(Clone, PartialEq)]
 pub enum Program {
-    Resample(Sampling, TextureFormat),
+    Resample(ShaderFlags, TextureFormat),
     Bounds,
     Tiles,
-    Raycast(Cast, Rays),
-    Slice { sampling: Sampling, extras: Extras, members: bool, fill: Fill },
+    Raycast(RaycastKey, Rays),
+    Slice(ShaderFlags, Fill),
     Shadow,
     Ground(TextureFormat),
     Terrain { pick: bool },
@@ -48,64 +35,91 @@ pub enum Program {
     Compose { format: TextureFormat, smooths: bool },
 }
 
+/// The layers that a raycaster is compiled for: fixed counts let it keep their state in registers.
+#[derive(Clone, PartialEq)]
+pub struct RaycastKey {
+    pub surfaces: usize,
+    pub volumes: usize,
+    pub flags: ShaderFlags,
+    pub tracer: Option<Rewrite>,
+}
+
+/// Which pixels a raycast is for; `raycast.wgsl` says why there are two passes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Rays {
+    All,
+    /// Those of the refinement mask, which a quick pass has marked.
+    Marked,
+    Pick,
+    /// Those of proxy slices.
+    Slabs,
+}
+
+/// What is done with the triangles of slices; `slice.wgsl` says how translucent ones are drawn.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fill {
+    Solid,
+    /// Finds the depth of the next veil.
+    Peel,
+    Veil,
+    Pick,
+}
+
+/// See [`super::Tracer`].
+#[derive(Clone)]
+pub struct Rewrite(pub Rc<MakeWgsl>);
+
+pub type MakeWgsl = dyn Fn(&str, &str) -> String;
+
+impl PartialEq for Rewrite {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl RaycastKey {
+    pub fn program(&self, rays: Rays, exact: bool) -> Program {
+        let mut flags = self.flags.with_sampler(exact);
+        (flags.pick, flags.slabs) = (rays == Rays::Pick, rays == Rays::Slabs);
+        (flags.has_surfaces, flags.has_volumes) = (self.surfaces > 0, self.volumes > 0);
+        flags.volumes_mix = self.volumes > 1;
+        flags.alone &= !flags.pick;
+        flags.stretches = flags.detail || flags.wraps || flags.cuts;
+        Program::Raycast(Self { flags, ..self.clone() }, rays)
+    }
+
+    fn code(&self) -> String {
+        let Self { surfaces, volumes, tracer, .. } = self;
+        let shared = wgsl!(fullscreen, view, sampler, radar, layers, display, channels, lighting, raycast);
+        let shared = format!("const SURFACES = {surfaces}u; const VOLUMES = {volumes}u; {shared}");
+        let trace = wgsl!(walk, isosurface, absorb, volume, trace, slabs);
+        tracer.as_ref().map_or_else(|| format!("{shared}{trace}"), |rewrite| rewrite.0(&shared, &trace))
+    }
+}
+
 impl Program {
-    fn source(&self) -> String {
-        let (flags, files): (_, &[&str]) = match self {
-            Self::Resample(sampling, _) if sampling.has_polar() => {
-                (sampling.flags(), wgsl!(fullscreen, sampler, radar, resample_sweeps))
+    pub(super) fn source(&self) -> String {
+        let none = ShaderFlags::default();
+        let (flags, code) = match *self {
+            Self::Resample(flags, _) if flags.polar => {
+                (flags, wgsl!(fullscreen, sampler, radar, resample_sweeps))
             }
-            Self::Resample(sampling, format) => (
-                [sampling.flags(), vec![("HALVES", *format == display::FORMAT)]].concat(),
-                wgsl!(fullscreen, sampler, radar, resample),
-            ),
-            Self::Bounds => (Sampling::default().flags(), wgsl!(fullscreen, sampler, radar, bounds)),
-            Self::Raycast(cast, rays) => (
-                cast.flags(*rays),
-                wgsl!(fullscreen, view, sampler, radar, layers, display, channels, lighting, raycast),
-            ),
-            Self::Slice { sampling, extras, members, fill } => {
-                let own = vec![
-                    ("DETAIL", true),
-                    ("WRAPS", true),
-                    ("EXACT", true),
-                    ("MEMBERS", *members),
-                    ("VEILS", *fill == Fill::Veil),
-                ];
-                (
-                    [sampling.flags(), extras.flags(), own].concat(),
-                    wgsl!(view, sampler, radar, layers, display, channels, members, slice),
-                )
+            Self::Resample(flags, _) => (flags, wgsl!(fullscreen, sampler, radar, resample)),
+            Self::Bounds => (none, wgsl!(fullscreen, sampler, radar, bounds)),
+            Self::Raycast(ref key, _) => (key.flags, key.code()),
+            Self::Slice(flags, _) => {
+                (flags, wgsl!(view, sampler, radar, layers, display, channels, members, slice))
             }
-            Self::Tiles => (vec![], wgsl!(fullscreen, tiles)),
-            Self::Shadow => (vec![], wgsl!(fullscreen, shadow)),
-            Self::Ground(_) => (vec![], wgsl!(view, ground)),
-            Self::Terrain { .. } => (vec![], wgsl!(view, ground, terrain)),
-            Self::Lines { depth, .. } => (vec![("SOLID", *depth == Depth::Write)], wgsl!(view, lines)),
-            Self::Compose { smooths, .. } => (vec![("SMOOTHS", *smooths)], wgsl!(fullscreen, compose)),
+            Self::Tiles => (none, wgsl!(fullscreen, tiles)),
+            Self::Shadow => (none, wgsl!(fullscreen, shadow)),
+            Self::Ground(_) => (none, wgsl!(view, ground)),
+            Self::Terrain { .. } => (none, wgsl!(view, ground, terrain)),
+            Self::Lines { depth, .. } => {
+                (ShaderFlags { solid: depth == Depth::Write, ..none }, wgsl!(view, lines))
+            }
+            Self::Compose { smooths, .. } => (ShaderFlags { smooths, ..none }, wgsl!(fullscreen, compose)),
         };
-        let [x, y, z] = BRICK_SHAPE.map(usize::ilog2);
-        let ([red, green, blue, _], [across, down]) = (FOLDED_COLOR, members::SHAPE);
-        let mut source =
-            format!(
-            "const MAX_LAYERS = {MAX_LAYERS}; const BRICK_BITS = vec3u({x}, {y}, {z}); const DOUBTFUL = 4.0;
-             const TILE = {TILE}; const TABLE_WIDTH = {}; const TABLE_WIDTH_BITS = {}u;
-             const CHANNELS = {CHANNELS}; const ANGLE_STEPS = {}.0; const HEIGHT_STEPS = {}.0;
-             const COLOR_COUNT = {}.0; const STEP_REACH = {STEP_REACH:?};
-             const MEMBERS_SHAPE = vec2i({across}, {down});
-             const FOLDED_COLOR = vec4f({red}, {green}, {blue}, 255) / 255;\n{}",
-            tables::WIDTH,
-            tables::WIDTH.ilog2(),
-            sweep_tables::ANGLE_STEPS, polar::HEIGHT_STEPS, transfer::COLOR_COUNT,
-            files.concat()
-        );
-        if let Self::Raycast(Cast { surfaces, volumes, tracer, .. }, _) = self {
-            let shared = format!("const SURFACES = {surfaces}u; const VOLUMES = {volumes}u;\n{source}");
-            let trace = wgsl!(walk, isosurface, absorb, volume, trace, slabs).concat();
-            source = tracer
-                .as_ref()
-                .map_or_else(|| format!("{shared}{trace}"), |rewrite| rewrite.0(&shared, &trace));
-        }
-        specialise(&source, &flags)
+        source(&code, flags)
     }
 
     pub fn compile(&self, device: &wgpu::Device, layout: &wgpu::BindGroupLayout) -> wgpu::RenderPipeline {
@@ -113,16 +127,16 @@ impl Program {
         let (vertex, fragment, formats, blend): (_, _, &[TextureFormat], _) = match self {
             Self::Resample(_, format) => ("cover", "resample", std::slice::from_ref(format), None),
             Self::Bounds => ("cover", "bounds", &[display::BOUNDS_FORMAT], None),
-            Self::Raycast(_, Rays::Pick(_)) => ("cover", "pick", &[PICK_FORMAT; 2], None),
-            Self::Raycast(_, Rays::Doubtful(_)) => ("cover_doubts", "retrace", &[LAYERS_FORMAT], over),
-            Self::Raycast(_, Rays::Slabs { .. }) => ("place_slab", "slab", &[LAYERS_FORMAT], over),
-            Self::Raycast(cast, _) => {
-                ("cover", "raycast", &[LAYERS_FORMAT, DOUBT_FORMAT], over.filter(|_| cast.slices))
+            Self::Raycast(_, Rays::Pick) => ("cover", "pick", &[PICK_FORMAT; 2], None),
+            Self::Raycast(_, Rays::Marked) => ("cover_marked", "refine", &[LAYERS_FORMAT], over),
+            Self::Raycast(_, Rays::Slabs) => ("place_slab", "slab", &[LAYERS_FORMAT], over),
+            Self::Raycast(key, _) => {
+                ("cover", "raycast", &[LAYERS_FORMAT, MASK_FORMAT], over.filter(|_| key.flags.slices))
             }
             Self::Tiles => ("cover", "enclose", &[TILES_FORMAT], None),
-            Self::Slice { fill: Fill::Pick, .. } => ("place", "pick", &[PICK_FORMAT; 2], None),
-            Self::Slice { fill: Fill::Peel, .. } => ("place", "peel", &[], None),
-            Self::Slice { .. } => ("place", "paint", &[LAYERS_FORMAT], over),
+            Self::Slice(_, Fill::Pick) => ("place", "pick", &[PICK_FORMAT; 2], None),
+            Self::Slice(_, Fill::Peel) => ("place", "peel", &[], None),
+            Self::Slice(..) => ("place", "paint", &[LAYERS_FORMAT], over),
             Self::Shadow => ("cover", "soften", &[TextureFormat::R8Unorm], None),
             Self::Ground(format) => ("place", "paint", std::slice::from_ref(format), None),
             Self::Terrain { pick: false } => ("lift", "shade", &[LAYERS_FORMAT], None),
@@ -138,8 +152,8 @@ impl Program {
             wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3],
         );
         let buffers = match self {
-            Self::Slice { .. } => vec![buffer(20, wgpu::VertexStepMode::Vertex, &point[..])],
-            Self::Raycast(_, Rays::Slabs { .. }) => {
+            Self::Slice(..) => vec![buffer(20, wgpu::VertexStepMode::Vertex, &point[..])],
+            Self::Raycast(_, Rays::Slabs) => {
                 vec![buffer(16, wgpu::VertexStepMode::Vertex, &point[..1])]
             }
             Self::Lines { .. } => vec![buffer(24, wgpu::VertexStepMode::Instance, &segment[..])],
@@ -147,8 +161,8 @@ impl Program {
             _ => vec![],
         };
         let depth_test = match self {
-            Self::Slice { fill: Fill::Peel, .. } => Some(wgpu::CompareFunction::Less),
-            Self::Slice { fill: Fill::Solid | Fill::Pick, .. }
+            Self::Slice(_, Fill::Peel) => Some(wgpu::CompareFunction::Less),
+            Self::Slice(_, Fill::Solid | Fill::Pick)
             | Self::Terrain { .. }
             | Self::Lines { depth: Depth::Test | Depth::Write, .. } => Some(wgpu::CompareFunction::Greater),
             _ => None,
@@ -197,65 +211,5 @@ impl Program {
             multiview_mask: None,
             cache: None,
         })
-    }
-}
-
-#[cfg(all(test, not(target_arch = "wasm32")))]
-mod tests {
-    use wgpu::naga::{front::wgsl, valid};
-
-    use super::*;
-
-    #[test]
-    fn every_shader_is_valid_without_optional_capabilities() {
-        let format = LAYERS_FORMAT;
-        let mut programs = vec![
-            Program::Bounds,
-            Program::Tiles,
-            Program::Shadow,
-            Program::Ground(format),
-            Program::Terrain { pick: false },
-            Program::Lines { format, depth: Depth::Write },
-            Program::Compose { format, smooths: true },
-        ];
-        for flag in [false, true] {
-            let (sampling, extras) = (Sampling([flag; 9]), Extras([flag; 4]));
-            let on_lattice = Sampling(std::array::from_fn(|n| flag && n > 0));
-            programs.extend([
-                Program::Resample(sampling, display::FORMAT),
-                Program::Resample(on_lattice, display::FORMAT),
-                Program::Slice {
-                    sampling,
-                    extras,
-                    members: flag,
-                    fill: if flag { Fill::Veil } else { Fill::Pick },
-                },
-            ]);
-            for (surfaces, volumes) in [(0, 1), (1, 0), (1, 1), (8, 0), (0, 8), (3, 2)] {
-                let cast = Cast {
-                    surfaces,
-                    volumes,
-                    slices: flag,
-                    veils: flag,
-                    translucent: flag,
-                    sharp: flag,
-                    detail: flag,
-                    wraps: flag,
-                    extras,
-                    tracer: None,
-                };
-                programs.extend(
-                    [Rays::Quick(sampling.quick()), Rays::Doubtful(sampling), Rays::Pick(sampling)]
-                        .map(|rays| Program::Raycast(cast.clone(), rays)),
-                );
-            }
-        }
-        for source in programs.iter().map(Program::source) {
-            let module =
-                wgsl::parse_str(&source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
-            let mut validator =
-                valid::Validator::new(valid::ValidationFlags::all(), valid::Capabilities::empty());
-            validator.validate(&module).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
-        }
     }
 }

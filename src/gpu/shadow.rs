@@ -1,11 +1,12 @@
 //! Shadows cast straight down, which tell where a feature lies. They are the layers raycast from above.
 
 use super::{
-    device::{Binding, Device, Texture},
-    layers::{Layers, Staged, Targets},
+    device::{Bind, Device, Texture},
+    layers::{Layers, Staged},
     pass::{CLEAR, Pass},
     picture::Picture,
     program::{LAYERS_FORMAT, Program},
+    targets::Targets,
     view::ViewUniform,
 };
 use crate::world::space::Rect;
@@ -29,8 +30,8 @@ impl Shadow {
             (Targets::new(device, &[LAYERS_FORMAT], size), device.target(wgpu::TextureFormat::R8Unorm, size));
         let view = ViewUniform::from_above(rect, staged.picture.height.top_z(), size);
         let bindings = [
-            (0, Binding::Texture(&from_above.colors[0])),
-            (1, Binding::Sampler { repeat_x: staged.space.period.is_some() }),
+            Bind::Input.texture(&from_above.colors[0]),
+            Bind::Sampler.sampler(staged.space.period.is_some()),
         ];
         let picture = staged.picture.without_slices();
         device.submit(|encoder| {

@@ -7,18 +7,18 @@ use std::rc::Rc;
 
 use super::{
     device::{Device, Texture},
-    display::Bounds,
+    display::{Bounds, bound_code},
     occupancy::Occupancy,
 };
-use crate::data::ResidentRegion;
+use crate::data::{MAX_SIDE, ResidentRegion};
 
 const MOST_CELLS: usize = 320_000;
 pub const MOST_BYTES: usize = 8 * MOST_CELLS;
-/// Octants lie four across and two down in a texture of at most 2048 a side.
-const MOST_CELLS_ALONG: [usize; 3] = [512, 1024, 32];
+/// Octants lie four across and two down.
+const MOST_CELLS_ALONG: [usize; 3] = [MAX_SIDE / 4, MAX_SIDE / 2, 32];
 /// Narrow cells save more steps than flat ones, down to this many.
 const LEAST_CELLS_UP: usize = 20;
-const MOST_FIELDS: usize = 2048 / MOST_CELLS_ALONG[2];
+const MOST_FIELDS: usize = MAX_SIDE / MOST_CELLS_ALONG[2];
 
 /// A cell's size in voxels: as small as keeps a field quick to rebuild.
 pub fn cell_shape(region: &ResidentRegion) -> [usize; 3] {
@@ -100,7 +100,7 @@ impl SkipFields {
     pub fn add(&mut self, device: &Device, key: &Key, bounds: &Bounds) {
         let free = self.slots.iter().position(Option::is_none).expect("room was made for every field");
         let counts = cell_counts(&key.region);
-        let code = |value: f64| (key.region.scaled(value) * 0.5 + 0.5) * 65535.0;
+        let code = |value: f64| bound_code(key.region.scaled(value));
         let mut empty = vec![u8::MAX; counts.iter().product()];
         for &[from, to] in key.intervals.iter().filter(|&&[from, to]| code(from) < 65536.0 && code(to) > -1.0)
         {

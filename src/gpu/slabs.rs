@@ -5,10 +5,7 @@ use std::rc::Rc;
 
 use glam::DVec3;
 
-use super::{
-    footprint, layers::Staged, picture::LayerStyle, resident::GpuCache, uniforms::voxel_size,
-    view::ViewUniform,
-};
+use super::{footprint, layers::Staged, picture::LayerStyle, uniforms::voxel_size, view::ViewUniform};
 use crate::data::ResidentRegion;
 
 /// At the full rate, steps are this many times as long as the raycaster's.
@@ -28,10 +25,10 @@ pub struct Slabs {
 
 impl Slabs {
     /// `None` unless the picture's one raycast layer asks for them: they cannot be sorted among
-    /// surfaces. `rate` falls from 1 as frames get too slow.
+    /// surfaces. `boxes` hold its occupied cells, and `rate` falls from 1 as frames get too slow.
     pub fn of(
         staged: Staged,
-        resident: &GpuCache,
+        boxes: &[[DVec3; 2]],
         view: &ViewUniform,
         size: [usize; 2],
         rate: f64,
@@ -42,7 +39,6 @@ impl Slabs {
         let regions = &layer.filter(|_| layers.next().is_none())?.regions;
         let n = view.forward().abs().max_position();
 
-        let boxes = footprint::occupied_boxes(staged, resident);
         let cell_of = |region: &Rc<ResidentRegion>| voxel_size(region, staged)[n] * region.native()[n];
         // A step that a slab takes may start this far outside it.
         let (cell, reach) = (cell_of(regions.finest()), cell_of(&regions.whole) * LONGEST_STEP / rate);
@@ -83,7 +79,7 @@ impl Slabs {
     }
 
     /// The step, in native cells, in place of the raycaster's.
-    pub fn stride(&self, usual: f32) -> f32 {
+    pub fn step_size(&self, usual: f32) -> f32 {
         ((f64::from(usual) * COARSENESS).min(LONGEST_STEP) / self.rate) as f32
     }
 }

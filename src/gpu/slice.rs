@@ -18,7 +18,7 @@ use crate::{
 /// The most times that a line of sight is taken to pass through one upright slice.
 const MOST_CROSSINGS: usize = 8;
 
-/// A point, its layer's place in the picture, and how far along the posts of a survey it is.
+/// A point, its layer's place in the picture, and how far along the posts of a section it is.
 pub type Corner = [f32; 5];
 
 #[derive(Default)]

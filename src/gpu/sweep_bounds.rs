@@ -9,12 +9,13 @@ use skybrick_bricks::{BRICK_SHAPE, code_range};
 use skybrick_field::{Blend, Sweeps, beam};
 
 use super::{
-    display::Bounds,
+    display::{Bounds, CODES_PER_UNIT, bound_code},
     skip::{cell_counts, cell_shape},
 };
 use crate::{
     data::{Polar, ResidentRegion},
     work::pause,
+    world::space::Rect,
 };
 
 /// A block is this many gates of one degree of a sweep.
@@ -56,8 +57,7 @@ async fn rings(region: &ResidentRegion, polar: &Polar, volume: &Sweeps, level: u
         let range = |gate: f64| (sweep.first_gate_m + sweep.gate_spacing_m * (first as f64 + gate)).max(0.0);
         let ranges = [range(-1.0), range(BLOCK_GATES as f64)];
         let corners = ranges.map(|range| elevations.map(|angle| beam::distance_and_height(range, angle)));
-        let reached =
-            crate::world::space::Rect::around(corners.into_iter().flatten().map(|m| DVec2::from(m) / 1000.0));
+        let reached = Rect::around(corners.into_iter().flatten().map(|m| DVec2::from(m) / 1000.0));
         let [low, high] =
             [reached.low.y, reached.high.y].map(|km| polar.heights_km.partition_point(|&at| at < km));
         let first_layer = if low > steps { layers } else { low.saturating_sub(1) * layers / steps };
@@ -166,7 +166,7 @@ fn spread(rings: &[Ring], [offset, step]: [f64; 2], columns: &[Column], bounds: 
                 ring.blocks[part.clone()].iter().for_each(|&block| join(&mut codes, block));
             }
             if codes != NOTHING {
-                let [low, high] = codes.map(|code| (offset + step * f64::from(code) + 1.0) * 32767.5);
+                let [low, high] = codes.map(|code| bound_code(offset + step * f64::from(code)));
                 let found = [low as u16, high.ceil() as u16];
                 ring.layers.clone().for_each(|z| join(&mut bounds[z * columns.len() + n], found));
             }
@@ -175,11 +175,11 @@ fn spread(rings: &[Ring], [offset, step]: [f64; 2], columns: &[Column], bounds: 
 }
 
 fn widen_by_blend(region: &ResidentRegion, polar: &Polar, bounds: &mut Bounds) {
-    let half_turn = region.scaled_difference(polar.jump) * 32767.5;
+    let half_turn = region.scaled_difference(polar.jump) * CODES_PER_UNIT;
     for [low, high] in bounds.iter_mut().filter(|cell| **cell != NOTHING) {
         match region.field.index.blend {
             // Any echo may fade into no echo.
-            Blend::Echo => (*low, *high) = (0, (*high).max(((region.scaled(0.0) + 1.0) * 32767.5) as u16)),
+            Blend::Echo => (*low, *high) = (0, (*high).max(bound_code(region.scaled(0.0)) as u16)),
             // The short way between two gates may lead through the fold.
             Blend::Circular if f64::from(*high - *low) >= half_turn => (*low, *high) = (0, u16::MAX),
             _ => {}

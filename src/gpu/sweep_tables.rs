@@ -1,6 +1,5 @@
 //! What `radar.wgsl` looks up to find the gates around a place. That file explains each entry.
 
-use bytemuck::{Pod, Zeroable};
 use skybrick_field::{Sweep, Sweeps};
 
 use super::tables::Tables;
@@ -12,36 +11,29 @@ pub const ANGLE_STEPS: usize = 2048;
 /// Reflectivity seldom rises by more than this and falls again within one step.
 const SPIKE_DB: f64 = 8.0;
 
-/// The last members of `Region` in `sampler.wgsl`.
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub struct SweepUniform {
-    sweeps: i32,
-    elevations: i32,
-    azimuths: i32,
-    heights: i32,
-    local_scale: [f32; 3],
-    reach: f32,
-    local_offset: [f32; 3],
-    last_gate: f32,
-    polar_scale: [f32; 2],
-    polar_offset: [f32; 2],
-    elevation_range: [f32; 2],
-    jump: f32,
-    leap: f32,
-}
-
-impl SweepUniform {
-    /// Of a region that is not polar.
-    pub fn none() -> Self {
-        Self { sweeps: -1, ..Default::default() }
+uniform! {
+    /// The last members of `Region` in `sampler.wgsl`.
+    pub struct SweepUniform {
+        sweeps: i32,
+        elevations: i32,
+        azimuths: i32,
+        heights: i32,
+        local_scale: [f32; 3],
+        reach: f32,
+        local_offset: [f32; 3],
+        last_gate: f32,
+        polar_scale: [f32; 2],
+        polar_offset: [f32; 2],
+        elevation_range: [f32; 2],
+        jump: f32,
+        leap: f32,
     }
 }
 
 impl Tables {
     pub fn add_sweeps(&mut self, region: &ResidentRegion) -> SweepUniform {
         let Some((polar, volume)) = region.polar.as_ref().zip(region.field.levels.sweeps()) else {
-            return SweepUniform::none();
+            return SweepUniform { sweeps: -1, ..Default::default() };
         };
         let sweeps = &volume.sweeps;
         let edge = |sweep: &Sweep, side: f64| sweep.elevation_deg + side * sweep.beam_width_deg / 2.0;

@@ -1,6 +1,5 @@
 //! What the exact sampler looks up, in one texture: page tables, levels, and where the grid lies.
 
-use bytemuck::{Pod, Zeroable};
 use glam::DVec3;
 use skybrick_bricks::LoadedArray;
 use skybrick_field::Levels;
@@ -16,39 +15,40 @@ use crate::data::ResidentRegion;
 /// The texture is one list, broken into rows of this length.
 pub const WIDTH: usize = 2048;
 
-/// `Region` in `sampler.wgsl`, which explains its members.
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub struct RegionUniform {
-    pub voxel_scale: [f32; 3],
-    period: f32,
-    pub voxel_offset: [f32; 4],
-    last_voxel: [f32; 3],
-    pub skip_z: f32,
-    cells_per_voxel: [f32; 3],
-    level_spacing: f32,
-    first_column: [f32; 2],
-    grid_size: [i32; 2],
-    upward: [f32; 2],
-    level_range: [i32; 2],
-    surface_scales: [[f32; 2]; 2],
-    page_strides: [i32; 2],
-    levels: i32,
-    level_guesses: i32,
-    /// Of the values, the coordinate and the ground.
-    pages: [i32; 3],
-    row_lengths: i32,
-    column_map: i32,
-    wraps: u32,
-    on_pressure: u32,
-    coordinate_is_3d: u32,
-    cell_spacing: f32,
-    blend: u32,
-    zero: f32,
-    pub no_echo: f32,
-    sweeps: SweepUniform,
-    pub display_origin: [f32; 2],
-    padding: [f32; 2],
+uniform! {
+    /// `Region` in `sampler.wgsl`, which explains its members.
+    pub struct RegionUniform {
+        pub voxel_scale: [f32; 3],
+        period: f32,
+        pub voxel_offset: [f32; 4],
+        last_voxel: [f32; 3],
+        pub skip_z: f32,
+        cells_per_voxel: [f32; 3],
+        level_spacing: f32,
+        first_column: [f32; 2],
+        grid_size: [i32; 2],
+        upward: [f32; 2],
+        level_range: [i32; 2],
+        surface_scales: [[f32; 2]; 2],
+        page_strides: [i32; 2],
+        levels: i32,
+        level_guesses: i32,
+        value_pages: i32,
+        coordinate_pages: i32,
+        ground_pages: i32,
+        row_lengths: i32,
+        column_map: i32,
+        wraps: u32,
+        on_pressure: u32,
+        coordinate_is_3d: u32,
+        cell_spacing: f32,
+        blend: u32,
+        zero: f32,
+        pub no_echo: f32,
+        polar: SweepUniform,
+        pub display_origin: [f32; 2],
+        padding: [f32; 2],
+    }
 }
 
 #[derive(Default)]
@@ -74,6 +74,8 @@ impl Tables {
             .filter(|_| !plan.lattice.aligned)
             .map(|&[i, j]| [i.into(), j.into(), 0.0, 0.0]);
         let upward_step = (plan.upward[1] - plan.upward[0]) / (plan.depth - 1) as f64;
+        let [value_pages, coordinate_pages, ground_pages] =
+            arrays(region).map(|array| self.append(array.into_iter().flat_map(|array| pages(array, pool))));
         RegionUniform {
             period: if plan.lattice.wraps { (plan.lattice.size[0] - 1) as f32 } else { 0.0 },
             last_voxel: region.shape().map(|count| (count - 1) as f32),
@@ -90,8 +92,9 @@ impl Tables {
             levels: self
                 .append((0..field.index.levels.count()).map(|level| level_entry(region, level, sign))),
             level_guesses: self.append(level_guesses(region, upward_step).map(|level| [level as f64; 4])),
-            pages: arrays(region)
-                .map(|array| self.append(array.into_iter().flat_map(|array| pages(array, pool)))),
+            value_pages,
+            coordinate_pages,
+            ground_pages,
             row_lengths: self.append(row_lengths),
             column_map: self.append(column_map),
             wraps: field.grid.wraps.into(),
@@ -99,7 +102,7 @@ impl Tables {
             coordinate_is_3d: has_3d_coordinate(region).into(),
             blend: field.index.blend as u32,
             zero: region.scaled(0.0) as f32,
-            sweeps: region.polar.as_ref().map_or_else(SweepUniform::none, |_| self.add_sweeps(region)),
+            polar: self.add_sweeps(region),
             ..Default::default()
         }
     }

@@ -2,14 +2,13 @@
 
 use std::rc::Rc;
 
-use bytemuck::{Pod, Zeroable};
 use glam::DVec3;
 use skybrick_field::VerticalAxis;
 
 use super::{
+    cache::GpuCache,
     layers::Staged,
     picture::{CHANNELS, LayerStyle, Picture, ResolvedLayer, placed},
-    resident::GpuCache,
     slabs::Slabs,
     step_size::StepSize,
     tables::RegionUniform,
@@ -25,68 +24,70 @@ const FULL_RELIEF: f64 = 0.5;
 const FACE_BIAS: f32 = 4e-5;
 /// The same for slices. WebGL2 keeps depths only to a fifth of this, and lines lie in front of all.
 const SLICE_BIAS: f32 = 2.5e-4;
+/// What colours an isosurface, unless its own colour does.
+pub const BY_FIELD: u32 = 1;
+pub const BY_ALTITUDE: u32 = 2;
 
-/// `Layer` in `layers.wgsl`, which explains its members.
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-struct LayerUniform {
-    low: [f32; 3],
-    level: f32,
-    high: [f32; 3],
-    sensitivity: f32,
-    occupied_low: [f32; 3],
-    relief: f32,
-    occupied_high: [f32; 3],
-    depth_bias: f32,
-    stride: [f32; 2],
-    paint: u32,
-    is_masked: u32,
-    color: [f32; 4],
-    mask: [f32; 2],
-    color_scale: [f32; 2],
-    cuts: [[f32; 4]; 3],
-    table_scale: [f32; 2],
-    visible: [f32; 2],
-    below: [f32; 4],
-    above: [f32; 4],
-    slice_opacity: f32,
-    padding: [f32; 3],
-}
+uniform! {
+    /// `Layer` in `layers.wgsl`, which explains its members.
+    pub struct LayerUniform {
+        low: [f32; 3],
+        level: f32,
+        high: [f32; 3],
+        sensitivity: f32,
+        occupied_low: [f32; 3],
+        relief: f32,
+        occupied_high: [f32; 3],
+        depth_bias: f32,
+        step_size: [f32; 2],
+        paint: u32,
+        is_masked: u32,
+        color: [f32; 4],
+        mask: [f32; 2],
+        color_scale: [f32; 2],
+        cuts: [[f32; 4]; 3],
+        table_scale: [f32; 2],
+        visible: [f32; 2],
+        below: [f32; 4],
+        above: [f32; 4],
+        slice_opacity: f32,
+        padding: [f32; 3],
+    }
 
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub struct LayersUniform {
-    list: [LayerUniform; MAX_LAYERS],
-    details: [[f32; 4]; CHANNELS],
-    display_texel: [f32; 3],
-    air_per_length: f32,
-    octant_size: [f32; 2],
-    top: f32,
-    has_slices: u32,
-    polar_texel: [f32; 4],
-    altitude: [f32; 4],
-    slab_axis: [f32; 4],
+    pub struct LayersUniform {
+        list: [LayerUniform; MAX_LAYERS],
+        details: [[f32; 4]; CHANNELS],
+        display_texel: [f32; 3],
+        air_per_length: f32,
+        octant_size: [f32; 2],
+        top: f32,
+        has_slices: u32,
+        polar_texel: [f32; 4],
+        altitude: [f32; 4],
+        slab_axis: [f32; 4],
+    }
 }
 
 pub fn uniforms(
     staged: Staged,
-    resident: &GpuCache,
+    cache: &GpuCache,
+    steps: &[Option<StepSize>],
     slabs: Option<&Slabs>,
-) -> (Vec<RegionUniform>, LayersUniform) {
+) -> ([RegionUniform; 2 * CHANNELS], LayersUniform) {
     let Staged { picture, space, shown } = staged;
-    let texel = |n: usize| resident.displays[n].texture.shape().map(|side| 1.0 / side as f32);
+    let texel = |n: usize| cache.displays[n].texture.shape().map(|side| 1.0 / side as f32);
     let (bottom, rate) = (picture.height.range[0], 1.0 / picture.height.z_per_upward());
     let altitude = match picture.height.axis {
         VerticalAxis::Pressure => [bottom, -rate, 0.0, 0.0],
         VerticalAxis::Height => [bottom, 0.0, rate, 0.0],
     };
-    let mut regions = vec![RegionUniform::default(); 2 * CHANNELS];
+    let mut regions = [RegionUniform::default(); 2 * CHANNELS];
     let mut layers = LayersUniform {
         // A point far away stands for no finer region.
         details: [[1e8; 4]; CHANNELS],
         display_texel: texel(0),
         air_per_length: (1.0 / picture.height.exaggeration) as f32,
-        octant_size: resident.skip.octant_size().map(|side| side as f32),
+        octant_size: cache.skip.octant_size().map(|side| side as f32),
         top: picture.height.top_z() as f32,
         has_slices: (picture.raycast().count() < picture.layers.len()).into(),
         polar_texel: glam::Vec3::from(texel(1)).extend(0.0).into(),
@@ -95,16 +96,15 @@ pub fn uniforms(
         ..Default::default()
     };
     for (n, layer) in picture.layers.iter().enumerate() {
-        layers.list[n] = layer_uniform(layer, staged, resident);
-        if let Some(slabs) = slabs {
-            layers.list[n].stride = layers.list[n].stride.map(|stride| slabs.stride(stride));
-        }
+        layers.list[n] = layer_uniform(layer, staged, cache);
+        let usual = steps[n].as_ref().map_or([1.0; 2], |step| step.length);
+        layers.list[n].step_size = usual.map(|step| slabs.map_or(step, |slabs| slabs.step_size(step)));
         for (channel, own) in (n..).step_by(MAX_LAYERS).zip(layer.channels()) {
             for (uniform, region) in
                 regions[2 * channel..].iter_mut().zip(own.iter().flat_map(|own| own.iter()))
             {
                 let [first, last] = lattice_corners(region, staged);
-                *uniform = resident.uniform(layer, region);
+                *uniform = cache.uniform(layer, region);
                 uniform.place(first, last);
                 uniform.no_echo = if channel == n && !layer.style.hides_no_echo() { -1.0 } else { 0.0 };
             }
@@ -128,11 +128,11 @@ fn unit_scale([first, last]: [f64; 2]) -> [f32; 2] {
     [-first / width, 1.0 / width].map(|number| number as f32)
 }
 
-fn layer_uniform(layer: &ResolvedLayer, staged: Staged, resident: &GpuCache) -> LayerUniform {
+fn layer_uniform(layer: &ResolvedLayer, staged: Staged, cache: &GpuCache) -> LayerUniform {
     let Staged { picture, space, shown } = staged;
     let (region, cuts) = (&layer.regions.whole, layer.cuts(space, shown, picture.height));
     let bounds = layer.bounds(space, shown, picture.height);
-    let (occupied, steepness) = occupied_box(layer, staged, resident, bounds);
+    let (occupied, steepness) = occupied_box(layer, staged, cache, bounds);
     let [[low, high], [occupied_low, occupied_high]] =
         [bounds, occupied].map(|corners| corners.map(|corner| corner.as_vec3().into()));
     let mut uniform = LayerUniform {
@@ -151,12 +151,12 @@ fn layer_uniform(layer: &ResolvedLayer, staged: Staged, resident: &GpuCache) -> 
     if let LayerStyle::Isosurface { value, color, paint } = &layer.style {
         (uniform.level, uniform.color, uniform.sensitivity) =
             (scaled(region, *value), *color, steepness as f32);
-        (uniform.stride, uniform.visible) = ([1.0; 2], [uniform.level, 1e9]);
+        uniform.visible = [uniform.level, 1e9];
         if let Some(paint) = paint {
             let in_scale =
                 |value| paint.regions.as_ref().map_or(value, |regions| regions.whole.scaled(value));
             uniform.color_scale = unit_scale(paint.transfer.range.map(in_scale));
-            uniform.paint = if paint.regions.is_some() { 1 } else { 2 };
+            uniform.paint = if paint.regions.is_some() { BY_FIELD } else { BY_ALTITUDE };
         }
     } else if let Some(transfer) = layer.style.transfer() {
         let visible = transfer.visible_intervals();
@@ -169,9 +169,6 @@ fn layer_uniform(layer: &ResolvedLayer, staged: Staged, resident: &GpuCache) -> 
     if let LayerStyle::Volume { transfer, lit, .. } = &layer.style {
         describe_medium(&mut uniform, layer, transfer);
         uniform.relief = if *lit { (1.0 / (FULL_RELIEF * steepness).max(1e-9)) as f32 } else { 0.0 };
-    }
-    if let Some(stride) = StepSize::of(layer) {
-        uniform.stride = stride.length;
     }
     uniform
 }
@@ -205,13 +202,13 @@ fn depth_bias(layer: &ResolvedLayer, picture: &Picture) -> f32 {
 fn occupied_box(
     layer: &ResolvedLayer,
     staged: Staged,
-    resident: &GpuCache,
+    cache: &GpuCache,
     [low, high]: [DVec3; 2],
 ) -> ([DVec3; 2], f64) {
     // The finest region comes last, and so decides how steep the field is taken to be.
     let (mut occupied, mut steepness) = ([DVec3::MAX, DVec3::MIN], 0.0);
     for (region, found) in
-        layer.regions.iter().filter_map(|region| Some((region, resident.occupancy(layer, region)?)))
+        layer.regions.iter().filter_map(|region| Some((region, cache.occupancy(layer, region)?)))
     {
         let [first, last] = lattice_corners(region, staged);
         let voxel = voxel_size(region, staged);

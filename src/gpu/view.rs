@@ -1,22 +1,21 @@
 //! The camera as the shaders see it.
 
-use bytemuck::{Pod, Zeroable};
 use glam::{DMat3, DMat4, DVec2, DVec3};
 
 use crate::world::{camera::Camera, space::Rect};
 
-/// `View` in `view.wgsl`, which explains its members.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub struct ViewUniform {
-    clip_from_world: [f32; 16],
-    directions: [[f32; 4]; 3],
-    eye: [f32; 4],
-    spread: [f32; 4],
-    light: [f32; 3],
-    near: f32,
-    size: [f32; 2],
-    pixel_width: [f32; 2],
+uniform! {
+    /// `View` in `view.wgsl`, which explains its members.
+    pub struct ViewUniform {
+        clip_from_world: [f32; 16],
+        directions: [[f32; 4]; 3],
+        eye: [f32; 4],
+        spread: [f32; 4],
+        light: [f32; 3],
+        near: f32,
+        size: [f32; 2],
+        pixel_width: [f32; 2],
+    }
 }
 
 fn columns(matrix: DMat3) -> [[f32; 4]; 3] {
@@ -82,7 +81,7 @@ impl ViewUniform {
             size: size.map(|side| side as f32),
             // A shadow needs no precise depth.
             pixel_width: [(4.0 * step.max_element()) as f32, 0.0],
-            ..Self::zeroed()
+            ..Self::default()
         }
     }
 }

@@ -85,11 +85,13 @@ fn trace(ray: Ray, ray_end: f32) -> Traced {
             let sample = field_at(i, ray, t + 0.5 * step);
             let world = ray.origin + ray.direction * (t + 0.5 * step);
             var own = medium_between(table_of(i), sample.x, sample.x) * f32(sample.y >= 0.0 && !is_masked(i, world));
-            if LIT && layers.list[i].relief * own.a > 0.0 {
-                var point: vec3f;
-                let lattice = lattice_at(i, world, &point);
-                own = lit_medium(i, lattice, point, sample.x, own, ray.direction);
-            }
+            #if LIT
+                if layers.list[i].relief * own.a > 0.0 {
+                    var point: vec3f;
+                    let lattice = lattice_at(i, world, &point);
+                    own = lit_medium(i, lattice, point, sample.x, own, ray.direction);
+                }
+            #endif
             medium += own;
         }
         let alpha = 1.0 - exp(-medium.a * step * layers.air_per_length);

@@ -4,13 +4,13 @@
 // Positions are (column, row, -ln p or height); around a radar, columns are those of its lattice.
 // The constants come from classic.rs, so the compiler folds them.
 
-@group(0) @binding(12) var values: texture_3d<f32>;
-@group(0) @binding(13) var min_max: texture_3d<f32>;
-@group(0) @binding(14) var transfer_row: texture_2d<f32>;
+@group(0) @binding(BindTracer) var values: texture_3d<f32>;
+@group(0) @binding(BindTracer + 1) var min_max: texture_3d<f32>;
+@group(0) @binding(BindTracer + 2) var transfer_row: texture_2d<f32>;
 // From ln p, and on hybrid levels the surface pressure, to a vertical texture coordinate.
-@group(0) @binding(15) var level_table: texture_2d<f32>;
+@group(0) @binding(BindTracer + 3) var level_table: texture_2d<f32>;
 // The surface pressure, or each point's pressure, in hPa.
-@group(0) @binding(16) var pressures: texture_3d<f32>;
+@group(0) @binding(BindTracer + 4) var pressures: texture_3d<f32>;
 
 const NONE = -1e30;
 

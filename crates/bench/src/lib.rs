@@ -57,7 +57,7 @@ pub fn counting_reads(exact: bool) -> Tracer {
             "{counted} var<private> counts: vec2u;
             fn trace(ray: Ray, end: f32) -> Traced {{
                 _ = counted_trace(ray, end);
-                doubt &= {exact};
+                needs_refinement &= {exact};
                 let packed = select(0u, min(counts.x, 65535u) | (counts.y << 16u), EXACT == {exact});
                 return Traced(unpack4x8unorm(packed), -1, 0.0);
             }}"

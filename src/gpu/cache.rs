@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{
     device::{Device, Texture},
-    display::{self, Bounds, Display},
+    display::{self, Bounds, Display, State},
     occupancy::Occupancy,
     picture::{Picture, ResolvedLayer},
     pool::Pool,
@@ -191,10 +191,10 @@ impl GpuCache {
         is_ahead: bool,
     ) -> Result<(), Wait> {
         let n = display_of(region);
-        if !self.needs.resampled[n].contains(region) || self.displays[n].is_resampled(region) {
+        let Some(state) = self.displays[n].state(region).filter(|&it| it != State::Gpu) else {
             return Ok(());
-        }
-        if !self.displays[n].is_added(region) {
+        };
+        if state == State::Queued {
             self.gathering.take_if(|(gathered, _)| gathered != region);
             let own = region.clone();
             let start = || (region.clone(), Job::new(async move { sweep_bounds(&own).await }));
@@ -202,7 +202,7 @@ impl GpuCache {
                 Some(_) => self.gathering.get_or_insert_with(start).1.advance(time_budget)?,
                 None => None,
             };
-            self.displays[n].add(region, bounds);
+            self.displays[n].start(region, bounds);
             self.gathering = None;
         }
         time_budget.spend()?;
