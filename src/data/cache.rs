@@ -1,4 +1,7 @@
 //! Everything that is fetched, and the requests that the host is to serve.
+//!
+//! Asking never blocks: it queues the object at the current [`Priority`], and answers that it is pending.
+//! Each dataset's [`Store`] has the states of its objects, and `gpu::cache` those of what is uploaded.
 
 use std::{rc::Rc, sync::Arc};
 
@@ -43,12 +46,12 @@ impl Request {
 }
 
 /// A file that is not named by its checksum.
-type Loose<T> = Result<Rc<T>, Wait>;
+type File<T> = Result<Rc<T>, Wait>;
 
 struct Dataset {
     /// Ends in a slash.
     url: String,
-    manifest: Loose<Manifest>,
+    manifest: File<Manifest>,
     store: Store,
 }
 
@@ -63,7 +66,7 @@ impl Dataset {
 pub struct DataCache {
     datasets: Vec<Dataset>,
     /// A viewer needs one of the map's files.
-    map: Option<(&'static str, Loose<Outlines>)>,
+    map: Option<(&'static str, File<Outlines>)>,
     in_flight: Vec<Request>,
     /// That of the objects that are asked for from now on. Each round starts with the highest.
     pub(crate) priority: Priority,
@@ -109,7 +112,7 @@ impl DataCache {
         &self.datasets[dataset].url
     }
 
-    pub fn manifest(&self, dataset: usize) -> Loose<Manifest> {
+    pub fn manifest(&self, dataset: usize) -> File<Manifest> {
         self.datasets[dataset].manifest.clone()
     }
 
@@ -119,7 +122,7 @@ impl DataCache {
         store
     }
 
-    pub fn outlines(&mut self, file: &'static str) -> Loose<Outlines> {
+    pub fn outlines(&mut self, file: &'static str) -> File<Outlines> {
         self.map.get_or_insert((file, Err(Wait::Pending))).1.clone()
     }
 
@@ -153,13 +156,10 @@ impl DataCache {
     }
 
     fn field_at(&mut self, dataset: usize, entry: &FieldEntry) -> Result<Field, Wait> {
-        Ok(Field::stored(
-            dataset,
-            entry.field.id,
-            self.store(dataset).get(entry.field)?,
-            entry.time,
-            entry.run,
-        ))
+        let (index, id) = (self.store(dataset).get(entry.field)?, entry.field.id);
+        let (FieldEntry { time, run, .. }, (members, relation, heights, recipe)) =
+            (*entry, Default::default());
+        Ok(Field { dataset, id, index, time, run, members, relation, heights, recipe })
     }
 
     /// The mean over all members at `time`, if the dataset holds it.
@@ -287,9 +287,9 @@ impl DataCache {
         self.datasets.iter_mut().for_each(|dataset| dataset.store.forget_failures());
     }
 
-    /// Of all datasets, and of what was computed from them.
+    /// Of all datasets, and of what was derived from them.
     pub(crate) fn stores(&self) -> impl Iterator<Item = &Store> {
-        self.datasets.iter().map(|dataset| &dataset.store).chain([self.derived.made()])
+        self.datasets.iter().map(|dataset| &dataset.store).chain([&self.derived.made])
     }
 
     pub(crate) fn end_round(&mut self, cache_bytes: usize) {
@@ -298,7 +298,7 @@ impl DataCache {
         self.derived.end_round(cache_bytes / 4);
         // Each keeps its part of the whole, so that one that is no longer shown dwindles away.
         let (room, sizes) =
-            (cache_bytes.saturating_sub(self.derived.made().bytes()), self.stores().map(Store::bytes));
+            (cache_bytes.saturating_sub(self.derived.made.bytes()), self.stores().map(Store::bytes));
         let share = room as f64 / sizes.take(self.datasets.len()).sum::<usize>().max(1) as f64;
         for Dataset { store, .. } in &mut self.datasets {
             store.end_round((share * store.bytes() as f64) as usize);

@@ -1,4 +1,4 @@
-//! A field, stored or computed, and the one way to load and to sample it.
+//! A field, stored or derived, and the one way to load and to sample it.
 
 use std::{rc::Rc, sync::Arc};
 
@@ -11,7 +11,7 @@ use super::{
 };
 use crate::error::Wait;
 
-/// One variable at one time: of one member, or computed from other fields.
+/// One variable at one time: of one member, or derived from other fields.
 #[derive(Clone)]
 pub struct Field {
     pub dataset: usize,
@@ -30,16 +30,6 @@ pub struct Field {
 }
 
 impl Field {
-    pub fn stored(
-        dataset: usize,
-        id: ObjectId,
-        index: Arc<FieldIndex>,
-        time: Time,
-        run: Option<Time>,
-    ) -> Self {
-        Self { dataset, id, index, time, run, members: None, relation: None, heights: None, recipe: None }
-    }
-
     /// A position on the scene's axis, in Pa or m, as the field's own levels take it.
     pub fn own_position(&self, position: f64) -> f64 {
         self.heights.as_ref().map_or(position, |heights| heights.height_m(position))

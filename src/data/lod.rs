@@ -27,8 +27,7 @@ const SPARE_BYTES: usize = 13 << 20;
 
 /// The regions of one field that a view calls for.
 pub struct LodChoice {
-    /// Its preview.
-    pub first: Plan,
+    pub preview: Plan,
     pub whole: Plan,
     /// A finer part, if the screen can show more than the whole holds.
     pub detail: Option<Plan>,
@@ -48,7 +47,7 @@ impl LodChoice {
             (plan.field, plan.upward) == (self.whole.field, self.whole.upward)
                 && plan.depth <= self.most_depth
         };
-        let is_planned = |plan: &&Plan| **plan == self.first || self.plans().any(|own| own == *plan);
+        let is_planned = |plan: &&Plan| **plan == self.preview || self.plans().any(|own| own == *plan);
         plans.iter().all(is_planned) || plans.iter().all(is_alike) && bytes_of(index, plans) <= self.share
     }
 }
@@ -131,21 +130,17 @@ impl LodSelector {
         let index = &*field.index;
         let lattice = Lattice::over(space, polar::square(index).as_ref().unwrap_or(&index.grid));
         let at_tier = |tier| Plan::whole(space, field, self, lattice, tier);
-        let (finest, first) = (at_tier(0), at_tier(preview_tier(index, self.height)));
+        let (finest, preview) = (at_tier(0), at_tier(preview_tier(index, self.height)));
         let Self { share, most_depth, .. } = *self;
-        let choice = |whole, detail| LodChoice {
-            first: first.clone(),
-            whole,
-            detail,
-            share: if self.is_strict { 0 } else { share },
-            most_depth,
-        };
+        let leeway = if self.is_strict { 0 } else { share };
+        let choice =
+            |whole, detail| LodChoice { preview: preview.clone(), whole, detail, share: leeway, most_depth };
         let finest_within = |tier: usize, share: usize| {
             let fits = |plan: &Plan| bytes_of(index, &[plan]) <= share;
-            (tier..first.tier).map(at_tier).find(fits).unwrap_or(first.clone())
+            (tier..preview.tier).map(at_tier).find(fits).unwrap_or(preview.clone())
         };
         if self.only_preview {
-            return choice(first.clone(), None);
+            return choice(preview.clone(), None);
         }
         if self.full_resolution {
             return choice(finest, None);
@@ -158,34 +153,46 @@ impl LodSelector {
         let pixel_km = self.camera.distance * self.camera.pixel_angle();
         let cells_per_pixel = pixel_km / finest.lattice.spacing.min_element();
         // Thinning a field that is nearly as small as its preview would save little.
-        let coarsest = if first.tier > 1 { first.tier } else { 0 };
-        let sharp = ((cells_per_pixel * PIXELS_PER_CELL).log2().max(0.0) as usize).min(coarsest);
+        let coarsest = if preview.tier > 1 { preview.tier } else { 0 };
+        let fine_enough = ((cells_per_pixel * PIXELS_PER_CELL).log2().max(0.0) as usize).min(coarsest);
         let seen = self.camera.footprint(self.height.top_z(), 3.0 * self.camera.distance);
         let seen_cells = seen.size().min(finest.lattice.rect().size()) / finest.lattice.spacing;
         let is_close_up =
             seen_cells.element_product() < 0.25 * (finest.lattice.size[0] * finest.lattice.size[1]) as f64;
 
-        let (mut alone, mut backdrop) = (finest_within(sharp, share), finest_within(sharp + 2, share / 2));
-        let shows_no_backdrop = |plan: Plan| bytes_of(index, &[&plan, &backdrop]) <= share;
+        let (mut alone, mut backdrop) =
+            (finest_within(fine_enough, share), finest_within(fine_enough + 2, share / 2));
+        let with_part = |whole: Plan| (self.part_in_view(space, &whole, seen, f64::MAX), whole);
+        let mut tiers = (fine_enough..).map(at_tier).map(with_part).peekable();
+        let fits = |part: &Plan, backdrop: &Plan| bytes_of(index, &[part, backdrop]) <= share;
         if is_close_up {
             alone = backdrop.clone();
-        } else if !self.part_in_view(space, &at_tier(sharp), seen, f64::MAX).is_some_and(shows_no_backdrop) {
-            backdrop = finest_within(sharp, share / 2);
+        } else if !tiers.peek().and_then(|it| it.0.as_ref()).is_some_and(|part| fits(part, &backdrop)) {
+            // Some of it will show.
+            backdrop = finest_within(fine_enough, share / 2);
         }
-        let part = |whole: Plan| {
-            let fits = |plan: &Plan| bytes_of(index, &[plan, &backdrop]) <= share;
-            let plan = self.largest_part(space, &whole, seen, &fits)?;
+        let largest_part = |(in_view, whole): (Option<Plan>, Plan)| {
+            let (mut part, mut stacks) = (in_view?, f64::MAX);
+            let wanted = part.lattice.size;
+            loop {
+                stacks =
+                    stacks.min(part.lattice.size.map(|it| it.div_ceil(BRICK_SIDE) as f64).iter().product());
+                if stacks <= 4.0 || fits(&part, &backdrop) {
+                    break;
+                }
+                stacks *= 0.92;
+                part = self.part_in_view(space, &whole, seen, stacks)?;
+            }
             // A finer region is worth its memory if it covers a good part of the picture's height.
             let needed = pixel_km * self.camera.size.y / whole.lattice.spacing;
-            let wanted = self.part_in_view(space, &whole, seen, f64::MAX)?.lattice.size;
             let covers =
-                |axis: usize| plan.lattice.size[axis] as f64 >= needed[axis].min(wanted[axis] as f64);
-            (covers(0) && covers(1)).then_some(plan)
+                |axis: usize| part.lattice.size[axis] as f64 >= needed[axis].min(wanted[axis] as f64);
+            (covers(0) && covers(1)).then_some(part)
         };
-        match (sharp..alone.tier).map(at_tier).find_map(part) {
+        match tiers.take(alone.tier.saturating_sub(fine_enough)).find_map(largest_part) {
             Some(detail) => choice(backdrop.clone(), Some(self.deepened(index, detail, &[&backdrop]))),
             // The preview is at hand already.
-            None if alone == first => choice(alone, None),
+            None if alone == preview => choice(alone, None),
             None => choice(self.deepened(index, alone, &[]), None),
         }
     }
@@ -199,26 +206,6 @@ impl LodSelector {
         let fits = |deeper: &Plan| bytes_of(index, &[others, &[deeper]].concat()) <= room;
         let may_gain = room > 0 && plan.gains_from_slices(index);
         deeper.take_while(|_| may_gain).find(fits).unwrap_or(plan)
-    }
-
-    /// As much of what is `seen` as fits, or else two bricks each way.
-    fn largest_part(
-        &self,
-        space: &Space,
-        whole: &Plan,
-        seen: Rect,
-        fits: &dyn Fn(&Plan) -> bool,
-    ) -> Option<Plan> {
-        let mut stacks = f64::MAX;
-        loop {
-            let plan = self.part_in_view(space, whole, seen, stacks)?;
-            stacks =
-                stacks.min(plan.lattice.size.map(|count| count.div_ceil(BRICK_SIDE) as f64).iter().product());
-            if stacks <= 4.0 || fits(&plan) {
-                return Some(plan);
-            }
-            stacks *= 0.92;
-        }
     }
 
     /// The bricks of a whole plan that are `seen`, cut down around the target to about that many `stacks`.
@@ -247,10 +234,7 @@ impl LodSelector {
             let left = lattice.size[axis] - if beyond[axis] > 0.0 { 0 } else { first[axis] as usize };
             size[axis] = (bricks[axis] as usize * BRICK_SIDE).min(left);
         }
-        (size[0] > 1 && size[1] > 1).then(|| Plan {
-            lattice: lattice.part(first, size),
-            is_whole: false,
-            ..whole.clone()
-        })
+        let lattice = lattice.part(first, size);
+        (size[0] > 1 && size[1] > 1).then(|| Plan { lattice, is_whole: false, ..whole.clone() })
     }
 }

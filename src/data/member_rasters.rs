@@ -7,7 +7,7 @@ use skybrick_field::{Missing, VerticalAxis};
 
 use super::{
     DataCache, Field,
-    derived::{Ensemble, Poll, evaluate},
+    derived::{Ensemble, MemberQuery, evaluate},
     raster::Raster,
     section_samples::{SectionKey, SectionSamples},
 };
@@ -43,19 +43,16 @@ impl MemberRasters {
                 (posts.iter().flat_map(|post| post.point.lon_lat).collect(), ny, [ny, 1])
             }
         };
-        let values = cache.poll(Poll {
+        let query = MemberQuery {
             field,
             key: &places,
             tier: (&field.pattern().index.grid, key.tier),
             places: (nx * ny / rows, &|n| sheet.lon_lat(space, [n % nx, n / nx])),
             positions: &Vec::from_iter((0..rows).map(|row| sheet.position_of(row, axis))),
             keeps_members: true,
-        })?;
-        Ok(Some(Self {
-            ensemble: ensemble.clone(),
-            values,
-            steps: steps.map(|step| step * ensemble.stride()),
-        }))
+        };
+        let steps = steps.map(|step| step * ensemble.stride());
+        Ok(Some(Self { ensemble: ensemble.clone(), values: query.run(cache)?, steps }))
     }
 
     /// The statistic at a position on the sheet, or NaN. The twin of `sample_members` in `members.wgsl`.
@@ -78,7 +75,7 @@ impl MemberRasters {
 }
 
 impl SectionSamples {
-    /// Turns the survey of an ensemble's first member, which knows the ground, into that of the statistic.
+    /// Turns the samples of an ensemble's first member, which know the ground, into those of the statistic.
     pub async fn with_members(mut self, mut members: MemberRasters) -> Self {
         let (size, is_level) = (self.raster.size, self.key.sheet.posts().is_empty());
         self.raster = Raster::new(size, f64::MAX, &mut |[i, j]| {

@@ -28,15 +28,8 @@ impl RegionBuilder {
     /// It gets all bricks of `earlier`, a region of the same plan, so that going back to a threshold costs nothing.
     pub fn new(plan: Plan, shown: &[[f64; 2]], earlier: Option<&ResidentRegion>) -> Self {
         let candidates = earlier.map(|region| region.culled().to_vec());
-        Self {
-            plan,
-            shown: shown.to_vec(),
-            candidates,
-            examined: 0,
-            needless: Vec::new(),
-            surroundings: Vec::new(),
-            grid_indices: Vec::new(),
-        }
+        let (examined, needless, surroundings, grid_indices) = Default::default();
+        Self { plan, shown: shown.to_vec(), candidates, examined, needless, surroundings, grid_indices }
     }
 
     /// Goes on from where the last call had to wait. With `only_fetch`, it stops once the bricks have come.

@@ -10,7 +10,7 @@ use crate::world::{sheet::Sheet, space::Space};
 /// Just below 0 dBZ, so that contours close around an echo.
 pub const NO_ECHO_DBZ: f64 = -1e-3;
 
-/// All that decides a survey.
+/// All that decides [`SectionSamples`].
 #[derive(Clone, PartialEq)]
 pub struct SectionKey {
     pub field: ObjectId,

@@ -66,12 +66,12 @@ impl Streamer {
         };
         let (earlier_whole, earlier_detail) = (stand_in(true), stand_in(false));
         // It is small, and can stand in at once for any other.
-        let first = self.known().find(|region| region.plan == choice.first).cloned();
-        self.current.extend(first);
+        let preview = self.known().find(|region| region.plan == choice.preview).cloned();
+        self.current.extend(preview);
         // The coarse picture is fetched alone, so that it comes first. It has every brick, and so suits any threshold.
         let coarse = match earlier_whole {
             Some(region) => region,
-            None => self.load(cache, space, field, (&choice.first, &[ALL_VALUES]), false)?,
+            None => self.load(cache, space, field, (&choice.preview, &[ALL_VALUES]), false)?,
         };
         let mut refine = |plan: &Plan| {
             let is_wanted = |region: &&Rc<ResidentRegion>| region.plan == *plan && region.can_show(&shown);
@@ -85,7 +85,7 @@ impl Streamer {
             refined.map_err(|wait| self.fall_short(wait)).ok()
         };
         let detail = choice.detail.as_ref().map(&mut refine);
-        // The whole gives up some of its sharpness only when the finer part is there to make up for that.
+        // The whole gives up some of its resolution only when the finer part is there to make up for that.
         let is_better =
             |whole: &Rc<ResidentRegion>| detail != Some(None) || whole.plan.tier <= coarse.plan.tier;
         let whole = refine(&choice.whole).filter(is_better).unwrap_or(coarse);

@@ -29,6 +29,7 @@ pub struct UploadBudget {
 }
 
 pub struct GpuCache {
+    pub device: Device,
     pub pool: Pool,
     pub tables: Texture,
     /// Of lattices, and of polar regions.
@@ -81,7 +82,7 @@ impl Needs {
     }
 
     fn fit(&self, skip_fields: usize, budget: usize) -> bool {
-        let pool = Pool::bytes_for(&borrowed(&self.all));
+        let pool = Pool::bytes_for(&self.all);
         pool <= MOST_POOL_BYTES
             && self.display_bytes().saturating_add(pool + skip_fields * skip::MOST_BYTES) <= budget
     }
@@ -91,13 +92,10 @@ fn display_of(region: &ResidentRegion) -> usize {
     region.polar.is_some().into()
 }
 
-fn borrowed(regions: &[Rc<ResidentRegion>]) -> Vec<&ResidentRegion> {
-    regions.iter().map(|region| &**region).collect()
-}
-
 impl GpuCache {
     pub fn new(device: &Device) -> Self {
         Self {
+            device: device.clone(),
             pool: Pool::new(device, 1),
             tables: Tables::default().upload(device),
             displays: [(); 2].map(|()| Display::new(device, display::FORMAT, display::layout_for(&[]))),
@@ -121,7 +119,7 @@ impl GpuCache {
 
     /// Makes the first picture resident, and as many of the others as fit. Tells whether the first can now
     /// be drawn, and whether more will follow in a later call, once the GPU has caught up.
-    pub fn hold(&mut self, device: &Device, pictures: &[&Picture], upload: UploadBudget) -> (bool, bool) {
+    pub fn hold(&mut self, pictures: &[&Picture], upload: UploadBudget) -> (bool, bool) {
         let UploadBudget { expected, budget, mut time_budget, works_ahead } = upload;
         let fit = |count: usize, format, budget| {
             Needs::of(&pictures[..count], format).fit(count * pictures[0].regions().count(), budget)
@@ -134,19 +132,19 @@ impl GpuCache {
         let pictures = &pictures[..count];
         let needs = Needs::of(pictures, format);
         if needs != self.needs {
-            let copies = self.meet(device, needs, expected.div_ceil(count), budget);
+            let copies = self.meet(needs, expected.div_ceil(count), budget);
             self.room = expected.min(count * copies);
         }
         let mut keys = distinct(pictures.iter().flat_map(|picture| &picture.layers).flat_map(skip_keys));
         // Room for the next times spares building this one's fields again.
         let room = self.room * distinct(pictures[0].layers.iter().flat_map(skip_keys)).len();
         keys = keys.iter().cycle().take(room.max(keys.len())).cloned().collect();
-        self.skip.keep(device, &keys);
+        self.skip.keep(&self.device, &keys);
 
         // A picture that could be drawn stays so, even if its textures have had to grow.
         time_budget.is_lifted = self.drawable.as_ref() == Some(pictures[0]);
         let (mut ready, due) = (0, if works_ahead { count } else { 1 });
-        while ready < due && self.prepare(device, pictures[ready], &mut time_budget, ready > 0).is_ok() {
+        while ready < due && self.prepare(pictures[ready], &mut time_budget, ready > 0).is_ok() {
             (ready, time_budget.is_lifted) = (ready + 1, false);
         }
         self.drawable = (ready > 0).then(|| pictures[0].clone());
@@ -154,16 +152,10 @@ impl GpuCache {
     }
 
     /// Takes a picture that is held as far toward being drawn as this update can.
-    fn prepare(
-        &mut self,
-        device: &Device,
-        picture: &Picture,
-        time_budget: &mut TimeBudget,
-        is_ahead: bool,
-    ) -> Result<(), Wait> {
+    fn prepare(&mut self, picture: &Picture, time: &mut TimeBudget, is_ahead: bool) -> Result<(), Wait> {
         for region in picture.regions() {
-            self.pool.fill(device, region, time_budget)?;
-            self.resample(device, region, time_budget, is_ahead)?;
+            self.pool.fill(&self.device, region, time)?;
+            self.resample(region, time, is_ahead)?;
         }
         for layer in &picture.layers {
             let lacking: Vec<_> = skip_keys(layer).filter(|key| self.skip.find(key).is_none()).collect();
@@ -173,10 +165,10 @@ impl GpuCache {
             }
             // A layer's fields are built together, or a threshold that keeps moving would never be drawn.
             if !lacking.is_empty() {
-                time_budget.spend()?;
+                time.spend()?;
             }
             for key in &lacking {
-                self.skip.add(device, key, display.bounds(&key.region).ok_or(Wait::Pending)?);
+                self.skip.add(&self.device, key, display.bounds(&key.region).ok_or(Wait::Pending)?);
             }
         }
         Ok(())
@@ -185,9 +177,8 @@ impl GpuCache {
     /// Goes on with a region's display volume, if it needs one.
     fn resample(
         &mut self,
-        device: &Device,
         region: &Rc<ResidentRegion>,
-        time_budget: &mut TimeBudget,
+        time: &mut TimeBudget,
         is_ahead: bool,
     ) -> Result<(), Wait> {
         let n = display_of(region);
@@ -199,17 +190,17 @@ impl GpuCache {
             let own = region.clone();
             let start = || (region.clone(), Job::new(async move { sweep_bounds(&own).await }));
             let bounds = match region.polar {
-                Some(_) => self.gathering.get_or_insert_with(start).1.advance(time_budget)?,
+                Some(_) => self.gathering.get_or_insert_with(start).1.advance(time)?,
                 None => None,
             };
             self.displays[n].start(region, bounds);
             self.gathering = None;
         }
-        time_budget.spend()?;
+        time.spend()?;
         let voxels =
-            if time_budget.is_lifted { usize::MAX } else { display::voxels_at_a_time(device, is_ahead) };
+            if time.is_lifted { usize::MAX } else { display::voxels_at_a_time(&self.device, is_ahead) };
         let uniform = self.table_uniform(region);
-        self.displays[n].resample(device, region, uniform, [&self.pool.texture, &self.tables], voxels)
+        self.displays[n].resample(&self.device, region, uniform, [&self.pool.texture, &self.tables], voxels)
     }
 
     fn table_uniform(&self, region: &Rc<ResidentRegion>) -> RegionUniform {
@@ -230,9 +221,9 @@ impl GpuCache {
     }
 
     /// Makes room for `needs`. A new texture gets that many `copies` of their slots, or as many as fit, which is returned.
-    fn meet(&mut self, device: &Device, needs: Needs, copies: usize, budget: usize) -> usize {
-        let all = borrowed(&needs.all);
-        let (pool_bytes, display_bytes) = (Pool::bytes_for(&all), needs.display_bytes());
+    fn meet(&mut self, needs: Needs, copies: usize, budget: usize) -> usize {
+        let all = &needs.all;
+        let (pool_bytes, display_bytes) = (Pool::bytes_for(all), needs.display_bytes());
         // Growing later would mean resampling everything again.
         let skip_bytes = all.len() * skip::MOST_BYTES;
         let copies = copies.min(budget / display_bytes.saturating_add(pool_bytes + skip_bytes)).max(1);
@@ -244,19 +235,15 @@ impl GpuCache {
                 || !display.hold(regions)
             {
                 display.texture.texture.destroy();
-                *display = Display::new(device, needs.format, layout.repeated(copies));
+                *display = Display::new(&self.device, needs.format, layout.repeated(copies));
                 assert!(display.hold(regions), "the layout was made for them");
             }
         }
-        self.pool.hold(
-            device,
-            &all,
-            copies,
-            budget.saturating_sub(self.display_bytes() + copies * skip_bytes),
-        );
+        let left = budget.saturating_sub(self.display_bytes() + copies * skip_bytes);
+        self.pool.hold(&self.device, all, copies, left);
         let mut tables = Tables::default();
         self.uniforms = all.iter().map(|region| tables.add(region, &self.pool)).collect();
-        self.tables = tables.upload(device);
+        self.tables = tables.upload(&self.device);
         self.gathering.take_if(|(region, _)| !needs.all.contains(region));
         self.needs = needs;
         copies

@@ -88,24 +88,17 @@ pub fn bytes(format: wgpu::TextureFormat, layout: &AtlasLayout) -> usize {
 }
 
 impl Display {
-    pub fn new(
-        device: &Device,
-        format: wgpu::TextureFormat,
-        AtlasLayout { shape, slots }: AtlasLayout,
-    ) -> Self {
+    pub fn new(device: &Device, format: wgpu::TextureFormat, layout: AtlasLayout) -> Self {
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
-        Self {
-            texture: device.texture(format, wgpu::TextureViewDimension::D3, shape, usage),
-            slots,
-            entries: Vec::new(),
-        }
+        let texture = device.texture(format, wgpu::TextureViewDimension::D3, layout.shape, usage);
+        Self { texture, slots: layout.slots, entries: Vec::new() }
     }
 
     /// Frees the atlas slots of all other regions, and gives each of these the smallest that holds it. Tells
     /// whether all have one.
     pub fn hold(&mut self, regions: &[Rc<ResidentRegion>]) -> bool {
         self.entries.retain(|entry| regions.contains(&entry.region));
-        // The deepest go first, so that they all fit a packing that was made for them.
+        // The deepest go first, so that they all fit a layout that was made for them.
         while let Some(region) = regions
             .iter()
             .filter(|region| self.find(region).is_none())
@@ -121,13 +114,8 @@ impl Display {
             let Some(&slot) = smallest.filter(|_| x <= self.texture.shape()[0]) else {
                 return false;
             };
-            self.entries.push(Entry {
-                region: region.clone(),
-                slot,
-                state: State::Queued,
-                readback: None,
-                bounds: None,
-            });
+            let region = region.clone();
+            self.entries.push(Entry { region, slot, state: State::Queued, readback: None, bounds: None });
         }
         true
     }

@@ -4,9 +4,8 @@ use std::rc::Rc;
 
 use super::{
     device::{Bind, Device, Prepared, Texture},
-    lines::{Depth, Lines, Pen, Sheet},
+    lines::{Depth, DrawContext, Lines, Pen},
     program::Program,
-    view::ViewUniform,
 };
 use crate::world::{
     map::{Map, Style, Theme},
@@ -51,35 +50,21 @@ impl Ground {
         Self { map: map.clone(), style, land, lines: Lines::upload(device, &map.strokes(style)) }
     }
 
-    /// `shadows` covers the map's own rectangle.
-    pub fn draw(
-        &self,
-        device: &Device,
-        pass: &mut wgpu::RenderPass,
-        sheet: &Sheet,
-        drawn: Rect,
-        shadows: Option<&Texture>,
-    ) {
-        self.prepare(device, Program::Ground(sheet.format), &sheet.view, (drawn, [0.0; 2]), shadows)
-            .set(pass);
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, context: &DrawContext, drawn: Rect) {
+        self.prepare(Program::Ground(context.format), context, drawn, [0.0; 2]).set(pass);
         pass.draw(0..4, 0..1);
         for lines in &self.lines {
-            lines.draw(device, pass, sheet, self.pen(lines, drawn));
+            lines.draw(pass, context, self.pen(lines, drawn));
         }
     }
 
-    /// For a program that has the map's colours. `ground.wgsl` explains the numbers.
-    pub fn prepare(
-        &self,
-        device: &Device,
-        program: Program,
-        view: &ViewUniform,
-        (drawn, [shift, top]): (Rect, [f64; 2]),
-        shadows: Option<&Texture>,
-    ) -> Prepared {
+    /// For a program that has the map's colours. `place` is the uniform's `shift` and `top`.
+    pub fn prepare(&self, program: Program, context: &DrawContext, drawn: Rect, place: [f64; 2]) -> Prepared {
+        let DrawContext { device, ref view, shadows, .. } = *context;
         let [sea, land, mut shadow] = self.style.theme.ground_colors();
         shadow[3] *= f32::from(shadows.is_some());
-        let (drawn, covered, shift, top) = (drawn.to_f32(), self.map.rect.to_f32(), shift as f32, top as f32);
+        let (drawn, covered, [shift, top]) =
+            (drawn.to_f32(), self.map.rect.to_f32(), place.map(|km| km as f32));
         let uniform = GroundUniform { drawn, covered, sea, land, shadow, shift, top, padding: [0.0; 2] };
         let bindings = [
             Bind::View.uniform(view),
@@ -93,27 +78,18 @@ impl Ground {
 
     /// Repeats the coasts and borders on a level slice, which hides those on the ground. They are
     /// dark on a light halo, to show on any palette.
-    pub fn draw_on_slice(
-        &self,
-        device: &Device,
-        pass: &mut wgpu::RenderPass,
-        sheet: &Sheet,
-        (rect, z, opacity): (Rect, f64, f32),
-    ) {
+    pub fn draw_on_slice(&self, pass: &mut wgpu::RenderPass, context: &DrawContext, level: (Rect, f64, f32)) {
+        let (rect, z, opacity) = level;
         for lines in &self.lines[self.lines.len().min(1)..] {
             let pen = Pen { lift: z as f32, ..self.pen(lines, rect) };
             let alpha = pen.color[3];
-            lines.draw(
-                device,
-                pass,
-                sheet,
-                Pen { color: [1.0, 1.0, 1.0, 0.3 * alpha], width: pen.width + 1.4, ..pen },
-            );
+            let halo = Pen { color: [1.0, 1.0, 1.0, 0.3 * alpha], width: pen.width + 1.4, ..pen };
+            lines.draw(pass, context, halo);
             // Only the host's own lines are opaque, and their colours mean something.
             let color = if alpha < 1.0 { Theme::Light.ink(alpha) } else { pen.color };
             // A translucent slice is drawn later, and leaves only what has a depth.
-            let depth = if opacity < 1.0 { Depth::Write } else { sheet.depth };
-            lines.draw(device, pass, &Sheet { depth, ..*sheet }, Pen { color, ..pen });
+            let depth = if opacity < 1.0 { Depth::Write } else { context.depth };
+            lines.draw(pass, &DrawContext { depth, ..*context }, Pen { color, ..pen });
         }
     }
 

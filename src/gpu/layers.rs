@@ -8,7 +8,7 @@ use super::{
     colors::Colors,
     device::{Bind, Binding, Device, Prepared, Texture},
     flags::ShaderFlags,
-    footprint::{self, Footprint},
+    footprint,
     members::MemberTexture,
     pass::{CLEAR, Pass},
     picture::{Picture, ResolvedLayer},
@@ -16,7 +16,7 @@ use super::{
     slabs::Slabs,
     slice::Triangles,
     step_size::StepSize,
-    targets::Targets,
+    targets::{Painted, Targets},
     uniforms::uniforms,
     view::ViewUniform,
 };
@@ -56,14 +56,6 @@ pub struct Staged<'a> {
 /// Its pass, and the exact one after a quick one. `None` if no ray can meet anything.
 type Raycast = Option<(Prepared, Option<Prepared>)>;
 
-/// What [`Layers::draw`] has painted.
-pub struct Painted {
-    /// The rest is clear.
-    pub footprint: Footprint,
-    /// Whether anything in it ends abruptly.
-    pub has_outlines: bool,
-}
-
 pub struct Layers {
     pub cache: GpuCache,
     pub tracer: Option<Tracer>,
@@ -77,14 +69,13 @@ impl Layers {
     }
 
     /// Uploads the samples that a picture's slices are drawn from, and lets go of any others.
-    pub fn hold_members(&mut self, device: &Device, picture: &Picture) {
-        self.members = MemberTexture::of(self.members.take(), device, picture);
+    pub fn hold_members(&mut self, picture: &Picture) {
+        self.members = MemberTexture::of(self.members.take(), &self.cache.device, picture);
     }
 
     /// `solids` draws more among the slices, with depth.
     pub fn draw(
         &mut self,
-        device: &Device,
         encoder: &mut wgpu::CommandEncoder,
         staged: Staged,
         view: ViewUniform,
@@ -92,6 +83,7 @@ impl Layers {
         solids: Option<&dyn Fn(&mut wgpu::RenderPass)>,
     ) -> Painted {
         let (picture, [width, height]) = (staged.picture, targets.size);
+        let device = &self.cache.device;
         self.colors.upload(device, picture);
         let pick = targets.colors[0].texture.format() == PICK_FORMAT;
         let passes = self.tracer.as_ref().map_or(Passes::Both, |tracer| tracer.passes);

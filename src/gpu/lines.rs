@@ -1,7 +1,7 @@
 //! Smooth lines.
 
 use super::{
-    device::{Bind, Device, Vertices},
+    device::{Bind, Device, Texture, Vertices},
     program::Program,
     view::ViewUniform,
 };
@@ -37,13 +37,16 @@ pub enum Depth {
     Write,
 }
 
-/// What all lines of a frame share.
+/// What the lines and the ground of one pass share.
 #[derive(Clone, Copy)]
-pub struct Sheet {
+pub struct DrawContext<'a> {
+    pub device: &'a Device,
     pub view: ViewUniform,
     pub format: wgpu::TextureFormat,
     pub pixel_ratio: f32,
     pub depth: Depth,
+    /// They cover the map's own rectangle.
+    pub shadows: Option<&'a Texture>,
 }
 
 impl Lines {
@@ -60,10 +63,11 @@ impl Lines {
         strokes.iter().filter_map(|it| Self::new(device, &it.segments, it.color, it.width)).collect()
     }
 
-    pub fn draw(&self, device: &Device, pass: &mut wgpu::RenderPass, sheet: &Sheet, pen: Pen) {
-        let pen = Pen { width: pen.width * sheet.pixel_ratio, ..pen };
-        let bindings = [Bind::View.uniform(&sheet.view), Bind::Options.uniform(&pen)];
-        device.prepare(Program::Lines { format: sheet.format, depth: sheet.depth }, &bindings).set(pass);
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, context: &DrawContext, pen: Pen) {
+        let DrawContext { device, ref view, format, pixel_ratio, depth, .. } = *context;
+        let pen = Pen { width: pen.width * pixel_ratio, ..pen };
+        let bindings = [Bind::View.uniform(view), Bind::Options.uniform(&pen)];
+        device.prepare(Program::Lines { format, depth }, &bindings).set(pass);
         self.segments.set(pass);
         pass.draw(0..4, 0..self.count);
     }

@@ -7,7 +7,7 @@ use glam::DVec2;
 use super::{
     Shot,
     device::Device,
-    lines::{Depth, Lines, Pen, Sheet},
+    lines::{Depth, DrawContext, Lines, Pen},
 };
 use crate::{
     data::relief::Relief,
@@ -50,21 +50,16 @@ pub struct MarkLines {
 
 impl MarkLines {
     /// Keeps what `earlier` has of the same. `None` if there is nothing to draw.
-    pub fn of(
-        earlier: Option<Self>,
-        device: &Device,
-        shot: &Shot,
-        relief: Option<&Rc<Relief>>,
-    ) -> Option<Self> {
+    pub fn of(earlier: Option<Self>, device: &Device, shot: &Shot) -> Option<Self> {
+        let relief = shot.marks.relief;
         let is_on_same_ground =
             |earlier: &Self| earlier.relief.as_ref().map(Rc::as_ptr) == relief.map(Rc::as_ptr);
         let mut kept = earlier.filter(is_on_same_ground).map(|earlier| earlier.drawings).unwrap_or_default();
         let upload = |line: &Line| {
             let laid = relief.map(|relief| relief.lay(&line.segments));
-            Some((
-                line.stroke,
-                Lines::new(device, laid.as_ref().unwrap_or(&line.segments), [0.0; 4], line.stroke.width)?,
-            ))
+            let lines =
+                Lines::new(device, laid.as_ref().unwrap_or(&line.segments), [0.0; 4], line.stroke.width)?;
+            Some((line.stroke, lines))
         };
         let hold = |drawing: &Rc<Drawing>| match kept.iter().position(|(known, _)| known == drawing) {
             Some(at) => kept.swap_remove(at),
@@ -86,11 +81,11 @@ impl MarkLines {
         })
     }
 
-    pub fn draw(&self, device: &Device, pass: &mut wgpu::RenderPass, sheet: &Sheet) {
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, context: &DrawContext) {
         let mut draw = |(stroke, lines, within): (&StrokeStyle, &Lines, _), color, width, depth| {
             let (fills, fill_z) = if stroke.over_fills { self.fills } else { Default::default() };
             let pen = Pen { color, width, within, period: self.period, fills, fill_z, ..lines.pen };
-            lines.draw(device, pass, &Sheet { depth, ..*sheet }, pen);
+            lines.draw(pass, &DrawContext { depth, ..*context }, pen);
         };
         let all = || {
             self.drawings.iter().enumerate().flat_map(|(n, (_, lines))| {
@@ -103,12 +98,8 @@ impl MarkLines {
             draw(line, [red, green, blue, HALO_ALPHA], stroke.width + HALO_WIDTH, Depth::Test);
         }
         for line @ (stroke, ..) in all() {
-            draw(
-                line,
-                stroke.rgba(self.theme),
-                stroke.width,
-                if stroke.alpha < 1.0 { Depth::Test } else { Depth::Write },
-            );
+            let depth = if stroke.alpha < 1.0 { Depth::Test } else { Depth::Write };
+            draw(line, stroke.rgba(self.theme), stroke.width, depth);
         }
     }
 }

@@ -39,18 +39,17 @@ use std::rc::Rc;
 
 pub use cache::UploadBudget;
 pub use device::{Device, Texture};
-use glam::{DVec2, DVec3, Vec2};
+use glam::{DVec2, DVec3};
 pub use layers::{Passes, Staged, Tracer};
 
 use self::{
-    device::Bind,
     ground::Ground,
     layers::Layers,
-    lines::{Depth, Lines, Sheet},
+    lines::{Depth, DrawContext, Lines},
     marks::{MarkLines, MarkShot},
     pass::Pass,
     picture::Picture,
-    program::{LAYERS_FORMAT, PICK_FORMAT, Program},
+    program::{LAYERS_FORMAT, PICK_FORMAT},
     shadow::Shadow,
     targets::Targets,
     terrain::Terrain,
@@ -64,16 +63,6 @@ use crate::{
         space::Rect,
     },
 };
-
-uniform! {
-    /// `Compose` in `compose.wgsl`, which explains its members.
-    struct ComposeUniform {
-        pixel: [f32; 2],
-        texel: [f32; 2],
-        limit: [f32; 2],
-        padding: [f32; 2],
-    }
-}
 
 /// All that one frame shows.
 pub struct Shot<'a> {
@@ -110,15 +99,8 @@ pub struct Renderer {
 
 impl Renderer {
     pub fn new(device: Device) -> Self {
-        Self {
-            layers: Layers::new(&device),
-            device,
-            ground: None,
-            terrain: None,
-            shadow: None,
-            marks: None,
-            targets: None,
-        }
+        let layers = Layers::new(&device);
+        Self { device, layers, ground: None, terrain: None, shadow: None, marks: None, targets: None }
     }
 
     pub fn set_tracer(&mut self, tracer: Option<Tracer>) -> Option<Tracer> {
@@ -127,7 +109,7 @@ impl Renderer {
 
     /// See [`cache::GpuCache::hold`].
     pub fn hold(&mut self, pictures: &[&Picture], upload: UploadBudget) -> (bool, bool) {
-        self.layers.cache.hold(&self.device, pictures, upload)
+        self.layers.cache.hold(pictures, upload)
     }
 
     pub fn layers_texture(&self) -> Option<(&Texture, [usize; 2])> {
@@ -142,95 +124,61 @@ impl Renderer {
             + self.targets.as_ref().map_or(0, Targets::bytes)
     }
 
+    /// Brings all that lies around the layers up to date, keeping what has not changed.
+    fn hold_scenery(&mut self, shot: &Shot) {
+        let (device, staged, kept) = (&self.device, shot.staged, self.terrain.take());
+        self.ground = shot.map.map(|(map, _)| Ground::of(self.ground.take(), device, map, shot.style));
+        let ground = self.ground.as_ref();
+        self.terrain =
+            shot.marks.relief.zip(ground).map(|(it, ground)| Terrain::of(kept, device, it, ground));
+        self.shadow = ground.filter(|_| shot.scene.shadows).map(|ground| {
+            let kept = self.shadow.take().filter(|shadow| shadow.picture == staged.picture.without_slices());
+            kept.unwrap_or_else(|| Shadow::cast(device, &mut self.layers, staged, ground.map.rect))
+        });
+        self.marks = MarkLines::of(self.marks.take(), device, shot);
+    }
+
     pub fn draw(&mut self, shot: &Shot, target: &wgpu::Texture) {
-        let (device, picture) = (&self.device, shot.staged.picture);
+        self.layers.hold_members(shot.staged.picture);
+        self.hold_scenery(shot);
+        let Self { device, layers, ground, terrain, shadow, marks, targets } = self;
         let size = [target.width(), target.height()].map(|side| side as usize);
         let drawn = size.map(|side| (side as f64 * shot.scale).ceil() as usize);
-        self.targets.take_if(|targets| targets.colors[0].shape()[..2] != size);
-        let targets = self.targets.get_or_insert_with(|| Targets::new(device, &[LAYERS_FORMAT], size));
+        targets.take_if(|targets| targets.colors[0].shape()[..2] != size);
+        let targets = targets.get_or_insert_with(|| Targets::new(device, &[LAYERS_FORMAT], size));
         targets.size = drawn;
-        let targets = &*targets;
-        self.layers.hold_members(device, picture);
 
-        self.ground = shot.map.map(|(map, _)| Ground::of(self.ground.take(), device, map, shot.style));
-        let (kept, relief) = (self.terrain.take(), shot.marks.relief);
-        self.terrain = relief
-            .zip(self.ground.as_ref())
-            .map(|(relief, ground)| Terrain::of(kept, device, relief, ground));
-        self.shadow = self.ground.as_ref().filter(|_| shot.scene.shadows).map(|ground| {
-            let kept = self.shadow.take().filter(|shadow| shadow.picture == picture.without_slices());
-            kept.unwrap_or_else(|| Shadow::cast(device, &mut self.layers, shot.staged, ground.map.rect))
-        });
-
-        self.marks = MarkLines::of(self.marks.take(), device, shot, relief);
-
-        let whole = Rect { low: DVec2::ZERO, high: shot.camera.size };
-        let sheet = Sheet {
-            view: ViewUniform::new(&shot.camera, whole, size),
-            format: target.format(),
-            pixel_ratio: shot.pixel_ratio as f32,
-            depth: Depth::Ignore,
+        let context = |size, format, scale: f64, depth| {
+            let view =
+                ViewUniform::new(&shot.camera, Rect { low: DVec2::ZERO, high: shot.camera.size }, size);
+            let (pixel_ratio, shadows) =
+                ((shot.pixel_ratio * scale) as f32, shadow.as_ref().map(|it| &it.texture));
+            DrawContext { device, view, format, pixel_ratio, depth, shadows }
         };
-        let slice_sheet = Sheet {
-            view: ViewUniform::new(&shot.camera, whole, drawn),
-            format: LAYERS_FORMAT,
-            pixel_ratio: (shot.pixel_ratio * shot.scale) as f32,
-            depth: Depth::Test,
-        };
-        let shadows = self.shadow.as_ref().map(|shadow| &shadow.texture);
+        let on_screen = context(size, target.format(), 1.0, Depth::Ignore);
+        let in_depth = context(drawn, LAYERS_FORMAT, shot.scale, Depth::Test);
         let draw_solids = |pass: &mut wgpu::RenderPass| {
-            if let Some(ground) = &self.ground {
-                if let Some(terrain) = &self.terrain {
-                    terrain.draw(device, pass, &slice_sheet, (ground, shot.staged.shown), shadows);
-                }
-                slice::levels(shot.staged)
-                    .for_each(|level| ground.draw_on_slice(device, pass, &slice_sheet, level));
+            if let Some(ground) = ground.as_ref() {
+                terrain.iter().for_each(|terrain| terrain.draw(pass, &in_depth, ground, shot.staged.shown));
+                slice::levels(shot.staged).for_each(|level| ground.draw_on_slice(pass, &in_depth, level));
             }
-            if let Some(marks) = &self.marks {
-                marks.draw(device, pass, &slice_sheet);
-            }
+            marks.iter().for_each(|marks| marks.draw(pass, &in_depth));
         };
-        let has_solids =
-            self.terrain.is_some() || self.marks.is_some() || picture.count(LayerKind::Slice) > 0;
-        let [all, used] = [size, drawn].map(|size| Vec2::from(size.map(|side| side as f32)));
-        let [pixel, texel, limit] = [used / all, Vec2::ONE, used - 0.5].map(|texels| (texels / all).into());
-        let sizes = ComposeUniform { pixel, texel, limit, padding: [0.0; 2] };
-        let compose = [
-            Bind::Options.uniform(&sizes),
-            Bind::Input.texture(&targets.colors[0]),
-            Bind::Sampler.sampler(false),
-        ];
+        let has_slices = shot.staged.picture.count(LayerKind::Slice) > 0;
+        let solids = (has_slices || terrain.is_some() || marks.is_some()).then_some(&draw_solids as _);
         let draw_strokes = |pass: &mut wgpu::RenderPass, strokes| {
-            Lines::upload(device, strokes)
-                .iter()
-                .for_each(|lines| lines.draw(device, pass, &sheet, lines.pen));
+            Lines::upload(device, strokes).iter().for_each(|lines| lines.draw(pass, &on_screen, lines.pen));
         };
 
         device.submit(|encoder| {
-            let painted = self.layers.draw(
-                device,
-                encoder,
-                shot.staged,
-                slice_sheet.view,
-                targets,
-                has_solids.then_some(&draw_solids),
-            );
-
-            let (screen, clear) =
-                (target.create_view(&Default::default()), Some(shot.style.theme.background()));
-            let mut pass = Pass { colors: &[&screen], clear, ..Pass::default() }.begin(encoder);
-            if let Some((ground, (_, frame))) = self.ground.as_ref().zip(shot.map) {
-                ground.draw(device, &mut pass, &sheet, frame.rect, shadows);
+            let painted = layers.draw(encoder, shot.staged, in_depth.view, targets, solids);
+            let (screen, clear) = (target.create_view(&Default::default()), shot.style.theme.background());
+            let mut pass = Pass { colors: &[&screen], clear: Some(clear), ..Pass::default() }.begin(encoder);
+            if let Some((ground, (_, frame))) = ground.as_ref().zip(shot.map) {
+                ground.draw(&mut pass, &on_screen, frame.rect);
                 draw_strokes(&mut pass, &frame.behind);
             }
-            let program = Program::Compose { format: sheet.format, smooths: painted.has_outlines };
-            let enlarged = |rectangle: &[u32; 4]| {
-                [0, 1, 2, 3].map(|n| (rectangle[n] as usize * size[n % 2] / drawn[n % 2]) as u32)
-            };
-            device
-                .prepare(program, &compose)
-                .cover_within(&mut pass, &Vec::from_iter(painted.footprint.iter().map(enlarged)));
-            pass.set_scissor_rect(0, 0, target.width(), target.height());
+            targets.compose(&mut pass, &on_screen, &painted);
             if let Some((_, frame)) = shot.map {
                 draw_strokes(&mut pass, &frame.in_front);
             }
@@ -244,7 +192,7 @@ impl Renderer {
         camera: &Camera,
         pixel: DVec2,
     ) -> impl Future<Output = Option<Picked>> + use<> {
-        self.layers.hold_members(&self.device, staged.picture);
+        self.layers.hold_members(staged.picture);
         let first = self.pick_once(staged, camera, pixel);
         // A faint volume gives way to a slice behind it, and the shader cannot tell that from terrain.
         let picture = &staged.picture.without_slices();
@@ -269,11 +217,19 @@ impl Renderer {
         let device = &self.device;
         let targets = Targets::new(device, &[PICK_FORMAT; 2], [1, 1]);
         let view = ViewUniform::new(camera, Rect { low: pixel - 0.5, high: pixel + 0.5 }, [1, 1]);
+        let context = DrawContext {
+            device,
+            view,
+            format: PICK_FORMAT,
+            pixel_ratio: 1.0,
+            depth: Depth::Test,
+            shadows: None,
+        };
         let hide = self.terrain.as_ref().zip(self.ground.as_ref()).map(|(terrain, ground)| {
-            move |pass: &mut wgpu::RenderPass| terrain.hide(device, pass, &view, (ground, staged.shown))
+            move |pass: &mut wgpu::RenderPass| terrain.draw(pass, &context, ground, staged.shown)
         });
         let solids = hide.as_ref().map(|hide| hide as _);
-        device.submit(|encoder| _ = self.layers.draw(device, encoder, staged, view, &targets, solids));
+        device.submit(|encoder| _ = self.layers.draw(encoder, staged, view, &targets, solids));
         let [point, layer] = [0, 1].map(|n| device.read(&targets.colors[n]));
         async {
             let [x, y, z, value] =

@@ -2,7 +2,7 @@
 //!
 //! A texture for each field would not do: one global field of 137 levels takes 284 MB.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, rc::Rc};
 
 use skybrick_bricks::{BRICK_SHAPE, Brick, LoadedArray, ObjectId};
 
@@ -40,7 +40,7 @@ fn bricks(region: &ResidentRegion) -> impl Iterator<Item = (ObjectId, &Brick)> {
     arrays(region).into_iter().flatten().flat_map(|array| &array.bricks).map(|(_, id, brick)| (*id, &**brick))
 }
 
-fn ids(regions: &[&ResidentRegion]) -> HashMap<ObjectId, (usize, State)> {
+fn ids(regions: &[Rc<ResidentRegion>]) -> HashMap<ObjectId, (usize, State)> {
     regions.iter().flat_map(|region| bricks(region)).map(|(id, _)| (id, (0, State::Cpu))).collect()
 }
 
@@ -55,13 +55,19 @@ impl Pool {
         }
     }
 
-    pub fn bytes_for(regions: &[&ResidentRegion]) -> usize {
+    pub fn bytes_for(regions: &[Rc<ResidentRegion>]) -> usize {
         ids(regions).len().next_multiple_of(ROW * ROW) * SLOT_BYTES
     }
 
     /// Gives the bricks of `regions` a slot, and no others. It shrinks if it takes over `most_bytes`. A new
     /// texture has room for that many `copies` of them, since growing means uploading everything again.
-    pub fn hold(&mut self, device: &Device, regions: &[&ResidentRegion], copies: usize, most_bytes: usize) {
+    pub fn hold(
+        &mut self,
+        device: &Device,
+        regions: &[Rc<ResidentRegion>],
+        copies: usize,
+        most_bytes: usize,
+    ) {
         let mut slots = ids(regions);
         let most = most_bytes.min(MOST_POOL_BYTES) / SLOT_BYTES / (ROW * ROW) * (ROW * ROW);
         let held = self.texture.bytes() / SLOT_BYTES;
@@ -86,11 +92,11 @@ impl Pool {
         &mut self,
         device: &Device,
         region: &ResidentRegion,
-        time_budget: &mut TimeBudget,
+        time: &mut TimeBudget,
     ) -> Result<(), Wait> {
         for (id, brick) in bricks(region) {
             if let (slot, State::Cpu) = self.slots[&id] {
-                time_budget.spend()?;
+                time.spend()?;
                 device.write(&self.texture, self.origin(id), brick.shape, bytemuck::cast_slice(&brick.codes));
                 self.slots.insert(id, (slot, State::Gpu));
             }

@@ -23,9 +23,8 @@ impl Shadow {
     pub fn cast(device: &Device, layers: &mut Layers, staged: Staged, rect: Rect) -> Self {
         // A storm is small beside the reach of its radar.
         let texels = if staged.space.is_around_radar() { 6.0 * TEXELS } else { TEXELS };
-        let size = (rect.size() * (texels / rect.size().element_product()).sqrt())
-            .to_array()
-            .map(|side| (side as usize).clamp(8, 2048));
+        let size = rect.size() * (texels / rect.size().element_product()).sqrt();
+        let size = size.to_array().map(|side| (side as usize).clamp(8, 2048));
         let (from_above, texture) =
             (Targets::new(device, &[LAYERS_FORMAT], size), device.target(wgpu::TextureFormat::R8Unorm, size));
         let view = ViewUniform::from_above(rect, staged.picture.height.top_z(), size);
@@ -36,7 +35,6 @@ impl Shadow {
         let picture = staged.picture.without_slices();
         device.submit(|encoder| {
             layers.draw(
-                device,
                 encoder,
                 Staged { picture: &picture, shown: rect, ..staged },
                 view,

@@ -3,11 +3,10 @@
 use std::rc::Rc;
 
 use super::{
-    device::{Device, Prepared, Texture, Vertices},
+    device::{Device, Vertices},
     ground::Ground,
-    lines::{Lines, Sheet},
-    program::Program,
-    view::ViewUniform,
+    lines::{DrawContext, Lines},
+    program::{PICK_FORMAT, Program},
 };
 use crate::{
     data::relief::Relief,
@@ -44,54 +43,18 @@ impl Terrain {
         self.strip.bytes()
     }
 
-    pub fn draw(
-        &self,
-        device: &Device,
-        pass: &mut wgpu::RenderPass,
-        sheet: &Sheet,
-        (ground, shown): (&Ground, Rect),
-        shadows: Option<&Texture>,
-    ) {
-        let top = self.relief.top;
-        self.draw_mesh(device, pass, shown, |shift| {
-            ground.prepare(
-                device,
-                Program::Terrain { pick: false },
-                &sheet.view,
-                (shown, [shift, top]),
-                shadows,
-            )
-        });
-        for lines in self.draped.iter().flat_map(|draped| &draped.2) {
-            lines.draw(device, pass, sheet, ground.pen(lines, shown));
-        }
-    }
-
-    /// Blanks what it hides from a pick.
-    pub fn hide(
-        &self,
-        device: &Device,
-        pass: &mut wgpu::RenderPass,
-        view: &ViewUniform,
-        (ground, shown): (&Ground, Rect),
-    ) {
-        self.draw_mesh(device, pass, shown, |shift| {
-            ground.prepare(device, Program::Terrain { pick: true }, view, (shown, [shift, 0.0]), None)
-        });
-    }
-
-    fn draw_mesh(
-        &self,
-        device: &Device,
-        pass: &mut wgpu::RenderPass,
-        shown: Rect,
-        shifted: impl Fn(f64) -> Prepared,
-    ) {
+    /// In a pick, it blanks what it hides.
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, context: &DrawContext, ground: &Ground, shown: Rect) {
+        let pick = context.format == PICK_FORMAT;
+        let shifted = |x| ground.prepare(Program::Terrain { pick }, context, shown, [x, self.relief.top]);
         for (shift, vertices) in self.relief.copies_in(shown) {
             shifted(shift).set(pass);
             self.strip.set(pass);
             pass.draw(vertices, 0..1);
         }
-        shifted(0.0).draw(device, pass, &self.relief.skirts(shown));
+        shifted(0.0).draw(context.device, pass, &self.relief.skirts(shown));
+        for lines in self.draped.iter().filter(|_| !pick).flat_map(|draped| &draped.2) {
+            lines.draw(pass, context, ground.pen(lines, shown));
+        }
     }
 }

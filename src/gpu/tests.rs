@@ -46,7 +46,7 @@ fn uniforms_have_the_layout_that_wgsl_gives_them() {
     }
     let layouts = layouts! {
         View: ViewUniform, Region: tables::RegionUniform, Layer: uniforms::LayerUniform, Pen: lines::Pen,
-        Layers: uniforms::LayersUniform, Ground: ground::GroundUniform, Compose: ComposeUniform,
+        Layers: uniforms::LayersUniform, Ground: ground::GroundUniform, Compose: targets::ComposeUniform,
         Sheet: members::SheetUniform, Term: members::TermUniform, Ensemble: members::EnsembleUniform
     };
     let modules = modules();

@@ -30,8 +30,14 @@ pub struct Offscreen {
 
 impl Device {
     /// See [`Self::request`].
-    pub fn open(features: wgpu::Features) -> Result<Self, Error> {
-        pollster::block_on(Self::request(features))
+    pub fn open() -> Result<Self, Error> {
+        pollster::block_on(Self::request())
+    }
+
+    /// With no optional feature, as a page may get it.
+    pub fn open_plain() -> Result<Self, Error> {
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        pollster::block_on(Self::request_from(instance, None, wgpu::Features::empty()))
     }
 
     pub fn wait(&self) {

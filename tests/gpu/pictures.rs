@@ -91,7 +91,7 @@ fn on_grids_that_the_lattice_does_not_follow() {
 /// Only a software GPU takes the offer; a real one keeps its half floats.
 #[test]
 fn with_display_volumes_of_32_bit_floats() {
-    let device = Device::open(wgpu::Features::FLOAT32_FILTERABLE).unwrap();
+    let device = Device::open().unwrap();
     let [_, (_, field), _] = on_each_level_type(&regional(41, 31), jet);
     let mut viewer = Files::dataset(&[("jet", &[field])]).viewer_on(&device, SIZE, Settings::default());
     let layers = [surface(55.0, "#e69632", 1.0), volume("viridis", json!([[25, 0], [65, 0.1]]))];

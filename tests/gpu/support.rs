@@ -198,7 +198,7 @@ pub fn brick_count(request: &Fetch) -> usize {
 
 /// It cannot filter 32-bit floats, so a software GPU gets the half-float display volumes of a real one.
 pub fn device() -> Device {
-    Device::open(Default::default()).expect("the tests need a Vulkan, Metal or Direct3D 12 device")
+    Device::open_plain().expect("the tests need a Vulkan, Metal or Direct3D 12 device")
 }
 
 /// Without the map, unless it is asked for.

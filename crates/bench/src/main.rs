@@ -21,7 +21,7 @@ fn main() -> Result<()> {
         .iter()
         .position(|argument| argument == "--only")
         .and_then(|at| arguments.drain(at..arguments.len().min(at + 2)).nth(1));
-    let device = Device::open(wgpu::Features::FLOAT32_FILTERABLE)?;
+    let device = Device::open()?;
     let adapter = device.adapter.get_info();
     report("device", &format!("{} ({:?})", adapter.name, adapter.device_type), 1.0);
     let is_wanted = |name: &str| only.as_ref().is_none_or(|text| name.contains(text));

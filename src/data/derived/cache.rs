@@ -7,7 +7,9 @@ use skybrick_bricks::{
     Store, brick_counts, brick_shape,
 };
 
-use super::{Job, Recipe, Step, combine, derived_id, ensemble, heights, members::Tally, regrid, tropopause};
+use super::{
+    BrickJob, Recipe, Step, combine, derived_id, ensemble, heights, members::Progress, regrid, tropopause,
+};
 use crate::{
     data::{DataCache, Field},
     error::Wait,
@@ -19,40 +21,36 @@ const MOST_WAITING: usize = 8;
 #[derive(Default)]
 pub struct DerivedCache {
     /// Nobody fetches what this store wishes for.
-    made: Store,
-    /// Each with whether this round has used it.
-    indices: Vec<(ObjectId, Arc<FieldIndex>, bool)>,
-    /// Those that are unfinished, likewise.
-    tallies: Vec<(Tally, bool)>,
+    pub made: Store,
+    pub(super) indices: ByRound<Arc<FieldIndex>>,
+    /// Those that are unfinished.
+    pub(super) queries: ByRound<Progress>,
+}
+
+/// Holds what this round or the last has used.
+pub(super) struct ByRound<T>(Vec<(ObjectId, T, bool)>);
+
+impl<T> Default for ByRound<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T> ByRound<T> {
+    pub fn take(&mut self, id: ObjectId) -> Option<T> {
+        self.0.iter().position(|known| known.0 == id).map(|at| self.0.swap_remove(at).1)
+    }
+
+    pub fn keep(&mut self, id: ObjectId, value: T) {
+        self.0.push((id, value, true));
+    }
 }
 
 impl DerivedCache {
-    pub(super) fn take_tally(&mut self, id: ObjectId) -> Option<Tally> {
-        self.tallies.iter().position(|(tally, _)| tally.id == id).map(|at| self.tallies.swap_remove(at).0)
-    }
-
-    pub(super) fn keep_tally(&mut self, tally: Tally) {
-        self.tallies.push((tally, true));
-    }
-
-    pub fn made(&self) -> &Store {
-        &self.made
-    }
-
     pub fn end_round(&mut self, cache_bytes: usize) {
         self.made.end_round(cache_bytes);
-        self.indices.retain_mut(|(.., is_used)| take(is_used));
-        self.tallies.retain_mut(|(_, is_used)| take(is_used));
-    }
-
-    pub(super) fn index(&mut self, id: ObjectId, describe: &dyn Fn() -> FieldIndex) -> Arc<FieldIndex> {
-        if let Some((_, index, is_used)) = self.indices.iter_mut().find(|known| known.0 == id) {
-            *is_used = true;
-            return index.clone();
-        }
-        let index = Arc::new(describe());
-        self.indices.push((id, index.clone(), true));
-        index
+        self.indices.0.retain_mut(|(.., is_used)| take(is_used));
+        self.queries.0.retain_mut(|(.., is_used)| take(is_used));
     }
 
     fn keep(&mut self, id: ObjectId, brick: Brick) {
@@ -62,7 +60,7 @@ impl DerivedCache {
     }
 }
 
-type Maker<'a> = &'a dyn Fn(&mut DataCache, &mut Job) -> Result<Vec<f64>, Wait>;
+type Maker<'a> = &'a dyn Fn(&mut DataCache, &mut BrickJob) -> Result<Vec<f64>, Wait>;
 
 impl Recipe {
     /// `field` is the one that it makes.
@@ -126,7 +124,7 @@ fn made_bricks(
         let id = id_at(place(stack, z));
         if waiting < MOST_WAITING && cache.derived.made.get::<Brick>(id).is_err() {
             let [nx, ny, nz] = brick_shape(shape, [stack[0], stack[1], z]);
-            let mut job = Job { index, base, stack, size: [nx, ny], levels: z * depth..z * depth + nz };
+            let mut job = BrickJob { index, base, stack, size: [nx, ny], levels: z * depth..z * depth + nz };
             match make(cache, &mut job) {
                 Ok(values) => {
                     for (values, first) in values.chunks(nx * ny * depth).zip(job.levels.step_by(depth)) {

@@ -73,7 +73,7 @@ impl Straightened {
     }
 }
 
-/// Gives the index of a computed field the ranges of what is loaded, in place of its wide bounds.
+/// Gives the index of a derived field the ranges of what is loaded, in place of its wide bounds.
 /// Its values are still read with the scales that they were made with.
 pub fn measure_scales(field: &mut LoadedField) {
     let mut ranges = vec![[f64::NAN; 2]; field.values.scales.len()];

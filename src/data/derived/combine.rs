@@ -3,7 +3,7 @@
 use skybrick_bricks::{FieldIndex, LoadedField, NO_ECHO_CODE, Scale};
 use skybrick_field::Blend;
 
-use super::{Job, Step, TOP_CODE, level_range, made_array, no_echo, scale_over, union};
+use super::{BrickJob, DerivedCache, Step, TOP_CODE, level_range, made_array, no_echo, scale_over, union};
 use crate::{
     data::{DataCache, Field},
     error::Wait,
@@ -47,7 +47,7 @@ pub(super) fn difference_scale(ours: [f64; 2], theirs: [f64; 2]) -> Scale {
     Scale { offset: -half * step, step, top: 2 * half as u16 }
 }
 
-impl super::DerivedCache {
+impl DerivedCache {
     /// On the points of the first of `fields`, at which the others are sampled.
     pub(super) fn combined(&mut self, operation: Operation, fields: &[Field]) -> Field {
         let inputs: Vec<Field> = fields.iter().map(|field| self.aligned(field, &fields[0])).collect();
@@ -56,7 +56,7 @@ impl super::DerivedCache {
             index.values = made_array(index, id, scales);
             index.blend = if index.levels.sweeps().is_some() { Blend::Moment } else { Blend::Linear };
         };
-        self.computed(&fields[0], Step::Combine(operation, inputs.clone()), &describe)
+        self.derive(&fields[0], Step::Combine(operation, inputs.clone()), &describe)
     }
 }
 
@@ -79,7 +79,7 @@ fn add(input: &LoadedField, level: usize, totals: &mut [f64], [weight, offset]: 
 
 pub(super) fn make(
     cache: &mut DataCache,
-    job: &Job,
+    job: &BrickJob,
     operation: Operation,
     inputs: &[Field],
 ) -> Result<Vec<f64>, Wait> {

@@ -9,8 +9,8 @@ use skybrick_bricks::{FieldIndex, Reference, Region, Scale, tier_count};
 use skybrick_field::{Axis, Blend, Grid, Levels, VerticalAxis};
 
 use super::{
-    Job, Operation, Poll, Step, combine::difference_scale, derived_id, extent_of, has_columns, level_range,
-    made_array, regrid::load_over, scale_over, union,
+    BrickJob, DerivedCache, MemberQuery, Operation, Step, combine::difference_scale, derived_id, extent_of,
+    has_columns, level_range, made_array, regrid::load_over, scale_over, union,
 };
 use crate::{
     data::{DataCache, FINE_DEPTH, Field},
@@ -86,7 +86,7 @@ impl Term {
     }
 }
 
-impl super::DerivedCache {
+impl DerivedCache {
     /// Over `members`, which share their vertical axis. It is drawn between two positions in Pa or m.
     pub fn statistic(
         &mut self,
@@ -132,7 +132,7 @@ impl super::DerivedCache {
             index.ground = ground.map(|it| made_array(index, derived_id(id, "ground"), vec![it.scales[0]]));
             index.blend = Blend::Linear;
         };
-        self.computed(&first, Step::Ensemble(ensemble.clone()), &describe)
+        self.derive(&first, Step::Ensemble(ensemble.clone()), &describe)
     }
 }
 
@@ -238,19 +238,20 @@ impl Ensemble {
 }
 
 /// All levels of a stack at once, since each column of each member is then read only once.
-pub(super) fn make(cache: &mut DataCache, job: &mut Job, field: &Field) -> Result<Vec<f64>, Wait> {
+pub(super) fn make(cache: &mut DataCache, job: &mut BrickJob, field: &Field) -> Result<Vec<f64>, Wait> {
     job.levels = 0..job.index.levels.count();
     let positions: Vec<f64> =
         job.levels.clone().map(|level| job.index.levels.coefficients(level)[0]).collect();
     let columns: Vec<_> = job.columns().collect();
-    let found = cache.poll(Poll {
+    let query = MemberQuery {
         field,
         key: &job.stack.map(|at| at as f64),
         tier: (&job.index.grid, job.base.region.tier),
         places: (columns.len(), &|n| job.base.grid.lon_lat(columns[n].1)),
         positions: &positions,
         keeps_members: false,
-    })?;
+    };
+    let found = query.run(cache)?;
     let (area, mut values) = (job.area(), vec![f64::NAN; job.area() * positions.len()]);
     for (&(at, _), found) in columns.iter().zip(found.chunks(positions.len())) {
         for (level, &value) in found.iter().enumerate() {
@@ -261,7 +262,7 @@ pub(super) fn make(cache: &mut DataCache, job: &mut Job, field: &Field) -> Resul
 }
 
 /// The first member's ground under a job's columns.
-pub(super) fn make_ground(cache: &mut DataCache, job: &Job, first: &Field) -> Result<Vec<f64>, Wait> {
+pub(super) fn make_ground(cache: &mut DataCache, job: &BrickJob, first: &Field) -> Result<Vec<f64>, Wait> {
     let (first, shares) = load_over(cache, job, first, extent_of(&first.index, 0..1))?;
     let mut values = vec![f64::NAN; job.area()];
     if let Some(ground) = first.ground.as_ref().or(first.coordinate.as_ref()) {

@@ -6,7 +6,9 @@ use serde::Serialize;
 use skybrick_bricks::{FieldIndex, LoadedField};
 use skybrick_field::{Column, Levels, VerticalAxis, level_position, standard_atmosphere};
 
-use super::{Job, Step, derived_id, extent_of, made_array, profile, regrid::load_over, scale_over, union};
+use super::{
+    BrickJob, Step, derived_id, extent_of, made_array, profile, regrid::load_over, scale_over, union,
+};
 use crate::{
     data::{DataCache, Field},
     error::Wait,
@@ -122,22 +124,19 @@ impl Field {
             let scales = (0..count).map(|level| scale(own.level_extent(level))).collect();
             index.coordinate = (index.levels.coordinate_levels() > 0).then(|| made_array(own, id, scales));
             index.ground = own.ground.as_ref().map(|ground| {
-                made_array(
-                    own,
-                    derived_id(id, "ground"),
-                    vec![scale(ground.scales[0].map(|scale| scale.range()))],
-                )
+                let scales = vec![scale(ground.scales[0].map(|scale| scale.range()))];
+                made_array(own, derived_id(id, "ground"), scales)
             });
         };
         let relation = Some(if is_standard { Relation::StandardAtmosphere } else { Relation::Geopotential });
-        Ok(Field { relation, ..cache.derived.computed(self, Step::Lift(model), &describe) })
+        Ok(Field { relation, ..cache.derived.derive(self, Step::Lift(model), &describe) })
     }
 }
 
 /// The positions of a job's points, or of the ground, on the other axis than its base's.
 pub(super) fn make(
     cache: &mut DataCache,
-    job: &Job,
+    job: &BrickJob,
     model: Option<&Field>,
     is_ground: bool,
 ) -> Result<Vec<f64>, Wait> {

@@ -168,7 +168,7 @@ fn beyond(value: f64, threshold: f64, slack: f64) -> f64 {
 }
 
 /// Asks an ensemble for its values over many places.
-pub struct Poll<'a> {
+pub struct MemberQuery<'a> {
     pub field: &'a Field,
     /// Tells these places from any others.
     pub key: &'a [f64],
@@ -182,9 +182,9 @@ pub struct Poll<'a> {
     pub keeps_members: bool,
 }
 
-/// How far a [`Poll`] has come. All members at once would not fit in memory, so places go in batches.
-pub struct Tally {
-    pub(super) id: ObjectId,
+/// How far a [`MemberQuery`] has come. All members at once would not fit in memory, so places go in batches.
+#[derive(Default)]
+pub struct Progress {
     values: Vec<f32>,
     batch: Option<Batch>,
 }
@@ -194,26 +194,26 @@ enum Batch {
     Sampling(Job<Vec<f32>>),
 }
 
-impl DataCache {
+impl MemberQuery<'_> {
     /// Place by place, and position by position. It goes on where the last round left it.
-    pub fn poll(&mut self, poll: Poll) -> Result<Vec<f32>, Wait> {
-        let numbers = [poll.key, poll.positions, &[poll.tier.1 as f64]].concat();
-        let id = derived_id(poll.field.id, &ObjectId::of(bytemuck::cast_slice(&numbers)).to_string());
-        let mut tally = self.derived.take_tally(id).unwrap_or(Tally { id, values: Vec::new(), batch: None });
-        match tally.advance(self, &poll) {
-            Ok(()) => Ok(tally.values),
+    pub fn run(&self, cache: &mut DataCache) -> Result<Vec<f32>, Wait> {
+        let numbers = [self.key, self.positions, &[self.tier.1 as f64]].concat();
+        let id = derived_id(self.field.id, &ObjectId::of(bytemuck::cast_slice(&numbers)).to_string());
+        let mut progress = cache.derived.queries.take(id).unwrap_or_default();
+        match progress.advance(cache, self) {
+            Ok(()) => Ok(progress.values),
             Err(wait) => {
-                self.derived.keep_tally(tally);
+                cache.derived.queries.keep(id, progress);
                 Err(wait)
             }
         }
     }
 }
 
-impl Tally {
-    fn advance(&mut self, cache: &mut DataCache, poll: &Poll) -> Result<(), Wait> {
-        let Poll { places: (count, place), positions, keeps_members, .. } = *poll;
-        let ensemble = poll.field.ensemble().expect("only an ensemble is polled");
+impl Progress {
+    fn advance(&mut self, cache: &mut DataCache, query: &MemberQuery) -> Result<(), Wait> {
+        let MemberQuery { places: (count, place), positions, keeps_members, .. } = *query;
+        let ensemble = query.field.ensemble().expect("only an ensemble has members");
         let width = positions.len() * if keeps_members { ensemble.stride() } else { 1 };
         self.values.reserve_exact(count * width - self.values.len());
         while self.values.len() < count * width {
@@ -222,7 +222,7 @@ impl Tally {
                     let batch = BATCHES[usize::from(keeps_members && positions.len() > 1)];
                     let places: Vec<_> = (self.values.len() / width..count).take(batch).map(place).collect();
                     let regions =
-                        ensemble.regions(poll.tier, &places, [positions[0], positions[positions.len() - 1]]);
+                        ensemble.regions(query.tier, &places, [positions[0], positions[positions.len() - 1]]);
                     Some(Batch::Loading(places, regions))
                 }
                 Some(Batch::Loading(places, regions)) => {

@@ -1,6 +1,6 @@
 //! Fields that are made from others. `docs/analysis.md` has the methods.
 //!
-//! A computed field looks like a stored one, so the renderer knows nothing of it. Its index is made
+//! A derived field looks like a stored one, so the renderer knows nothing of it. Its index is made
 //! at once, from the indices of its inputs: the scales are bounds, not ranges, and use 16 bits to make
 //! up for that. Its bricks are made as they are asked for, under ids that follow from its recipe.
 
@@ -13,14 +13,14 @@ mod members;
 mod regrid;
 mod tropopause;
 
-use std::{ops::Range, rc::Rc};
+use std::{ops::Range, rc::Rc, sync::Arc};
 
 pub use cache::DerivedCache;
 pub use column::{is_underground, locate, measure_scales, profile};
 pub use combine::Operation;
 pub use ensemble::{Ensemble, evaluate};
 pub use heights::{Heights, Relation};
-pub use members::{Members, Poll};
+pub use members::{MemberQuery, Members};
 use skybrick_bricks::{
     Array, BRICK_SHAPE, FieldIndex, LoadedField, ObjectId, RANGE_FOLDED_CODE, Region, Scale,
 };
@@ -54,7 +54,7 @@ enum Step {
 }
 
 /// A brick to make.
-struct Job<'a> {
+struct BrickJob<'a> {
     index: &'a FieldIndex,
     /// Holds the brick's points.
     base: &'a LoadedField,
@@ -63,7 +63,7 @@ struct Job<'a> {
     levels: Range<usize>,
 }
 
-impl Job<'_> {
+impl BrickJob<'_> {
     fn area(&self) -> usize {
         self.size[0] * self.size[1]
     }
@@ -120,7 +120,7 @@ impl Field {
 
 impl DerivedCache {
     /// `describe` turns the index of `base` into that of the new field, whose id it is given.
-    fn computed(&mut self, base: &Field, step: Step, describe: &dyn Fn(&mut FieldIndex, ObjectId)) -> Field {
+    fn derive(&mut self, base: &Field, step: Step, describe: &dyn Fn(&mut FieldIndex, ObjectId)) -> Field {
         let (mut name, inputs) = match &step {
             Step::Regrid(source) => ("regrid".into(), std::slice::from_ref(source)),
             Step::Combine(operation, inputs) => (operation.name(), inputs.as_slice()),
@@ -132,11 +132,12 @@ impl DerivedCache {
         };
         name.extend(inputs.iter().map(|input| format!(" {}", input.id)));
         let id = derived_id(base.id, &name);
-        let index = self.index(id, &|| {
+        let index = self.indices.take(id).unwrap_or_else(|| {
             let mut index = FieldIndex::clone(&base.index);
             describe(&mut index, id);
-            index
+            Arc::new(index)
         });
+        self.indices.keep(id, index.clone());
         Field { id, index, recipe: Some(Rc::new(Recipe { base: base.clone(), step })), ..base.clone() }
     }
 }

@@ -5,15 +5,15 @@ use skybrick_bricks::{FieldIndex, LoadedField, Region};
 use skybrick_field::{Blend, Column, Grid, Missing, level_position};
 
 use super::{
-    Job, Step, column::Straightened, extent_of, has_columns, level_range, locate, made_array, no_echo,
-    scale_over, union,
+    BrickJob, DerivedCache, Step, column::Straightened, extent_of, has_columns, level_range, locate,
+    made_array, no_echo, scale_over, union,
 };
 use crate::{
     data::{DataCache, Field},
     error::Wait,
 };
 
-impl super::DerivedCache {
+impl DerivedCache {
     /// `field` on the points of `base`, whose vertical axis it has.
     pub fn aligned(&mut self, field: &Field, base: &Field) -> Field {
         let (source, target) = (&*field.index, &*base.index);
@@ -28,7 +28,7 @@ impl super::DerivedCache {
             index.values = made_array(index, id, (0..index.levels.count()).map(scale).collect());
             index.blend = Blend::Linear;
         };
-        self.computed(base, Step::Regrid(field.clone()), &describe)
+        self.derive(base, Step::Regrid(field.clone()), &describe)
     }
 }
 
@@ -51,7 +51,7 @@ pub(super) fn tier_for(grid: &Grid, tier: usize, source: &FieldIndex) -> usize {
 /// Loads `source` over a job's columns and between two positions. Columns outside it have no share.
 pub(super) fn load_over(
     cache: &mut DataCache,
-    job: &Job,
+    job: &BrickJob,
     source: &Field,
     positions: [f64; 2],
 ) -> Result<(LoadedField, Vec<Share>), Wait> {
@@ -75,7 +75,7 @@ pub(super) fn load_over(
     Ok((source.load(cache, region)?, shares))
 }
 
-pub(super) fn make(cache: &mut DataCache, job: &Job, source: &Field) -> Result<Vec<f64>, Wait> {
+pub(super) fn make(cache: &mut DataCache, job: &BrickJob, source: &Field) -> Result<Vec<f64>, Wait> {
     if !(has_columns(job.index) && has_columns(&source.index) && source.index.blend.is_linear()) {
         return make_by_points(cache, job, source);
     }
@@ -98,7 +98,7 @@ pub(super) fn make(cache: &mut DataCache, job: &Job, source: &Field) -> Result<V
 }
 
 /// For radars and 2-D fields.
-fn make_by_points(cache: &mut DataCache, job: &Job, source: &Field) -> Result<Vec<f64>, Wait> {
+fn make_by_points(cache: &mut DataCache, job: &BrickJob, source: &Field) -> Result<Vec<f64>, Wait> {
     let (index, positions) = (&*source.index, extent_of(job.index, job.levels.clone()));
     let levels = Region::levels_between(index, positions);
     let loaded = if index.levels.sweeps().is_some() {

@@ -7,7 +7,7 @@
 use skybrick_bricks::{BRICK_SHAPE, FieldIndex, LoadedField, Region};
 use skybrick_field::{Column, VerticalAxis, level_position, standard_atmosphere, thermodynamics};
 
-use super::{Job, Step, column::read, extent_of, level_range, made_array, scale_over};
+use super::{BrickJob, DerivedCache, Step, column::read, extent_of, level_range, made_array, scale_over};
 use crate::{
     data::{DataCache, Field},
     error::Wait,
@@ -53,7 +53,7 @@ fn typical_theta(index: &FieldIndex, level: usize) -> f64 {
     thermodynamics::potential_temperature(197.0, level_pa(index, level) as f32).into()
 }
 
-impl super::DerivedCache {
+impl DerivedCache {
     /// `pvu` is one PVU in the unit of `vorticity`, which is on columns of levels.
     pub fn tropopause(
         &mut self,
@@ -72,7 +72,7 @@ impl super::DerivedCache {
             };
             index.values = made_array(index, id, (0..index.levels.count()).map(scale).collect());
         };
-        self.computed(vorticity, Step::Tropopause { pvu, potential_temperature: theta.clone() }, &describe)
+        self.derive(vorticity, Step::Tropopause { pvu, potential_temperature: theta.clone() }, &describe)
     }
 }
 
@@ -137,7 +137,7 @@ fn floor_pa(field: &LoadedField, column: Column) -> f64 {
 
 pub(super) fn make(
     cache: &mut DataCache,
-    job: &mut Job,
+    job: &mut BrickJob,
     vorticity: &Field,
     pvu: f64,
     theta: Option<&Field>,

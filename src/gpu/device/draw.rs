@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-use super::{Device, Program, Texture, UNIFORM_RING_BYTES};
+use super::{Device, Program, Texture, UNIFORM_RING_BYTES, buffer};
 
 const UNIFORM_ALIGNMENT: u64 = 256;
 
@@ -116,14 +116,8 @@ impl Prepared {
 }
 
 impl Device {
-    /// Not mapped at creation, for which a browser that is short of memory throws.
     pub fn vertices(&self, contents: &[u8]) -> Vertices {
-        let buffer = self.device.create_buffer(&wgpu::BufferDescriptor {
-            label: None,
-            size: contents.len() as u64,
-            usage: wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_DST,
-            mapped_at_creation: false,
-        });
+        let buffer = buffer(&self.device, contents.len() as u64, wgpu::BufferUsages::VERTEX);
         self.queue.write_buffer(&buffer, 0, contents);
         Vertices { buffer, device: self.clone() }
     }

@@ -67,14 +67,20 @@ fn webgl_limits(adapter: &wgpu::Adapter) -> Result<wgpu::Limits, Error> {
     }
 }
 
+/// Not mapped at creation, for which a browser that is short of memory throws.
+fn buffer(device: &wgpu::Device, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+    let usage = usage | wgpu::BufferUsages::COPY_DST;
+    device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
+}
+
 impl Device {
-    /// The viewer needs no optional feature and only default limits. It gets those of `features` that there are.
-    pub async fn request(features: wgpu::Features) -> Result<Self, Error> {
+    /// The viewer needs no optional feature and only default limits, but is faster with one on a software GPU.
+    pub async fn request() -> Result<Self, Error> {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-        Self::request_from(instance, None, features).await
+        Self::request_from(instance, None, wgpu::Features::FLOAT32_FILTERABLE).await
     }
 
-    /// On WebGL2 a device belongs to one `surface`.
+    /// On WebGL2 a device belongs to one `surface`. It gets those of `features` that there are.
     pub async fn request_from(
         instance: wgpu::Instance,
         surface: Option<&wgpu::Surface<'_>>,
@@ -92,7 +98,8 @@ impl Device {
             if cfg!(feature = "webgl") { webgl_limits(&adapter)? } else { Default::default() };
         let required_features = features & adapter.features();
         let label = Some("Skybrick");
-        let wanted = wgpu::DeviceDescriptor { label, required_features, required_limits, ..Default::default() };
+        let wanted =
+            wgpu::DeviceDescriptor { label, required_features, required_limits, ..Default::default() };
         let (device, queue) =
             adapter.request_device(&wanted).await.map_err(|cause| Error::NoDevice(cause.to_string()))?;
 
@@ -108,20 +115,12 @@ impl Device {
         device.on_uncaptured_error(Arc::new(move |error| on_error(error.to_string())));
         device.set_device_lost_callback(move |_, message| on_loss(format!("it was lost. {message}")));
 
-        let uniforms = device.create_buffer(&wgpu::BufferDescriptor {
-            label: None,
-            size: UNIFORM_RING_BYTES,
-            usage: wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
-            mapped_at_creation: false,
-        });
+        let uniforms = buffer(&device, UNIFORM_RING_BYTES, wgpu::BufferUsages::UNIFORM);
         let samplers = [wgpu::AddressMode::ClampToEdge, wgpu::AddressMode::Repeat].map(|address_mode_u| {
-            let (mag_filter, min_filter) = (wgpu::FilterMode::Linear, wgpu::FilterMode::Linear);
-            device.create_sampler(&wgpu::SamplerDescriptor {
-                address_mode_u,
-                mag_filter,
-                min_filter,
-                ..Default::default()
-            })
+            let [mag_filter, min_filter] = [wgpu::FilterMode::Linear; 2];
+            let sampler =
+                wgpu::SamplerDescriptor { address_mode_u, mag_filter, min_filter, ..Default::default() };
+            device.create_sampler(&sampler)
         });
         let (uniforms_used, spent, pipelines) = Default::default();
         Ok(Self(Rc::new(Shared {

@@ -2,7 +2,7 @@
 
 use futures_channel::oneshot;
 
-use super::Device;
+use super::{Device, buffer};
 
 /// Frees its memory when dropped; a browser would wait for its garbage collector.
 pub struct Texture {
@@ -128,16 +128,9 @@ impl Device {
     pub fn read(&self, texture: &Texture) -> Readback {
         let shape @ [width, height, _] = texture.shape();
         let row_bytes = width * texture.texel_bytes();
-        let buffer = self.device.create_buffer(&wgpu::BufferDescriptor {
-            label: None,
-            size: (padded_row(row_bytes) * height) as u64,
-            usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
-            mapped_at_creation: false,
-        });
-        let layout = wgpu::TexelCopyBufferLayout {
-            bytes_per_row: Some(padded_row(row_bytes) as u32),
-            ..Default::default()
-        };
+        let padded = padded_row(row_bytes);
+        let buffer = buffer(&self.device, (padded * height) as u64, wgpu::BufferUsages::MAP_READ);
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(padded as u32), ..Default::default() };
         let destination = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
         self.submit(|encoder| {
             encoder.copy_texture_to_buffer(texture.texture.as_image_copy(), destination, extent(shape))

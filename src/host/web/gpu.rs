@@ -87,7 +87,7 @@ impl Gpu {
             let device = Device::request_from(instance, Some(&surface.raw), wgpu::Features::empty()).await?;
             (device, Some((relay, surface)), Vec::new())
         } else {
-            let device = Device::request(wgpu::Features::FLOAT32_FILTERABLE).await?;
+            let device = Device::request().await?;
             let scopes = open_scopes(&device);
             (device, None, scopes)
         };

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use skybrick_bricks::{
     ArrayWriter, BrickList, Error, Extent, Fetch, FieldEntry, FieldIndex, Kind, LoadedField, ObjectId,
-    PACK_BYTES, Pack, Packer, Page, Precision, Reference, Region, Sink, Store, Stored, Variable,
+    PACK_BYTES, Pack, Packer, Page, Precision, Priority, Reference, Region, Sink, Store, Stored, Variable,
 };
 use skybrick_field::{Axis, Earth, Grid, Levels, Plane, Projection, Time};
 
@@ -219,4 +219,21 @@ fn a_bad_record_is_refused_with_the_cause() {
     ] {
         assert_refused(open(&record(places, stated)), cause);
     }
+}
+
+#[test]
+fn requests_go_by_priority_and_then_in_the_order_of_asking() {
+    let objects = [0, 1, 2, 3].map(|n| ObjectId::of(&[n]));
+    let mut store = Store::default();
+    let asked =
+        [(0, Priority::Prefetch), (1, Priority::Prefetch), (2, Priority::Query), (3, Priority::Visible)];
+    // The highest priority of a round counts.
+    for (n, priority) in asked.into_iter().chain([(1, Priority::Visible), (3, Priority::Prefetch)]) {
+        store.priority = priority;
+        assert!(store.get::<BrickList>(objects[n]).is_err());
+    }
+    let mut take = |limit| Vec::from_iter(store.take_requests(limit).iter().map(|it| it.objects[0].0.id));
+    assert_eq!(take(3), [3, 1, 2].map(|n| objects[n]));
+    assert_eq!(store.most_urgent(), Some(Priority::Prefetch));
+    assert_eq!((store.take_requests(9).len(), store.most_urgent(), store.pending()), (1, None, 4));
 }

@@ -92,7 +92,7 @@ fn draw(
     title: Option<&str>,
 ) -> Result<(Vec<u8>, Offscreen)> {
     let screen = Screen::plain(size.map(f64::from), theme);
-    let device = Device::open(wgpu::Features::FLOAT32_FILTERABLE).context(
+    let device = Device::open().context(
         "drawing needs Vulkan, Metal or Direct3D 12; on Linux without a GPU, install Mesa's Vulkan drivers",
     )?;
     let settings = Settings { prefetch: false, ..Settings::default() };
