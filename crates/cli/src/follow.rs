@@ -17,7 +17,7 @@ use skybrick_ingest::assemble::Selection;
 use crate::{
     convert::{self, SelectionArgs},
     dataset::{self, Dataset},
-    report::{counted, tell},
+    report::{begin_log, counted, tell},
     site,
     sources::{Feed, SourceArgs},
 };
@@ -75,6 +75,7 @@ pub fn run(args: Args) -> Result<()> {
             dataset::cache("follow")?.join(ObjectId::of(site.as_os_str().as_encoded_bytes()).to_string())
         }
     };
+    begin_log();
     let failures = thread::scope(|scope| {
         let start = |feed| {
             let follower = Follower::new(&args, feed, &work);
@@ -99,10 +100,6 @@ struct Follower<'a> {
     is_published: bool,
 }
 
-fn log(event: &str) {
-    tell(&format!("{} {event}", Timestamp::now().strftime("%FT%TZ")));
-}
-
 impl<'a> Follower<'a> {
     fn new(args: &'a Args, feed: &'a Feed, work: &Path) -> Self {
         let name = feed.name.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "-");
@@ -116,7 +113,7 @@ impl<'a> Follower<'a> {
             let fault = self.poll().err().map(|fault| format!("error: {}: {fault:#}", self.feed.name));
             // An outage is one event, however long it lasts.
             if fault != last_fault {
-                log(fault.as_ref().unwrap_or(&format!("{}: it works again", self.feed.name)));
+                tell(fault.as_ref().unwrap_or(&format!("{}: it works again", self.feed.name)));
             }
             if self.args.once {
                 return fault.is_none();
@@ -142,7 +139,7 @@ impl<'a> Follower<'a> {
         for run in runs.chain(self.feed.is_live().then_some(None)) {
             let feed = self.feed;
             outcome = outcome.and(feed.poll(&self.dataset(run), run, &mut |event| {
-                log(event);
+                tell(event);
                 self.is_published = false;
                 self.publish()
             }));

@@ -12,13 +12,14 @@ use skybrick_bricks::FieldIndex;
 use skybrick_field::{Grid, Levels, Projection, Sweep, Sweeps, Time, union};
 use skybrick_ingest::{
     Level, Remark, Site,
-    assemble::{Label, Part, Wanted, derived, gather, place},
+    assemble::{Contents, Label, Part, Selection, Wanted, derived, gather, place},
 };
 
 use crate::{
     dataset::{self, Dataset},
     inputs,
     report::{Progress, counted, is_steering, printable, summary},
+    sources::{Feed, SourceArgs},
 };
 
 /// To tell what can be derived, any time's coordinates will do.
@@ -28,12 +29,14 @@ const WIDEST_COLUMN: usize = 80;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// An input file, a folder of them, or a dataset
+    /// An input file, a folder of them, a source or a dataset
     #[arg(value_name = "PATH")]
     path: PathBuf,
     /// For programs
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    source: SourceArgs,
 }
 
 #[derive(Default, Serialize)]
@@ -97,7 +100,12 @@ fn describe_sweeps(volume: Option<&Sweeps>) -> Vec<SweepDescription> {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let description = if dataset::is_at(&args.path) { of_dataset(&args.path)? } else { of_input(args.path)? };
+    let paths = [args.path];
+    let description = match args.source.feed(&paths, &Selection::default())? {
+        Some(feed) => of_source(feed)?,
+        None if dataset::is_at(&paths[0]) => of_dataset(&paths[0])?,
+        None => of_input(inputs::read(&inputs::list(&paths)?, &Progress::new())?)?,
+    };
     let lines: Vec<String> = if args.json {
         // JSON itself escapes only the controls below the space.
         let escaped = |letter: char| {
@@ -152,8 +160,13 @@ fn of_dataset(folder: &Path) -> Result<Description> {
     Ok(description)
 }
 
-fn of_input(path: PathBuf) -> Result<Description> {
-    let mut contents = inputs::read(&inputs::list(&[path])?, &Progress::new())?;
+fn of_source(mut feed: Feed) -> Result<Description> {
+    feed.pin()?;
+    let (contents, times) = feed.sample()?;
+    Ok(Description { times: times.into_iter().collect(), ..of_input(contents)? })
+}
+
+fn of_input(mut contents: Contents) -> Result<Description> {
     let is_unplaced = contents.volumes.iter().any(|(_, volume)| volume.site.is_none());
     if is_unplaced {
         let reason =

@@ -6,7 +6,7 @@ pub fn child<'a>(parent: roxmltree::Node<'a, '_>, name: &str) -> Option<&'a str>
     parent.children().find(|node| node.has_tag_name(name))?.text()
 }
 
-/// Adds the files of a `ListObjectsV2` answer, if it is one. Gives the token of the next page, if any.
+/// Adds the files and folders of a `ListObjectsV2` answer, if it is one. Gives the token of the next page, if any.
 pub fn read_page(xml: &[u8], prefix: &str, sizes: &mut BTreeMap<String, u64>) -> Option<Option<String>> {
     let document = roxmltree::Document::parse(str::from_utf8(xml).ok()?).ok()?;
     let page = Some(document.root_element()).filter(|root| root.has_tag_name("ListBucketResult"))?;
@@ -16,6 +16,9 @@ pub fn read_page(xml: &[u8], prefix: &str, sizes: &mut BTreeMap<String, u64>) ->
         if !key.ends_with('/') {
             sizes.insert(key.strip_prefix(prefix)?.into(), child(file, "Size")?.parse().ok()?);
         }
+    }
+    for folder in page.children().filter(|node| node.has_tag_name("CommonPrefixes")) {
+        sizes.insert(child(folder, "Prefix")?.strip_prefix(prefix)?.into(), 0);
     }
     match child(page, "IsTruncated") {
         Some("true") => Some(Some(child(page, "NextContinuationToken")?.into())),

@@ -3,15 +3,21 @@
 use std::{
     collections::{BTreeMap, BTreeSet, VecDeque},
     io::{self, Write},
-    sync::{Mutex, PoisonError},
+    sync::{
+        Mutex, PoisonError,
+        atomic::{AtomicBool, Ordering},
+    },
     time::Duration,
 };
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use jiff::Timestamp;
 use skybrick_ingest::Remark;
 
 const NAMES_SHOWN: usize = 12;
 const BAR_LENGTH: u64 = 1_000_000_000;
+
+static IS_LOG: AtomicBool = AtomicBool::new(false);
 
 /// Whether a letter can steer a terminal, begin a line or reorder what stands after it.
 pub fn is_steering(letter: char) -> bool {
@@ -26,7 +32,13 @@ pub fn printable(line: &str) -> String {
 
 /// Prints a line on standard error. A log on a full disk is no reason to fail.
 pub fn tell(line: &str) {
-    writeln!(io::stderr(), "{}", printable(line)).ok();
+    let time = IS_LOG.load(Ordering::Relaxed).then(|| Timestamp::now().strftime("%FT%TZ ").to_string());
+    writeln!(io::stderr(), "{}{}", time.unwrap_or_default(), printable(line)).ok();
+}
+
+/// From now on, each line begins with the time.
+pub fn begin_log() {
+    IS_LOG.store(true, Ordering::Relaxed);
 }
 
 /// As [`tell`], unless the same line has been lately. Each step of a source brings the same remarks.

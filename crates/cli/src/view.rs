@@ -28,7 +28,7 @@ use crate::{
 const KEPT_UNUSED: Duration = Duration::from_hours(7 * 24);
 
 /// Between two looks for a radar's new scans.
-const POLL: Duration = Duration::from_secs(30);
+const POLL: Duration = Duration::from_secs(20);
 
 /// The demo obeys no equation, so its other derived fields would cost time and show little.
 const DEMO_VARIABLES: [&str; 6] = ["u", "v", "t", "r", "wind_speed", "reflectivity"];

@@ -18,6 +18,8 @@ use walkdir::WalkDir;
 
 /// How long a page that holds a replaced manifest can go on using it.
 const GRACE: Duration = Duration::from_hours(24);
+/// Likewise of a rolling window, which a radar replaces many times over in a day.
+const GRACE_IF_ROLLING: Duration = Duration::from_hours(1);
 /// What systems put into a folder that its owner thinks empty.
 const LITTER: [&str; 4] = ["lost+found", ".DS_Store", "Thumbs.db", "desktop.ini"];
 /// More than any file of a dataset or of the viewer.
@@ -26,8 +28,8 @@ const MAX_BYTES: u64 = 64 << 20;
 const MOST_ADDED: usize = 1 << 17;
 
 /// Whether no open page can still need what was replaced at that time.
-pub fn has_expired(replaced: SystemTime) -> bool {
-    replaced.elapsed().is_ok_and(|age| age > GRACE)
+pub fn has_expired(replaced: SystemTime, is_rolling: bool) -> bool {
+    replaced.elapsed().is_ok_and(|age| age > if is_rolling { GRACE_IF_ROLLING } else { GRACE })
 }
 
 /// The names in a folder, without those that its owner would not count.

@@ -11,10 +11,11 @@ use skybrick_bricks::{Fetch, Kind, MANIFEST_PATH, Manifest, ObjectId, from_json,
 
 use crate::{
     disk::{Disk, WORK_FOLDER},
-    files::{self, has_expired},
+    files,
     folder::{Files, Folder, Publisher},
     ledger::Ledger,
     walk::Walk,
+    window::is_rolling,
 };
 
 /// The index packs of so many earlier states are kept. Each job replaces some, and with small steps
@@ -86,7 +87,7 @@ pub(crate) fn after_job(folder: &Folder, disk: &Disk, turnover: Turnover) -> io:
             (!turnover.index_packs.is_empty()).then(|| (SystemTime::now(), turnover.index_packs.clone())),
         );
         own.steps = own.steps.saturating_add(turnover.replaced_steps);
-        is_due = own.steps > enough || own.enough_since.is_some_and(has_expired);
+        is_due = own.steps > enough || own.enough_since.is_some_and(|since| has_expired(disk, since));
         // So that no job beside this one searches too.
         if is_due {
             (own.steps, own.enough_since) = (0, None);
@@ -104,7 +105,8 @@ pub(crate) fn after_job(folder: &Folder, disk: &Disk, turnover: Turnover) -> io:
     let known = Unused::read(disk);
     let since = |path: &String| known.get(path).copied().unwrap_or_else(SystemTime::now);
     let mut unused = Unused::from_iter(files.iter().map(|(path, _)| (path.clone(), since(path))));
-    let expired = Vec::from_iter(files.into_iter().map(|(path, _)| path).filter(|it| has_expired(since(it))));
+    let expired =
+        Vec::from_iter(files.into_iter().map(|(path, _)| path).filter(|it| has_expired(disk, since(it))));
     for paths in expired.chunks(FILES_AT_ONCE) {
         disk.if_alone(|| {
             if current(folder).is_ok_and(|current| current == manifest) {
@@ -127,7 +129,8 @@ pub(crate) fn after_job(folder: &Folder, disk: &Disk, turnover: Turnover) -> io:
 pub(crate) fn at_rest(folder: &Folder, disk: &Disk, follows_killed_job: bool) -> io::Result<()> {
     let Garbage { states, .. } = Garbage::read(disk);
     let beyond = states.len().saturating_sub(EARLIER_STATES);
-    let (ended, kept) = states.split_at(states.partition_point(|state| has_expired(state.0)).max(beyond));
+    let (ended, kept) =
+        states.split_at(states.partition_point(|state| has_expired(disk, state.0)).max(beyond));
     if !ended.is_empty() {
         // A state may have come back.
         let manifest = current(folder)?;
@@ -143,6 +146,10 @@ pub(crate) fn at_rest(folder: &Folder, disk: &Disk, follows_killed_job: bool) ->
         own.steps = if follows_killed_job { usize::MAX } else { own.steps };
     };
     if ended.is_empty() && !follows_killed_job { Ok(()) } else { Garbage::edit(disk, edit).map(drop) }
+}
+
+fn has_expired(disk: &Disk, replaced: SystemTime) -> bool {
+    files::has_expired(replaced, is_rolling(disk.root()))
 }
 
 fn current(folder: &Folder) -> io::Result<Manifest> {

@@ -225,7 +225,7 @@ impl Entry {
 
     /// The files that no open page can still need.
     pub fn take_expired(&mut self) -> Vec<String> {
-        let expired = self.unused.extract_if(.., |_, since| has_expired(*since));
+        let expired = self.unused.extract_if(.., |_, since| has_expired(*since, self.facts.is_rolling));
         expired.map(|(path, _)| path).collect()
     }
 }

@@ -49,7 +49,7 @@ pub struct Facts {
     pub times: [Time; 2],
     /// Whether it keeps a window of times, so that two of its states need have none in common.
     #[serde(default)]
-    is_rolling: bool,
+    pub is_rolling: bool,
 }
 
 impl Run {

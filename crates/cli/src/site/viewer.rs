@@ -51,7 +51,7 @@ pub fn write(site: &dyn Storage, record: &mut Record, repairs: bool) -> Result<S
     site.update(CHECKSUMS, &serde_json::to_vec_pretty(&checksums)?)?;
 
     for (path, ended) in record.viewer.iter_mut().filter(|(path, _)| !checksums.contains_key(*path)) {
-        if has_expired(*ended.get_or_insert_with(SystemTime::now)) {
+        if has_expired(*ended.get_or_insert_with(SystemTime::now), false) {
             site.remove(path)?;
         }
     }

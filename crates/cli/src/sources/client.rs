@@ -167,10 +167,20 @@ impl Client {
 
     /// The sizes of the keys that begin with `prefix` and follow `after`, by the rest of their names.
     pub fn list(&self, root: &str, prefix: &str, after: &str) -> Result<BTreeMap<String, u64>> {
+        self.listing(root, prefix, ("start-after", after))
+    }
+
+    /// The names of those in the folder `prefix`.
+    pub fn folders(&self, root: &str, prefix: &str) -> Result<Vec<String>> {
+        let names = self.listing(root, prefix, ("delimiter", "/"))?.into_keys();
+        Ok(names.filter_map(|name| Some(name.split_once('/')?.0.into())).collect())
+    }
+
+    fn listing(&self, root: &str, prefix: &str, option: (&str, &str)) -> Result<BTreeMap<String, u64>> {
         let (mut sizes, mut token) = (BTreeMap::new(), None::<String>);
         loop {
             let mut query = form_urlencoded::Serializer::new(String::new());
-            query.extend_pairs([("list-type", "2"), ("prefix", prefix), ("start-after", after)]);
+            query.extend_pairs([("list-type", "2"), ("prefix", prefix), option]);
             query.extend_pairs(token.iter().map(|token| ("continuation-token", token)));
             let (url, count) = (format!("{root}?{}", query.finish()), sizes.len());
             let next = self.file(&url)?.and_then(|page| listing::read_page(&page, prefix, &mut sizes));

@@ -1,6 +1,11 @@
 //! Fetches one step or scan, adds it to a dataset, and notes there that it need not be fetched again.
 
-use std::{collections::BTreeSet, fs, path::Path, sync::Arc};
+use std::{
+    collections::BTreeSet,
+    fs,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use anyhow::{Context, Result};
 use skybrick_bricks::{ObjectId, from_json, to_json};
@@ -11,7 +16,10 @@ use skybrick_ingest::{
     open_input,
 };
 
-use super::client::{Client, Piece};
+use super::{
+    chunks,
+    client::{Client, Piece},
+};
 use crate::{convert, dataset, report::Progress};
 
 /// What compressed files of one step or scan may unpack to.
@@ -26,6 +34,8 @@ pub enum Download {
     /// One that comes with many steps, and is fetched only for the first.
     Shared(String),
     Messages(String, Vec<Piece>),
+    /// A part of a radar's volume, with the size that is yet to be fetched, and where it is kept.
+    Chunk(String, u64, PathBuf),
 }
 
 /// A dataset that is filled from a source.
@@ -39,7 +49,7 @@ pub struct Destination<'a> {
 /// Of them all, in MB.
 pub fn megabytes(downloads: &[Download]) -> f64 {
     let size = |download: &Download| match download {
-        Download::File(_, size) => *size as f64,
+        Download::File(_, size) | Download::Chunk(_, size, _) => *size as f64,
         Download::Shared(_) => 0.0,
         Download::Messages(_, pieces) => pieces.iter().map(|piece| piece.size() as f64).sum(),
     };
@@ -47,7 +57,7 @@ pub fn megabytes(downloads: &[Download]) -> f64 {
 }
 
 impl Destination<'_> {
-    fn path(&self) -> std::path::PathBuf {
+    fn path(&self) -> PathBuf {
         self.folder.join(WORK_FOLDER).join("fetched.json")
     }
 
@@ -67,12 +77,34 @@ impl Destination<'_> {
 
     /// Afterwards it [has](Self::has) `name`.
     pub fn deliver(&self, client: &Client, downloads: Vec<Download>, name: &str) -> Result<()> {
-        let (progress, share) = (Progress::new(), 1.0 / downloads.len() as f64);
+        let progress = Progress::new();
+        let has_chunks = matches!(downloads[..], [Download::Chunk(..), ..]);
+        let (mut contents, urls) = self.open(client, downloads, &progress)?;
+        // That chunks are missing is no news while they arrive, and the name tells it.
+        if has_chunks {
+            contents.skipped.clear();
+        }
+        if !urls.is_empty() {
+            convert::write(contents, &urls, self.selection, self.upkeep, self.folder, progress)?;
+        }
+        self.remember(name);
+        Ok(())
+    }
+
+    /// What `downloads` hold, and their URLs.
+    pub fn open(
+        &self,
+        client: &Client,
+        downloads: Vec<Download>,
+        progress: &Progress,
+    ) -> Result<(Contents, Vec<PathBuf>)> {
+        let share = 1.0 / downloads.len() as f64;
         let fetch = |download| {
             let (bytes, url) = match download {
                 Download::File(url, _) => (client.file(&url)?, url),
                 Download::Shared(url) => (client.shared_file(&url)?.map(Arc::unwrap_or_clone), url),
                 Download::Messages(url, pieces) => (Some(client.pieces(&url, pieces)?), url),
+                Download::Chunk(url, _, path) => (chunks::fetch(client, &url, path)?, url),
             };
             let bytes = bytes.with_context(|| format!("{url}: it is not there"))?;
             progress.advance("Fetching", share);
@@ -83,15 +115,15 @@ impl Destination<'_> {
             contents.add(&url, without_panic(|| open_input(room.input(bytes))).with_context(|| url.clone())?);
             urls.push(url.into());
         }
-        if !urls.is_empty() {
-            contents.complete()?;
-            contents.retitle(self.title);
-            convert::write(contents, &urls, self.selection, self.upkeep, self.folder, progress)?;
-        }
+        contents.complete()?;
+        contents.retitle(self.title);
+        Ok((contents, urls))
+    }
+
+    fn remember(&self, name: &str) {
         let noted = self.noted().into_iter().chain([self.note(name)]);
         let newest = Vec::from_iter(BTreeSet::from_iter(noted).into_iter().rev().take(MOST_NOTED));
         // Without it, they are only fetched again.
         fs::write(self.path(), to_json(&newest)).ok();
-        Ok(())
     }
 }

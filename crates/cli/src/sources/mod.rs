@@ -1,5 +1,6 @@
 //! Public forecasts and radars, which are inputs by their names.
 
+mod chunks;
 mod client;
 mod delivery;
 mod forecast;
@@ -14,21 +15,22 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueHint;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use skybrick_convert::Upkeep;
 use skybrick_field::Time;
-use skybrick_ingest::assemble::Selection;
+use skybrick_ingest::assemble::{Contents, Selection};
 
 use self::{
+    chunks::Chunks,
     client::Client,
     delivery::{Destination, Download, megabytes},
     forecast::{Runs, Share},
-    scans::Radar,
+    scans::{Radar, Scan},
     table::{Kind, Role, Source, Steps},
 };
 use crate::{
     location::is_url,
-    report::{counted, printable, tell},
+    report::{Progress, counted, printable, tell},
 };
 
 const STATION: &str = "{station}";
@@ -133,9 +135,14 @@ impl SourceArgs {
         self.open(name, source, &station.to_uppercase(), selection).with_context(|| name.to_owned()).map(Some)
     }
 
-    fn open(&self, name: &str, source: Source, station: &str, selection: &Selection) -> Result<Feed> {
-        let root = format!("{}/", self.mirror.as_ref().unwrap_or(&source.root).trim_end_matches('/'));
+    fn root(&self, own: &str) -> Result<String> {
+        let root = format!("{}/", self.mirror.as_deref().unwrap_or(own).trim_end_matches('/'));
         ensure!(is_url(&root), "{root} is not an http or https URL");
+        Ok(root)
+    }
+
+    fn open(&self, name: &str, source: Source, station: &str, selection: &Selection) -> Result<Feed> {
+        let root = self.root(&source.root)?;
         let has_stations = matches!(&source.kind, Kind::Scans(scans) if scans.key.contains(STATION));
         let is_code = !station.is_empty() && station.chars().all(|letter| letter.is_ascii_alphanumeric());
         ensure!(is_code || !has_stations, "give a station's code after a colon, as in nexrad:KTLX");
@@ -147,7 +154,12 @@ impl SourceArgs {
             }
             Kind::Scans(mut scans) => {
                 scans.key = scans.key.replace(STATION, station);
-                Finder::Radar(Radar { scans, root: root.clone(), periods: selection.times.clone() })
+                let chunks = scans.chunks.take().map(|table::Chunks { root, key }| {
+                    let key = key.replace(STATION, station);
+                    self.root(&root).map(|root| Chunks::new(table::Chunks { root, key }))
+                });
+                let (chunks, periods) = (chunks.transpose()?, selection.times.clone());
+                Finder::Radar(Radar { scans, root: root.clone(), periods, chunks })
             }
         };
         Ok(Feed {
@@ -200,7 +212,7 @@ impl Feed {
             (Finder::Forecast(_), None) => bail!("no run is chosen"),
             (Finder::Radar(radar), _) => {
                 let count = self.take_scans(radar, folder, upkeep, true, arrived)?;
-                ensure!(count > 0, "{}: there is no scan of that time at {}", self.name, radar.url());
+                ensure!(count > 0, self.no_scan(radar));
                 return Ok(());
             }
         };
@@ -289,21 +301,59 @@ impl Feed {
     ) -> Result<usize> {
         let window = self.is_live().then(|| format!("{}m", radar.scans.minutes).parse().ok()).flatten();
         let destination = self.destination(folder, Upkeep { keep: upkeep.keep.or(window), ..upkeep });
-        let mut scans = radar.scans(&self.client)?;
+        // Neither bucket's outage stops the other.
+        let mut fault = Ok(());
+        let mut listed =
+            |scans: Result<Vec<Scan>>| scans.map_err(|cause| fault = Err(cause)).unwrap_or_default();
+        let archived = listed(radar.scans(&self.client));
+        let mut scans = listed(radar.latest(&self.client, archived.first().map(|it| it.time), &destination));
+        scans.extend(archived);
         let count = scans.len();
-        scans.retain(|(time, _)| !destination.has(&time.to_string()));
+        scans.retain(|scan| !destination.has(&scan.name()));
         if tells_size && !scans.is_empty() {
-            let size: f64 = scans.iter().map(|(_, downloads)| megabytes(downloads)).sum();
+            let size: f64 = scans.iter().map(|scan| megabytes(&scan.downloads)).sum();
             tell(&format!("{}: {}, {size:.0} MB", self.title, counted(scans.len(), "scan")));
         }
-        let mut fault = Ok(count);
-        for (time, downloads) in scans {
-            let event = format!("{}: {time} ({:.1} MB)", self.name, megabytes(&downloads));
+        // So that the first picture is of a whole volume.
+        let whole = scans.iter().position(|scan| scan.is_whole).filter(|_| tells_size);
+        whole.inspect(|&at| scans[..=at].rotate_right(1));
+        for scan in scans {
+            let name = scan.name();
+            let event = format!("{}: {name} ({:.1} MB)", self.name, megabytes(&scan.downloads));
             // One that is damaged must not hold back the others.
-            let outcome = destination.deliver(&self.client, downloads, &time.to_string());
-            fault = fault.and(outcome.and_then(|()| arrived(&event)).map(|()| count));
+            match destination.deliver(&self.client, scan.downloads, &name) {
+                // Its first sweeps may lack all that is selected.
+                Err(_) if !scan.is_whole => {}
+                outcome => fault = fault.and(outcome.and_then(|()| arrived(&event))),
+            }
         }
-        fault
+        fault.map(|()| count)
+    }
+
+    /// What its first step or its newest scan holds, and all its times, after [`Self::pin`].
+    pub fn sample(&self) -> Result<(Contents, Vec<Time>)> {
+        let (downloads, times) = match (&self.finder, self.run) {
+            (Finder::Forecast(runs), run) => {
+                let (run, first) = (run.context("no run is chosen")?, runs.steps[0]);
+                let downloads = runs.downloads(&self.client, run, first, Share::All)?;
+                let valid =
+                    |&step: &u16| (run + SignedDuration::from_hours(step.into())).to_string().parse().ok();
+                let absent = || format!("{}: there is no {}", self.name, runs.url(run, first));
+                (downloads.with_context(absent)?, runs.steps.iter().filter_map(valid).collect())
+            }
+            (Finder::Radar(radar), _) => {
+                let scans = radar.scans(&self.client)?;
+                let times = scans.iter().map(|scan| scan.time).collect();
+                (scans.into_iter().next().with_context(|| self.no_scan(radar))?.downloads, times)
+            }
+        };
+        tell(&format!("{}: reading one of its times, {:.0} MB", self.title, megabytes(&downloads)));
+        let nowhere = self.destination(Path::new(""), Upkeep::default());
+        Ok((nowhere.open(&self.client, downloads, &Progress::new())?.0, times))
+    }
+
+    fn no_scan(&self, radar: &Radar) -> String {
+        format!("{}: there is no scan of that time at {}", self.name, radar.url())
     }
 }
 

@@ -8,7 +8,8 @@ use skybrick_field::Time;
 use skybrick_ingest::assemble::{Span, scan_times};
 
 use super::{
-    Download,
+    Destination, Download,
+    chunks::Chunks,
     client::Client,
     table::{Scans, fill},
     timestamp,
@@ -23,11 +24,29 @@ pub struct Radar {
     pub root: String,
     /// Without any, the last minutes.
     pub periods: Vec<Span<Time>>,
+    pub chunks: Option<Chunks>,
+}
+
+pub struct Scan {
+    pub time: Time,
+    pub downloads: Vec<Download>,
+    /// If not, more of it will come.
+    pub is_whole: bool,
+}
+
+impl Scan {
+    pub fn name(&self) -> String {
+        if self.is_whole {
+            self.time.to_string()
+        } else {
+            format!("{}, {} chunks", self.time, self.downloads.len())
+        }
+    }
 }
 
 impl Radar {
     /// Those that have all their levels, the newest first.
-    pub fn scans(&self, client: &Client) -> Result<Vec<(Time, Vec<Download>)>> {
+    pub fn scans(&self, client: &Client) -> Result<Vec<Scan>> {
         let levels = if self.scans.levels.is_empty() { &[String::new()][..] } else { &self.scans.levels };
         let days = self.days()?;
         let listings =
@@ -54,7 +73,24 @@ impl Radar {
             scans.entry(times[&stamp]).or_default().insert(level, file);
         }
         let whole = scans.into_iter().rev().filter(|(_, files)| files.len() == levels.len());
-        Ok(whole.map(|(time, files)| (time, files.into_values().collect())).collect())
+        Ok(whole
+            .map(|(time, files)| Scan { time, downloads: files.into_values().collect(), is_whole: true })
+            .collect())
+    }
+
+    /// Those that only the chunks have yet, since they follow the last that is `archived`. The newest first.
+    pub fn latest(&self, client: &Client, archived: Option<Time>, to: &Destination) -> Result<Vec<Scan>> {
+        let Some(chunks) = self.chunks.as_ref().filter(|_| self.periods.is_empty()) else {
+            return Ok(Vec::new());
+        };
+        let is_recent = |time| timestamp(time).is_ok_and(|time| time >= self.start_of_loop());
+        chunks.scans(client, to.folder, |time| {
+            Some(time) > archived && is_recent(time) && !to.has(&time.to_string())
+        })
+    }
+
+    fn start_of_loop(&self) -> Timestamp {
+        Timestamp::now() - SignedDuration::from_mins(self.scans.minutes.into())
     }
 
     /// Where it looks for them, for a message.
@@ -69,8 +105,7 @@ impl Radar {
         let ends = |span: &Span<Time>| Ok([timestamp(span.ends()[0])?, timestamp(span.ends()[1])?]);
         let mut periods = self.periods.iter().map(ends).collect::<Result<Vec<_>>>()?;
         if periods.is_empty() {
-            let now = Timestamp::now();
-            periods.push([now - SignedDuration::from_mins(self.scans.minutes.into()), now]);
+            periods.push([self.start_of_loop(), Timestamp::now()]);
         }
         let mut days = Vec::new();
         for [mut from, to] in periods {

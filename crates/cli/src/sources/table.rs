@@ -99,6 +99,16 @@ pub struct Scans {
     pub levels: Vec<String>,
     /// How far back its loop reaches.
     pub minutes: u16,
+    pub chunks: Option<Chunks>,
+}
+
+/// Where a NEXRAD's volumes appear while they are scanned.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Chunks {
+    pub root: String,
+    /// Of the folder that holds each volume's.
+    pub key: String,
 }
 
 /// Lead times in hours, ascending. They are written as `0..48/3,60,72`.

@@ -1,6 +1,6 @@
 //! Jobs that are killed, or find the disk full, at each of their changes to it in turn.
 
-use std::{fs, process::Command};
+use std::fs;
 
 use serde_json::{Value, json};
 
@@ -16,9 +16,7 @@ impl Scratch {
     /// With `faults.c` compiled.
     fn with_faults() -> Self {
         let scratch = Self::with_dataset();
-        scratch.write("faults.c", include_bytes!("faults.c"));
-        let words = ["-shared", "-fPIC", "faults.c", "-o", "faults.so", "-ldl"];
-        assert!(Command::new("cc").args(words).current_dir(scratch.path("")).status().unwrap().success());
+        scratch.compile("faults", include_bytes!("faults.c"));
         scratch
     }
 

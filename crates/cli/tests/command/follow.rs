@@ -68,7 +68,7 @@ fn one_source_or_step_that_fails_holds_back_no_other() {
     assert_eq!(scratch.runs(), [(1, 3), (1, 1), (-1, 2)]);
 }
 
-struct Running(Child);
+pub struct Running(pub Child);
 
 impl Drop for Running {
     fn drop(&mut self) {

@@ -1,5 +1,9 @@
 //! The command as people run it, on small NetCDF files that the tests write.
 
+#[cfg(target_os = "linux")]
+mod chunks;
+#[cfg(target_os = "linux")]
+mod clock;
 mod convert;
 #[cfg(target_os = "linux")]
 mod faults;
@@ -19,3 +23,8 @@ mod text;
 mod untrusted;
 mod updates;
 mod verify;
+#[allow(dead_code, reason = "only NEXRAD is needed")]
+#[path = "../../../convert/tests/convert/radar/write.rs"]
+mod volumes;
+#[cfg(target_os = "linux")]
+mod week;

@@ -31,6 +31,9 @@ type Faulty = Box<dyn FnMut(&str) -> Fault + Send>;
 pub struct Bucket {
     pub files: BTreeMap<String, Vec<u8>>,
     fault: Option<Faulty>,
+    /// Of a listing; by default two keys.
+    pub page_length: Option<usize>,
+    pub listings: usize,
     /// The bytes of each key that have been sent.
     pub sent: Vec<(String, Range<usize>)>,
 }
@@ -41,25 +44,33 @@ pub struct Provider {
 }
 
 impl Bucket {
-    /// Two keys a page.
-    fn listing(&self, query: &str) -> Vec<u8> {
+    fn listing(&mut self, query: &str) -> Vec<u8> {
+        self.listings += 1;
         let query = BTreeMap::from_iter(form_urlencoded::parse(query.as_bytes()).into_owned());
         let token = query.get("continuation-token").and_then(|token| token.strip_prefix("+/= "));
-        let after = token.unwrap_or(&query["start-after"]);
-        let files =
-            self.files.iter().filter(|(key, _)| key.starts_with(&query["prefix"]) && key.as_str() > after);
-        let files = Vec::from_iter(files.take(3));
-        let entry = |(key, bytes): &(&String, &Vec<u8>)| {
-            format!("<Contents><Key>{key}</Key><Size>{}</Size></Contents>", bytes.len())
+        let (prefix, after) = (&query["prefix"], token.or(query.get("start-after").map(String::as_str)));
+        let entry = |(key, bytes): (&String, &Vec<u8>)| match key
+            .strip_prefix(&**prefix)?
+            .split_once('/')
+            .filter(|_| query.contains_key("delimiter"))
+        {
+            Some((name, _)) => {
+                let key = format!("{prefix}{name}/");
+                Some((key.clone(), format!("<CommonPrefixes><Prefix>{key}</Prefix></CommonPrefixes>")))
+            }
+            None => Some((
+                key.clone(),
+                format!("<Contents><Key>{key}</Key><Size>{}</Size></Contents>", bytes.len()),
+            )),
         };
-        let more = files.get(2).map(|_| {
-            format!(
-                "<IsTruncated>true</IsTruncated><NextContinuationToken>+/= {}</NextContinuationToken>",
-                files[1].0
-            )
+        let entries = self.files.iter().filter_map(entry).filter(|(key, _)| Some(key.as_str()) > after);
+        let entries = Vec::from_iter(BTreeMap::from_iter(entries));
+        let (page, rest) = entries.split_at(entries.len().min(self.page_length.unwrap_or(2)));
+        let more = page.last().filter(|_| !rest.is_empty()).map(|(key, _)| {
+            format!("<IsTruncated>true</IsTruncated><NextContinuationToken>+/= {key}</NextContinuationToken>")
         });
-        let entries = String::from_iter(files.iter().take(2).map(entry));
-        format!("<ListBucketResult>{}{entries}</ListBucketResult>", more.unwrap_or_default()).into()
+        let page = String::from_iter(page.iter().map(|(_, xml)| &**xml));
+        format!("<ListBucketResult>{}{page}</ListBucketResult>", more.unwrap_or_default()).into()
     }
 
     /// The status, the stated length and the body.

@@ -95,7 +95,8 @@ fn icon_comes_in_a_file_a_level_and_its_mesh_only_once() {
         let value: f64 =
             scratch.run("probe out --variable u@isobaricInhPa --at 0,0").ok().trim().parse().unwrap();
         assert!((value - 100.0).abs() < 5.0, "{value}");
-        assert_eq!((provider.bucket().sent.len(), provider.most_repeats()), (6, 1));
+        assert_eq!(provider.bucket().sent.len(), 6);
+        assert_eq!(provider.most_repeats(), 1);
     }
 }
 

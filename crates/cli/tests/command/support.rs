@@ -67,6 +67,15 @@ impl Scratch {
         fs::write(self.path(name), bytes).unwrap();
     }
 
+    /// Makes `NAME.so` of C `code`, to be preloaded.
+    #[cfg(target_os = "linux")]
+    pub fn compile(&self, name: &str, code: &[u8]) {
+        let [source, library] = ["c", "so"].map(|ending| format!("{name}.{ending}"));
+        self.write(&source, code);
+        let words = ["-shared", "-fPIC", &source, "-o", &library, "-ldl"];
+        assert!(Command::new("cc").args(words).current_dir(self.path("")).status().unwrap().success());
+    }
+
     pub fn read(&self, name: &str) -> Vec<u8> {
         fs::read(self.path(name)).unwrap()
     }
