@@ -11,7 +11,7 @@
 import { Backoff } from "./backoff.js";
 import { fetchCatalogue, folderOf, keyOf } from "./catalogue.js";
 import { localName } from "./dropped.js";
-import { timed } from "./network.js";
+import { fetchOnce, timed } from "./network.js";
 import { absolute } from "./requests.js";
 import { codedError, withCode } from "./runtime.js";
 import { tableFor } from "./strings.js";
@@ -59,8 +59,10 @@ export class Datasets {
   #backoff = new Backoff(() => this.check());
   /** @type {Promise<void> | undefined} */
   #afterMiss;
+  /** The dataset that the host knows to be on show. */
+  #announced = "";
 
-  /** @param {Element} element @param {(url: string) => Promise<RequestInit>} optionsFor @param {Announcer} events */
+  /** @param {Element} element @param {(url: string, dataset?: string) => Promise<RequestInit>} optionsFor @param {Announcer} events */
   constructor(element, optionsFor, events) {
     this.#element = element;
     this.#optionsFor = optionsFor;
@@ -92,8 +94,9 @@ export class Datasets {
     if (src && !URL.canParse(src, document.baseURI)) throw codedError("not_a_dataset", text.notAUrl(src));
     const entries = await this.#fetchEntries().catch(withCode);
     if (signal.aborted) return;
-    if (!Array.isArray(entries) && !src && !localName(this.url)) throw entries;
-    [this.entries, this.#catalogueProblem] = Array.isArray(entries) ? [entries, undefined] : [[], entries];
+    if (!Array.isArray(entries) && !src && !this.url) throw entries;
+    if (Array.isArray(entries)) this.entries = entries;
+    this.#catalogueProblem = Array.isArray(entries) ? undefined : entries;
     if (src && !this.url) [this.url, this.#isPinned] = [folderOf(src, document.baseURI), true];
     const series = this.#element.getAttribute("series");
     this.url ||= (series ? this.#newestOf(series) : this.entries[0])?.url ?? "";
@@ -106,6 +109,8 @@ export class Datasets {
   /** @param {Driver} driver @param {Surroundings} surroundings @param {AbortSignal} signal */
   attach(driver, surroundings, signal) {
     this.#driver = driver;
+    this.#announced ||= this.url;
+    if (this.#announced !== this.url) this.#announce();
     [this.#checkedAt, this.#answeredAt, this.#isCutOff] = [performance.now(), new Date(), false];
     if (this.#catalogueProblem?.code === "fetch_failed") this.#backoff.schedule();
     const poll = () => {
@@ -149,8 +154,21 @@ export class Datasets {
       return false;
     }
     [this.url, this.#title] = [folder, entry?.title];
-    this.#events.emit("datachange", { dataset: folder });
+    this.#announce();
     return true;
+  }
+
+  /** Throws if `url` is of another series and out of reach, since the picture would go for nothing. @param {string} url */
+  async checkReach(url) {
+    const { title } = this.entries.find((entry) => entry.url === url) ?? {};
+    if (!title || title === this.#title) return;
+    const manifest = `${url}skybrick.json`;
+    try {
+      const options = { ...(await this.#optionsFor(manifest, url)), signal: timed(this.#signal) };
+      await fetchOnce(manifest, { ...options, cache: "no-cache" });
+    } catch (cause) {
+      throw codedError("fetch_failed", this.#text.noViewerFile(title, Object(cause).message));
+    }
   }
 
   /** Goes to another viewer's run, if that is of this series. @param {string} url */
@@ -250,13 +268,18 @@ export class Datasets {
     if (isRenewed && (followsScans || isGone)) driver.setScene({ ...scene, time: undefined }, "api", false);
     const wantsNewest = scene.latest || (followsScans && !this.#element.getAttribute("src"));
     if (!this.#keepUp(wantsNewest) && (hasNewEntries || isRenewed)) {
-      this.#events.emit("datachange", { dataset: this.url });
+      this.#announce();
       driver.refresh();
     }
     // A run that has given way to another may well be gone.
     this.#noteAnswer(
       !(hasFailed && url === this.url) && !!(entries || this.#catalogueProblem || localName(url)),
     );
+  }
+
+  #announce() {
+    this.#announced = this.url;
+    this.#events.emit("datachange", { dataset: this.url });
   }
 
   #unpinIfLeft() {
@@ -292,7 +315,7 @@ export class Datasets {
     if (scene.time && (scene.time < first || scene.time > last)) delete scene.time;
     this.#driver.setSource(url);
     this.#driver.setScene(scene, source, source === "user");
-    this.#events.emit("datachange", { dataset: url });
+    this.#announce();
   }
 
   /** That of the scene's time, as a link names it. */

@@ -8,7 +8,9 @@ import { Backoff } from "./backoff.js";
 import { Datasets } from "./datasets.js";
 import { sharedGpu } from "./device.js";
 import { Driver } from "./driver.js";
+import { localName } from "./dropped.js";
 import { Announcer } from "./events.js";
+import { frameSheet } from "./frame.js";
 import { Membership } from "./group.js";
 import { Overlays } from "./overlays.js";
 import { withPalettes } from "./palettes.js";
@@ -18,6 +20,7 @@ import { loadSheets, withCode } from "./runtime.js";
 import { languageOf, Surroundings } from "./screen.js";
 import { loadLanguage, speak, tableFor } from "./strings.js";
 import { chooser } from "./ui/catalogue.js";
+import { h } from "./ui/dom.js";
 import { prepareDates } from "./ui/format.js";
 import { Opener } from "./ui/opener.js";
 import { Page } from "./ui/page.js";
@@ -47,9 +50,10 @@ export class Lifecycle {
   #optionsFor = (/** @type {string} */ url, dataset = "") => requestOptions(this.#element, url, dataset);
   /** Ends all that belongs to one stay. @type {AbortController | undefined} */
   #mount;
-  #hasFailed = false;
+  /** Why this stay has no driver. @type {Problem | undefined} */
+  #failure;
   /** For a start that lacks a file. */
-  #backoff = new Backoff(() => this.restart());
+  #backoff = new Backoff(() => this.restart(undefined, this.#failure));
   /** What the host last set, to which another dataset goes back. @type {Scene} */
   #given = {};
   /** The scene while there is no driver. @type {Scene} */
@@ -64,6 +68,7 @@ export class Lifecycle {
   constructor(element) {
     this.#element = element;
     this.#root = element.attachShadow({ mode: "open" });
+    this.#root.adoptedStyleSheets = [frameSheet()];
     this.#events = new Announcer(element);
     this.address = new Address(element);
     this.datasets = new Datasets(element, this.#optionsFor, this.#events);
@@ -77,7 +82,7 @@ export class Lifecycle {
   }
 
   get hasFailed() {
-    return this.#hasFailed || !!this.running?.driver.status.error;
+    return !!this.#failure || !!this.running?.driver.status.error;
   }
 
   get scene() {
@@ -116,10 +121,14 @@ export class Lifecycle {
     this.#dueLink = this.running ? undefined : url;
     if (!this.running) return;
     const link = this.#readLink(this.running.page, url);
-    if (link) this.#showLink(link);
+    if (link && localName(this.datasets.url) && !link.marks.has("local")) {
+      this.#dueLink = url;
+      this.startOver();
+    } else if (link) this.#showLink(link);
   }
 
-  async start() {
+  /** @param {Problem} [failure] That of the last try, which stays in sight until this one has ended. */
+  async start(failure) {
     this.#mount = new AbortController();
     const [{ signal }, { ready, started }] = [this.#mount, this];
     this.#language = languageOf(this.#element);
@@ -132,21 +141,25 @@ export class Lifecycle {
     speak(this.table);
     const page = new Page(this.#element, () => this.retry());
     page.node.lang = this.table.locale;
+    const waiting = h("div", { className: "waiting", role: "status" }, this.table.loading);
+    if (failure) page.fail(failure);
+    this.#root.replaceChildren(failure ? page.node : waiting);
     const [loading, { locale }] = [Promise.allSettled([loadSheets(), sharedGpu()]), this.table];
     nextTask().then(() => prepareDates(locale));
     try {
       const [sheets, gpu] = await loading;
       if (signal.aborted) return;
-      this.#root.replaceChildren(page.node);
+      this.#root.replaceChildren(page.node, ...(failure ? [] : [waiting]));
       if (sheets.status === "rejected") throw sheets.reason;
-      this.#root.adoptedStyleSheets = sheets.value;
+      this.#root.adoptedStyleSheets = [frameSheet(), ...sheets.value];
       if (gpu.status === "rejected") throw gpu.reason;
       speak(this.table);
-      if (this.#opener.attach(page.node, this.datasets.url, signal)) return;
+      if (this.#opener.attach(page.node, this.datasets.url, signal)) return waiting.remove();
       await this.datasets.open(this.table, signal);
       await nextTask();
       if (signal.aborted) return;
 
+      waiting.remove();
       const driver = this.#run(gpu.value, page, signal);
       this.#backoff.reset();
       started.resolve(driver);
@@ -155,9 +168,10 @@ export class Lifecycle {
     } catch (thrown) {
       if (signal.aborted) return;
       const error = withCode(thrown);
-      this.#hasFailed = !this.running;
-      if (this.#hasFailed) this.#fail(page, error);
-      if (this.#hasFailed && error.code === "fetch_failed") this.#backoff.schedule();
+      waiting.remove();
+      this.#failure = this.running ? undefined : error;
+      if (this.#failure) this.#fail(page, error);
+      if (this.#failure && error.code === "fetch_failed") this.#backoff.schedule();
       started.reject(error);
       ready.reject(error);
     }
@@ -170,7 +184,7 @@ export class Lifecycle {
     const driver = this.running?.driver;
     if (driver?.isOpen) this.#kept = driver.scene;
     this.#mount?.abort();
-    [this.#mount, this.running, this.#hasFailed] = [undefined, undefined, false];
+    this.#mount = this.running = this.#failure = undefined;
     this.#backoff.cancel();
     this.address.cancelWrite();
     this.#events.reset();
@@ -180,12 +194,12 @@ export class Lifecycle {
     this.started = deferred();
   }
 
-  /** @param {Scene} [scene] In place of the one on show. */
-  restart(scene) {
+  /** @param {Scene} [scene] In place of the one on show. @param {Problem} [failure] As for `start`. */
+  restart(scene, failure) {
     const wasMounted = this.#mount;
     this.stop();
     if (scene) this.#kept = scene;
-    if (wasMounted) this.start();
+    if (wasMounted) this.start(failure);
   }
 
   /** With the data and the scene that the host has named. */
@@ -237,7 +251,12 @@ export class Lifecycle {
 
     speak(table);
     const refresh = page.attach(driver, signal);
-    const refreshChooser = chooser(page.chooser, datasets, (url) => this.choose(url, "user"));
+    const refreshChooser = chooser(page.chooser, datasets, (url) =>
+      datasets.checkReach(url).then(
+        () => void (signal.aborted || this.choose(url, "user")),
+        (error) => page.say(error.message),
+      ),
+    );
     refreshChooser();
     driver.onCrash = (error) => this.#fail(page, error);
     driver.onChange = () => {

@@ -164,6 +164,8 @@ export const en = {
   importPalette: "Import a GR .pal file…",
   range: "Range",
   rangeEnds: ["Lowest value", "Highest value"],
+  notUsable: "that value cannot be used here",
+  notAnInterval: "an interval must be above 0",
   notAPressure: "a pressure must be above 0 hPa",
   spanEnds: (/** @type {string} */ name) => [`${name}, from`, `${name}, to`],
   noLimit: "No limit",

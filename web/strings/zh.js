@@ -174,6 +174,8 @@ export const zh = {
   importPalette: "导入 GR .pal 文件…",
   range: "范围",
   rangeEnds: ["最小值", "最大值"],
+  notUsable: "此处不能使用该值",
+  notAnInterval: "间隔必须大于 0",
   notAPressure: "气压必须大于 0 hPa",
   spanEnds: (name) => [`${name}起点`, `${name}终点`],
   noLimit: "不限",

@@ -28,9 +28,11 @@ function menu(label, choose) {
  * Fills `slot`, and returns the function that brings it up to date.
  * @param {HTMLElement} slot
  * @param {Datasets} datasets
- * @param {(url: string) => void} choose
+ * @param {(url: string) => Promise<void>} goTo
  */
-export function chooser(slot, datasets, choose) {
+export function chooser(slot, datasets, goTo) {
+  /** The menus go back if the choice comes to nothing. @param {string} url */
+  const choose = (url) => goTo(url).then(fill);
   const [series, runs] = [menu(text.chooseSeries, choose), menu(text.chooseRun, choose)];
   const offer = h("span");
   const newer = h("button", "chip surface", icon("later"), offer);
@@ -43,11 +45,9 @@ export function chooser(slot, datasets, choose) {
   slot.append(node);
   /** @type {unknown[]} */
   let known = [];
-  return () => {
-    const { entries, url } = datasets;
-    if (known[0] === entries && known[1] === url) return;
+  function fill() {
+    const { entries, url, current } = datasets;
     known = [entries, url];
-    const { current } = datasets;
     // Each series stands for its newest run, which is listed first.
     const newest = new Map();
     for (const entry of entries) if (!newest.has(entry.title)) newest.set(entry.title, entry.url);
@@ -63,5 +63,6 @@ export function chooser(slot, datasets, choose) {
     newer.value = own[0]?.url ?? "";
     setText(offer, newer.hidden ? "" : text.newerRun(captionOf(own[0])));
     node.hidden = series.node.hidden && runs.node.hidden;
-  };
+  }
+  return () => (known[0] === datasets.entries && known[1] === datasets.url) || fill();
 }

@@ -61,9 +61,9 @@ export function curveEditor(onChange) {
   }
 
   /** @param {Pair} point */
-  function add(point) {
+  function add(point, isDragged = false) {
     const index = points.filter(([x]) => x <= point[0]).length;
-    commit(points.toSpliced(index, 0, point), index);
+    commit(points.toSpliced(index, 0, point), index, isDragged);
     handles[selected].focus();
   }
 
@@ -124,7 +124,7 @@ export function curveEditor(onChange) {
     event.preventDefault();
     const handle = handles.find((handle) => handle === event.target);
     if (handle) handle.focus();
-    else add(pointAt(event));
+    else add(pointAt(event), true);
     plot.setPointerCapture(event.pointerId);
     isDragging = true;
   };

@@ -5,7 +5,7 @@
 /** @import { Context } from "./page.js" */
 import { text } from "../strings.js";
 import { manifestOf } from "./describe.js";
-import { button, h, listOf } from "./dom.js";
+import { button, h, listOf, removeButton } from "./dom.js";
 import { bound, choice, fold } from "./fields.js";
 import { joined, sentence, utc } from "./format.js";
 
@@ -53,7 +53,7 @@ export function datasetControls({ host, driver, edit }, addLayer) {
   const list = h("div", "group");
   const setRows = listOf(list, (/** @type {{ id: string, name: string, problem: string }} */ row) => {
     const { id, name, problem } = row;
-    const remover = button("close", text.removeDataset, () => {
+    const remover = removeButton(text.removeDataset, () => {
       edit((scene) => removeDataset(scene, id));
       field.focus();
     });

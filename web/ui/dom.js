@@ -66,12 +66,18 @@ export const icon = (name) => drawing("0 0 16 16", ICONS[name] ?? name).svg;
  * Without a caption it shows only its icon.
  * @param {string} name
  * @param {string} label
- * @param {() => void} onclick
+ * @param {(event: MouseEvent) => void} onclick
  */
 export function button(name, label, onclick, caption = "") {
   const properties = { className: caption ? "chip" : "icon", ariaLabel: label, title: label, onclick };
   return h("button", properties, icon(name), caption);
 }
+
+/**
+ * The next item takes the place of one that is removed, and must not get a double click's second half.
+ * @param {string} label @param {() => void} remove
+ */
+export const removeButton = (label, remove) => button("close", label, ({ detail }) => detail > 1 || remove());
 
 /** Gives a button the keys that press it, written as `aria-keyshortcuts` has them. @template {HTMLElement} T @param {T} node @param {string} keys */
 export function withKeys(node, keys) {

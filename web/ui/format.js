@@ -67,9 +67,11 @@ export function leadTime(run, time) {
   return hours >= 0 ? `+${roundTo(hours, 0.01)} h` : "";
 }
 
-/** Capitalises a first word, but not a path or a URL. @param {string} message */
+/** Capitalises a first word, but not a path or a URL, and writes times as the title does. @param {string} message */
 export const sentence = (message) =>
-  message.replace(/^[a-z](?=[a-z]+([ –]|$))/, (letter) => letter.toUpperCase());
+  message
+    .replace(/^[a-z](?=[a-z]+([ –]|$))/, (letter) => letter.toUpperCase())
+    .replace(/(?<=\b(?:at|for|showing|of) )\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ/g, utc);
 
 /** @param {string} time */
 export const shortDay = (time) =>

@@ -5,10 +5,15 @@
 
 const MOST_STEPS = 100;
 
+/**
+ * The scene to go to. A loop and new scans move the time too, so only a step that chose it takes it back.
+ * @typedef {{ scene: Scene, movesTime: boolean }} Step
+ */
+
 export class History {
-  /** @type {Scene[]} */
+  /** @type {Step[]} */
   past = [];
-  /** @type {Scene[]} */
+  /** @type {Step[]} */
   future = [];
   #driver;
   /** Whether the gesture that lasts already has its step. */
@@ -44,20 +49,23 @@ export class History {
     this.#travel(this.future, this.past);
   }
 
-  /** @param {Scene[]} from @param {Scene[]} to */
+  /** @param {Step[]} from @param {Step[]} to */
   #travel(from, to) {
-    const scene = from.pop();
-    if (!scene) return;
-    to.push(this.#driver.scene);
-    this.#driver.scene = scene;
+    const [step, now] = [from.pop(), this.#driver.scene];
+    if (!step) return;
+    to.push({ ...step, scene: now });
+    this.#driver.scene = step.movesTime ? step.scene : { ...step.scene, time: now.time, latest: now.latest };
     this.#isStepOpen = false;
   }
 
   /** @param {Scene} before @param {boolean} isContinued */
   #keep(before, isContinued) {
     this.#isStepOpen &&= isContinued;
-    if (this.#isStepOpen || JSON.stringify(before) === JSON.stringify(this.#driver.scene)) return;
-    this.past = [...this.past.slice(1 - MOST_STEPS), before];
+    const now = this.#driver.scene;
+    if (JSON.stringify(before) === JSON.stringify(now)) return;
+    const step = (this.#isStepOpen && this.past.pop()) || { scene: before, movesTime: false };
+    step.movesTime ||= before.time !== now.time || before.latest !== now.latest;
+    this.past = [...this.past.slice(1 - MOST_STEPS), step];
     this.future = [];
     this.#isStepOpen = true;
   }

@@ -29,7 +29,7 @@ export class Opener {
   #host;
   #hooks;
   #words = text.files;
-  #veil = h("div");
+  #veil = h("div", "opener");
   /** @type {(Dataset & { url: string }) | undefined} */
   #held;
   /** A link whose file has yet to be opened. @type {Link | undefined} */
@@ -61,13 +61,13 @@ export class Opener {
   attach(page, shownUrl, signal) {
     if (this.#held?.url !== shownUrl) this.#held = undefined;
     if (this.#held) serve(this.#held, signal);
-    signal.addEventListener("abort", () => this.#job?.abort());
+    // A conversion and its outcome outlast a restart, such as another try at a catalogue that has failed.
+    signal.addEventListener("abort", () => this.#host.isConnected || this.#drop());
     this.#words = text.files;
     this.#isEmpty =
       this.isOn && !shownUrl && !["src", "catalogue"].some((name) => this.#host.getAttribute(name));
-    this.#veil = h("div", "opener");
     page.append(this.#veil);
-    this.#rest();
+    if (!this.#veil.querySelector(".opener-card")) this.#rest();
 
     const takes = (/** @type {DragEvent} */ event) => {
       const hasFiles = this.isOn && event.dataTransfer?.types.includes("Files");
@@ -122,6 +122,7 @@ export class Opener {
       job.signal.throwIfAborted();
       this.#held = { ...dataset, url: localUrl(name) };
       const scene = this.#awaited?.marks.get("local") === name ? this.#awaited.scene : {};
+      this.#put();
       this.#hooks.show(this.#held.url, scene);
     } catch (thrown) {
       if (!job.signal.aborted) this.#refuse(/** @type {Partial<Problem>} */ (thrown), files);
@@ -176,9 +177,13 @@ export class Opener {
     else this.#put();
   }
 
-  #dismiss = () => {
+  #drop() {
     this.#job?.abort();
     this.#rest();
+  }
+
+  #dismiss = () => {
+    this.#drop();
     (this.#veil.querySelector("button") ?? this.#veil.parentNode?.querySelector("canvas"))?.focus();
   };
 

@@ -78,7 +78,7 @@ export class Page {
     this.#host = host;
     const content = [this.#heading, this.#cause, this.#stale, button("reset", text.retry, retry, text.retry)];
     this.#failure = h("div", { className: "failure surface", role: "alert", hidden: true }, ...content);
-    this.#toast.append(button("close", text.dismiss, () => this.#say("")));
+    this.#toast.append(button("close", text.dismiss, () => this.say("")));
     this.node.append(this.#failure);
   }
 
@@ -96,7 +96,7 @@ export class Page {
     try {
       action();
     } catch (error) {
-      this.#say(/** @type {Error} */ (error).message);
+      this.say(/** @type {Error} */ (error).message);
       return error;
     }
   }
@@ -169,8 +169,11 @@ export class Page {
       driver,
       history,
       edit: (change, isDragged) => {
-        this.#say("");
-        return !this.attempt(() => history.edit(change, isDragged));
+        this.say("");
+        const refusal = this.attempt(() => history.edit(change, isDragged));
+        // The scene's rules are worded for those who write its JSON.
+        if (Object(refusal).code === "bad_scene") this.say(text.notUsable);
+        return !refusal;
       },
       canvas: this.canvas,
       tools: new Tools(this.canvas),
@@ -181,7 +184,7 @@ export class Page {
         for (const node of this.node.querySelectorAll("[data-control]"))
           node.toggleAttribute("data-off", hides(this.#host, node.getAttribute("data-control") ?? ""));
       },
-      say: (message) => this.#say(message),
+      say: (message) => this.say(message),
       signal,
     };
   }
@@ -250,7 +253,7 @@ export class Page {
   }
 
   /** @param {string} message */
-  #say(message) {
+  say(message) {
     this.#toast.hidden = !message;
     setText(this.#toastText, sentence(message));
   }

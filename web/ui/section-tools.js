@@ -36,13 +36,15 @@ function layersForPath({ layers }, { variables }) {
 export function sectionTool(context) {
   const { driver, edit, say, tools } = context;
   let isBegun = false;
+  /** It comes back unless the new one gets a second waypoint. @type {Pair[] | undefined} */
+  let earlier;
   const node = tools.add({
     icon: "M2.5 13.5v-8l5-3 6 2v8l-6-2ZM7.5 2.5v8",
     label: text.section.draw,
     key: "x",
     hint: text.section.drawHint,
     onStart() {
-      isBegun = false;
+      [isBegun, earlier] = [false, driver.scene.path];
       driver.refresh();
     },
     onTap(pixel) {
@@ -60,7 +62,7 @@ export function sectionTool(context) {
       if (isFull) say(text.section.noRoom);
     },
     onStop() {
-      if (driver.scene.path?.length === 1) edit((scene) => delete scene.path);
+      if (driver.scene.path?.length === 1) edit((scene) => (scene.path = earlier));
       driver.refresh();
     },
   });

@@ -35,7 +35,8 @@ export function timeline({ driver, edit, isPosing }) {
     withKeys(player, PLAY_KEYS);
     while (run && playing === run && driver.isOpen) {
       const { status, shown, scene, hurried } = driver;
-      if (status.error) return play(false);
+      // It goes on by itself once the network is back.
+      if (status.error && status.error.code !== "fetch_failed") return play(false);
       // No time is skipped, so the loop also waits while the viewer is out of sight.
       const isShown = shown?.time === times[indexOf(scene.time)] && (hurried || status.state === "settled");
       const mayStep = isShown && !isPosing();

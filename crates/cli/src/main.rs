@@ -24,6 +24,7 @@ mod view;
 mod viewer_files;
 
 use std::{
+    env,
     io::{self, Write},
     process::ExitCode,
 };
@@ -79,7 +80,16 @@ fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
     Ok(io::stdout().write_all(&script)?)
 }
 
+/// Mesa asks the desktop for its preferred GPU, and prints "error:" lines where there is no desktop.
+#[expect(unsafe_code, reason = "no other thread has started")]
+fn spare_mesa_the_search_for_a_desktop() {
+    if cfg!(target_os = "linux") && env::var_os("XDG_RUNTIME_DIR").is_none() {
+        unsafe { env::set_var("NODEVICE_SELECT", "1") };
+    }
+}
+
 fn main() -> ExitCode {
+    spare_mesa_the_search_for_a_desktop();
     let outcome = match Command::parse() {
         Command::View(args) => view::run(args),
         Command::Convert(args) => convert::run(args),

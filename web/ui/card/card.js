@@ -7,7 +7,7 @@
 import { histogramOf } from "../../queries.js";
 import { text } from "../../strings.js";
 import { describe, sourceOf } from "../describe.js";
-import { button, h, icon, listOf, setText, withKeys } from "../dom.js";
+import { button, h, icon, listOf, removeButton, setText, withKeys } from "../dom.js";
 import { fold, group } from "../fields.js";
 import { joined, sentence } from "../format.js";
 import { placesOf } from "../places.js";
@@ -62,13 +62,7 @@ export function layerCard(context, index, type, { toggle, remove, move, finder }
   );
   const eye = button("eye", text.show, () => card.change((layer) => (layer.hidden = !layer.hidden)));
   const setEye = listOf(eye, icon);
-  const header = h(
-    "div",
-    "header",
-    opener,
-    withKeys(eye, `${index + 1}`),
-    button("close", text.remove, remove),
-  );
+  const header = h("div", "header", opener, withKeys(eye, `${index + 1}`), removeButton(text.remove, remove));
 
   const { common, rare } = LOOKS[type](card);
   const more = () => [

@@ -7,6 +7,7 @@ import { curveEditor } from "../curve.js";
 import { ALTITUDE } from "../describe.js";
 import { h } from "../dom.js";
 import { bound, choice, optionalNumber, row, textField, toggle } from "../fields.js";
+import { clamp } from "../format.js";
 import { slider } from "../sliders.js";
 import { unit } from "../units.js";
 import { paletteControls } from "./palette.js";
@@ -35,7 +36,7 @@ function color({ assign }) {
 /** @param {Card} card @returns {Control} */
 const opacity = ({ assign }) =>
   bound(
-    slider(text.opacity, (opacity, isDragged) => assign({ opacity }, isDragged)),
+    slider(text.opacity, (opacity, isDragged) => assign({ opacity: clamp(opacity, 0, 1) }, isDragged)),
     ({ layer }) => ({ value: Number(layer.opacity ?? 1), limits: [0, 1], unit: unit("%", 100) }),
   );
 
@@ -118,12 +119,21 @@ const placeControls = ({ assign, driver }) => [
   ),
 ];
 
+/** @param {string} label @param {Card} card */
+const intervalField = (label, { change }) =>
+  optionalNumber(label, (interval) =>
+    change((layer) => {
+      if (interval !== undefined && interval <= 0) throw new Error(text.notAnInterval);
+      Object.assign(layer, { interval, values: undefined });
+    }),
+  );
+
 /** @param {Card} card @returns {Control[]} */
-function contourControls({ assign, change }) {
+function contourControls(card) {
   /** @type {State["unit"]} */
   let shownUnit;
   const listed = textField(text.contourValues, text.contourExample, (written) =>
-    change((layer) => {
+    card.change((layer) => {
       const words = written
         .normalize("NFKC")
         .replaceAll("−", "-")
@@ -135,12 +145,10 @@ function contourControls({ assign, change }) {
     }),
   );
   return [
-    bound(
-      optionalNumber(text.interval, (interval) => assign({ interval, values: undefined })),
-      ({ layer, stepUnit, status }) =>
-        layer.values
-          ? { unit: stepUnit }
-          : { value: layer.interval, unit: stepUnit, standIn: status?.layer.interval },
+    bound(intervalField(text.interval, card), ({ layer, stepUnit, status }) =>
+      layer.values
+        ? { unit: stepUnit }
+        : { value: layer.interval, unit: stepUnit, standIn: status?.layer.interval },
     ),
     bound(listed, ({ layer, unit }) => {
       shownUnit = unit;
@@ -150,11 +158,12 @@ function contourControls({ assign, change }) {
 }
 
 /** @param {Card} card @returns {Control} */
-const bands = ({ assign }) =>
-  bound(
-    optionalNumber(text.bands, (interval) => assign({ interval })),
-    ({ layer, stepUnit }) => ({ value: layer.interval, unit: stepUnit, hint: text.smooth }),
-  );
+const bands = (card) =>
+  bound(intervalField(text.bands, card), ({ layer, stepUnit }) => ({
+    value: layer.interval,
+    unit: stepUnit,
+    hint: text.smooth,
+  }));
 
 /** @type {Record<LayerType, (card: Card) => { common: Control[], rare: Control[] }>} */
 export const LOOKS = {

@@ -1,10 +1,11 @@
 // A layer's palette, and the values at its ends.
 
 /** @import { Pair, Palette } from "../../types.js" */
-/** @import { Card, Control } from "./card.js" */
+/** @import { Card, Control, State } from "./card.js" */
 /** @import { Unit } from "../units.js" */
 import { builtInPalettes, legendOf, readPal } from "../../palettes.js";
 import { text } from "../../strings.js";
+import { ALTITUDE } from "../describe.js";
 import { h } from "../dom.js";
 import { bound, choice, group, numberField, row } from "../fields.js";
 import { sentence } from "../format.js";
@@ -12,6 +13,9 @@ import { hasPalette } from "../swatch.js";
 
 /** The values of the menu's entries that are no built-in names. */
 const [HOST, OWN, IMPORT] = ["host:", "own:", "import:"];
+
+/** The tables that the user has imported, by their files' names. @type {import("../../types.js").Palettes} */
+const imported = Object.create(null);
 
 /** @param {Card} card @returns {Control} */
 function paletteMenu({ host, driver, change, say }) {
@@ -22,11 +26,18 @@ function paletteMenu({ host, driver, change, say }) {
   file.onchange = async () => {
     const chosen = file.files?.[0];
     file.value = "";
-    if (chosen) await readPal(chosen).then(use, (error) => say(error.message));
+    if (!chosen) return;
+    try {
+      imported[chosen.name] = await readPal(chosen);
+      use(imported[chosen.name]);
+    } catch (error) {
+      say(Object(error).message);
+    }
   };
+  const tables = () => ({ ...host.palettes, ...imported });
   const menu = choice(text.palette, (value) => {
     if (value === IMPORT) file.click();
-    else if (value !== OWN) use(value.startsWith(HOST) ? host.palettes[value.slice(HOST.length)] : value);
+    else if (value !== OWN) use(value.startsWith(HOST) ? tables()[value.slice(HOST.length)] : value);
     driver.refresh();
   });
   menu.node.append(file);
@@ -37,13 +48,21 @@ function paletteMenu({ host, driver, change, say }) {
     text.paletteGroups[legendOf(name).range ? 1 : 0],
   ]);
   return bound(menu, ({ layer: { palette } }) => {
-    const hosts = Object.keys(host.palettes);
-    const hosted = hosts.find((name) => `${host.palettes[name]}`.toLowerCase() === `${palette}`);
+    const hosts = Object.keys(tables());
+    const hosted = hosts.find((name) => `${tables()[name]}`.toLowerCase() === `${palette}`);
     const value = Array.isArray(palette) ? (hosted ? HOST + hosted : OWN) : palette;
     const options = [...hosts.map((name) => [HOST + name, name]), ...builtIn];
     if (value === OWN) options.unshift([OWN, text.ownPalette]);
     return { value, options: [...options, [IMPORT, text.importPalette, text.paletteGroups[2]]] };
   });
+}
+
+/** What a layer that is not drawn would span, once that is known. @param {State} state @returns {Pair | undefined} */
+function undrawnRange({ layer, scene, histogram }) {
+  const { palette, color_by } = layer;
+  const [a, b] = (color_by === ALTITUDE && scene.vertical.range) || [];
+  if (a !== undefined && b !== undefined) return [Math.min(a, b), Math.max(a, b)];
+  return (palette && legendOf(palette).range) || histogram(color_by ? { variable: color_by } : {})?.range;
 }
 
 /** An empty range follows the data. @param {Card} card @returns {Control} */
@@ -74,8 +93,12 @@ function paletteRange({ change }) {
   const unitNode = h("span", "unit");
   return {
     node: h("div", "pair", row(text.range, fields[0].node, "–", fields[1].node, unitNode)),
-    update({ layer, status, colorBy, unit }) {
-      current = layer.range ?? status?.range ?? current;
+    update(state) {
+      const { layer, colorBy, unit } = state;
+      const range = layer.range ?? state.status?.range ?? (layer.hidden ? undrawnRange(state) : current);
+      // One end means nothing without the other.
+      for (const { node } of fields) node.disabled = !range;
+      current = range ?? current;
       shownUnit = colorBy?.unit ?? unit;
       for (const [n, field] of fields.entries())
         field.update(layer.range?.[endOf(n)], shownUnit, current[endOf(n)]);

@@ -93,10 +93,17 @@ export function sourceControls({ driver, change, assign }) {
       if (!same) forgetValues(layer);
     }),
   );
+  /** A table of the user's own comes back with its variable. @type {Map<string | undefined, Partial<Layer>>} */
+  const ownColors = new Map();
   const variable = choice(text.variable, (name) =>
     change((layer, scene) => {
       const chosen = variableIn(manifestOf(driver, scene, layer.dataset), name);
-      if (chosen) setVariable(layer, scene, chosen);
+      if (!chosen) return;
+      const { palette, range } = layer;
+      const before = variableIn(manifestOf(driver, scene, layer.dataset), layer.variable);
+      ownColors.set(before?.name, Array.isArray(palette) ? { palette, range } : {});
+      setVariable(layer, scene, chosen);
+      if (layer.type !== "isosurface") Object.assign(layer, ownColors.get(chosen.name));
     }),
   );
   const minus = choice(text.minus, (id) =>

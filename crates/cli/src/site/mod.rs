@@ -195,7 +195,10 @@ fn plan<'a>(
         let series: BTreeSet<_> =
             placed.iter().filter_map(|(name, _)| Some(next.entry(name)?.title.clone())).collect();
         series.iter().for_each(|title| next.retire(title, count.get()));
-        placed.retain(|(name, _)| next.entry(name).is_some());
+        for (_, run) in placed.extract_if(.., |(name, _)| next.entry(name).is_none()) {
+            let kept = counted(count.get(), "newer run");
+            tell(&format!("Skipped {}: --keep leaves room only for {kept}", run.source.display()));
+        }
     }
     Ok((next, placed))
 }

@@ -146,6 +146,20 @@ fn a_rolling_window_keeps_its_address_across_a_gap() {
 }
 
 #[test]
+fn a_run_that_is_too_old_is_named_and_a_poster_needs_no_desktop() {
+    let scratch = Scratch::new();
+    [("a", 0), ("b", 6)].into_iter().for_each(|(name, hour)| scratch.convert(name, hour, 4, 0.0));
+    scratch.site("b").ok();
+    let mut command = scratch.command("site a -o out --keep 1");
+    let Outcome { status, stderr, .. } = Outcome::of(command.env_remove("XDG_RUNTIME_DIR"), b"");
+    assert!(
+        status == Some(0) && stderr.contains("Skipped a: --keep") && !stderr.contains("error"),
+        "{stderr}"
+    );
+    assert!(scratch.path("out/poster.png").exists());
+}
+
+#[test]
 fn keep_retires_by_series_and_deletes_only_its_own() {
     let scratch = Scratch::new();
     for (folder, hour, side) in [("a", 0, 4), ("b", 6, 4), ("c", 12, 4), ("fine/0", 0, 7), ("fine/6", 6, 7)] {
