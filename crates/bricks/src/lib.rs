@@ -38,7 +38,7 @@ pub use error::Error;
 pub use fetch::Fetch;
 pub use index::{Array, BrickEntry, BrickList, FieldIndex, tier_count};
 pub use json::{from_json, to_json};
-pub use manifest::{FORMAT_VERSION, MANIFEST_PATH, Manifest, UNDATED, Variable};
+pub use manifest::{FORMAT_VERSION, MANIFEST_PATH, Manifest, Provider, UNDATED, Variable};
 pub use object::{Extent, Kind, ObjectId, PACK_BYTES, Reference, Stored};
 #[cfg(feature = "write")]
 pub use packer::{Pack, Packer, Sink};

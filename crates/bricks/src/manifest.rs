@@ -35,9 +35,28 @@ pub struct Manifest {
     /// Every member number, ascending; `[0]` without an ensemble.
     pub members: Vec<u32>,
     pub variables: Vec<Variable>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub provider: Option<Provider>,
     /// What a writer needs in order to add to the dataset. Readers ignore it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ledger: Option<Reference>,
+}
+
+/// Whose the data are, and what is still to come from them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Provider {
+    /// A few words, which go with every picture.
+    #[serde(default)]
+    pub credit: String,
+    /// The full notice.
+    #[serde(default)]
+    pub terms: String,
+    /// How many times a forecast has once all have come.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub planned_times: Option<u32>,
+    /// Of data that are kept current: by then a newer scan or run should have come.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stale_after: Option<Time>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -8,11 +8,11 @@ use std::{
 };
 
 use anyhow::{Result, anyhow};
-use skybrick_convert::{Error, Report, Upkeep, Window};
+use skybrick_convert::{Delivery, Error, Report, Upkeep, Window};
 use skybrick_field::Time;
 use skybrick_ingest::{
     Site,
-    assemble::{BoundingBox, Contents, Selection, Span},
+    assemble::{BoundingBox, Selection, Span},
     memory::MOST_THREADS,
 };
 
@@ -130,7 +130,7 @@ pub fn run(args: Args) -> Result<()> {
 
 /// Converts the `contents` of `inputs`, and says what was left out.
 pub fn write(
-    contents: Contents,
+    contents: impl Into<Delivery>,
     inputs: &[PathBuf],
     selection: &Selection,
     upkeep: Upkeep,

@@ -63,7 +63,7 @@ pub fn run(args: Args) -> Result<()> {
         "follow takes the newest data, and no --run or --times"
     );
     let feed = |name: &String| {
-        let feed = args.source.named(name, &selection)?;
+        let feed = args.source.named(name, &selection)?.map(Feed::kept_current);
         feed.with_context(|| format!("there is no source \"{name}\"; `skybrick sources` lists them"))
     };
     let feeds = args.names.iter().map(feed).collect::<Result<Vec<_>>>()?;

@@ -1,6 +1,7 @@
 //! The `skybrick` command. Each subcommand is a module.
 
 mod allocator;
+mod arrival;
 mod catalogue;
 mod convert;
 mod dataset;
@@ -11,6 +12,7 @@ mod info;
 mod inputs;
 mod listing;
 mod location;
+mod picker;
 mod points;
 mod probe;
 mod render;

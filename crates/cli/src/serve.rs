@@ -11,19 +11,28 @@ use anyhow::{Context, Result};
 use axum::{
     Router,
     http::{HeaderMap, HeaderName, Method, StatusCode, Uri, header, uri::Authority},
-    response::{IntoResponse, Response},
+    response::{IntoResponse, Redirect, Response},
     routing::get,
     serve::ListenerExt,
 };
 use flate2::{Compression, bufread::GzEncoder};
 use http_range::{HttpRange, HttpRangeParseError};
+use serde_json::{Value, json};
 use skybrick_bricks::{MANIFEST_PATH, ObjectId};
 use skybrick_convert::files;
 
-use crate::{dataset::Dataset, report::tell, viewer_files};
+use crate::{
+    arrival::Arrival,
+    dataset::Dataset,
+    picker::{PICKED, Picker},
+    report::tell,
+    viewer_files,
+};
 
 const DEFAULT_PORT: u16 = 8642;
 const IMMUTABLE: &str = "public, max-age=31536000, immutable";
+/// Beside a page of `view`: what can be fetched, and how the page's own source is coming on.
+const SOURCES_PATH: &str = "sources";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,7 +51,22 @@ pub struct PortArgs {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    Server::start(&args.folder, &args.port)?.run(false)
+    Server::start(&args.folder, &args.port)?.run(Host::Dataset)
+}
+
+/// What stands behind the page.
+#[derive(Clone)]
+pub enum Host {
+    Dataset,
+    /// Its dataset is still growing.
+    Source(Arc<Arrival>),
+    Picker(Arc<Picker>),
+}
+
+impl Host {
+    fn picker(&self) -> Option<&Picker> {
+        if let Self::Picker(picker) = self { Some(picker) } else { None }
+    }
 }
 
 pub struct Server {
@@ -67,39 +91,99 @@ impl Server {
         Ok(Self { url, listener, root: std::path::absolute(folder)?.into() })
     }
 
-    /// The page of a dataset that `is_growing` looks for more as often as it may.
-    pub fn run(self, is_growing: bool) -> Result<()> {
-        let root = self.root;
+    pub fn run(self, host: Host) -> Result<()> {
+        let (root, has_picker) = (self.root, host.picker().is_some());
         let handler = async move |method: Method, uri: Uri, mut headers: HeaderMap| {
             // RFC 9110 defines ranges for GET alone.
             if method != Method::GET {
                 headers.remove(header::RANGE);
             }
             let response =
-                tokio::task::spawn_blocking(move || respond(&root, is_growing, uri.path(), &headers)).await;
-            response.unwrap_or(Err(StatusCode::INTERNAL_SERVER_ERROR))
+                tokio::task::spawn_blocking(move || respond(&root, &host, &method, &uri, &headers)).await;
+            // In a frame, another page could have the user click on the picker unawares.
+            let unframed =
+                has_picker.then_some([(header::CONTENT_SECURITY_POLICY, "frame-ancestors 'none'")]);
+            (unframed, response.unwrap_or(Err(StatusCode::INTERNAL_SERVER_ERROR)))
         };
+        let routes = if has_picker { get(handler.clone()).post(handler) } else { get(handler) };
         self.listener.set_nonblocking(true)?;
         tokio::runtime::Builder::new_multi_thread().enable_all().build()?.block_on(async {
             let listener = tokio::net::TcpListener::from_std(self.listener)?
                 .tap_io(|stream| drop(stream.set_nodelay(true)));
-            Ok(axum::serve(listener, Router::new().fallback(get(handler))).await?)
+            Ok(axum::serve(listener, Router::new().fallback(routes)).await?)
         })
     }
 }
 
-fn respond(root: &Path, is_growing: bool, path: &str, request: &HeaderMap) -> Result<Response, StatusCode> {
-    let text = |name: HeaderName| request.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
+fn respond(
+    root: &Path,
+    host: &Host,
+    method: &Method,
+    uri: &Uri,
+    request: &HeaderMap,
+) -> Result<Response, StatusCode> {
     // Any web page can point a name of its own at this machine, and so read what is served.
     let is_local = |host: Authority| {
         ["localhost", "127.0.0.1", "[::1]"].contains(&host.host().to_ascii_lowercase().as_str())
     };
-    if !text(header::HOST).parse().is_ok_and(is_local) {
+    if !text(request, header::HOST).parse().is_ok_and(is_local) {
         return Ok(
             (StatusCode::MISDIRECTED_REQUEST, "Use the address localhost or 127.0.0.1.\n").into_response()
         );
     }
-    let name = if path == "/" { viewer_files::PAGE } else { path.trim_start_matches('/') };
+    let (path, picker) = (uri.path().trim_start_matches('/'), host.picker());
+    let picked = path.strip_prefix(PICKED).and_then(|rest| rest.split_once('/')).zip(picker);
+    let (name, root, arrival) = match (picked, host) {
+        (Some(((id, name), picker)), _) => match picker.picked(id) {
+            Some(pick) => (name, pick.folder(), Some(pick.arrival)),
+            // The command has been started anew. A mere address must not fetch anything.
+            None if name.is_empty() => return Ok(Redirect::to("/#").into_response()),
+            None => return Err(StatusCode::NOT_FOUND),
+        },
+        (None, Host::Source(arrival)) => (path, Some(root.into()), Some(arrival.clone())),
+        (None, _) => (path, Some(root.into()), None),
+    };
+    if method == Method::POST {
+        let picker = picker.filter(|_| name == SOURCES_PATH).ok_or(StatusCode::METHOD_NOT_ALLOWED)?;
+        if !picker.admits(request) {
+            return Err(StatusCode::FORBIDDEN);
+        }
+        return Ok(match picker.pick(uri.query().unwrap_or_default()) {
+            Ok(answer) => fresh(&answer),
+            Err(fault) => {
+                (StatusCode::BAD_REQUEST, fresh(&json!({ "error": format!("{fault:#}") }))).into_response()
+            }
+        });
+    }
+    let mut attributes = String::new();
+    if !matches!(host, Host::Dataset) {
+        if name == SOURCES_PATH {
+            let offers = picker.map_or(&[][..], |picker| &picker.offers);
+            return Ok(fresh(&json!({ "offers": offers, "own": arrival.map(|arrival| arrival.state()) })));
+        }
+        attributes = format!("data-sources=\"{}\" ", picker.map_or("", |picker| &picker.secret));
+        attributes.extend(arrival.map(|_| "poll-seconds=\"5\" "));
+    }
+    file(&root.ok_or(StatusCode::NOT_FOUND)?, name, &attributes, request)
+}
+
+fn text(request: &HeaderMap, name: HeaderName) -> &str {
+    request.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
+}
+
+fn fresh(json: &Value) -> Response {
+    let headers = [
+        (header::CONTENT_TYPE, "application/json"),
+        (header::CACHE_CONTROL, "no-store"),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    ];
+    (headers, json.to_string()).into_response()
+}
+
+/// One of the viewer's or the dataset's. The page's element gets `attributes`.
+fn file(root: &Path, name: &str, attributes: &str, request: &HeaderMap) -> Result<Response, StatusCode> {
+    let text = |name| text(request, name);
+    let name = if name.is_empty() { viewer_files::PAGE } else { name };
     if name.split('/').any(|part| part.is_empty() || part.starts_with('.') || part.contains(['\\', ':'])) {
         return Err(StatusCode::NOT_FOUND);
     }
@@ -112,9 +196,9 @@ fn respond(root: &Path, is_growing: bool, path: &str, request: &HeaderMap) -> Re
         None => viewer_files::get(name).map(Into::into),
     };
     let mut body = found.ok_or(StatusCode::NOT_FOUND)?;
-    if is_growing && name == viewer_files::PAGE {
+    if name == viewer_files::PAGE {
         body = String::from_utf8_lossy(&body)
-            .replace("<skybrick-viewer ", "<skybrick-viewer poll-seconds=\"5\" ")
+            .replace("<skybrick-viewer ", &format!("<skybrick-viewer {attributes}"))
             .into();
     }
 

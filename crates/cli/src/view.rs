@@ -4,31 +4,28 @@ use std::{
     fs::{self, File},
     hash::{DefaultHasher, Hash, Hasher},
     path::{Path, PathBuf},
-    sync::mpsc::{self, SendError},
-    thread,
     time::{Duration, SystemTime},
 };
 
 use anyhow::{Result, bail};
-use skybrick_bricks::{MANIFEST_PATH, ObjectId};
+use skybrick_bricks::MANIFEST_PATH;
 use skybrick_convert::Upkeep;
 use skybrick_ingest::assemble::{Contents, Selection};
 use walkdir::WalkDir;
 
 use crate::{
+    arrival::Arrival,
     convert::{self, SelectionArgs},
     dataset,
     inputs::{self, InputFile},
-    report::{Progress, tell, tell_once},
-    serve::{PortArgs, Server},
-    sources::{Feed, SourceArgs},
+    picker::Picker,
+    report::{Progress, tell},
+    serve::{Host, PortArgs, Server},
+    sources::SourceArgs,
 };
 
 /// A cached dataset that has not been opened for this long is removed.
 const KEPT_UNUSED: Duration = Duration::from_hours(7 * 24);
-
-/// Between two looks for a radar's new scans.
-const POLL: Duration = Duration::from_secs(20);
 
 /// The demo obeys no equation, so its other derived fields would cost time and show little.
 const DEMO_VARIABLES: [&str; 6] = ["u", "v", "t", "r", "wind_speed", "reflectivity"];
@@ -51,16 +48,20 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     convert::limit_threads()?;
-    let mut selection = Selection::from(args.selection);
-    if args.inputs.is_empty() && selection.variables.is_empty() {
-        selection.variables = DEMO_VARIABLES.map(Into::into).into();
-    }
-    let feed = args.source.feed(&args.inputs, &selection)?;
-    let is_growing = feed.is_some();
-    let folder = match (feed, &args.inputs[..]) {
-        (Some(feed), _) => arriving(feed)?,
-        (None, [folder]) if dataset::is_at(folder) && selection == Selection::default() => folder.clone(),
-        (None, inputs) => cached(inputs, &selection)?,
+    let selection = Selection::from(args.selection);
+    let (folder, host) = if args.inputs.is_empty() {
+        let picker = Picker::new(args.source, selection.clone())?;
+        (demo(selection)?, Host::Picker(picker.into()))
+    } else if let Some(feed) = args.source.feed(&args.inputs, &selection)? {
+        let arrival = Arrival::start(feed);
+        (arrival.wait()?, Host::Source(arrival))
+    } else {
+        match &args.inputs[..] {
+            [folder] if dataset::is_at(folder) && selection == Selection::default() => {
+                (folder.clone(), Host::Dataset)
+            }
+            inputs => (cached(inputs, &selection)?, Host::Dataset),
+        }
     };
     let server = Server::start(&folder, &args.port)?;
     if !args.no_open
@@ -68,35 +69,18 @@ pub fn run(args: Args) -> Result<()> {
     {
         tell(&format!("No browser could be started ({cause}); open the address yourself."));
     }
-    server.run(is_growing)
+    server.run(host)
 }
 
-/// The dataset of a source, as soon as it has something to show. The rest goes on arriving.
-fn arriving(mut feed: Feed) -> Result<PathBuf> {
-    let (folder, _) = in_cache(&ObjectId::of(feed.pin()?.as_bytes()).to_string())?;
-    let (own, (sender, receiver)) = (folder.clone(), mpsc::sync_channel(0));
-    thread::spawn(move || {
-        // Once the page is open, nobody listens.
-        let end = |outcome| sender.send(outcome).or_else(|SendError(outcome): SendError<Result<()>>| outcome);
-        let arrived = &mut |event: &str| {
-            tell(event);
-            end(Ok(()))
-        };
-        let mut outcome = feed.fill(&own, Upkeep::default(), true, arrived);
-        loop {
-            end(outcome).unwrap_or_else(|fault| tell_once(format!("error: {fault:#}")));
-            if !feed.is_live() {
-                return;
-            }
-            thread::sleep(POLL);
-            outcome = feed.poll(&own, None, arrived);
-        }
-    });
-    receiver.recv()?.map(|()| folder)
+fn demo(mut selection: Selection) -> Result<PathBuf> {
+    if selection.variables.is_empty() {
+        selection.variables = DEMO_VARIABLES.map(Into::into).into();
+    }
+    cached(&[], &selection)
 }
 
 /// The place of a dataset in the cache, and whether it is there.
-fn in_cache(key: &str) -> Result<(PathBuf, bool)> {
+pub fn in_cache(key: &str) -> Result<(PathBuf, bool)> {
     let cache = dataset::cache("views")?;
     let folder = cache.join(key);
     if let Ok(manifest) = File::options().write(true).open(folder.join(MANIFEST_PATH)) {

@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use skybrick_bricks::{Manifest, ObjectId};
+use skybrick_bricks::{Manifest, ObjectId, Provider};
 use skybrick_ingest::{
     Remark, Standard,
     assemble::{Claim, Label, Wanted},
@@ -30,6 +30,7 @@ use crate::{
 pub(crate) struct Job {
     pub(crate) arrivals: Vec<Arrival>,
     pub(crate) title: Option<String>,
+    pub(crate) provider: Option<Provider>,
     pub(crate) claims: BTreeSet<Claim>,
     pub(crate) wanted: Wanted,
     pub(crate) upkeep: Upkeep,
@@ -67,7 +68,8 @@ impl Job {
             let before = before.as_ref().filter(|_| matches!(error, Error::Dataset { .. }));
             let anew = |before| {
                 let arrivals = Arrival::all(&Vec::from_iter(self.arrivals.iter().map(|it| it.part.clone())));
-                let job = Self { arrivals, memos: Arc::default(), ..self.clone() };
+                let provider = self.provider_after(Some(before));
+                let job = Self { arrivals, provider, memos: Arc::default(), ..self.clone() };
                 job.link_to(folder, None, &|_| {})
                     .ok()
                     .filter(|it| ledger_id(&it.manifest) == ledger_id(before))
@@ -111,6 +113,7 @@ impl Job {
         }
         let relisted = lost.into_iter().chain(vacated).collect();
         let mut manifest = listing::manifest(folder, (before, &mut ledger), &relisted, listed, &mut waiting)?;
+        manifest.provider = self.provider_after(before);
         means::carry_over(&mut manifest, before);
         let due = means::times_due(job.labels(), manifest.members.len());
         if !due.is_empty() || has_lost && manifest.variables.iter().any(|variable| variable.means.is_some()) {
@@ -135,6 +138,13 @@ impl Job {
             dropped: shift.dropped,
             replaced: replacer.replaced().into_iter().map(|(_, remark)| remark).collect(),
         })
+    }
+
+    /// Scans come in any order, so an older one does not bring forward the time when the next is due.
+    fn provider_after(&self, before: Option<&Manifest>) -> Option<Provider> {
+        let held = before.and_then(|before| before.provider.clone());
+        let Some(own) = self.provider.clone() else { return held };
+        Some(Provider { stale_after: own.stale_after.max(held.and_then(|held| held.stale_after)), ..own })
     }
 
     /// Links the steps that the job affects, and notes them in `ledger`. Also gives those that have lost fields.

@@ -35,7 +35,7 @@ mod workers;
 
 use std::{collections::BTreeSet, path::Path, sync::Arc};
 
-use skybrick_bricks::Manifest;
+use skybrick_bricks::{Manifest, Provider};
 use skybrick_ingest::{
     Remark,
     assemble::{Contents, Part, Selection, gather},
@@ -68,6 +68,19 @@ pub struct Upkeep {
     pub replace: bool,
 }
 
+/// What a job is given.
+pub struct Delivery {
+    pub contents: Contents,
+    /// Without one, the dataset's stays.
+    pub provider: Option<Provider>,
+}
+
+impl From<Contents> for Delivery {
+    fn from(contents: Contents) -> Self {
+        Self { contents, provider: None }
+    }
+}
+
 #[derive(Debug)]
 pub struct Report {
     pub manifest: Manifest,
@@ -98,16 +111,17 @@ pub fn convert(
 
 /// As [`convert`], and takes out what `upkeep` says.
 pub fn update(
-    mut contents: Contents,
+    delivery: impl Into<Delivery>,
     selection: &Selection,
     upkeep: Upkeep,
     folder: &Path,
     progress: Progress,
 ) -> Result<Report, Error> {
-    let parts = take_parts(&mut contents, selection)?;
+    let mut delivery = delivery.into();
+    let parts = take_parts(&mut delivery.contents, selection)?;
     let disk = Arc::new(Disk::open(folder)?);
     let scratch = Scratch::new(disk.drafts.folder());
-    let outcome = add(disk.clone(), &parts, contents, selection, upkeep, progress);
+    let outcome = add(disk.clone(), &parts, delivery, selection, upkeep, progress);
     drop(scratch);
     let dataset = Folder::new(disk.clone());
     let report = outcome.map(|(report, turnover)| {
@@ -134,7 +148,7 @@ fn take_parts(contents: &mut Contents, selection: &Selection) -> Result<Vec<Part
 fn add(
     files: Arc<dyn Publisher>,
     parts: &[Part],
-    contents: Contents,
+    Delivery { contents, provider }: Delivery,
     selection: &Selection,
     upkeep: Upkeep,
     progress: Progress,
@@ -144,6 +158,7 @@ fn add(
     let job = Job {
         arrivals: Arrival::all(parts),
         title: contents.title,
+        provider,
         claims: contents.claims,
         wanted: selection.wanted(),
         upkeep,

@@ -252,7 +252,8 @@ pub(crate) fn manifest(
         }
     }
     let (title, variables) = (ledger.title(), named(variables));
-    let mut manifest = Manifest { skybrick: FORMAT_VERSION, title, times, members, variables, ledger: None };
+    let mut manifest =
+        Manifest { skybrick: FORMAT_VERSION, title, times, members, variables, provider: None, ledger: None };
     folder
         .seal(manifest.references().into_iter().chain(ledger.listings.iter_mut().map(|it| &mut it.index)))?;
     // In a pack of its own, which no site takes.

@@ -114,8 +114,8 @@ pub fn convert_in_memory(
         return Err(Refusal::TooLarge);
     }
     let memory = Arc::new(Memory::default());
-    let (report, _) =
-        add(memory.clone(), &parts, contents, &selection, Upkeep::default(), progress).map_err(refusal)?;
+    let (report, _) = add(memory.clone(), &parts, contents.into(), &selection, Upkeep::default(), progress)
+        .map_err(refusal)?;
     if report.manifest.variables.is_empty() {
         let cause = "there is nothing to draw; open all the files of the run together";
         return Err(Refusal::explained(cause, &[&report.waiting, &report.skipped]));

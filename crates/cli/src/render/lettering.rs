@@ -1,4 +1,4 @@
-//! Sets over a picture what the page sets as HTML: the labels, the title and a legend for each layer.
+//! Sets over a picture what the page sets as HTML: the labels, the title, the credit and a legend for each layer.
 
 use ab_glyph::{Font, FontRef, ScaleFont, point};
 use skybrick_viewer::{Color, Image, Label, LayerKind, LayerStatus, Scene, Status, Theme};
@@ -19,7 +19,14 @@ struct Page<'a> {
     color: Option<Color>,
 }
 
-pub fn add(image: &mut Image, theme: Theme, title: &str, scene: &Scene, status: &Status, labels: &[Label]) {
+pub fn add(
+    image: &mut Image,
+    theme: Theme,
+    [title, credit]: [&str; 2],
+    scene: &Scene,
+    status: &Status,
+    labels: &[Label],
+) {
     let font = FontRef::try_from_slice(dejavu::sans::regular()).expect("the built-in font is sound");
     let mut page = Page { image, font, theme, color: None };
     for label in labels {
@@ -40,6 +47,7 @@ pub fn add(image: &mut Image, theme: Theme, title: &str, scene: &Scene, status: 
     facts.extend((!status.full_resolution).then(|| "reduced resolution".into()));
     page.write(title, [MARGIN, MARGIN + 6.0], 0.0, 17.0, 1.0);
     page.write(&facts.join(" · "), [MARGIN, MARGIN + 8.0 + LINE], 0.0, 13.5, 0.8);
+    page.write(credit, [MARGIN, MARGIN + 7.0 + 2.0 * LINE], 0.0, 12.5, 0.8);
 
     let mut y = MARGIN + 6.0;
     for layer in status.layers.iter().filter(|layer| !layer.layer.hidden) {

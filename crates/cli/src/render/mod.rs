@@ -1,5 +1,6 @@
 //! `skybrick render`: the viewer's picture, without a browser.
 
+mod credit;
 mod legend;
 mod lettering;
 mod output;
@@ -11,6 +12,7 @@ use std::{
     fs,
     io::{self, Read},
     path::{Path, PathBuf},
+    rc::Rc,
 };
 
 use anyhow::{Context, Result, bail};
@@ -19,6 +21,7 @@ use skybrick_bricks::Fetch;
 use skybrick_convert::files;
 use skybrick_viewer::{Device, Image, Offscreen, Request, Resource, Scene, Screen, Settings, Theme};
 
+use self::credit::Credits;
 pub use self::subject::Subject;
 use crate::{
     http,
@@ -45,7 +48,7 @@ pub struct Args {
     /// Draw on a dark background
     #[arg(long)]
     dark: bool,
-    /// Leave out the title, the legends and the labels
+    /// Leave out the title, the credit, the legends and the labels
     #[arg(long)]
     no_text: bool,
     #[arg(short, long, value_name = "OUT.png")]
@@ -97,11 +100,13 @@ fn draw(
         "drawing needs Vulkan, Metal or Direct3D 12; on Linux without a GPU, install Mesa's Vulkan drivers",
     )?;
     let settings = Settings { prefetch: false, ..Settings::default() };
-    let shelf = Shelf::default();
+    let (shelf, credits) = (Shelf::default(), Rc::new(Credits::default()));
+    let noted = credits.clone();
     let fetch = move |request: &Request| match request.resource {
         Resource::Map => {
             viewer_files::get(&request.url).map(Into::into).ok_or(io::ErrorKind::NotFound.into())
         }
+        Resource::Manifest => read(request).inspect(|manifest| noted.note(manifest)),
         _ => shelf.read(&request.url, &request.fetch, || read(request)),
     };
     let mut offscreen = Offscreen::new(device, dataset, screen, settings, fetch);
@@ -128,13 +133,13 @@ fn draw(
         lettering::add(
             &mut image,
             theme,
-            title,
+            [title, &credits.line()],
             offscreen.viewer.scene(),
             &status,
             offscreen.viewer.labels(),
         );
     }
-    Ok((encode(&image)?, offscreen))
+    Ok((encode(&image, credits.notice())?, offscreen))
 }
 
 /// With the link that it came in, if any.
@@ -166,10 +171,13 @@ fn read(Request { url, fetch, .. }: &Request) -> io::Result<Vec<u8>> {
     }
 }
 
-fn encode(image: &Image) -> Result<Vec<u8>> {
+fn encode(image: &Image, notice: String) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, image.size[0] as u32, image.size[1] as u32);
     encoder.set_color(png::ColorType::Rgb);
+    if !notice.is_empty() {
+        encoder.add_itxt_chunk("Copyright".into(), notice)?;
+    }
     let mut writer = encoder.write_header()?;
     writer.write_image_data(&image.pixels.iter().flat_map(|&[r, g, b, _]| [r, g, b]).collect::<Vec<_>>())?;
     writer.finish()?;

@@ -34,7 +34,8 @@ impl Subject {
         let described =
             |own: &Variable| Variable { index: ObjectId::of(b"").into(), means: None, ..own.clone() };
         let variables = Vec::from_iter(manifest.variables.iter().map(described));
-        let facts = (&manifest.title, manifest.members.first(), variables, fields, footprint);
+        let credit = manifest.provider.as_ref().map(|provider| &provider.credit);
+        let facts = (&manifest.title, credit, manifest.members.first(), variables, fields, footprint);
         Ok(ObjectId::of(to_json(&facts).as_bytes()))
     }
 }

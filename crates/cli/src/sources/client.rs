@@ -15,6 +15,7 @@ use ureq::{
     http::{Request, Response, StatusCode, header, request::Builder},
 };
 
+use super::gauge::Gauge;
 use crate::{http, listing};
 
 /// Well within what the providers allow.
@@ -30,6 +31,7 @@ const MOST_BYTES: u64 = 256 << 20;
 const SHARED_BYTES: usize = 32 << 20;
 
 pub struct Client {
+    pub gauge: Arc<Gauge>,
     agent: Agent,
     pool: ThreadPool,
     shared: Mutex<HashMap<String, Arc<Vec<u8>>>>,
@@ -103,7 +105,8 @@ fn ahead() -> Setback {
 impl Client {
     pub fn new() -> Result<Self> {
         let pool = ThreadPoolBuilder::new().num_threads(CONNECTIONS).build()?;
-        Ok(Self { agent: http::settings(CONNECTIONS).build().new_agent(), pool, shared: Mutex::default() })
+        let agent = http::settings(CONNECTIONS).build().new_agent();
+        Ok(Self { gauge: Arc::default(), agent, pool, shared: Mutex::default() })
     }
 
     /// `work` on each of `items`, several at once.
@@ -220,7 +223,7 @@ impl Client {
         let response = self.ask(request)?;
         let is_part = response.status() == StatusCode::PARTIAL_CONTENT;
         let (mut at, first) = if is_part { (next, pieces.len() - 1) } else { (0, 0) };
-        let mut body = response.into_body().into_reader();
+        let mut body = self.gauge.counting(response.into_body().into_reader());
         pieces[first..]
             .iter_mut()
             .filter(|piece| !piece.is_whole)

@@ -8,8 +8,9 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use skybrick_bricks::{ObjectId, from_json, to_json};
-use skybrick_convert::{Upkeep, WORK_FOLDER};
+use jiff::{SignedDuration, Timestamp};
+use skybrick_bricks::{ObjectId, Provider, from_json, to_json};
+use skybrick_convert::{Delivery, Upkeep, WORK_FOLDER};
 use skybrick_ingest::{
     Room,
     assemble::{Contents, Selection, without_panic},
@@ -19,6 +20,7 @@ use skybrick_ingest::{
 use super::{
     chunks,
     client::{Client, Piece},
+    table::{Kind, Source, Steps},
 };
 use crate::{convert, dataset, report::Progress};
 
@@ -38,10 +40,46 @@ pub enum Download {
     Chunk(String, u64, PathBuf),
 }
 
+/// What a source's datasets say of their provider.
+pub struct Promise {
+    provider: Provider,
+    /// From a run's start or a scan's, until the next should have come.
+    shelf_life: Option<SignedDuration>,
+    /// Only then will a next one come.
+    pub is_kept_current: bool,
+}
+
+impl Promise {
+    /// `steps` stand in for a forecast's own.
+    pub fn new(source: &Source, steps: Option<&Steps>) -> Self {
+        let forecast = if let Kind::Forecast(forecast) = &source.kind { Some(forecast) } else { None };
+        let cycle = SignedDuration::from_hours(forecast.map_or(0, |it| it.cycle_hours.get()).into());
+        let provider = Provider {
+            credit: source.credit.clone(),
+            terms: source.terms.clone(),
+            planned_times: forecast.map(|forecast| steps.unwrap_or(&forecast.steps).0.len() as u32),
+            stale_after: None,
+        };
+        let shelf_life = source.late_minutes.map(|late| cycle + SignedDuration::from_mins(late.into()));
+        Self { provider, shelf_life, is_kept_current: false }
+    }
+
+    /// For the step or scan of that `name`, which begins with its run or time.
+    fn provider(&self, name: &str) -> Provider {
+        let stale_after = |life: SignedDuration| {
+            let start: Timestamp = name.split_inclusive('Z').next()?.parse().ok()?;
+            start.checked_add(life).ok()?.to_string().parse().ok()
+        };
+        let stale_after = self.shelf_life.filter(|_| self.is_kept_current).and_then(stale_after);
+        Provider { stale_after, ..self.provider.clone() }
+    }
+}
+
 /// A dataset that is filled from a source.
 pub struct Destination<'a> {
     pub folder: &'a Path,
     pub title: &'a str,
+    pub promise: &'a Promise,
     pub selection: &'a Selection,
     pub upkeep: Upkeep,
 }
@@ -85,7 +123,8 @@ impl Destination<'_> {
             contents.skipped.clear();
         }
         if !urls.is_empty() {
-            convert::write(contents, &urls, self.selection, self.upkeep, self.folder, progress)?;
+            let delivery = Delivery { contents, provider: Some(self.promise.provider(name)) };
+            convert::write(delivery, &urls, self.selection, self.upkeep, self.folder, progress)?;
         }
         self.remember(name);
         Ok(())
@@ -99,6 +138,7 @@ impl Destination<'_> {
         progress: &Progress,
     ) -> Result<(Contents, Vec<PathBuf>)> {
         let share = 1.0 / downloads.len() as f64;
+        client.gauge.begin(megabytes(&downloads));
         let fetch = |download| {
             let (bytes, url) = match download {
                 Download::File(url, _) => (client.file(&url)?, url),

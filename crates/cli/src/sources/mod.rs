@@ -4,6 +4,7 @@ mod chunks;
 mod client;
 mod delivery;
 mod forecast;
+mod gauge;
 mod index;
 mod scans;
 mod table;
@@ -11,6 +12,7 @@ mod table;
 use std::{
     io::{self, Write},
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use anyhow::{Context, Result, bail, ensure};
@@ -20,10 +22,11 @@ use skybrick_convert::Upkeep;
 use skybrick_field::Time;
 use skybrick_ingest::assemble::{Contents, Selection};
 
+pub use self::gauge::{Gauge, Reading};
 use self::{
     chunks::Chunks,
     client::Client,
-    delivery::{Destination, Download, megabytes},
+    delivery::{Destination, Download, Promise, megabytes},
     forecast::{Runs, Share},
     scans::{Radar, Scan},
     table::{Kind, Role, Source, Steps},
@@ -62,12 +65,22 @@ pub struct Feed {
     /// As it was given.
     pub name: String,
     title: String,
+    promise: Promise,
     root: String,
     finder: Finder,
     /// Which run of a forecast to take.
     run: Option<Timestamp>,
     selection: Selection,
     client: Client,
+}
+
+/// A source, as a page offers it.
+#[derive(serde::Serialize)]
+pub struct Offer {
+    name: String,
+    title: String,
+    credit: String,
+    has_stations: bool,
 }
 
 enum Finder {
@@ -82,9 +95,13 @@ fn timestamp(time: Time) -> Result<Timestamp> {
     Ok(time.to_string().parse()?)
 }
 
+fn has_stations(source: &Source) -> bool {
+    matches!(&source.kind, Kind::Scans(scans) if scans.key.contains(STATION))
+}
+
 /// `skybrick sources`
 pub fn list(args: TableArgs) -> Result<()> {
-    for (name, Source { title, credit, terms, root, kind }) in table::load(args.file.as_deref())? {
+    for (name, Source { title, credit, terms, root, kind, .. }) in table::load(args.file.as_deref())? {
         let (name, takes) = match kind {
             Kind::Forecast(forecast) => {
                 let fields = forecast.fields.iter().filter(|field| field.role != Role::Mesh);
@@ -126,6 +143,17 @@ impl SourceArgs {
         Ok(feed)
     }
 
+    /// All sources of the table, by their names.
+    pub fn offers(&self) -> Result<Vec<Offer>> {
+        let offer = |(name, source): (String, Source)| Offer {
+            name,
+            title: source.title.replace(STATION, "").trim().into(),
+            has_stations: has_stations(&source),
+            credit: source.credit,
+        };
+        Ok(table::load(self.table.file.as_deref())?.into_iter().map(offer).collect())
+    }
+
     /// `None` if the table has no such source.
     pub fn named(&self, name: &str, selection: &Selection) -> Result<Option<Feed>> {
         let (key, station) = name.split_once(':').unwrap_or((name, ""));
@@ -143,10 +171,11 @@ impl SourceArgs {
 
     fn open(&self, name: &str, source: Source, station: &str, selection: &Selection) -> Result<Feed> {
         let root = self.root(&source.root)?;
-        let has_stations = matches!(&source.kind, Kind::Scans(scans) if scans.key.contains(STATION));
+        let has_stations = has_stations(&source);
         let is_code = !station.is_empty() && station.chars().all(|letter| letter.is_ascii_alphanumeric());
         ensure!(is_code || !has_stations, "give a station's code after a colon, as in nexrad:KTLX");
         ensure!(station.is_empty() || has_stations, "it has no stations");
+        let promise = Promise::new(&source, self.steps.as_ref());
         let finder = match source.kind {
             Kind::Forecast(mut forecast) => {
                 forecast.steps = self.steps.clone().unwrap_or(forecast.steps);
@@ -164,7 +193,8 @@ impl SourceArgs {
         };
         Ok(Feed {
             name: name.into(),
-            title: format!("{} · {}", source.title.replace(STATION, station), source.credit),
+            title: source.title.replace(STATION, station),
+            promise,
             root,
             finder,
             run: selection.run.map(timestamp).transpose()?,
@@ -176,6 +206,16 @@ impl SourceArgs {
 }
 
 impl Feed {
+    /// Its datasets will say when newer data are due.
+    pub fn kept_current(mut self) -> Self {
+        self.promise.is_kept_current = true;
+        self
+    }
+
+    pub fn gauge(&self) -> Arc<Gauge> {
+        self.client.gauge.clone()
+    }
+
     /// Whether it is a radar's last minutes, to which more will come.
     pub fn is_live(&self) -> bool {
         matches!(&self.finder, Finder::Radar(radar) if radar.periods.is_empty())
@@ -202,7 +242,7 @@ impl Feed {
     }
 
     fn destination<'a>(&'a self, folder: &'a Path, upkeep: Upkeep) -> Destination<'a> {
-        Destination { folder, title: &self.title, selection: &self.selection, upkeep }
+        Destination { folder, title: &self.title, promise: &self.promise, selection: &self.selection, upkeep }
     }
 
     /// Adds to `folder` all that it lacks, after [`Self::pin`]. `is_watched` lets the first picture come first.
@@ -224,6 +264,7 @@ impl Feed {
             let downloads =
                 runs.downloads(&self.client, run, first, Share::All)?.with_context(|| absent(first))?;
             let size = megabytes(&downloads) * steps.len() as f64;
+            self.client.gauge.plan(size);
             tell(&format!("{}, run {run}: {}, about {size:.0} MB", self.title, counted(steps.len(), "step")));
         }
         let is_hurried = is_watched && self.selection.variables.is_empty();
@@ -312,6 +353,7 @@ impl Feed {
         scans.retain(|scan| !destination.has(&scan.name()));
         if tells_size && !scans.is_empty() {
             let size: f64 = scans.iter().map(|scan| megabytes(&scan.downloads)).sum();
+            self.client.gauge.plan(size);
             tell(&format!("{}: {}, {size:.0} MB", self.title, counted(scans.len(), "scan")));
         }
         // So that the first picture is of a whole volume.

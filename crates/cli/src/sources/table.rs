@@ -13,11 +13,13 @@ use super::index::Format;
 #[derive(Clone, Deserialize)]
 pub struct Source {
     pub title: String,
-    /// It follows the title in the page and in pictures.
+    /// It stands in the page and in pictures.
     pub credit: String,
     #[serde(default)]
     pub terms: String,
     pub root: String,
+    /// A run's first step has surely come so long after its start, and a scan so long after the last began.
+    pub late_minutes: Option<u16>,
     #[serde(flatten)]
     pub kind: Kind,
 }

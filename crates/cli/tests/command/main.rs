@@ -5,12 +5,14 @@ mod chunks;
 #[cfg(target_os = "linux")]
 mod clock;
 mod convert;
+mod credit;
 #[cfg(target_os = "linux")]
 mod faults;
 mod follow;
 mod help;
 mod host;
 mod packs;
+mod picker;
 mod probe;
 mod provider;
 mod ranges;

@@ -11,7 +11,7 @@ use crate::support::{Scratch, forecast};
 /// A command that serves until this is dropped.
 pub struct Server {
     child: Child,
-    address: String,
+    pub address: String,
 }
 
 impl Server {
@@ -23,10 +23,14 @@ impl Server {
         Self { child, address: format!("127.0.0.1:{}", port.expect("the first line should be the URL")) }
     }
 
-    /// The head in lower case, and the body.
     fn ask(&self, path: &str, headers: &str) -> (String, Vec<u8>) {
+        self.send("GET", path, headers)
+    }
+
+    /// The head in lower case, and the body.
+    pub fn send(&self, method: &str, path: &str, headers: &str) -> (String, Vec<u8>) {
         let (mut stream, mut response) = (TcpStream::connect(&self.address).unwrap(), Vec::new());
-        write!(stream, "GET {path} HTTP/1.1\r\n{headers}\r\nConnection: close\r\n\r\n").unwrap();
+        write!(stream, "{method} {path} HTTP/1.1\r\n{headers}\r\nConnection: close\r\n\r\n").unwrap();
         stream.read_to_end(&mut response).unwrap();
         let end = response.windows(4).position(|window| window == b"\r\n\r\n").unwrap();
         (String::from_utf8_lossy(&response[..end]).to_lowercase(), response[end + 4..].to_vec())

@@ -56,7 +56,7 @@ fn each_forecast_gives_its_newest_run_that_has_all_steps() {
         outcome.ok();
         assert_eq!(scratch.times("out"), json!([cycle(2).to_string(), cycle(1).to_string()]), "{layout}");
         assert_eq!([scratch.value("out", "u"), scratch.value("out --time-index 1", "t")], [15.0, 211.0]);
-        assert!(scratch.json("out/skybrick.json")["title"].as_str().unwrap().contains(credit));
+        assert!(scratch.json("out/skybrick.json")["provider"]["credit"].as_str().unwrap().contains(credit));
         scratch.run("render out --size 32x32 -o out.png").ok();
     }
 }
@@ -90,7 +90,7 @@ fn icon_comes_in_a_file_a_level_and_its_mesh_only_once() {
             .fetch(&provider, &format!("convert {source} -o out --steps 0,3 --variables u --levels 500"))
             .ok();
         let title = scratch.json("out/skybrick.json")["title"].to_string();
-        assert!(title.contains("Deutscher Wetterdienst") && title.contains("mesh remapped"), "{title}");
+        assert!(title.contains(&source.to_uppercase()) && title.contains("mesh remapped"), "{title}");
         // The formula's, on a mesh of 300 cells.
         let value: f64 =
             scratch.run("probe out --variable u@isobaricInhPa --at 0,0").ok().trim().parse().unwrap();
@@ -220,7 +220,7 @@ fn a_radar_gives_its_last_hour_or_the_times_that_are_named() {
     }
     scratch.fetch(&provider, "convert nexrad:ktlx -o out").ok();
     assert_eq!(scratch.times("out").as_array().unwrap().len(), 2);
-    assert_eq!(scratch.json("out/skybrick.json")["title"], "KTLX radar · NOAA");
+    assert_eq!(scratch.json("out/skybrick.json")["title"], "KTLX radar");
 
     for (key, name) in
         [("20/KTLX/KTLX20130520_235900", "scan_120040.h5"), ("21/KTLX/KTLX20130521_000400", "scan_120540.h5")]
