@@ -45,6 +45,7 @@ export type ErrorCode =
   | "device_replaced"
   | "reduced_detail"
   | "no_updates"
+  | "stale_data"
   | "bad_file"
   | "file_too_large"
   | "local_data"

@@ -15,10 +15,15 @@ import { fetchOnce, timed } from "./network.js";
 import { absolute } from "./requests.js";
 import { codedError, withCode } from "./runtime.js";
 import { tableFor } from "./strings.js";
+import { datasetsOf } from "./ui/describe.js";
 import { utc } from "./ui/format.js";
 
 const POLL_SECONDS = 60;
+/** For a radar that is kept current, and for such a run until it is whole. */
+const ARRIVING_POLL_SECONDS = 10;
 const LEAST_POLL_SECONDS = 5;
+/** A tick that comes a little early must not put a look off until the next. */
+const TICK_SLACK_MS = 100;
 /** Files that go missing together share one look at the server. */
 const MISS_PAUSE_MS = 1000;
 
@@ -114,8 +119,10 @@ export class Datasets {
     [this.#checkedAt, this.#answeredAt, this.#isCutOff] = [performance.now(), new Date(), false];
     if (this.#catalogueProblem?.code === "fetch_failed") this.#backoff.schedule();
     const poll = () => {
-      const asked = Number(this.#element.getAttribute("poll-seconds") ?? POLL_SECONDS);
-      const pause = 1000 * Math.max(LEAST_POLL_SECONDS, asked);
+      const isArriving = this.#keptCurrent().some(({ isWhole }) => !isWhole);
+      const usual = isArriving ? ARRIVING_POLL_SECONDS : POLL_SECONDS;
+      const asked = Number(this.#element.getAttribute("poll-seconds") ?? usual);
+      const pause = 1000 * Math.max(LEAST_POLL_SECONDS, asked) - TICK_SLACK_MS;
       if (asked > 0 && surroundings.isVisible && performance.now() >= this.#checkedAt + pause) this.check();
     };
     const timer = setInterval(poll, 1000 * LEAST_POLL_SECONDS);
@@ -222,6 +229,7 @@ export class Datasets {
     return [
       this.#hasExpired && { code: "expired_run", message: this.#text.expiredRun },
       this.#isCutOff && !error && { code: "no_updates", message: this.#text.noUpdates(since()) },
+      ...this.#overdue().map((message) => ({ code: "stale_data", message })),
       this.#catalogueProblem,
     ].filter((notice) => !!notice);
   }
@@ -282,15 +290,38 @@ export class Datasets {
     this.#events.emit("datachange", { dataset: this.url });
   }
 
+  /** The datasets of the picture to which newer data should come, or whose place they should take. */
+  #keptCurrent() {
+    const driver = this.#driver;
+    if (!driver?.isOpen || !driver.shown) return [];
+    return datasetsOf(driver, driver.shown).flatMap(({ url, manifest: { title, times, provider } }) => {
+      if (!provider?.stale_after) return [];
+      const folder = url && URL.canParse(url, document.baseURI) ? folderOf(url, document.baseURI) : this.url;
+      const entry = this.entries.find((entry) => entry.url === folder);
+      // Only a catalogue tells that a run is the newest. One that is named without it was chosen.
+      const isNewest = entry ? entry === this.#newestOf(entry.title) : !provider.planned_times;
+      const isWhole = times.length >= (provider.planned_times ?? Number.POSITIVE_INFINITY);
+      return isNewest ? { title, due: provider.stale_after, isWhole } : [];
+    });
+  }
+
+  /** By the time of the server's last answer, so that a page which has slept says nothing before it has asked. */
+  #overdue() {
+    return this.#keptCurrent()
+      .filter(({ due }) => Date.parse(due) < this.#answeredAt.getTime())
+      .map(({ title, due }) => this.#text.staleData(title, utc(due.replace(/\d\dZ$/, "00Z"))));
+  }
+
   #unpinIfLeft() {
     if (this.#driver?.isOpen && this.#driver.scene.time !== this.#pinnedTime) this.#pinnedTime = undefined;
   }
 
   /** @param {boolean} isAnswered */
   #noteAnswer(isAnswered) {
-    if (this.#isCutOff === isAnswered) this.#driver?.refresh();
+    const [wasCutOff, overdue] = [this.#isCutOff, this.#overdue().length];
     this.#isCutOff = !isAnswered;
     if (isAnswered) this.#answeredAt = new Date();
+    if (wasCutOff === isAnswered || overdue !== this.#overdue().length) this.#driver?.refresh();
     if (isAnswered && this.#catalogueProblem?.code !== "fetch_failed") this.#backoff.reset();
     else this.#backoff.schedule();
   }

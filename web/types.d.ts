@@ -52,6 +52,7 @@ export interface Manifest {
   times: string[];
   members: number[];
   variables: (Variable & { index: string })[];
+  provider?: { credit: string; terms: string; planned_times?: number; stale_after?: string };
 }
 
 export interface Histogram {

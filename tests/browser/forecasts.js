@@ -8,7 +8,7 @@ import { after } from "node:test";
 import { gzipSync } from "node:zlib";
 import { STRICT_POLICY, scratch, skybrick } from "./harness.js";
 
-const LEVELS_HPA = [850, 500, 250];
+export const LEVELS_HPA = [850, 500, 250];
 const [WEST, NORTH, WIDTH, HEIGHT] = [0, 60, 30, 20];
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml" };
 
@@ -82,17 +82,20 @@ function convert(name, messages, ...options) {
  * Writes or adds to the dataset of the run at that hour of 1 January 2024, and gives its folder.
  * Its times share their bricks, unless `isMarked` sets one corner of each apart.
  */
-export function forecast(name, run, steps, { members = [0, 1], shape = [16, 11], isMarked = false } = {}) {
+export const forecast = (name, run, steps, options) =>
+  convert(name, temperatures(run, steps, options), "--variables", "t");
+
+/** Its GRIB messages, by step, member and level. */
+export function temperatures(run, steps, { members = [0, 1], shape = [16, 11], isMarked = false } = {}) {
   const fields = steps.flatMap((step) =>
     members.flatMap((member) => LEVELS_HPA.map((pressure_hpa) => ({ run, step, member, pressure_hpa }))),
   );
-  const messages = fields.map((field) => {
+  return fields.map((field) => {
     const own = product(0, field.step, [100, 100 * field.pressure_hpa], field.member);
     const valueAt = (lat, n) =>
       temperature({ ...field, lat }) + (isMarked && n === 0 ? (field.step + 1) / 100 : 0);
     return message({ discipline: 0, centre: 98, start: [run, 0], product: own }, shape, valueAt);
   });
-  return convert(name, messages, "--variables", "t");
 }
 
 /** Writes or adds to a dataset of MRMS mosaics at those minutes of 2024, each of as many dBZ. */

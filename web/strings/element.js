@@ -20,6 +20,10 @@ export const en = {
   expiredRun: "the run that was asked for is no longer on the server, so another is shown",
   noUpdates: (/** @type {string} */ time) =>
     `there may be newer data: the last check that succeeded was on ${time}`,
+  staleData: (/** @type {string} */ title, /** @type {string} */ time) =>
+    `${title} is out of date: newer data were due by ${time}`,
+  stepsOf: (/** @type {number} */ count, /** @type {number} */ planned) => `${count} of ${planned} steps`,
+  credit: (/** @type {string} */ providers) => `Data (modified): ${providers}`,
   lastPicture: "The earlier picture is still shown, with its own time and legends.",
   deviceReplaced: "the graphics device failed, and the picture was drawn again on a new one",
   lowered: "the graphics device is overloaded, so the picture may have less detail for some minutes",
@@ -61,6 +65,7 @@ export const en = {
     device_replaced: "The graphics device was replaced",
     reduced_detail: "Less detail",
     no_updates: "This may be out of date",
+    stale_data: "The data are out of date",
     internal: "This cannot be shown",
   },
 };

@@ -240,6 +240,9 @@ export const zh = {
   otherDataset: "其他数据",
   expiredRun: "所请求的起报时次已不在服务器上，现显示其他时次",
   noUpdates: (time) => `可能已有更新的数据：上次成功检查是在 ${time}`,
+  staleData: (title, time) => `${title} 已过时：新数据本应在 ${time} 之前到达`,
+  stepsOf: (count, planned) => `已有 ${count} 个时次，共 ${planned} 个`,
+  credit: (providers) => `数据（经加工）：${providers}`,
   lastPicture: "当前仍显示之前的画面及其时间和图例。",
   deviceReplaced: "图形设备出错，已在新设备上重新绘制",
   lowered: "图形设备负载过重，几分钟内画面细节可能减少",
@@ -278,6 +281,7 @@ export const zh = {
     device_replaced: "图形设备已更换",
     reduced_detail: "细节已减少",
     no_updates: "数据可能已过时",
+    stale_data: "数据已过时",
     internal: "无法显示",
   },
 

@@ -1,7 +1,7 @@
 // What a layer shows, in words: for its card, its legend and the read-outs.
 
 /** @import { Driver } from "../driver.js" */
-/** @import { Layer, Manifest, Pair, Scene, Variable } from "../types.js" */
+/** @import { Layer, Manifest, Pair, Scene, Shown, Variable } from "../types.js" */
 /** @import { Unit } from "./units.js" */
 /** @typedef {Pick<Driver, "manifest" | "manifestOf" | "shown">} Manifests */
 /** @typedef {ReturnType<typeof describe>} Description */
@@ -24,6 +24,18 @@ export function manifestOf(driver, scene, id) {
     // The dataset's row in the panel says why.
     return null;
   }
+}
+
+/**
+ * The datasets of a picture, each with its URL unless it is the viewer's own, which comes first.
+ * @param {Manifests} driver @param {Shown} shown
+ */
+export function datasetsOf(driver, { scene, layers }) {
+  const ids = layers.flatMap(({ layer }) => (layer.hidden ? [] : [layer.dataset, layer.minus]));
+  return [...new Set([undefined, ...ids])].flatMap((id) => {
+    const manifest = manifestOf(driver, scene, id);
+    return manifest ? { url: id && scene.datasets?.[id], manifest } : [];
+  });
 }
 
 /** As in Rust: by its name, else by its standard name. @param {Manifest | null} manifest */

@@ -2,6 +2,7 @@
 
 /** @import { Part } from "../types.js" */
 /** @import { Context } from "./page.js" */
+import { credit, stepCount } from "./credit.js";
 import { localNote, openButton } from "./opener.js";
 import { sceneHandles } from "./section-handles.js";
 import { sectionTool, soundingTool } from "./section-tools.js";
@@ -22,6 +23,14 @@ const soundingPanel = (context) =>
     async () => (await import("./sounding/panel.js")).soundingPanel,
   );
 
+/** Only the page of `skybrick view` has the attribute. @param {Context} context */
+const sourcePicker = (context) =>
+  context.lazy.add(
+    context,
+    () => context.host.hasAttribute("data-sources"),
+    async () => (await import("./picker.js")).picker,
+  );
+
 /**
  * `tools` is the toolbar, `dock` lies below the picture, `handles` over it, and `head` under the title.
  * @type {["tools" | "dock" | "handles" | "head", (context: Context) => Part][]}
@@ -37,5 +46,8 @@ export const MOUNTS = [
   ["dock", sectionPanel],
   ["dock", soundingPanel],
   // Under the title
+  ["head", stepCount],
+  ["head", credit],
   ["head", localNote],
+  ["head", sourcePicker],
 ];

@@ -236,7 +236,7 @@ export function localNote({ host }) {
     button("close", words.closeFile, opener.close, words.closeFile),
   );
   const summary = h("summary", "", icon(FOLDER), words.local, icon("chevron"));
-  const node = h("details", { className: "local-note", hidden: name === undefined }, summary, body);
+  const node = h("details", { className: "head-note local-note", hidden: name === undefined }, summary, body);
   node.dataset.control = "open";
   return { node, update() {} };
 }

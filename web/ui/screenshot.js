@@ -1,4 +1,4 @@
-// The picture with its labels, title, legends and flat panels, as a PNG.
+// The picture with its labels, title, credit, legends and flat panels, as a PNG.
 //
 // The browser lays the captions out as it does on the page, and they are painted from that layout.
 // Drawing them as an SVG image would be shorter, but a strict content security policy forbids it.
@@ -7,6 +7,7 @@
 /** @import { Shown } from "../types.js" */
 import { speak, text } from "../strings.js";
 import { axisLabels, title } from "./captions.js";
+import { creditLine } from "./credit.js";
 import { h } from "./dom.js";
 import { plainName } from "./download.js";
 import { legends } from "./legends.js";
@@ -126,7 +127,8 @@ export async function screenshot(page, canvas, driver) {
   const { picture, panels, shown, labels: texts } = await expose(page, canvas, driver);
   speak(words);
   const [labels, heading, keys] = [axisLabels(), title(), legends(driver)];
-  const sheet = h("div", "print", labels.node, h("div", "head", heading.node), keys.node);
+  const head = h("div", "head", heading.node, h("small", "note", creditLine(driver, shown)));
+  const sheet = h("div", "print", labels.node, head, keys.node);
   labels.update(texts);
   heading.update({ shown });
   keys.update({ shown });

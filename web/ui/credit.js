@@ -1,0 +1,56 @@
+// Whose data the picture shows, and how many of their steps have come.
+
+/** @import { Driver } from "../driver.js" */
+/** @import { Part, Shown } from "../types.js" */
+/** @import { Context } from "./page.js" */
+import { text } from "../strings.js";
+import { datasetsOf } from "./describe.js";
+import { h, hideable, icon, listOf, setText } from "./dom.js";
+
+const MOST_LETTERS = 300;
+
+/** Each provider's credit and terms, once. @param {Driver} driver @param {Shown} shown */
+function providersOf(driver, shown) {
+  const manifests = { shown, manifest: shown.manifest, manifestOf: driver.manifestOf.bind(driver) };
+  const providers = datasetsOf(manifests, shown).flatMap(({ manifest: { provider } }) =>
+    provider?.credit ? { credit: provider.credit, terms: provider.terms } : [],
+  );
+  return [...new Map(providers.map((provider) => [JSON.stringify(provider), provider])).values()];
+}
+
+/** Empty without any provider. @param {Driver} driver @param {Shown} shown */
+export function creditLine(driver, shown, providers = providersOf(driver, shown)) {
+  const names = [...new Set(providers.map(({ credit }) => credit.slice(0, MOST_LETTERS)))];
+  return names.length ? text.credit(names.join("; ")) : "";
+}
+
+/** No attribute hides it, since licences ask for it. @param {Context} context @returns {Part} */
+export function credit({ driver }) {
+  const [line, body] = [h("small"), h("div", { className: "surface", tabIndex: 0 })];
+  const setNotices = listOf(body, (/** @type {{ credit: string, terms: string }} */ { credit, terms }) =>
+    h("div", "", h("b", "", credit), h("p", "", terms)),
+  );
+  const summary = h("summary", "", line, icon("chevron"));
+  const node = h("details", { className: "head-note credit", hidden: true }, summary, body);
+  return {
+    node,
+    update({ shown }) {
+      const providers = providersOf(driver, shown);
+      node.hidden = !providers.length;
+      setText(line, creditLine(driver, shown, providers));
+      setNotices(providers);
+    },
+  };
+}
+
+/** @returns {Part} */
+export function stepCount() {
+  const node = hideable("status", h("small", "note steps"));
+  return {
+    node,
+    update({ manifest: { times, provider } }) {
+      const planned = provider?.planned_times ?? 0;
+      setText(node, times.length < planned ? text.stepsOf(times.length, planned) : "");
+    },
+  };
+}
