@@ -18,7 +18,9 @@ const LAYERS = [
   { type: "contours", variable: "t", statistic: "max", at: 950 },
 ];
 
-test("both backends draw an ensemble's layers alike, and read them exactly", { skip: !file }, async (t) => {
+test("both backends draw an ensemble's layers alike, and read them exactly", {
+  skip: !file && "../shared is absent",
+}, async (t) => {
   skybrick("convert", file, "-o", join(scratch, "era5"), "--variables", "r,t");
   const site = await portal(await serve("serve", join(scratch, "era5")), { "one.html": PAGE });
   const noWebGpu = (page) => page.addInitScript(() => delete Navigator.prototype.gpu);

@@ -1,6 +1,6 @@
 //! Forecasts and radars by name, from a stand-in for their providers.
 
-use std::{fs, path::Path};
+use std::{fs, io::Write, path::Path};
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
@@ -284,7 +284,8 @@ fn view_opens_on_the_winds_of_the_first_step_while_the_rest_arrive() {
 fn real_indexes_give_the_sizes_of_their_messages() {
     let samples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/open-data/samples");
     if !samples.is_dir() {
-        return eprintln!("skipped, since {} is absent", samples.display());
+        // The harness hides what `eprintln!` writes.
+        return writeln!(std::io::stderr(), "skipped: {} is absent", samples.display()).unwrap();
     }
     // The sums are awk's and jq's.
     for (source, sample, options, size) in [

@@ -1,6 +1,6 @@
 //! Values that `reference.py` computed with MetPy and pyproj.
 
-use std::path::Path;
+use std::{io::Write, path::Path};
 
 use super::{Loaded, standard_fields};
 
@@ -23,8 +23,9 @@ fn tolerance(name: &str) -> f64 {
 fn real_files_agree_with_metpy() {
     let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data");
     if !data.is_dir() {
-        println!("skipped: there are no real files at {}", data.display());
-        return;
+        // The harness hides what `println!` writes.
+        return writeln!(std::io::stderr(), "skipped: there are no real files at {}", data.display())
+            .unwrap();
     }
     let table: Vec<Vec<&str>> =
         include_str!("reference.csv").lines().map(|line| line.split(',').collect()).collect();
