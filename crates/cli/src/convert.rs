@@ -18,7 +18,7 @@ use skybrick_ingest::{
 
 use crate::{
     dataset::Dataset,
-    inputs,
+    inputs, remote,
     report::{Progress, counted, summary, tell, tell_once},
     sources::SourceArgs,
 };
@@ -28,7 +28,7 @@ const SURFACES_NAMED: usize = 8;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Files, Zarr stores, folders of them, or one source
+    /// Files and Zarr stores by path or URL, folders of them, or one source
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// The dataset's folder
@@ -104,7 +104,8 @@ pub fn run(args: Args) -> Result<()> {
         (Dataset::open(&args.output)?.manifest, changed)
     } else {
         let progress = Progress::new();
-        let contents = inputs::read(&inputs::list(&args.inputs)?, &progress)?;
+        let files = inputs::list(&args.inputs)?;
+        let contents = inputs::read(&files, Some(&selection), &progress)?;
         let report = write(contents, &args.inputs, &selection, upkeep, &args.output, progress)?;
         (report.manifest, report.changed)
     };
@@ -155,7 +156,7 @@ pub fn write(
         Err(error @ Error::NothingToConvert(skipped)) => {
             summary("Skipped", skipped).iter().for_each(|line| tell(line));
             let others = if inputs.len() > 1 { " and the rest" } else { "" };
-            return Err(anyhow!("{}{others}: {error}", inputs[0].display()));
+            return Err(anyhow!("{}{others}: {error}", remote::public(&inputs[0]).display()));
         }
         Err(_) => {}
     }

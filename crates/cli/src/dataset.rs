@@ -1,11 +1,18 @@
 //! A dataset in a folder, for reading.
 
-use std::path::{Path, PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
 use skybrick_bricks::{Brick, Error, Kind, MANIFEST_PATH, Manifest, Reference, Store, Wait};
 use skybrick_convert::files;
+
+/// A cached dataset or download that has not been opened for this long is removed.
+const KEPT_UNUSED: Duration = Duration::from_hours(7 * 24);
 
 pub struct Dataset {
     pub manifest: Manifest,
@@ -20,6 +27,19 @@ pub fn is_at(folder: &Path) -> bool {
 /// A folder for datasets in the user's cache.
 pub fn cache(name: &str) -> Result<PathBuf> {
     Ok(dirs::cache_dir().context("there is no cache folder; set HOME")?.join("skybrick").join(name))
+}
+
+pub fn remove_unused(cache: &Path) {
+    for folder in cache.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
+        let used = folder
+            .join(MANIFEST_PATH)
+            .metadata()
+            .or_else(|_| folder.metadata())
+            .and_then(|metadata| metadata.modified());
+        if used.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT_UNUSED)) {
+            fs::remove_dir_all(folder).ok();
+        }
+    }
 }
 
 impl Dataset {

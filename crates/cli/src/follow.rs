@@ -67,6 +67,13 @@ pub fn run(args: Args) -> Result<()> {
         feed.with_context(|| format!("there is no source \"{name}\"; `skybrick sources` lists them"))
     };
     let feeds = args.names.iter().map(feed).collect::<Result<Vec<_>>>()?;
+    for feed in &feeds {
+        ensure!(
+            !feed.is_archive(),
+            "{} is an archive, with nothing to follow; convert its --times",
+            feed.name
+        );
+    }
     let work = match &args.work {
         Some(work) => work.clone(),
         None => {

@@ -29,7 +29,7 @@ const WIDEST_COLUMN: usize = 80;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// An input file, a folder of them, a source or a dataset
+    /// An input file or its URL, a folder of them, a source or a dataset
     #[arg(value_name = "PATH")]
     path: PathBuf,
     /// For programs
@@ -104,7 +104,7 @@ pub fn run(args: Args) -> Result<()> {
     let description = match args.source.feed(&paths, &Selection::default())? {
         Some(feed) => of_source(feed)?,
         None if dataset::is_at(&paths[0]) => of_dataset(&paths[0])?,
-        None => of_input(inputs::read(&inputs::list(&paths)?, &Progress::new())?)?,
+        None => of_input(inputs::read(&inputs::list(&paths)?, None, &Progress::new())?)?,
     };
     let lines: Vec<String> = if args.json {
         // JSON itself escapes only the controls below the space.

@@ -3,8 +3,8 @@
 use std::{
     fs::{self, File},
     hash::{DefaultHasher, Hash, Hasher},
-    path::{Path, PathBuf},
-    time::{Duration, SystemTime},
+    path::PathBuf,
+    time::SystemTime,
 };
 
 use anyhow::{Result, bail};
@@ -19,20 +19,18 @@ use crate::{
     dataset,
     inputs::{self, InputFile},
     picker::Picker,
+    remote,
     report::{Progress, tell},
     serve::{Host, PortArgs, Server},
     sources::SourceArgs,
 };
-
-/// A cached dataset that has not been opened for this long is removed.
-const KEPT_UNUSED: Duration = Duration::from_hours(7 * 24);
 
 /// The demo obeys no equation, so its other derived fields would cost time and show little.
 const DEMO_VARIABLES: [&str; 6] = ["u", "v", "t", "r", "wind_speed", "reflectivity"];
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Files, Zarr stores, folders of them, one source or one dataset
+    /// Files and Zarr stores by path or URL, folders of them, one source or one dataset
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// Only print the address
@@ -87,7 +85,7 @@ pub fn in_cache(key: &str) -> Result<(PathBuf, bool)> {
         manifest.set_modified(SystemTime::now()).ok();
         return Ok((folder, true));
     }
-    remove_unused(&cache);
+    dataset::remove_unused(&cache);
     // A cleaner of caches may have taken it.
     if skybrick_convert::has_lost_manifest(&folder) {
         fs::remove_dir_all(&folder).ok();
@@ -100,17 +98,23 @@ fn cached(paths: &[PathBuf], selection: &Selection) -> Result<PathBuf> {
     let files = inputs::list(paths)?;
     let (folder, is_there) = in_cache(&key(&files, selection)?)?;
     if is_there {
-        return Ok(folder);
+        if inputs::are_unchanged(&files, &folder)? {
+            return Ok(folder);
+        }
+        fs::remove_dir_all(&folder)?;
     }
     let progress = Progress::new();
-    let mut contents: Contents = inputs::read(&files, &progress)?;
+    inputs::fetch(&files, true, &progress)?;
+    let mut contents: Contents = inputs::read(&files, Some(selection), &progress)?;
     match paths.first() {
         None => contents.add("the demo", skybrick_ingest::demo()),
         Some(first) => {
-            contents.title = contents.title.or_else(|| Some(first.file_name()?.display().to_string()))
+            contents.title =
+                contents.title.or_else(|| Some(remote::public(first).file_name()?.display().to_string()))
         }
     }
     let report = convert::write(contents, paths, selection, Upkeep::default(), &folder, progress)?;
+    inputs::hosted(&files).for_each(|remote| remote.note_in(&folder));
     // The summary has said what they wait for.
     if report.manifest.variables.iter().all(|variable| variable.surface) && !report.waiting.is_empty() {
         fs::remove_dir_all(&folder).ok();
@@ -123,7 +127,9 @@ fn cached(paths: &[PathBuf], selection: &Selection) -> Result<PathBuf> {
 fn key(files: &[InputFile], selection: &Selection) -> Result<String> {
     let mut hasher = DefaultHasher::new();
     (env!("CARGO_PKG_VERSION"), format!("{selection:?}")).hash(&mut hasher);
-    for path in files.iter().map(|file| &file.path).chain([&std::env::current_exe()?]) {
+    inputs::hosted(files).for_each(|remote| remote.key().to_string().hash(&mut hasher));
+    let local = files.iter().filter(|file| file.remote.is_none());
+    for path in local.map(|file| &file.path).chain([&std::env::current_exe()?]) {
         for entry in WalkDir::new(path.canonicalize()?).follow_links(true).sort_by_file_name() {
             let entry = entry?;
             let metadata = entry.metadata()?;
@@ -137,17 +143,4 @@ fn key(files: &[InputFile], selection: &Selection) -> Result<String> {
         }
     }
     Ok(format!("{:016x}", hasher.finish()))
-}
-
-fn remove_unused(cache: &Path) {
-    for folder in cache.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
-        let used = folder
-            .join(MANIFEST_PATH)
-            .metadata()
-            .or_else(|_| folder.metadata())
-            .and_then(|metadata| metadata.modified());
-        if used.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT_UNUSED)) {
-            fs::remove_dir_all(folder).ok();
-        }
-    }
 }

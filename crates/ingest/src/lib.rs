@@ -22,6 +22,8 @@ mod source;
 mod unstructured;
 mod wrf;
 
+#[cfg(feature = "zarr")]
+pub use container::zarr::{Extent, Host, HostedZarr};
 pub use demo::demo;
 pub use error::Error;
 pub use input::{Input, Room};

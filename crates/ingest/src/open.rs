@@ -66,6 +66,14 @@ pub fn open_input(mut input: Input) -> Result<Source, Error> {
 }
 
 fn by_convention(container: &Container) -> Result<Source, Error> {
+    by_convention_or(container, cf::read)
+}
+
+/// `by_cf` reads what follows none of the others.
+pub(crate) fn by_convention_or(
+    container: &Container,
+    by_cf: impl FnOnce(&Container) -> Result<Source, Error>,
+) -> Result<Source, Error> {
     let source = if let Some(refusal) = radar::foreign::of_container(container) {
         Err(refusal)
     } else if radar::odim::recognises(container) {
@@ -77,7 +85,7 @@ fn by_convention(container: &Container) -> Result<Source, Error> {
     } else if cm1::recognises(container) {
         cm1::read(container)
     } else {
-        cf::read(container)
+        by_cf(container)
     };
     Ok(Source { claims: Claim::all_in(&container.attributes), ..source? })
 }

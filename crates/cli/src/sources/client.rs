@@ -32,8 +32,8 @@ const SHARED_BYTES: usize = 32 << 20;
 
 pub struct Client {
     pub gauge: Arc<Gauge>,
-    agent: Agent,
-    pool: ThreadPool,
+    pub agent: Agent,
+    pub pool: ThreadPool,
     shared: Mutex<HashMap<String, Arc<Vec<u8>>>>,
 }
 
@@ -49,7 +49,7 @@ pub struct Piece {
 }
 
 /// Why an attempt has failed.
-enum Setback {
+pub enum Setback {
     Absent,
     /// With the pause in seconds that the host asks for.
     Busy(String, Option<f64>),
@@ -232,7 +232,7 @@ impl Client {
 }
 
 /// Repeats `attempt`, whose failure also tells whether it has got any further. `None` if `url` is not there.
-fn persist<T>(url: &str, mut attempt: impl FnMut() -> Result<T, (Setback, bool)>) -> Result<Option<T>> {
+pub fn persist<T>(url: &str, mut attempt: impl FnMut() -> Result<T, (Setback, bool)>) -> Result<Option<T>> {
     let mut failures = 0;
     loop {
         let (setback, has_gained) = match attempt() {
@@ -252,7 +252,7 @@ fn persist<T>(url: &str, mut attempt: impl FnMut() -> Result<T, (Setback, bool)>
     }
 }
 
-fn refusal(response: &Response<Body>) -> Setback {
+pub fn refusal(response: &Response<Body>) -> Setback {
     let (status, pause) = (response.status(), response.headers().get(header::RETRY_AFTER));
     match status {
         // A bucket that may not be listed says that of a file which it lacks.

@@ -65,7 +65,7 @@ impl Promise {
     }
 
     /// For the step or scan of that `name`, which begins with its run or time.
-    fn provider(&self, name: &str) -> Provider {
+    pub fn provider(&self, name: &str) -> Provider {
         let stale_after = |life: SignedDuration| {
             let start: Timestamp = name.split_inclusive('Z').next()?.parse().ok()?;
             start.checked_add(life).ok()?.to_string().parse().ok()
@@ -160,7 +160,8 @@ impl Destination<'_> {
         Ok((contents, urls))
     }
 
-    fn remember(&self, name: &str) {
+    /// Afterwards it [has](Self::has) `name`.
+    pub fn remember(&self, name: &str) {
         let noted = self.noted().into_iter().chain([self.note(name)]);
         let newest = Vec::from_iter(BTreeSet::from_iter(noted).into_iter().rev().take(MOST_NOTED));
         // Without it, they are only fetched again.

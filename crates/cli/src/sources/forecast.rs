@@ -180,7 +180,7 @@ fn all_of<T: Send>(
 }
 
 /// What `variables` are or are derived from; without any, the usual fields.
-fn wanted(fields: &[Field], variables: &[String]) -> Result<Vec<Field>> {
+pub fn wanted(fields: &[Field], variables: &[String]) -> Result<Vec<Field>> {
     let is_usual = |field: &&Field| {
         matches!(field.role, Role::Ground | Role::Mesh) || variables.is_empty() && field.role != Role::Extra
     };

@@ -1,7 +1,8 @@
 //! Public forecasts and radars, which are inputs by their names.
 
+mod archive;
 mod chunks;
-mod client;
+pub mod client;
 mod delivery;
 mod forecast;
 mod gauge;
@@ -24,6 +25,7 @@ use skybrick_ingest::assemble::{Contents, Selection};
 
 pub use self::gauge::{Gauge, Reading};
 use self::{
+    archive::Hours,
     chunks::Chunks,
     client::Client,
     delivery::{Destination, Download, Promise, megabytes},
@@ -33,6 +35,7 @@ use self::{
 };
 use crate::{
     location::is_url,
+    remote,
     report::{Progress, counted, printable, tell},
 };
 
@@ -86,6 +89,7 @@ pub struct Offer {
 enum Finder {
     Forecast(Runs),
     Radar(Radar),
+    Archive(Box<Hours>),
 }
 
 /// Is told each step or scan that the dataset has gained.
@@ -111,6 +115,13 @@ pub fn list(args: TableArgs) -> Result<()> {
                 (
                     name,
                     format!("A run every {hours} h; {} to {last} h; {fields}", counted(steps.len(), "step")),
+                )
+            }
+            Kind::Archive(archive) => {
+                let fields = Vec::from_iter(archive.fields.iter().map(|field| &*field.name)).join(", ");
+                (
+                    name,
+                    format!("Every {} h of --times, or else its newest hour; {fields}", archive.stride_hours),
                 )
             }
             Kind::Scans(scans) if scans.key.contains(STATION) => {
@@ -176,7 +187,12 @@ impl SourceArgs {
         ensure!(is_code || !has_stations, "give a station's code after a colon, as in nexrad:KTLX");
         ensure!(station.is_empty() || has_stations, "it has no stations");
         let promise = Promise::new(&source, self.steps.as_ref());
+        let (mut client, selection) = (Client::new()?, &mut selection.clone());
         let finder = match source.kind {
+            Kind::Archive(archive) => {
+                client.gauge = remote::client()?.gauge.clone();
+                Finder::Archive(Hours::new(archive, &root, self.steps.as_ref(), selection)?.into())
+            }
             Kind::Forecast(mut forecast) => {
                 forecast.steps = self.steps.clone().unwrap_or(forecast.steps);
                 Finder::Forecast(Runs::new(forecast, root.clone(), selection)?)
@@ -200,7 +216,7 @@ impl SourceArgs {
             run: selection.run.map(timestamp).transpose()?,
             // The keys choose those.
             selection: Selection { run: None, times: Vec::new(), ..selection.clone() },
-            client: Client::new()?,
+            client,
         })
     }
 }
@@ -221,10 +237,16 @@ impl Feed {
         matches!(&self.finder, Finder::Radar(radar) if radar.periods.is_empty())
     }
 
+    /// Whether it is of the past, so that there is nothing to follow.
+    pub fn is_archive(&self) -> bool {
+        matches!(self.finder, Finder::Archive(_))
+    }
+
     /// Settles on the newest run that has all steps, unless one was named. Gives a text that tells its
     /// dataset from any other.
     pub fn pin(&mut self) -> Result<String> {
-        let periods = match &self.finder {
+        let periods = match &mut self.finder {
+            Finder::Archive(hours) => &hours.pin().with_context(|| self.name.clone())?[..],
             Finder::Forecast(runs) if self.run.is_none() => {
                 let last = *runs.steps.last().context("there is no step")?;
                 let url =
@@ -250,6 +272,9 @@ impl Feed {
         let (runs, run) = match (&self.finder, self.run) {
             (Finder::Forecast(runs), Some(run)) => (runs, run),
             (Finder::Forecast(_), None) => bail!("no run is chosen"),
+            (Finder::Archive(hours), _) => {
+                return hours.fill(&self.name, &self.destination(folder, upkeep), arrived);
+            }
             (Finder::Radar(radar), _) => {
                 let count = self.take_scans(radar, folder, upkeep, true, arrived)?;
                 ensure!(count > 0, self.no_scan(radar));
@@ -279,7 +304,7 @@ impl Feed {
     pub fn newer_run(&self, after: Option<Timestamp>) -> Result<Option<Timestamp>> {
         match &self.finder {
             Finder::Forecast(runs) => runs.newest(&self.client, runs.steps[0], after),
-            Finder::Radar(_) => Ok(None),
+            Finder::Radar(_) | Finder::Archive(_) => Ok(None),
         }
     }
 
@@ -287,7 +312,7 @@ impl Feed {
     pub fn poll(&self, folder: &Path, run: Option<Timestamp>, arrived: Arrived) -> Result<()> {
         let (runs, run) = match (&self.finder, run) {
             (Finder::Forecast(runs), Some(run)) => (runs, run),
-            (Finder::Forecast(_), None) => return Ok(()),
+            (Finder::Forecast(_), None) | (Finder::Archive(_), _) => return Ok(()),
             (Finder::Radar(radar), _) => {
                 return self.take_scans(radar, folder, Upkeep::default(), false, arrived).map(drop);
             }
@@ -375,6 +400,7 @@ impl Feed {
     /// What its first step or its newest scan holds, and all its times, after [`Self::pin`].
     pub fn sample(&self) -> Result<(Contents, Vec<Time>)> {
         let (downloads, times) = match (&self.finder, self.run) {
+            (Finder::Archive(hours), _) => return Ok((hours.sample(&self.title)?, hours.times.clone())),
             (Finder::Forecast(runs), run) => {
                 let (run, first) = (run.context("no run is chosen")?, runs.steps[0]);
                 let downloads = runs.downloads(&self.client, run, first, Share::All)?;

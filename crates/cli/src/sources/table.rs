@@ -29,6 +29,7 @@ pub struct Source {
 pub enum Kind {
     Forecast(Forecast),
     Scans(Scans),
+    Archive(Archive),
 }
 
 /// GRIB files for each run, step and member: one with an `index`, or else `files`.
@@ -113,6 +114,21 @@ pub struct Chunks {
     pub key: String,
 }
 
+/// One Zarr store with every hour of a reanalysis.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Archive {
+    pub key: String,
+    /// The store's attributes that have those dates. Of several, the latest counts.
+    pub first_day: Vec<String>,
+    pub last_day: Vec<String>,
+    pub stride_hours: std::num::NonZeroU8,
+    /// In hPa.
+    #[serde(deserialize_with = "parsed")]
+    pub levels: Span<f64>,
+    pub fields: Vec<Field>,
+}
+
 /// Lead times in hours, ascending. They are written as `0..48/3,60,72`.
 #[derive(Clone, Debug)]
 pub struct Steps(pub Vec<u16>);
@@ -143,7 +159,9 @@ fn parsed<'de, D: Deserializer<'de>, T: FromStr<Err: std::fmt::Display>>(text: D
 
 /// The sources by their names, with the changes of the file `own`.
 pub fn load(own: Option<&Path>) -> Result<BTreeMap<String, Source>> {
-    let mut table: Value = serde_json::from_str(include_str!("table.json"))?;
+    // Copernicus asks for it in the credit.
+    let year = jiff::Timestamp::now().strftime("%Y").to_string();
+    let mut table: Value = serde_json::from_str(&include_str!("table.json").replace("{this year}", &year))?;
     let Some(path) = own else { return Ok(serde_json::from_value(table)?) };
     let read = || {
         let text = io::read_to_string(encoding_rs_io::DecodeReaderBytes::new(&files::read(path)?[..]))?;

@@ -1,5 +1,6 @@
 //! The command as people run it, on small NetCDF files that the tests write.
 
+mod archive;
 #[cfg(target_os = "linux")]
 mod chunks;
 #[cfg(target_os = "linux")]
@@ -16,6 +17,7 @@ mod picker;
 mod probe;
 mod provider;
 mod ranges;
+mod remote;
 mod serve;
 mod site;
 mod sources;

@@ -37,6 +37,11 @@ impl BoundingBox {
         (self.south..=self.north).contains(&lat) && (lon - self.west).rem_euclid(360.0) <= self.width
     }
 
+    /// The columns and rows of `grid` that it keeps. On one that wraps, the columns may run past the end.
+    pub(crate) fn cover(self, grid: &Grid) -> Option<[Range<usize>; 2]> {
+        Crop::new(grid, self).map(|crop| [crop.columns, crop.rows])
+    }
+
     /// Places all around its edge, which may pass between the columns of a grid.
     fn outline(self) -> impl Iterator<Item = [f64; 2]> {
         const STEPS: u16 = 4096;

@@ -37,6 +37,10 @@ pub struct Selection {
 pub struct Span<T>(T, T);
 
 impl<T: Copy + PartialOrd> Span<T> {
+    pub fn at(value: T) -> Self {
+        Self(value, value)
+    }
+
     /// The lesser first.
     pub fn ends(&self) -> [T; 2] {
         [self.0, self.1]

@@ -87,6 +87,13 @@ impl Calendar {
         }
     }
 
+    pub fn seconds(self, time: Time) -> f64 {
+        let day = self.day_number([time.year.into(), time.month.into(), time.day.into()]);
+        let clock =
+            [time.hour, time.minute, time.second].into_iter().fold(0, |sum, part| 60 * sum + i64::from(part));
+        (day * DAY_S + clock) as f64
+    }
+
     /// `None` outside the years 0 to 9999.
     pub fn time(self, seconds: f64) -> Option<Time> {
         let seconds = seconds.is_finite().then_some(seconds.round() as i64)?;
@@ -141,10 +148,7 @@ pub struct Instants {
 
 /// In the Gregorian calendar.
 pub fn after(start: Time, seconds: f64) -> Option<Time> {
-    let day = Calendar::Gregorian.day_number([start.year.into(), start.month.into(), start.day.into()]);
-    let clock =
-        [start.hour, start.minute, start.second].into_iter().fold(0, |sum, part| 60 * sum + i64::from(part));
-    Calendar::Gregorian.time((day * DAY_S + clock) as f64 + seconds)
+    Calendar::Gregorian.time(Calendar::Gregorian.seconds(start) + seconds)
 }
 
 pub fn counts_from_a_date(units: &str) -> bool {

@@ -3,6 +3,7 @@
 //! Each variable is taken alone: its coordinates get a [`Role`], and from those come its grid, its
 //! times and members, and its levels. A variable for which one of these fails is skipped with the reason.
 
+mod area;
 pub mod calendar;
 mod ground;
 mod horizontal;
@@ -12,6 +13,8 @@ mod instances;
 mod l137;
 mod mapping;
 mod model_levels;
+#[cfg(feature = "zarr")]
+pub mod narrow;
 mod pyart;
 mod quantity;
 mod role;
@@ -26,6 +29,7 @@ use std::{
     sync::Arc,
 };
 
+use area::Area;
 use horizontal::{Arrangement, Grids, Horizontal};
 use instances::Labels;
 pub use instances::check_count as check_instance_count;
@@ -37,6 +41,7 @@ pub use vertical::{Vertical, check_count as check_level_count};
 
 use crate::{
     Error, LazyPlane, Level, Quantity, ReadPlanes, Remark, Source, Stack, VariableInfo,
+    assemble::BoundingBox,
     container::{Container, Planes, Variable},
     memory::{Shelf, in_batches, levels_at_once},
     radar::moment::is_in_dbz,
@@ -46,6 +51,11 @@ use crate::{
 const VERSIONS: &str = "expver";
 
 pub fn read(container: &Container) -> Result<Source, Error> {
+    read_within(container, None)
+}
+
+/// Values outside `area` may be missing, which spares their chunks.
+pub fn read_within(container: &Container, area: Option<BoundingBox>) -> Result<Source, Error> {
     let (container, inferred) = infer::complete(container);
     let container = &container;
     let bounds =
@@ -61,6 +71,7 @@ pub fn read(container: &Container) -> Result<Source, Error> {
     let mut reader = Reader {
         survey: &survey,
         grids: Grids::default(),
+        area: area.map(Area::new),
         over_terrain: HashMap::new(),
         unoriented: Vec::new(),
         inferred,
@@ -117,6 +128,7 @@ fn stand_on_terrain(source: &mut Source, over_terrain: &OverTerrain) {
 struct Reader<'a> {
     survey: &'a Survey<'a>,
     grids: Grids,
+    area: Option<Area>,
     over_terrain: OverTerrain,
     /// The winds that do not say which way they point.
     unoriented: Vec<String>,
@@ -141,8 +153,9 @@ impl<'a> Reader<'a> {
 
         let (instances, dating) = labels.instances()?;
         self.inferred.extend(dating.filter(|own| !self.inferred.contains(own)));
+        let needed = self.needed(variable, &layout, horizontal);
         let reader = |at: Vec<usize>, first_level: usize| {
-            let planes = Planes { variable: variable.clone(), horizontal, vertical, at };
+            let planes = Planes { variable: needed.clone(), horizontal, vertical, at };
             read_planes(planes, layout.clone(), versions, first_level)
         };
         let (measured, levels, first_level) =
@@ -211,6 +224,17 @@ impl<'a> Reader<'a> {
             .filter(|&axis| data.dimensions[axis].len != 1 || !along(Some(axis)).is_empty());
         let dimension = axis.map(|axis| &data.dimensions[axis]);
         Ok(VerticalDimension { survey: self.survey, data, dimension, coordinates: along(axis) })
+    }
+
+    /// What the area needs of `variable`. A wind whose orientation must be told from its values stays whole.
+    fn needed(&mut self, variable: &Arc<Variable>, layout: &Arrangement, axes: [usize; 2]) -> Arc<Variable> {
+        let (Some(area), Arrangement::Reordered(layout)) = (&mut self.area, layout) else {
+            return variable.clone();
+        };
+        let is_unoriented = layout.grid.projection != Projection::LonLat
+            && self.survey.measured(variable).is_some_and(|(own, _)| winds::along_grid(own).is_some())
+            && winds::follows_grid(variable).is_none();
+        if is_unoriented { variable.clone() } else { variable.within(axes, area.runs(layout)) }
     }
 
     fn oriented(&mut self, quantity: Quantity, variable: &Variable, layout: &Arrangement) -> Quantity {

@@ -130,4 +130,8 @@ impl Array for Stacked {
     fn chunk_shape(&self) -> Result<Option<Vec<usize>>, Error> {
         Ok(self.0[0].chunk_shape()?.map(|shape| [vec![1], shape].concat()))
     }
+
+    fn foresee(&self, ranges: &[Range<usize>]) {
+        self.0[ranges[0].clone()].iter().for_each(|layer| layer.foresee(&ranges[1..]));
+    }
 }

@@ -10,6 +10,7 @@ mod describe;
 pub mod limits;
 pub mod netcdf;
 mod packing;
+pub mod parts;
 mod pieces;
 mod planes;
 pub mod remedy;
@@ -123,6 +124,8 @@ pub trait Array: Send + Sync {
     fn chunk_shape(&self) -> Result<Option<Vec<usize>>, Error> {
         Ok(None)
     }
+    /// A box of them will soon be read, so what lies on a host may set out.
+    fn foresee(&self, _ranges: &[Range<usize>]) {}
     /// What elements that were never written hold, where that marks them as missing.
     fn implicit_fill(&self) -> Option<f64> {
         None
@@ -230,6 +233,12 @@ impl Variable {
     fn numbers(&self, ranges: &[Range<usize>]) -> Result<Numbers, Error> {
         self.check_inside(ranges)?;
         self.array.numbers(ranges)
+    }
+
+    fn foresee(&self, ranges: &[Range<usize>]) {
+        if self.check_inside(ranges).is_ok() {
+            self.array.foresee(ranges);
+        }
     }
 
     fn check_inside(&self, ranges: &[Range<usize>]) -> Result<(), Error> {

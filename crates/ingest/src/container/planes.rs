@@ -67,6 +67,9 @@ impl Planes {
             vertical.inspect(|&axis| ranges[axis] = levels);
             ranges
         };
+        if !levels.is_empty() {
+            variable.foresee(&ranges_of(levels.clone()));
+        }
         // One level at a time, unless that would scatter or repeat reads.
         if planes_lie_apart && !is_shared || levels.is_empty() {
             return Ok(LazyPlane::each(levels, move |level| {

@@ -3,10 +3,10 @@
 //! A signed URL is as good as a key, and a service may quote it. So a message takes no more from an
 //! answer than its status and its code.
 
-use std::{collections::BTreeMap, env, fmt, io, ops::Range, thread::sleep, time::Duration};
+use std::{collections::BTreeMap, fmt, io, ops::Range, thread::sleep, time::Duration};
 
 use anyhow::{Context, Result, ensure};
-use rusty_s3::{Credentials, S3Action, UrlStyle};
+use rusty_s3::Credentials;
 use ureq::{
     Agent,
     http::{self as wire, Method, StatusCode, header},
@@ -16,12 +16,11 @@ use super::CONNECTIONS;
 use crate::{
     http::{self, Answer},
     listing::{child, read_page},
+    s3::{self, Pairs, sign},
 };
 
 /// Before each repeat, in milliseconds. A bucket asks for patience while it adapts to a burst.
 const PAUSES: [u64; 5] = [0, 200, 1000, 3000, 6000];
-/// As far as S3 lets clocks differ.
-const SIGNATURE_LIFE: Duration = Duration::from_mins(15);
 const IMMUTABLE: &str = "public, max-age=31536000, immutable";
 
 pub struct Client {
@@ -42,17 +41,11 @@ pub struct Version {
 pub type Permit<'a> = &'a dyn Fn() -> io::Result<()>;
 pub const ALWAYS: Permit = &|| Ok(());
 
-type Pairs<'a> = &'a [(&'a str, &'a str)];
-
 impl Client {
     /// `address` is `BUCKET` or `BUCKET/PREFIX`. All else comes from the environment.
     pub fn new(address: &str) -> Result<Self> {
-        let is_name = |text: &str, marks: &str| {
-            text.starts_with(|letter: char| letter.is_ascii_alphanumeric())
-                && text.chars().all(|letter| letter.is_ascii_alphanumeric() || marks.contains(letter))
-        };
         let (name, prefix) = address.split_once('/').unwrap_or((address, ""));
-        ensure!(is_name(name, ".-_"), "give s3://BUCKET/PREFIX, where BUCKET is just the bucket's name");
+        let bucket = s3::bucket(name, None)?;
         let parts: Vec<_> = prefix.split('/').filter(|part| !part.is_empty()).collect();
         ensure!(
             !parts.iter().any(|part| matches!(*part, "." | "..")),
@@ -64,13 +57,6 @@ impl Client {
             "to write to a bucket, set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, with AWS_REGION for \
              Amazon S3 or AWS_ENDPOINT_URL for another service",
         )?;
-        let variable = |name| env::var(name).ok().filter(|value| !value.is_empty());
-        let region = variable("AWS_REGION").unwrap_or_else(|| "us-east-1".into());
-        ensure!(is_name(&region, "-_"), "AWS_REGION is not the name of a region");
-        let (endpoint, style) = endpoint(variable("AWS_ENDPOINT_URL"), &region, name);
-        let bucket = (endpoint.parse().ok())
-            .and_then(|endpoint| rusty_s3::Bucket::new(endpoint, style, name.to_owned(), region).ok())
-            .context("AWS_ENDPOINT_URL is not an http or https URL")?;
         // A signature is good for one host alone.
         let agent = http::settings(CONNECTIONS).max_redirects(0).build().new_agent();
         Ok(Self { agent, bucket, credentials, prefix })
@@ -194,23 +180,6 @@ impl fmt::Display for Client {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "s3://{}/{}", self.bucket.name(), self.prefix)
     }
-}
-
-fn endpoint(given: Option<String>, region: &str, bucket: &str) -> (String, UrlStyle) {
-    if let Some(given) = given {
-        return (given, UrlStyle::Path);
-    }
-    let country = if region.starts_with("cn-") { ".cn" } else { "" };
-    // Amazon's certificate covers a bucket's name only if that is one label of a host's.
-    let is_label = !bucket.contains(|letter: char| letter.is_ascii_uppercase() || "._".contains(letter));
-    let style = if is_label { UrlStyle::VirtualHost } else { UrlStyle::Path };
-    (format!("https://s3.{region}.amazonaws.com{country}"), style)
-}
-
-fn sign<'a>(mut action: impl S3Action<'a>, query: Pairs<'a>, headers: Pairs<'a>) -> String {
-    query.iter().for_each(|&(name, value)| action.query_mut().insert(name, value));
-    headers.iter().for_each(|&(name, value)| action.headers_mut().insert(name, value));
-    action.sign(SIGNATURE_LIFE).into()
 }
 
 fn media_type(path: &str) -> &'static str {

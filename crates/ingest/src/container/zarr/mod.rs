@@ -1,20 +1,28 @@
-//! A local Zarr store, version 2 or 3, as a [`Container`].
+//! A Zarr store, version 2 or 3, as a [`Container`].
 
 mod codecs;
 mod delta;
+mod hosted;
 mod node;
 mod store;
 
 use std::{collections::BTreeMap, fmt::Display, ops::Range, path::Path, sync::Arc};
 
+use hosted::Files;
+pub use hosted::{Extent, Host, HostedZarr};
 use node::Node;
-use store::Store;
-use zarrs::array::{
-    ArrayBytes, ArrayError, ArrayShardedExt, ArraySubset, CodecOptions, DataType, ElementOwned, data_type,
+use store::{Folder, Store};
+use zarrs::{
+    array::{
+        ArrayBytes, ArrayError, ArrayShardedExt, ArraySubset, CodecOptions, DataType, ElementOwned, data_type,
+    },
+    storage::ReadableStorageTraits,
 };
 
 use super::{
-    Array, Attributes, Container, Dimension, Kind, Numbers, Variable, element_count,
+    Array, Attributes, Container, Dimension, Kind, Numbers, Variable,
+    chunks::touched,
+    element_count,
     limits::{MAX_HEADER_BYTES, check_members},
 };
 use crate::{Error, Remark};
@@ -23,34 +31,48 @@ use crate::{Error, Remark};
 const MAX_DEPTH: usize = 32;
 /// Decoding holds a chunk twice.
 const MAX_CHUNK_BYTES: usize = 320 << 20;
+/// Packing in vain adds a little.
+const MAX_PACKED_BYTES: usize = MAX_CHUNK_BYTES + MAX_CHUNK_BYTES / 8;
 /// The index of a shard is read for each of its chunks.
 const MAX_CHUNKS_PER_SHARD: usize = 1 << 20;
 
 type Read = fn(&Stored, &[Range<usize>]) -> Result<Numbers, Error>;
+type Chunked = zarrs::array::Array<dyn ReadableStorageTraits>;
+type Member = (Arc<Variable>, Stored);
 
 pub fn open(folder: &Path) -> Result<Container, Error> {
+    let store = Folder::new(folder)?;
+    let (attributes, arrays, unread) = arrays(&store)?;
+    container(attributes, arrays, unread)?.check_density(|len| store.has_bytes(len))
+}
+
+fn container(attributes: Attributes, arrays: Vec<Member>, unread: Vec<Remark>) -> Result<Container, Error> {
+    Container::new(attributes, arrays.into_iter().map(|(variable, _)| variable), unread)
+}
+
+/// The attributes of a store's dataset, its arrays, and what is not read.
+fn arrays(store: &dyn Store) -> Result<(Attributes, Vec<Member>, Vec<Remark>), Error> {
     codecs::register();
-    let store = Arc::new(Store::new(folder)?);
-    let root = Node::read(&store, String::new())?.unwrap_or_default();
+    let root = Node::read(store, String::new())?.unwrap_or_default();
     if root.rank().is_some() {
         return Err(Error::Unsupported("it is one Zarr array; give the folder of its whole dataset".into()));
     }
-    let (attributes, members) = dataset(&store, root)?;
+    let (attributes, members) = dataset(store, root)?;
     // xarray gives no coordinate the fill value 0, and zarr-python gives it to all.
     let zero_is_chosen = !members.values().any(|own| own.rank() == Some(1) && own.fill() == Some(0.0));
     let (mut variables, mut unread) = (Vec::new(), Vec::new());
     for (name, node) in members {
-        match variable(&store, &node, node.attributes(zero_is_chosen)) {
+        match variable(store, &node, node.attributes(zero_is_chosen)) {
             Ok(variable) => variables.push(variable),
             Err(reason) => unread.push(Remark { reason, name }),
         }
     }
-    Container::new(attributes, variables, unread)?.check_density(|len| store.has_bytes(len))
+    Ok((attributes, variables, unread))
 }
 
 /// The attributes and the members of `group`. If it has no field but one group, they are that group's,
 /// which inherits its coordinates as in xarray's trees.
-fn dataset(store: &Store, mut group: Node) -> Result<(Attributes, BTreeMap<String, Node>), Error> {
+fn dataset(store: &dyn Store, mut group: Node) -> Result<(Attributes, BTreeMap<String, Node>), Error> {
     let (mut attributes, mut members) = (Attributes::default(), BTreeMap::new());
     for depth in 1.. {
         attributes.0.splice(..0, group.attributes(false).0);
@@ -67,13 +89,14 @@ fn dataset(store: &Store, mut group: Node) -> Result<(Attributes, BTreeMap<Strin
     Ok((attributes, members))
 }
 
-fn variable(store: &Arc<Store>, node: &Node, attributes: Attributes) -> Result<Arc<Variable>, String> {
+fn variable(store: &dyn Store, node: &Node, attributes: Attributes) -> Result<Member, String> {
     if node.rank().is_none() {
         return Err("a nested group; give its folder".into());
     }
     let unread = |error: &dyn Display| format!("a Zarr array that is not read: {error}");
     let metadata = node.for_zarrs().map_err(|error| unread(&error))?;
-    let array = zarrs::array::Array::new_with_metadata(store.clone(), &format!("/{}", node.path), metadata);
+    let (chunks, hosted) = store.chunks(node);
+    let array = Chunked::new_with_metadata(chunks, &format!("/{}", node.path), metadata);
     let array = array.map_err(|error| unread(&error))?;
     let mut names = node.dimension_names();
     // NCZarr stores a scalar along a dimension of one element.
@@ -87,11 +110,12 @@ fn variable(store: &Arc<Store>, node: &Node, attributes: Attributes) -> Result<A
     let dimensions = dimensions.collect();
     let (name, chunk_shape) = (node.name().to_string(), chunk_shape(&array)?.filter(|_| !is_scalar));
     let (kind, read) = element(array.data_type());
-    Ok(Variable::new(name.clone(), dimensions, attributes, kind, Stored { name, array, chunk_shape, read }))
+    let stored = Stored { name: name.clone(), array: array.into(), chunk_shape, read, hosted };
+    Ok((Variable::new(name, dimensions, attributes, kind, stored.clone()), stored))
 }
 
 /// The shape of what is decoded at once, which in a shard is one of its inner chunks.
-fn chunk_shape(array: &zarrs::array::Array<Store>) -> Result<Option<Vec<usize>>, String> {
+fn chunk_shape(array: &Chunked) -> Result<Option<Vec<usize>>, String> {
     let Ok(outer) = array.chunk_shape_usize(&vec![0; array.dimensionality()]) else { return Ok(None) };
     let inner = array.effective_subchunk_shape().filter(|inner| inner.len() == outer.len());
     let inner = inner.map_or(outer.clone(), |inner| inner.iter().map(|side| side.get() as usize).collect());
@@ -131,14 +155,26 @@ fn element(of: &DataType) -> (Kind, Read) {
     found.map_or((Kind::Other, Stored::doubles::<f64>), |(_, kind, read)| (kind, read))
 }
 
+#[derive(Clone)]
 struct Stored {
     name: String,
-    array: zarrs::array::Array<Store>,
+    array: Arc<Chunked>,
     chunk_shape: Option<Vec<usize>>,
     read: Read,
+    hosted: Option<Files>,
 }
 
 impl Stored {
+    /// The keys of the chunks or shards that `ranges` touch.
+    fn files(&self, ranges: &[Range<usize>]) -> impl Iterator<Item = String> + use<> {
+        let array = self.array.clone();
+        let shape = array.chunk_shape_usize(&vec![0; ranges.len()]).ok().filter(|shape| !shape.contains(&0));
+        let key = move |place: Vec<usize>| {
+            array.chunk_key(&Vec::from_iter(place.into_iter().map(|at| at as u64))).to_string()
+        };
+        shape.map(|shape| touched(ranges, &shape)).into_iter().flatten().map(key)
+    }
+
     fn read<T: ElementOwned, U>(
         &self,
         ranges: &[Range<usize>],
@@ -169,7 +205,12 @@ impl Stored {
 
 impl Array for Stored {
     fn numbers(&self, ranges: &[Range<usize>]) -> Result<Numbers, Error> {
+        self.hosted.iter().for_each(|files| files.prepare(self, ranges));
         (self.read)(self, ranges)
+    }
+
+    fn foresee(&self, ranges: &[Range<usize>]) {
+        self.hosted.iter().for_each(|files| files.foresee(self, ranges));
     }
 
     /// Zero bytes are dropped, which also makes ASCII of UTF-32.

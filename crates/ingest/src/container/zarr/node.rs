@@ -1,12 +1,10 @@
 //! The metadata of an array or a group, as xarray, zarr-python and netCDF-C (NCZarr) write it.
 
-use std::path::Path;
-
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::Value;
 use zarrs::array::ArrayMetadata;
 
-use super::store::{Object, Store};
+use super::store::{Object, Store, inside};
 use crate::{
     Error,
     container::{Attribute, Attributes},
@@ -21,8 +19,8 @@ pub struct Node {
 }
 
 impl Node {
-    pub fn read(store: &Store, path: String) -> Result<Option<Self>, Error> {
-        let json = |file| store.json(&Path::new(&path).join(file));
+    pub fn read(store: &dyn Store, path: String) -> Result<Option<Self>, Error> {
+        let json = |file| store.json(&inside(&path, file));
         if let Some(mut metadata) = json("zarr.json")? {
             let attributes = metadata.remove("attributes").and_then(|own| own.as_object().cloned());
             return Ok(Some(Self { path, metadata, attributes: attributes.unwrap_or_default() }));
@@ -38,6 +36,16 @@ impl Node {
     /// `None` for a group.
     pub fn rank(&self) -> Option<usize> {
         Some(self.metadata.get("shape")?.as_array().map_or(0, Vec::len))
+    }
+
+    /// Whether its files each hold several chunks.
+    pub fn has_shards(&self) -> bool {
+        let at = |key, pointer| self.metadata.get(key)?.pointer(pointer);
+        let outer = at("chunk_grid", "/configuration/chunk_shape");
+        let codecs = self.metadata.get("codecs").and_then(Value::as_array).into_iter().flatten();
+        codecs
+            .filter_map(|codec| codec.pointer("/configuration/chunk_shape"))
+            .any(|inner| Some(inner) != outer)
     }
 
     /// NCZarr's are paths.

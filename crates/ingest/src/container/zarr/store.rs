@@ -1,4 +1,4 @@
-//! The files of a Zarr store.
+//! The files of a Zarr store, and those of one in a folder.
 //!
 //! The store of `zarrs` follows links anywhere, waits on pipes, and allocates whatever length a
 //! shard's index claims.
@@ -6,6 +6,7 @@
 use std::{
     fs, io,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use serde_json::{Map, Value};
@@ -14,7 +15,7 @@ use zarrs::storage::{
     byte_range::{ByteRange, ByteRangeIterator},
 };
 
-use super::MAX_CHUNK_BYTES;
+use super::{MAX_PACKED_BYTES, hosted::Files, node::Node};
 use crate::{
     Error, Input,
     container::limits::{MAX_HEADER_BYTES, check_members},
@@ -22,12 +23,34 @@ use crate::{
 
 pub type Object = Map<String, Value>;
 
-pub struct Store {
+pub type Chunks = Arc<dyn ReadableStorageTraits>;
+
+pub trait Store {
+    /// `None` if there is nothing at `key`.
+    fn json(&self, key: &str) -> Result<Option<Object>, Error>;
+    /// The paths of the folders within `group`, in order.
+    fn folders(&self, group: &str) -> Result<Vec<String>, Error>;
+    /// Where `zarrs` finds those of `array`, and the same again if that is on a host.
+    fn chunks(&self, array: &Node) -> (Chunks, Option<Files>);
+}
+
+/// The key of `name` in a group, which is empty at the top.
+pub fn inside(group: &str, name: &str) -> String {
+    if group.is_empty() { name.into() } else { format!("{group}/{name}") }
+}
+
+pub fn parse(key: &str, text: &[u8]) -> Result<Option<Object>, Error> {
+    serde_json::from_slice(&without_bare_numbers(text))
+        .map_err(|error| Error::Damaged(format!("{key} is damaged: {error}")))
+}
+
+#[derive(Clone)]
+pub struct Folder {
     /// Without links.
     root: PathBuf,
 }
 
-impl Store {
+impl Folder {
     pub fn new(folder: &Path) -> Result<Self, Error> {
         Ok(Self { root: folder.canonicalize()? })
     }
@@ -49,31 +72,6 @@ impl Store {
             }
             Err(_) => Ok(None),
         }
-    }
-
-    pub fn json(&self, key: &Path) -> Result<Option<Object>, Error> {
-        let Some(file) = self.file(key)? else { return Ok(None) };
-        let key = key.display();
-        if file.len() > MAX_HEADER_BYTES as u64 {
-            let limit = MAX_HEADER_BYTES >> 20;
-            return Err(Error::Unsupported(format!("{key} has over {limit} MiB, which is the limit")));
-        }
-        serde_json::from_slice(&without_bare_numbers(&file.read_up_to(0, MAX_HEADER_BYTES)?))
-            .map_err(|error| Error::Damaged(format!("{key} is damaged: {error}")))
-    }
-
-    /// The paths of the folders within `group`, in order.
-    pub fn folders(&self, group: &str) -> Result<Vec<String>, Error> {
-        let (mut paths, separator) = (Vec::new(), if group.is_empty() { "" } else { "/" });
-        for entry in fs::read_dir(self.root.join(group))? {
-            let entry = entry?;
-            if entry.path().is_dir() {
-                paths.push(format!("{group}{separator}{}", entry.file_name().to_string_lossy()));
-                check_members(paths.len())?;
-            }
-        }
-        paths.sort();
-        Ok(paths)
     }
 
     /// Whether its files have at least so many bytes. It looks no further than it must.
@@ -100,7 +98,35 @@ impl Store {
     }
 }
 
-impl ReadableStorageTraits for Store {
+impl Store for Folder {
+    fn json(&self, key: &str) -> Result<Option<Object>, Error> {
+        let Some(file) = self.file(key.as_ref())? else { return Ok(None) };
+        if file.len() > MAX_HEADER_BYTES as u64 {
+            let limit = MAX_HEADER_BYTES >> 20;
+            return Err(Error::Unsupported(format!("{key} has over {limit} MiB, which is the limit")));
+        }
+        parse(key, &file.read_up_to(0, MAX_HEADER_BYTES)?)
+    }
+
+    fn folders(&self, group: &str) -> Result<Vec<String>, Error> {
+        let mut paths = Vec::new();
+        for entry in fs::read_dir(self.root.join(group))? {
+            let entry = entry?;
+            if entry.path().is_dir() {
+                paths.push(inside(group, &entry.file_name().to_string_lossy()));
+                check_members(paths.len())?;
+            }
+        }
+        paths.sort();
+        Ok(paths)
+    }
+
+    fn chunks(&self, _: &Node) -> (Chunks, Option<Files>) {
+        (Arc::new(self.clone()), None)
+    }
+}
+
+impl ReadableStorageTraits for Folder {
     fn get_partial_many<'a>(
         &'a self,
         key: &StoreKey,
@@ -114,8 +140,7 @@ impl ReadableStorageTraits for Store {
                 }
                 ByteRange::Suffix(len) => (file.len().saturating_sub(len), len),
             };
-            // Packing in vain adds a little.
-            if len > (MAX_CHUNK_BYTES + MAX_CHUNK_BYTES / 8) as u64 {
+            if len > MAX_PACKED_BYTES as u64 {
                 return Err(format!("{key} claims {len} bytes, more than any chunk may have").into());
             }
             Ok(file.read_at(offset, len as usize).map_err(|error| format!("{key}: {error}"))?.into())
