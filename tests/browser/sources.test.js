@@ -7,6 +7,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
 import axe from "axe-core";
+import { deferred } from "../../web/promises.js";
 import { forecast, host, LEVELS_HPA, PLACE, publish, scans, temperature, temperatures } from "./forecasts.js";
 import { open, scratch, serve, settledScene, show } from "./harness.js";
 
@@ -21,7 +22,8 @@ async function standIn(test, meddle) {
     if (!step) return response.writeHead(404).end();
     const messages = temperatures(0, [Number(step)], { members: [undefined] });
     const line = (hpa, n) => `${n + 1}:${n * messages[0].length}:d=2024010100:TMP:${hpa} mb:anl:\n`;
-    if (isIndex) return response.end(LEVELS_HPA.map(line).join(""));
+    // One more, which is not wanted, tells where those end.
+    if (isIndex) return response.end([...LEVELS_HPA, 1].map(line).join(""));
     const status = await meddle(Number(step));
     if (status) return response.writeHead(status).end();
     const [, first = 0, last] = headers.range?.match(/(\d+)-(\d+)?/) ?? [];
@@ -47,7 +49,7 @@ const lettering = (page) =>
   });
 
 test("a click on the demo's page fetches a source", async (t) => {
-  const first = Promise.withResolvers();
+  const first = deferred();
   let isDown = true;
   const provider = await standIn(t, (step) => (step === 0 ? first.promise : step === 12 && isDown && 400));
   const options = ["--variables=t", "--steps=0,6,12", `--mirror=${provider.url}`];
