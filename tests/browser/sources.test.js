@@ -131,6 +131,8 @@ test("a site's page credits each provider, and says when the newest data are ove
   await show(page, { datasets, layers: [{ type: "slice", dataset: "radar" }] });
   await credit.getByText(`Data (modified): Ours; ${MARKUP}`).click();
   assert.deepEqual(await credit.locator("p").allInnerTexts(), [MARKUP, "Theirs"]);
+  const backing = await credit.locator(".surface").evaluate((node) => getComputedStyle(node).backgroundColor);
+  assert.equal(backing, "rgb(255, 255, 255)");
   assert.ok((await lettering(page)).includes(`Ours; ${MARKUP}`));
   publish(site, "Radar", radar([2], 30));
   await page.evaluate(() => viewer.checkForUpdates());

@@ -5,7 +5,7 @@
 /** @import { Context } from "./page.js" */
 import { en, zh } from "../strings/picker.js";
 import { text } from "../strings.js";
-import { button, h, icon, setText } from "./dom.js";
+import { button, h, hideable, icon, setText } from "./dom.js";
 import { joined } from "./format.js";
 import { panelRoom } from "./page.js";
 
@@ -26,7 +26,6 @@ const [OPENING_POLL_MS, OPEN_POLL_MS] = [300, 2000];
 const SAMPLE_STATION = "KTLX";
 /** They come with the script, as its words do. */
 const STYLES = `
-.picker { margin-top: 4px; }
 .picker > div { justify-items: stretch; padding: 10px; }
 .picker .offers { display: flex; flex-wrap: wrap; gap: 4px; }
 .picker .offers .chip { padding: 0 8px; background: var(--wash); }
@@ -35,7 +34,6 @@ const STYLES = `
 .picker [type="text"] { flex: none; width: 5em; height: 28px; text-transform: uppercase; }
 .picker progress { width: 100%; accent-color: var(--accent); }
 .fetch-failure { max-width: 460px; text-shadow: none; }
-.fetch-failure .chip { flex: none; }
 @container (width >= 900px) { .picker > div { position: static; } }`;
 
 /** @param {number} mb */
@@ -173,5 +171,5 @@ export function picker({ host, signal }) {
     },
     () => {},
   );
-  return { node: h("div", "", menu, failure), update() {} };
+  return { node: h("div", "", hideable("catalogue", menu), failure), update() {} };
 }
