@@ -17,6 +17,7 @@ use skybrick_ingest::assemble::Selection;
 use crate::{
     convert::{self, SelectionArgs},
     dataset::{self, Dataset},
+    remote,
     report::{begin_log, counted, tell},
     site,
     sources::{Feed, SourceArgs},
@@ -64,6 +65,7 @@ pub fn run(args: Args) -> Result<()> {
     );
     let feed = |name: &String| {
         let feed = args.source.named(name, &selection)?.map(Feed::kept_current);
+        let name = remote::public(name.as_ref()).display().to_string();
         feed.with_context(|| format!("there is no source \"{name}\"; `skybrick sources` lists them"))
     };
     let feeds = args.names.iter().map(feed).collect::<Result<Vec<_>>>()?;

@@ -120,6 +120,11 @@ fn ask(
     Ok(response)
 }
 
+/// Reads to the end of a `body` that has at most a byte left, so that its connection serves again.
+fn finish(body: impl Read) {
+    io::copy(&mut body.take(2), &mut io::sink()).ok();
+}
+
 /// Why, if the host refuses.
 fn denial(address: &Address, response: &Response<Body>) -> Option<String> {
     let advice = "; if it is there and not public, set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY to keys that may read it";
@@ -141,8 +146,7 @@ pub fn glance(address: &Address) -> Result<Sight> {
                 Ok(Sight::File { version: Version { size: Some(0), ..Version::default() }, is_page: false })
             }
             (status, _) if status.is_success() => {
-                // So that the connection serves again.
-                io::copy(&mut response.into_body().into_reader().take(2), &mut io::sink()).ok();
+                finish(response.into_body().into_reader());
                 Ok(Sight::File { version, is_page })
             }
             _ => Err(refusal(&response)),
@@ -229,8 +233,7 @@ impl Transfer<'_> {
             self.count += block.len() as u64;
             block.clear();
             if len == Some(self.count) {
-                // Reading to its end lets the connection serve again.
-                body.read(&mut [0]).ok();
+                finish(body);
                 return Ok(());
             }
             if outcome.map_err(cut)? == 0 {

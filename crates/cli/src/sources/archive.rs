@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use jiff::{SignedDuration, Timestamp};
 use skybrick_bricks::Provider;
 use skybrick_convert::Delivery;
@@ -129,8 +129,12 @@ impl Hours {
             Vec::from_iter(self.times.iter().copied().filter(|time| !destination.has(&time.to_string())));
         let Some(&first) = times.first() else { return Ok(()) };
         let size = |key: String| {
-            let sight = glance(&self.address.join(&key))?;
-            Ok(if let Sight::File { version, .. } = sight { version.size.unwrap_or(0) } else { 0 })
+            let address = self.address.join(&key);
+            match glance(&address)? {
+                Sight::File { version, .. } => Ok(version.size.unwrap_or(0)),
+                Sight::Absent => bail!("{address}: it is not there"),
+                Sight::Refused(why) => bail!("{address}: {why}"),
+            }
         };
         let client = client()?;
         let each_mb = client.each(self.files(first)?, size)?.iter().sum::<u64>() as f64 / 1e6;

@@ -96,6 +96,11 @@ fn what_it_cannot_give_is_refused() {
         run(&scratch, &host, &format!("{words} -o out")).fails(1, said);
     }
     assert!(!scratch.path("out").exists());
+    // A later hour that lacks its chunks does not count as fetched.
+    for _ in 0..2 {
+        run(&scratch, &host, "convert era5 -o out --times 2011-12-15T00..2011-12-15T01").fails(1, &[&absent]);
+        assert_eq!(scratch.json("out/skybrick.json")["times"], json!(["2011-12-15T00:00:00Z"]));
+    }
 }
 
 #[test]

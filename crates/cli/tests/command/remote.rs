@@ -82,6 +82,9 @@ impl Disk {
         let (mut hasher, size) = (DefaultHasher::new(), file.len());
         file.hash(&mut hasher);
         let mut headers = if has_tag { format!("ETag: \"{}\"\r\n", hasher.finish()) } else { String::new() };
+        if status == 301 {
+            headers += "x-amz-bucket-region: eu-west-1\r\n";
+        }
         let mut part = 0..if status == 200 { size } else { 0 };
         if let Some((first, last)) =
             range.as_ref().and_then(|own| own.split_once('-')).filter(|_| has_ranges && status == 200)
@@ -360,11 +363,14 @@ fn a_store_without_consolidated_metadata_is_listed_in_a_bucket() {
 }
 
 #[test]
-fn keys_sign_the_requests_to_a_bucket() {
+fn keys_sign_the_requests_to_a_bucket_in_the_region_that_it_names() {
     let (scratch, host) = (Scratch::new(), Host::new());
     host.put("bucket/t.nc", forecast(0, 4));
     let keys = [("AWS_ACCESS_KEY_ID", "NAME"), ("AWS_SECRET_ACCESS_KEY", "SECRET")];
+    let mut status = [301].into_iter();
+    host.meddle(move |_, answer| answer.status = status.next().unwrap_or(answer.status));
     host.as_s3(&scratch, "convert s3://bucket/t.nc -o out", &keys).ok();
+    assert!(host.disk().heads.last().unwrap().contains("eu-west-1"));
     assert_eq!(scratch.json("out/skybrick.json")["times"], json!(["2020-01-01T00:00:00Z"]));
     assert!(host.disk().heads.iter().all(|head| head.contains("X-Amz-Credential=NAME")));
     host.meddle(|_, answer| answer.status = 403);
