@@ -1,44 +1,65 @@
-//! A made-up forecast that needs no download: a meandering jet over North America's mountains, and
-//! a typhoon on a finer grid.
+//! A made-up forecast that needs no download: a cyclone that deepens and occludes on its way from
+//! Kansas to Lake Superior, and a typhoon on a finer grid.
 //!
-//! Every value is a formula of place and time, chosen to look like weather. It obeys no equation.
+//! No model is run. The heights of the pressure surfaces are a formula of place and time, from which
+//! temperature and wind follow by balance. Cloud and rain are drawn along the fronts.
 
+mod cloud;
+mod column;
+mod cyclone;
+mod shapes;
+mod terrain;
 mod typhoon;
 
 use std::{
-    f32::consts::TAU,
     ops::Range,
     sync::{Arc, LazyLock},
 };
 
 use rayon::prelude::*;
-use skybrick_field::{Axis, Earth, Grid, Plane, Projection, Time, standard_atmosphere};
+use skybrick_field::{Axis, Earth, Grid, Plane, Projection, Time};
 
+use self::column::{Column, Site};
 use crate::{LazyPlane, Level, Quantity, Source, Stack, VariableInfo};
 
-const SHAPE: [usize; 2] = [200, 120];
+const SHAPE: [usize; 2] = [160, 116];
 const SPACING_M: f64 = 32e3;
-const LEVEL_COUNT: usize = 48;
-const STEP_COUNT: u8 = 8;
-const STEP_HOURS: u8 = 3;
-/// Of the standard atmosphere's troposphere; it turns pressures into rough heights.
-const SCALE_HEIGHT_KM: f32 = 7.4;
+const PROJECTION: Projection =
+    Projection::Lambert { central_lon: -96.0, origin_lat: 41.0, parallels: [33.0, 50.0] };
+const EARTH_RADIUS_M: f64 = 6_371_229.0;
+const LEVEL_COUNT: usize = 40;
+const RUN: Time = Time { year: 2000, month: 1, day: 1, hour: 0, minute: 0, second: 0 };
+const LAST_HOUR: u8 = 24;
+const STEP_HOURS: usize = 3;
+const WEAKEST_DBZ: f32 = 5.0;
 
-/// Ridges from one place to another, with their height in km and half-width in degrees.
-const RIDGES: [([f32; 2], [f32; 2], f32, f32); 9] = [
-    ([-124.0, 57.0], [-113.5, 48.0], 1.7, 2.2),
-    ([-113.0, 47.0], [-106.5, 40.0], 1.6, 2.2),
-    ([-106.3, 40.0], [-106.0, 35.5], 1.8, 1.5),
-    ([-115.0, 41.0], [-109.0, 37.0], 1.3, 4.5),
-    ([-130.0, 56.0], [-122.5, 50.5], 1.4, 1.2),
-    ([-121.3, 48.5], [-122.0, 41.5], 1.3, 0.9),
-    ([-120.7, 40.0], [-118.2, 36.3], 1.9, 0.8),
-    ([-108.0, 31.0], [-101.0, 21.0], 2.0, 2.2),
-    ([-84.0, 35.0], [-71.5, 44.3], 0.8, 1.3),
-];
+#[derive(Clone, Copy)]
+enum Formula {
+    Surface(fn(&Column) -> f32),
+    /// Of a log-pressure height in km.
+    Aloft(fn(&Column, f32) -> f32),
+}
 
-/// A variable's value in a column, at a rough height in km.
-type Formula = fn(&Column, f32) -> f32;
+/// Name, long name, units, quantity and values.
+type Variable = (&'static str, &'static str, &'static str, Option<Quantity>, Formula);
+
+#[rustfmt::skip]
+const VARIABLES: [Variable; 10] = {
+    use {Formula::{Aloft, Surface}, Quantity::*};
+    [
+        ("u", "Eastward wind", "m/s", Some(EastwardWind), Aloft(|column, km| column.wind(km)[0])),
+        ("v", "Northward wind", "m/s", Some(NorthwardWind), Aloft(|column, km| column.wind(km)[1])),
+        ("t", "Temperature", "K", Some(Temperature), Aloft(|column, km| column.mass.temperature(km))),
+        ("gh", "Geopotential height", "m", Some(GeopotentialHeight), Aloft(|column, km| column.mass.height_m(km))),
+        ("r", "Relative humidity", "%", Some(RelativeHumidity), Aloft(|column, km| column.cloud.humidity(km))),
+        // The standard name is the typhoon's.
+        ("refd", "Reflectivity of the rain", "dBZ", None, Aloft(|column, km| echo(column.cloud.dbz(km)))),
+        ("sp", "Surface pressure", "Pa", Some(SurfacePressure), Surface(|column| column.surface_pa)),
+        ("prmsl", "Sea-level pressure", "Pa", None, Surface(Column::sea_level_pa)),
+        ("2t", "Temperature at 2 m", "K", None, Surface(Column::surface_temperature)),
+        ("prate", "Precipitation rate", "mm/h", None, Surface(|column| column.cloud.rain_mm_h)),
+    ]
+};
 
 static GRID: LazyLock<Arc<Grid>> = LazyLock::new(|| {
     let [x, y] = SHAPE.map(|count| Axis::Regular {
@@ -46,56 +67,59 @@ static GRID: LazyLock<Arc<Grid>> = LazyLock::new(|| {
         step: SPACING_M,
         count,
     });
-    let projection = Projection::Lambert { central_lon: -100.0, origin_lat: 42.0, parallels: [33.0, 50.0] };
-    Arc::new(Grid::new(projection, Earth::sphere(6_371_229.0), x, y))
+    Arc::new(Grid::new(PROJECTION, Earth::sphere(EARTH_RADIUS_M), x, y))
 });
 
-/// Of each column: longitude, latitude, and in km the ground's height and its mean just upwind.
-static SITES: LazyLock<Vec<[f32; 4]>> = LazyLock::new(|| {
-    let site = |index: usize| {
-        let [lon, lat] = GRID.lon_lat([index % SHAPE[0], index / SHAPE[0]]).map(|degrees| degrees as f32);
-        let grounds = [0.0, 2.0, 4.0].map(|upwind| ground_km(lon - upwind, lat));
-        [lon, lat, grounds[0], grounds.iter().sum::<f32>() / 3.0]
-    };
+static SITES: LazyLock<Vec<Site>> = LazyLock::new(|| {
+    let site = |index: usize| Site::new(GRID.lon_lat([index % SHAPE[0], index / SHAPE[0]]));
     (0..GRID.point_count()).map(site).collect()
 });
 
 /// The demo as a file would give it.
 pub fn demo() -> Source {
-    let hybrid: Arc<[Level]> =
-        (0..LEVEL_COUNT).map(coefficients).map(|[a_pa, b]| Level::Hybrid { a_pa, b }).collect();
-    let variables: [(_, _, _, _, Formula); 5] = [
-        ("u", "Eastward wind", "m/s", Quantity::EastwardWind, |column, km| column.wind(km)[0]),
-        ("v", "Northward wind", "m/s", Quantity::NorthwardWind, |column, km| column.wind(km)[1]),
-        ("t", "Temperature", "K", Quantity::Temperature, Column::temperature),
-        ("r", "Relative humidity", "%", Quantity::RelativeHumidity, Column::humidity),
-        ("sp", "Surface pressure", "Pa", Quantity::SurfacePressure, |column, _| column.surface_pa),
-    ];
-    let run = Time { year: 2000, month: 1, day: 1, hour: 0, minute: 0, second: 0 };
-    let stack = |hour: u8, (name, long_name, units, quantity, value): (&str, &str, &str, _, Formula)| Stack {
-        variable: Arc::new(VariableInfo {
-            name: name.into(),
-            long_name: long_name.into(),
-            units: units.into(),
-            quantity: Some((quantity, [1.0, 0.0])),
-            hidden: false,
-        }),
-        time: Some(Time { hour, ..run }),
-        run: Some(run),
-        member: None,
-        grid: GRID.clone(),
-        level_type: "hybrid".into(),
-        levels: if quantity == Quantity::SurfacePressure { [Level::Surface].into() } else { hybrid.clone() },
-        read: Arc::new(move |levels| Ok(LazyPlane::ready(planes(f32::from(hour), levels, value)))),
-    };
     Source {
-        title: Some("Synthetic demo: a jet over the Rocky Mountains".into()),
-        stacks: (0..STEP_COUNT)
-            .flat_map(|step| variables.map(|variable| stack(step * STEP_HOURS, variable)))
-            .chain((0..STEP_COUNT).map(|step| typhoon::stack(Time { hour: step * STEP_HOURS, ..run }, run)))
-            .collect(),
+        title: Some("Synthetic demo: a made-up storm".into()),
+        stacks: (0..=LAST_HOUR).step_by(STEP_HOURS).flat_map(stacks).collect(),
         ..Source::default()
     }
+}
+
+fn valid_time(hours: u8) -> Time {
+    Time { day: RUN.day + hours / 24, hour: hours % 24, ..RUN }
+}
+
+fn stacks(hours: u8) -> impl Iterator<Item = Stack> {
+    let age = f32::from(hours) / f32::from(LAST_HOUR);
+    // Not in parallel: a thread that waited for its parts could take up a job that needs the whole.
+    let columns =
+        Arc::new(LazyLock::new(move || Vec::from_iter(SITES.iter().map(|site| Column::new(site, age)))));
+    let stack = move |(name, long_name, units, quantity, formula): Variable| {
+        let columns = columns.clone();
+        let (level_type, levels) = match formula {
+            Formula::Surface(_) => ("surface", [Level::Surface].into()),
+            Formula::Aloft(_) => (
+                "hybrid",
+                (0..LEVEL_COUNT).map(coefficients).map(|[a_pa, b]| Level::Hybrid { a_pa, b }).collect(),
+            ),
+        };
+        Stack {
+            variable: Arc::new(VariableInfo {
+                name: name.into(),
+                long_name: long_name.into(),
+                units: units.into(),
+                quantity: quantity.map(|quantity| (quantity, [1.0, 0.0])),
+                hidden: false,
+            }),
+            time: Some(valid_time(hours)),
+            run: Some(RUN),
+            member: None,
+            grid: GRID.clone(),
+            level_type: level_type.into(),
+            levels,
+            read: Arc::new(move |levels| Ok(LazyPlane::ready(planes(&columns, levels, formula)))),
+        }
+    };
+    VARIABLES.into_iter().map(stack).chain([typhoon::stack(hours)])
 }
 
 /// Levels follow the ground at the bottom, and flatten towards 80 hPa.
@@ -106,135 +130,18 @@ fn coefficients(level: usize) -> [f64; 2] {
     [(nominal - b) * 1e5, b]
 }
 
-fn planes(hours: f32, levels: Range<usize>, value: Formula) -> Vec<Plane> {
-    let columns: Vec<Column> = SITES.par_iter().map(|&site| Column::new(site, hours)).collect();
+fn planes(columns: &[Column], levels: Range<usize>, formula: Formula) -> Vec<Plane> {
     let plane = |level| {
         let [a, b] = coefficients(level).map(|coefficient| coefficient as f32);
-        let at = |column: &Column| {
-            value(column, -SCALE_HEIGHT_KM * ((a + b * column.surface_pa) / 101_325.0).ln())
+        let at = |column: &Column| match formula {
+            Formula::Surface(value) => value(column),
+            Formula::Aloft(value) => value(column, column::log_pressure_km(a + b * column.surface_pa)),
         };
         Plane::from(columns.iter().map(at).collect::<Vec<_>>())
     };
     levels.into_par_iter().map(plane).collect()
 }
 
-fn bell(x: f32) -> f32 {
-    // Far out, the result would be a subnormal number, with which arithmetic is slow.
-    (-(x * x).min(20.0)).exp()
-}
-
-/// From -1 to 1, as `tanh` but cheaper.
-fn ramp(x: f32) -> f32 {
-    x / (1.0 + x * x).sqrt()
-}
-
-/// Smooth and irregular, within about ±1, with features some 3 units wide.
-fn texture(x: f32, y: f32) -> f32 {
-    let (x, y) = (x + 0.9 * (0.61 * y).sin(), y + 0.9 * (0.47 * x + 1.0).sin());
-    0.55 * x.sin() * (1.13 * y).cos() + 0.3 * (1.9 * x + 1.3 * y).sin() + 0.15 * (2.3 * x - 3.1 * y).sin()
-}
-
-fn ground_km(lon: f32, lat: f32) -> f32 {
-    let ridge = |&([lon_a, lat_a], [lon_b, lat_b], km, width): &([f32; 2], [f32; 2], f32, f32)| {
-        let shrink = lat.to_radians().cos();
-        let ([x, y], [dx, dy]) =
-            ([(lon - lon_a) * shrink, lat - lat_a], [(lon_b - lon_a) * shrink, lat_b - lat_a]);
-        let along = ((x * dx + y * dy) / (dx * dx + dy * dy)).clamp(0.0, 1.0);
-        (km * bell((x - along * dx).hypot(y - along * dy) / width)).powf(1.5)
-    };
-    RIDGES.iter().map(ridge).sum::<f32>().powf(1.0 / 1.5) * (1.0 + 0.18 * texture(1.7 * lon, 2.1 * lat))
-}
-
-/// What does not change with height.
-struct Column {
-    lat: f32,
-    ground_km: f32,
-    surface_pa: f32,
-    /// Degrees poleward of the jet's axis.
-    across: f32,
-    /// The jet's direction, eastward and northward.
-    heading: [f32; 2],
-    peak_speed: f32,
-    /// From 0 in a trough's rear to 1 ahead of it, where air rises.
-    ascent: f32,
-    /// Of a second, higher jet in the south: its share of its peak speed.
-    subtropical: f32,
-    /// Of the mountain waves: their strength, from 0 to about 1, and their phase at sea level.
-    wave: [f32; 2],
-    patchiness: f32,
-}
-
-impl Column {
-    fn new([lon, lat, ground, upwind_km]: [f32; 4], hours: f32) -> Self {
-        let (long, short) = (TAU * (lon + 131.0 - 0.45 * hours) / 58.0, TAU * (lon - 0.8 * hours) / 27.0);
-        let axis_lat = 43.0 + 7.5 * (long + 0.4).cos() + 1.1 * short.sin();
-        let turning = -7.5 * TAU / 58.0 * (long + 0.4).sin() + 1.1 * TAU / 27.0 * short.cos();
-        let slope = turning / lat.to_radians().cos();
-        let heading = [1.0 / slope.hypot(1.0), slope / slope.hypot(1.0)];
-        let patchiness = texture(0.55 * (lon - 0.7 * hours), 0.8 * lat - 0.1 * hours);
-        let across = (lat - axis_lat) * heading[0].sqrt() + 0.3 * patchiness;
-        let ascent = 0.5 - 0.5 * (long + 0.4).sin();
-        let streak = |start: f32, length: f32| bell((lon - start - 0.95 * hours) / length);
-        let low_pa = 1500.0 * bell((across - 2.0) / 6.0) * (2.0 * ascent - 1.0);
-        Self {
-            lat,
-            ground_km: ground,
-            surface_pa: standard_atmosphere::pressure_pa(1e3 * f64::from(ground)) as f32 - low_pa,
-            across,
-            heading,
-            peak_speed: 50.0
-                + 30.0 * streak(-124.0, 9.0)
-                + 36.0 * streak(-93.0, 10.0)
-                + 26.0 * streak(-158.0, 9.0),
-            ascent,
-            subtropical: bell((lat - 27.0 - 0.1 * (lon + 100.0)) / 2.6) * streak(-103.0, 19.0),
-            wave: [upwind_km / 2.0 * bell(across / 9.0), TAU * (lon + 0.25 * lat) / 3.4 + 0.05 * hours],
-            patchiness,
-        }
-    }
-
-    /// Mountain waves lean upwind with height.
-    fn wave(&self, km: f32) -> f32 {
-        self.wave[0] * (self.wave[1] + 0.75 * km).sin()
-    }
-
-    fn wind(&self, km: f32) -> [f32; 2] {
-        // The core leans poleward with height, and its poleward flank is the sharper.
-        let across = self.across - 0.3 * (km - 10.0).min(0.0);
-        let core = bell(across / if across > 0.0 { 3.4 } else { 5.0 })
-            * bell((km - 9.8) / if km > 9.8 { 3.4 } else { 4.8 });
-        let friction = 0.4 + 0.6 * ramp(1.5 * (km - self.ground_km).max(0.0));
-        let speed =
-            (7.0 + 9.0 * bell((km - 11.0) / 6.0) + (self.peak_speed - 14.0) * core + 3.0 * self.wave(km))
-                * friction;
-        let southern = 42.0 * self.subtropical * bell((km - 12.3) / 2.8);
-        [speed * self.heading[0] + southern, speed * self.heading[1] + 0.12 * southern]
-    }
-
-    fn tropopause_km(&self) -> f32 {
-        10.8 - 2.0 * ramp(self.across / 2.0) - 0.06 * (self.lat - 42.0)
-    }
-
-    fn temperature(&self, km: f32) -> f32 {
-        let front = ramp((self.across + 4.0 - 0.45 * km) / 1.8) * bell(km / 9.0);
-        let tropopause = self.tropopause_km();
-        let cooling = 6.2 * km.min(tropopause) - 0.4 * (km - tropopause).max(0.0);
-        284.0 - 0.35 * (self.lat - 42.0) - 7.0 * front - cooling + 2.0 * self.wave(km)
-    }
-
-    fn humidity(&self, km: f32) -> f32 {
-        // The cloud band slopes up along the front, and is deepest where the air rises.
-        let from_front = (self.across + 5.0 - 0.45 * km + 0.7 * self.patchiness) / (1.3 + 2.2 * self.ascent);
-        let band = bell(from_front)
-            * (0.5 - 0.5 * ramp((km - 3.0 - 7.5 * self.ascent) / 0.9))
-            * (0.6 + 0.4 * self.ascent);
-        let dry_slot = bell((self.across - 2.5) / 2.5) * bell((km - 6.0) / 3.5);
-        let boundary_layer = bell((km - self.ground_km) / 1.3) * (20.0 + 8.0 * self.patchiness);
-        let lenticular = 55.0 * self.wave(km) * bell((km - 6.0) / 2.8);
-        let excess =
-            44.0 + 110.0 * band - 32.0 * dry_slot + boundary_layer + lenticular + 6.0 * self.patchiness;
-        let troposphere = 0.5 - 0.5 * ramp((km - self.tropopause_km()) / 0.5);
-        // Approaches 0 and 100 % smoothly, so that cloud has no flat shell.
-        (51.0 + 49.0 * ((excess - 50.0) / 42.0).tanh()) * troposphere.max(0.03)
-    }
+fn echo(dbz: f32) -> f32 {
+    if dbz < WEAKEST_DBZ { Plane::NO_ECHO } else { dbz }
 }

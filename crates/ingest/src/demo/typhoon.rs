@@ -3,22 +3,25 @@
 use std::{ops::Range, sync::Arc};
 
 use rayon::prelude::*;
-use skybrick_field::{Axis, Earth, Grid, Plane, Projection, Time};
+use skybrick_field::{Axis, Earth, Grid, Plane, Projection};
 
-use super::{bell, ramp, texture};
+use super::{
+    RUN, echo,
+    shapes::{bell, ramp, texture},
+    valid_time,
+};
 use crate::{LazyPlane, Level, Quantity, Stack, VariableInfo};
 
 const SHAPE: [usize; 2] = [192, 176];
 const SOUTH_WEST: [f64; 2] = [-92.2, 24.6];
 const SPACING_DEG: f64 = 0.025;
 const LEVEL_COUNT: usize = 16;
-const WEAKEST_DBZ: f32 = 5.0;
 
 fn level_km(level: usize) -> f32 {
     0.5 + level as f32
 }
 
-pub fn stack(time: Time, run: Time) -> Stack {
+pub fn stack(hours: u8) -> Stack {
     let [x, y] =
         [0, 1].map(|axis| Axis::Regular { start: SOUTH_WEST[axis], step: SPACING_DEG, count: SHAPE[axis] });
     let grid = Arc::new(Grid::new(Projection::LonLat, Earth::sphere(6_371_229.0), x, y));
@@ -31,13 +34,13 @@ pub fn stack(time: Time, run: Time) -> Stack {
     };
     Stack {
         variable: Arc::new(variable),
-        time: Some(time),
-        run: Some(run),
+        time: Some(valid_time(hours)),
+        run: Some(RUN),
         member: None,
         grid: grid.clone(),
         level_type: "heightAboveSea".into(),
         levels: (0..LEVEL_COUNT).map(|level| Level::Height { m: 1e3 * f64::from(level_km(level)) }).collect(),
-        read: Arc::new(move |levels| Ok(LazyPlane::ready(planes(&grid, time.hour.into(), levels)))),
+        read: Arc::new(move |levels| Ok(LazyPlane::ready(planes(&grid, hours.into(), levels)))),
     }
 }
 
@@ -96,6 +99,6 @@ impl Column {
             29.0 * up_to(13.0 - self.radius_km / 22.0) + 4.0 * bell(km - 4.5) + 4.0 * self.patchiness;
         let shield = profile * (0.5 + 0.5 * ramp(from_wall / 3.0)) * bell((self.radius_km / 150.0).powi(2));
         let dbz = (wall.powi(4) + bands.powi(4) + shield.max(0.0).powi(4)).sqrt().sqrt();
-        if dbz < WEAKEST_DBZ { Plane::NO_ECHO } else { (2.0 * dbz).round() / 2.0 }
+        echo((2.0 * dbz).round() / 2.0)
     }
 }
