@@ -25,8 +25,9 @@ use crate::{
     sources::SourceArgs,
 };
 
-/// The demo obeys no equation, so its other derived fields would cost time and show little.
-const DEMO_VARIABLES: [&str; 6] = ["u", "v", "t", "r", "wind_speed", "reflectivity"];
+/// The demo's other derived fields would keep a new user waiting.
+const DEMO_VARIABLES: [&str; 11] =
+    ["u", "v", "t", "gh", "r", "wind_speed", "refd", "prmsl", "2t", "prate", "reflectivity"];
 
 #[derive(clap::Args)]
 pub struct Args {
