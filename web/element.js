@@ -23,7 +23,7 @@ const spelled = (table) =>
 export class SkybrickViewer extends Base {
   static observedAttributes = [
     ...SOURCE_ATTRIBUTES,
-    ..."memory-mb theme hide lang group sync overlay borders".split(" "),
+    ..."memory-mb theme hide lang group sync overlay borders default-scene".split(" "),
   ];
 
   #life = new Lifecycle(this);
@@ -58,6 +58,8 @@ export class SkybrickViewer extends Base {
       this.overlays = now ? [{ data: now }] : [];
     } else if (name === "borders") {
       this.borders = now;
+    } else if (name === "default-scene") {
+      if (now) this.scene = JSON.parse(now);
     } else if (name === "lang") {
       this.#life.followLanguage();
     } else {

@@ -35,6 +35,25 @@ async function picture(page) {
   return page.screenshot();
 }
 
+test("the demo opens on its storm, and a link outranks that", async (t) => {
+  // In software, drawing it would take long.
+  const firstScene = (page) =>
+    page.evaluate(async () => {
+      await viewer.ready;
+      const { scene } = viewer;
+      viewer.scene = { layers: [] };
+      return scene;
+    });
+  const page = await open(t, demo);
+  const { time, layers } = await firstScene(page);
+  const { times, variables } = await (await fetch(`${demo}data/skybrick.json`)).json();
+  const shown = variables.map(({ name }) => name).filter((name) => layers.some((l) => l.variable === name));
+  assert.ok(times.indexOf(time) > 0, time);
+  assert.deepEqual(shown.sort(), ["2t", "prmsl", "r", "refd", "wind_speed"]);
+  const linked = await open(t, await page.evaluate(() => viewer.link()));
+  assert.deepEqual((await firstScene(linked)).layers, []);
+});
+
 test("the members", async (t) => {
   const page = await open(t, demo, { permissions: ["clipboard-read", "clipboard-write"] });
   const scene = await show(page, SCENE);

@@ -27,7 +27,7 @@ pub struct Picker {
     pub secret: String,
     pub offers: Vec<Offer>,
     source: SourceArgs,
-    selection: Selection,
+    pub selection: Selection,
     /// By their names, as a URL spells them.
     picks: Mutex<BTreeMap<String, Pick>>,
 }

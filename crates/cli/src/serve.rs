@@ -20,6 +20,7 @@ use http_range::{HttpRange, HttpRangeParseError};
 use serde_json::{Value, json};
 use skybrick_bricks::{MANIFEST_PATH, ObjectId};
 use skybrick_convert::files;
+use skybrick_ingest::assemble::Selection;
 
 use crate::{
     arrival::Arrival,
@@ -33,6 +34,7 @@ const DEFAULT_PORT: u16 = 8642;
 const IMMUTABLE: &str = "public, max-age=31536000, immutable";
 /// Beside a page of `view`: what can be fetched, and how the page's own source is coming on.
 const SOURCES_PATH: &str = "sources";
+const DEMO_SCENE: &str = include_str!("demo-scene.json");
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -162,6 +164,10 @@ fn respond(
             return Ok(fresh(&json!({ "offers": offers, "own": arrival.map(|arrival| arrival.state()) })));
         }
         attributes = format!("data-sources=\"{}\" ", picker.map_or("", |picker| &picker.secret));
+        // A part of the demo may lack what the scene shows.
+        if arrival.is_none() && picker.is_some_and(|picker| picker.selection == Selection::default()) {
+            attributes += &format!("default-scene='{DEMO_SCENE}' ");
+        }
         attributes.extend(arrival.map(|_| "poll-seconds=\"5\" "));
     }
     file(&root.ok_or(StatusCode::NOT_FOUND)?, name, &attributes, request)
