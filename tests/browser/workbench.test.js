@@ -245,7 +245,7 @@ test("the workbench", async (t) => {
     assert.deepEqual(hail, ["reflectivity 50", "reflectivity 60", "temperature 253.15"]);
     const echo = { type: "slice", variable: "reflectivity" };
     await show(page, { ...SCENE, vertical: { axis: "pressure" }, layers: [echo] });
-    assert.match(await legends(), /dBZ.*No data.*related by the standard atmosphere/);
+    assert.match(await legends(), /dBZ.*No data.*related by the model's geopotential/);
   });
 
   await t.test("CSS variables theme it", async () => {
