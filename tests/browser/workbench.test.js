@@ -57,7 +57,7 @@ test("the workbench", async (t) => {
     const before = await scene();
     await slide("Position", 0.2, 0.5);
     const slid = await scene();
-    await drag(canvas, [0.3, 0.3], [0.35, 0.4]);
+    await drag(canvas, [0.5, 0.5], [0.55, 0.6]);
     assert.notDeepEqual((await scene()).camera, slid.camera);
     await page.keyboard.press("Control+z");
     assert.deepEqual(await scene(), slid);
