@@ -11,14 +11,19 @@
 import { Backoff } from "./backoff.js";
 import { fetchCatalogue, folderOf, keyOf } from "./catalogue.js";
 import { localName } from "./dropped.js";
-import { timed } from "./network.js";
+import { fetchOnce, timed } from "./network.js";
 import { absolute } from "./requests.js";
 import { codedError, withCode } from "./runtime.js";
 import { tableFor } from "./strings.js";
+import { datasetsOf } from "./ui/describe.js";
 import { utc } from "./ui/format.js";
 
 const POLL_SECONDS = 60;
+/** For a radar that is kept current, and for such a run until it is whole. */
+const ARRIVING_POLL_SECONDS = 10;
 const LEAST_POLL_SECONDS = 5;
+/** A tick that comes a little early must not put a look off until the next. */
+const TICK_SLACK_MS = 100;
 /** Files that go missing together share one look at the server. */
 const MISS_PAUSE_MS = 1000;
 
@@ -59,8 +64,10 @@ export class Datasets {
   #backoff = new Backoff(() => this.check());
   /** @type {Promise<void> | undefined} */
   #afterMiss;
+  /** The dataset that the host knows to be on show. */
+  #announced = "";
 
-  /** @param {Element} element @param {(url: string) => Promise<RequestInit>} optionsFor @param {Announcer} events */
+  /** @param {Element} element @param {(url: string, dataset?: string) => Promise<RequestInit>} optionsFor @param {Announcer} events */
   constructor(element, optionsFor, events) {
     this.#element = element;
     this.#optionsFor = optionsFor;
@@ -92,8 +99,9 @@ export class Datasets {
     if (src && !URL.canParse(src, document.baseURI)) throw codedError("not_a_dataset", text.notAUrl(src));
     const entries = await this.#fetchEntries().catch(withCode);
     if (signal.aborted) return;
-    if (!Array.isArray(entries) && !src && !localName(this.url)) throw entries;
-    [this.entries, this.#catalogueProblem] = Array.isArray(entries) ? [entries, undefined] : [[], entries];
+    if (!Array.isArray(entries) && !src && !this.url) throw entries;
+    if (Array.isArray(entries)) this.entries = entries;
+    this.#catalogueProblem = Array.isArray(entries) ? undefined : entries;
     if (src && !this.url) [this.url, this.#isPinned] = [folderOf(src, document.baseURI), true];
     const series = this.#element.getAttribute("series");
     this.url ||= (series ? this.#newestOf(series) : this.entries[0])?.url ?? "";
@@ -106,11 +114,15 @@ export class Datasets {
   /** @param {Driver} driver @param {Surroundings} surroundings @param {AbortSignal} signal */
   attach(driver, surroundings, signal) {
     this.#driver = driver;
+    this.#announced ||= this.url;
+    if (this.#announced !== this.url) this.#announce();
     [this.#checkedAt, this.#answeredAt, this.#isCutOff] = [performance.now(), new Date(), false];
     if (this.#catalogueProblem?.code === "fetch_failed") this.#backoff.schedule();
     const poll = () => {
-      const asked = Number(this.#element.getAttribute("poll-seconds") ?? POLL_SECONDS);
-      const pause = 1000 * Math.max(LEAST_POLL_SECONDS, asked);
+      const isArriving = this.#keptCurrent().some(({ isWhole }) => !isWhole);
+      const usual = isArriving ? ARRIVING_POLL_SECONDS : POLL_SECONDS;
+      const asked = Number(this.#element.getAttribute("poll-seconds") ?? usual);
+      const pause = 1000 * Math.max(LEAST_POLL_SECONDS, asked) - TICK_SLACK_MS;
       if (asked > 0 && surroundings.isVisible && performance.now() >= this.#checkedAt + pause) this.check();
     };
     const timer = setInterval(poll, 1000 * LEAST_POLL_SECONDS);
@@ -149,8 +161,21 @@ export class Datasets {
       return false;
     }
     [this.url, this.#title] = [folder, entry?.title];
-    this.#events.emit("datachange", { dataset: folder });
+    this.#announce();
     return true;
+  }
+
+  /** Throws if `url` is of another series and out of reach, since the picture would go for nothing. @param {string} url */
+  async checkReach(url) {
+    const { title } = this.entries.find((entry) => entry.url === url) ?? {};
+    if (!title || title === this.#title) return;
+    const manifest = `${url}skybrick.json`;
+    try {
+      const options = { ...(await this.#optionsFor(manifest, url)), signal: timed(this.#signal) };
+      await fetchOnce(manifest, { ...options, cache: "no-cache" });
+    } catch (cause) {
+      throw codedError("fetch_failed", this.#text.noViewerFile(title, Object(cause).message));
+    }
   }
 
   /** Goes to another viewer's run, if that is of this series. @param {string} url */
@@ -204,6 +229,7 @@ export class Datasets {
     return [
       this.#hasExpired && { code: "expired_run", message: this.#text.expiredRun },
       this.#isCutOff && !error && { code: "no_updates", message: this.#text.noUpdates(since()) },
+      ...this.#overdue().map((message) => ({ code: "stale_data", message })),
       this.#catalogueProblem,
     ].filter((notice) => !!notice);
   }
@@ -250,7 +276,7 @@ export class Datasets {
     if (isRenewed && (followsScans || isGone)) driver.setScene({ ...scene, time: undefined }, "api", false);
     const wantsNewest = scene.latest || (followsScans && !this.#element.getAttribute("src"));
     if (!this.#keepUp(wantsNewest) && (hasNewEntries || isRenewed)) {
-      this.#events.emit("datachange", { dataset: this.url });
+      this.#announce();
       driver.refresh();
     }
     // A run that has given way to another may well be gone.
@@ -259,15 +285,43 @@ export class Datasets {
     );
   }
 
+  #announce() {
+    this.#announced = this.url;
+    this.#events.emit("datachange", { dataset: this.url });
+  }
+
+  /** The datasets of the picture to which newer data should come, or whose place they should take. */
+  #keptCurrent() {
+    const driver = this.#driver;
+    if (!driver?.isOpen || !driver.shown) return [];
+    return datasetsOf(driver, driver.shown).flatMap(({ url, manifest: { title, times, provider } }) => {
+      if (!provider?.stale_after) return [];
+      const folder = url && URL.canParse(url, document.baseURI) ? folderOf(url, document.baseURI) : this.url;
+      const entry = this.entries.find((entry) => entry.url === folder);
+      // Only a catalogue tells that a run is the newest. One that is named without it was chosen.
+      const isNewest = entry ? entry === this.#newestOf(entry.title) : !provider.planned_times;
+      const isWhole = times.length >= (provider.planned_times ?? Number.POSITIVE_INFINITY);
+      return isNewest ? { title, due: provider.stale_after, isWhole } : [];
+    });
+  }
+
+  /** By the time of the server's last answer, so that a page which has slept says nothing before it has asked. */
+  #overdue() {
+    return this.#keptCurrent()
+      .filter(({ due }) => Date.parse(due) < this.#answeredAt.getTime())
+      .map(({ title, due }) => this.#text.staleData(title, utc(due.replace(/\d\dZ$/, "00Z"))));
+  }
+
   #unpinIfLeft() {
     if (this.#driver?.isOpen && this.#driver.scene.time !== this.#pinnedTime) this.#pinnedTime = undefined;
   }
 
   /** @param {boolean} isAnswered */
   #noteAnswer(isAnswered) {
-    if (this.#isCutOff === isAnswered) this.#driver?.refresh();
+    const [wasCutOff, overdue] = [this.#isCutOff, this.#overdue().length];
     this.#isCutOff = !isAnswered;
     if (isAnswered) this.#answeredAt = new Date();
+    if (wasCutOff === isAnswered || overdue !== this.#overdue().length) this.#driver?.refresh();
     if (isAnswered && this.#catalogueProblem?.code !== "fetch_failed") this.#backoff.reset();
     else this.#backoff.schedule();
   }
@@ -292,7 +346,7 @@ export class Datasets {
     if (scene.time && (scene.time < first || scene.time > last)) delete scene.time;
     this.#driver.setSource(url);
     this.#driver.setScene(scene, source, source === "user");
-    this.#events.emit("datachange", { dataset: url });
+    this.#announce();
   }
 
   /** That of the scene's time, as a link names it. */

@@ -59,6 +59,7 @@ export interface Manifest {
   /** Other names that stand for a variable. */
   aliases: Record<string, string>;
   variables: (Variable & { index: string })[];
+  provider?: { credit: string; terms: string; planned_times?: number; stale_after?: string };
 }
 
 export interface Histogram {

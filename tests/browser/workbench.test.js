@@ -57,7 +57,7 @@ test("the workbench", async (t) => {
     const before = await scene();
     await slide("Position", 0.2, 0.5);
     const slid = await scene();
-    await drag(canvas, [0.3, 0.3], [0.35, 0.4]);
+    await drag(canvas, [0.5, 0.5], [0.55, 0.6]);
     assert.notDeepEqual((await scene()).camera, slid.camera);
     await page.keyboard.press("Control+z");
     assert.deepEqual(await scene(), slid);
@@ -245,7 +245,7 @@ test("the workbench", async (t) => {
     assert.deepEqual(hail, ["reflectivity 50", "reflectivity 60", "temperature 253.15"]);
     const echo = { type: "slice", variable: "reflectivity" };
     await show(page, { ...SCENE, vertical: { axis: "pressure" }, layers: [echo] });
-    assert.match(await legends(), /dBZ.*No data.*related by the standard atmosphere/);
+    assert.match(await legends(), /dBZ.*No data.*related by the model's geopotential/);
   });
 
   await t.test("CSS variables theme it", async () => {

@@ -1,7 +1,7 @@
 // What a layer shows, as Rust describes it, in the page's language.
 
 /** @import { Driver } from "../driver.js" */
-/** @import { Layer, LayerDescription, Quantity, Text, Manifest, Scene, Variable } from "../types.js" */
+/** @import { Layer, LayerDescription, Quantity, Text, Manifest, Scene, Shown, Variable } from "../types.js" */
 /** @typedef {Pick<Driver, "manifest" | "manifestOf" | "shown">} Manifests */
 /** @typedef {ReturnType<typeof describe>} Description */
 import { text } from "../strings.js";
@@ -22,6 +22,18 @@ export function manifestOf(driver, scene, id) {
     // The dataset's row in the panel says why.
     return null;
   }
+}
+
+/**
+ * The datasets of a picture, each with its URL unless it is the viewer's own, which comes first.
+ * @param {Manifests} driver @param {Shown} shown
+ */
+export function datasetsOf(driver, { scene, layers }) {
+  const ids = layers.flatMap(({ layer }) => (layer.hidden ? [] : [layer.dataset, layer.minus]));
+  return [...new Set([undefined, ...ids])].flatMap((id) => {
+    const manifest = manifestOf(driver, scene, id);
+    return manifest ? { url: id && scene.datasets?.[id], manifest } : [];
+  });
 }
 
 /** @param {Variable} variable */

@@ -1,4 +1,4 @@
-//! Sets over a picture what the page sets as HTML: the labels, the title and a legend for each layer.
+//! Sets over a picture what the page sets as HTML: the labels, the title, the credit and a legend for each layer.
 
 use ab_glyph::{Font, FontRef, ScaleFont, point};
 use skybrick_viewer::{Color, Image, Legend, Snapshot, Text, Theme};
@@ -17,7 +17,7 @@ struct Page<'a> {
     color: Option<Color>,
 }
 
-pub fn add(image: &mut Image, theme: Theme, title: &str, snapshot: &Snapshot) {
+pub fn add(image: &mut Image, theme: Theme, [title, credit]: [&str; 2], snapshot: &Snapshot) {
     let Snapshot { status, labels, legends, .. } = snapshot;
     let font = FontRef::try_from_slice(dejavu::sans::regular()).expect("the built-in font is sound");
     let mut page = Page { image, font, theme, color: None };
@@ -39,6 +39,7 @@ pub fn add(image: &mut Image, theme: Theme, title: &str, snapshot: &Snapshot) {
     facts.extend((!status.full_resolution).then(|| "reduced resolution".into()));
     page.write(title, [MARGIN, MARGIN + 6.0], 0.0, 17.0, 1.0);
     page.write(&facts.join(" · "), [MARGIN, MARGIN + 8.0 + LINE], 0.0, 13.5, 0.8);
+    page.write(credit, [MARGIN, MARGIN + 7.0 + 2.0 * LINE], 0.0, 12.5, 0.8);
 
     let mut y = MARGIN + 6.0;
     for (n, legend) in legends.iter().enumerate() {

@@ -1,5 +1,6 @@
 //! `skybrick render`: the viewer's picture, without a browser.
 
+mod credit;
 mod lettering;
 mod output;
 mod source;
@@ -10,6 +11,7 @@ use std::{
     fs,
     io::{self, Read},
     path::{Path, PathBuf},
+    rc::Rc,
 };
 
 use anyhow::{Context, Result, bail};
@@ -18,6 +20,7 @@ use skybrick_bricks::Fetch;
 use skybrick_convert::files;
 use skybrick_viewer::{Device, Image, Offscreen, Request, Resource, Scene, Screen, Settings, Theme};
 
+use self::credit::Credits;
 pub use self::subject::Subject;
 use crate::{
     http,
@@ -44,7 +47,7 @@ pub struct Args {
     /// Draw on a dark background
     #[arg(long)]
     dark: bool,
-    /// Leave out the title, the legends and the labels
+    /// Leave out the title, the credit, the legends and the labels
     #[arg(long)]
     no_text: bool,
     #[arg(short, long, value_name = "OUT.png")]
@@ -96,11 +99,13 @@ fn draw(
         "drawing needs Vulkan, Metal or Direct3D 12; on Linux without a GPU, install Mesa's Vulkan drivers",
     )?;
     let settings = Settings { prefetch: false, ..Settings::default() };
-    let shelf = Shelf::default();
+    let (shelf, credits) = (Shelf::default(), Rc::new(Credits::default()));
+    let noted = credits.clone();
     let fetch = move |request: &Request| match request.resource {
         Resource::Map => {
             viewer_files::get(&request.url).map(Into::into).ok_or(io::ErrorKind::NotFound.into())
         }
+        Resource::Manifest => read(request).inspect(|manifest| noted.note(manifest)),
         _ => shelf.read(&request.url, &request.fetch, || read(request)),
     };
     let mut offscreen = Offscreen::new(device, dataset, screen, settings, fetch);
@@ -124,9 +129,9 @@ fn draw(
 
     let mut image = offscreen.image()?;
     if let Some(title) = title {
-        lettering::add(&mut image, theme, title, &offscreen.viewer.snapshot());
+        lettering::add(&mut image, theme, [title, &credits.line()], &offscreen.viewer.snapshot());
     }
-    Ok((encode(&image)?, offscreen))
+    Ok((encode(&image, credits.notice())?, offscreen))
 }
 
 /// With the link that it came in, if any.
@@ -158,10 +163,13 @@ fn read(Request { url, fetch, .. }: &Request) -> io::Result<Vec<u8>> {
     }
 }
 
-fn encode(image: &Image) -> Result<Vec<u8>> {
+fn encode(image: &Image, notice: String) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, image.size[0] as u32, image.size[1] as u32);
     encoder.set_color(png::ColorType::Rgb);
+    if !notice.is_empty() {
+        encoder.add_itxt_chunk("Copyright".into(), notice)?;
+    }
     let mut writer = encoder.write_header()?;
     writer.write_image_data(&image.pixels.iter().flat_map(|&[r, g, b, _]| [r, g, b]).collect::<Vec<_>>())?;
     writer.finish()?;

@@ -15,6 +15,7 @@ use ureq::{
     http::{Request, Response, StatusCode, header, request::Builder},
 };
 
+use super::gauge::Gauge;
 use crate::{http, listing};
 
 /// Well within what the providers allow.
@@ -30,8 +31,9 @@ const MOST_BYTES: u64 = 256 << 20;
 const SHARED_BYTES: usize = 32 << 20;
 
 pub struct Client {
-    agent: Agent,
-    pool: ThreadPool,
+    pub gauge: Arc<Gauge>,
+    pub agent: Agent,
+    pub pool: ThreadPool,
     shared: Mutex<HashMap<String, Arc<Vec<u8>>>>,
 }
 
@@ -47,7 +49,7 @@ pub struct Piece {
 }
 
 /// Why an attempt has failed.
-enum Setback {
+pub enum Setback {
     Absent,
     /// With the pause in seconds that the host asks for.
     Busy(String, Option<f64>),
@@ -103,7 +105,8 @@ fn ahead() -> Setback {
 impl Client {
     pub fn new() -> Result<Self> {
         let pool = ThreadPoolBuilder::new().num_threads(CONNECTIONS).build()?;
-        Ok(Self { agent: http::settings(CONNECTIONS).build().new_agent(), pool, shared: Mutex::default() })
+        let agent = http::settings(CONNECTIONS).build().new_agent();
+        Ok(Self { gauge: Arc::default(), agent, pool, shared: Mutex::default() })
     }
 
     /// `work` on each of `items`, several at once.
@@ -167,10 +170,20 @@ impl Client {
 
     /// The sizes of the keys that begin with `prefix` and follow `after`, by the rest of their names.
     pub fn list(&self, root: &str, prefix: &str, after: &str) -> Result<BTreeMap<String, u64>> {
+        self.listing(root, prefix, ("start-after", after))
+    }
+
+    /// The names of those in the folder `prefix`.
+    pub fn folders(&self, root: &str, prefix: &str) -> Result<Vec<String>> {
+        let names = self.listing(root, prefix, ("delimiter", "/"))?.into_keys();
+        Ok(names.filter_map(|name| Some(name.split_once('/')?.0.into())).collect())
+    }
+
+    fn listing(&self, root: &str, prefix: &str, option: (&str, &str)) -> Result<BTreeMap<String, u64>> {
         let (mut sizes, mut token) = (BTreeMap::new(), None::<String>);
         loop {
             let mut query = form_urlencoded::Serializer::new(String::new());
-            query.extend_pairs([("list-type", "2"), ("prefix", prefix), ("start-after", after)]);
+            query.extend_pairs([("list-type", "2"), ("prefix", prefix), option]);
             query.extend_pairs(token.iter().map(|token| ("continuation-token", token)));
             let (url, count) = (format!("{root}?{}", query.finish()), sizes.len());
             let next = self.file(&url)?.and_then(|page| listing::read_page(&page, prefix, &mut sizes));
@@ -210,7 +223,7 @@ impl Client {
         let response = self.ask(request)?;
         let is_part = response.status() == StatusCode::PARTIAL_CONTENT;
         let (mut at, first) = if is_part { (next, pieces.len() - 1) } else { (0, 0) };
-        let mut body = response.into_body().into_reader();
+        let mut body = self.gauge.counting(response.into_body().into_reader());
         pieces[first..]
             .iter_mut()
             .filter(|piece| !piece.is_whole)
@@ -219,7 +232,7 @@ impl Client {
 }
 
 /// Repeats `attempt`, whose failure also tells whether it has got any further. `None` if `url` is not there.
-fn persist<T>(url: &str, mut attempt: impl FnMut() -> Result<T, (Setback, bool)>) -> Result<Option<T>> {
+pub fn persist<T>(url: &str, mut attempt: impl FnMut() -> Result<T, (Setback, bool)>) -> Result<Option<T>> {
     let mut failures = 0;
     loop {
         let (setback, has_gained) = match attempt() {
@@ -239,7 +252,7 @@ fn persist<T>(url: &str, mut attempt: impl FnMut() -> Result<T, (Setback, bool)>
     }
 }
 
-fn refusal(response: &Response<Body>) -> Setback {
+pub fn refusal(response: &Response<Body>) -> Setback {
     let (status, pause) = (response.status(), response.headers().get(header::RETRY_AFTER));
     match status {
         // A bucket that may not be listed says that of a file which it lacks.

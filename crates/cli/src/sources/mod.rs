@@ -1,8 +1,11 @@
 //! Public forecasts and radars, which are inputs by their names.
 
-mod client;
+mod archive;
+mod chunks;
+pub mod client;
 mod delivery;
 mod forecast;
+mod gauge;
 mod index;
 mod scans;
 mod table;
@@ -10,25 +13,30 @@ mod table;
 use std::{
     io::{self, Write},
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueHint;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use skybrick_convert::Upkeep;
 use skybrick_field::Time;
-use skybrick_ingest::assemble::Selection;
+use skybrick_ingest::assemble::{Contents, Selection};
 
+pub use self::gauge::{Gauge, Reading};
 use self::{
+    archive::Hours,
+    chunks::Chunks,
     client::Client,
-    delivery::{Destination, Download, megabytes},
+    delivery::{Destination, Download, Promise, megabytes},
     forecast::{Runs, Share},
-    scans::Radar,
+    scans::{Radar, Scan},
     table::{Kind, Role, Source, Steps},
 };
 use crate::{
     location::is_url,
-    report::{counted, printable, tell},
+    remote,
+    report::{Progress, counted, printable, tell},
 };
 
 const STATION: &str = "{station}";
@@ -60,6 +68,7 @@ pub struct Feed {
     /// As it was given.
     pub name: String,
     title: String,
+    promise: Promise,
     root: String,
     finder: Finder,
     /// Which run of a forecast to take.
@@ -68,9 +77,19 @@ pub struct Feed {
     client: Client,
 }
 
+/// A source, as a page offers it.
+#[derive(serde::Serialize)]
+pub struct Offer {
+    name: String,
+    title: String,
+    credit: String,
+    has_stations: bool,
+}
+
 enum Finder {
     Forecast(Runs),
     Radar(Radar),
+    Archive(Box<Hours>),
 }
 
 /// Is told each step or scan that the dataset has gained.
@@ -80,9 +99,13 @@ fn timestamp(time: Time) -> Result<Timestamp> {
     Ok(time.to_string().parse()?)
 }
 
+fn has_stations(source: &Source) -> bool {
+    matches!(&source.kind, Kind::Scans(scans) if scans.key.contains(STATION))
+}
+
 /// `skybrick sources`
 pub fn list(args: TableArgs) -> Result<()> {
-    for (name, Source { title, credit, terms, root, kind }) in table::load(args.file.as_deref())? {
+    for (name, Source { title, credit, terms, root, kind, .. }) in table::load(args.file.as_deref())? {
         let (name, takes) = match kind {
             Kind::Forecast(forecast) => {
                 let fields = forecast.fields.iter().filter(|field| field.role != Role::Mesh);
@@ -92,6 +115,13 @@ pub fn list(args: TableArgs) -> Result<()> {
                 (
                     name,
                     format!("A run every {hours} h; {} to {last} h; {fields}", counted(steps.len(), "step")),
+                )
+            }
+            Kind::Archive(archive) => {
+                let fields = Vec::from_iter(archive.fields.iter().map(|field| &*field.name)).join(", ");
+                (
+                    name,
+                    format!("Every {} h of --times, or else its newest hour; {fields}", archive.stride_hours),
                 )
             }
             Kind::Scans(scans) if scans.key.contains(STATION) => {
@@ -124,6 +154,17 @@ impl SourceArgs {
         Ok(feed)
     }
 
+    /// All sources of the table, by their names.
+    pub fn offers(&self) -> Result<Vec<Offer>> {
+        let offer = |(name, source): (String, Source)| Offer {
+            name,
+            title: source.title.replace(STATION, "").trim().into(),
+            has_stations: has_stations(&source),
+            credit: source.credit,
+        };
+        Ok(table::load(self.table.file.as_deref())?.into_iter().map(offer).collect())
+    }
+
     /// `None` if the table has no such source.
     pub fn named(&self, name: &str, selection: &Selection) -> Result<Option<Feed>> {
         let (key, station) = name.split_once(':').unwrap_or((name, ""));
@@ -133,46 +174,79 @@ impl SourceArgs {
         self.open(name, source, &station.to_uppercase(), selection).with_context(|| name.to_owned()).map(Some)
     }
 
-    fn open(&self, name: &str, source: Source, station: &str, selection: &Selection) -> Result<Feed> {
-        let root = format!("{}/", self.mirror.as_ref().unwrap_or(&source.root).trim_end_matches('/'));
+    fn root(&self, own: &str) -> Result<String> {
+        let root = format!("{}/", self.mirror.as_deref().unwrap_or(own).trim_end_matches('/'));
         ensure!(is_url(&root), "{root} is not an http or https URL");
-        let has_stations = matches!(&source.kind, Kind::Scans(scans) if scans.key.contains(STATION));
+        Ok(root)
+    }
+
+    fn open(&self, name: &str, source: Source, station: &str, selection: &Selection) -> Result<Feed> {
+        let root = self.root(&source.root)?;
+        let has_stations = has_stations(&source);
         let is_code = !station.is_empty() && station.chars().all(|letter| letter.is_ascii_alphanumeric());
         ensure!(is_code || !has_stations, "give a station's code after a colon, as in nexrad:KTLX");
         ensure!(station.is_empty() || has_stations, "it has no stations");
+        let promise = Promise::new(&source, self.steps.as_ref());
+        let (mut client, selection) = (Client::new()?, &mut selection.clone());
         let finder = match source.kind {
+            Kind::Archive(archive) => {
+                client.gauge = remote::client()?.gauge.clone();
+                Finder::Archive(Hours::new(archive, &root, self.steps.as_ref(), selection)?.into())
+            }
             Kind::Forecast(mut forecast) => {
                 forecast.steps = self.steps.clone().unwrap_or(forecast.steps);
                 Finder::Forecast(Runs::new(forecast, root.clone(), selection)?)
             }
             Kind::Scans(mut scans) => {
                 scans.key = scans.key.replace(STATION, station);
-                Finder::Radar(Radar { scans, root: root.clone(), periods: selection.times.clone() })
+                let chunks = scans.chunks.take().map(|table::Chunks { root, key }| {
+                    let key = key.replace(STATION, station);
+                    self.root(&root).map(|root| Chunks::new(table::Chunks { root, key }))
+                });
+                let (chunks, periods) = (chunks.transpose()?, selection.times.clone());
+                Finder::Radar(Radar { scans, root: root.clone(), periods, chunks })
             }
         };
         Ok(Feed {
             name: name.into(),
-            title: format!("{} · {}", source.title.replace(STATION, station), source.credit),
+            title: source.title.replace(STATION, station),
+            promise,
             root,
             finder,
             run: selection.run.map(timestamp).transpose()?,
             // The keys choose those.
             selection: Selection { run: None, times: Vec::new(), ..selection.clone() },
-            client: Client::new()?,
+            client,
         })
     }
 }
 
 impl Feed {
+    /// Its datasets will say when newer data are due.
+    pub fn kept_current(mut self) -> Self {
+        self.promise.is_kept_current = true;
+        self
+    }
+
+    pub fn gauge(&self) -> Arc<Gauge> {
+        self.client.gauge.clone()
+    }
+
     /// Whether it is a radar's last minutes, to which more will come.
     pub fn is_live(&self) -> bool {
         matches!(&self.finder, Finder::Radar(radar) if radar.periods.is_empty())
     }
 
+    /// Whether it is of the past, so that there is nothing to follow.
+    pub fn is_archive(&self) -> bool {
+        matches!(self.finder, Finder::Archive(_))
+    }
+
     /// Settles on the newest run that has all steps, unless one was named. Gives a text that tells its
     /// dataset from any other.
     pub fn pin(&mut self) -> Result<String> {
-        let periods = match &self.finder {
+        let periods = match &mut self.finder {
+            Finder::Archive(hours) => &hours.pin().with_context(|| self.name.clone())?[..],
             Finder::Forecast(runs) if self.run.is_none() => {
                 let last = *runs.steps.last().context("there is no step")?;
                 let url =
@@ -190,7 +264,7 @@ impl Feed {
     }
 
     fn destination<'a>(&'a self, folder: &'a Path, upkeep: Upkeep) -> Destination<'a> {
-        Destination { folder, title: &self.title, selection: &self.selection, upkeep }
+        Destination { folder, title: &self.title, promise: &self.promise, selection: &self.selection, upkeep }
     }
 
     /// Adds to `folder` all that it lacks, after [`Self::pin`]. `is_watched` lets the first picture come first.
@@ -198,9 +272,12 @@ impl Feed {
         let (runs, run) = match (&self.finder, self.run) {
             (Finder::Forecast(runs), Some(run)) => (runs, run),
             (Finder::Forecast(_), None) => bail!("no run is chosen"),
+            (Finder::Archive(hours), _) => {
+                return hours.fill(&self.name, &self.destination(folder, upkeep), arrived);
+            }
             (Finder::Radar(radar), _) => {
                 let count = self.take_scans(radar, folder, upkeep, true, arrived)?;
-                ensure!(count > 0, "{}: there is no scan of that time at {}", self.name, radar.url());
+                ensure!(count > 0, self.no_scan(radar));
                 return Ok(());
             }
         };
@@ -212,6 +289,7 @@ impl Feed {
             let downloads =
                 runs.downloads(&self.client, run, first, Share::All)?.with_context(|| absent(first))?;
             let size = megabytes(&downloads) * steps.len() as f64;
+            self.client.gauge.plan(size);
             tell(&format!("{}, run {run}: {}, about {size:.0} MB", self.title, counted(steps.len(), "step")));
         }
         let is_hurried = is_watched && self.selection.variables.is_empty();
@@ -226,7 +304,7 @@ impl Feed {
     pub fn newer_run(&self, after: Option<Timestamp>) -> Result<Option<Timestamp>> {
         match &self.finder {
             Finder::Forecast(runs) => runs.newest(&self.client, runs.steps[0], after),
-            Finder::Radar(_) => Ok(None),
+            Finder::Radar(_) | Finder::Archive(_) => Ok(None),
         }
     }
 
@@ -234,7 +312,7 @@ impl Feed {
     pub fn poll(&self, folder: &Path, run: Option<Timestamp>, arrived: Arrived) -> Result<()> {
         let (runs, run) = match (&self.finder, run) {
             (Finder::Forecast(runs), Some(run)) => (runs, run),
-            (Finder::Forecast(_), None) => return Ok(()),
+            (Finder::Forecast(_), None) | (Finder::Archive(_), _) => return Ok(()),
             (Finder::Radar(radar), _) => {
                 return self.take_scans(radar, folder, Upkeep::default(), false, arrived).map(drop);
             }
@@ -289,21 +367,61 @@ impl Feed {
     ) -> Result<usize> {
         let window = self.is_live().then(|| format!("{}m", radar.scans.minutes).parse().ok()).flatten();
         let destination = self.destination(folder, Upkeep { keep: upkeep.keep.or(window), ..upkeep });
-        let mut scans = radar.scans(&self.client)?;
+        // Neither bucket's outage stops the other.
+        let mut fault = Ok(());
+        let mut listed =
+            |scans: Result<Vec<Scan>>| scans.map_err(|cause| fault = Err(cause)).unwrap_or_default();
+        let archived = listed(radar.scans(&self.client));
+        let mut scans = listed(radar.latest(&self.client, archived.first().map(|it| it.time), &destination));
+        scans.extend(archived);
         let count = scans.len();
-        scans.retain(|(time, _)| !destination.has(&time.to_string()));
+        scans.retain(|scan| !destination.has(&scan.name()));
         if tells_size && !scans.is_empty() {
-            let size: f64 = scans.iter().map(|(_, downloads)| megabytes(downloads)).sum();
+            let size: f64 = scans.iter().map(|scan| megabytes(&scan.downloads)).sum();
+            self.client.gauge.plan(size);
             tell(&format!("{}: {}, {size:.0} MB", self.title, counted(scans.len(), "scan")));
         }
-        let mut fault = Ok(count);
-        for (time, downloads) in scans {
-            let event = format!("{}: {time} ({:.1} MB)", self.name, megabytes(&downloads));
+        // So that the first picture is of a whole volume.
+        let whole = scans.iter().position(|scan| scan.is_whole).filter(|_| tells_size);
+        whole.inspect(|&at| scans[..=at].rotate_right(1));
+        for scan in scans {
+            let name = scan.name();
+            let event = format!("{}: {name} ({:.1} MB)", self.name, megabytes(&scan.downloads));
             // One that is damaged must not hold back the others.
-            let outcome = destination.deliver(&self.client, downloads, &time.to_string());
-            fault = fault.and(outcome.and_then(|()| arrived(&event)).map(|()| count));
+            match destination.deliver(&self.client, scan.downloads, &name) {
+                // Its first sweeps may lack all that is selected.
+                Err(_) if !scan.is_whole => {}
+                outcome => fault = fault.and(outcome.and_then(|()| arrived(&event))),
+            }
         }
-        fault
+        fault.map(|()| count)
+    }
+
+    /// What its first step or its newest scan holds, and all its times, after [`Self::pin`].
+    pub fn sample(&self) -> Result<(Contents, Vec<Time>)> {
+        let (downloads, times) = match (&self.finder, self.run) {
+            (Finder::Archive(hours), _) => return Ok((hours.sample(&self.title)?, hours.times.clone())),
+            (Finder::Forecast(runs), run) => {
+                let (run, first) = (run.context("no run is chosen")?, runs.steps[0]);
+                let downloads = runs.downloads(&self.client, run, first, Share::All)?;
+                let valid =
+                    |&step: &u16| (run + SignedDuration::from_hours(step.into())).to_string().parse().ok();
+                let absent = || format!("{}: there is no {}", self.name, runs.url(run, first));
+                (downloads.with_context(absent)?, runs.steps.iter().filter_map(valid).collect())
+            }
+            (Finder::Radar(radar), _) => {
+                let scans = radar.scans(&self.client)?;
+                let times = scans.iter().map(|scan| scan.time).collect();
+                (scans.into_iter().next().with_context(|| self.no_scan(radar))?.downloads, times)
+            }
+        };
+        tell(&format!("{}: reading one of its times, {:.0} MB", self.title, megabytes(&downloads)));
+        let nowhere = self.destination(Path::new(""), Upkeep::default());
+        Ok((nowhere.open(&self.client, downloads, &Progress::new())?.0, times))
+    }
+
+    fn no_scan(&self, radar: &Radar) -> String {
+        format!("{}: there is no scan of that time at {}", self.name, radar.url())
     }
 }
 

@@ -13,11 +13,13 @@ use super::index::Format;
 #[derive(Clone, Deserialize)]
 pub struct Source {
     pub title: String,
-    /// It follows the title in the page and in pictures.
+    /// It stands in the page and in pictures.
     pub credit: String,
     #[serde(default)]
     pub terms: String,
     pub root: String,
+    /// A run's first step has surely come so long after its start, and a scan so long after the last began.
+    pub late_minutes: Option<u16>,
     #[serde(flatten)]
     pub kind: Kind,
 }
@@ -27,6 +29,7 @@ pub struct Source {
 pub enum Kind {
     Forecast(Forecast),
     Scans(Scans),
+    Archive(Archive),
 }
 
 /// GRIB files for each run, step and member: one with an `index`, or else `files`.
@@ -99,6 +102,31 @@ pub struct Scans {
     pub levels: Vec<String>,
     /// How far back its loop reaches.
     pub minutes: u16,
+    pub chunks: Option<Chunks>,
+}
+
+/// Where a NEXRAD's volumes appear while they are scanned.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Chunks {
+    pub root: String,
+    /// Of the folder that holds each volume's.
+    pub key: String,
+}
+
+/// One Zarr store with every hour of a reanalysis.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Archive {
+    pub key: String,
+    /// The store's attributes that have those dates. Of several, the latest counts.
+    pub first_day: Vec<String>,
+    pub last_day: Vec<String>,
+    pub stride_hours: std::num::NonZeroU8,
+    /// In hPa.
+    #[serde(deserialize_with = "parsed")]
+    pub levels: Span<f64>,
+    pub fields: Vec<Field>,
 }
 
 /// Lead times in hours, ascending. They are written as `0..48/3,60,72`.
@@ -131,7 +159,9 @@ fn parsed<'de, D: Deserializer<'de>, T: FromStr<Err: std::fmt::Display>>(text: D
 
 /// The sources by their names, with the changes of the file `own`.
 pub fn load(own: Option<&Path>) -> Result<BTreeMap<String, Source>> {
-    let mut table: Value = serde_json::from_str(include_str!("table.json"))?;
+    // Copernicus asks for it in the credit.
+    let year = jiff::Timestamp::now().strftime("%Y").to_string();
+    let mut table: Value = serde_json::from_str(&include_str!("table.json").replace("{this year}", &year))?;
     let Some(path) = own else { return Ok(serde_json::from_value(table)?) };
     let read = || {
         let text = io::read_to_string(encoding_rs_io::DecodeReaderBytes::new(&files::read(path)?[..]))?;
