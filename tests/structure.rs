@@ -1,4 +1,4 @@
-//! The viewer is a one-way pipeline, as `docs/architecture.md` describes it.
+//! The viewer is a one-way pipeline, as `docs/internals/architecture.md` describes it.
 
 use std::{
     fs,

@@ -1,4 +1,5 @@
-// Units, and what the status and the queries say of computed fields. docs/analysis.md has the methods.
+// Units, and what the status and the queries say of computed fields.
+// docs/reference/methods.md has the methods.
 
 /** A value is shown as `value * scale + offset`. */
 export interface ShownUnit {

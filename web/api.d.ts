@@ -1,4 +1,4 @@
-// What the element and the iframe's client have in common. docs/embedding.md explains it.
+// What the element and the iframe's client have in common. docs/reference/element.md explains it.
 
 import type { Axis, Layer, Pair, Scene } from "./scene.js";
 

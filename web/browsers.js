@@ -1,4 +1,4 @@
-// Which browsers can run the viewer. docs/browsers.md lists what it needs of them.
+// Which browsers can run the viewer. docs/internals/browsers.md lists what it needs of them.
 
 /** The bundler writes for these too. */
 export const LEAST_VERSIONS = { chrome: 111, firefox: 121, safari: 16.4 };

@@ -1,4 +1,4 @@
-// What iframe.html and its client agree on. docs/embedding.md specifies the messages.
+// What iframe.html and its client agree on. docs/reference/element.md specifies the messages.
 
 export const VERSION = 1;
 

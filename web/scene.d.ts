@@ -1,4 +1,4 @@
-// The scene. docs/scene.md explains its members.
+// The scene. docs/reference/scene.md explains its members.
 
 export type Pair = [number, number];
 export type Axis = "pressure" | "height";

@@ -1,4 +1,4 @@
-// Defines <skybrick-viewer>, except on a server. docs/embedding.md is its reference.
+// Defines <skybrick-viewer>, except on a server. docs/reference/element.md is its reference.
 
 import { isRecent } from "./browsers.js";
 import { SkybrickViewer } from "./element.js";

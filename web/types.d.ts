@@ -1,4 +1,4 @@
-// The shapes of the JSON that src/host/web takes and gives. docs/scene.md explains the scene.
+// The shapes of the JSON that src/host/web takes and gives. docs/reference/scene.md explains the scene.
 
 import type { LayerDescription, Legend } from "./analysis.js";
 import type { Variable } from "./api.js";

@@ -1,4 +1,5 @@
-// Reads a dataset's indexes and bricks (docs/format.md). It trusts them, and knows only the newest version.
+// Reads a dataset's indexes and bricks (docs/reference/format.md).
+// It trusts them, and knows only the newest version.
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";

@@ -1,4 +1,5 @@
-//! Decides which parts of which fields a view needs, and gathers them. `docs/streaming.md` has the rules.
+//! Decides which parts of which fields a view needs, and gathers them.
+//! `docs/internals/streaming.md` has the rules.
 
 mod atlas;
 mod bends;

@@ -1,4 +1,4 @@
-//! Draws a [`Picture`]. `docs/rendering.md` follows a frame through these modules.
+//! Draws a [`Picture`]. `docs/internals/rendering.md` follows a frame through these modules.
 
 #[macro_use]
 mod uniform;

@@ -1,5 +1,5 @@
 //! Puts a shader's WGSL together: the constants that it shares with Rust, its flags, and the lines
-//! that those select. `docs/rendering.md` says why this is not left to `override` or to WESL.
+//! that those select. `docs/internals/rendering.md` says why this is not left to `override` or to WESL.
 
 use skybrick_bricks::{BRICK_SHAPE, MISSING_CODE, NO_ECHO_CODE, RANGE_FOLDED_CODE};
 use skybrick_field::{Blend, beam::EFFECTIVE_RADIUS_M};

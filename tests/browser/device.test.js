@@ -1,4 +1,4 @@
-// Faults of the graphics device. docs/faults.md says what each must do.
+// Faults of the graphics device. docs/portals/faults.md says what each must do.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";

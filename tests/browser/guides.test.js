@@ -1,4 +1,4 @@
-// The tasks of docs/guides.md, done through the controls on real files.
+// The tasks of docs/guide, done through the controls on real files.
 // With SKYBRICK_PICTURES naming a folder, they also take the guides' pictures.
 
 import assert from "node:assert/strict";

@@ -1,4 +1,4 @@
-// Sites on real servers, with the settings that docs/publishing.md gives.
+// Sites on real servers, with the settings that docs/portals/publish.md gives.
 
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
@@ -13,7 +13,7 @@ import { forecast as gribForecast, host as portalHost, publish, timeAt } from ".
 import { open, SKYBRICK, STRICT_POLICY, scratch, show, skybrick, survey } from "./harness.js";
 import { bareEnvironment, caddy, nginx, python, relay, s3 } from "./servers.js";
 
-const DOC = readFileSync(new URL("../../docs/publishing.md", import.meta.url), "utf8");
+const DOC = readFileSync(new URL("../../docs/portals/publish.md", import.meta.url), "utf8");
 const SCENE = { shadows: false, layers: [{ type: "slice", variable: "t", axis: "level", at: 500 }] };
 const PORTAL = ["--origin", "https://portal.example"];
 

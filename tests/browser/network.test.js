@@ -1,4 +1,4 @@
-// Faults of the network, made by the server. docs/faults.md says what each must do.
+// Faults of the network, made by the server. docs/portals/faults.md says what each must do.
 
 import assert from "node:assert/strict";
 import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";

@@ -1,4 +1,5 @@
-// Chromium, made to lack what other and older browsers lack. docs/browsers.md says what each must get.
+// Chromium, made to lack what other and older browsers lack.
+// docs/portals/browsers.md says what each must get.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";

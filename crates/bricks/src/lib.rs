@@ -1,4 +1,4 @@
-//! The dataset format, which `docs/format.md` specifies: a manifest, and packs of immutable objects
+//! The dataset format, which `docs/reference/format.md` specifies: a manifest, and packs of immutable objects
 //! named by their checksums. This crate does no I/O; it turns values into packs and packs into values.
 
 mod brick;

@@ -1,4 +1,4 @@
-//! The list of a site's datasets, which `docs/publishing.md` specifies.
+//! The list of a site's datasets, which `docs/reference/format.md` specifies.
 
 use std::io;
 

@@ -1,4 +1,4 @@
-//! Fields that are made from others. `docs/analysis.md` has the methods.
+//! Fields that are made from others. `docs/reference/methods.md` has the methods.
 //!
 //! A derived field looks like a stored one, so the renderer knows nothing of it. Its index is made
 //! at once, from the indices of its inputs: the scales are bounds, not ranges, and use 16 bits to make

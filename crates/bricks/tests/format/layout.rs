@@ -1,4 +1,4 @@
-//! Bricks written from the text of `docs/format.md` alone, bit by bit and with another deflater.
+//! Bricks written from the text of `docs/reference/format.md` alone, bit by bit and with another deflater.
 
 use std::io::Write;
 

@@ -1,4 +1,4 @@
-//! The dataset format, as `docs/format.md` specifies it.
+//! The dataset format, as `docs/reference/format.md` specifies it.
 
 mod codec;
 mod layout;

@@ -1,4 +1,4 @@
-//! The table of sources, and the user's changes to it. `docs/sources.md` describes its keys.
+//! The table of sources, and the user's changes to it. `docs/reference/sources.md` describes its keys.
 
 use std::{collections::BTreeMap, io, path::Path, str::FromStr};
 

@@ -1,4 +1,4 @@
-//! Reads a dataset's indexes as `docs/format.md` has them, with nothing of the product's own code.
+//! Reads a dataset's indexes as `docs/reference/format.md` has them, with nothing of the product's own code.
 
 use std::{collections::BTreeSet, io::Read};
 
