@@ -1,16 +1,16 @@
 // Packs the copy of web/ in the given folder: a visitor fetches few scripts, and half the bytes.
 
-import { readFileSync, realpathSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { basename, join, relative, resolve } from "node:path";
 import { build } from "esbuild";
 import { Features, transform } from "lightningcss";
-import { LEAST_VERSIONS } from "../web/browsers.js";
+import { LEAST_VERSIONS } from "../web/element/browsers.js";
 
 const folder = realpathSync(process.argv[2]);
 const ENTRIES = [
-  ...["skybrick.js", "skybrick-viewer.js", "decoder.js", "viewer.css"],
+  ...["skybrick.js", "skybrick-viewer.js", "worker.js", "viewer.css"],
   ...["iframe.js", "client.js"],
-  ...["webgl.js", "converter.js"],
+  ...["skybrick-webgl.js", "converter.js"],
 ];
 /** A browser that is too old must still parse the scripts, to be told so. */
 const TARGETS = ["es2020", ...Object.entries(LEAST_VERSIONS).map((browser) => browser.join(""))];
@@ -36,7 +36,7 @@ const keepElementWhole = {
         : null,
     );
     builder.onLoad({ filter: /./, namespace: "part" }, ({ path }) => ({
-      contents: `import "./element.js"; export * from "./${path}";`,
+      contents: `import "./element/element.js"; export * from "./${path}";`,
       resolveDir: folder,
     }));
   },
@@ -68,10 +68,13 @@ const bundle = (entries, splitting) =>
     plugins: splitting ? [keepEntriesApart, keepElementWhole] : [keepEntriesApart, lowerLightDark],
   });
 
+const sources = readdirSync(folder);
 // Only the element has parts that it fetches later. Workers' scripts must stand alone.
 const results = [await bundle(ENTRIES.slice(0, 1), true), await bundle(ENTRIES.slice(1), false)];
-for (const [name] of results
-  .flatMap(({ metafile }) => Object.keys(metafile.inputs))
-  .map((path) => path.split("/"))) {
-  if (!ENTRIES.includes(name)) rmSync(join(folder, name), { recursive: true, force: true });
+// Libraries are inputs too, and lie outside the folder.
+const inputs = results.flatMap(({ metafile }) =>
+  Object.keys(metafile.inputs).map((path) => path.split("/")[0]),
+);
+for (const name of sources) {
+  if (inputs.includes(name) && !ENTRIES.includes(name)) rmSync(join(folder, name), { recursive: true });
 }

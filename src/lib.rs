@@ -15,7 +15,8 @@ mod world;
 
 pub use data::{DataCache, Request, Resource, derived::Relation, statistics::Histogram};
 pub use engine::{
-    Answer, Command, GpuUse, Handle, Pick, Question, Screen, Settings, Snapshot, State, Status, Viewer,
+    Answer, Command, Findings, GpuUse, Handle, Pick, Question, Screen, Settings, Snapshot, State, Status,
+    Viewer, Watch,
 };
 pub use error::Error;
 pub use gpu::{Device, Passes, Texture, Tracer};
@@ -34,7 +35,4 @@ pub use scene::{
 };
 #[cfg(not(target_arch = "wasm32"))]
 pub use work::set_step_ms;
-pub use world::{
-    camera::Gesture,
-    map::{Align, Label, Overlays, Theme},
-};
+pub use world::map::{Align, Label, Overlays, Theme};

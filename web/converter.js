@@ -2,6 +2,7 @@
 // module for pages that forbid workers.
 
 import init, { Job } from "./skybrick-converter.js";
+import { serveInWorker, transfer } from "./workers.js";
 
 /**
  * @typedef {{ wasm: Uint8Array<ArrayBuffer>, files: File[], mostBytes: number, mostValues: number }} Order
@@ -24,15 +25,9 @@ export async function convert({ wasm, files, mostBytes, mostValues }, advance) {
     });
     job.add(file.name, new Uint8Array(bytes));
   }
-  const [stored, leftOut] = job.convert(mostBytes, mostValues, { advance });
-  return { stored, leftOut };
+  const [stored, leftOut] = job.convert(mostBytes, mostValues, { advance: (share) => advance(share) });
+  const buffers = Array.from(stored.values(), ({ buffer }) => buffer);
+  return transfer({ stored, leftOut }, buffers);
 }
 
-if ("WorkerGlobalScope" in globalThis) {
-  self.onmessage = ({ data }) =>
-    convert(data, (share) => postMessage({ share })).then(
-      (dataset) =>
-        postMessage({ dataset }, { transfer: [...dataset.stored.values()].map(({ buffer }) => buffer) }),
-      ({ code, message }) => postMessage({ error: { code, message } }),
-    );
-}
+serveInWorker({ convert });

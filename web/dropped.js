@@ -1,8 +1,9 @@
 // Turns the user's own files into a dataset in memory. Nothing of them is sent anywhere.
 
-/** @import { Dataset, Order } from "./converter.js" */
-import { codedError, fetchOwn, noScript } from "./runtime.js";
-import { startWorker } from "./workers.js";
+/** @import { Dataset } from "./converter.js" */
+import { codedError } from "./glue.js";
+import { fetchOwn, noScript } from "./runtime.js";
+import { proxy, startWorker, wrap } from "./workers.js";
 
 /** Of all the files together, both as they are and unpacked. */
 export const MOST_BYTES = 256 << 20;
@@ -30,25 +31,14 @@ export async function convertFiles(files, advance, signal) {
   const wasm = await fetchOwn(new URL("./skybrick-converter_bg.wasm", import.meta.url));
   signal.throwIfAborted();
   const order = { wasm, files, mostBytes: MOST_BYTES, mostValues: MOST_VALUES };
-  const dataset = await inWorker(order, advance, signal);
-  return dataset ?? (await import("./converter.js").catch(noScript)).convert(order, advance);
-}
-
-/**
- * Resolves to nothing if no worker can be started. Ending it gives all its memory back.
- * @param {Order} order
- * @param {(share: number) => void} advance
- * @param {AbortSignal} signal
- * @returns {Promise<Dataset | undefined>}
- */
-function inWorker(order, advance, signal) {
-  const worker = startWorker(new URL("./converter.js?no-inline", import.meta.url));
+  const worker = await startWorker(new URL("./converter.js?no-inline", import.meta.url).href);
+  if (!worker) return (await import("./converter.js").catch(noScript)).convert(order, advance);
+  /** @type {import("comlink").Remote<typeof import("./converter.js")>} */
+  const { convert } = wrap(worker);
+  // Ending it gives all its memory back.
   return new Promise((resolve, reject) => {
-    if (!worker) return resolve(undefined);
+    signal.throwIfAborted();
     signal.addEventListener("abort", () => reject(signal.reason));
-    worker.onerror = () => resolve(undefined);
-    worker.onmessage = ({ data: { share, dataset, error } }) =>
-      error ? reject(error) : dataset ? resolve(dataset) : advance(share);
-    worker.postMessage(order);
-  }).finally(() => worker?.terminate());
+    convert(order, proxy(advance)).then(resolve, reject);
+  }).finally(() => worker.terminate());
 }

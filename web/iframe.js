@@ -1,7 +1,7 @@
 // The script of iframe.html: one viewer, set up by the URL's query and driven by the parent's messages.
 
 /** @import { RemoteOptions } from "./client.js" */
-import { checkMessage } from "./json.js";
+import { checkMessage } from "./network/json.js";
 import { EVENTS, METHODS, VERSION } from "./protocol.js";
 import "./skybrick.js";
 

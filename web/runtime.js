@@ -1,25 +1,28 @@
-// What all viewers on a page share of the viewer's own files: the wasm instance and the style sheets.
+// What all viewers on a page share of the viewer's own files: the engines' thread and the style sheets.
+//
+// Bundlers find a file only in a literal `new URL("./name", import.meta.url)`. Without `?no-inline`, Vite would
+// turn a small script into a data: URL, which a strict policy refuses.
 
-import { fetchBytes } from "./network.js";
-import { nextTask } from "./promises.js";
+/** @import { Remote } from "comlink" */
+/** @import { Build } from "./worker/thread.js" */
+/** @typedef {typeof import("./worker/thread.js") | Remote<typeof import("./worker.js").functions>} Thread */
+import { codedError, instantiate, withCode } from "./glue.js";
+import { fetchBytes } from "./network/fetch.js";
 import { text } from "./strings.js";
-import { startDecoders } from "./workers.js";
+import { startWorker, wrap } from "./workers.js";
 
-/** The exports of the build that is in use, once there is a device. @type {typeof import("./skybrick-viewer.js")} */
-export let glue;
 /** @type {Promise<CSSStyleSheet[]> | undefined} */
 let sheets;
+/** @type {Promise<{ thread: Thread, build: Build }> | undefined} */
+let running;
 
-/** @param {string} code @param {string} message */
-export const codedError = (code, message) => Object.assign(new Error(message), { code });
+/** @param {string} name */
+export const mapUrl = (name) =>
+  name === "map-10m.bin"
+    ? new URL("./map-10m.bin", import.meta.url)
+    : new URL("./map-50m.bin", import.meta.url);
 
-/** @param {unknown} thrown */
-export function withCode(thrown) {
-  const { code, message } = /** @type {{ code?: unknown, message: string }} */ (thrown);
-  return codedError(typeof code === "string" ? code : "internal", message);
-}
-
-/** Bundlers find a file only in a literal `new URL("./name", import.meta.url)`. @param {URL} url */
+/** @param {URL} url */
 export const fetchOwn = ({ href }) =>
   fetchBytes(href).catch((cause) => {
     throw codedError("fetch_failed", text.noViewerFile(href, cause.message));
@@ -38,58 +41,67 @@ export function noScript({ message }) {
   throw codedError("fetch_failed", text.noScript(message));
 }
 
-/**
- * @param {Promise<Uint8Array<ArrayBuffer>>} bytes
- * @param {Promise<unknown>} script
- * @param {URL} scriptUrl
- */
-async function instantiate(bytes, script, scriptUrl) {
-  const compiled = bytes.then((bytes) => WebAssembly.compile(bytes));
-  const [module, exports] = await Promise.all([compiled, script.catch(noScript)]);
-  startDecoders(module, scriptUrl);
-  await /** @type {typeof glue} */ (exports).default({ module_or_path: module });
-  glue = /** @type {typeof glue} */ (exports);
+/** @param {Build["backend"]} backend */
+function download(backend) {
+  const [wasm, script, exports] =
+    backend === "webgpu"
+      ? [
+          new URL("./skybrick-viewer_bg.wasm", import.meta.url),
+          new URL("./skybrick-viewer.js", import.meta.url),
+          import("./skybrick-viewer.js"),
+        ]
+      : [
+          new URL("./skybrick-webgl_bg.wasm", import.meta.url),
+          new URL("./skybrick-webgl.js", import.meta.url),
+          import("./skybrick-webgl.js"),
+        ];
+  const files = Promise.all([fetchOwn(wasm).then(WebAssembly.compile), script.href, exports.catch(noScript)]);
+  files.catch(() => {});
+  return files;
 }
 
-/** Tells whether the browser has an adapter for that build. */
-export async function loadWebGpu() {
-  if (!navigator.gpu) return false;
-  // The downloads do not wait for the answer, which is nearly always yes.
-  const bytes = fetchOwn(new URL("./skybrick-viewer_bg.wasm", import.meta.url));
-  const script = import("./skybrick-viewer.js");
-  for (const download of [bytes, script]) download.catch(() => {});
-  // Chromium holds the page until its GPU process answers, which must not add to a script's first task.
-  await nextTask();
-  const adapter = await navigator.gpu
-    .requestAdapter({ powerPreference: "high-performance" })
-    .catch(() => null);
-  if (!adapter) return false;
-  // wgpu would throw at the first viewer, when it is too late for WebGL2.
-  if (!adapter.info) throw codedError("no_device", text.oldWebGpu);
-  await instantiate(bytes, script, new URL("./skybrick-viewer.js", import.meta.url));
-  return true;
+/** In a worker if that can draw, and on WebGL2 if WebGPU gives no device. */
+async function startThread() {
+  const workerUrl = new URL("./worker.js?no-inline", import.meta.url).href;
+  // This download does not wait for an adapter, which there nearly always is.
+  const files = { webgpu: navigator.gpu && download("webgpu"), webgl: undefined };
+  let refusal = codedError("no_device", text.noGraphics);
+  /** @param {Thread} thread @param {(build: Build) => Promise<void>} [load] For one with an instance of its own. */
+  async function startOn(thread, load) {
+    for (const backend of /** @type {const} */ (["webgpu", "webgl"])) {
+      try {
+        if (!(await thread.canDraw(backend))) continue;
+        const [module, glueUrl, exports] = await (files[backend] ?? download(backend));
+        const build = { backend, module, glueUrl, workerUrl };
+        await Promise.all([instantiate(exports, module), load?.(build).catch(noScript)]);
+        await thread.start(build);
+        return { thread, build };
+      } catch (thrown) {
+        refusal = withCode(thrown);
+        if (refusal.code === "fetch_failed") throw refusal;
+        console.warn(`Skybrick cannot use ${backend === "webgpu" ? "WebGPU" : "WebGL2"}: ${refusal.message}`);
+      }
+    }
+  }
+  const worker = await startWorker(workerUrl);
+  /** @type {Remote<typeof import("./worker.js").functions> | undefined} */
+  const remote = worker && wrap(worker);
+  let started;
+  try {
+    started = remote && (await startOn(remote, remote.load));
+  } finally {
+    if (!started) worker?.terminate();
+  }
+  return (
+    started ?? (await startOn(await import("./worker/thread.js").catch(noScript))) ?? Promise.reject(refusal)
+  );
 }
 
-/**
- * wgpu names every limit that it knows, and a browser refuses the device for one that it does not. The
- * viewer needs only the defaults, so its request goes without any. Others' requests pass unchanged.
- * @template T @param {() => Promise<T>} request
- */
-export async function withDefaultLimits(request) {
-  const { prototype } = GPUAdapter;
-  const { requestDevice } = prototype;
-  prototype.requestDevice = function (wanted) {
-    return requestDevice.call(
-      this,
-      wanted?.label === "Skybrick" ? { ...wanted, requiredLimits: {} } : wanted,
-    );
-  };
-  return request().finally(() => (prototype.requestDevice = requestDevice));
-}
-
-export async function loadWebGl() {
-  const bytes = fetchOwn(new URL("./skybrick-webgl_bg.wasm", import.meta.url));
-  const script = import("./webgl.js");
-  await instantiate(bytes, script, new URL("./webgl.js", import.meta.url));
-  return script;
+/** Once it has a device. */
+export async function sharedThread() {
+  running ??= startThread();
+  running.catch(() => (running = undefined));
+  const { thread, build } = await running;
+  await thread.start(build);
+  return thread;
 }

@@ -1,8 +1,8 @@
 // Defines <skybrick-viewer>, except on a server. docs/reference/element.md is its reference.
 
-import { isRecent } from "./browsers.js";
-import { SkybrickViewer } from "./element.js";
-import { tooOldViewer } from "./too-old.js";
+import { isRecent } from "./element/browsers.js";
+import { SkybrickViewer } from "./element/element.js";
+import { tooOldViewer } from "./element/too-old.js";
 
 export { strings } from "./strings.js";
 export { SkybrickViewer };

@@ -1,7 +1,7 @@
 // The shapes of the JSON that src/host/web takes and gives. docs/reference/scene.md explains the scene.
 
 import type { LayerDescription, Legend } from "./analysis.js";
-import type { Variable } from "./api.js";
+import type { Place, Variable } from "./api.js";
 import type { Layer, Pair, Scene } from "./scene.js";
 
 export type * from "./analysis.js";
@@ -45,11 +45,18 @@ export interface Status {
   handles: import("./ui/section-handles.js").Handle[];
   section_edition: number;
   lon_lat_limits: [Pair, Pair] | null;
+  is_loaded: boolean;
+  histograms: Record<string, Histogram | null>;
+  newest_run: [time: string, run: string] | null;
+  newest_scan: string | null;
+  pin: Pair | null;
 }
 
 /** The status at a frame, with the manifest that the frame came from. Both may lag behind the viewer's. */
 export interface Shown extends Status {
   manifest: Manifest;
+  /** Whether it has fewer pixels than the screen. */
+  isCoarse: boolean;
 }
 
 export interface Manifest {
@@ -104,12 +111,46 @@ export interface WantedObject {
 export type Gesture =
   { orbit: { by: Pair } } | { pan: { from: Pair; to: Pair } } | { zoom: { factor: number; at: Pair } };
 
-export type Command =
-  | { move_camera: Gesture }
-  | { set_source: string }
-  | { set_screen: Screen }
-  | { set_memory_mb: number }
-  | { set_drag_scale: number | null };
+/** As in `src/engine/watch.rs`. `plot` has the flat section's CSS size, and the pixel ratio of its fill. */
+export interface Watch {
+  histograms: Record<string, Partial<Layer>>;
+  datasets: string[];
+  pin?: Place;
+  plot?: number[];
+}
+
+/** From a driver to its engine. */
+export interface Changes {
+  serial: number;
+  source?: string;
+  /** Without the defaults, and with them. */
+  scenes?: [Scene, Scene];
+  /** As `Core::set_overlays` takes them. */
+  overlays?: [number | undefined, Float32Array, Float64Array];
+  watch?: Watch;
+  screen?: Screen;
+  memoryMb?: number;
+  isVisible?: boolean;
+  /** Whether a promise waits for the picture. */
+  isAwaited?: boolean;
+  isDragging?: boolean;
+  retry?: boolean;
+  redraw?: boolean;
+}
+
+/** From an engine to its driver. Strings are JSON. */
+export interface News {
+  /** Of the last changes that it has taken up. */
+  serial: number;
+  resolution: string;
+  snapshot?: string;
+  device?: "lowered" | "replaced";
+  /** The device has failed, and another is sought. */
+  isInterrupted?: boolean;
+  /** With its manifest, if that is another than the last frame's. */
+  frame?: { bitmap: ImageBitmap; manifest?: string; isCoarse: boolean };
+  section?: { chart: string; fill: ImageData };
+}
 
 /** What the controls are drawn from. */
 export interface View {

@@ -4,7 +4,7 @@ import { connect, createServer } from "node:net";
 import { basename } from "node:path";
 import { pipeline } from "node:stream";
 import { gzipSync } from "node:zlib";
-import { open, serve, settledScene } from "../../tests/browser/harness.js";
+import { inEngine, open, serve, settledScene } from "../../tests/browser/harness.js";
 import { listen, median, report, SCREEN } from "./measure.js";
 import { readManifest } from "./objects.js";
 
@@ -21,7 +21,7 @@ async function meter(test, url) {
   return { url: await listen(test, relay), bytesBy };
 }
 
-/** Runs in the page. The element first touches its canvas when it has data to draw. */
+/** Runs in the page. */
 function watchVisit() {
   const tasks = [];
   const observer = new PerformanceObserver((list) => tasks.push(...list.getEntries()));
@@ -30,14 +30,18 @@ function watchVisit() {
   const takeLongestTaskMs = () =>
     Math.max(0, ...[...tasks.splice(0), ...observer.takeRecords()].map((task) => task.duration));
   window.visit = { takeLongestTaskMs };
+  const { transferFromImageBitmap } = ImageBitmapRenderingContext.prototype;
+  ImageBitmapRenderingContext.prototype.transferFromImageBitmap = function (bitmap) {
+    visit.firstPictureMs ??= performance.now();
+    transferFromImageBitmap.call(this, bitmap);
+  };
+}
+
+/** Runs in each thread. The engine first touches its canvas when it has data to draw. */
+function watchFirstFrame() {
   const { getCurrentTexture } = GPUCanvasContext.prototype;
   GPUCanvasContext.prototype.getCurrentTexture = function () {
-    GPUCanvasContext.prototype.getCurrentTexture = getCurrentTexture;
-    visit.firstFrameAt = Date.now();
-    queueMicrotask(async () => {
-      await this.getConfiguration().device.queue.onSubmittedWorkDone();
-      visit.firstPictureMs = performance.now();
-    });
+    self.firstFrameAt ??= Date.now();
     return getCurrentTexture.call(this);
   };
 }
@@ -192,9 +196,10 @@ export async function visit(test, folder, options) {
     page.on("request", (request) => requested.add(request.url()));
     return page.addInitScript(watchVisit);
   };
-  const page = await open(test, wire.url, { ...SCREEN, before, saveData: false });
+  const page = await open(test, wire.url, { ...SCREEN, before, inThreads: watchFirstFrame, saveData: false });
   const settledMs = await page.evaluate(() => viewer.settled().then(() => performance.now()));
-  const { firstFrameAt, firstPictureMs, longestTaskMs } = await page.evaluate(() => ({
+  const firstFrameAt = await inEngine(page, () => self.firstFrameAt);
+  const { firstPictureMs, longestTaskMs } = await page.evaluate(() => ({
     ...visit,
     longestTaskMs: visit.takeLongestTaskMs(),
   }));
@@ -202,7 +207,7 @@ export async function visit(test, folder, options) {
   report("first_picture_s", name, firstPictureMs / 1000);
   report("settled_s", name, settledMs / 1000);
   report("longest_task_ms", name, longestTaskMs);
-  const code = [...requested].filter((url) => /\.(wasm|js|css)$/.test(url));
+  const code = [...requested].filter((url) => /\.(wasm|js|css)(\?|$)/.test(url));
   report("viewer_kb", name, await gzippedKb(code));
   if (options.members) await timeMembers(page, folder, options);
 }

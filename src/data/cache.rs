@@ -5,7 +5,7 @@
 
 use std::{rc::Rc, sync::Arc};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use skybrick_bricks::{
     Brick, Fetch, FieldEntry, FieldIndex, MANIFEST_PATH, Manifest, Means, ObjectId, Priority, Store, Variable,
 };
@@ -47,6 +47,14 @@ impl Request {
 
 /// A file that is not named by its checksum.
 type File<T> = Result<Rc<T>, Wait>;
+
+/// A dataset's manifest or the cause of its failure, as one cache hands it to another.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct ManifestState {
+    pub url: String,
+    /// `None` until it has come.
+    manifest: Option<Result<Rc<Manifest>, String>>,
+}
 
 struct Dataset {
     /// Ends in a slash.
@@ -90,26 +98,39 @@ impl DataCache {
         self.in_flight.retain(|request| request.dataset != dataset || request.resource == Resource::Map);
     }
 
-    /// Takes a manifest that was fetched again, and tells whether it has changed. One that cannot be
-    /// read may be half written, and changes nothing. Objects are named by their content, so none goes stale.
-    pub fn renew(&mut self, url: &str, bytes: &[u8]) -> bool {
-        let Ok(manifest) = Manifest::parse(bytes).map(Rc::new) else { return false };
+    /// Takes a manifest that was fetched again from `url`, and tells whether it has changed.
+    pub fn renew(&mut self, url: &str, manifest: Manifest) -> bool {
         self.in_flight.retain(|request| request.url != url);
+        self.set_manifest(&ManifestState { url: Dataset::at(url).url, manifest: Some(Ok(manifest.into())) })
+    }
+
+    /// Tells whether it has changed. Objects are named by their content, so none goes stale.
+    pub fn set_manifest(&mut self, ManifestState { url, manifest }: &ManifestState) -> bool {
+        let failure = |cause| Error::Absent(cause).into();
+        let manifest = manifest.clone().map_or(Err(Wait::Pending), |it| it.map_err(failure));
         let mut has_changed = false;
-        for dataset in &mut self.datasets {
-            if url.strip_suffix(MANIFEST_PATH) == Some(&dataset.url)
-                && dataset.manifest.as_ref() != Ok(&manifest)
-            {
-                dataset.manifest = Ok(manifest.clone());
-                dataset.store.forget_failures();
-                has_changed = true;
-            }
+        for dataset in self.datasets.iter_mut().filter(|it| it.url == *url && it.manifest != manifest) {
+            (dataset.manifest, has_changed) = (manifest.clone(), true);
+            dataset.store.forget_failures();
         }
         has_changed
     }
 
-    pub fn url(&self, dataset: usize) -> &str {
-        &self.datasets[dataset].url
+    /// The viewer's own comes last, since it outranks another of the same URL.
+    pub fn manifests(&self) -> Vec<ManifestState> {
+        let state = |Dataset { url, manifest, .. }: &Dataset| ManifestState {
+            url: url.clone(),
+            manifest: match manifest {
+                Ok(manifest) => Some(Ok(manifest.clone())),
+                Err(Wait::Failed(error)) => Some(Err(error.to_string())),
+                Err(Wait::Pending) => None,
+            },
+        };
+        self.datasets.iter().rev().map(state).collect()
+    }
+
+    pub fn manifest_request(&self, dataset: usize) -> Request {
+        Request::new(&self.datasets[dataset].url, Fetch::file(MANIFEST_PATH), Resource::Manifest, dataset)
     }
 
     pub fn manifest(&self, dataset: usize) -> File<Manifest> {
@@ -202,14 +223,8 @@ impl DataCache {
     /// New requests, most urgent first, such that at most `limit` are in flight.
     pub fn take_requests(&mut self, limit: usize) -> Vec<Request> {
         let is_pending = |wait: Option<&Wait>| wait == Some(&Wait::Pending);
-        let manifests = self
-            .datasets
-            .iter()
-            .enumerate()
-            .filter(|(_, dataset)| is_pending(dataset.manifest.as_ref().err()));
-        let manifests = manifests.map(|(n, dataset)| {
-            Request::new(&dataset.url, Fetch::file(MANIFEST_PATH), Resource::Manifest, n)
-        });
+        let manifests = (0..self.datasets.len()).filter(|&n| is_pending(self.manifest(n).as_ref().err()));
+        let manifests = manifests.map(|n| self.manifest_request(n));
         let maps = self.map.iter().filter(|(_, map)| is_pending(map.as_ref().err()));
         let maps = maps.map(|(file, _)| Request::new("", Fetch::file(file), Resource::Map, 0));
         let mut requests: Vec<Request> =
@@ -305,7 +320,8 @@ impl DataCache {
         }
     }
 
-    fn position(&self, key: &str) -> Option<usize> {
+    /// Among the requests in flight.
+    pub fn position(&self, key: &str) -> Option<usize> {
         self.in_flight.iter().position(|request| request.key == key)
     }
 }

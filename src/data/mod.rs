@@ -24,7 +24,7 @@ use std::rc::Rc;
 use glam::DVec2;
 
 pub use atlas::{AtlasLayout, AtlasSlot, MAX_SIDE};
-pub use cache::{DataCache, Request, Resource};
+pub use cache::{DataCache, ManifestState, Request, Resource};
 pub use culling::{ALL_VALUES, STEP_REACH};
 pub use field::Field;
 pub use lod::{Demand, LodSelector};

@@ -3,31 +3,25 @@
 use serde::Deserialize;
 
 use super::{
-    Screen, Viewer,
+    Screen, Viewer, Watch,
     states::{Canvas, Residency},
 };
 use crate::{
     error::Wait,
     gpu::{Device, Renderer},
-    layers::resolve::{MAIN_DATASET, height_of},
-    scene::{ResolvedScene, Scene},
-    world::{
-        camera::{Camera, Gesture},
-        map::Overlays,
-    },
+    layers::resolve::MAIN_DATASET,
+    scene::Scene,
+    world::map::Overlays,
 };
 
-/// Those that need no checks and hold only plain values can be read from JSON.
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Command {
     /// What comes back as it was resolved is shown as it is, but does not count as chosen.
     #[serde(skip)]
     SetScene(Scene),
-    /// Tells a viewer that carries on from another which parts of its scene were chosen.
-    #[serde(skip)]
-    SetChoice(Scene),
-    MoveCamera(Gesture),
+    /// What was chosen, and the same with the defaults that a host has kept. Both must be valid.
+    RestoreScene(Box<[Scene; 2]>),
     /// Goes on with the dataset at this URL. The old picture stays, under its own labels, until the new one is whole.
     SetSource(String),
     SetScreen(Screen),
@@ -40,6 +34,11 @@ pub enum Command {
     /// Carries on with another device, after the first was lost.
     #[serde(skip)]
     SetDevice(Device),
+    Watch(Watch),
+    /// Lets all that has failed be fetched again.
+    Retry,
+    /// Asks for a frame though nothing has changed.
+    Redraw,
     /// Fetches finer data without waiting for a first frame, where nobody would see that.
     SkipPreview,
 }
@@ -48,17 +47,12 @@ impl Viewer {
     pub fn send(&mut self, command: Command) {
         match command {
             Command::SetScene(scene) => {
-                self.scene = self.scene.revised(&self.resolved, &scene);
-                (self.resolved, self.shortfall) = (ResolvedScene(scene), Some(Wait::Pending));
+                self.scene.revise(&mut self.resolved, scene);
+                self.shortfall = Some(Wait::Pending);
             }
-            Command::SetChoice(scene) => self.scene = scene,
-            Command::MoveCamera(gesture) => {
-                if let Some((space, height)) = self.resolver.space.as_ref().zip(height_of(&self.resolved)) {
-                    let mut camera = Camera::new(&self.resolved.camera, space, height, self.css_size());
-                    camera.apply(gesture, space);
-                    camera.store(&mut self.resolved.camera, space);
-                    self.scene.camera = self.resolved.camera;
-                }
+            Command::RestoreScene(scenes) => {
+                [self.scene, self.resolved.0] = *scenes;
+                self.shortfall = Some(Wait::Pending);
             }
             Command::SetSource(url) => {
                 self.resolver.cache.replace(MAIN_DATASET, &url);
@@ -77,6 +71,9 @@ impl Viewer {
                 (self.overlays, self.map, self.shortfall) = (overlays, None, Some(Wait::Pending));
             }
             Command::SetDevice(device) => self.set_device(device),
+            Command::Watch(watch) => self.watch = watch,
+            Command::Retry => self.resolver.cache.retry(),
+            Command::Redraw => self.canvas.expire_if(true),
             Command::SkipPreview if self.canvas == Canvas::Blank => self.canvas = Canvas::Stale,
             Command::SkipPreview => {}
         }

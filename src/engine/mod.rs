@@ -13,6 +13,7 @@ mod screen;
 mod snapshot;
 mod source;
 mod states;
+mod watch;
 
 use std::rc::Rc;
 
@@ -26,6 +27,7 @@ pub use queries::{Answer, Query, Question};
 pub use screen::{Screen, Settings};
 pub use snapshot::{Pick, Snapshot, State, Status};
 pub use states::GpuUse;
+pub use watch::{Findings, Watch};
 
 use self::states::{Canvas, NextUpdate, Plane, Residency};
 use crate::{
@@ -68,6 +70,8 @@ pub struct Viewer {
     /// The flat section of the last frame, and how many there have been.
     section: (Option<Section>, u32),
     queries: queries::Queries,
+    watch: Watch,
+    findings: Findings,
     /// While dragging: the share of the full resolution to draw at.
     drag_scale: Option<f64>,
     /// Why what is shown is not yet the scene at full quality.
@@ -102,6 +106,8 @@ impl Viewer {
             labels: Vec::new(),
             section: (None, 0),
             queries: Default::default(),
+            watch: Watch::default(),
+            findings: Findings::default(),
             drag_scale: None,
             shortfall: Some(Wait::Pending),
             notices: Vec::new(),
@@ -134,6 +140,11 @@ impl Viewer {
     /// With the defaults, as far as their data have arrived. The picture may lag behind it.
     pub fn resolved_scene(&self) -> &Scene {
         &self.resolved
+    }
+
+    /// The scene's plane, once that is known.
+    pub fn space(&self) -> Option<Rc<Space>> {
+        self.resolver.space.clone()
     }
 
     /// The manifest that the next frame's data came from.

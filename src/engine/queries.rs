@@ -2,7 +2,7 @@
 
 use futures_channel::oneshot;
 use glam::{DVec2, Vec3Swizzles};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use skybrick_field::{Altitude, Place, VerticalAxis};
 
 use super::{
@@ -12,15 +12,14 @@ use super::{
 };
 use crate::{
     Error,
-    data::statistics::Histogram,
     error::Wait,
     gpu::{Staged, picture::LayerStyle},
-    layers::{description::Description, resolve::height_of},
     scene::{Layer, ResolvedScene},
 };
 
 /// What can be asked of a layer, which need not be one of the scene's.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Question {
     /// The exact value of its own field. Either kind of altitude will do.
     Value(Place),
@@ -59,18 +58,6 @@ pub struct Query {
 pub type Queries = Vec<Query>;
 
 impl Viewer {
-    /// Of any layer, in the scene's units.
-    pub fn describe(&mut self, layer: &Layer) -> Description {
-        self.resolver.describe(&self.resolved, layer)
-    }
-
-    /// Of a layer's values in the vertical range, once its data are at hand.
-    pub fn histogram(&mut self, layer: &Layer) -> Option<Histogram> {
-        let time = self.resolver.time_of(&self.resolved).ok()?;
-        let field = self.resolver.field_of(&self.resolved, layer, time).ok()?;
-        Some(self.resolver.statistics(&field, height_of(&self.resolved)?).ok()?.histogram())
-    }
-
     /// At the time and member that the scene has now. The answer comes with a later [`Self::update`].
     pub fn ask(
         &mut self,
@@ -135,6 +122,7 @@ impl Viewer {
 
     pub(super) fn answer_queries(&mut self) {
         self.resolver.cache.priority = crate::data::Priority::Query;
+        self.findings = self.find();
         for mut query in std::mem::take(&mut self.queries) {
             if !query.is_complete {
                 let scene = &mut query.scene;

@@ -4,7 +4,7 @@
 use serde::Serialize;
 use skybrick_field::{Place, Time};
 
-use super::{Handle, Viewer, states::Canvas};
+use super::{Findings, Handle, Viewer, states::Canvas};
 use crate::{
     Error,
     error::Wait,
@@ -49,6 +49,12 @@ pub struct Status {
 pub struct Snapshot {
     #[serde(flatten)]
     pub status: Status,
+    #[serde(flatten)]
+    pub findings: Findings,
+    /// Whether all data that the scene needs are at hand.
+    pub is_loaded: bool,
+    /// The pixel of the place that is watched, if the picture has it.
+    pub pin: Option<[f64; 2]>,
     /// The one that the picture came from, with its defaults.
     pub scene: Scene,
     /// Of the layers that are not hidden.
@@ -82,6 +88,9 @@ impl Viewer {
                 .map(|(index, layer)| Legend::new(index, layer, scene, status.time, status.run))
                 .collect(),
             status,
+            findings: self.findings.clone(),
+            is_loaded: self.is_loaded(),
+            pin: self.watch.pin.and_then(|place| self.pixel_of(place)),
             scene: scene.0.clone(),
             labels: self.labels.clone(),
             handles: self.handles(),

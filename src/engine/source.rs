@@ -1,10 +1,12 @@
 //! Datasets that change under an open viewer: they gain times, are replaced, or give way to another run.
 
-use skybrick_bricks::MANIFEST_PATH;
-use skybrick_field::Time;
+use std::collections::BTreeSet;
+
+use skybrick_bricks::Manifest;
 
 use super::{Viewer, states::Plane};
 use crate::{
+    data::Request,
     error::Wait,
     layers::resolve::MAIN_DATASET,
     scene::Layer,
@@ -12,10 +14,10 @@ use crate::{
 };
 
 impl Viewer {
-    /// Of the datasets that the scene shows; the viewer's own comes first.
-    pub fn manifest_urls(&mut self) -> Vec<String> {
+    /// The requests for the manifests of the datasets that the scene shows.
+    pub fn renewals(&mut self) -> Vec<Request> {
         let cache = &mut self.resolver.cache;
-        let mut datasets = vec![MAIN_DATASET];
+        let mut datasets = BTreeSet::from([MAIN_DATASET]);
         datasets.extend(
             self.resolved
                 .layers()
@@ -23,34 +25,16 @@ impl Viewer {
                 .flat_map(Layer::datasets)
                 .map(|id| cache.open(&self.resolved.datasets[id])),
         );
-        datasets.into_iter().map(|dataset| format!("{}{MANIFEST_PATH}", cache.url(dataset))).collect()
+        datasets.into_iter().map(|dataset| cache.manifest_request(dataset)).collect()
     }
 
     /// Takes a manifest that was fetched again, and tells whether it has changed.
-    pub fn renew(&mut self, url: &str, bytes: &[u8]) -> bool {
-        let has_changed = self.resolver.cache.renew(url, bytes);
+    pub fn renew(&mut self, url: &str, manifest: Manifest) -> bool {
+        let has_changed = self.resolver.cache.renew(url, manifest);
         if has_changed {
             self.expect_changes();
         }
         has_changed
-    }
-
-    /// The newest run that the scene's time has of its own dataset's first layer, or else of the lead
-    /// variable. The variable's index tells, so it is known before that time's data have come.
-    pub fn run(&mut self) -> Option<Time> {
-        let (scene, resolver, lead) = (&self.resolved, &mut self.resolver, Layer::default());
-        let time = resolver.time_of(scene).ok()?;
-        let layers = scene.layers().iter().filter(|layer| !layer.hidden && layer.dataset.is_none());
-        layers.chain([&lead]).find_map(|layer| {
-            let (_, variable) = resolver.variable_of(scene, layer).ok()?;
-            let index = resolver.cache.store(MAIN_DATASET).fields_of(&variable).ok()?;
-            index.at(time).iter().map(|entry| entry.run).max()?
-        })
-    }
-
-    /// The time that a radar's dataset opens on, once that is known.
-    pub fn newest_scan(&mut self) -> Option<Time> {
-        self.resolver.newest_scan().ok()?
     }
 
     pub(super) fn expect_changes(&mut self) {

@@ -29,15 +29,18 @@ pub struct Offscreen {
 }
 
 impl Device {
-    /// See [`Self::request`].
     pub fn open() -> Result<Self, Error> {
-        pollster::block_on(Self::request())
+        Self::open_with(wgpu::Features::FLOAT32_FILTERABLE)
     }
 
     /// With no optional feature, as a page may get it.
     pub fn open_plain() -> Result<Self, Error> {
+        Self::open_with(wgpu::Features::empty())
+    }
+
+    fn open_with(features: wgpu::Features) -> Result<Self, Error> {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-        pollster::block_on(Self::request_from(instance, None, wgpu::Features::empty()))
+        pollster::block_on(Self::request_from(instance, None, features))
     }
 
     pub fn wait(&self) {

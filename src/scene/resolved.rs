@@ -24,25 +24,25 @@ impl DerefMut for ResolvedScene {
 }
 
 impl Scene {
-    /// What is chosen once `edited` follows this scene, which had become `resolved`.
+    /// Takes what is chosen in `edited`, which follows `resolved` and then stands in its place.
     ///
     /// A part that comes back just as it was resolved is no new choice. A camera or a layer is one part,
     /// since its members only make sense together, and one alone may equal its default by chance.
-    pub fn revised(&self, resolved: &ResolvedScene, edited: &Self) -> Self {
+    pub fn revise(&mut self, resolved: &mut ResolvedScene, edited: Self) {
         fn pick<T: PartialEq + Clone>(chosen: &T, resolved: &T, edited: &T) -> T {
             if edited == resolved { chosen } else { edited }.clone()
         }
         let extent = |scene: &Self| (scene.vertical.axis, scene.vertical.range);
-        let (axis, range) = pick(&extent(self), &extent(resolved), &extent(edited));
+        let (axis, range) = pick(&extent(self), &extent(resolved), &extent(&edited));
         let is_read_back = edited.camera == resolved.camera || edited.vertical == resolved.vertical;
         let [chosen, filled, new] =
-            [self, resolved, edited].map(|scene| (scene.time, scene.vertical.exaggeration));
+            [&*self, resolved, &edited].map(|scene| (scene.time, scene.vertical.exaggeration));
         let (chosen, filled) = if is_read_back { (chosen, filled) } else { (new, new) };
         let as_chosen = |layer: &Layer| {
             let known = resolved.layers().iter().position(|known| known == layer);
             known.and_then(|index| self.layers().get(index)).unwrap_or(layer).clone()
         };
-        Self {
+        *self = Self {
             time: pick(&chosen.0, &filled.0, &new.0),
             vertical: Vertical { axis, range, exaggeration: pick(&chosen.1, &filled.1, &new.1) },
             camera: pick(&self.camera, &resolved.camera, &edited.camera),
@@ -51,6 +51,7 @@ impl Scene {
                 layers => layers.as_ref().map(|layers| layers.iter().map(as_chosen).collect()),
             },
             ..edited.clone()
-        }
+        };
+        resolved.0 = edited;
     }
 }

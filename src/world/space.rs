@@ -3,12 +3,13 @@
 //! All projecting happens here on the CPU, because a GPU's `sin` and `cos` may be kilometres off.
 
 use glam::DVec2;
+use serde::{Deserialize, Serialize};
 use skybrick_field::{Earth, Grid, Projection, VerticalAxis};
 
 /// Pressure falls by a factor of e over this height.
 const SCALE_HEIGHT_KM: f64 = 7.0;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rect {
     pub low: DVec2,
     pub high: DVec2,
@@ -56,7 +57,7 @@ impl Rect {
 }
 
 /// The scene's plane.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Space {
     projection: Projection,
     earth: Earth,

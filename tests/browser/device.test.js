@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { settledScene, show } from "./harness.js";
+import { inEngine, settledScene, show } from "./harness.js";
 import { comesTo, onShow, sceneAt, stage, visit } from "./stage.js";
 
 const site = await stage();
@@ -11,10 +11,11 @@ const canvasSize = (page) =>
     .locator("canvas")
     .first()
     .evaluate(({ width, height }) => [width, height]);
-const withScript = (script) => ({ before: (page) => page.addInitScript(script) });
+const deviceCount = (page) => inEngine(page, () => gpu.devices.length);
+const codes = (page) => page.evaluate(() => heard);
 const middle = (page) => page.evaluate(() => viewer.pick(viewer.clientWidth / 2, viewer.clientHeight / 2));
 
-/** Runs in the page. */
+/** Runs in each thread. */
 function loseAtFirstUpload() {
   // No notice and no minute is to pass, however slow the machine is.
   haste = 0.01;
@@ -27,19 +28,19 @@ function loseAtFirstUpload() {
 }
 
 test("a device that fails", async (t) => {
-  const page = await visit(t, site, withScript(loseAtFirstUpload));
+  const page = await visit(t, site, { inThreads: loseAtFirstUpload });
   const notices = page.locator(".messages");
 
   await t.test("while loading is replaced, and the page says so", async () => {
     await settledScene(page);
     assert.deepEqual(await onShow(page), { named: 0, drawn: 0 });
-    assert.deepEqual(await page.evaluate(() => [gpu.devices.length, heard]), [2, ["device_replaced"]]);
+    assert.deepEqual([await deviceCount(page), await codes(page)], [2, ["device_replaced"]]);
     assert.match(await notices.innerText(), /drawn again/);
   });
 
   await t.test("under a pick still answers it, and is given less to do the second time", async () => {
     const hit = await middle(page);
-    await page.evaluate(() => {
+    await inEngine(page, () => {
       const { mapAsync } = GPUBuffer.prototype;
       GPUBuffer.prototype.mapAsync = function (...args) {
         GPUBuffer.prototype.mapAsync = mapAsync;
@@ -52,35 +53,33 @@ test("a device that fails", async (t) => {
   });
 
   await t.test("at rest, while the browser has no adapter, comes back with the adapter", async () => {
-    await page.evaluate(() => {
+    await inEngine(page, () => {
       haste = 20;
       navigator.gpu.requestAdapter = async () => null;
       gpu.devices[2].destroy();
     });
     assert.match(await page.getByRole("alert").innerText(), /graphics device failed/);
-    await page.evaluate((scene) => {
-      delete navigator.gpu.requestAdapter;
-      viewer.scene = scene;
-    }, sceneAt(1));
+    await inEngine(page, () => delete navigator.gpu.requestAdapter);
+    await page.evaluate((scene) => (viewer.scene = scene), sceneAt(1));
     await comesTo(page, 1);
   });
 
   await t.test("a fourth time in a minute is given up", async () => {
-    await page.evaluate(() => gpu.devices[3].destroy());
+    await inEngine(page, () => gpu.devices[3].destroy());
     await page.getByRole("alert").waitFor();
     assert.deepEqual(
-      await page.evaluate(async () => [await failureOf(viewer.settled()), gpu.devices.length]),
+      [await page.evaluate(() => failureOf(viewer.settled())), await deviceCount(page)],
       ["device_failed", 4],
     );
   });
 });
 
-/** Runs in the page: a target of over `mostPixels` becomes an allocation that no device can make. */
+/** Runs in each thread: a target of over `mostPixels` becomes an allocation that no device can make. */
 function limitTargets() {
   const { createTexture } = GPUDevice.prototype;
   GPUDevice.prototype.createTexture = function (wanted) {
     const { width, height } = wanted.size;
-    if (width * height > window.mostPixels) {
+    if (width * height > self.mostPixels) {
       const size = [2048, 2048, 2048];
       createTexture.call(this, {
         size,
@@ -95,7 +94,7 @@ function limitTargets() {
 }
 
 test("canvases of any size, and failed allocations", async (t) => {
-  const page = await visit(t, site, { ...withScript(limitTargets), deviceScaleFactor: 1 });
+  const page = await visit(t, site, { inThreads: limitTargets, deviceScaleFactor: 1 });
   const notices = page.locator(".messages");
   const resize = (width, height) =>
     page.evaluate((size) => Object.assign(viewer.style, size) && viewer.settled(), {
@@ -116,25 +115,25 @@ test("canvases of any size, and failed allocations", async (t) => {
     assert.match(await notices.textContent(), /fewer pixels/);
     await resize(100, 100);
     assert.equal(await notices.innerText(), "");
-    assert.deepEqual(await page.evaluate(() => [gpu.devices.length, heard]), [1, ["reduced_detail"]]);
+    assert.deepEqual([await deviceCount(page), await codes(page)], [1, ["reduced_detail"]]);
   });
 
   await t.test("out of memory, it comes back smaller, frees the old devices and says so", async () => {
-    await page.evaluate(() => (window.mostPixels = 100_000));
+    await inEngine(page, () => (self.mostPixels = 100_000));
     await resize(400, 400);
     const [width, height] = await canvasSize(page);
     assert.ok(width === height && width * height <= 100_000 && width > 100, `${width}`);
     assert.deepEqual(await onShow(page), { named: 0, drawn: 0 });
     assert.match(await notices.innerText(), /less detail/);
     assert.equal(await page.locator(".mark").innerText(), "Reduced resolution");
-    const reasons = await page.evaluate(() =>
+    const reasons = await inEngine(page, () =>
       Promise.all(gpu.devices.slice(0, -1).map(async ({ lost }) => (await lost).reason)),
     );
     assert.deepEqual(new Set(reasons), new Set(["destroyed"]));
   });
 
   await t.test("with no memory at all, it says that", async () => {
-    await page.evaluate(() => (window.mostPixels = 0));
+    await inEngine(page, () => (self.mostPixels = 0));
     assert.equal(await resize(200, 100).catch(() => "failed"), "failed");
     assert.match(await page.getByRole("alert").innerText(), /graphics device failed.*out of memory/is);
   });
@@ -146,14 +145,14 @@ test("an adapter that gives no device gives way to WebGL2, which also survives a
       Promise.reject(new DOMException("not today", "OperationError"));
   };
   const said = [];
-  const before = (page) => page.on("console", (message) => said.push(message.text())).addInitScript(refuse);
-  const page = await visit(t, site, { before });
+  const before = (page) => page.on("console", (message) => said.push(message.text()));
+  const page = await visit(t, site, { before, inThreads: refuse });
   await settledScene(page);
   assert.match(said.join("\n"), /cannot use WebGPU.*not today/);
   const hit = await middle(page);
   assert.equal(hit.layer, 0);
   assert.ok(site.log.some(({ path }) => path.endsWith("webgl_bg.wasm")));
-  await page.evaluate(() => {
+  await inEngine(page, () => {
     const { prototype } = WebGL2RenderingContext;
     const { getError } = prototype;
     prototype.getError = function () {

@@ -6,6 +6,8 @@ import { test } from "node:test";
 import {
   cachedDatasets,
   difference,
+  inEngine,
+  loseDevice,
   open,
   realFile,
   scratch,
@@ -94,12 +96,12 @@ test("the members", async (t) => {
 
   await t.test("nothing is drawn at rest, and redraw draws one frame", async () => {
     const frames = await page.evaluate(async () => {
-      const before = gpu.frames;
+      const before = frameCount;
       for (let n = 0; n < 30; n++) await new Promise(requestAnimationFrame);
-      const idle = gpu.frames - before;
+      const idle = frameCount - before;
       await viewer.redraw();
       await viewer.settled();
-      return [idle, gpu.frames - before];
+      return [idle, frameCount - before];
     });
     assert.deepEqual(frames, [0, 1]);
   });
@@ -152,9 +154,8 @@ test("the members", async (t) => {
   await t.test("the scene comes back by itself after the device is lost", async () => {
     await show(page, scene);
     const before = await picture(page);
-    await page.evaluate(() => (haste = 10));
-    const frames = await page.evaluate(() => gpu.devices[0].destroy() ?? gpu.frames);
-    await page.waitForFunction((frames) => gpu.devices.length === 2 && gpu.frames > frames, frames);
+    await inEngine(page, () => (haste = 10));
+    await loseDevice(page);
     assert.deepEqual(await settledScene(page), scene);
     await page.getByText("drawn again").waitFor({ state: "detached" });
     assert.ok((await difference(page, before, await picture(page))) < 0.1);

@@ -3,7 +3,17 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { forecast } from "./forecasts.js";
-import { open, portal, STRICT_POLICY, serve, settledScene, show, survey } from "./harness.js";
+import {
+  inEngine,
+  open,
+  portal,
+  STRICT_POLICY,
+  serve,
+  settledScene,
+  show,
+  survey,
+  untilInEngine,
+} from "./harness.js";
 
 const served = await serve("serve", forecast("00z", 0, [0, 6]));
 const SCRIPT = '<script type="module" src="skybrick.js"></script>';
@@ -34,20 +44,23 @@ test("under a strict policy, at a sub-path", async (t) => {
 
   await t.test("removal frees the GPU's memory, and the scene returns with the element", async () => {
     const scene = await settledScene(page);
-    const outcome = await page.evaluate(async () => {
-      const element = viewer;
+    const open = await page.evaluate(async () => {
+      window.element = viewer;
       const open = failureOf(element.redraw());
       await null;
       element.remove();
-      // The canvas's own textures are not counted: the browser makes those.
-      const left = gpu.textures.size;
+      return open;
+    });
+    assert.equal(open, "closed");
+    // The canvas's own textures are not counted: the browser makes those.
+    await untilInEngine(page, () => !gpu.textures.size);
+    await page.evaluate(() => {
       document.body.append(element);
       element.remove();
       document.body.append(element);
-      await element.ready;
-      return { open: await open, left, devices: gpu.devices.length };
+      return element.ready;
     });
-    assert.deepEqual(outcome, { open: "closed", left: 0, devices: 1 });
+    assert.equal(await inEngine(page, () => gpu.devices.length), 1);
     assert.deepEqual(await settledScene(page), scene);
     assert.ok((await survey(page)).length > 0);
   });
@@ -68,20 +81,32 @@ test("under a strict policy, at a sub-path", async (t) => {
       };
       viewer.hidden = true;
       await someFrames();
-      const before = gpu.frames;
+      const before = frameCount;
       viewer.scene = { ...viewer.scene, shadows: true };
       await someFrames();
-      const unasked = gpu.frames - before;
+      const unasked = frameCount - before;
       window.requestAnimationFrame = () => 1;
       await viewer.settled();
-      return { unasked, asked: gpu.frames > before };
+      return { unasked, asked: frameCount > before };
     });
     assert.deepEqual(frames, { unasked: 0, asked: true });
   });
 });
 
+/** Runs in each thread. Each viewer is told its share by a command. */
+async function watchShares() {
+  const { Core } = await import(new URL("skybrick-viewer.js", location.href));
+  const { send } = Core.prototype;
+  self.shares = new Map();
+  Core.prototype.send = function (command) {
+    const mb = JSON.parse(command).set_memory_mb;
+    if (mb !== undefined) shares.set(this, mb);
+    send.call(this, command);
+  };
+}
+
 test("twelve viewers", async (t) => {
-  const page = await open(t, `${site}none`, { deviceScaleFactor: 0.5 });
+  const page = await open(t, `${site}none`, { inThreads: watchShares, deviceScaleFactor: 0.5 });
   const BUDGET_MB = 120;
   const mount = () =>
     page.evaluate(async (budget) => {
@@ -94,19 +119,11 @@ test("twelve viewers", async (t) => {
         one.setAttribute("sync", "time");
       }
       all[5].setAttribute("memory-mb", budget);
-      // Each is told its share here.
-      const { Core } = await import("./skybrick-viewer.js");
-      const { setMemoryMb } = Core.prototype;
-      window.shares = new Map();
-      Core.prototype.setMemoryMb = function (mb) {
-        shares.set(this, mb);
-        setMemoryMb.call(this, mb);
-      };
       document.body.append(...all);
       await Promise.all(all.map((one) => one.settled()));
     }, BUDGET_MB);
   const heldMb = () =>
-    page.evaluate(() => {
+    inEngine(page, () => {
       const bytesOf = ({ format }) =>
         (format.match(/^(rgba|bgra|rg|r)(\d+)/)?.slice(1) ?? ["r", 32]).reduce(
           (channels, bits) => (channels.length * bits) / 8,
@@ -119,8 +136,8 @@ test("twelve viewers", async (t) => {
   await mount();
 
   await t.test("share one device and one budget", async () => {
-    assert.equal(await page.evaluate(() => gpu.devices.length), 1);
-    assert.deepEqual(await page.evaluate(() => [...shares.values()]), Array(12).fill(BUDGET_MB / 12));
+    assert.equal(await inEngine(page, () => gpu.devices.length), 1);
+    assert.deepEqual(await inEngine(page, () => [...shares.values()]), Array(12).fill(BUDGET_MB / 12));
     assert.ok((await heldMb()) < BUDGET_MB);
     const hits = await page.evaluate(() => Promise.all(all.map((one) => one.pick(60, 37))));
     assert.ok(hits.every((hit) => hit.value === hits[0].value));
@@ -129,10 +146,7 @@ test("twelve viewers", async (t) => {
   await t.test("those out of sight leave their share to the others, and keep in step", async () => {
     const before = await heldMb();
     await page.evaluate(() => all.slice(2).map((one) => (one.hidden = true)));
-    await page.waitForFunction(
-      (budget) => [...shares.values()].filter((mb) => mb === budget / 2).length === 2,
-      BUDGET_MB,
-    );
+    await untilInEngine(page, `[...shares.values()].filter((mb) => mb === ${BUDGET_MB / 2}).length === 2`);
     assert.ok((await heldMb()) < before / 2);
     const scenes = await page.evaluate(async () => {
       all[0].scene = { ...all[0].scene, time: (await all[0].times())[1], camera: { heading: 90 } };
@@ -165,7 +179,7 @@ test("twelve viewers", async (t) => {
 
   await t.test("removing them frees all", async () => {
     await page.evaluate(() => document.body.replaceChildren());
-    assert.equal(await heldMb(), 0);
+    await untilInEngine(page, () => !gpu.textures.size);
   });
 });
 

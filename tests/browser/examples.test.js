@@ -6,7 +6,17 @@ import { cpSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node
 import { join } from "node:path";
 import { test } from "node:test";
 import { forecast, host, PLACE, publish, temperature, timeAt } from "./forecasts.js";
-import { open, ROOT, STRICT_POLICY, scratch, settledScene, show } from "./harness.js";
+import {
+  inEngine,
+  loseDevice,
+  open,
+  ROOT,
+  STRICT_POLICY,
+  scratch,
+  settledScene,
+  show,
+  untilInEngine,
+} from "./harness.js";
 
 const site = join(scratch, "site");
 publish(site, "Model", forecast("00z", 0, [0, 6]));
@@ -39,17 +49,17 @@ const middleOf = (list) => list[list.length >> 1];
 
 test("the plain page", async (t) => {
   const origins = new Set();
+  const inThreads = () => (GPUSupportedFeatures.prototype.values = () => [].values());
   async function before(page) {
     page.on("request", (request) => origins.add(new URL(request.url()).origin));
     await page.addInitScript(() => {
-      GPUSupportedFeatures.prototype.values = () => [].values();
       window.heard = [];
       const names = ["progress", "settled", "scenechange", "hover", "pick", "error"];
       for (const name of names)
         document.addEventListener(name, ({ detail }) => heard.push({ name, ...detail }), true);
     });
   }
-  const page = await open(t, `${url}plain/`, { before, deviceScaleFactor: 0.5 });
+  const page = await open(t, `${url}plain/`, { before, inThreads, deviceScaleFactor: 0.5 });
   const heard = async (name) =>
     (await page.evaluate(() => heard.splice(0))).filter((event) => event.name === name);
   await show(page, { camera: DOWN, shadows: false, layers: [{ ...SLICE, palette: "frost" }] });
@@ -77,7 +87,7 @@ test("the plain page", async (t) => {
 
   await t.test("it needs no optional feature, no range and no third party", async () => {
     assert.equal(
-      await page.evaluate(() => [...gpu.devices[0].features].includes("float32-filterable")),
+      await inEngine(page, () => [...gpu.devices[0].features].includes("float32-filterable")),
       false,
     );
     assert.ok(log.every(({ method }) => method === "GET"));
@@ -228,9 +238,7 @@ test("the iframe", async (t) => {
   });
 
   await t.test("its scene comes back after the device is lost", async () => {
-    const frame = page.frames()[1];
-    const frames = await frame.evaluate(() => gpu.devices[0].destroy() ?? gpu.frames);
-    await frame.waitForFunction((frames) => gpu.devices.length === 2 && gpu.frames > frames, frames);
+    await loseDevice(page, page.frames()[1]);
     assert.equal((await page.evaluate(() => remote.pick(194, 121))).layer, 0);
   });
 
@@ -312,7 +320,7 @@ test("the ensemble's four panels", async (t) => {
   for (const [n, expected] of [first, second, (first + second) / 2].entries()) near(hits[n].value, expected);
   // As numpy.std has it, of two values that are 10 apart.
   near(hits[3].value, 5);
-  assert.equal(await page.evaluate(() => gpu.devices.length), 1);
+  assert.equal(await inEngine(page, () => gpu.devices.length), 1);
 });
 
 test("the React app", async (t) => {
@@ -346,7 +354,7 @@ test("the React app", async (t) => {
     await valid.waitFor();
     assert.ok(page.workers().length > 0);
     await page.getByLabel("Show the viewer").uncheck();
-    assert.equal(await page.evaluate(() => gpu.textures.size), 0);
+    await untilInEngine(page, () => gpu.devices.length && !gpu.textures.size);
     await page.getByLabel("Show the viewer").check();
     assert.equal((await settledScene(page)).layers[0].type, "slice");
     near(await page.evaluate((place) => viewer.probe("t", place), PLACE), temperature({ run: 0, step: 0 }));

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { linesOf } from "../../web/geojson.js";
+import { linesOf } from "../../web/element/geojson.js";
 import { en } from "../../web/strings/element.js";
 
 const END = [Number.NaN, Number.NaN];

@@ -97,7 +97,7 @@ function launch() {
   return chromium.launch({ executablePath, args: [...SOFTWARE_WEBGPU, NO_OUTSIDE_HOSTS] });
 }
 
-/** Runs in the page: gives the tests `viewer`, and counts what reaches WebGPU. */
+/** Runs in the page: gives the tests `viewer`, and counts the frames that it shows. */
 function instrument(saveData) {
   Object.defineProperty(navigator.connection, "saveData", { value: saveData });
   Object.defineProperty(window, "viewer", { get: () => document.querySelector("skybrick-viewer") });
@@ -106,12 +106,29 @@ function instrument(saveData) {
       () => "none",
       (error) => error instanceof Error && error.code,
     );
+  window.frameCount = 0;
+  const { transferFromImageBitmap } = ImageBitmapRenderingContext.prototype;
+  ImageBitmapRenderingContext.prototype.transferFromImageBitmap = function (bitmap) {
+    frameCount += Number(!!bitmap);
+    transferFromImageBitmap.call(this, bitmap);
+  };
+  // A worker counts as ready only once it has been instrumented too, which it tells by another message.
+  window.Worker = class extends Worker {
+    constructor(...args) {
+      super(...args);
+      this.addEventListener("message", (event) => event.stopImmediatePropagation(), { once: true });
+    }
+  };
+}
+
+/** Runs in the page and in its workers: keeps what reaches WebGPU. */
+function instrumentThread() {
   // Pauses of a quarter second and more pass this many times as fast.
-  window.haste = 1;
-  const { setTimeout } = window;
-  window.setTimeout = (run, ms) => setTimeout(run, ms >= 250 ? ms / haste : ms);
+  self.haste = 1;
+  const { setTimeout } = self;
+  self.setTimeout = (run, ms) => setTimeout(run, ms >= 250 ? ms / haste : ms);
   if (!isSecureContext) return;
-  window.gpu = { devices: [], frames: 0, textures: new Set() };
+  self.gpu = { devices: [], textures: new Set() };
   const watch = (prototype, name, note) => {
     const original = prototype[name];
     prototype[name] = function (...args) {
@@ -121,16 +138,20 @@ function instrument(saveData) {
     };
   };
   watch(GPUAdapter.prototype, "requestDevice", async (device) => gpu.devices.push(await device));
-  watch(GPUCanvasContext.prototype, "getCurrentTexture", () => gpu.frames++);
   watch(GPUDevice.prototype, "createTexture", (texture) => gpu.textures.add(texture));
   watch(GPUTexture.prototype, "destroy", (_, texture) => gpu.textures.delete(texture));
 }
 
 /**
  * Opens a page for the length of a test, which fails on any uncaught error or breach of the page's policy.
- * `before` may set the page up. `saveData` spares the work of preparing the next times.
+ * `before` may set the page up. `inThreads` runs first in the page and in each of its workers.
+ * `saveData` spares the work of preparing the next times.
  */
-export async function open(test, url, { before, saveData = true, ...options } = {}) {
+export async function open(
+  test,
+  url,
+  { before, inThreads = () => {}, saveData = true, isBreachExpected, ...options } = {},
+) {
   browser ??= launch();
   const context = await (await browser).newContext({ ...SCREEN, ...options });
   context.setDefaultTimeout(PATIENCE_MS);
@@ -139,16 +160,42 @@ export async function open(test, url, { before, saveData = true, ...options } = 
   page.on("pageerror", (error) => faults.push(error.stack));
   page.on(
     "console",
-    (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()),
+    (message) =>
+      !isBreachExpected && /Content Security Policy/.test(message.text()) && faults.push(message.text()),
   );
   test.after(async () => {
     await context.close();
     if (faults.length) throw new Error(faults.join("\n"));
   });
   await page.addInitScript(instrument, saveData);
+  const script = `(${instrumentThread})(), (${inThreads})()`;
+  await page.addInitScript(script);
+  page.on("worker", (worker) =>
+    worker
+      .evaluate(script)
+      .then(() => worker.evaluate(() => postMessage("instrumented")))
+      .catch((error) => /closed|destroyed/.test(error.message) || faults.push(error.stack)),
+  );
   await before?.(page);
   await page.goto(url);
   return page;
+}
+
+/** Evaluates on the thread that draws: the page's first worker, or else the page. */
+export const inEngine = (page, ...call) => (page.workers()[0] ?? page).evaluate(...call);
+
+/** Waits until `holds` does on that thread. */
+export async function untilInEngine(page, holds) {
+  for (const end = Date.now() + PATIENCE_MS; !(await inEngine(page, holds)); await page.waitForTimeout(20))
+    if (Date.now() > end) throw new Error(`${holds} never held`);
+}
+
+/** Destroys the first device, and waits for a frame of its successor in `frame`. */
+export async function loseDevice(page, frame = page) {
+  const count = await frame.evaluate(() => frameCount);
+  await inEngine(page, () => gpu.devices[0].destroy());
+  await untilInEngine(page, () => gpu.devices.length === 2);
+  await frame.waitForFunction((count) => frameCount > count, count);
 }
 
 /** The scene, once it is on screen. */

@@ -2,9 +2,9 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { MemoryShare } from "../../web/budget.js";
-import { checkMessage, parseJson } from "../../web/json.js";
+import { checkMessage, parseJson } from "../../web/network/json.js";
 import { plainName } from "../../web/ui/download.js";
+import { MemoryShare } from "../../web/worker/budget.js";
 
 const nested = (depth) => "[".repeat(depth) + "]".repeat(depth);
 

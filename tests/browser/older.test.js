@@ -4,14 +4,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { transformSync } from "esbuild";
-import { open, portal, STRICT_POLICY, settledScene, show } from "./harness.js";
+import { inEngine, open, portal, STRICT_POLICY, settledScene, show, untilInEngine } from "./harness.js";
 import { assertDraws, backendOf, LAYERS, smallViewer } from "./pictures.js";
 
 const url = await smallViewer();
 const site = new URL(".", url).href;
-const withScript = (script) => ({ before: (page) => page.addInitScript(script), deviceScaleFactor: 1 });
+const withScript = (inThreads) => ({ inThreads, deviceScaleFactor: 1 });
 
-/** Runs in the page. */
+/** Runs in each thread. */
 function beLeast() {
   delete AbortSignal.any;
   delete URL.canParse;
@@ -31,12 +31,12 @@ function beLeast() {
   });
 }
 
-/** Runs in the page. As Firefox does but for its timer, it tells of finished work only at a later submission. */
+/** Runs in each thread. As Firefox does but for its timer, it tells of finished work only at a later submission. */
 function answerLate() {
   const due = [];
   const { submit } = GPUQueue.prototype;
   GPUQueue.prototype.submit = function (commands) {
-    window.isQuiet = false;
+    self.isQuiet = false;
     for (const answer of due.splice(0)) answer();
     submit.call(this, commands);
   };
@@ -56,7 +56,7 @@ test("the least browser draws with WebGPU, from half floats", async (t) => {
   await assertDraws(page, LAYERS, () => page.locator("skybrick-viewer").screenshot());
   await page.evaluate(() => viewer.checkForUpdates());
   assert.equal(await backendOf(page), "WebGPU");
-  const formats = await page.evaluate(() =>
+  const formats = await inEngine(page, () =>
     [...gpu.textures].filter((it) => it.dimension === "3d").map((it) => it.format),
   );
   assert.ok(formats.includes("rg16float") && !formats.includes("rg32float"), `${formats}`);
@@ -68,15 +68,10 @@ test("a browser that looks for finished work only when it gets more is kept look
   const page = await open(t, url, withScript(answerLate));
   await show(page, { layers: [{ type: "slice", variable: "t", axis: "level", at: 850 }] });
   assert.equal(await page.evaluate(async () => (await viewer.pick(96, 64)).layer), 0);
-  await page.waitForFunction(
-    () => {
-      const wasQuiet = window.isQuiet;
-      window.isQuiet = true;
-      return wasQuiet;
-    },
-    null,
-    { polling: 200 },
-  );
+  await untilInEngine(page, () => {
+    self.isQuiet = true;
+    return new Promise((answer) => setTimeout(() => answer(isQuiet), 200));
+  });
 });
 
 test("a WebGPU that does not describe its adapter gives way to WebGL2", async (t) => {
@@ -87,6 +82,14 @@ test("a WebGPU that does not describe its adapter gives way to WebGL2", async (t
   );
   await settledScene(page);
   assert.equal(await backendOf(page), "WebGL2");
+});
+
+test("where a policy forbids workers, the page's own thread draws", async (t) => {
+  const html = await (await fetch(url)).text();
+  const host = await portal(site, { "one.html": html }, { "content-security-policy": "worker-src 'none'" });
+  const page = await open(t, `${host}one.html`, { deviceScaleFactor: 1, isBreachExpected: true });
+  await assertDraws(page, LAYERS, () => page.locator("skybrick-viewer").screenshot());
+  assert.deepEqual([page.workers(), await page.evaluate(() => gpu.devices.length)], [[], 1]);
 });
 
 test("the styles do without light-dark(), and have Safari's prefixes", async (t) => {

@@ -23,14 +23,11 @@ export async function smallViewer() {
   return `${await portal(await serve("view", "--no-open", "--bbox=-112,36,-92,50"), { "small.html": page })}small.html`;
 }
 
-/** Which has drawn. A canvas keeps its first kind of context, and gives no other. */
+/** Which has drawn. WebGL2's module is fetched only when it is to draw. */
 export const backendOf = (page) =>
-  page.evaluate(() => {
-    const canvas = viewer.shadowRoot.querySelector("canvas");
-    const hasWebGl = performance.getEntriesByType("resource").some(({ name }) => /webgl_bg/.test(name));
-    const isRelayed = canvas.getContext("2d") ?? canvas.getContext("bitmaprenderer");
-    return isRelayed ? hasWebGl && "WebGL2" : !hasWebGl && "WebGPU";
-  });
+  page.evaluate(() =>
+    performance.getEntriesByType("resource").some(({ name }) => /webgl_bg/.test(name)) ? "WebGL2" : "WebGPU",
+  );
 
 /** Holds what is on screen against the command's picture of the same link. */
 export async function assertRendered(page, screenshot) {

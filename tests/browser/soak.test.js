@@ -3,24 +3,24 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { forecast } from "./forecasts.js";
-import { open, serve } from "./harness.js";
+import { inEngine, open, serve } from "./harness.js";
 
 const served = await serve("serve", forecast("00z", 0, [0, 6, 12, 18, 24], { isMarked: true }));
 /** The changes repeat after so many, but for their numbers. */
 const ROUND = 100;
 
-/** Runs in the page. */
+/** Runs in each thread. */
 function watchMemory() {
   const { instantiate } = WebAssembly;
   WebAssembly.instantiate = async (...args) => {
     const instance = await instantiate(...args);
-    window.wasmMemory ??= instance.exports.memory;
+    self.wasmMemory ??= instance.exports.memory;
     return instance;
   };
   // All is made and submitted as ever, but a software GPU is spared the pixels.
   GPURenderPassEncoder.prototype.draw = () => {};
   addEventListener("DOMContentLoaded", () => (viewer.style.opacity = 0));
-  window.buffers = new Set();
+  self.buffers = new Set();
   const [{ createBuffer }, { destroy }] = [GPUDevice.prototype, GPUBuffer.prototype];
   GPUDevice.prototype.createBuffer = function (descriptor) {
     const buffer = createBuffer.call(this, descriptor);
@@ -59,7 +59,7 @@ async function change([from, to]) {
 
 test("a thousand changes hold memory flat", async (t) => {
   const page = await open(t, served, {
-    before: (page) => page.addInitScript(watchMemory),
+    inThreads: watchMemory,
     saveData: false,
     deviceScaleFactor: 0.08,
   });
@@ -80,19 +80,29 @@ test("a thousand changes hold memory flat", async (t) => {
       await tools.send("Runtime.getHeapUsage"),
       await tools.send("Memory.getDOMCounters"),
     ];
-    const counts = await page.evaluate(() => ({
+    const pageWasmKb = await page.evaluate(() => wasmMemory.buffer.byteLength >> 10);
+    const counts = await inEngine(page, () => ({
       wasmKb: wasmMemory.buffer.byteLength >> 10,
       textures: gpu.textures.size,
       buffers: buffers.size,
       devices: gpu.devices.length,
     }));
-    return { heapKb: usedSize >> 10, nodes, listeners: jsEventListeners, ...counts };
+    return { heapKb: usedSize >> 10, nodes, listeners: jsEventListeners, pageWasmKb, ...counts };
   }
 
   const [early, late] = [await after(0, 2 * ROUND), await after(2 * ROUND, 10 * ROUND)];
   t.diagnostic(JSON.stringify({ early, late }));
   // All far less than one object, or a kilobyte, for each change.
-  const slack = { heapKb: 500, wasmKb: 500, nodes: 40, listeners: 10, textures: 10, buffers: 10, devices: 0 };
+  const slack = {
+    heapKb: 500,
+    pageWasmKb: 500,
+    wasmKb: 500,
+    nodes: 40,
+    listeners: 10,
+    textures: 10,
+    buffers: 10,
+    devices: 0,
+  };
   for (const [name, most] of Object.entries(slack))
     assert.ok(late[name] - early[name] <= most, `${name} grew from ${early[name]} to ${late[name]}`);
 });

@@ -1,4 +1,4 @@
-// A site whose picture tells by its colour which time it is of, and a page that notes each frame's.
+// A site whose picture tells by its colour which time it is of.
 
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -39,20 +39,12 @@ function watchPicture([scene, redATime]) {
   window.heard = [];
   document.addEventListener("error", ({ detail }) => heard.push(detail?.code), true);
   addEventListener("DOMContentLoaded", () => (viewer.scene = scene));
-  let drawn;
-  const { getCurrentTexture } = GPUCanvasContext.prototype;
-  GPUCanvasContext.prototype.getCurrentTexture = function () {
-    // A frame can be read only in the task that drew it.
-    queueMicrotask(() => {
-      const { canvas } = this;
-      const pen = new OffscreenCanvas(1, 1).getContext("2d");
-      if (canvas.width) pen.drawImage(canvas, canvas.width >> 1, canvas.height >> 1, 1, 1, 0, 0, 1, 1);
-      const [red, green, , alpha] = pen.getImageData(0, 0, 1, 1).data;
-      drawn = green || !alpha ? "nothing" : Math.round(red / redATime);
-    });
-    return getCurrentTexture.call(this);
-  };
   window.onShow = () => {
+    const canvas = viewer.shadowRoot.querySelector("canvas");
+    const pen = new OffscreenCanvas(1, 1).getContext("2d");
+    pen.drawImage(canvas, canvas.width >> 1, canvas.height >> 1, 1, 1, 0, 0, 1, 1);
+    const [red, green, , alpha] = pen.getImageData(0, 0, 1, 1).data;
+    const drawn = green || !alpha ? "nothing" : Math.round(red / redATime);
     const title = viewer.shadowRoot.querySelector(".valid").textContent;
     return { named: (Date.parse(title.replace(",", "")) - Date.UTC(2024, 0, 1)) / 21.6e6, drawn };
   };

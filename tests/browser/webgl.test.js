@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { difference, open, portal, STRICT_POLICY, serve, settledScene, survey } from "./harness.js";
+import { difference, inEngine, open, portal, STRICT_POLICY, serve, settledScene, survey } from "./harness.js";
 import { LAYERS } from "./pictures.js";
 
 const demo = await serve("view", "--no-open", "--bbox=-112,36,-92,50");
@@ -17,14 +17,12 @@ const site = await portal(
   { "content-security-policy": STRICT_POLICY },
 );
 
-const noWebGpu = (page) => page.addInitScript(() => delete Navigator.prototype.gpu);
-const noAdapter = (page) => page.addInitScript(() => (GPU.prototype.requestAdapter = async () => null));
-
-/** Runs in the page. */
-function watchContexts() {
+/** Runs in each thread. */
+function withoutAdapter() {
+  GPU.prototype.requestAdapter = async () => null;
   const { getContext } = OffscreenCanvas.prototype;
   const contexts = new Set();
-  window.liveContexts = () => [...contexts].filter((context) => !context.isContextLost());
+  self.liveContexts = () => [...contexts].filter((context) => !context.isContextLost());
   OffscreenCanvas.prototype.getContext = function (kind, options) {
     const context = getContext.call(this, kind, options);
     if (kind === "webgl2") contexts.add(context);
@@ -38,7 +36,6 @@ async function visit(t, url, scene, before) {
   const page = await open(t, url, {
     async before(page) {
       page.on("request", (request) => modules.push(...(request.url().match(/\w+(?=_bg\.wasm)/) ?? [])));
-      await page.addInitScript(watchContexts);
       await before?.(page);
     },
   });
@@ -69,8 +66,7 @@ test("over plain HTTP, WebGL2 draws and picks what WebGPU does", async (t) => {
 });
 
 test("without an adapter, more viewers than a browser has contexts share one, and survive its loss", async (t) => {
-  const before = (page) => Promise.all([noAdapter(page), page.addInitScript(watchContexts)]);
-  const page = await open(t, `${site}none.html`, { before, deviceScaleFactor: 1 });
+  const page = await open(t, `${site}none.html`, { inThreads: withoutAdapter, deviceScaleFactor: 1 });
   const COUNT = 17;
   await page.evaluate((count) => {
     window.viewers = Array.from({ length: count }, (_, n) => {
@@ -96,18 +92,19 @@ test("without an adapter, more viewers than a browser has contexts share one, an
   const paper = (n) => (n % 2 ? [0x0e, 0x12, 0x18] : [0xf6, 0xf7, 0xf9]);
   const expected = Array.from({ length: COUNT }, (_, n) => [60 + n, ...paper(n), 255]);
   assert.deepEqual(await corners(), expected);
-  assert.equal(await page.evaluate(() => liveContexts().length), 1);
+  assert.equal(await inEngine(page, () => liveContexts().length), 1);
 
-  const hit = await page.evaluate(async () => {
-    const hit = await viewer.pick(30, 25);
-    // Only a new frame can bring these back.
-    for (const { shadowRoot } of viewers) shadowRoot.querySelector("canvas").width = 1;
-    // It is lost with a fence outstanding, whose promise must still settle.
+  const hit = await page.evaluate(() => viewer.pick(30, 25));
+  // It is lost with a fence outstanding, whose promise must still settle.
+  await inEngine(page, () => {
     const [gl] = liveContexts();
     gl.flush = () =>
       gl.isContextLost() || queueMicrotask(() => gl.getExtension("WEBGL_lose_context")?.loseContext());
-    await viewer.pick(30, 25);
-    return hit;
+  });
+  await page.evaluate(() => {
+    // Only a new frame can bring these back.
+    for (const { shadowRoot } of viewers) shadowRoot.querySelector("canvas").width = 1;
+    return viewer.pick(30, 25);
   });
   await page.waitForFunction(() =>
     viewers.every(({ shadowRoot }) => shadowRoot.querySelector("canvas").width > 1),
@@ -119,14 +116,13 @@ test("without an adapter, more viewers than a browser has contexts share one, an
 
 test("with neither there is a message and the poster, and no module is fetched", async (t) => {
   const fetched = [];
-  const before = async (page) => {
-    page.on("request", (request) => fetched.push(request.url()));
-    await noWebGpu(page);
-    await page.addInitScript(() => {
-      for (const { prototype } of [OffscreenCanvas, HTMLCanvasElement]) prototype.getContext = () => null;
-    });
-  };
-  const page = await open(t, `${site}poster.html`, { before });
+  const before = (page) => page.on("request", (request) => fetched.push(request.url()));
+  function inThreads() {
+    delete Object.getPrototypeOf(navigator).gpu;
+    for (const { prototype } of [OffscreenCanvas, self.HTMLCanvasElement ?? OffscreenCanvas])
+      prototype.getContext = () => null;
+  }
+  const page = await open(t, `${site}poster.html`, { before, inThreads });
   const codes = await page.evaluate(() => Promise.all([viewer.ready, viewer.settled()].map(failureOf)));
   assert.deepEqual(codes, ["no_device", "no_device"]);
   assert.match(await page.getByRole("alert").innerText(), /neither WebGPU nor WebGL2/);

@@ -8,7 +8,7 @@ use std::{
 use fastrand::Rng;
 use glam::DVec2;
 use serde_json::{Value, json};
-use skybrick_bricks::{FieldIndex, MANIFEST_PATH, Precision};
+use skybrick_bricks::{FieldIndex, MANIFEST_PATH, Manifest, Precision};
 use skybrick_field::{Altitude, Levels, Place};
 use skybrick_viewer::{Answer, Command, Error, GpuUse, Layer, Offscreen, Question, Request, Settings, State};
 
@@ -276,7 +276,8 @@ fn scrubbing_and_replacing_the_dataset_never_mislabel_anything() {
             5 => {
                 in_folder = 1 - in_folder;
                 host.folders[0] = runs[in_folder].clone();
-                viewer.renew(&format!("data/{MANIFEST_PATH}"), &manifests[in_folder]);
+                viewer
+                    .renew(&format!("data/{MANIFEST_PATH}"), Manifest::parse(&manifests[in_folder]).unwrap());
             }
             6..9 => viewer.cache().retry(),
             9..14 => {

@@ -4,7 +4,6 @@ export const en = {
   noViewerFile: (/** @type {string} */ name, /** @type {string} */ cause) => `cannot fetch ${name}: ${cause}`,
   oldBrowser: (/** @type {Record<string, number>} */ { chrome, firefox, safari }) =>
     `the viewer needs Chrome or Edge ${chrome}, Firefox ${firefox}, Safari ${safari} or later, with WebAssembly turned on`,
-  oldWebGpu: "this browser's WebGPU is too old",
   noSource: "the viewer has no src or catalogue attribute to name its dataset",
   notAScene: "the scene is not valid: it must be an object",
   notReady: "the viewer has not started; wait for ready",

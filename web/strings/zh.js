@@ -226,7 +226,6 @@ export const zh = {
   noViewerFile: (name, cause) => `无法获取 ${name}：${cause}`,
   oldBrowser: ({ chrome, firefox, safari }) =>
     `查看器需要 Chrome 或 Edge ${chrome}、Firefox ${firefox}、Safari ${safari} 或更高版本，并启用 WebAssembly`,
-  oldWebGpu: "此浏览器的 WebGPU 版本过旧",
   noSource: "查看器缺少用于指定数据集的 src 或 catalogue 属性",
   notAScene: "场景无效：必须是一个对象",
   notReady: "查看器尚未启动，请等待 ready",

@@ -1,6 +1,6 @@
 // The choice among a catalogue's series, and among the runs of one. A newer run is offered in sight.
 
-/** @import { Datasets } from "../datasets.js" */
+/** @import { Datasets } from "../element/datasets.js" */
 /** @import { CatalogueEntry } from "../types.js" */
 import { text } from "../strings.js";
 import { h, icon, listOf, setText } from "./dom.js";

@@ -1,6 +1,6 @@
 // Whose data the picture shows, and how many of their steps have come.
 
-/** @import { Driver } from "../driver.js" */
+/** @import { Driver } from "../element/driver.js" */
 /** @import { Part, Shown } from "../types.js" */
 /** @import { Context } from "./page.js" */
 import { text } from "../strings.js";

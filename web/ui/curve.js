@@ -1,13 +1,13 @@
 // The editor of a volume's opacity: points over the histogram of its variable.
 
-/** @import { Histogram, Layer, Pair, Part } from "../types.js" */
-/** @import { Unit } from "./units.js" */
-import { legendOf } from "../palettes.js";
 import { text } from "../strings.js";
 import { button, drawing, h, setText } from "./dom.js";
 import { numberField, row } from "./fields.js";
 import { clamp, niceStep, number, roundTo } from "./format.js";
 import { ARROWS } from "./gestures.js";
+/** @import { Histogram, Layer, Pair, Part } from "../types.js" */
+/** @import { Unit } from "./units.js" */
+import { legendOf } from "./palettes.js";
 import { histogramChart } from "./sliders.js";
 import { gradient } from "./swatch.js";
 

@@ -1,6 +1,6 @@
 // What a layer shows, as Rust describes it, in the page's language.
 
-/** @import { Driver } from "../driver.js" */
+/** @import { Driver } from "../element/driver.js" */
 /** @import { Layer, LayerDescription, Quantity, Text, Manifest, Scene, Shown, Variable } from "../types.js" */
 /** @typedef {Pick<Driver, "manifest" | "manifestOf" | "shown">} Manifests */
 /** @typedef {ReturnType<typeof describe>} Description */
@@ -78,7 +78,7 @@ export function say(words) {
 export function describe(driver, scene, layer) {
   /** @type {LayerDescription} */
   const { name, position, shown, variable, color_by, where } = JSON.parse(
-    driver.core.describe(JSON.stringify(layer)),
+    driver.editor.describe(JSON.stringify(layer)),
   );
   const altitude = altitudeUnit(scene);
   /** @param {Quantity | null} quantity */

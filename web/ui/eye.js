@@ -1,8 +1,8 @@
 // Finds a tropical cyclone's eye: the hole beside the strongest echo, with echo on all its sides.
 
-/** @import { Driver } from "../driver.js" */
+/** @import { Driver } from "../element/driver.js" */
 /** @import { Layer } from "../types.js" */
-import { extremeOf, valueAt } from "../queries.js";
+import { extremeOf, valueAt } from "../element/queries.js";
 import { roundTo } from "./format.js";
 
 /** It is sought on a lattice of about 8 km, out to this many steps from the strongest echo. */

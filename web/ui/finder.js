@@ -4,7 +4,7 @@
 /** @import { Extreme } from "../analysis.js" */
 /** @import { Draft, Layer, Manifest, View } from "../types.js" */
 /** @import { Context } from "./page.js" */
-import { extremeOf, pixelOfPlace } from "../queries.js";
+import { extremeOf } from "../element/queries.js";
 import { text } from "../strings.js";
 import { describe } from "./describe.js";
 import { h, icon, setText } from "./dom.js";
@@ -72,7 +72,8 @@ export class Finder {
     else if (answer instanceof Error) this.caption = sentence(answer.message);
     else this.caption = answer === null ? text.nothingInView : "…";
 
-    const pixel = found && pixelOfPlace(this.#driver, found);
+    this.#driver.watch.pin = found ?? undefined;
+    const pixel = found && this.#driver.status.pin;
     this.#pin.ariaBusy = answer === undefined ? "true" : null;
     this.#pin.hidden = !pixel;
     if (!pixel) return;

@@ -1,6 +1,6 @@
 // Changes of the scene that the user can take back.
 
-/** @import { Driver } from "../driver.js" */
+/** @import { Driver } from "../element/driver.js" */
 /** @import { Draft, Gesture, Scene } from "../types.js" */
 
 const MOST_STEPS = 100;

@@ -1,12 +1,12 @@
 // Opens the user's own files in a viewer that has `open-files`: by a drop, or with a button.
 
 /** @import { Dataset } from "../converter.js" */
-/** @import { Link } from "../address.js" */
+/** @import { Link } from "../element/address.js" */
 /** @import { Part, Problem, Scene } from "../types.js" */
 /** @import { Context } from "./page.js" */
 import { convertFiles, localName, localUrl, MOST_BYTES, MOST_FILES, MOST_VALUES } from "../dropped.js";
-import { localSources } from "../loader.js";
-import { codedError } from "../runtime.js";
+import { codedError } from "../glue.js";
+import { localSources } from "../network/loader.js";
 import { text } from "../strings.js";
 import { button, h, icon } from "./dom.js";
 import { sentence } from "./format.js";

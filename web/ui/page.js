@@ -1,7 +1,7 @@
 // Lays out the picture, the controls and the messages, and connects them to a driver.
 
-/** @import { Driver } from "../driver.js" */
-/** @import { SkybrickViewer } from "../element.js" */
+/** @import { Driver } from "../element/driver.js" */
+/** @import { SkybrickViewer } from "../element/element.js" */
 /** @import { Draft, Part, Problem } from "../types.js" */
 import { headingOf, text } from "../strings.js";
 import { axisLabels, title } from "./captions.js";
@@ -142,7 +142,7 @@ export class Page {
       parts ??= mountParts();
       const { status, shown, manifest, scene } = driver;
       const isLoading = status.state === "loading" && !driver.hurried;
-      const isReduced = status.state === "settled" && (!status.full_resolution || driver.isCoarse);
+      const isReduced = status.state === "settled" && (!status.full_resolution || shown?.isCoarse);
       setText(mark, isLoading ? (shown ? text.refining : text.loading) : isReduced ? text.reduced : "");
       mark.classList.toggle("busy", isLoading);
       this.node.classList.toggle("empty", !shown);

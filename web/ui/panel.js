@@ -1,6 +1,6 @@
 // The collapsible panel: presets, layers, other datasets, units and the view.
 
-/** @import { Driver } from "../driver.js" */
+/** @import { Driver } from "../element/driver.js" */
 /** @import { Draft, Layer, LayerType, Part, Variable, View } from "../types.js" */
 /** @import { Context } from "./page.js" */
 import { text } from "../strings.js";

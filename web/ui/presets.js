@@ -1,10 +1,9 @@
 // Layers for a forecaster's usual questions, offered where the data allow them.
 
-/** @import { Driver } from "../driver.js" */
+/** @import { Driver } from "../element/driver.js" */
 /** @import { Cut, Draft, Layer, Pair, Part } from "../types.js" */
 /** @import { Context } from "./page.js" */
 /** @typedef {keyof typeof text.presetNames} Name */
-import { histogramOf } from "../queries.js";
 import { text } from "../strings.js";
 import { firstCut } from "./card/cuts.js";
 import { ALTITUDE, MOST_LAYERS, manifestOf, variableIn } from "./describe.js";
@@ -61,9 +60,10 @@ function recipes(driver, scene) {
   const [south, north] = driver.lonLatLimits()[1];
   const isTropical = Math.abs(south + north) / 2 <= TROPICS_LAT;
 
-  /** @param {Partial<Layer>} source @returns {Layer[]} */
-  const jet = (source) => {
-    const most = histogramOf(driver, { type: "isosurface", ...source })?.range[1] ?? Infinity;
+  /** @param {Partial<Layer>} source @returns {Promise<Layer[]>} */
+  const jet = async (source) => {
+    await driver.until(() => driver.histogram(source) !== undefined);
+    const most = driver.histogram(source)?.range[1] ?? Infinity;
     const speeds = JET_SPEEDS.find(([, core]) => most >= 1.1 * core) ?? JET_SPEEDS[2];
     const { name, own, shown } = valueUnit("m/s", scene);
     const [shell, core] = speeds.map((speed) => (name === "kt" ? own(roundTo(shown(speed), 10)) : speed));

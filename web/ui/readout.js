@@ -2,7 +2,7 @@
 
 /** @import { Hit, Pair } from "../types.js" */
 /** @import { Context } from "./page.js" */
-import { stormAt } from "../queries.js";
+import { pickAt, stormAt } from "../element/queries.js";
 import { speak, text } from "../strings.js";
 import { ALTITUDE, describe, isPolar, sourceOf } from "./describe.js";
 import { h } from "./dom.js";
@@ -68,7 +68,7 @@ export function readout({ canvas, driver, tools }) {
       const [[x, y], wasPressed] = [pointer, isPressed];
       isDue = isPressed = false;
       // The page shows why a viewer has failed.
-      const hit = await driver.pick(x, y).catch(() => null);
+      const hit = await pickAt(driver, x, y).catch(() => null);
       if (!driver.isOpen) return;
       if (wasPressed) driver.emit("pick", { hit, x, y });
       if (pointer) driver.emit("hover", { hit, x, y });
@@ -110,7 +110,7 @@ export function readout({ canvas, driver, tools }) {
     update() {
       const isNew = frame !== driver.shown;
       // A pick waits for all data, and the old value must not stand over the new picture meanwhile.
-      if (driver.hurried || (isNew && !driver.core.isLoaded())) node.hidden = true;
+      if (driver.hurried || (isNew && !driver.status.is_loaded)) node.hidden = true;
       if (isNew && !driver.hurried) pick();
       frame = driver.shown;
     },

@@ -3,7 +3,7 @@
 // The browser lays the captions out as it does on the page, and they are painted from that layout.
 // Drawing them as an SVG image would be shorter, but a strict content security policy forbids it.
 
-/** @import { Driver } from "../driver.js" */
+/** @import { Driver } from "../element/driver.js" */
 /** @import { Shown } from "../types.js" */
 import { speak, text } from "../strings.js";
 import { axisLabels, title } from "./captions.js";
@@ -78,42 +78,6 @@ function paint(pen, node) {
   }
 }
 
-/**
- * A pen over an image of the whole page, which takes the layout's coordinates.
- * @param {HTMLElement} page @param {HTMLCanvasElement} picture Gives the resolution.
- */
-function penFor(page, { width: across, height: down }) {
-  const { x, y, width, height } = page.getBoundingClientRect();
-  const scale = across / (width || across);
-  const image = h("canvas", { width: across, height: Math.max(down, Math.round(height * scale)) });
-  const pen = /** @type {CanvasRenderingContext2D} */ (image.getContext("2d"));
-  Object.assign(pen, { lineJoin: "round", lineCap: "round", direction: "ltr" });
-  pen.scale(scale, scale);
-  pen.translate(-x, -y);
-  return pen;
-}
-
-/**
- * A frame, and the flat panels and pins as they stand for it. They are painted first, since the
- * page may have gone on to another time once the frame has been read.
- * @param {HTMLElement} page @param {HTMLCanvasElement} canvas @param {Driver} driver
- */
-async function expose(page, canvas, driver) {
-  for (;;) {
-    await driver.settled();
-    if (page.querySelector(":is(.docked, .pin)[aria-busy]")) {
-      await new Promise((resume) => setTimeout(resume, POLL_MS));
-      continue;
-    }
-    const [before, panels] = [driver.shown, penFor(page, canvas)];
-    for (const node of page.querySelectorAll(".pins, .docked")) paint(panels, node);
-    const frame = await driver.snapshot();
-    const { scene, manifest } = frame.shown;
-    if (manifest === before?.manifest && JSON.stringify(scene) === JSON.stringify(before.scene))
-      return { ...frame, panels: panels.canvas };
-  }
-}
-
 /** @param {Shown} shown */
 const fileName = ({ manifest, time }) =>
   `${plainName(manifest.title)}-${plainName(`${time?.slice(0, 16).replace(":", "")}`)}.png`;
@@ -124,7 +88,13 @@ const fileName = ({ manifest, time }) =>
  */
 export async function screenshot(page, canvas, driver) {
   const words = text;
-  const { picture, panels, shown } = await expose(page, canvas, driver);
+  await driver.settled();
+  while (page.querySelector(":is(.docked, .pin)[aria-busy]")) {
+    await new Promise((resume) => setTimeout(resume, POLL_MS));
+    await driver.settled();
+  }
+  // From here on all is of one frame.
+  const shown = /** @type {Shown} */ (driver.shown);
   speak(words);
   const [labels, heading, keys] = [axisLabels(), title(), legends()];
   const head = h("div", "head", heading.node, h("small", "note", creditLine(driver, shown)));
@@ -134,18 +104,20 @@ export async function screenshot(page, canvas, driver) {
   keys.update({ shown });
   page.append(sheet);
 
-  const pen = penFor(page, picture);
-  const { canvas: image } = pen;
-  paint(pen, sheet);
-  sheet.remove();
-  pen.resetTransform();
-  // The captions lie on top, so all else goes under them, from the top down.
-  Object.assign(pen, {
-    globalCompositeOperation: "destination-over",
-    fillStyle: getComputedStyle(page).backgroundColor,
+  const { x, y, width, height } = page.getBoundingClientRect();
+  const scale = canvas.width / (width || canvas.width);
+  const image = h("canvas", {
+    width: canvas.width,
+    height: Math.max(canvas.height, Math.round(height * scale)),
   });
-  for (const layer of [panels, picture]) pen.drawImage(layer, 0, 0);
+  const pen = /** @type {CanvasRenderingContext2D} */ (image.getContext("2d"));
+  const fillStyle = getComputedStyle(page).backgroundColor;
+  Object.assign(pen, { lineJoin: "round", lineCap: "round", direction: "ltr", fillStyle });
   pen.fillRect(0, 0, image.width, image.height);
+  pen.drawImage(canvas, 0, 0);
+  pen.setTransform(scale, 0, 0, scale, -x * scale, -y * scale);
+  for (const node of page.querySelectorAll(".pins, .docked, .print")) paint(pen, node);
+  sheet.remove();
   /** @type {Blob | null} */
   const png = await new Promise((resolve) => image.toBlob(resolve));
   if (!png) throw new Error(words.noPng);

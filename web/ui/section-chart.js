@@ -1,8 +1,6 @@
 // Paints the flat section that Rust has laid out.
 
-/** @import { Core } from "../skybrick-viewer.js" */
-/** @import { Label, Pair } from "../types.js" */
-import { MemoryShare } from "../budget.js";
+/** @import { Label, News, Pair } from "../types.js" */
 import { text } from "../strings.js";
 import { h } from "./dom.js";
 import { clamp } from "./format.js";
@@ -139,21 +137,17 @@ function paintFooter(pen, { gaps }, { width, height }, { ink, folded }) {
   }
 }
 
-/** @param {HTMLCanvasElement} canvas @param {Core} core @param {Look} look @param {boolean} isHurried */
-export function paintSection(canvas, core, look, isHurried) {
-  const [plot, ratio] = [plotOf(canvas), MemoryShare.pixelRatio([canvas.clientWidth, canvas.clientHeight])];
+/** @param {HTMLCanvasElement} canvas @param {NonNullable<News["section"]>} section @param {Look} look @param {number} ratio */
+export function paintSection(canvas, section, look, ratio) {
   canvas.width = Math.round(canvas.clientWidth * ratio);
   canvas.height = Math.round(canvas.clientHeight * ratio);
-  const pen = canvas.getContext("2d");
-  if (!pen || plot.width < 20 || plot.height < 20) return;
-  /** @type {Chart | null} */
-  const chart = JSON.parse(core.sectionChart(plot.width, plot.height));
-  const scale = Math.min(ratio, isHurried ? 0.5 : 2);
-  const [width, height] = [plot.width, plot.height].map((side) => Math.ceil(side * scale));
-  const bytes = core.sectionFill(width, height, scale);
-  if (!chart || !bytes) return;
-  const fill = h("canvas", { width, height });
-  fill.getContext("2d")?.putImageData(new ImageData(new Uint8ClampedArray(bytes), width), 0, 0);
+  const [pen, plot, chart] = [
+    /** @type {Pen} */ (canvas.getContext("2d")),
+    plotOf(canvas),
+    JSON.parse(section.chart),
+  ];
+  const fill = h("canvas", { width: section.fill.width, height: section.fill.height });
+  fill.getContext("2d")?.putImageData(section.fill, 0, 0);
 
   pen.setTransform(ratio, 0, 0, ratio, plot.x * ratio, plot.y * ratio);
   Object.assign(pen, {

@@ -2,11 +2,11 @@
 
 /** @import { Draft, Pair, Part } from "../types.js" */
 /** @import { Context } from "./page.js" */
+import { locate } from "../element/queries.js";
 import { text } from "../strings.js";
 import { h, hideable, icon, setText } from "./dom.js";
 import { clamp, niceStep, roundTo } from "./format.js";
 import { ARROWS } from "./gestures.js";
-import { placeAt } from "./section-tools.js";
 import { altitudeUnit } from "./units.js";
 
 /**
@@ -62,14 +62,16 @@ function handleNode(context, /** @type {Handle} */ first) {
   const remove = () =>
     kind === "waypoint" && edit(({ path = [] }) => path.length > 2 && path.splice(handle.index, 1));
 
-  /** @param {Draft} scene @param {Pair} pixel */
-  function moveTo(scene, pixel) {
-    const level = kind === "level" ? driver.core.levelAt(...pixel) : undefined;
-    if (level !== undefined) return moveLevel(scene, drag?.layers ?? [], level);
-    const place = placeAt(context, pixel);
-    if (!place || kind === "level") return;
-    if (kind === "pole") scene.sounding = { ...scene.sounding, lon: place[0], lat: place[1] };
-    else scene.path?.splice(handle.index + Number(kind === "between"), 1, place);
+  /** @param {Pair} pixel */
+  async function moveTo(pixel, isFirst = false) {
+    const [place, level] = await locate(driver, pixel);
+    if (!place) return;
+    edit((scene) => {
+      if (kind === "between" && isFirst) insert(scene);
+      if (kind === "level") return level !== null && moveLevel(scene, drag?.layers ?? [], level);
+      if (kind === "pole") scene.sounding = { ...scene.sounding, lon: place[0], lat: place[1] };
+      else scene.path?.splice(handle.index + Number(kind === "between"), 1, place);
+    }, true);
   }
 
   node.onpointerdown = (event) => {
@@ -83,10 +85,8 @@ function handleNode(context, /** @type {Handle} */ first) {
     const { from, at, hasMoved } = drag;
     const [right, down] = [event.clientX - from[0], event.clientY - from[1]];
     if (!hasMoved && Math.hypot(right, down) <= CLICK_PIXELS) return;
-    drag.hasMoved = edit((scene) => {
-      if (kind === "between" && !hasMoved) insert(scene);
-      moveTo(scene, [at[0] + right, at[1] + down]);
-    }, true);
+    drag.hasMoved = true;
+    moveTo([at[0] + right, at[1] + down], !hasMoved);
   };
   // A click also ends a drag, and a key's click has no count.
   node.onclick = ({ detail }) => kind === "between" && !(detail && drag?.hasMoved) && edit(insert);
@@ -101,7 +101,7 @@ function handleNode(context, /** @type {Handle} */ first) {
       edit(move, true);
     } else {
       const [[x, y], pixels] = [handle.at, event.shiftKey ? 4 * KEY_PIXELS : KEY_PIXELS];
-      edit((scene) => moveTo(scene, [x + right * pixels, y + down * pixels]), true);
+      moveTo([x + right * pixels, y + down * pixels]);
     }
     event.preventDefault();
     event.stopPropagation();

@@ -2,18 +2,13 @@
 
 /** @import { Draft, Layer, Manifest, Pair, Part } from "../types.js" */
 /** @import { Context } from "./page.js" */
+import { locate } from "../element/queries.js";
 import { text } from "../strings.js";
 import { MOST_LAYERS } from "./describe.js";
 import { hideable } from "./dom.js";
 
 /** @param {Layer} layer */
 export const isOnPath = ({ type, axis }) => axis === "path" && type !== "isosurface" && type !== "volume";
-
-/** @param {Context} context @param {Pair} pixel @returns {Pair | undefined} */
-export function placeAt({ driver }, [x, y]) {
-  const place = driver.core.placeAt(x, y);
-  return place && [place[0], place[1]];
-}
 
 /** A fill of what the scene is about, under isentropes or isotherms. @param {Draft} scene @param {Manifest} manifest */
 function layersForPath({ layers }, { variables }) {
@@ -33,8 +28,7 @@ function layersForPath({ layers }, { variables }) {
 }
 
 /** @param {Context} context @returns {Part} */
-export function sectionTool(context) {
-  const { driver, edit, say, tools } = context;
+export function sectionTool({ driver, edit, say, tools }) {
   let isBegun = false;
   /** It comes back unless the new one gets a second waypoint. @type {Pair[] | undefined} */
   let earlier;
@@ -47,9 +41,10 @@ export function sectionTool(context) {
       [isBegun, earlier] = [false, driver.scene.path];
       driver.refresh();
     },
-    onTap(pixel) {
-      const [place, { manifest }] = [placeAt(context, pixel), driver];
-      if (!place || !manifest) return;
+    async onTap(pixel) {
+      const [place] = await locate(driver, pixel);
+      const manifest = place && driver.manifest;
+      if (!manifest) return;
       let isFull = false;
       edit((scene) => {
         const path = isBegun ? (scene.path ?? []) : [];
@@ -61,8 +56,10 @@ export function sectionTool(context) {
       isBegun = true;
       if (isFull) say(text.section.noRoom);
     },
-    onStop() {
-      if (driver.scene.path?.length === 1) edit((scene) => (scene.path = earlier));
+    async onStop() {
+      // Taps that are still being answered come first.
+      await driver.answered();
+      if (driver.isOpen && driver.scene.path?.length === 1) edit((scene) => (scene.path = earlier));
       driver.refresh();
     },
   });
@@ -70,16 +67,15 @@ export function sectionTool(context) {
 }
 
 /** @param {Context} context @returns {Part} */
-export function soundingTool(context) {
-  const { driver, edit, tools } = context;
+export function soundingTool({ driver, edit, tools }) {
   const node = tools.add({
     icon: "M8 1.5a3 3 0 1 0 .01 0M8 7.5V12M6.5 12h3v2.5h-3Z",
     label: text.section.pole,
     key: "s",
     hint: text.section.poleHint,
     onStart: driver.refresh,
-    onTap(pixel) {
-      const place = placeAt(context, pixel);
+    async onTap(pixel) {
+      const [place] = await locate(driver, pixel);
       if (!place) return;
       edit((scene) => (scene.sounding = { ...scene.sounding, lon: place[0], lat: place[1] }));
       tools.stop();

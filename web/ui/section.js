@@ -1,13 +1,13 @@
 // The vertical section, flat, in the dock.
 
-/** @import { Driver } from "../driver.js" */
+/** @import { Driver } from "../element/driver.js" */
 /** @import { LayerStatus, Pair, Part, Place } from "../types.js" */
 /** @import { Context } from "./page.js" */
-import { valueAt } from "../queries.js";
+import { valueAt } from "../element/queries.js";
 import { text } from "../strings.js";
 import { say } from "./describe.js";
 import { dockPanel } from "./dock.js";
-import { h, setText } from "./dom.js";
+import { h, pixelRatioOf, setText } from "./dom.js";
 import { clamp, joined, number } from "./format.js";
 import { ARROWS, pixelOf } from "./gestures.js";
 import { placesOf } from "./places.js";
@@ -18,6 +18,8 @@ import { levelOf, unitOf } from "./units.js";
 /** A key moves the cursor by this share of the plot. */
 const KEY_SHARE = 0.02;
 const GAP = 12;
+/** A smaller plot is left empty. */
+const LEAST_PIXELS = 20;
 
 /** @param {Driver} driver */
 const layersOnPath = ({ shown }) =>
@@ -47,7 +49,8 @@ function sectionReadout(canvas, driver) {
   /** @param {Pair} shares */
   async function read(shares) {
     const [{ scene }, words, layers] = [driver, text.section, layersOnPath(driver)];
-    const [[lon, lat, km, level] = [], gap] = JSON.parse(driver.core.sectionPlace(...shares)) ?? [];
+    const [[lon, lat, km, level] = [], gap] =
+      (await driver.ask((engine) => engine.sectionPlace(...shares))) ?? [];
     // Exact values are the scene's, which must be what the chart shows.
     const isAhead = ["time", "member"].some(
       (key) => Reflect.get(scene, key) !== Reflect.get(driver.shown?.scene ?? {}, key),
@@ -115,24 +118,20 @@ export function sectionPanel({ driver, edit, signal, tools }) {
   const readout = sectionReadout(canvas, driver);
   node.classList.add("section-panel");
   body.append(canvas, readout.node);
-  let painted = "";
+  /** @type {unknown[]} */
+  let painted = [];
 
   function paint() {
     const style = getComputedStyle(node);
     const { color: ink, backgroundColor: paper, fontFamily: font } = style;
-    const { core, hurried } = driver;
-    const now = [
-      driver.shown?.section_edition,
-      ink,
-      paper,
-      body.clientWidth,
-      body.clientHeight,
-      devicePixelRatio,
-    ].join();
-    // What was painted in a hurry is painted again at rest.
-    if (painted === now || (hurried && painted === `${now} rough`)) return;
-    painted = hurried ? `${now} rough` : now;
-    paintSection(canvas, core, { ink, paper, font, folded: style.getPropertyValue("--folded") }, hurried);
+    const [{ width, height }, { section, hurried }] = [plotOf(canvas), driver];
+    const ratio = pixelRatioOf(canvas);
+    if (Math.min(width, height) < LEAST_PIXELS) return;
+    driver.watch.plot = [width, height, Math.min(ratio, hurried ? 0.5 : 2)];
+    const now = [section, ink, paper, ratio];
+    if (!section || now.every((part, n) => part === painted[n])) return;
+    painted = now;
+    paintSection(canvas, section, { ink, paper, font, folded: style.getPropertyValue("--folded") }, ratio);
     readout.refresh();
   }
 

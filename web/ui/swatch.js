@@ -1,9 +1,9 @@
 // Samples of a layer's colours.
 
-/** @import { Stops } from "../palettes.js" */
-/** @import { Layer } from "../types.js" */
-import { legendOf } from "../palettes.js";
 import { h, icon } from "./dom.js";
+/** @import { Stops } from "./palettes.js" */
+/** @import { Layer } from "../types.js" */
+import { legendOf } from "./palettes.js";
 
 /** A CSS background that runs between two percentages. @param {Stops} stops @param {number[]} ends */
 export const gradient = (stops, ends = [0, 100]) =>

@@ -1,7 +1,7 @@
 // The scene keeps each variable's own unit; the page shows the one that the user chose.
 
 /** @import { Place, Scene, ShownUnit } from "../types.js" */
-import { glue } from "../runtime.js";
+import { glue } from "../glue.js";
 import { joined, number, roundTo } from "./format.js";
 
 /**
@@ -37,17 +37,17 @@ export const unitOf = ({ name, scale, offset }) => unit(name, scale, offset);
 
 /** For values in the unit `own`. @param {string} own @param {Scene} scene */
 export const valueUnit = (own, { units = {} }) =>
-  unitOf(JSON.parse(glue.shownUnit(own, JSON.stringify(units))));
+  unitOf(JSON.parse(glue.shown_unit(own, JSON.stringify(units))));
 
 /** For levels in the hPa or m of the scene's axis. @param {Scene} scene @returns {Unit} */
 export function altitudeUnit({ vertical, units: chosen }) {
   const [axis, json] = [vertical?.axis ?? "pressure", JSON.stringify(chosen ?? {})];
-  const name = glue.altitudeUnit(axis, json);
+  const name = glue.altitude_unit(axis, json);
   return {
     name,
-    shown: (level) => roundTo(glue.levelToShown(axis, json, level), name === "km" ? 1e-3 : 0.1),
-    own: (shown) => digitsOf(glue.levelFromShown(axis, json, shown), 6),
-    label: (level) => glue.levelLabel(axis, json, level),
+    shown: (level) => roundTo(glue.level_to_shown(axis, json, level), name === "km" ? 1e-3 : 0.1),
+    own: (shown) => digitsOf(glue.level_from_shown(axis, json, shown), 6),
+    label: (level) => glue.level_label(axis, json, level),
     log: name === "hPa",
     isReversed: axis === "pressure" && name !== "hPa",
   };

@@ -2,6 +2,7 @@
 
 /** @import { Draft, Pair, Part, Place } from "../types.js" */
 /** @import { Context } from "./page.js" */
+import { pickAt } from "../element/queries.js";
 import { text } from "../strings.js";
 import { h, hideable } from "./dom.js";
 import { clamp, roundTo } from "./format.js";
@@ -26,7 +27,7 @@ export function zoomTool({ canvas, driver, edit, history, tools }) {
   /** @param {Pair} at */
   async function zoom(at, factor = CLICK_FACTOR) {
     // What is drawn there may lie far above or below the height that the camera turns about.
-    const hit = await driver.pick(...at).catch(() => null);
+    const hit = await pickAt(driver, ...at).catch(() => null);
     if (hit) return void edit((scene) => lookAt(scene, hit, factor));
     if (!driver.isOpen) return;
     history.moveCamera({ pan: { from: at, to: middleOf(canvas) } });

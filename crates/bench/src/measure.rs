@@ -40,7 +40,7 @@ impl<'a> Bench<'a> {
     pub fn cases(&mut self) -> Result<Vec<Case>> {
         self.viewer.show(Scene { map: false, ..Scene::default() })?;
         let scene = self.viewer.viewer.resolved_scene().clone();
-        let histogram = scene.layers().first().and_then(|layer| self.viewer.viewer.histogram(layer));
+        let histogram = scene.layers().first().and_then(|layer| self.viewer.viewer.histogram(layer).ok());
         let histogram = histogram.ok_or("the dataset's first view is empty")?;
         let field = self.load(&scene, self.viewer.viewer.status().layers[0].thinning[0])?;
         let name = self.folder.file_name().unwrap_or_default().to_string_lossy();

@@ -39,7 +39,7 @@ impl VerticalAxis {
 }
 
 /// A vertical position as people give it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Altitude {
     PressureHpa(f64),

@@ -3,14 +3,14 @@
 //! Nothing is extrapolated. A sample is missing if any column that has weight lacks it, unless the
 //! field has a radar's [`Blend`].
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Altitude, Blend, Column, Grid, Levels, blend::Corner};
 
 /// A place this close to a level, relative to its pressure or height, lies on it.
 const ON_LEVEL: f64 = 1e-9;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Place {
     pub lon: f64,
     pub lat: f64,

@@ -74,13 +74,8 @@ fn buffer(device: &wgpu::Device, size: u64, usage: wgpu::BufferUsages) -> wgpu::
 }
 
 impl Device {
-    /// The viewer needs no optional feature and only default limits, but is faster with one on a software GPU.
-    pub async fn request() -> Result<Self, Error> {
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-        Self::request_from(instance, None, wgpu::Features::FLOAT32_FILTERABLE).await
-    }
-
-    /// On WebGL2 a device belongs to one `surface`. It gets those of `features` that there are.
+    /// On WebGL2 a device belongs to one `surface`. It gets those of `features` that there are: the
+    /// viewer needs none, and only default limits, but is faster with one on a software GPU.
     pub async fn request_from(
         instance: wgpu::Instance,
         surface: Option<&wgpu::Surface<'_>>,
@@ -93,7 +88,7 @@ impl Device {
         };
         let adapter =
             instance.request_adapter(&options).await.map_err(|cause| Error::NoDevice(cause.to_string()))?;
-        // A browser's WebGPU never sees these: `web/runtime.js` knows the request by its label.
+        // A browser's WebGPU never sees these: `web/worker/backends.js` knows the request by its label.
         let required_limits =
             if cfg!(feature = "webgl") { webgl_limits(&adapter)? } else { Default::default() };
         let required_features = features & adapter.features();

@@ -1,26 +1,33 @@
 //! The viewer as JavaScript sees it. Structured values cross as JSON; `web/` has their types.
+//!
+//! A [`Core`] runs in the page's worker. The page's own thread has an [`Editor`](editor::Editor), and calls
+//! the functions of [`formats`].
 
+mod editor;
+mod formats;
 mod gpu;
-mod host;
-mod marks;
 mod objects;
-mod palettes;
-mod queries;
 
-use std::{collections::BTreeMap, rc::Rc};
+use std::rc::Rc;
 
+use glam::DVec2;
+use js_sys::Promise;
 use serde::de::DeserializeOwned;
 use skybrick_bricks::{Brick, Manifest, to_json};
 use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::future_to_promise;
 
 use self::{
-    gpu::{Canvas, Gpu},
+    editor::{Resolution, manifest_json},
+    gpu::Gpu,
     objects::Wanted,
 };
 use crate::{
     Error,
+    data::ManifestState,
     engine::{Command, GpuUse, Viewer},
-    scene::Scene,
+    scene::{Color, Layer},
+    world::map::Overlays,
 };
 
 /// Thrown as an `Error` with a `code`.
@@ -36,74 +43,45 @@ fn from_json<T: DeserializeOwned>(json: &str) -> Result<T, JsError> {
     skybrick_bricks::from_json(json.as_bytes()).map_err(|cause| JsError::new(&cause))
 }
 
-/// With the variable that each standard name and each name without its level type stands for.
-fn manifest_json(manifest: Option<Rc<Manifest>>) -> String {
-    let Some(manifest) = manifest else { return "null".into() };
-    let mut aliases = BTreeMap::new();
-    for variable in &manifest.variables {
-        for alias in
-            variable.name.split_once('@').map(|it| it.0).into_iter().chain(variable.standard_name.as_deref())
-        {
-            aliases.entry(alias).or_insert_with(|| manifest.variable(alias).ok().map(|it| &it.name));
-        }
-    }
-    format!("{{\"aliases\":{},{}", to_json(&aliases), &to_json(&manifest)[1..])
+fn layer_from(json: &str) -> Result<Layer, Error> {
+    skybrick_bricks::from_json(json.as_bytes()).map_err(Error::Scene)
 }
 
-/// A [`Viewer`] on a canvas. Its methods are the viewer's own.
+/// A [`Viewer`]. Its methods are the viewer's own.
 #[wasm_bindgen]
 pub struct Core {
     viewer: Viewer,
-    canvas: Canvas,
-    /// The last that `take_shown_manifest` gave.
-    told: Option<Rc<Manifest>>,
+    /// What the `take` methods have last given.
+    told_manifests: Vec<ManifestState>,
+    told_shown: Option<Rc<Manifest>>,
 }
 
 #[wasm_bindgen]
 impl Core {
     #[wasm_bindgen(constructor)]
-    pub fn new(
-        gpu: &Gpu,
-        canvas: web_sys::HtmlCanvasElement,
-        src: &str,
-        screen: &str,
-        settings: &str,
-    ) -> Result<Self, JsValue> {
-        Ok(Self {
-            viewer: Viewer::new(gpu.device.clone(), src, from_json(screen)?, from_json(settings)?),
-            canvas: Canvas::new(gpu, canvas)?,
-            told: None,
-        })
-    }
-
-    #[wasm_bindgen(js_name = setGpu)]
-    pub fn set_gpu(&mut self, gpu: &Gpu) -> Result<(), Error> {
-        self.canvas = Canvas::new(gpu, self.canvas.element.clone())?;
-        self.viewer.send(Command::SetDevice(gpu.device.clone()));
-        Ok(())
-    }
-
-    pub fn scene(&self) -> String {
-        self.viewer.resolved_scene().to_json()
-    }
-
-    #[wasm_bindgen(js_name = chosenScene)]
-    pub fn chosen_scene(&self) -> String {
-        self.viewer.chosen_scene().to_json()
-    }
-
-    #[wasm_bindgen(js_name = setChoice)]
-    pub fn set_choice(&mut self, json: &str) -> Result<(), Error> {
-        Scene::from_json(json).map(|scene| self.viewer.send(Command::SetChoice(scene)))
+    pub fn new(gpu: &Gpu, src: &str, screen: &str, settings: &str) -> Result<Self, JsError> {
+        let viewer = Viewer::new(gpu.device.clone(), src, from_json(screen)?, from_json(settings)?);
+        Ok(Self { viewer, told_manifests: Vec::new(), told_shown: None })
     }
 
     pub fn send(&mut self, command: &str) -> Result<(), JsError> {
         from_json(command).map(|command| self.viewer.send(command))
     }
 
-    #[wasm_bindgen(js_name = setScene)]
-    pub fn set_scene(&mut self, json: &str) -> Result<(), Error> {
-        Scene::from_json(json).map(|scene| self.viewer.send(Command::SetScene(scene)))
+    pub fn set_gpu(&mut self, gpu: &Gpu) {
+        self.viewer.send(Command::SetDevice(gpu.device.clone()));
+    }
+
+    /// `points` has longitudes and latitudes in turn: the borders, and then each drawing. `styles` has
+    /// three numbers for each drawing: its number of points, its colour or -1, and its width.
+    pub fn set_overlays(&mut self, border_points: Option<usize>, points: &[f32], styles: &[f64]) {
+        let mut points = points.as_chunks().0.iter().copied();
+        let mut take = |count| points.by_ref().take(count).collect();
+        let borders = border_points.map(&mut take);
+        let drawings = styles.as_chunks().0.iter().map(|&[count, rgb, width]| {
+            (take(count as usize), (rgb >= 0.0).then(|| Color::hex(rgb as u32)), width as f32)
+        });
+        self.viewer.send(Command::SetOverlays(Overlays { borders, drawings: drawings.collect() }));
     }
 
     /// `is_awaited` if somebody waits to use the GPU.
@@ -111,43 +89,70 @@ impl Core {
         self.viewer.update(if is_awaited { GpuUse::Awaited } else { GpuUse::Free });
     }
 
-    #[wasm_bindgen(js_name = waitsForGpu)]
     pub fn waits_for_gpu(&self) -> bool {
         self.viewer.waits_for_gpu()
     }
 
-    #[wasm_bindgen(js_name = isLoaded)]
-    pub fn is_loaded(&self) -> bool {
-        self.viewer.is_loaded()
-    }
-
-    #[wasm_bindgen(js_name = needsDraw)]
     pub fn needs_draw(&self) -> bool {
         self.viewer.needs_draw()
     }
 
-    /// Sizes the canvas and draws on it. It is left alone, and this is false, if nothing can be drawn yet.
-    pub fn draw(&mut self) -> bool {
-        self.viewer.is_drawable()
-            && self.canvas.show(self.viewer.pixel_size(), |frame| _ = self.viewer.draw(frame))
+    /// Resolves to an `ImageBitmap`. Nothing if the device has failed.
+    pub fn draw(&mut self, gpu: &Gpu) -> Option<Promise> {
+        gpu.frame(self.viewer.pixel_size(), |frame| _ = self.viewer.draw(frame))
     }
 
-    #[wasm_bindgen(js_name = takeRequests)]
+    pub fn snapshot(&self) -> String {
+        to_json(&self.viewer.snapshot())
+    }
+
+    /// For the page's editor.
+    pub fn take_resolution(&mut self) -> String {
+        let manifests = self.viewer.cache().manifests();
+        let told = std::mem::replace(&mut self.told_manifests, manifests.clone());
+        to_json(&Resolution {
+            chosen: self.viewer.chosen_scene().clone(),
+            resolved: self.viewer.resolved_scene().clone(),
+            space: self.viewer.space(),
+            manifests: manifests.into_iter().filter(|manifest| !told.contains(manifest)).collect(),
+        })
+    }
+
+    /// That of the picture, if it is another than at the last call.
+    pub fn take_shown_manifest(&mut self) -> Option<String> {
+        let shown = self.viewer.shown_manifest()?;
+        let is_told = self.told_shown.replace(shown.clone()).is_some_and(|told| Rc::ptr_eq(&told, &shown));
+        (!is_told).then(|| manifest_json(&shown))
+    }
+
+    /// The keys of those that are no longer wanted, and the new ones.
     pub fn take_requests(&mut self, limit: usize) -> String {
-        to_json(&Vec::from_iter(self.viewer.cache().take_requests(limit).into_iter().map(Wanted::from)))
+        let cache = self.viewer.cache();
+        to_json(&(
+            cache.take_cancelled(),
+            Vec::from_iter(cache.take_requests(limit).into_iter().map(Wanted::from)),
+        ))
     }
 
-    #[wasm_bindgen(js_name = takeCancelled)]
-    pub fn take_cancelled(&mut self) -> Vec<String> {
-        self.viewer.cache().take_cancelled()
+    /// The requests that fetch the scene's manifests again.
+    pub fn renewals(&mut self) -> String {
+        to_json(&Vec::from_iter(self.viewer.renewals().into_iter().map(Wanted::from)))
     }
 
-    pub fn receive(&mut self, key: &str, bytes: &[u8]) {
-        self.viewer.cache().receive(key, Ok(bytes));
+    pub fn renew(&mut self, url: &str, bytes: &[u8]) -> Result<bool, Error> {
+        Ok(self.viewer.renew(url, Manifest::parse(bytes)?))
+    }
+
+    pub fn is_in_flight(&mut self, key: &str) -> bool {
+        self.viewer.cache().position(key).is_some()
+    }
+
+    /// Without `bytes` it has failed, for that `cause`.
+    pub fn receive(&mut self, key: &str, bytes: Option<Vec<u8>>, cause: Option<String>) {
+        self.viewer.cache().receive(key, bytes.as_deref().ok_or(cause.unwrap_or_default()));
     }
 
     /// Before `receive`, takes what [`objects::decode_brick`] gave.
-    #[wasm_bindgen(js_name = receiveBrick)]
     pub fn receive_brick(&mut self, key: &str, id: String, mut codes: Vec<u16>) -> Result<(), JsValue> {
         let shape = [(); 3].map(|()| codes.pop().unwrap_or(0).into());
         self.viewer.cache().receive_brick(key, id.try_into()?, Brick { shape, codes });
@@ -155,37 +160,40 @@ impl Core {
     }
 
     /// Before `receive`, takes one object's stored bytes.
-    #[wasm_bindgen(js_name = receiveObject)]
     pub fn receive_object(&mut self, key: &str, id: String, bytes: &[u8]) -> Result<(), JsValue> {
         self.viewer.cache().receive_object(key, id.try_into()?, bytes);
         Ok(())
     }
 
-    pub fn fail(&mut self, key: &str, cause: String) {
-        self.viewer.cache().receive(key, Err(cause));
+    /// Resolves to JSON. Nothing while the picture lacks data.
+    pub fn pick(&mut self, x: f64, y: f64) -> Option<Promise> {
+        let pick = self.viewer.is_loaded().then(|| self.viewer.pick([x, y]))?;
+        Some(future_to_promise(async { Ok(to_json(&pick.await).into()) }))
     }
 
-    pub fn retry(&mut self) {
-        self.viewer.cache().retry();
+    /// Resolves to JSON.
+    pub fn ask(&mut self, layer: &str, question: &str) -> Result<Promise, Error> {
+        let question = from_json(question)
+            .map_err(|_| Error::Place("it needs lon, lat, and one of pressure_hpa and height_m".into()))?;
+        let answer = self.viewer.ask(layer_from(layer)?, question);
+        Ok(future_to_promise(async { Ok(to_json(&answer.await?).into()) }))
     }
 
-    pub fn snapshot(&self) -> String {
-        to_json(&self.viewer.snapshot())
+    /// The place on the map under a pixel, and the level of the vertical axis beside it.
+    pub fn locate(&self, x: f64, y: f64) -> String {
+        to_json(&(self.viewer.place_at([x, y]), self.viewer.level_at([x, y])))
     }
 
-    pub fn run(&mut self) -> Option<String> {
-        self.viewer.run().map(|run| run.to_string())
+    pub fn section_chart(&self, width: f64, height: f64) -> Option<String> {
+        Some(to_json(&self.viewer.section()?.chart(DVec2::new(width, height))))
     }
 
-    pub fn manifest(&self) -> String {
-        manifest_json(self.viewer.manifest())
+    pub fn section_fill(&self, width: usize, height: usize, scale: f64) -> Option<Vec<u8>> {
+        Some(self.viewer.section()?.fill([width, height], scale).into_flattened())
     }
 
-    /// That of the picture, if it is another than at the last call.
-    #[wasm_bindgen(js_name = takeShownManifest)]
-    pub fn take_shown_manifest(&mut self) -> Option<String> {
-        let shown = self.viewer.shown_manifest()?;
-        let is_told = self.told.replace(shown.clone()).is_some_and(|told| Rc::ptr_eq(&told, &shown));
-        (!is_told).then(|| manifest_json(Some(shown)))
+    pub fn section_place(&self, x: f64, y: f64) -> String {
+        let shares = DVec2::new(x, y);
+        to_json(&self.viewer.section().map(|section| (section.place(shares), section.gap(shares))))
     }
 }

@@ -1,7 +1,7 @@
 //! What the page is to fetch, and how it checks and decodes that apart from any viewer.
 
 use serde::Serialize;
-use skybrick_bricks::{Brick, Kind, Manifest, ObjectId, Reference, to_json};
+use skybrick_bricks::{Brick, Kind, Manifest, ObjectId, Reference};
 use wasm_bindgen::prelude::*;
 
 use crate::{
@@ -49,25 +49,18 @@ impl From<Request> for Wanted {
     }
 }
 
-/// For a manifest that the page fetches again by itself.
-#[wasm_bindgen(js_name = wantedManifest)]
-pub fn wanted_manifest(url: String) -> String {
-    let (resource, most_bytes) = (Resource::Manifest, Manifest::MAX_BYTES);
-    to_json(&Wanted { key: url.clone(), url, resource, most_bytes, range: None, objects: Vec::new() })
-}
-
-#[wasm_bindgen(js_name = checkObject)]
+#[wasm_bindgen]
 pub fn check_object(id: String, is_brick: bool, bytes: &[u8]) -> Result<(), JsValue> {
     Ok(ObjectId::try_from(id)?.check(if is_brick { Kind::Brick } else { Kind::Index }, bytes)?)
 }
 
-#[wasm_bindgen(js_name = checkManifest)]
+#[wasm_bindgen]
 pub fn check_manifest(bytes: &[u8]) -> Result<(), Error> {
     Ok(Manifest::parse(bytes).map(drop)?)
 }
 
 /// For a worker: a brick's codes, then its shape backwards. Nothing if it is damaged; `receive` then says how.
-#[wasm_bindgen(js_name = decodeBrick)]
+#[wasm_bindgen]
 pub fn decode_brick(id: String, bytes: &[u8]) -> Option<Vec<u16>> {
     let (Brick { shape, mut codes }, _) = Reference::from(ObjectId::try_from(id).ok()?).open(bytes).ok()?;
     codes.extend(shape.iter().rev().map(|&side| side as u16));

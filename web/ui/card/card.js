@@ -4,7 +4,6 @@
 /** @import { Description } from "../describe.js" */
 /** @import { Finder } from "../finder.js" */
 /** @import { Context } from "../page.js" */
-import { histogramOf } from "../../queries.js";
 import { text } from "../../strings.js";
 import { describe, sourceOf } from "../describe.js";
 import { button, h, icon, listOf, removeButton, setText, withKeys } from "../dom.js";
@@ -32,7 +31,7 @@ import { sourceControls, tropopause } from "./source.js";
  *   layer: Layer,
  *   scene: Draft,
  *   status?: LayerStatus,
- *   histogram(other?: Partial<Layer>): ReturnType<typeof histogramOf>,
+ *   histogram(other?: Partial<Layer>): import("../../types.js").Histogram | null,
  * }} State
  */
 /** @typedef {Part<State>} Control */
@@ -106,7 +105,7 @@ export function layerCard(context, index, type, { toggle, remove, move, finder }
       opener.ariaExpanded = String(isOpen);
       body.node.hidden = !isOpen;
       if (!isOpen) return;
-      const histogram = (other = {}) => histogramOf(driver, { ...source, ...other });
+      const histogram = (other = {}) => driver.histogram({ ...source, ...other }) ?? null;
       body.update({ ...described, layer, scene, status, histogram });
       // Barbs on a level have nothing more.
       folded.node.hidden = type === "barbs" && (layer.axis ?? "level") === "level";

@@ -1,6 +1,6 @@
 // Cutting layers open with a box, an oblique plane or a quadrant.
 
-/** @import { Driver } from "../../driver.js" */
+/** @import { Driver } from "../../element/driver.js" */
 /** @import { Cut, Draft, Layer, Pair } from "../../types.js" */
 /** @import { Places } from "../places.js" */
 /** @import { Card, Control } from "./card.js" */

@@ -1,14 +1,14 @@
 // A layer's palette, and the values at its ends.
 
-/** @import { Pair, Palette } from "../../types.js" */
-/** @import { Card, Control, State } from "./card.js" */
-/** @import { Unit } from "../units.js" */
-import { builtInPalettes, legendOf, readPal } from "../../palettes.js";
 import { text } from "../../strings.js";
 import { ALTITUDE } from "../describe.js";
 import { h } from "../dom.js";
 import { bound, choice, group, numberField, row } from "../fields.js";
 import { sentence } from "../format.js";
+/** @import { Pair, Palette } from "../../types.js" */
+/** @import { Card, Control, State } from "./card.js" */
+/** @import { Unit } from "../units.js" */
+import { builtInPalettes, legendOf, readPal } from "../palettes.js";
 import { hasPalette } from "../swatch.js";
 
 /** The values of the menu's entries that are no built-in names. */

@@ -1,9 +1,9 @@
 // What both diagrams share: a plot with altitude up its side, and a line of text above it.
 
+import { glue } from "../../glue.js";
 /** @import { Pair } from "../../types.js" */
 /** @import { Row, Sounding } from "./data.js" */
-import { MemoryShare } from "../../budget.js";
-import { glue } from "../../runtime.js";
+import { pixelRatioOf } from "../dom.js";
 import { niceStep, roundTo } from "../format.js";
 
 const COLORS = /** @type {const} */ (["ink", "soft", "surface", "accent", "warm", "moist", "dry"]);
@@ -49,7 +49,7 @@ export class Chart {
    */
   constructor(canvas, sounding, ceiling) {
     const [width, height] = [canvas.clientWidth, canvas.clientHeight];
-    const ratio = MemoryShare.pixelRatio([width, height]);
+    const ratio = pixelRatioOf(canvas);
     [canvas.width, canvas.height] = [width, height].map((side) => Math.ceil(side * ratio));
     this.context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
     this.context.scale(canvas.width / width, canvas.height / height);
@@ -132,13 +132,13 @@ export class Chart {
     const { axis } = this.sounding;
     // Metres would be long labels.
     const units = axis === "height" ? '{"altitude":"km"}' : this.sounding.units;
-    const unit = glue.altitudeUnit(axis, units);
-    const shown = /** @type {Pair} */ (this.range.map((level) => glue.levelToShown(axis, units, level)));
+    const unit = glue.altitude_unit(axis, units);
+    const shown = /** @type {Pair} */ (this.range.map((level) => glue.level_to_shown(axis, units, level)));
     const marks = unit === "hPa" ? PRESSURES : ticks(shown, (this.bottom - this.top) / LABEL_PIXELS / 2.5);
     /** @type {number[]} */
     const taken = [];
     for (const mark of marks) {
-      const y = Math.round(this.y(glue.levelFromShown(axis, units, mark))) + 0.5;
+      const y = Math.round(this.y(glue.level_from_shown(axis, units, mark))) + 0.5;
       if (
         y < this.top ||
         y > this.bottom + 1 ||

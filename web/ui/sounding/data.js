@@ -1,11 +1,11 @@
 // Reads a scene's sounding into one table, and writes that as CSV.
 
 /** @import { Profile, ShownUnit } from "../../analysis.js" */
-/** @import { Driver } from "../../driver.js" */
+/** @import { Driver } from "../../element/driver.js" */
 /** @import { Axis, Draft, Scene } from "../../types.js" */
 /** @import { Places } from "../places.js" */
-import { profileAt } from "../../queries.js";
-import { glue } from "../../runtime.js";
+import { profileAt } from "../../element/queries.js";
+import { glue } from "../../glue.js";
 import { plainName } from "../download.js";
 import { placesOf } from "../places.js";
 
@@ -43,7 +43,7 @@ const ifPresent = (asked) =>
   });
 
 /** @param {string} own @param {string} units @returns {ShownUnit} */
-export const shownUnit = (own, units) => JSON.parse(glue.shownUnit(own, units));
+export const shownUnit = (own, units) => JSON.parse(glue.shown_unit(own, units));
 
 /** @param {ShownUnit} unit @param {number} value */
 export const inUnit = ({ scale, offset }, value) => value * scale + offset;
@@ -123,7 +123,7 @@ const coordinatesOf = ({ place: { lon, lat }, places }) => [
 export function toCsv(sounding) {
   const { places, time, member, axis, isStandard, units, columns, rows } = sounding;
   const standard = (/** @type {Axis} */ derived) => (isStandard && axis !== derived ? "standard_" : "");
-  const hasFlightLevels = glue.altitudeUnit(axis, units) === "FL";
+  const hasFlightLevels = glue.altitude_unit(axis, units) === "FL";
   const digits = (/** @type {number} */ value) => Number(value.toPrecision(6));
   const header = [
     ...[
@@ -138,7 +138,7 @@ export function toCsv(sounding) {
   ];
   const lines = rows.map(({ hpa, m, values }) => [
     ...[time, member ?? 0, ...coordinatesOf(sounding), digits(hpa), digits(m)],
-    ...(hasFlightLevels ? [digits(glue.levelToShown(axis, units, hpa))] : []),
+    ...(hasFlightLevels ? [digits(glue.level_to_shown(axis, units, hpa))] : []),
     ...columns.map(({ shown }, n) => (values[n] == null ? "" : digits(inUnit(shown, values[n])))),
   ]);
   return [header, ...lines].map((line) => `${line.join(",")}\r\n`).join("");

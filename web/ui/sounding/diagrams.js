@@ -1,10 +1,10 @@
 // The skew-T, and the profile of any one variable. Each gives what it says of a row, or of none.
 
-/** @import { Core } from "../../skybrick-viewer.js" */
 /** @import { Strings } from "../../strings.js" */
 /** @import { Pair } from "../../types.js" */
 /** @import { Chart, Color } from "./chart.js" */
 /** @import { Row } from "./data.js" */
+import { glue } from "../../glue.js";
 import { number, roundTo } from "../format.js";
 import { dryAdiabat, mixingLine, moistAdiabat } from "./air.js";
 import { ticks } from "./chart.js";
@@ -80,15 +80,15 @@ function drawAir(chart, x, step) {
   chart.text(unit.name, [chart.left - 6, chart.bottom + 11], "soft", "right");
 }
 
-/** @param {Chart} chart @param {Core} core @param {(row: Row) => Pair | undefined} windOf In m/s. */
-function drawBarbs(chart, core, windOf) {
+/** @param {Chart} chart @param {(row: Row) => Pair | undefined} windOf In m/s. */
+function drawBarbs(chart, windOf) {
   const { place, places } = chart.sounding;
   let last = Number.POSITIVE_INFINITY;
   for (const row of chart.rows) {
     const [wind, y] = [windOf(row), chart.yOf(row)];
     if (!wind || last - y < BARB_GAP) continue;
     last = y;
-    const ends = core.barb(...wind, places.isOnEarth ? place.lat : 0);
+    const ends = glue.barb(...wind, places.isOnEarth ? place.lat : 0);
     /** @returns {Pair} */
     const end = (/** @type {number} */ n) => [
       chart.right + 29 + BARB_PIXELS * ends[n],
@@ -101,8 +101,8 @@ function drawBarbs(chart, core, windOf) {
   }
 }
 
-/** @param {Chart} chart @param {Core} core @param {Strings["profileNames"]} names @returns {Caption} */
-export function drawSkewT(chart, core, names) {
+/** @param {Chart} chart @param {Strings["profileNames"]} names @returns {Caption} */
+export function drawSkewT(chart, names) {
   const { columns } = chart.sounding;
   const place = (/** @type {string} */ name) => columns.findIndex((column) => column.name === name);
   const [temperature, dewPoint, east, north] = [
@@ -143,7 +143,7 @@ export function drawSkewT(chart, core, names) {
     Number.isNaN(plainValue(row, east) + plainValue(row, north))
       ? undefined
       : [plainValue(row, east), plainValue(row, north)];
-  drawBarbs(chart, core, windOf);
+  drawBarbs(chart, windOf);
 
   const speed = shownUnit("m/s", chart.sounding.units);
   return (row) => {

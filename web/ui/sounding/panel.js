@@ -4,7 +4,7 @@
 /** @import { Context } from "../page.js" */
 /** @import { Color } from "./chart.js" */
 /** @import { Row, Sounding } from "./data.js" */
-import { glue } from "../../runtime.js";
+import { glue } from "../../glue.js";
 import { text } from "../../strings.js";
 import { dockPanel } from "../dock.js";
 import { button, h, listOf, setText } from "../dom.js";
@@ -21,10 +21,10 @@ import { drawProfile, drawSkewT } from "./diagrams.js";
  */
 function altitudes({ axis, units, isStandard }, { hpa, m }, standard) {
   const other = axis === "pressure" ? `${number(Math.round(m))} m` : `${Math.round(hpa)} hPa`;
-  const isPressure = axis === "height" || glue.altitudeUnit(axis, units) === "hPa";
+  const isPressure = axis === "height" || glue.altitude_unit(axis, units) === "hPa";
   const mark = isStandard ? ` (${standard})` : "";
   return [
-    [glue.levelLabel(axis, units, axis === "pressure" ? hpa : m), "ink"],
+    [glue.level_label(axis, units, axis === "pressure" ? hpa : m), "ink"],
     [isPressure ? other + mark : `${Math.round(hpa)} hPa`, "soft"],
   ];
 }
@@ -75,9 +75,7 @@ export function soundingPanel({ driver, edit, signal }) {
       sounding,
       scene.vertical.axis === sounding.axis ? scene.vertical.range?.[1] : undefined,
     );
-    const describe = sounding.isSkewT
-      ? drawSkewT(chart, driver.core, words.profileNames)
-      : drawProfile(chart);
+    const describe = sounding.isSkewT ? drawSkewT(chart, words.profileNames) : drawProfile(chart);
     const row = picked === undefined ? undefined : chart.rows[Math.min(picked, chart.rows.length - 1)];
     const parts = [...(row ? altitudes(sounding, row, words.profileStandard) : []), ...describe(row)];
     if (row) chart.across(chart.yOf(row), "ink", { alpha: 0.6 });

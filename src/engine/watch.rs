@@ -1,0 +1,75 @@
+//! What the controls show beyond the picture. It is kept up to date for as long as they ask for it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use skybrick_field::{Place, Time};
+
+use super::Viewer;
+use crate::{
+    data::statistics::Histogram,
+    error::Wait,
+    layers::resolve::{MAIN_DATASET, height_of},
+    scene::Layer,
+};
+
+#[derive(Default, Deserialize)]
+pub struct Watch {
+    /// Layers by any keys. They need not be the scene's.
+    pub histograms: BTreeMap<String, Layer>,
+    /// URLs, whose manifests are fetched even if no layer shows them.
+    pub datasets: Vec<String>,
+    /// A place whose pixel is wanted.
+    pub pin: Option<Place>,
+}
+
+/// Of the latest scene, which the picture may lag behind.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Findings {
+    /// A key is missing while its data are on their way.
+    pub histograms: BTreeMap<String, Option<Histogram>>,
+    /// The scene's time, and the newest run that has it.
+    pub newest_run: Option<[Time; 2]>,
+    pub newest_scan: Option<Time>,
+}
+
+impl Viewer {
+    pub(super) fn find(&mut self) -> Findings {
+        for url in &self.watch.datasets {
+            self.resolver.cache.open(url);
+        }
+        let layers = self.watch.histograms.clone();
+        let histogram = |(key, layer)| match self.histogram(&layer) {
+            Err(Wait::Pending) => None,
+            found => Some((key, found.ok())),
+        };
+        let histograms = layers.into_iter().filter_map(histogram).collect();
+        Findings { histograms, newest_run: self.newest_run(), newest_scan: self.newest_scan() }
+    }
+
+    /// Of a layer's values in the vertical range.
+    pub fn histogram(&mut self, layer: &Layer) -> Result<Histogram, Wait> {
+        let height = height_of(&self.resolved).ok_or(Wait::Pending)?;
+        let field = self.resolver.field_of(&self.resolved, layer, self.resolver.time_of(&self.resolved)?)?;
+        Ok(self.resolver.statistics(&field, height)?.histogram())
+    }
+
+    /// The time that a radar's dataset opens on, once that is known.
+    pub fn newest_scan(&mut self) -> Option<Time> {
+        self.resolver.newest_scan().ok()?
+    }
+
+    /// Of its own dataset's first layer, or else of the lead variable. The variable's index tells, so it
+    /// is known before that time's data have come.
+    fn newest_run(&mut self) -> Option<[Time; 2]> {
+        let (scene, resolver, lead) = (&self.resolved, &mut self.resolver, Layer::default());
+        let time = resolver.time_of(scene).ok()?;
+        let layers = scene.layers().iter().filter(|layer| !layer.hidden && layer.dataset.is_none());
+        let run = layers.chain([&lead]).find_map(|layer| {
+            let (_, variable) = resolver.variable_of(scene, layer).ok()?;
+            let index = resolver.cache.store(MAIN_DATASET).fields_of(&variable).ok()?;
+            index.at(time).iter().map(|entry| entry.run).max()?
+        });
+        Some([scene.time?, run?])
+    }
+}

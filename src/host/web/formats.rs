@@ -1,0 +1,77 @@
+//! Links, palettes, units and barbs, which need no viewer. Scenes, palettes and `units` are JSON.
+
+use skybrick_bricks::to_json;
+use skybrick_field::VerticalAxis;
+use wasm_bindgen::prelude::*;
+
+use super::from_json;
+use crate::{
+    Error,
+    layers::barb_glyph,
+    scene::{Palette, Scene, ShownAltitude, Units},
+};
+
+/// A URL's fragment, without the `#`.
+#[wasm_bindgen]
+pub fn fragment_of(scene: &str) -> Result<String, Error> {
+    Ok(Scene::from_json(scene)?.to_fragment())
+}
+
+#[wasm_bindgen]
+pub fn scene_in_link(link: &str) -> Result<Option<String>, Error> {
+    Ok(Scene::from_link(link).transpose()?.map(|scene| scene.to_json()))
+}
+
+#[wasm_bindgen]
+pub fn palette_names() -> Vec<String> {
+    Palette::names().map(Into::into).collect()
+}
+
+/// Its own range, and colours at shares of its length.
+#[wasm_bindgen]
+pub fn describe_palette(palette: &str) -> Result<String, JsError> {
+    let palette: Palette = from_json(palette)?;
+    Ok(to_json(&(palette.own_range(), palette.legend())))
+}
+
+/// The stops of a GR colour table.
+#[wasm_bindgen]
+pub fn parse_pal(text: &str) -> Result<String, JsError> {
+    Ok(to_json(&Palette::from_pal(text).map_err(|cause| JsError::new(&cause))?))
+}
+
+/// The x and y of each end of a wind barb's segments, with north up and a staff of length 1.
+#[wasm_bindgen]
+pub fn barb(east: f64, north: f64, lat: f64) -> Vec<f32> {
+    barb_glyph([east, north], lat).iter().flatten().flat_map(|end| end.as_vec2().to_array()).collect()
+}
+
+#[wasm_bindgen]
+pub fn shown_unit(own: &str, units: &str) -> Result<String, JsError> {
+    Ok(to_json(&from_json::<Units>(units)?.shown(own, false)))
+}
+
+fn altitude(axis: &str, units: &str) -> Result<ShownAltitude, JsError> {
+    let axis = if axis == "height" { VerticalAxis::Height } else { VerticalAxis::Pressure };
+    Ok(from_json::<Units>(units)?.altitude(axis))
+}
+
+#[wasm_bindgen]
+pub fn altitude_unit(axis: &str, units: &str) -> Result<String, JsError> {
+    Ok(altitude(axis, units)?.name().into())
+}
+
+#[wasm_bindgen]
+pub fn level_to_shown(axis: &str, units: &str, level: f64) -> Result<f64, JsError> {
+    Ok(altitude(axis, units)?.shown(level))
+}
+
+#[wasm_bindgen]
+pub fn level_from_shown(axis: &str, units: &str, shown: f64) -> Result<f64, JsError> {
+    Ok(altitude(axis, units)?.level(shown))
+}
+
+#[wasm_bindgen]
+pub fn level_label(axis: &str, units: &str, level: f64) -> Result<String, JsError> {
+    Ok(altitude(axis, units)?.label(level))
+}
