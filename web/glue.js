@@ -3,10 +3,11 @@
 /** The exports of the build that is in use. @type {typeof import("./skybrick-viewer.js")} */
 export let glue;
 
-/** @param {typeof glue} exports @param {WebAssembly.Module} module */
+/** @param {unknown} exports Of either build. @param {WebAssembly.Module} module */
 export async function instantiate(exports, module) {
-  await exports.default({ module_or_path: module });
-  glue = exports;
+  const loaded = /** @type {typeof glue} */ (exports);
+  await loaded.default({ module_or_path: module });
+  glue = loaded;
 }
 
 /** @param {string} code @param {string} message */
