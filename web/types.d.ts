@@ -47,7 +47,8 @@ export interface Status {
   lon_lat_limits: [Pair, Pair] | null;
   is_loaded: boolean;
   histograms: Record<string, Histogram | null>;
-  newest_run: [time: string, run: string] | null;
+  runs: [until: string, run: string | null][];
+  opening_time: string | null;
   newest_scan: string | null;
   pin: Pair | null;
 }

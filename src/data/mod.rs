@@ -24,7 +24,9 @@ use std::rc::Rc;
 use glam::DVec2;
 
 pub use atlas::{AtlasLayout, AtlasSlot, MAX_SIDE};
-pub use cache::{DataCache, ManifestState, Request, Resource};
+#[cfg(target_arch = "wasm32")]
+pub use cache::ManifestState;
+pub use cache::{DataCache, Request, Resource};
 pub use culling::{ALL_VALUES, STEP_REACH};
 pub use field::Field;
 pub use lod::{Demand, LodSelector};

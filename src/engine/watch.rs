@@ -10,7 +10,7 @@ use crate::{
     data::statistics::Histogram,
     error::Wait,
     layers::resolve::{MAIN_DATASET, height_of},
-    scene::Layer,
+    scene::{Layer, ResolvedScene, Scene},
 };
 
 #[derive(Default, Deserialize)]
@@ -28,8 +28,10 @@ pub struct Watch {
 pub struct Findings {
     /// A key is missing while its data are on their way.
     pub histograms: BTreeMap<String, Option<Histogram>>,
-    /// The scene's time, and the newest run that has it.
-    pub newest_run: Option<[Time; 2]>,
+    /// The newest run at each time: the last time of each stretch, and its run.
+    pub runs: Vec<(Time, Option<Time>)>,
+    /// The time that a scene without one gets.
+    pub opening_time: Option<Time>,
     pub newest_scan: Option<Time>,
 }
 
@@ -44,7 +46,12 @@ impl Viewer {
             found => Some((key, found.ok())),
         };
         let histograms = layers.into_iter().filter_map(histogram).collect();
-        Findings { histograms, newest_run: self.newest_run(), newest_scan: self.newest_scan() }
+        let Scene { vertical, camera, .. } = *self.resolved;
+        let mut bare =
+            ResolvedScene(Scene { vertical, camera, layers: Some(Vec::new()), ..Scene::default() });
+        _ = self.resolver.complete(&mut bare, self.css_size(), 0.0);
+        let runs = self.runs().unwrap_or_default();
+        Findings { histograms, runs, opening_time: bare.time, newest_scan: self.newest_scan() }
     }
 
     /// Of a layer's values in the vertical range.
@@ -59,17 +66,20 @@ impl Viewer {
         self.resolver.newest_scan().ok()?
     }
 
-    /// Of its own dataset's first layer, or else of the lead variable. The variable's index tells, so it
-    /// is known before that time's data have come.
-    fn newest_run(&mut self) -> Option<[Time; 2]> {
+    /// Of its own dataset's first layer, or else of the lead variable. The variable's index tells, so they
+    /// are known before any values have come.
+    fn runs(&mut self) -> Option<Vec<(Time, Option<Time>)>> {
         let (scene, resolver, lead) = (&self.resolved, &mut self.resolver, Layer::default());
-        let time = resolver.time_of(scene).ok()?;
         let layers = scene.layers().iter().filter(|layer| !layer.hidden && layer.dataset.is_none());
-        let run = layers.chain([&lead]).find_map(|layer| {
+        let index = layers.chain([&lead]).find_map(|layer| {
             let (_, variable) = resolver.variable_of(scene, layer).ok()?;
-            let index = resolver.cache.store(MAIN_DATASET).fields_of(&variable).ok()?;
-            index.at(time).iter().map(|entry| entry.run).max()?
-        });
-        Some([scene.time?, run?])
+            resolver.cache.store(MAIN_DATASET).fields_of(&variable).ok()
+        })?;
+        let times = index.fields.chunk_by(|a, b| a.time == b.time).rev();
+        let mut runs =
+            Vec::from_iter(times.map(|all| (all[0].time, all.iter().filter_map(|it| it.run).max())));
+        runs.dedup_by_key(|(_, run)| *run);
+        runs.reverse();
+        Some(runs)
     }
 }

@@ -22,7 +22,7 @@ test("a site's page", async (t) => {
       addEventListener("DOMContentLoaded", () => viewer.setAttribute("hide", "panel")),
     );
   const page = await open(t, url, { ...SCREEN, before });
-  const { control, press, choose } = handsOn(page);
+  const { control, press, chooseSeries } = handsOn(page);
   const title = () => settledScene(page).then(() => page.locator(".title").innerText());
   const addressed = (latest) =>
     page.waitForFunction((latest) => location.href === viewer.link({ latest }), latest);
@@ -36,7 +36,7 @@ test("a site's page", async (t) => {
     assert.equal(page.url(), url);
     await press("Later");
     await addressed(false);
-    await choose("Dataset", { label: "Model" });
+    await chooseSeries("Model");
     await settledScene(page);
     await addressed(false);
     await page.reload();
@@ -64,7 +64,7 @@ test("a site's page", async (t) => {
   });
 
   await t.test("a radar opens on its newest scan, and follows while the camera moves", async () => {
-    await choose("Dataset", { label: "Radar" });
+    await chooseSeries("Radar");
     assert.match(await title(), /00:20 UTC/);
     await control("application", /3-D view/).press("ArrowLeft");
     await arrive("radar", 25);

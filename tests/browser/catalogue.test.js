@@ -7,6 +7,7 @@ import { test } from "node:test";
 import { inflateRawSync } from "node:zlib";
 import axe from "axe-core";
 import { forecast, host, PLACE, publish, temperature, timeAt } from "./forecasts.js";
+import { handsOn } from "./hands.js";
 import { open, ROOT, STRICT_POLICY, scratch, settledScene, show } from "./harness.js";
 
 const site = join(scratch, "site");
@@ -93,6 +94,16 @@ test("an open page and its links", async (t) => {
     await expect(0, 12);
   });
 
+  await t.test("a link made at once of a new scene pins its time and its run", async () => {
+    const before = await settledScene(page);
+    const link = await page.evaluate((scene) => Object.assign(viewer, { scene }).link(), SCENE);
+    await show(page, before);
+    assert.match(link, /&run=202401010000$/);
+    await page.evaluate((link) => viewer.openLink(link), link);
+    assert.equal(await page.evaluate(() => viewer.scene.time), timeAt(0));
+    await show(page, before);
+  });
+
   await t.test("a link keeps the host's route, and zlib can read it", async () => {
     const [, packed] = links.pinned.match(
       /page\.html#\/weather\?scene=1\.([\w-]+)&data=\w+\.\w+&run=202401010000$/,
@@ -161,11 +172,11 @@ test("an open page and its links", async (t) => {
     publish(site, "<b>Other", forecast("other", 3, [0]));
     await page.evaluate(() => viewer.removeAttribute("src"));
     await show(page, SCENE);
-    const series = page.getByRole("combobox", { name: "Dataset" }).first();
-    await series.selectOption({ label: "<b>Other" });
+    const { chooseSeries } = handsOn(page);
+    await chooseSeries("<b>Other");
     await expect(3, 0);
     const link = await page.evaluate(() => viewer.link());
-    await series.selectOption({ label: "Model" });
+    await chooseSeries("Model");
     await expect(21, 0);
     await page.evaluate(axe.source);
     const { violations } = await page.evaluate(() => axe.run(viewer));

@@ -72,7 +72,7 @@ for (const { name, file, other, options } of CASES) {
       assert.ok((await scene()).camera.pitch < turned.pitch);
       await checkPicture(page);
       await press("Reset view");
-      assert.deepEqual((await scene()).camera, first.camera);
+      assert.deepEqual((await settledScene(page)).camera, first.camera);
     });
 
     await t.test("time", async (t) => {

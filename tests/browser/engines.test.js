@@ -21,6 +21,7 @@ for (const [name, backend, launch, skip] of ENGINES) {
       window.faults = [];
       addEventListener("error", ({ message, detail }) => faults.push(message ?? detail.message), true);
       addEventListener("unhandledrejection", ({ reason }) => faults.push(`${reason}`));
+      return customElements.whenDefined("skybrick-viewer").then(() => true);
     });
 
     for (const layer of LAYERS)

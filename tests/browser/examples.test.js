@@ -244,7 +244,10 @@ test("the iframe", async (t) => {
 
   await t.test("its link opens the host's page, and outranks the host's scene", async () => {
     const scene = await page.evaluate(() =>
-      remote.setScene({ camera: { heading: 77 }, layers: [] }).then(remote.getScene),
+      remote
+        .setScene({ camera: { heading: 77 }, layers: [] })
+        .then(remote.settled)
+        .then(remote.getScene),
     );
     await page.getByRole("button", { name: "Make a link" }).click();
     const link = await page.getByRole("link").getAttribute("href");

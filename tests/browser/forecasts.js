@@ -169,3 +169,24 @@ export async function host(folders, policy = STRICT_POLICY) {
   await once(server.listen(0, "127.0.0.1"), "listening");
   return Object.assign(site, { url: `http://127.0.0.1:${server.address().port}/portal/`, log });
 }
+
+/** Stands in for NOAA's bucket, in which every run of GFS is the same. `meddle` may hold up a step, or give a status. */
+export async function standIn(test, meddle) {
+  const asked = [];
+  const server = createServer(async ({ url, headers }, response) => {
+    asked.push(url);
+    const [, step, isIndex] = url.match(/\.pgrb2\.0p25\.f(\d+)(\.idx)?$/) ?? [];
+    if (!step) return response.writeHead(404).end();
+    const messages = temperatures(0, [Number(step)], { members: [undefined] });
+    const line = (hpa, n) => `${n + 1}:${n * messages[0].length}:d=2024010100:TMP:${hpa} mb:anl:\n`;
+    // One more, which is not wanted, tells where those end.
+    if (isIndex) return response.end([...LEVELS_HPA, 1].map(line).join(""));
+    const status = await meddle(Number(step));
+    if (status) return response.writeHead(status).end();
+    const [, first = 0, last] = headers.range?.match(/(\d+)-(\d+)?/) ?? [];
+    response.writeHead(206).end(Buffer.concat(messages).subarray(Number(first), last && Number(last) + 1));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  test.after(() => server.close().closeAllConnections());
+  return { url: `http://127.0.0.1:${server.address().port}/`, asked };
+}

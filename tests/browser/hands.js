@@ -20,6 +20,12 @@ export function handsOn(page) {
     scene: () => page.evaluate(() => viewer.scene),
     press: (name) => control("button", name).first().click(),
     choose: (name, option) => control("combobox", name).selectOption(option),
+    /** The viewer starts again, once it has found that series within reach. */
+    async chooseSeries(label) {
+      const before = await page.evaluate(() => viewer.datasetUrl);
+      await control("combobox", "Dataset").first().selectOption({ label });
+      await page.waitForFunction((before) => viewer.datasetUrl !== before, before);
+    },
     flip: (name) => control("switch", name).click(),
     slide: (name, from, to) => drag(control("slider", name), [from, 0.5], [to, 0.5]),
     async enter(name, value) {

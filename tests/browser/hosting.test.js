@@ -9,7 +9,7 @@ import { text } from "node:stream/consumers";
 import { test } from "node:test";
 import { setTimeout as pause } from "node:timers/promises";
 import { promisify } from "node:util";
-import { forecast as gribForecast, host as portalHost, publish, timeAt } from "./forecasts.js";
+import { forecast as gribForecast, host as portalHost, publish, standIn, timeAt } from "./forecasts.js";
 import { open, SKYBRICK, STRICT_POLICY, scratch, show, skybrick, survey } from "./harness.js";
 import { bareEnvironment, caddy, nginx, python, relay, s3 } from "./servers.js";
 
@@ -453,6 +453,21 @@ test("a bucket", async (t) => {
     assert.ok(requests.every(({ method }) => method === "GET"));
     await fails(upload("their", [early], settings), /ignores conditional writes/);
     assert.deepEqual(changes(requests), []);
+  });
+
+  await t.test("is kept current by follow, which fetches no step twice", async (t) => {
+    let published = 0;
+    const provider = await standIn(t, (step) => step > published && 404);
+    const options = ["--variables=t", "--steps=0,6", `--mirror=${provider.url}`, "--no-poster", "--once"];
+    const follow = () => run(SKYBRICK, ["follow", "gfs", ...options, "-o", "s3://bucket/weather/live"], env);
+    const times = async () => new Set((await listed("weather/live"))[0].times).size;
+    await follow().catch(({ stderr }) => assert.match(stderr, /f006/));
+    assert.equal(await times(), 1);
+    published = 6;
+    await follow();
+    assert.equal(await times(), 2);
+    assert.equal(provider.asked.filter((url) => url.endsWith(".f000")).length, 1);
+    isWhole("weather/live");
   });
 
   await t.test("takes jobs at once, one after the other", async () => {

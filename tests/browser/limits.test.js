@@ -35,6 +35,6 @@ test("a title is only a short name in a file's name", () => {
 });
 
 test("a canvas has at most the pixels of an 8K screen", () => {
-  assert.equal(MemoryShare.pixelRatio([3840, 2160], 2), 2);
-  assert.equal(MemoryShare.pixelRatio([2 ** 14, 2 ** 13], 2), 0.5);
+  assert.equal(MemoryShare.pixelRatio({ size: [3840, 2160], pixel_ratio: 2 }), 2);
+  assert.equal(MemoryShare.pixelRatio({ size: [2 ** 14, 2 ** 13], pixel_ratio: 2 }), 0.5);
 });

@@ -1,38 +1,15 @@
 // The source picker, from a click to a picture, and what a page says of a dataset's provider.
 
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
 import axe from "axe-core";
 import { deferred } from "../../web/promises.js";
-import { forecast, host, LEVELS_HPA, PLACE, publish, scans, temperature, temperatures } from "./forecasts.js";
+import { forecast, host, PLACE, publish, scans, standIn, temperature } from "./forecasts.js";
 import { open, scratch, serve, settledScene, show } from "./harness.js";
 
 const MARKUP = "<img src=x onerror=alert(1)>";
-
-/** Stands in for NOAA's bucket, in which every run of GFS is the same. `meddle` may hold up a step, or give a status. */
-async function standIn(test, meddle) {
-  const asked = [];
-  const server = createServer(async ({ url, headers }, response) => {
-    asked.push(url);
-    const [, step, isIndex] = url.match(/\.pgrb2\.0p25\.f(\d+)(\.idx)?$/) ?? [];
-    if (!step) return response.writeHead(404).end();
-    const messages = temperatures(0, [Number(step)], { members: [undefined] });
-    const line = (hpa, n) => `${n + 1}:${n * messages[0].length}:d=2024010100:TMP:${hpa} mb:anl:\n`;
-    // One more, which is not wanted, tells where those end.
-    if (isIndex) return response.end([...LEVELS_HPA, 1].map(line).join(""));
-    const status = await meddle(Number(step));
-    if (status) return response.writeHead(status).end();
-    const [, first = 0, last] = headers.range?.match(/(\d+)-(\d+)?/) ?? [];
-    response.writeHead(206).end(Buffer.concat(messages).subarray(Number(first), last && Number(last) + 1));
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  test.after(() => server.close().closeAllConnections());
-  return { url: `http://127.0.0.1:${server.address().port}/`, asked };
-}
 
 /** All the text that the page's PNG is lettered with. */
 const lettering = (page) =>

@@ -39,9 +39,9 @@ test("the user's work", async (t) => {
     await show(page, { ...PLAIN, layers: [SLICE], path });
     await press("Draw a section");
     await page.keyboard.press(" ");
-    assert.equal((await scene()).path.length, 1);
+    await page.waitForFunction(() => viewer.scene.path.length === 1);
     await page.keyboard.press("Escape");
-    assert.deepEqual((await scene()).path, path);
+    assert.deepEqual((await settledScene(page)).path, path);
   });
 
   await t.test("undo leaves the time that a loop has reached, but not one that was chosen", async () => {

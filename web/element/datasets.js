@@ -186,10 +186,10 @@ export class Datasets {
   }
 
   /** The parts of a link that name its series, its dataset and its run. @param {Scene} scene */
-  marks({ latest }) {
+  marks({ latest, time }) {
     /** @type {Record<string, string>} */
     const marks = {};
-    const [entry, run] = [this.current, !latest && this.#run()];
+    const [entry, run] = [this.current, !latest && this.#run(time)];
     if (entry) marks.data = [keyOf(entry.title), ...(latest ? [] : [this.#keyOf(entry)])].join(".");
     const local = localName(this.url);
     if (local) marks.local = local;
@@ -349,10 +349,11 @@ export class Datasets {
     this.#announce();
   }
 
-  /** That of the scene's time, as a link names it. */
-  #run() {
-    const [time, run] = this.#driver?.status.newest_run ?? [];
-    return run && time === this.#driver?.scene.time ? run.replace(/\D/g, "").replace(/00$/, "") : undefined;
+  /** That of a time, as a link names it. */
+  #run(time = this.#driver?.scene.time ?? "") {
+    const runs = this.#driver?.status.runs ?? [];
+    const [, run] = runs.find(([until]) => until >= time) ?? runs.at(-1) ?? [];
+    return run?.replace(/\D/g, "").replace(/00$/, "");
   }
 
   /** @param {string | null | undefined} series */

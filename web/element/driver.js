@@ -165,6 +165,7 @@ export class Driver {
   setSource(url) {
     this.editor.set_source(url);
     this.#manifests.clear();
+    this.status = { ...this.status, runs: [], opening_time: null, newest_scan: null };
     this.#retry({ source: url });
     this.#serials.scene = this.#serials.latest;
   }

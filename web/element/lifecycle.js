@@ -117,10 +117,11 @@ export class Lifecycle {
 
   /** @param {Scene} scene */
   linkTo(scene) {
-    return this.address.link(
-      scene.latest ? { ...scene, time: undefined } : scene,
-      this.datasets.marks(scene),
-    );
+    // One that has only just been set may still lack its time.
+    const time = scene.latest
+      ? undefined
+      : (scene.time ?? this.running?.driver.status.opening_time ?? undefined);
+    return this.address.link({ ...scene, time }, this.datasets.marks({ ...scene, time }));
   }
 
   /** @param {string} url */

@@ -58,12 +58,13 @@ function recipes(driver, scene) {
   const { axis, range = [0, 0] } = scene.vertical;
   const reachesJets = axis === "pressure" ? range[1] <= 300 : range[1] >= 9000;
   const [south, north] = driver.lonLatLimits()[1];
+  // Winds that are not on show are not fetched for this.
+  const isWindShown = scene.layers.some(({ variable }) => variable === wind?.variable);
+  const most = (wind && isWindShown && driver.histogram(wind)?.range[1]) || Infinity;
   const isTropical = Math.abs(south + north) / 2 <= TROPICS_LAT;
 
-  /** @param {Partial<Layer>} source @returns {Promise<Layer[]>} */
-  const jet = async (source) => {
-    await driver.until(() => driver.histogram(source) !== undefined);
-    const most = driver.histogram(source)?.range[1] ?? Infinity;
+  /** @param {Partial<Layer>} source @returns {Layer[]} */
+  const jet = (source) => {
     const speeds = JET_SPEEDS.find(([, core]) => most >= 1.1 * core) ?? JET_SPEEDS[2];
     const { name, own, shown } = valueUnit("m/s", scene);
     const [shell, core] = speeds.map((speed) => (name === "kt" ? own(roundTo(shown(speed), 10)) : speed));

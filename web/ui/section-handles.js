@@ -135,7 +135,10 @@ export function sceneHandles(context) {
   return {
     node,
     update({ scene }) {
-      const { handles } = driver.status;
+      // They may still be those of a layer that has just been removed.
+      const handles = driver.status.handles.filter(
+        ({ kind, index }) => kind !== "level" || scene.layers[index],
+      );
       // A tool's clicks must reach the picture.
       node.inert = !!tools.active;
       const gone = new Map(known);

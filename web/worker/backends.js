@@ -22,6 +22,22 @@ export async function canDraw(backend) {
   return !!context;
 }
 
+/** Firefox forgets the configuration each time that a frame is taken. @param {any} context */
+function keepConfigured(context) {
+  const [configure, current] = [context.configure.bind(context), context.getCurrentTexture.bind(context)];
+  /** @param {unknown} configuration */
+  context.configure = (configuration) => {
+    configure(configuration);
+    context.getCurrentTexture = () => {
+      try {
+        return current();
+      } catch {
+        return configure(configuration) ?? current();
+      }
+    };
+  };
+}
+
 export class Backend {
   /** @type {OffscreenCanvas | HTMLCanvasElement} */
   canvas = new OffscreenCanvas(1, 1);
@@ -41,6 +57,7 @@ export class Backend {
    * viewer needs only the defaults, so its request goes without any. Others' requests pass unchanged.
    */
   request() {
+    keepConfigured(this.canvas.getContext("webgpu"));
     const { prototype } = GPUAdapter;
     const { requestDevice } = prototype;
     prototype.requestDevice = function (wanted) {
