@@ -3,12 +3,11 @@
 import { Backoff } from "../backoff.js";
 import { localName } from "../dropped.js";
 import { withCode } from "../glue.js";
-import { deferred, nextTask } from "../promises.js";
+import { deferred } from "../promises.js";
 import { loadSheets, sharedThread } from "../runtime.js";
 import { loadLanguage, speak, tableFor } from "../strings.js";
 import { chooser } from "../ui/catalogue.js";
 import { h } from "../ui/dom.js";
-import { prepareDates } from "../ui/format.js";
 import { Opener } from "../ui/opener.js";
 import { Page } from "../ui/page.js";
 import { withPalettes } from "../ui/palettes.js";
@@ -151,10 +150,8 @@ export class Lifecycle {
     const waiting = h("div", { className: "waiting", role: "status" }, this.table.loading);
     if (failure) page.fail(failure);
     this.#root.replaceChildren(failure ? page.node : waiting);
-    const [loading, { locale }] = [Promise.allSettled([loadSheets(), sharedThread()]), this.table];
-    nextTask().then(() => prepareDates(locale));
     try {
-      const [sheets, thread] = await loading;
+      const [sheets, thread] = await Promise.allSettled([loadSheets(), sharedThread()]);
       if (signal.aborted) return;
       this.#root.replaceChildren(page.node, ...(failure ? [] : [waiting]));
       if (sheets.status === "rejected") throw sheets.reason;
@@ -163,7 +160,6 @@ export class Lifecycle {
       speak(this.table);
       if (this.#opener.attach(page.node, this.datasets.url, signal)) return waiting.remove();
       await this.datasets.open(this.table, signal);
-      await nextTask();
       if (signal.aborted) return;
 
       waiting.remove();
@@ -257,7 +253,7 @@ export class Lifecycle {
     this.running = { driver, page, surroundings, group };
 
     speak(table);
-    const refresh = page.attach(driver, signal);
+    const refresh = page.attach(driver, this.#opener, signal);
     const refreshChooser = chooser(page.chooser, datasets, (url) =>
       datasets.checkReach(url).then(
         () => void (signal.aborted || this.choose(url, "user")),

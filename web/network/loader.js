@@ -15,7 +15,7 @@ import { Packs, partOf } from "./packs.js";
 /** How many of the requests that have failed are asked for at a time. */
 const MOST_PROBES = 4;
 
-/** Each answers all URLs that start with its key, in place of a server. @type {Map<string, (url: string) => Promise<Uint8Array>>} */
+/** Datasets in memory, in place of a server: by URL, their files by path. @type {Map<string, Map<string, Uint8Array>>} */
 export const localSources = new Map();
 
 /** A view would be sent with all of its buffer, which may be a whole pack. @param {Uint8Array} bytes */
@@ -90,8 +90,11 @@ export class Loader {
     const check = take ?? ((bytes) => this.#driver.ask((engine) => engine.take(wanted, copied(bytes))));
     const demands = { mostMb: most_bytes / 2 ** 20, check, isOnce };
     if (resource === "map") return fetchBytes(mapUrl(url).href, { signal }, demands);
-    for (const [prefix, read] of localSources) {
-      if (url.startsWith(prefix)) return checked(partOf(await read(url), range), check);
+    for (const [folder, files] of localSources) {
+      if (!url.startsWith(folder)) continue;
+      const bytes = files.get(url.slice(folder.length));
+      if (!bytes) throw new Error("404");
+      return checked(partOf(bytes, range), check);
     }
     const dataset = url.replace(/(skybrick\.json|objects\/\w+\/\w+\.\w+)$/, "");
     const cache = resource === "manifest" ? "no-cache" : "default";

@@ -11,7 +11,7 @@ const MOST_LETTERS = 300;
 
 /** Each provider's credit and terms, once. @param {Driver} driver @param {Shown} shown */
 function providersOf(driver, shown) {
-  const manifests = { shown, manifest: shown.manifest, manifestOf: driver.manifestOf.bind(driver) };
+  const manifests = { manifest: shown.manifest, manifestOf: driver.manifestOf.bind(driver) };
   const providers = datasetsOf(manifests, shown).flatMap(({ manifest: { provider } }) =>
     provider?.credit ? { credit: provider.credit, terms: provider.terms } : [],
   );

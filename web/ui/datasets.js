@@ -98,5 +98,5 @@ export function datasetControls({ host, driver, edit }, addLayer) {
     ),
     { node: h("div", "row", field, adder), update() {} },
   ];
-  return fold(text.otherDatasets, parts, driver.refresh);
+  return fold(text.otherDatasets, parts);
 }

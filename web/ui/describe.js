@@ -2,7 +2,7 @@
 
 /** @import { Driver } from "../element/driver.js" */
 /** @import { Layer, LayerDescription, Quantity, Text, Manifest, Scene, Shown, Variable } from "../types.js" */
-/** @typedef {Pick<Driver, "manifest" | "manifestOf" | "shown">} Manifests */
+/** @typedef {Pick<Driver, "manifest" | "manifestOf">} Manifests */
 /** @typedef {ReturnType<typeof describe>} Description */
 import { text } from "../strings.js";
 import { utc } from "./format.js";
@@ -60,6 +60,12 @@ export const variableIn = (manifest, wanted = "") =>
   manifest?.variables.find(
     ({ name }) => name === (Object.hasOwn(manifest.aliases, wanted) ? manifest.aliases[wanted] : wanted),
   );
+
+/** Whether it has that variable, with levels. @param {Manifest | null} manifest @param {string} name */
+export function hasAloft(manifest, name) {
+  const variable = variableIn(manifest, name);
+  return !!variable && !variable.surface;
+}
 
 /** @param {Text} words @returns {string} */
 export function say(words) {

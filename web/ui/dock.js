@@ -8,16 +8,10 @@ import { ARROWS } from "./gestures.js";
 /** The dock's height in % of the page's: at first, least and most. */
 const [FIRST, LEAST, MOST] = [42, 25, 75];
 
-/** The dock, with a grip on its upper edge. @param {HTMLElement} page */
-export function dock(page) {
-  const limits = { ariaValueMin: `${LEAST}`, ariaValueMax: `${MOST}` };
-  const grip = h("div", {
-    className: "grip",
-    role: "separator",
-    tabIndex: 0,
-    ariaLabel: text.dockHeight,
-    ...limits,
-  });
+/** The dock, with a grip on its upper edge. @param {HTMLElement} page @param {HTMLElement[]} panels */
+export function dock(page, ...panels) {
+  const grip = h("div", { className: "grip", role: "separator", tabIndex: 0, ariaLabel: text.dockHeight });
+  Object.assign(grip, { ariaValueMin: `${LEAST}`, ariaValueMax: `${MOST}` });
   /** @param {number} percent */
   const resize = (percent) => {
     grip.ariaValueNow = String(Math.round(clamp(percent, LEAST, MOST)));
@@ -35,7 +29,7 @@ export function dock(page) {
     resize(Number(grip.ariaValueNow) - 5 * down);
   };
   resize(FIRST);
-  return h("div", "dock", grip);
+  return h("div", "dock", grip, ...panels);
 }
 
 /**

@@ -83,6 +83,17 @@ export function button(name, label, onclick, caption = "") {
  */
 export const removeButton = (label, remove) => button("close", label, ({ detail }) => detail > 1 || remove());
 
+/** A message with a button, hidden while it is empty. @param {HTMLElement} closer */
+export function toast(closer) {
+  const words = h("span");
+  const node = h("div", { className: "notice toast surface", hidden: true }, words, closer);
+  const update = (message = "") => {
+    node.hidden = !message;
+    setText(words, message);
+  };
+  return { node, update };
+}
+
 /** Gives a button the keys that press it, written as `aria-keyshortcuts` has them. @template {HTMLElement} T @param {T} node @param {string} keys */
 export function withKeys(node, keys) {
   node.ariaKeyShortcuts = keys;

@@ -31,49 +31,39 @@ export const bound = ({ node, update }, select) => ({
  */
 export function group(parts) {
   const node = h("div", "group");
-  /** @type {Part<State>[] | undefined} */
-  let made;
-  function make() {
-    const all = Array.isArray(parts) ? parts : parts();
+  const place = (/** @type {Part<State>[]} */ all) => {
     node.append(...all.map((part) => part.node));
     return all;
-  }
-  if (Array.isArray(parts)) made = make();
-  return {
-    node,
-    update(state) {
-      made ??= make();
-      for (const part of made) part.update(state);
-    },
   };
+  let made = Array.isArray(parts) ? place(parts) : parts;
+  /** @param {State} state */
+  function update(state) {
+    if (!Array.isArray(made)) made = place(made());
+    for (const part of made) part.update(state);
+  }
+  return { node, update };
 }
 
 /**
  * Controls that are folded away. They rest while they are, since some of them fetch data.
+ * The panel updates them when one is toggled.
  * @template State
  * @param {string} label
  * @param {Parameters<typeof group<State>>[0]} parts
- * @param {() => void} refresh Brings about an update.
  * @returns {Part<State>}
  */
-export function fold(label, parts, refresh, open = false) {
+export function fold(label, parts, open = false) {
   const content = group(parts);
   const summary = h("summary", "", label, icon("chevron"));
   const node = h("details", { className: "fold", open }, summary, content.node);
   let wasOpen = open;
-  /** @type {State | undefined} */
-  let last;
   /** @param {State} state */
   const update = (state) => {
     // A control that has rested may have another unit than the scene now asks for.
     content.node.hidden = !node.open;
     if (node.open) content.update(state);
     if (node.open && !wasOpen) reveal(node);
-    [wasOpen, last] = [node.open, state];
-  };
-  node.ontoggle = () => {
-    if (last) update(last);
-    refresh();
+    wasOpen = node.open;
   };
   return { node, update };
 }

@@ -53,11 +53,6 @@ export class Finder {
     this.#driver.refresh();
   }
 
-  /** Stays with its layer when the list changes. @param {(index: number) => number} newIndex */
-  follow(newIndex) {
-    this.index = newIndex(this.index);
-  }
-
   /** @param {View} view */
   update({ scene, shown }) {
     const layer = scene.layers[this.index];

@@ -6,18 +6,15 @@ import { text } from "../strings.js";
 const dayFormats = new Map();
 
 /** @param {number} ms @param {boolean} isFull */
-function dayOf(ms, isFull, locale = text.locale) {
-  const key = `${locale} ${isFull}`;
+function dayOf(ms, isFull) {
+  const key = `${text.locale} ${isFull}`;
   const more = isFull && /** @type {const} */ ({ weekday: "short", year: "numeric" });
   const format =
     dayFormats.get(key) ??
-    new Intl.DateTimeFormat(locale, { day: "numeric", month: "short", timeZone: "UTC", ...more });
+    new Intl.DateTimeFormat(text.locale, { day: "numeric", month: "short", timeZone: "UTC", ...more });
   dayFormats.set(key, format);
   return format.format(ms).replace(",", "");
 }
-
-/** Makes the formats while the viewer's files are on their way. @param {string} locale */
-export const prepareDates = (locale) => [true, false].map((isFull) => dayOf(0, isFull, locale));
 
 /** Joins what is there. @param {unknown[]} parts */
 export const joined = (...parts) => parts.filter(Boolean).join(" · ");

@@ -41,13 +41,8 @@ export class History {
     this.#keep(before, isContinued);
   }
 
-  undo() {
-    this.#travel(this.past, this.future);
-  }
-
-  redo() {
-    this.#travel(this.future, this.past);
-  }
+  undo = () => this.#travel(this.past, this.future);
+  redo = () => this.#travel(this.future, this.past);
 
   /** @param {Step[]} from @param {Step[]} to */
   #travel(from, to) {

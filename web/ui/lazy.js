@@ -2,60 +2,46 @@
 
 /** @import { Part, Problem, View } from "../types.js" */
 /** @import { Context } from "./page.js" */
-import { nextTask } from "../promises.js";
-import { speak, text } from "../strings.js";
+import { text } from "../strings.js";
 import { h } from "./dom.js";
 
 /** @typedef {(context: Context) => Part} Maker */
 
 export class LazyParts {
-  /** Those on their way. @type {Set<Promise<void>>} */
+  /** Those on their way. @type {Set<Promise<unknown>>} */
   loading = new Set();
   /** Why one is missing. Browsers do not fetch a script again that has failed. @type {Problem[]} */
   problems = [];
 
   /** @param {Context} context @param {(view: View) => unknown} isWanted @param {() => Promise<Maker>} load @returns {Part} */
   add(context, isWanted, load) {
-    const [{ driver }, node, words] = [context, h("div", { hidden: true }), text];
+    const [node, { noScript }] = [h("div", { hidden: true }), text];
+    /** @type {Maker | undefined} */
+    let make;
     /** @type {Part | undefined} */
     let part;
-    /** @type {View} */
-    let last;
-    /** @type {Promise<void> | undefined} */
-    let loading;
-
-    /** @param {Maker} make */
-    async function mount(make) {
-      if (!driver.isOpen) return;
-      speak(words);
-      const made = make(context);
-      // Its first update builds as much again.
-      await nextTask();
-      if (!driver.isOpen) return;
-      speak(words);
-      part = made;
-      node.replaceWith(part.node);
-      context.hideControls();
-      part.update(last);
+    let isAsked = false;
+    const fetchScript = () => {
+      const done = load()
+        .then((maker) => (make = maker))
+        .catch(({ message }) => (this.problems = [{ code: "fetch_failed", message: noScript(message) }]))
+        .finally(() => {
+          this.loading.delete(done);
+          context.driver.refresh();
+        });
+      this.loading.add(done);
+      isAsked = true;
+    };
+    /** @param {View} view */
+    function update(view) {
+      if (!isAsked && isWanted(view)) fetchScript();
+      if (make && !part) {
+        part = make(context);
+        node.replaceWith(part.node);
+        context.hideControls();
+      }
+      part?.update(view);
     }
-    /** @param {Error} cause */
-    const complain = ({ message }) => {
-      this.problems = [{ code: "fetch_failed", message: words.noScript(message) }];
-    };
-    return {
-      node,
-      update: (view) => {
-        last = view;
-        if (part || loading || !isWanted(view)) return part?.update(view);
-        const done = load()
-          .then(mount, complain)
-          .finally(() => {
-            this.loading.delete(done);
-            driver.refresh();
-          });
-        loading = done;
-        this.loading.add(done);
-      },
-    };
+    return { node, update };
   }
 }

@@ -8,14 +8,11 @@ import { convertFiles, localName, localUrl, MOST_BYTES, MOST_FILES, MOST_VALUES 
 import { codedError } from "../glue.js";
 import { localSources } from "../network/loader.js";
 import { text } from "../strings.js";
-import { button, h, icon } from "./dom.js";
+import { button, h, hideable, icon } from "./dom.js";
 import { sentence } from "./format.js";
 
 const FOLDER = "M2 12.5v-9h4l1.5 2H13v2M2 12.5l2-5h10.5l-2 5Z";
 const NAMES_SHOWN = 6;
-
-/** @type {WeakMap<HTMLElement, Opener>} */
-const openers = new WeakMap();
 
 /**
  * @typedef {object} Hooks
@@ -42,7 +39,6 @@ export class Opener {
   constructor(host, hooks) {
     this.#host = host;
     this.#hooks = hooks;
-    openers.set(host, this);
   }
 
   get isOn() {
@@ -60,7 +56,10 @@ export class Opener {
    */
   attach(page, shownUrl, signal) {
     if (this.#held?.url !== shownUrl) this.#held = undefined;
-    if (this.#held) serve(this.#held, signal);
+    if (this.#held) {
+      localSources.set(shownUrl, this.#held.stored);
+      signal.addEventListener("abort", () => localSources.delete(shownUrl));
+    }
     // A conversion and its outcome outlast a restart, such as another try at a catalogue that has failed.
     signal.addEventListener("abort", () => this.#host.isConnected || this.#drop());
     this.#words = text.files;
@@ -197,29 +196,15 @@ export class Opener {
   }
 }
 
-/** @param {Dataset & { url: string }} dataset @param {AbortSignal} signal */
-function serve({ url, stored }, signal) {
-  localSources.set(url, async (wanted) => {
-    const bytes = stored.get(wanted.slice(url.length));
-    if (!bytes) throw new Error("404");
-    return bytes;
-  });
-  signal.addEventListener("abort", () => localSources.delete(url));
-}
-
 /** @param {Context} context @returns {Part} */
-export function openButton({ host }) {
-  const opener = /** @type {Opener} */ (openers.get(host));
-  const node = button(FOLDER, text.files.open, opener.choose);
-  node.dataset.control = "open";
-  node.hidden = !opener.isOn;
+export function openButton({ opener }) {
+  const node = hideable("open", button(FOLDER, text.files.open, opener.choose));
   return { node, update: () => (node.hidden = !opener.isOn) };
 }
 
-/** Says that the data are local, and what the dataset lacks of them. @param {Context} context @returns {Part} */
-export function localNote({ host }) {
-  const [opener, words] = [/** @type {Opener} */ (openers.get(host)), text.files];
-  const name = localName(host.datasetUrl);
+/** Says that the data are local, and what the dataset lacks of them. @param {Context} context */
+export function localNote({ host, opener }) {
+  const [name, words] = [localName(host.datasetUrl), text.files];
   /** @type {Map<string, string[]>} */
   const byReason = new Map();
   for (const [item, reason] of opener.leftOut) byReason.set(reason, [...(byReason.get(reason) ?? []), item]);
@@ -236,7 +221,6 @@ export function localNote({ host }) {
     button("close", words.closeFile, opener.close, words.closeFile),
   );
   const summary = h("summary", "", icon(FOLDER), words.local, icon("chevron"));
-  const node = h("details", { className: "head-note local-note", hidden: name === undefined }, summary, body);
-  node.dataset.control = "open";
-  return { node, update() {} };
+  const properties = { className: "head-note local-note", hidden: name === undefined };
+  return hideable("open", h("details", properties, summary, body));
 }

@@ -5,17 +5,20 @@
 /** @import { Draft, Part, Problem } from "../types.js" */
 import { headingOf, text } from "../strings.js";
 import { axisLabels, title } from "./captions.js";
+import { credit, stepCount } from "./credit.js";
 import { dock } from "./dock.js";
-import { button, h, hideable, listOf, setText } from "./dom.js";
+import { button, h, hideable, listOf, setText, toast } from "./dom.js";
 import { sentence } from "./format.js";
 import { followGestures } from "./gestures.js";
 import { History } from "./history.js";
 import { LazyParts } from "./lazy.js";
 import { legends } from "./legends.js";
 import { linkButton } from "./link.js";
-import { MOUNTS } from "./mounts.js";
+import { localNote, openButton } from "./opener.js";
 import { readout } from "./readout.js";
 import { screenshot } from "./screenshot.js";
+import { sceneHandles } from "./section-handles.js";
+import { sectionTool, soundingTool } from "./section-tools.js";
 import { followKeys, helpButton } from "./shortcuts.js";
 import { timeline } from "./timeline.js";
 import { exportButton, resetButton, undoButtons } from "./toolbar.js";
@@ -32,7 +35,7 @@ import { zoomTool } from "./zoom.js";
  * @property {History} history
  * @property {HTMLCanvasElement} canvas
  * @property {Tools} tools
- * @property {LazyParts} lazy
+ * @property {import("./opener.js").Opener} opener
  * @property {HTMLElement} pins Lies over the picture, for marks of places in it.
  * @property {() => boolean} isPosing Whether a PNG is being made, for which the time must stand still.
  * @property {() => void} hideControls Those that the element's `hide` names.
@@ -70,17 +73,17 @@ export class Page {
   #cause = h("p");
   #stale = h("small");
   #failure;
-  #toastText = h("span");
-  #toast = h("div", { className: "notice toast surface", hidden: true }, this.#toastText);
+  #toast = toast(button("close", text.dismiss, () => this.say("")));
 
   /** @param {SkybrickViewer} host @param {() => void} retry */
   constructor(host, retry) {
     this.#host = host;
     const content = [this.#heading, this.#cause, this.#stale, button("reset", text.retry, retry, text.retry)];
     this.#failure = h("div", { className: "failure surface", role: "alert", hidden: true }, ...content);
-    this.#toast.append(button("close", text.dismiss, () => this.say("")));
     this.node.append(this.#failure);
   }
+
+  say = (/** @type {string} */ message) => this.#toast.update(sentence(message));
 
   /** @param {Problem | null} error */
   fail(error) {
@@ -108,10 +111,10 @@ export class Page {
     return screenshot(this.node, this.canvas, this.#driver).finally(() => this.#exposures--);
   }
 
-  /** Returns the function that brings the page up to date. @param {Driver} driver @param {AbortSignal} signal */
-  attach(driver, signal) {
+  /** Returns the function that brings the page up to date. @param {Driver} driver @param {Context["opener"]} opener @param {AbortSignal} signal */
+  attach(driver, opener, signal) {
     this.#driver = driver;
-    const context = this.#contextFor(driver, signal);
+    const context = this.#contextFor(driver, opener, signal);
     const [labels, hover] = [axisLabels(), readout(context)];
     const [mark, notices] = [hideable("status", h("div", "mark")), h("div")];
     const setNotices = listOf(notices, (/** @type {Problem} */ { code, message }) => {
@@ -119,27 +122,15 @@ export class Page {
       const heading = text.locale.startsWith("en") ? "" : h("b", "", headingOf(code));
       return h("div", "notice surface", heading, sentence(message));
     });
-    const messages = h(
-      "div",
-      { className: "messages", role: "status" },
-      notices,
-      context.tools.hint,
-      this.#toast,
-    );
-    const { nodes, mountParts } = this.#layOut(context, mark, messages);
-    /** @type {Part[] | undefined} */
-    let parts;
-    this.canvas.after(
-      hideable("labels", labels.node),
-      context.pins,
-      ...nodes,
-      hideable("readout", hover.node),
-    );
+    const messages = h("div", { className: "messages", role: "status" }, notices);
+    messages.append(context.tools.hint.node, this.#toast.node);
+    const { nodes, parts } = this.#layOut(context, mark, messages);
+    this.canvas.after(hideable("labels", labels.node), context.pins, ...nodes, hover.node);
+    this.node.classList.add("empty");
+    context.hideControls();
     this.#followInput(context);
 
     return () => {
-      // Not in the task that starts the driver, which is long enough.
-      parts ??= mountParts();
       const { status, shown, manifest, scene } = driver;
       const isLoading = status.state === "loading" && !driver.hurried;
       const isReduced = status.state === "settled" && (!status.full_resolution || shown?.isCoarse);
@@ -161,8 +152,8 @@ export class Page {
     };
   }
 
-  /** @param {Driver} driver @param {AbortSignal} signal @returns {Context} */
-  #contextFor(driver, signal) {
+  /** @param {Driver} driver @param {Context["opener"]} opener @param {AbortSignal} signal @returns {Context} */
+  #contextFor(driver, opener, signal) {
     const history = new History(driver);
     return {
       host: this.#host,
@@ -176,15 +167,15 @@ export class Page {
         return !refusal;
       },
       canvas: this.canvas,
-      tools: new Tools(this.canvas),
-      lazy: this.lazy,
+      tools: new Tools(this.canvas, driver.refresh),
+      opener,
       pins: hideable("labels", h("div", { className: "pins", ariaHidden: "true" })),
       isPosing: () => this.#exposures > 0,
       hideControls: () => {
         for (const node of this.node.querySelectorAll("[data-control]"))
           node.toggleAttribute("data-off", hides(this.#host, node.getAttribute("data-control") ?? ""));
       },
-      say: (message) => this.say(message),
+      say: this.say,
       signal,
     };
   }
@@ -194,48 +185,46 @@ export class Page {
     /** @type {Part[]} */
     const parts = [];
     /** @param {Part} part */
-    const mounted = (part) => {
+    const mount = (part) => {
       parts.push(part);
       return part.node;
     };
-    /** @param {(typeof MOUNTS)[number][0]} name */
-    const slot = (name) => MOUNTS.filter(([at]) => at === name).map(([, make]) => mounted(make(context)));
-    const buttons = (/** @type {((context: Context) => Part)[]} */ ...makers) =>
-      makers.map((make) => mounted(make(context)));
-
-    const [head, side, handles] = [h("div", "head", this.chooser), h("div", "side"), h("div", "handles")];
-    const toolbar = h("div", { className: "tools surface", role: "group", ariaLabel: text.toolbar });
-    const flat = dock(this.node);
-    const overlay = h("div", "overlay", head, hideable("toolbar", toolbar), side, messages, flat);
-    const mountParts = () => {
-      head.append(hideable("title", mounted(title())), ...slot("head"), mark);
-      toolbar.append(
-        ...buttons(undoButtons, resetButton, zoomTool),
-        ...slot("tools"),
-        ...buttons(exportButton, linkButton, helpButton),
-      );
-      side.append(mounted(this.#panel(context)), hideable("legends", mounted(legends())));
-      flat.append(...slot("dock"));
-      flat.before(hideable("timeline", mounted(timeline(context))));
-      handles.append(...slot("handles"));
-      return parts;
-    };
-    return { nodes: [handles, overlay], mountParts };
-  }
-
-  /** @param {Context} context */
-  #panel(context) {
-    const isOpen = panelRoom(this.#host.clientWidth) > 0;
-    return this.lazy.add(
-      context,
-      () => !hides(this.#host, "panel"),
-      () =>
-        import("./panel.js").then(
-          ({ panel }) =>
-            () =>
-              panel(context, isOpen),
-        ),
+    const { host, driver } = context;
+    const lazy = this.lazy.add.bind(this.lazy, context);
+    // Only the page of `skybrick view` has the attribute.
+    const picker = lazy(
+      () => host.hasAttribute("data-sources"),
+      async () => (await import("./picker.js")).picker,
     );
+    const panel = lazy(
+      () => !hides(host, "panel"),
+      async () => (await import("./panel.js")).panel,
+    );
+    const section = lazy(
+      () => driver.shown?.section_edition,
+      async () => (await import("./section.js")).sectionPanel,
+    );
+    const sounding = lazy(
+      ({ scene }) => scene.sounding,
+      async () => (await import("./sounding/panel.js")).soundingPanel,
+    );
+
+    const head = h("div", "head", this.chooser, hideable("title", mount(title())));
+    head.append(mount(stepCount()), mount(credit(context)), localNote(context), mount(picker), mark);
+    const toolbar = h("div", { className: "tools surface", role: "group", ariaLabel: text.toolbar });
+    toolbar.append(mount(undoButtons(context)), resetButton(context));
+    toolbar.append(zoomTool(context), sectionTool(context), soundingTool(context));
+    toolbar.append(
+      mount(openButton(context)),
+      exportButton(context),
+      mount(linkButton(context)),
+      helpButton(),
+    );
+    const side = h("div", "side", mount(panel), hideable("legends", mount(legends())));
+    const flat = dock(this.node, mount(section), mount(sounding));
+    const time = hideable("timeline", mount(timeline(context)));
+    const overlay = h("div", "overlay", head, hideable("toolbar", toolbar), side, messages, time, flat);
+    return { nodes: [h("div", "handles", mount(sceneHandles(context))), overlay], parts };
   }
 
   /** @param {Context} context */
@@ -250,11 +239,5 @@ export class Page {
     for (const end of ["pointerup", "pointercancel", "blur"]) {
       addEventListener(end, () => driver.hold(false), { signal });
     }
-  }
-
-  /** @param {string} message */
-  say(message) {
-    this.#toast.hidden = !message;
-    setText(this.#toastText, sentence(message));
   }
 }

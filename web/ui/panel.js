@@ -10,6 +10,7 @@ import { describe, isSection, MOST_LAYERS, manifestOf, variableIn } from "./desc
 import { button, h, hideable, icon, withKeys } from "./dom.js";
 import { bound, choice, reveal } from "./fields.js";
 import { Finder } from "./finder.js";
+import { panelRoom } from "./page.js";
 import { presets } from "./presets.js";
 import { unitControls, viewControls } from "./view.js";
 
@@ -66,7 +67,7 @@ function layerList(context) {
     remove() {
       edit(({ layers }) => layers.splice(index, 1));
       if (openCard >= index) openCard = revealed = openCard === index ? -1 : openCard - 1;
-      finder.follow((old) => (old === index ? -1 : old - Number(old > index)));
+      if (finder.index >= index) finder.index = finder.index === index ? -1 : finder.index - 1;
       adders[0].focus({ preventScroll: true });
     },
     /** @param {number} by */
@@ -74,7 +75,7 @@ function layerList(context) {
       const to = index + by;
       if (!cards[to]) return;
       edit(({ layers }) => layers.splice(to, 0, ...layers.splice(index, 1)));
-      finder.follow((old) => (old === index ? to : old === to ? index : old));
+      if ([index, to].includes(finder.index)) finder.index = finder.index === index ? to : index;
       [openCard, moved] = [to, by];
     },
     finder,
@@ -109,8 +110,9 @@ function layerList(context) {
   };
 }
 
-/** @param {Context} context @param {boolean} open @returns {Part} */
-export function panel(context, open) {
+/** @param {Context} context @returns {Part} */
+export function panel(context) {
+  const { host, driver } = context;
   const layers = layerList(context);
   /** @type {Part} */
   const members = bound(
@@ -133,8 +135,7 @@ export function panel(context, open) {
   const content = [icon("layers"), h("span", "", text.layers), icon("chevron")];
   const summary = withKeys(h("summary", { ariaLabel: text.layers }, ...content), "L");
   const sections = parts.map(([name, { node }]) => hideable(name, node));
-  const { driver } = context;
-  const properties = { className: "panel surface", open, ontoggle: driver.refresh };
+  const properties = { className: "panel surface", open: panelRoom(host.clientWidth) > 0 };
   const node = hideable("panel", h("details", properties, summary, h("div", "content", ...sections)));
 
   /** @type {View | undefined} */
@@ -156,6 +157,8 @@ export function panel(context, open) {
     (event) => event.composedPath().some((at) => at instanceof HTMLButtonElement) && catchUp(),
   );
   node.addEventListener("change", catchUp);
-  node.addEventListener("toggle", catchUp, { capture: true });
+  // Also of the folds within it.
+  for (const listener of [catchUp, driver.refresh])
+    node.addEventListener("toggle", listener, { capture: true });
   return { node, update };
 }

@@ -6,7 +6,7 @@
 /** @typedef {keyof typeof text.presetNames} Name */
 import { text } from "../strings.js";
 import { firstCut } from "./card/cuts.js";
-import { ALTITUDE, MOST_LAYERS, manifestOf, variableIn } from "./describe.js";
+import { ALTITUDE, hasAloft, MOST_LAYERS, manifestOf, variableIn } from "./describe.js";
 import { button, h } from "./dom.js";
 import { findEye } from "./eye.js";
 import { fold } from "./fields.js";
@@ -43,12 +43,7 @@ function recipes(driver, scene) {
   const find = (...names) =>
     [undefined, ...Object.keys(scene.datasets ?? {})]
       .map((dataset) => ({ dataset, variable: names[0] }))
-      .find(({ dataset }) => {
-        const manifest = manifestOf(driver, scene, dataset);
-        return names
-          .map((name) => variableIn(manifest, name))
-          .every((variable) => variable && !variable.surface);
-      });
+      .find(({ dataset }) => names.every((name) => hasAloft(manifestOf(driver, scene, dataset), name)));
   /** @param {Partial<Layer>} source @param {number} value @param {Partial<Layer>} members @returns {Layer} */
   const surface = (source, value, members) => ({ type: "isosurface", ...source, value, ...members });
 
@@ -154,8 +149,7 @@ export function presets({ driver, edit, say }, openCard) {
     const { tooManyLayers } = text;
     const recipe = recipes(driver, /** @type {Draft} */ (driver.scene))[name];
     if (!recipe) return;
-    const made = recipe();
-    const layers = Array.isArray(made) ? made : await made;
+    const layers = await recipe();
     edit((scene) => {
       // The section along the path has a panel of its own, which stays.
       const kept = scene.layers.filter(({ axis }) => isAdded || axis === "path");
@@ -178,12 +172,7 @@ export function presets({ driver, edit, say }, openCard) {
       button("add", text.addPreset(text.presetNames[name]), applier(name, true)),
     ),
   );
-  const part = fold(
-    text.presets,
-    [{ node: h("div", "presets", ...chips), update() {} }],
-    driver.refresh,
-    true,
-  );
+  const part = fold(text.presets, [{ node: h("div", "presets", ...chips), update() {} }], true);
   return {
     node: part.node,
     update({ scene }) {

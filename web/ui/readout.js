@@ -5,7 +5,7 @@
 import { pickAt, stormAt } from "../element/queries.js";
 import { speak, text } from "../strings.js";
 import { ALTITUDE, describe, isPolar, sourceOf } from "./describe.js";
-import { h } from "./dom.js";
+import { h, hideable } from "./dom.js";
 import { joined } from "./format.js";
 import { followTaps, middleOf, pixelOf } from "./gestures.js";
 import { levelOf } from "./units.js";
@@ -106,7 +106,7 @@ export function readout({ canvas, driver, tools }) {
   });
 
   return {
-    node,
+    node: hideable("readout", node),
     update() {
       const isNew = frame !== driver.shown;
       // A pick waits for all data, and the old value must not stand over the new picture meanwhile.

@@ -1,7 +1,6 @@
 // Keys press the buttons that name them in `aria-keyshortcuts`, and the help sheet lists those.
 // So a control that is hidden has no key either.
 
-/** @import { Part } from "../types.js" */
 /** @import { Context } from "./page.js" */
 import { text } from "../strings.js";
 import { button, h, hideable, keyName, withKeys } from "./dom.js";
@@ -44,7 +43,12 @@ export function followKeys(page, { host, tools, signal }) {
   addEventListener("keydown", (event) => ownsKeys(event) && onKey(event), { signal });
 }
 
-/** @returns {Part} */
+/** @param {string} label @param {string} how With the pointer. @param {string[]} keys */
+function helpRow(label, how, keys) {
+  const ways = h("dd", "", h("small", "", how), ...keys.map((key) => h("kbd", "", key)));
+  return h("div", "row", h("dt", "name", label), ways);
+}
+
 export function helpButton() {
   const list = h("dl");
   const node = button("help", text.help, () => {
@@ -54,23 +58,13 @@ export function helpButton() {
       const label = control.ariaLabel ?? "";
       keys.set(label, [...(keys.get(label) ?? []), ...keysOf(control).map(keyName)]);
     }
-    const rows = [
-      ...text.gestures.map(([label, how, ...keys]) => ({ label, how, keys })),
-      ...[...keys].map(([label, keys]) => ({ label, how: "", keys })),
-    ];
     list.replaceChildren(
-      ...rows.map(({ label, how, keys }) =>
-        h(
-          "div",
-          "row",
-          h("dt", "name", label),
-          h("dd", "", h("small", "", how), ...keys.map((key) => h("kbd", "", key))),
-        ),
-      ),
+      ...text.gestures.map(([label, how, ...keys]) => helpRow(label, how, keys)),
+      ...[...keys].map(([label, keys]) => helpRow(label, "", keys)),
     );
     sheet.toggle();
   });
   const sheet = popup(node, text.help, list);
   sheet.node.classList.add("help");
-  return { node: hideable("help", withKeys(node, "?")), update() {} };
+  return hideable("help", withKeys(node, "?"));
 }

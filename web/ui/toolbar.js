@@ -8,14 +8,8 @@ import { download } from "./download.js";
 
 /** @param {Context} context @returns {Part} */
 export function undoButtons({ history }) {
-  const undo = withKeys(
-    button("undo", text.undo, () => history.undo()),
-    "Control+Z",
-  );
-  const redo = withKeys(
-    button("redo", text.redo, () => history.redo()),
-    "Control+Shift+Z Control+Y",
-  );
+  const undo = withKeys(button("undo", text.undo, history.undo), "Control+Z");
+  const redo = withKeys(button("redo", text.redo, history.redo), "Control+Shift+Z Control+Y");
   return {
     node: hideable("undo", h("div", "undo", undo, redo)),
     update() {
@@ -26,18 +20,18 @@ export function undoButtons({ history }) {
   };
 }
 
-/** @param {Context} context @returns {Part} */
+/** @param {Context} context */
 export function resetButton({ edit }) {
   const node = button("home", text.resetView, () => edit((scene) => (scene.camera = {})));
-  return { node: hideable("reset", withKeys(node, "R")), update() {} };
+  return hideable("reset", withKeys(node, "R"));
 }
 
-/** @param {Context} context @returns {Part} */
+/** @param {Context} context */
 export function exportButton({ host, say }) {
   async function save() {
     const png = await host.screenshot();
     download(png, png.name);
   }
   const node = button("camera", text.exportPng, () => save().catch((error) => say(error.message)));
-  return { node: hideable("export", withKeys(node, "E")), update() {} };
+  return hideable("export", withKeys(node, "E"));
 }

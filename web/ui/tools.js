@@ -2,11 +2,12 @@
 
 /** @import { Pair } from "../types.js" */
 import { text } from "../strings.js";
-import { button, h, setText, withKeys } from "./dom.js";
+import { button, hideable, toast, withKeys } from "./dom.js";
 import { followTaps, middleOf } from "./gestures.js";
 
 /**
  * @typedef {object} Tool
+ * @property {string} name For the element's `hide` attribute.
  * @property {string} icon The name of an icon, or a path's strokes on a grid of 16.
  * @property {string} label
  * @property {string} key The letter that switches it on and off.
@@ -20,17 +21,17 @@ export class Tools {
   /** @type {Tool | undefined} */
   active;
   /** @type {Map<Tool, HTMLButtonElement>} */
-  buttons = new Map();
+  #buttons = new Map();
   /** While no tool is on. @type {(pixel: Pair) => void} */
   onDoubleTap = () => {};
   #canvas;
-  #hintText = h("span");
-  hint = h("div", { className: "notice toast surface", hidden: true }, this.#hintText);
+  #onSwitch;
+  hint = toast(button("check", text.done, () => this.stop(), text.done));
 
-  /** @param {HTMLCanvasElement} canvas */
-  constructor(canvas) {
+  /** @param {HTMLCanvasElement} canvas @param {() => void} onSwitch */
+  constructor(canvas, onSwitch) {
     this.#canvas = canvas;
-    this.hint.append(button("check", text.done, () => this.stop(), text.done));
+    this.#onSwitch = onSwitch;
     let wasUsed = false;
     followTaps(canvas, (pixel, count) => {
       if (count < 2) {
@@ -50,15 +51,10 @@ export class Tools {
 
   /** Gives the tool's button. @param {Tool} tool */
   add(tool) {
-    const node = button(tool.icon, tool.label, () => this.toggle(tool));
+    const node = button(tool.icon, tool.label, () => this.#switchTo(tool === this.active ? undefined : tool));
     withKeys(node, tool.key.toUpperCase()).ariaPressed = "false";
-    this.buttons.set(tool, node);
-    return node;
-  }
-
-  /** @param {Tool} tool */
-  toggle(tool) {
-    this.#switchTo(tool === this.active ? undefined : tool);
+    this.#buttons.set(tool, node);
+    return hideable(tool.name, node);
   }
 
   stop() {
@@ -69,11 +65,11 @@ export class Tools {
   #switchTo(tool) {
     const before = this.active;
     this.active = tool;
-    for (const [other, node] of this.buttons) node.ariaPressed = String(other === tool);
-    this.hint.hidden = !tool;
-    setText(this.#hintText, tool?.hint ?? "");
+    for (const [other, node] of this.#buttons) node.ariaPressed = String(other === tool);
+    this.hint.update(tool?.hint);
     this.#canvas.focus({ preventScroll: true });
     before?.onStop?.();
     tool?.onStart?.();
+    this.#onSwitch();
   }
 }

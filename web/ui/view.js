@@ -21,7 +21,7 @@ const LEVEL_LIMITS = {
 };
 
 /** @param {Context} context @returns {Part} */
-export function unitControls({ driver, edit }) {
+export function unitControls({ edit }) {
   /** @param {keyof NonNullable<Scene["units"]>} quantity @param {string[]} names */
   const chooser = (quantity, names) =>
     segments(
@@ -40,7 +40,7 @@ export function unitControls({ driver, edit }) {
       offered: scene.vertical.axis === "height" ? ["m", "km"] : ["hPa", "km", "FL"],
     })),
   ];
-  return fold(text.units, parts, driver.refresh);
+  return fold(text.units, parts);
 }
 
 /** @param {Context} context @returns {Part} */
@@ -84,9 +84,5 @@ export function viewControls({ driver, edit }) {
     }),
   );
   const switches = [drawn("shadows"), drawn("terrain"), drawn("rings", hasRadar), drawn("map")];
-  return fold(
-    text.view,
-    [level(text.top, 1), level(text.bottom, 0), exaggeration, ...switches],
-    driver.refresh,
-  );
+  return fold(text.view, [level(text.top, 1), level(text.bottom, 0), exaggeration, ...switches]);
 }

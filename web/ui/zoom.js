@@ -1,10 +1,10 @@
 // Zooming to a region: by dragging a box around it, or by a double click on it.
 
-/** @import { Draft, Pair, Part, Place } from "../types.js" */
+/** @import { Draft, Pair, Place } from "../types.js" */
 /** @import { Context } from "./page.js" */
 import { pickAt } from "../element/queries.js";
 import { text } from "../strings.js";
-import { h, hideable } from "./dom.js";
+import { h } from "./dom.js";
 import { clamp, roundTo } from "./format.js";
 import { isNear, middleOf, pixelOf } from "./gestures.js";
 
@@ -22,7 +22,7 @@ export function lookAt({ camera }, { lon, lat, pressure_hpa, height_m }, factor)
   });
 }
 
-/** @param {Context} context @returns {Part} */
+/** @param {Context} context */
 export function zoomTool({ canvas, driver, edit, history, tools }) {
   /** @param {Pair} at */
   async function zoom(at, factor = CLICK_FACTOR) {
@@ -61,7 +61,8 @@ export function zoomTool({ canvas, driver, edit, history, tools }) {
   };
 
   tools.onDoubleTap = zoom;
-  const node = tools.add({
+  return tools.add({
+    name: "zoom",
     icon: "zoom",
     label: text.zoom,
     key: "z",
@@ -73,5 +74,4 @@ export function zoomTool({ canvas, driver, edit, history, tools }) {
       glass.remove();
     },
   });
-  return { node: hideable("zoom", node), update() {} };
 }

@@ -70,7 +70,7 @@ export function layerCard(context, index, type, { toggle, remove, move, finder }
     ...limitControls(card),
     ...(isCuttable({ type }) ? [cutControls(card, placesOf(driver.shown))] : []),
   ];
-  const folded = fold(text.more, more, driver.refresh);
+  const folded = fold(text.more, more);
   const order = orderControl(index, move);
   const body = group(() => [
     ...sourceControls(card),
