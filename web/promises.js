@@ -13,3 +13,21 @@ export function deferred() {
   result.promise.catch(() => {});
   return result;
 }
+
+/** @param {number} ms */
+export const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
+
+/** Calls that come while `work` lasts make it run once more, and so skip all but the latest state. @param {() => Promise<unknown>} work */
+export function oneAtATime(work) {
+  let [isBusy, isDue] = [false, false];
+  return async () => {
+    isDue = true;
+    if (isBusy) return;
+    isBusy = true;
+    while (isDue) {
+      isDue = false;
+      await work();
+    }
+    isBusy = false;
+  };
+}

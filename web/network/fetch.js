@@ -1,5 +1,6 @@
 // Fetches files, with limits on their size and on silence, and repeats what may pass.
 
+import { pause } from "../promises.js";
 import { parseJson } from "./json.js";
 
 const RETRY_PAUSES_MS = [250, 1000];
@@ -139,7 +140,7 @@ export async function persist(key, options, attempt, isOnce = false) {
       suspects.add(key);
       if (error.isLasting || isOnce || count === RETRY_PAUSES_MS.length) throw error;
     }
-    await new Promise((resume) => setTimeout(resume, RETRY_PAUSES_MS[count]));
+    await pause(RETRY_PAUSES_MS[count]);
   }
 }
 

@@ -3,26 +3,13 @@
 /** @import { Datasets } from "../element/datasets.js" */
 /** @import { CatalogueEntry } from "../types.js" */
 import { text } from "../strings.js";
-import { h, icon, listOf, setText } from "./dom.js";
+import { h, icon, setText } from "./dom.js";
+import { menu } from "./fields.js";
 import { utc } from "./format.js";
 
 /** @param {CatalogueEntry} entry */
 const captionOf = ({ run, times: [first, last] }) =>
   run || first === last ? utc(run ?? first) : text.fromTime(utc(first));
-
-/** @param {string} label @param {(url: string) => void} choose */
-function menu(label, choose) {
-  const node = h("select", { className: "surface", ariaLabel: label, title: label });
-  node.onchange = () => choose(node.value);
-  const setOptions = listOf(node, (/** @type {string[]} */ [url, caption]) => new Option(caption, url));
-  /** @param {string[][]} options @param {string} chosen */
-  const update = (options, chosen) => {
-    setOptions(options);
-    node.hidden = options.length < 2;
-    if (node.value !== chosen) node.value = chosen;
-  };
-  return { node, update };
-}
 
 /**
  * Fills `slot`, and returns the function that brings it up to date.
@@ -34,6 +21,7 @@ export function chooser(slot, datasets, goTo) {
   /** The menus go back if the choice comes to nothing. @param {string} url */
   const choose = (url) => goTo(url).then(fill);
   const [series, runs] = [menu(text.chooseSeries, choose), menu(text.chooseRun, choose)];
+  for (const { node } of [series, runs]) Object.assign(node, { className: "surface", title: node.ariaLabel });
   const offer = h("span");
   const newer = h("button", "chip surface", icon("later"), offer);
   newer.onclick = () => {
@@ -53,12 +41,11 @@ export function chooser(slot, datasets, goTo) {
     for (const entry of entries) if (!newest.has(entry.title)) newest.set(entry.title, entry.url);
     const others = current ? [] : [[url, text.otherDataset]];
     const titles = [...newest].map(([title, url]) => [url, title]);
-    series.update([...others, ...titles], newest.get(current?.title) ?? url);
+    series.update({ options: [...others, ...titles], value: newest.get(current?.title) ?? url });
+    series.node.hidden = others.length + titles.length < 2;
     const own = entries.filter(({ title }) => title === current?.title);
-    runs.update(
-      own.map((entry) => [entry.url, captionOf(entry)]),
-      url,
-    );
+    runs.update({ options: own.map((entry) => [entry.url, captionOf(entry)]), value: url });
+    runs.node.hidden = own.length < 2;
     newer.hidden = own[0] === current;
     newer.value = own[0]?.url ?? "";
     setText(offer, newer.hidden ? "" : text.newerRun(captionOf(own[0])));

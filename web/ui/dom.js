@@ -46,10 +46,6 @@ export function h(tag, properties = {}, ...children) {
   return Object.assign(node, typeof properties === "string" ? { className: properties } : properties);
 }
 
-/** The screen's, unless a canvas of this size could not have so many pixels. @param {HTMLElement} node */
-export const pixelRatioOf = ({ clientWidth, clientHeight }) =>
-  Math.min(devicePixelRatio, 4096 / Math.max(clientWidth, clientHeight));
-
 /** A drawing of one path. @param {string} viewBox */
 export function drawing(viewBox, outline = "") {
   const [svg, path] = ["svg", "path"].map((tag) =>

@@ -154,11 +154,12 @@ export function textField(label, placeholder, onChange) {
 }
 
 /**
+ * A `select`. Each of its options is a value, its caption, and any group's.
  * @param {string} label
  * @param {(value: string) => void} onChange
- * @returns {Part<{ value: unknown, options: string[][] }>} Each option is a value, its caption, and any group's.
+ * @returns {Part<{ value: unknown, options: string[][] }>}
  */
-export function choice(label, onChange) {
+export function menu(label, onChange) {
   const select = h("select", { ariaLabel: label, onchange: () => onChange(select.value) });
   const setGroups = listOf(select, (/** @type {[string | undefined, string[][]]} */ [label, options]) => {
     const node = label ? h("optgroup", { label }) : new DocumentFragment();
@@ -166,13 +167,19 @@ export function choice(label, onChange) {
     return node;
   });
   return {
-    node: row(label, select),
+    node: select,
     update({ value, options }) {
       const labels = new Set(options.map((option) => option[2]));
       setGroups([...labels].map((label) => [label, options.filter((option) => option[2] === label)]));
       if (select.value !== String(value)) select.value = String(value);
     },
   };
+}
+
+/** A menu beside its label. @type {typeof menu} */
+export function choice(label, onChange) {
+  const { node, update } = menu(label, onChange);
+  return { node: row(label, node), update };
 }
 
 /** @param {string} label @param {(isOn: boolean) => unknown} onChange @returns {Part<{ value?: boolean }>} */

@@ -3,6 +3,7 @@
 
 /** @import { Part } from "../types.js" */
 /** @import { Context } from "./page.js" */
+import { pause } from "../promises.js";
 import { en, zh } from "../strings/picker.js";
 import { text } from "../strings.js";
 import { button, h, hideable, icon, setText } from "./dom.js";
@@ -32,15 +33,11 @@ const STYLES = `
 .picker .offers .chip:enabled:hover { background: var(--accent); color: var(--paper); }
 .picker form { display: flex; gap: 2px; }
 .picker [type="text"] { flex: none; width: 5em; height: 28px; text-transform: uppercase; }
-.picker progress { width: 100%; accent-color: var(--accent); }
 .fetch-failure { max-width: 460px; text-shadow: none; }
 @container (width >= 900px) { .picker > div { position: static; } }`;
 
 /** @param {number} mb */
 const rounded = (mb) => mb.toFixed(mb < 10 ? 1 : 0);
-
-/** @param {number} ms */
-const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
 
 /** @param {Offer} offer @param {typeof en} words @param {(name: string) => void} pick */
 function offerNode({ name, title, credit, has_stations }, words, pick) {
@@ -68,17 +65,14 @@ export function picker({ host, signal }) {
   sheet.replaceSync(STYLES);
   host.shadowRoot?.adoptedStyleSheets.push(sheet);
 
-  const [offers, status, total] = [h("div", "offers"), h("p"), h("small", "", words.note)];
+  const [offers, status, total] = [h("div", "offers"), h("p", { hidden: true }), h("small", "", words.note)];
   const bar = h("progress", { hidden: true, ariaLabel: words.heading });
   const problem = h("p", { className: "problem", role: "alert" });
   const body = h("div", "surface", offers, status, bar, total, problem);
   const summary = h("summary", "", icon("download"), words.heading, icon("chevron"));
   const menu = h("details", { className: "head-note picker", hidden: true }, summary, body);
-  const [cause, failure] = [
-    h("span"),
-    h("div", { className: "notice surface fetch-failure", role: "alert", hidden: true }),
-  ];
-  status.hidden = true;
+  const cause = h("span");
+  const failure = h("div", { className: "notice surface fetch-failure", role: "alert", hidden: true }, cause);
   /** Stands for the last choice. @type {object | undefined} */
   let choice;
 
@@ -139,17 +133,13 @@ export function picker({ host, signal }) {
 
   /** Tells a failure of the page's own source while it lasts. @param {Arrival} arrival @param {boolean} mayRestart */
   async function watch(arrival, mayRestart) {
-    const again = button(
-      "reset",
-      retry,
-      () => start(arrival.name).catch(({ message }) => tell(message)),
-      retry,
-    );
+    const restart = () => start(arrival.name).catch(({ message }) => tell(message));
+    const again = button("reset", retry, restart, retry);
     const tell = (/** @type {string | null} */ error) => {
       failure.hidden = !error;
       setText(cause, error ? words.failed(error) : "");
     };
-    failure.append(cause, again);
+    failure.append(again);
     while (!signal.aborted) {
       tell(arrival.error);
       again.hidden = !(mayRestart && arrival.has_ended);

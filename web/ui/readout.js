@@ -3,6 +3,7 @@
 /** @import { Hit, Pair } from "../types.js" */
 /** @import { Context } from "./page.js" */
 import { pickAt, stormAt } from "../element/queries.js";
+import { oneAtATime, pause } from "../promises.js";
 import { speak, text } from "../strings.js";
 import { ALTITUDE, describe, isPolar, sourceOf } from "./describe.js";
 import { h, hideable } from "./dom.js";
@@ -13,13 +14,20 @@ import { levelOf } from "./units.js";
 const PICK_PAUSE_MS = 50;
 const GAP = 12;
 
+/** Beside a pixel, on the side that has room. @param {HTMLElement} node @param {HTMLElement} canvas @param {Pair} pixel */
+export function placeReadout(node, canvas, [x, y], isAbove = y > GAP + node.offsetHeight) {
+  const { offsetWidth: width, offsetHeight: height } = node;
+  const left = x + GAP + width < canvas.clientWidth ? x + GAP : Math.max(0, x - GAP - width);
+  node.style.translate = `${left}px ${isAbove ? y - GAP - height : y + GAP}px`;
+}
+
 /** @param {Context} context */
 export function readout({ canvas, driver, tools }) {
   const node = h("div", { className: "readout surface", role: "tooltip", hidden: true });
   const words = text;
   /** @type {Pair | undefined} */
   let pointer;
-  let [isPicking, isDue, isPressed] = [false, false, false];
+  let isPressed = false;
   let frame = driver.shown;
 
   /** @param {string} name @param {string} value */
@@ -52,34 +60,21 @@ export function readout({ canvas, driver, tools }) {
     ].filter((line) => !!line);
   }
 
-  /** @param {Pair} pixel */
-  function place([x, y]) {
-    const { offsetWidth: width, offsetHeight: height } = node;
-    const left = x + GAP + width < canvas.clientWidth ? x + GAP : Math.max(0, x - GAP - width);
-    node.style.translate = `${left}px ${y > GAP + height ? y - GAP - height : y + GAP}px`;
-  }
-
-  /** One pick at a time, and then the latest position. */
-  async function pick() {
-    isDue = true;
-    if (isPicking) return;
-    isPicking = true;
-    while (isDue && pointer && !driver.hurried) {
-      const [[x, y], wasPressed] = [pointer, isPressed];
-      isDue = isPressed = false;
-      // The page shows why a viewer has failed.
-      const hit = await pickAt(driver, x, y).catch(() => null);
-      if (!driver.isOpen) return;
-      if (wasPressed) driver.emit("pick", { hit, x, y });
-      if (pointer) driver.emit("hover", { hit, x, y });
-      const lines = hit ? await linesOf(hit).catch(() => []) : [];
-      node.hidden = !(lines.length && pointer) || driver.hurried;
-      node.replaceChildren(...lines);
-      place([x, y]);
-      await new Promise((resume) => setTimeout(resume, PICK_PAUSE_MS));
-    }
-    isPicking = false;
-  }
+  const pick = oneAtATime(async () => {
+    if (!pointer || driver.hurried) return;
+    const [[x, y], wasPressed] = [pointer, isPressed];
+    isPressed = false;
+    // The page shows why a viewer has failed.
+    const hit = await pickAt(driver, x, y).catch(() => null);
+    if (!driver.isOpen) return;
+    if (wasPressed) driver.emit("pick", { hit, x, y });
+    if (pointer) driver.emit("hover", { hit, x, y });
+    const lines = hit ? await linesOf(hit).catch(() => []) : [];
+    node.hidden = !(lines.length && pointer) || driver.hurried;
+    node.replaceChildren(...lines);
+    placeReadout(node, canvas, [x, y]);
+    await pause(PICK_PAUSE_MS);
+  });
 
   /** @param {Pair} [pixel] */
   function moveTo(pixel) {

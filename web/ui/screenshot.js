@@ -5,16 +5,19 @@
 
 /** @import { Driver } from "../element/driver.js" */
 /** @import { Shown } from "../types.js" */
+/** @import { Pen } from "./pen.js" */
+import { pause } from "../promises.js";
 import { speak, text } from "../strings.js";
 import { axisLabels, title } from "./captions.js";
 import { creditLine } from "./credit.js";
 import { h } from "./dom.js";
 import { plainName } from "./download.js";
 import { legends } from "./legends.js";
+import { stroke } from "./pen.js";
 
 const POLL_MS = 15;
 
-/** Line by line, as it is wrapped. @param {CanvasRenderingContext2D} pen @param {Text} node @param {CSSStyleDeclaration} style */
+/** Line by line, as it is wrapped. @param {Pen} pen @param {Text} node @param {CSSStyleDeclaration} style */
 function paintText(pen, node, style) {
   /** @type {{ box: DOMRect, letters: string }[]} */
   const lines = [];
@@ -37,7 +40,7 @@ function paintText(pen, node, style) {
   }
 }
 
-/** @param {CanvasRenderingContext2D} pen @param {DOMRect} box @param {CSSStyleDeclaration} style */
+/** @param {Pen} pen @param {DOMRect} box @param {CSSStyleDeclaration} style */
 function paintBox(pen, box, style) {
   const colors = pen.createLinearGradient(box.left, 0, box.right, 0);
   const stops = [...style.backgroundImage.matchAll(/(rgb\(.*?\)) ([\d.e-]+)%/g)];
@@ -52,17 +55,16 @@ function paintBox(pen, box, style) {
   pen.stroke();
 }
 
-/** @param {CanvasRenderingContext2D} pen @param {SVGPathElement} path @param {CSSStyleDeclaration} style */
-function paintPath(pen, path, { stroke, strokeWidth }) {
+/** @param {Pen} pen @param {SVGPathElement} path @param {CSSStyleDeclaration} style */
+function paintPath(pen, path, style) {
   const { a, b, c, d, e, f } = path.getScreenCTM() ?? new DOMMatrix();
   pen.save();
   pen.transform(a, b, c, d, e, f);
-  Object.assign(pen, { strokeStyle: stroke, lineWidth: Number.parseFloat(strokeWidth) });
-  pen.stroke(new Path2D(path.getAttribute("d") ?? ""));
+  stroke(pen, path.getAttribute("d") ?? "", style.stroke, { width: Number.parseFloat(style.strokeWidth) });
   pen.restore();
 }
 
-/** All but the controls. @param {CanvasRenderingContext2D} pen @param {Element} node */
+/** All but the controls. @param {Pen} pen @param {Element} node */
 function paint(pen, node) {
   const [style, box] = [getComputedStyle(node), node.getBoundingClientRect()];
   if (style.display === "none" || node.matches("button, input, select")) return;
@@ -90,7 +92,7 @@ export async function screenshot(page, canvas, driver) {
   const words = text;
   await driver.settled();
   while (page.querySelector(":is(.docked, .pin)[aria-busy]")) {
-    await new Promise((resume) => setTimeout(resume, POLL_MS));
+    await pause(POLL_MS);
     await driver.settled();
   }
   // From here on all is of one frame.
@@ -110,7 +112,7 @@ export async function screenshot(page, canvas, driver) {
     width: canvas.width,
     height: Math.max(canvas.height, Math.round(height * scale)),
   });
-  const pen = /** @type {CanvasRenderingContext2D} */ (image.getContext("2d"));
+  const pen = /** @type {Pen} */ (image.getContext("2d"));
   const fillStyle = getComputedStyle(page).backgroundColor;
   Object.assign(pen, { lineJoin: "round", lineCap: "round", direction: "ltr", fillStyle });
   pen.fillRect(0, 0, image.width, image.height);

@@ -1,9 +1,11 @@
 // Paints the flat section that Rust has laid out.
 
 /** @import { Label, News, Pair } from "../types.js" */
+/** @import { Pen } from "./pen.js" */
 import { text } from "../strings.js";
 import { h } from "./dom.js";
 import { clamp } from "./format.js";
+import { chartPen, stroke, write } from "./pen.js";
 
 /**
  * As src/layers/flat.rs gives it.
@@ -17,8 +19,7 @@ import { clamp } from "./format.js";
  * @property {string} level_unit
  * @property {string[]} gaps
  *
- * @typedef {{ ink: string, paper: string, folded: string, font: string }} Look
- * @typedef {CanvasRenderingContext2D} Pen
+ * @typedef {{ ink: string, paper: string, folded: string }} Look
  */
 
 /** Around the plot, in CSS pixels. */
@@ -28,26 +29,9 @@ const GROUND = "#8c8274";
 const HATCHES = { no_data: "M0 7 7 0M3 10l7-7", cone_of_silence: "M0 7 7 0M3 10l7-7M0 3l7 7M3 0l7 7" };
 
 /** The plot's place in a canvas. @param {HTMLCanvasElement} canvas */
-export const plotOf = ({ clientWidth, clientHeight }) =>
-  new DOMRect(
-    MARGIN.left,
-    MARGIN.top,
-    clientWidth - MARGIN.left - MARGIN.right,
-    clientHeight - MARGIN.top - MARGIN.bottom,
-  );
-
-/** @param {Pen} pen @param {Path2D | string} path @param {string} color */
-function stroke(pen, path, color, width = 1, alpha = 1) {
-  Object.assign(pen, { strokeStyle: color, lineWidth: width, globalAlpha: alpha });
-  pen.stroke(new Path2D(path));
-  pen.globalAlpha = 1;
-}
-
-/** @param {Pen} pen @param {string} words @param {Pair} at @param {CanvasTextAlign} align @param {string} color */
-function write(pen, words, [x, y], align, color, alpha = 1) {
-  Object.assign(pen, { textAlign: align, fillStyle: color, globalAlpha: alpha });
-  pen.fillText(words, x, y);
-  pen.globalAlpha = 1;
+export function plotOf({ clientWidth, clientHeight }) {
+  const { left, top, right, bottom } = MARGIN;
+  return new DOMRect(left, top, clientWidth - left - right, clientHeight - top - bottom);
 }
 
 /** One for each unbroken line: a single path of them all takes a browser seconds to paint. @param {number[][][]} segments */
@@ -70,8 +54,9 @@ function paintData(pen, { lines, labels, ground }, { width, height }, { ink, pap
   const pieces = lines.flatMap(({ stroke: style, segments }) =>
     pathsOf(segments).map((path) => ({ style, path })),
   );
-  for (const { style, path } of pieces) if (style.halo) stroke(pen, path, paper, style.width + 1.6, 0.6);
-  for (const { style, path } of pieces) stroke(pen, path, style.color ?? ink, style.width * 0.9);
+  for (const { style, path } of pieces)
+    if (style.halo) stroke(pen, path, paper, { width: style.width + 1.6, alpha: 0.6 });
+  for (const { style, path } of pieces) stroke(pen, path, style.color ?? ink, { width: style.width * 0.9 });
 
   const surface = ground.map((y, n) => `L${(n * width) / (ground.length - 1)} ${y}`).join("");
   pen.fillStyle = GROUND;
@@ -90,26 +75,21 @@ function paintData(pen, { lines, labels, ground }, { width, height }, { ink, pap
 /** @param {Pen} pen @param {Chart} chart @param {DOMRect} plot @param {Look} look */
 function paintAxes(pen, { distances, levels, waypoints, level_unit }, { width, height }, { ink }) {
   for (const [y, words] of levels) {
-    stroke(pen, `M0 ${y}H${width}`, ink, 1, 0.09);
-    stroke(pen, `M-4 ${y}H0`, ink, 1, 0.6);
+    stroke(pen, `M0 ${y}H${width}`, ink, { alpha: 0.09 });
+    stroke(pen, `M-4 ${y}H0`, ink, { alpha: 0.6 });
     write(pen, words, [-7, y], "right", ink);
   }
   write(pen, level_unit, [-7, -13], "right", ink, 0.75);
   for (const [x, words] of distances) {
-    stroke(pen, `M${x} ${height}v4`, ink, 1, 0.6);
-    write(
-      pen,
-      words,
-      [Math.min(x, width - pen.measureText(words).width / 2 + 10), height + 12],
-      "center",
-      ink,
-    );
+    stroke(pen, `M${x} ${height}v4`, ink, { alpha: 0.6 });
+    const middle = Math.min(x, width - pen.measureText(words).width / 2 + 10);
+    write(pen, words, [middle, height + 12], "center", ink);
   }
   // The ends come first. A waypoint without room for its position keeps its letter.
   /** @type {Pair[]} */
   const taken = [];
   for (const [x, name] of new Set([waypoints[0], waypoints[waypoints.length - 1], ...waypoints])) {
-    stroke(pen, `M${x} -4V${height}`, ink, 1, 0.45);
+    stroke(pen, `M${x} -4V${height}`, ink, { alpha: 0.45 });
     for (const words of [name, name.split(" ")[0]]) {
       const length = pen.measureText(words).width;
       const left = clamp(x - length / 2, 0, width - length);
@@ -119,7 +99,7 @@ function paintAxes(pen, { distances, levels, waypoints, level_unit }, { width, h
       break;
     }
   }
-  stroke(pen, `M0 0H${width}V${height}H0Z`, ink, 1, 0.45);
+  stroke(pen, `M0 0H${width}V${height}H0Z`, ink, { alpha: 0.45 });
 }
 
 /** The axis's name, and what the gaps' marks mean. @param {Pen} pen @param {Chart} chart @param {DOMRect} plot @param {Look} look */
@@ -129,7 +109,7 @@ function paintFooter(pen, { gaps }, { width, height }, { ink, folded }) {
   for (const gap of gaps) {
     pen.translate(0, -5.5);
     pen.fillStyle = folded;
-    if (HATCHES[gap]) stroke(pen, `M0 0h10v10H0Z${HATCHES[gap]}`, ink, 1, 0.5);
+    if (HATCHES[gap]) stroke(pen, `M0 0h10v10H0Z${HATCHES[gap]}`, ink, { alpha: 0.5 });
     else pen.fillRect(0, 0, 10, 10);
     const words = text.section.gaps[gap] ?? gap;
     write(pen, words, [14, 5.5], "left", ink, 0.75);
@@ -137,25 +117,14 @@ function paintFooter(pen, { gaps }, { width, height }, { ink, folded }) {
   }
 }
 
-/** @param {HTMLCanvasElement} canvas @param {NonNullable<News["section"]>} section @param {Look} look @param {number} ratio */
-export function paintSection(canvas, section, look, ratio) {
-  canvas.width = Math.round(canvas.clientWidth * ratio);
-  canvas.height = Math.round(canvas.clientHeight * ratio);
-  const [pen, plot, chart] = [
-    /** @type {Pen} */ (canvas.getContext("2d")),
-    plotOf(canvas),
-    JSON.parse(section.chart),
-  ];
+/** @param {HTMLCanvasElement} canvas @param {NonNullable<News["section"]>} section @param {Look} look */
+export function paintSection(canvas, section, look) {
+  const [pen, plot, chart] = [chartPen(canvas), plotOf(canvas), JSON.parse(section.chart)];
   const fill = h("canvas", { width: section.fill.width, height: section.fill.height });
   fill.getContext("2d")?.putImageData(section.fill, 0, 0);
 
-  pen.setTransform(ratio, 0, 0, ratio, plot.x * ratio, plot.y * ratio);
-  Object.assign(pen, {
-    font: `11px ${look.font}`,
-    textBaseline: "middle",
-    lineCap: "round",
-    lineJoin: "bevel",
-  });
+  pen.translate(plot.x, plot.y);
+  pen.lineJoin = "bevel";
   pen.drawImage(fill, 0, 0, plot.width, plot.height);
   paintAxes(pen, chart, plot, look);
   pen.save();

@@ -4,20 +4,22 @@
 /** @import { LayerStatus, Pair, Part, Place } from "../types.js" */
 /** @import { Context } from "./page.js" */
 import { valueAt } from "../element/queries.js";
+import { oneAtATime } from "../promises.js";
 import { text } from "../strings.js";
 import { say } from "./describe.js";
 import { dockPanel } from "./dock.js";
-import { h, pixelRatioOf, setText } from "./dom.js";
+import { h, setText } from "./dom.js";
 import { clamp, joined, number } from "./format.js";
 import { ARROWS, pixelOf } from "./gestures.js";
+import { pixelRatioOf } from "./pen.js";
 import { placesOf } from "./places.js";
+import { placeReadout } from "./readout.js";
 import { paintSection, plotOf } from "./section-chart.js";
 import { isOnPath } from "./section-tools.js";
-import { levelOf, unitOf } from "./units.js";
+import { levelOf, unitOf, windLabel } from "./units.js";
 
 /** A key moves the cursor by this share of the plot. */
 const KEY_SHARE = 0.02;
-const GAP = 12;
 /** A smaller plot is left empty. */
 const LEAST_PIXELS = 20;
 
@@ -32,9 +34,7 @@ async function reading(driver, { layer, shown }, place) {
     names.map((variable) => valueAt(driver, { ...layer, variable }, place)),
   );
   if (Number.isNaN(value + (north ?? 0))) return "";
-  if (north === undefined) return unitOf(shown).label(value, 4);
-  const from = Math.round((Math.atan2(value, north) * 180) / Math.PI + 180) || 360;
-  return `${String(from).padStart(3, "0")}° ${Math.round(Math.hypot(value, north) * shown.scale)} ${shown.name}`;
+  return north === undefined ? unitOf(shown).label(value, 4) : windLabel([value, north], shown);
 }
 
 /** The values under the pointer or under a cursor that the arrow keys move. @param {HTMLCanvasElement} canvas @param {Driver} driver */
@@ -44,7 +44,6 @@ function sectionReadout(canvas, driver) {
   const node = h("div", { hidden: true }, cursor, card);
   /** Shares of the plot. @type {Pair | undefined} */
   let at;
-  let [isReading, isDue] = [false, false];
 
   /** @param {Pair} shares */
   async function read(shares) {
@@ -69,23 +68,17 @@ function sectionReadout(canvas, driver) {
     node.hidden = !at;
     const plot = plotOf(canvas);
     const [x, y] = [plot.x + shares[0] * plot.width, plot.y + shares[1] * plot.height];
-    const { offsetWidth: width, offsetHeight: height } = card;
-    const left = x + GAP + width < canvas.clientWidth ? x + GAP : Math.max(0, x - GAP - width);
     cursor.style.translate = `${x}px ${y}px`;
-    card.style.translate = `${left}px ${y - GAP - height}px`;
+    placeReadout(card, canvas, [x, y], true);
   }
+  // The page shows why a viewer has failed.
+  const refresh = oneAtATime(async () => at && read(at).catch(() => (node.hidden = true)));
 
-  /** One reading at a time, and then the latest position. @param {Pair} [shares] */
-  async function moveTo(shares) {
-    [at, isDue] = [shares, true];
+  /** @param {Pair} [shares] */
+  function moveTo(shares) {
+    at = shares;
     node.hidden ||= !at;
-    if (isReading) return;
-    for (isReading = true; isDue && at; ) {
-      isDue = false;
-      // The page shows why a viewer has failed.
-      await read(at).catch(() => (node.hidden = true));
-    }
-    isReading = false;
+    refresh();
   }
 
   canvas.onpointermove = canvas.onpointerdown = (event) => {
@@ -103,7 +96,7 @@ function sectionReadout(canvas, driver) {
     const [x, y] = (at ?? [0.5, 0.5]).map((share, axis) => clamp(share + arrow[axis] * KEY_SHARE, 0, 1));
     moveTo([x, y]);
   };
-  return { node, refresh: () => moveTo(at) };
+  return { node, refresh };
 }
 
 /** @param {Context} context @returns {Part} */
@@ -123,7 +116,7 @@ export function sectionPanel({ driver, edit, signal, tools }) {
 
   function paint() {
     const style = getComputedStyle(node);
-    const { color: ink, backgroundColor: paper, fontFamily: font } = style;
+    const { color: ink, backgroundColor: paper } = style;
     const [{ width, height }, { section, hurried }] = [plotOf(canvas), driver];
     const ratio = pixelRatioOf(canvas);
     if (Math.min(width, height) < LEAST_PIXELS) return;
@@ -131,7 +124,7 @@ export function sectionPanel({ driver, edit, signal, tools }) {
     const now = [section, ink, paper, ratio];
     if (!section || now.every((part, n) => part === painted[n])) return;
     painted = now;
-    paintSection(canvas, section, { ink, paper, font, folded: style.getPropertyValue("--folded") }, ratio);
+    paintSection(canvas, section, { ink, paper, folded: style.getPropertyValue("--folded") });
     readout.refresh();
   }
 

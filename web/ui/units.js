@@ -1,6 +1,6 @@
 // The scene keeps each variable's own unit; the page shows the one that the user chose.
 
-/** @import { Place, Scene, ShownUnit } from "../types.js" */
+/** @import { Pair, Place, Scene, ShownUnit } from "../types.js" */
 import { glue } from "../glue.js";
 import { joined, number, roundTo } from "./format.js";
 
@@ -35,9 +35,17 @@ export function unit(name, scale = 1, offset = 0) {
 /** @param {ShownUnit} shown */
 export const unitOf = ({ name, scale, offset }) => unit(name, scale, offset);
 
-/** For values in the unit `own`. @param {string} own @param {Scene} scene */
-export const valueUnit = (own, { units = {} }) =>
-  unitOf(JSON.parse(glue.shown_unit(own, JSON.stringify(units))));
+/** For values in the unit `own`. @param {string} own @param {Scene["units"]} units @returns {ShownUnit} */
+export const shownUnit = (own, units = {}) => JSON.parse(glue.shown_unit(own, JSON.stringify(units)));
+
+/** @param {string} own @param {Scene} scene */
+export const valueUnit = (own, { units }) => unitOf(shownUnit(own, units));
+
+/** Where it comes from, and its speed. @param {Pair} wind Eastward and northward. @param {ShownUnit} speed */
+export function windLabel(wind, { name, scale }) {
+  const from = Math.round(180 + (Math.atan2(...wind) * 180) / Math.PI) || 360;
+  return `${String(from).padStart(3, "0")}° ${Math.round(Math.hypot(...wind) * scale)} ${name}`;
+}
 
 /** For levels in the hPa or m of the scene's axis. @param {Scene} scene @returns {Unit} */
 export function altitudeUnit({ vertical, units: chosen }) {

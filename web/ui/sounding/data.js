@@ -6,8 +6,10 @@
 /** @import { Places } from "../places.js" */
 import { profileAt } from "../../element/queries.js";
 import { glue } from "../../glue.js";
+import { manifestOf } from "../describe.js";
 import { plainName } from "../download.js";
 import { placesOf } from "../places.js";
+import { altitudeUnit, shownUnit } from "../units.js";
 
 /**
  * @typedef {object} Sounding
@@ -19,7 +21,7 @@ import { placesOf } from "../places.js";
  * @property {boolean} isStandard Whether the standard atmosphere relates its pressures and heights.
  * @property {boolean} isSkewT
  * @property {boolean} standsIn Whether a skew-T was wanted, but there is no temperature.
- * @property {string} units The JSON of the units that it is shown in.
+ * @property {Scene["units"]} units Those that it is shown in.
  * @property {Column[]} columns
  * @property {Row[]} rows From the lowest up.
  *
@@ -31,8 +33,8 @@ import { placesOf } from "../places.js";
  *   undefined where the variable has no such level.
  */
 
-const SKEW_T = ["temperature", "dew_point", "eastward_wind", "northward_wind"];
-/** What a skew-T is read in, unless the scene says otherwise. */
+export const SKEW_T = ["temperature", "dew_point", "eastward_wind", "northward_wind"];
+/** What a skew-T is read in, unless the scene says otherwise. @type {Scene["units"]} */
 const CUSTOMARY = { temperature: "C", speed: "kt" };
 
 /** What a dataset lacks is no failure. @param {Promise<Profile>} asked */
@@ -41,9 +43,6 @@ const ifPresent = (asked) =>
     if (!["unknown_variable", "absent"].includes(error.code)) throw error;
     return undefined;
   });
-
-/** @param {string} own @param {string} units @returns {ShownUnit} */
-export const shownUnit = (own, units) => JSON.parse(glue.shown_unit(own, units));
 
 /** @param {ShownUnit} unit @param {number} value */
 export const inUnit = ({ scale, offset }, value) => value * scale + offset;
@@ -72,7 +71,7 @@ export async function readSounding(driver, scene, { variable, ...place }) {
   if (!profiles[0]) dataset = undefined;
   // Asking again gives the cause, if there is nothing to show.
   const first = profiles[0] ?? (await profileAt(driver, { variable, member: scene.member }, place));
-  const units = JSON.stringify({ ...(isSkewT && CUSTOMARY), ...scene.units });
+  const units = { ...(isSkewT && CUSTOMARY), ...scene.units };
 
   /** @type {Map<string, Row>} */
   const rows = new Map();
@@ -93,8 +92,7 @@ export async function readSounding(driver, scene, { variable, ...place }) {
       shown: isSkewT ? shownUnit(own, units) : profile.variable.shown,
     });
   }
-  const members =
-    (dataset ? driver.manifestOf(scene.datasets?.[dataset] ?? "") : driver.manifest)?.members ?? [];
+  const members = manifestOf(driver, scene, dataset)?.members ?? [];
   return {
     place,
     places: placesOf(driver.shown),
@@ -123,22 +121,18 @@ const coordinatesOf = ({ place: { lon, lat }, places }) => [
 export function toCsv(sounding) {
   const { places, time, member, axis, isStandard, units, columns, rows } = sounding;
   const standard = (/** @type {Axis} */ derived) => (isStandard && axis !== derived ? "standard_" : "");
-  const hasFlightLevels = glue.altitude_unit(axis, units) === "FL";
+  const hasFlightLevels = altitudeUnit({ vertical: { axis }, units }).name === "FL";
   const digits = (/** @type {number} */ value) => Number(value.toPrecision(6));
   const header = [
-    ...[
-      "time",
-      "member",
-      ...(places.isOnEarth ? ["lon", "lat"] : ["x_km", "y_km"]),
-      `${standard("pressure")}pressure_hpa`,
-      `${standard("height")}height_m`,
-    ],
+    ...["time", "member", ...(places.isOnEarth ? ["lon", "lat"] : ["x_km", "y_km"])],
+    `${standard("pressure")}pressure_hpa`,
+    `${standard("height")}height_m`,
     ...(hasFlightLevels ? ["flight_level"] : []),
     ...columns.map(({ name, shown }) => asText(`${name} (${shown.name.replace("°", "deg")})`)),
   ];
   const lines = rows.map(({ hpa, m, values }) => [
     ...[time, member ?? 0, ...coordinatesOf(sounding), digits(hpa), digits(m)],
-    ...(hasFlightLevels ? [digits(glue.level_to_shown(axis, units, hpa))] : []),
+    ...(hasFlightLevels ? [digits(glue.level_to_shown(axis, JSON.stringify(units), hpa))] : []),
     ...columns.map(({ shown }, n) => (values[n] == null ? "" : digits(inUnit(shown, values[n])))),
   ]);
   return [header, ...lines].map((line) => `${line.join(",")}\r\n`).join("");

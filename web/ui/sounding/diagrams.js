@@ -6,9 +6,10 @@
 /** @import { Row } from "./data.js" */
 import { glue } from "../../glue.js";
 import { number, roundTo } from "../format.js";
+import { shownUnit, windLabel } from "../units.js";
 import { dryAdiabat, mixingLine, moistAdiabat } from "./air.js";
 import { ticks } from "./chart.js";
-import { inUnit, shownUnit } from "./data.js";
+import { inUnit, SKEW_T } from "./data.js";
 
 /** @typedef {(row?: Row) => [string, Color][]} Caption */
 
@@ -35,41 +36,25 @@ function drawAir(chart, x, step) {
       const hpa = bottom * (end / bottom) ** (n / 24);
       return [x(celsius(hpa), chart.y(hpa)), chart.y(hpa)];
     });
+  const isotherm = (/** @type {number} */ celsius) => points(() => celsius);
+  const dry = (/** @type {number} */ start) => points((hpa) => dryAdiabat(start, hpa));
+  const moist = (/** @type {number} */ start) =>
+    points((hpa) => moistAdiabat(start, hpa), Math.max(top, 200));
   const unit = shownUnit("degC", chart.sounding.units);
   // They are round numbers in the unit that is shown.
   const isotherms = series(-240, 80, step).map(
     (degrees) => degrees + roundTo(unit.offset, step) - unit.offset,
   );
   chart.clipped(() => {
-    for (const celsius of isotherms)
-      chart.line(
-        points(() => celsius),
-        "soft",
-        { alpha: 0.28 },
-      );
-    chart.line(
-      points(() => 0),
-      "accent",
-      { alpha: 0.6 },
-    );
-    for (const start of series(-60, 200, step))
-      chart.line(
-        points((hpa) => dryAdiabat(start, hpa)),
-        "dry",
-        { alpha: 0.35 },
-      );
-    for (const start of series(-20, 40, step / 2)) {
-      chart.line(
-        points((hpa) => moistAdiabat(start, hpa), Math.max(top, 200)),
-        "moist",
-        { alpha: 0.3, dash: [5, 4] },
-      );
-    }
+    for (const line of isotherms.map(isotherm)) chart.line(line, "soft", { alpha: 0.28 });
+    chart.line(isotherm(0), "accent", { alpha: 0.6 });
+    for (const line of series(-60, 200, step).map(dry)) chart.line(line, "dry", { alpha: 0.35 });
+    for (const line of series(-20, 40, step / 2).map(moist))
+      chart.line(line, "moist", { alpha: 0.3, dash: [5, 4] });
     for (const ratio of bottom > MIXING_TOP_HPA ? MIXING_RATIOS : []) {
       const line = points((hpa) => mixingLine(ratio, hpa), MIXING_TOP_HPA);
       chart.line(line, "moist", { alpha: 0.55, dash: [0.5, 3.5] });
-      chart.context.globalAlpha = 0.7;
-      if (step === 10) chart.text(String(ratio), [line[24][0] + 2, line[24][1] - 6], "moist");
+      if (step === 10) chart.text(String(ratio), [line[24][0] + 2, line[24][1] - 6], "moist", "center", 0.7);
     }
   });
   for (const celsius of isotherms) {
@@ -94,10 +79,8 @@ function drawBarbs(chart, windOf) {
       chart.right + 29 + BARB_PIXELS * ends[n],
       y - BARB_PIXELS * ends[n + 1],
     ];
-    chart.line(
-      series(0, ends.length - 4, 4).flatMap((n) => [end(n), end(n + 2), null]),
-      "ink",
-    );
+    const strokes = series(0, ends.length - 4, 4).flatMap((n) => [end(n), end(n + 2), null]);
+    chart.line(strokes, "ink");
   }
 }
 
@@ -105,13 +88,8 @@ function drawBarbs(chart, windOf) {
 export function drawSkewT(chart, names) {
   const { columns } = chart.sounding;
   const place = (/** @type {string} */ name) => columns.findIndex((column) => column.name === name);
-  const [temperature, dewPoint, east, north] = [
-    "temperature",
-    "dew_point",
-    "eastward_wind",
-    "northward_wind",
-  ].map(place);
-  const plain = columns.map((column) => shownUnit(column.units, '{"temperature":"C","speed":"m/s"}'));
+  const [temperature, dewPoint, east, north] = SKEW_T.map(place);
+  const plain = columns.map((column) => shownUnit(column.units, { temperature: "C", speed: "m/s" }));
   /** In °C or m/s. @param {Row} row @param {number} column */
   const plainValue = (row, column) => inUnit(plain[column] ?? plain[0], row.values[column] ?? Number.NaN);
 
@@ -156,13 +134,7 @@ export function drawSkewT(chart, names) {
         : [[`${roundTo(inUnit(unit, value), 0.1).toFixed(1).replace("-", "−")} ${unit.name}`, color]];
     });
     const wind = row && windOf(row);
-    if (wind) {
-      const from = Math.round(180 + (Math.atan2(...wind) * 180) / Math.PI) || 360;
-      parts.push([
-        `${String(from).padStart(3, "0")}° ${Math.round(inUnit(speed, Math.hypot(...wind)))} ${speed.name}`,
-        "ink",
-      ]);
-    }
+    if (wind) parts.push([windLabel(wind, speed), "ink"]);
     if (!row && chart.rows.some(windOf)) parts.push([names.wind, "ink"]);
     return parts;
   };
@@ -178,14 +150,7 @@ export function drawProfile(chart) {
   const x = (/** @type {number} */ value) => chart.left + (width * (value - low)) / (high - low);
   for (const value of ticks([low, high], Math.max(2, width / 130))) {
     const at = Math.round(x(value)) + 0.5;
-    chart.line(
-      [
-        [at, chart.top],
-        [at, chart.bottom],
-      ],
-      "soft",
-      { alpha: value ? 0.25 : 0.6 },
-    );
+    chart.rule(`M${at} ${chart.top}V${chart.bottom}`, value ? 0.25 : 0.6);
     chart.text(number(value), [at, chart.bottom + 11]);
   }
   chart.axes();

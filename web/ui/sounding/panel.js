@@ -4,13 +4,14 @@
 /** @import { Context } from "../page.js" */
 /** @import { Color } from "./chart.js" */
 /** @import { Row, Sounding } from "./data.js" */
-import { glue } from "../../glue.js";
-import { text } from "../../strings.js";
+import { speak, text } from "../../strings.js";
 import { dockPanel } from "../dock.js";
-import { button, h, listOf, setText } from "../dom.js";
+import { button, h, setText } from "../dom.js";
 import { download } from "../download.js";
-import { clamp, number, sentence, utc } from "../format.js";
+import { menu } from "../fields.js";
+import { clamp, joined, number, sentence, utc } from "../format.js";
 import { ARROWS } from "../gestures.js";
+import { altitudeUnit } from "../units.js";
 import { Chart } from "./chart.js";
 import { fileName, readSounding, toCsv } from "./data.js";
 import { drawProfile, drawSkewT } from "./diagrams.js";
@@ -21,10 +22,11 @@ import { drawProfile, drawSkewT } from "./diagrams.js";
  */
 function altitudes({ axis, units, isStandard }, { hpa, m }, standard) {
   const other = axis === "pressure" ? `${number(Math.round(m))} m` : `${Math.round(hpa)} hPa`;
-  const isPressure = axis === "height" || glue.altitude_unit(axis, units) === "hPa";
+  const unit = altitudeUnit({ vertical: { axis }, units });
+  const isPressure = axis === "height" || unit.name === "hPa";
   const mark = isStandard ? ` (${standard})` : "";
   return [
-    [glue.level_label(axis, units, axis === "pressure" ? hpa : m), "ink"],
+    [unit.label(axis === "pressure" ? hpa : m), "ink"],
     [isPressure ? other + mark : `${Math.round(hpa)} hPa`, "soft"],
   ];
 }
@@ -45,23 +47,18 @@ export function soundingPanel({ driver, edit, signal }) {
   let picked;
   /** The manifest that was last read from. @type {unknown} */
   let manifest;
-  /** An answer that waits for the next update. @type {(() => void) | undefined} */
-  let pending;
   // Outside an update, `text` may be another element's.
   const words = text;
   /** The variable that is shown in place of a skew-T, where there is no temperature. */
   let standIn = "";
   let [asked, drawn, isReading] = ["", "", false];
 
-  const choose = () =>
-    edit((scene) => {
-      if (scene.sounding) scene.sounding.variable = select.value || undefined;
-    });
-  const select = h("select", { ariaLabel: text.profileShown, onchange: choose });
-  const setOptions = listOf(select, (/** @type {string[]} */ [value, caption]) => new Option(caption, value));
+  const variables = menu(text.profileShown, (name) =>
+    edit(({ sounding }) => sounding && Object.assign(sounding, { variable: name || undefined })),
+  );
   const save = button("download", text.profileCsv, () => sounding && saveCsv(sounding));
   const close = () => edit((scene) => delete scene.sounding);
-  const { node, title, body } = dockPanel(text.profilePanel, close, select, save);
+  const { node, title, body } = dockPanel(text.profilePanel, close, variables.node, save);
   const canvas = h("canvas", { tabIndex: 0, role: "slider", ariaLabel: text.profileLevel, hidden: true });
   Object.assign(canvas, { ariaOrientation: "vertical", ariaValueMin: "0", ariaValueNow: "0" });
   const message = h("p", { className: "profile-message", role: "status" });
@@ -70,15 +67,12 @@ export function soundingPanel({ driver, edit, signal }) {
 
   function draw() {
     if (!sounding || canvas.hidden || !canvas.clientWidth || !canvas.clientHeight || !driver.isOpen) return;
-    chart = new Chart(
-      canvas,
-      sounding,
-      scene.vertical.axis === sounding.axis ? scene.vertical.range?.[1] : undefined,
-    );
+    const ceiling = scene.vertical.axis === sounding.axis ? scene.vertical.range?.[1] : undefined;
+    chart = new Chart(canvas, sounding, ceiling);
     const describe = sounding.isSkewT ? drawSkewT(chart, words.profileNames) : drawProfile(chart);
     const row = picked === undefined ? undefined : chart.rows[Math.min(picked, chart.rows.length - 1)];
     const parts = [...(row ? altitudes(sounding, row, words.profileStandard) : []), ...describe(row)];
-    if (row) chart.across(chart.yOf(row), "ink", { alpha: 0.6 });
+    if (row) chart.rule(`M${chart.left} ${chart.yOf(row)}H${chart.right}`, 0.6, "ink");
     chart.caption(parts);
     canvas.ariaValueMax = String(chart.rows.length - 1);
     canvas.ariaValueNow = String(row ? chart.rows.indexOf(row) : 0);
@@ -111,13 +105,13 @@ export function soundingPanel({ driver, edit, signal }) {
 
   /** @param {Sounding | undefined} found @param {string} problem */
   function show(found, problem = "") {
+    speak(words);
     const hasData = !!found?.rows.some((row) => row.values.some((value) => value !== null));
     standIn = found?.standsIn ? found.columns[0].name : "";
     sounding = hasData ? found : undefined;
     canvas.hidden = save.disabled = !hasData;
-    const member = found?.member === undefined ? [] : text.profileMember(found.member);
-    const place = found?.places.name(found.place);
-    title.title = found ? [place, utc(found.time)].concat(member).join(" · ") : text.profilePanel;
+    const member = found?.member !== undefined && text.profileMember(found.member);
+    title.title = found ? joined(found.places.name(found.place), utc(found.time), member) : text.profilePanel;
     setText(title, title.title);
     setText(message, found && !hasData ? text.profileEmpty : sentence(problem));
     node.ariaBusy = null;
@@ -136,13 +130,13 @@ export function soundingPanel({ driver, edit, signal }) {
     if (!wanted) return show(undefined);
     isReading = true;
     node.ariaBusy = "true";
-    const [found, problem] = await readSounding(driver, scene, wanted).then(
-      (found) => /** @type {const} */ ([found, ""]),
-      (error) => /** @type {const} */ ([undefined, error.message]),
-    );
+    const found = await readSounding(driver, scene, wanted).catch((/** @type {Error} */ error) => error);
     isReading = false;
-    if (signal.aborted || !driver.isOpen) return;
-    pending = () => show(found, problem);
+    if (!driver.isOpen) return;
+    if (found instanceof Error) show(undefined, found.message);
+    else show(found);
+    // The scene may have gone on meanwhile, and the panel must not seem to have caught up.
+    read();
     driver.refresh();
   }
 
@@ -151,8 +145,6 @@ export function soundingPanel({ driver, edit, signal }) {
     update(view) {
       scene = view.scene;
       node.hidden = !scene.sounding;
-      pending?.();
-      pending = undefined;
       if (!node.hidden || asked) read();
       if (!scene.sounding) return;
       const chosen = scene.sounding.variable ?? standIn;
@@ -160,8 +152,8 @@ export function soundingPanel({ driver, edit, signal }) {
         .filter((variable) => !variable.surface)
         .map(({ name, long_name }) => [name, `${sentence(long_name || name)} (${name})`]);
       const other = chosen && !options.some(([name]) => name === chosen) ? [[chosen, chosen]] : [];
-      setOptions([...(standIn ? [] : [["", text.profileSkewT]]), ...other, ...options]);
-      if (select.value !== chosen) select.value = chosen;
+      const skewT = standIn ? [] : [["", text.profileSkewT]];
+      variables.update({ value: chosen, options: [...skewT, ...other, ...options] });
       const look = `${getComputedStyle(body).color} ${devicePixelRatio} ${scene.vertical.axis} ${scene.vertical.range}`;
       if (look !== drawn) draw();
       drawn = look;
