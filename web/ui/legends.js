@@ -9,7 +9,7 @@ import { gradient, swatch } from "./swatch.js";
 
 /** @param {Bar} bar */
 function colorBar({ caption, unit, stops, ticks, opacity }) {
-  const bar = h("span", "bar");
+  const bar = h("div", "bar");
   Object.assign(bar.style, { background: gradient(stops), opacity });
   const marks = ticks.map(([share, label]) => {
     const mark = h("span", "", label);
