@@ -1,6 +1,8 @@
 // Units, and what the status and the queries say of computed fields.
 // docs/reference/methods.md has the methods.
 
+import type { Place } from "./api.js";
+
 /** A value is shown as `value * scale + offset`. */
 export interface ShownUnit {
   name: string;
@@ -60,11 +62,7 @@ export interface LayerDescription {
 }
 
 /** The greatest or least value in view, with `pressure_hpa` or `height_m` as the scene's axis is. */
-export interface Extreme {
-  lon: number;
-  lat: number;
-  pressure_hpa?: number;
-  height_m?: number;
+export interface Extreme extends Place {
   value: number;
 }
 
@@ -73,7 +71,6 @@ export interface Storm {
   /** Along the beam. */
   range_km: number | null;
   azimuth: number | null;
-  elevation: number | null;
   height_m: number;
   column_max: number | null;
   /** Of 18 dBZ, above sea level. */

@@ -1,26 +1,15 @@
 // The script of iframe.html: one viewer, set up by the URL's query and driven by the parent's messages.
 
 /** @import { RemoteOptions } from "./client.js" */
+import { codedError, withCode } from "./glue.js";
 import { checkMessage } from "./network/json.js";
-import { EVENTS, METHODS, VERSION } from "./protocol.js";
+import { EVENTS, MEMBERS, METHODS, VERSION } from "./protocol.js";
 import "./skybrick.js";
 
 const ATTRIBUTES =
   "src catalogue series theme lang hide memory-mb poll-seconds overlay borders fill-window poster open-files".split(
     " ",
   );
-/** In the order in which they must be set. */
-const OPTIONS = /** @type {const} */ ([
-  "strings",
-  "palettes",
-  "src",
-  "catalogue",
-  "datasetUrl",
-  "scene",
-  "overlays",
-  "borders",
-  "pageUrl",
-]);
 const ORIGINS_FILE = "iframe-origins.json";
 /** How long a viewer that has no dataset waits to be given one. */
 const PATIENCE_MS = 3000;
@@ -30,9 +19,6 @@ const viewer = document.createElement("skybrick-viewer");
 let listening;
 /** @type {Promise<unknown> | undefined} */
 let others;
-
-/** @param {string} code @param {string} message */
-const refusal = (code, message) => ({ code, message });
 
 /** Any page can frame this one, and could read through it what CORS would keep from it. @param {string} origin */
 async function isAllowed(origin) {
@@ -58,7 +44,10 @@ function configure(options = {}) {
   if (request !== undefined) viewer.request = request ? () => request : undefined;
   for (const name of /** @type {const} */ (["id", "series", "theme", "lang", "hide"]))
     if (options[name] !== undefined) viewer.setAttribute(name, options[name]);
-  for (const name of OPTIONS) if (options[name] !== undefined) Reflect.set(viewer, name, options[name]);
+  for (const name of MEMBERS) {
+    const value = Reflect.get(options, name);
+    if (value !== undefined) Reflect.set(viewer, name, value);
+  }
   show();
 }
 
@@ -88,25 +77,23 @@ addEventListener("message", async ({ data, origin, source }) => {
     parent.postMessage({ skybrick: VERSION, id, ...message }, origin);
   try {
     if (!(await isAllowed(origin))) {
-      const file = new URL(ORIGINS_FILE, location.href);
-      throw refusal(
-        "forbidden_origin",
-        `${origin} may not drive this viewer; list it in ${file}, as ["${origin}"]`,
-      );
+      const remedy = `list it in ${new URL(ORIGINS_FILE, location.href)}, as ["${origin}"]`;
+      throw codedError("forbidden_origin", `${origin} may not drive this viewer; ${remedy}`);
     }
-    if (data.skybrick !== VERSION) throw refusal("bad_message", `this viewer speaks version ${VERSION} only`);
+    if (data.skybrick !== VERSION)
+      throw codedError("bad_message", `this viewer speaks version ${VERSION} only`);
     try {
       checkMessage([method, args]);
     } catch (cause) {
-      throw refusal("bad_message", `the message is refused: ${/** @type {Error} */ (cause).message}`);
+      throw codedError("bad_message", `the message is refused: ${/** @type {Error} */ (cause).message}`);
     }
     const run = methods.get(method);
-    if (!run) throw refusal("bad_message", `there is no method ${method}`);
+    if (!run) throw codedError("bad_message", `there is no method ${method}`);
     listening = origin;
     answer({ result: await run(...(Array.isArray(args) ? args : [])) });
   } catch (thrown) {
-    const { code, message } = /** @type {{ code?: unknown, message: string }} */ (thrown);
-    answer({ error: refusal(typeof code === "string" ? code : "internal", message) });
+    const { code, message } = withCode(thrown);
+    answer({ error: { code, message } });
   }
 });
 

@@ -18,3 +18,6 @@ export const METHODS = /** @type {const} */ ([
   "link",
   "openLink",
 ]);
+
+/** The element's members that can be set, in the order in which they must be. `request` goes before them. */
+export const MEMBERS = "strings palettes src catalogue datasetUrl scene overlays borders pageUrl".split(" ");

@@ -1,17 +1,15 @@
 // The parent's end of the messages that iframe.js answers.
 
 /** @import { RemoteOptions, RemoteViewer } from "./client.js" */
+import { codedError } from "./glue.js";
 import { deferred } from "./promises.js";
 import { METHODS, VERSION } from "./protocol.js";
 
 const PATIENCE_MS = 30_000;
 
-/** @param {{ code: string, message: string }} problem */
-const errorOf = ({ code, message }) => Object.assign(new Error(message), { code });
-
 /** @param {HTMLIFrameElement} frame @param {RemoteOptions} [options] @returns {RemoteViewer} */
 export function connect(frame, options = {}) {
-  if (!frame.src) throw errorOf({ code: "no_answer", message: "the iframe has no src" });
+  if (!frame.src) throw codedError("no_answer", "the iframe has no src");
   const { origin } = new URL(frame.src);
   const [events, life] = [new EventTarget(), new AbortController()];
   const { signal } = life;
@@ -46,20 +44,14 @@ export function connect(frame, options = {}) {
   }
 
   function greet() {
-    const greeting = connected;
-    post("connect", [{ id: frame.id, pageUrl: location.href, ...known }]).then(
-      greeting.resolve,
-      greeting.reject,
-    );
+    const greeting = { id: frame.id, pageUrl: location.href, ...known };
+    post("connect", [greeting]).then(connected.resolve, connected.reject);
   }
 
   function awaitAnswer() {
     clearTimeout(timer);
-    const silence = {
-      code: "no_answer",
-      message: `${frame.src} does not answer; it must be Skybrick's iframe.html`,
-    };
-    timer = setTimeout(() => connected.reject(errorOf(silence)), PATIENCE_MS);
+    const silence = `${frame.src} does not answer; it must be Skybrick's iframe.html`;
+    timer = setTimeout(() => connected.reject(codedError("no_answer", silence)), PATIENCE_MS);
   }
 
   function tellUrl() {
@@ -77,7 +69,7 @@ export function connect(frame, options = {}) {
       open.delete(data.id);
       clearTimeout(timer);
       isAnswered = true;
-      if (data.error) answer.reject(errorOf(data.error));
+      if (data.error) answer.reject(codedError(data.error.code, data.error.message));
       else answer.resolve(data.result);
     },
     { signal },
@@ -87,7 +79,7 @@ export function connect(frame, options = {}) {
   function restart() {
     if (isAnswered) {
       connected = deferred();
-      abandon(errorOf({ code: "closed", message: "the iframe was loaded again" }));
+      abandon(codedError("closed", "the iframe was loaded again"));
     }
     isAnswered = false;
     greet();
@@ -105,29 +97,24 @@ export function connect(frame, options = {}) {
   Reflect.get(window, "navigation")?.addEventListener("currententrychange", tellUrl, { signal });
 
   const names = [...METHODS, "getScene", "setScene", "datasetUrl", "catalogueEntries"];
-  const remote = Object.assign(
-    events,
-    Object.fromEntries(
-      names.map((name) => [name, (/** @type {unknown[]} */ ...args) => call(name, ...args)]),
-    ),
-    {
-      /** @param {RemoteOptions} changes */
-      configure(changes) {
-        known = { ...known, ...changes };
-        return call("configure", changes);
-      },
-      /** @param {object} [choice] */
-      link(choice) {
-        tellUrl();
-        return call("link", choice);
-      },
-      close() {
-        life.abort(errorOf({ code: "closed", message: "the client was closed" }));
-        clearTimeout(timer);
-        connected.reject(signal.reason);
-        abandon(signal.reason);
-      },
+  for (const name of names) Reflect.set(events, name, call.bind(null, name));
+  const remote = Object.assign(events, {
+    /** @param {RemoteOptions} changes */
+    configure(changes) {
+      known = { ...known, ...changes };
+      return call("configure", changes);
     },
-  );
+    /** @param {object} [choice] */
+    link(choice) {
+      tellUrl();
+      return call("link", choice);
+    },
+    close() {
+      life.abort(codedError("closed", "the client was closed"));
+      clearTimeout(timer);
+      connected.reject(signal.reason);
+      abandon(signal.reason);
+    },
+  });
   return /** @type {any} */ (Object.defineProperty(remote, "ready", { get: () => call("ready") }));
 }

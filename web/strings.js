@@ -2,11 +2,8 @@
 
 import * as controls from "./strings/controls.js";
 import * as element from "./strings/element.js";
-import * as modules from "./strings/modules.js";
-import * as section from "./strings/section.js";
-import * as sounding from "./strings/sounding.js";
 
-const en = { ...controls.en, ...element.en, ...modules.en, ...section.en, ...sounding.en };
+const en = { ...controls.en, ...element.en };
 /** The built-in tables that have been fetched. @type {Record<string, object>} */
 const fetched = {};
 

@@ -20,8 +20,6 @@ export interface LayerStatus extends LayerDescription {
   layer: Layer;
   range: Pair | null;
   problem: Problem | null;
-  /** Why it shows nothing, though it has no problem. */
-  blank: string | null;
 }
 
 /** The snapshot of `src/engine/snapshot.rs`. */

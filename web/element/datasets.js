@@ -111,8 +111,8 @@ export class Datasets {
     this.#title = this.current?.title ?? this.#title;
   }
 
-  /** @param {Driver} driver @param {Surroundings} surroundings @param {AbortSignal} signal */
-  attach(driver, surroundings, signal) {
+  /** @param {Driver} driver @param {Surroundings} surroundings */
+  attach(driver, surroundings) {
     this.#driver = driver;
     this.#announced ||= this.url;
     if (this.#announced !== this.url) this.#announce();
@@ -128,7 +128,7 @@ export class Datasets {
     const timer = setInterval(poll, 1000 * LEAST_POLL_SECONDS);
     surroundings.onVisible = poll;
     driver.onUserEdit = () => this.pin();
-    signal.addEventListener("abort", () => {
+    this.#signal.addEventListener("abort", () => {
       clearInterval(timer);
       this.#backoff.reset();
       this.#driver = this.#checking = undefined;

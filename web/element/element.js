@@ -1,6 +1,7 @@
 // The element's attributes and members.
 
 import { codedError } from "../glue.js";
+import { MEMBERS } from "../protocol.js";
 import { speak } from "../strings.js";
 /** @import { Overlay, GeoJson, Layer, Palettes, Place, RequestHook, Scene } from "../types.js" */
 /** @import { ViewerMembers } from "../skybrick.js" */
@@ -8,10 +9,6 @@ import { Lifecycle } from "./lifecycle.js";
 import { pickAt, valueAt } from "./queries.js";
 
 const SOURCE_ATTRIBUTES = ["src", "catalogue", "series"];
-/** In the order in which they are taken up, if a host has set them before this class was defined. */
-const PROPERTIES = "request strings palettes src catalogue datasetUrl scene overlays borders pageUrl".split(
-  " ",
-);
 
 /** A server has no elements, but may import this. */
 const Base = globalThis.HTMLElement ?? Object;
@@ -35,7 +32,8 @@ export class SkybrickViewer extends Base {
 
   constructor() {
     super();
-    for (const name of PROPERTIES.filter((name) => Object.hasOwn(this, name))) {
+    // A host may have set them before this class was defined.
+    for (const name of ["request", ...MEMBERS].filter((name) => Object.hasOwn(this, name))) {
       const value = Reflect.get(this, name);
       Reflect.deleteProperty(this, name);
       queueMicrotask(() => Reflect.set(this, name, value));

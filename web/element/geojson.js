@@ -1,6 +1,7 @@
 // Turns GeoJSON (RFC 7946) into lines for the map. Polygons are outlined, and points become dots.
 
 /** @import { Strings } from "../strings.js" */
+import { clamp, wrapped } from "../ui/format.js";
 
 export const MOST_POINTS = 500_000;
 /** A dot is drawn as so many segments. */
@@ -15,9 +16,6 @@ const NESTING = { LineString: 0, MultiLineString: 1, Polygon: 1, MultiPolygon: 2
  * `points` has longitudes and latitudes in turn, and two NaN after each line.
  * @typedef {{ color?: string, width?: number, points: number[] }} Lines
  */
-
-/** @param {number} degrees */
-const wrapped = (degrees) => degrees - 360 * Math.round(degrees / 360);
 
 /** `#rgb` or `#rrggbb` as a number. @param {unknown} color */
 export function rgbOf(color) {
@@ -52,7 +50,7 @@ export function linesOf(json, text) {
     );
     if (!(Number.isFinite(lon) && Number.isFinite(lat))) throw new Error(text.badCoordinates);
     if (Math.abs(lon) > 720 || Math.abs(lat) > 90.001) throw new Error(text.notDegrees(`${lon}, ${lat}`));
-    return [lon, Math.min(90, Math.max(-90, lat))];
+    return [lon, clamp(lat, -90, 90)];
   }
 
   /** @param {number[][]} places @param {number[]} points */
@@ -73,10 +71,8 @@ export function linesOf(json, text) {
 
   /** As the simplestyle convention has it. @param {any} properties @param {boolean} isPoint */
   function pointsFor(properties, isPoint) {
-    const [asked, askedWidth] = [
-      properties?.[isPoint ? "marker-color" : "stroke"],
-      Number(properties?.["stroke-width"]),
-    ];
+    const asked = properties?.[isPoint ? "marker-color" : "stroke"];
+    const askedWidth = Number(properties?.["stroke-width"]);
     const color = rgbOf(asked) === undefined ? undefined : String(asked).toLowerCase();
     const width = askedWidth > 0 ? askedWidth : undefined;
     const style = styles.get(`${color} ${width}`) ?? { color, width, points: [] };

@@ -278,7 +278,7 @@ export class Lifecycle {
       this.#attempt(page, () => driver.setScene(withPalettes(this.#kept, element.palettes), "api"));
     if (refusal) this.ready.reject(refusal);
     else if (this.#keptChoice) driver.choice = this.#keptChoice;
-    datasets.attach(driver, surroundings, signal);
+    datasets.attach(driver, surroundings);
     group.join();
     if (link) driver.setScene(link.scene, "api");
     group.share();

@@ -2,7 +2,7 @@
 
 /** @import { Driver } from "./driver.js" */
 /** @import { Pair, Screen } from "../types.js" */
-import { h } from "../ui/dom.js";
+import { h, hexOf } from "../ui/dom.js";
 import { panelRoom } from "../ui/page.js";
 
 /** Stands in while the element has no size, so that promises still settle. @type {Pair} */
@@ -14,17 +14,6 @@ export function languageOf(element) {
   const [marked, root] = [element.closest("[lang]"), element.getRootNode()];
   if (!marked && root instanceof ShadowRoot) return languageOf(root.host);
   return marked?.getAttribute("lang") || navigator.language;
-}
-
-/** Any CSS colour as `#rrggbb`, or null if it is transparent. @param {string} color */
-function hexOf(color) {
-  if (!color || color === "rgba(0, 0, 0, 0)") return null;
-  const context = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
-  if (!context) return null;
-  context.fillStyle = color;
-  context.fillRect(0, 0, 1, 1);
-  const [red, green, blue] = context.getImageData(0, 0, 1, 1).data;
-  return `#${((red << 16) | (green << 8) | blue).toString(16).padStart(6, "0")}`;
 }
 
 export class Surroundings {

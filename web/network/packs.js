@@ -98,8 +98,8 @@ export class Packs {
     if (!host.isRangeless) {
       const { signal } = this.#life;
       const again = this.#fetchRange(url, range, { ...options, cache: "no-store", signal }, mostMb);
-      const isRight = await again.then((answer) => isSame(answer.bytes, bytes)).catch(() => false);
-      if (!isRight) host.doubt();
+      const sent = (await again.catch(() => {}))?.bytes;
+      if (sent?.length !== bytes.length || sent.some((byte, at) => byte !== bytes[at])) host.doubt();
     }
     return bytes;
   }
@@ -133,11 +133,4 @@ export class Packs {
     this.#hosts.set(origin, host);
     return host;
   }
-}
-
-/** @param {Uint8Array} a @param {Uint8Array} b */
-function isSame(a, b) {
-  let at = 0;
-  while (at < a.length && a[at] === b[at]) at++;
-  return at === a.length && at === b.length;
 }

@@ -213,4 +213,42 @@ export const en = {
   radarHeight: "Height",
   columnMaximum: "Column maximum",
   echoTop: "Echo top",
+
+  // Sections, and the tools and handles that place them
+  section: {
+    name: "Vertical section",
+    draw: "Draw a section",
+    drawHint: "Click or tap the map for each waypoint",
+    noRoom: "Remove a layer to make room for the section",
+    pole: "Place a sounding",
+    poleHint: "Click or tap the map where the sounding is to stand",
+    distance: "Distance (km)",
+    level: "Level of the horizontal section",
+    /** @type {Record<string, Phrase>} */
+    handles: {
+      level: (level) => `${level}. Drag it up or down`,
+      waypoint: (place) => `Waypoint ${place}. Drag to move it; double-click or press Delete to remove it`,
+      between: (leg) => `Add a waypoint to ${leg}`,
+      pole: (place) => `Sounding at ${place}. Drag to move it`,
+    },
+    /** @type {Record<string, string | undefined>} */
+    gaps: {
+      ground: "Below the ground",
+      no_data: "No data",
+      no_echo: "No echo",
+      cone_of_silence: "Cone of silence",
+      range_folded: "Range folded",
+    },
+  },
+
+  // The sounding
+  profilePanel: "Sounding",
+  profileShown: "What the sounding shows",
+  profileSkewT: "Skew-T",
+  profileLevel: "Level of the sounding",
+  profileCsv: "Download the sounding as CSV",
+  profileEmpty: "There are no data at this place.",
+  profileMember: /** @type {Counted} */ ((number) => `member ${number}`),
+  profileNames: { temperature: "Temperature", dew_point: "Dew point", wind: "Wind (kt)" },
+  profileStandard: "standard",
 };

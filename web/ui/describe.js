@@ -36,10 +36,6 @@ export function datasetsOf(driver, { scene, layers }) {
   });
 }
 
-/** @param {Variable} variable */
-export const nameOf = ({ name, long_name, standard_name = "" }) =>
-  new Map(Object.entries(text.standardNames)).get(standard_name) ?? (long_name || name);
-
 /** @param {Layer} layer */
 export const isProbability = ({ statistic }) => statistic === "above" || statistic === "below";
 

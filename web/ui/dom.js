@@ -46,6 +46,17 @@ export function h(tag, properties = {}, ...children) {
   return Object.assign(node, typeof properties === "string" ? { className: properties } : properties);
 }
 
+/** Any CSS colour as `#rrggbb`, or null if it is transparent. @param {string} color */
+export function hexOf(color) {
+  if (!color || color === "rgba(0, 0, 0, 0)") return null;
+  const context = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+  if (!context) return null;
+  context.fillStyle = color;
+  context.fillRect(0, 0, 1, 1);
+  const [red, green, blue] = context.getImageData(0, 0, 1, 1).data;
+  return `#${((red << 16) | (green << 8) | blue).toString(16).padStart(6, "0")}`;
+}
+
 /** A drawing of one path. @param {string} viewBox */
 export function drawing(viewBox, outline = "") {
   const [svg, path] = ["svg", "path"].map((tag) =>

@@ -22,6 +22,9 @@ export const joined = (...parts) => parts.filter(Boolean).join(" · ");
 /** @param {number} value @param {number} low @param {number} high */
 export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 
+/** Into ±180°. @param {number} degrees */
+export const wrapped = (degrees) => degrees - 360 * Math.round(degrees / 360);
+
 /** The greatest of 1, 2 and 5 times a power of ten that is not above `limit`. @param {number} limit */
 export function niceStep(limit) {
   const [digits, power] = limit.toExponential().split("e");

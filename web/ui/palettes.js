@@ -1,5 +1,6 @@
 // Palettes, for menus and legends. All of it needs the wasm module to be loaded.
 
+/** @import { Pair, Palette, Palettes, Scene } from "../types.js" */
 import { codedError, glue } from "../glue.js";
 import { textOf } from "../network/fetch.js";
 
@@ -8,13 +9,11 @@ import { textOf } from "../network/fetch.js";
 /** Enough of a file for the parser to see that it is too long, also in UTF-16. */
 const MOST_BYTES = 3 << 20;
 
-export const builtInPalettes = () => glue.palette_names();
-
 /**
  * `range` is null unless the colours are tied to values. `stops` are at shares from 0 to 1, as a CSS
  * or canvas gradient takes them; two at one share make a step.
- * @param {import("../scene.js").Palette} palette
- * @returns {{ range: import("../scene.js").Pair | null, stops: Stops }}
+ * @param {Palette} palette
+ * @returns {{ range: Pair | null, stops: Stops }}
  */
 export function legendOf(palette) {
   const [range, stops] = JSON.parse(glue.describe_palette(JSON.stringify(palette)));
@@ -32,8 +31,8 @@ export async function readPal(file) {
 
 /**
  * A link must not depend on the page that made it, so the host's names give way to their colours.
- * @param {import("../scene.js").Scene} scene
- * @param {import("../api.js").Palettes} palettes
+ * @param {Scene} scene
+ * @param {Palettes} palettes
  */
 export function withPalettes(scene, palettes) {
   if (!Array.isArray(scene.layers)) return scene;

@@ -12,13 +12,13 @@
  * @property {(place: Record<Side, number>) => string} name
  */
 import { text } from "../strings.js";
-import { number, roundTo } from "./format.js";
+import { number, roundTo, wrapped } from "./format.js";
 import { unit } from "./units.js";
 
 /** @param {Side} side @param {number} degrees */
 function angle(side, degrees) {
-  const wrapped = degrees - 360 * Math.round(degrees / 360);
-  return `${roundTo(Math.abs(wrapped), 0.01)}°${(side === "lon" ? "EW" : "NS")[wrapped < 0 ? 1 : 0]}`;
+  const signed = wrapped(degrees);
+  return `${roundTo(Math.abs(signed), 0.01)}°${(side === "lon" ? "EW" : "NS")[signed < 0 ? 1 : 0]}`;
 }
 
 /** @returns {Places} */

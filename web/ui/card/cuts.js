@@ -28,12 +28,7 @@ export function setClip(layer, members) {
 export const isCuttable = ({ type }) => type !== "contours" && type !== "barbs";
 
 /** @param {Layer} layer @returns {Clip} */
-const cutsOf = ({ clip }) => ({
-  lon: clip?.lon,
-  lat: clip?.lat,
-  plane: clip?.plane,
-  quadrant: clip?.quadrant,
-});
+const cutsOf = ({ clip: { lon, lat, plane, quadrant } = {} }) => ({ lon, lat, plane, quadrant });
 
 /** @param {Layer} layer @param {Draft} scene */
 const isShared = (layer, { layers }) =>

@@ -32,15 +32,8 @@ export function extremeControl({ edit }, index, finder) {
       for (const [n, own] of ENDS.entries()) buttons[n].ariaExpanded = String(!result.hidden && own === end);
       if (result.hidden) return;
       setText(value, finder.caption);
-      setText(
-        place,
-        found
-          ? joined(
-              !variable?.surface && levelOf(found, scene),
-              places.name(found).replaceAll(/(?<!,) /g, "\xa0"),
-            )
-          : "",
-      );
+      const level = found && !variable?.surface && levelOf(found, scene);
+      setText(place, joined(level, found && places.name(found).replaceAll(/(?<!,) /g, "\xa0")));
       goer.title = goer.ariaLabel = end === "maximum" ? text.goToMaximum : text.goToMinimum;
       goer.disabled = !found;
     },

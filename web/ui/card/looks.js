@@ -5,7 +5,7 @@
 import { text } from "../../strings.js";
 import { curveEditor } from "../curve.js";
 import { ALTITUDE } from "../describe.js";
-import { h } from "../dom.js";
+import { h, hexOf } from "../dom.js";
 import { bound, choice, optionalNumber, row, textField, toggle } from "../fields.js";
 import { clamp } from "../format.js";
 import { slider } from "../sliders.js";
@@ -23,12 +23,7 @@ function color({ assign }) {
     update({ layer, colorBy }) {
       node.hidden = !!colorBy;
       // Lines without a colour are drawn in the page's ink.
-      const ink = () => getComputedStyle(input).color.match(/\d+/g)?.slice(0, 3) ?? [];
-      input.value =
-        layer.color ??
-        `#${ink()
-          .map((n) => Number(n).toString(16).padStart(2, "0"))
-          .join("")}`;
+      input.value = layer.color ?? hexOf(getComputedStyle(input).color) ?? "";
     },
   };
 }

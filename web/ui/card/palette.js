@@ -1,5 +1,6 @@
 // A layer's palette, and the values at its ends.
 
+import { glue } from "../../glue.js";
 import { text } from "../../strings.js";
 import { ALTITUDE } from "../describe.js";
 import { h } from "../dom.js";
@@ -8,7 +9,7 @@ import { sentence } from "../format.js";
 /** @import { Pair, Palette } from "../../types.js" */
 /** @import { Card, Control, State } from "./card.js" */
 /** @import { Unit } from "../units.js" */
-import { builtInPalettes, legendOf, readPal } from "../palettes.js";
+import { legendOf, readPal } from "../palettes.js";
 import { hasPalette } from "../swatch.js";
 
 /** The values of the menu's entries that are no built-in names. */
@@ -42,11 +43,13 @@ function paletteMenu({ host, driver, change, say }) {
   });
   menu.node.append(file);
   const captions = new Map(Object.entries(text.paletteNames));
-  const builtIn = builtInPalettes().map((name) => [
-    name,
-    captions.get(name) ?? sentence(name),
-    text.paletteGroups[legendOf(name).range ? 1 : 0],
-  ]);
+  const builtIn = glue
+    .palette_names()
+    .map((name) => [
+      name,
+      captions.get(name) ?? sentence(name),
+      text.paletteGroups[legendOf(name).range ? 1 : 0],
+    ]);
   return bound(menu, ({ layer: { palette } }) => {
     const hosts = Object.keys(tables());
     const hosted = hosts.find((name) => `${tables()[name]}`.toLowerCase() === `${palette}`);

@@ -4,20 +4,22 @@
 /** @import { Card, Control, State } from "./card.js" */
 import { text } from "../../strings.js";
 import { datasetName } from "../datasets.js";
-import { ALTITUDE, describe, isProbability, isSection, manifestOf, nameOf, variableIn } from "../describe.js";
+import { ALTITUDE, describe, isProbability, isSection, manifestOf, variableIn } from "../describe.js";
 import { bound, choice, toggle } from "../fields.js";
 import { slider } from "../sliders.js";
+
+/** With its name, unless that says nothing more. @param {Variable} variable */
+function captionOf({ name, long_name, standard_name = "" }) {
+  const caption = new Map(Object.entries(text.standardNames)).get(standard_name) ?? (long_name || name);
+  return name === standard_name || name === caption ? caption : `${caption} (${name})`;
+}
 
 /** Sorted by name, with the 2-D fields apart. @param {Manifest | null} manifest */
 export function variableOptions(manifest, hasSurfaces = false) {
   const offered = manifest?.variables.filter(({ surface }) => hasSurfaces || !surface) ?? [];
   const isMixed = offered.some(({ surface }) => surface);
-  const caption = (/** @type {Variable} */ variable) =>
-    variable.name === variable.standard_name || variable.name === nameOf(variable)
-      ? nameOf(variable)
-      : `${nameOf(variable)} (${variable.name})`;
   return offered
-    .map((variable) => ({ ...variable, caption: caption(variable) }))
+    .map((variable) => ({ ...variable, caption: captionOf(variable) }))
     .sort((a, b) => Number(!!a.surface) - Number(!!b.surface) || a.caption.localeCompare(b.caption))
     .map(({ name, caption, surface }) => [
       name,
@@ -96,10 +98,10 @@ export function sourceControls({ driver, change, assign }) {
   const ownColors = new Map();
   const variable = choice(text.variable, (name) =>
     change((layer, scene) => {
-      const chosen = variableIn(manifestOf(driver, scene, layer.dataset), name);
+      const manifest = manifestOf(driver, scene, layer.dataset);
+      const [chosen, before] = [variableIn(manifest, name), variableIn(manifest, layer.variable)];
       if (!chosen) return;
       const { palette, range } = layer;
-      const before = variableIn(manifestOf(driver, scene, layer.dataset), layer.variable);
       ownColors.set(before?.name, Array.isArray(palette) ? { palette, range } : {});
       setVariable(layer, scene, chosen);
       if (layer.type !== "isosurface") Object.assign(layer, ownColors.get(chosen.name));
