@@ -23,8 +23,6 @@ export class Surroundings {
   #swatch = h("span", "map-colors");
   /** @type {Driver | undefined} */
   #driver;
-  /** @type {{ written: string, own: (string | null)[] }} */
-  #colors = { written: "", own: [] };
   #isOnScreen = false;
   onVisible = () => {};
 
@@ -46,10 +44,7 @@ export class Surroundings {
     const isDark = theme === "dark" || (theme !== "light" && matchMedia(DARK).matches);
     for (const transition of this.#swatch.getAnimations()) transition.finish();
     const { color, backgroundColor, borderTopColor } = getComputedStyle(this.#swatch);
-    const written = [color, backgroundColor, borderTopColor];
-    if (`${written}` !== this.#colors.written)
-      this.#colors = { written: `${written}`, own: written.map(hexOf) };
-    const { own } = this.#colors;
+    const own = [color, backgroundColor, borderTopColor].map(hexOf);
     const size = width && height ? /** @type {Pair} */ ([width, height]) : STAND_IN_SIZE;
     return {
       size,
