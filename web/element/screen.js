@@ -2,7 +2,7 @@
 
 /** @import { Driver } from "./driver.js" */
 /** @import { Pair, Screen } from "../types.js" */
-import { h } from "../ui/dom.js";
+import { h, hexOf } from "../ui/dom.js";
 import { panelRoom } from "../ui/page.js";
 
 /** Stands in while the element has no size, so that promises still settle. @type {Pair} */
@@ -16,17 +16,6 @@ export function languageOf(element) {
   return marked?.getAttribute("lang") || navigator.language;
 }
 
-/** Any CSS colour as `#rrggbb`, or null if it is transparent. @param {string} color */
-function hexOf(color) {
-  if (!color || color === "rgba(0, 0, 0, 0)") return null;
-  const context = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
-  if (!context) return null;
-  context.fillStyle = color;
-  context.fillRect(0, 0, 1, 1);
-  const [red, green, blue] = context.getImageData(0, 0, 1, 1).data;
-  return `#${((red << 16) | (green << 8) | blue).toString(16).padStart(6, "0")}`;
-}
-
 export class Surroundings {
   #element;
   #canvas;
@@ -34,8 +23,6 @@ export class Surroundings {
   #swatch = h("span", "map-colors");
   /** @type {Driver | undefined} */
   #driver;
-  /** @type {{ written: string, own: (string | null)[] }} */
-  #colors = { written: "", own: [] };
   #isOnScreen = false;
   onVisible = () => {};
 
@@ -57,10 +44,7 @@ export class Surroundings {
     const isDark = theme === "dark" || (theme !== "light" && matchMedia(DARK).matches);
     for (const transition of this.#swatch.getAnimations()) transition.finish();
     const { color, backgroundColor, borderTopColor } = getComputedStyle(this.#swatch);
-    const written = [color, backgroundColor, borderTopColor];
-    if (`${written}` !== this.#colors.written)
-      this.#colors = { written: `${written}`, own: written.map(hexOf) };
-    const { own } = this.#colors;
+    const own = [color, backgroundColor, borderTopColor].map(hexOf);
     const size = width && height ? /** @type {Pair} */ ([width, height]) : STAND_IN_SIZE;
     return {
       size,

@@ -46,9 +46,16 @@ export function h(tag, properties = {}, ...children) {
   return Object.assign(node, typeof properties === "string" ? { className: properties } : properties);
 }
 
-/** The screen's, unless a canvas of this size could not have so many pixels. @param {HTMLElement} node */
-export const pixelRatioOf = ({ clientWidth, clientHeight }) =>
-  Math.min(devicePixelRatio, 4096 / Math.max(clientWidth, clientHeight));
+/** Any CSS colour as `#rrggbb`, or null if it is transparent. @param {string} color */
+export function hexOf(color) {
+  if (!color || color === "rgba(0, 0, 0, 0)") return null;
+  const context = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+  if (!context) return null;
+  context.fillStyle = color;
+  context.fillRect(0, 0, 1, 1);
+  const [red, green, blue] = context.getImageData(0, 0, 1, 1).data;
+  return `#${((red << 16) | (green << 8) | blue).toString(16).padStart(6, "0")}`;
+}
 
 /** A drawing of one path. @param {string} viewBox */
 export function drawing(viewBox, outline = "") {
@@ -82,6 +89,17 @@ export function button(name, label, onclick, caption = "") {
  * @param {string} label @param {() => void} remove
  */
 export const removeButton = (label, remove) => button("close", label, ({ detail }) => detail > 1 || remove());
+
+/** A message with a button, hidden while it is empty. @param {HTMLElement} closer */
+export function toast(closer) {
+  const words = h("span");
+  const node = h("div", { className: "notice toast surface", hidden: true }, words, closer);
+  const update = (message = "") => {
+    node.hidden = !message;
+    setText(words, message);
+  };
+  return { node, update };
+}
 
 /** Gives a button the keys that press it, written as `aria-keyshortcuts` has them. @template {HTMLElement} T @param {T} node @param {string} keys */
 export function withKeys(node, keys) {

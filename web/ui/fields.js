@@ -31,49 +31,39 @@ export const bound = ({ node, update }, select) => ({
  */
 export function group(parts) {
   const node = h("div", "group");
-  /** @type {Part<State>[] | undefined} */
-  let made;
-  function make() {
-    const all = Array.isArray(parts) ? parts : parts();
+  const place = (/** @type {Part<State>[]} */ all) => {
     node.append(...all.map((part) => part.node));
     return all;
-  }
-  if (Array.isArray(parts)) made = make();
-  return {
-    node,
-    update(state) {
-      made ??= make();
-      for (const part of made) part.update(state);
-    },
   };
+  let made = Array.isArray(parts) ? place(parts) : parts;
+  /** @param {State} state */
+  function update(state) {
+    if (!Array.isArray(made)) made = place(made());
+    for (const part of made) part.update(state);
+  }
+  return { node, update };
 }
 
 /**
  * Controls that are folded away. They rest while they are, since some of them fetch data.
+ * The panel updates them when one is toggled.
  * @template State
  * @param {string} label
  * @param {Parameters<typeof group<State>>[0]} parts
- * @param {() => void} refresh Brings about an update.
  * @returns {Part<State>}
  */
-export function fold(label, parts, refresh, open = false) {
+export function fold(label, parts, open = false) {
   const content = group(parts);
   const summary = h("summary", "", label, icon("chevron"));
   const node = h("details", { className: "fold", open }, summary, content.node);
   let wasOpen = open;
-  /** @type {State | undefined} */
-  let last;
   /** @param {State} state */
   const update = (state) => {
     // A control that has rested may have another unit than the scene now asks for.
     content.node.hidden = !node.open;
     if (node.open) content.update(state);
     if (node.open && !wasOpen) reveal(node);
-    [wasOpen, last] = [node.open, state];
-  };
-  node.ontoggle = () => {
-    if (last) update(last);
-    refresh();
+    wasOpen = node.open;
   };
   return { node, update };
 }
@@ -164,11 +154,12 @@ export function textField(label, placeholder, onChange) {
 }
 
 /**
+ * A `select`. Each of its options is a value, its caption, and any group's.
  * @param {string} label
  * @param {(value: string) => void} onChange
- * @returns {Part<{ value: unknown, options: string[][] }>} Each option is a value, its caption, and any group's.
+ * @returns {Part<{ value: unknown, options: string[][] }>}
  */
-export function choice(label, onChange) {
+export function menu(label, onChange) {
   const select = h("select", { ariaLabel: label, onchange: () => onChange(select.value) });
   const setGroups = listOf(select, (/** @type {[string | undefined, string[][]]} */ [label, options]) => {
     const node = label ? h("optgroup", { label }) : new DocumentFragment();
@@ -176,13 +167,19 @@ export function choice(label, onChange) {
     return node;
   });
   return {
-    node: row(label, select),
+    node: select,
     update({ value, options }) {
       const labels = new Set(options.map((option) => option[2]));
       setGroups([...labels].map((label) => [label, options.filter((option) => option[2] === label)]));
       if (select.value !== String(value)) select.value = String(value);
     },
   };
+}
+
+/** A menu beside its label. @type {typeof menu} */
+export function choice(label, onChange) {
+  const { node, update } = menu(label, onChange);
+  return { node: row(label, node), update };
 }
 
 /** @param {string} label @param {(isOn: boolean) => unknown} onChange @returns {Part<{ value?: boolean }>} */

@@ -6,24 +6,24 @@ import { text } from "../strings.js";
 const dayFormats = new Map();
 
 /** @param {number} ms @param {boolean} isFull */
-function dayOf(ms, isFull, locale = text.locale) {
-  const key = `${locale} ${isFull}`;
+function dayOf(ms, isFull) {
+  const key = `${text.locale} ${isFull}`;
   const more = isFull && /** @type {const} */ ({ weekday: "short", year: "numeric" });
   const format =
     dayFormats.get(key) ??
-    new Intl.DateTimeFormat(locale, { day: "numeric", month: "short", timeZone: "UTC", ...more });
+    new Intl.DateTimeFormat(text.locale, { day: "numeric", month: "short", timeZone: "UTC", ...more });
   dayFormats.set(key, format);
   return format.format(ms).replace(",", "");
 }
-
-/** Makes the formats while the viewer's files are on their way. @param {string} locale */
-export const prepareDates = (locale) => [true, false].map((isFull) => dayOf(0, isFull, locale));
 
 /** Joins what is there. @param {unknown[]} parts */
 export const joined = (...parts) => parts.filter(Boolean).join(" · ");
 
 /** @param {number} value @param {number} low @param {number} high */
 export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
+
+/** Into ±180°. @param {number} degrees */
+export const wrapped = (degrees) => degrees - 360 * Math.round(degrees / 360);
 
 /** The greatest of 1, 2 and 5 times a power of ten that is not above `limit`. @param {number} limit */
 export function niceStep(limit) {

@@ -2,7 +2,6 @@
 
 /** @import { Part, Problem, View } from "../types.js" */
 /** @import { Context } from "./page.js" */
-import { nextTask } from "../promises.js";
 import { speak, text } from "../strings.js";
 import { h } from "./dom.js";
 
@@ -21,19 +20,13 @@ export class LazyParts {
     let part;
     /** @type {View} */
     let last;
-    /** @type {Promise<void> | undefined} */
-    let loading;
+    let isAsked = false;
 
-    /** @param {Maker} make */
-    async function mount(make) {
+    /** Before `loading` ends, since it may take room from the picture. @param {Maker} make */
+    function mount(make) {
       if (!driver.isOpen) return;
       speak(words);
-      const made = make(context);
-      // Its first update builds as much again.
-      await nextTask();
-      if (!driver.isOpen) return;
-      speak(words);
-      part = made;
+      part = make(context);
       node.replaceWith(part.node);
       context.hideControls();
       part.update(last);
@@ -46,14 +39,14 @@ export class LazyParts {
       node,
       update: (view) => {
         last = view;
-        if (part || loading || !isWanted(view)) return part?.update(view);
+        if (isAsked || !isWanted(view)) return part?.update(view);
         const done = load()
           .then(mount, complain)
           .finally(() => {
             this.loading.delete(done);
             driver.refresh();
           });
-        loading = done;
+        isAsked = true;
         this.loading.add(done);
       },
     };
