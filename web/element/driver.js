@@ -56,6 +56,8 @@ export class Driver {
   #canvas;
   #hooks;
   #editor;
+  /** The editor's scene without its defaults and with them, as JSON. They outlast a crash. @type {string[]} */
+  #scenes;
   #loader;
   #port;
   /** @type {import("comlink").Remote<Engine>} */
@@ -93,6 +95,7 @@ export class Driver {
     this.emit = hooks.emit;
     this.#port = port1;
     this.#editor = new glue.Editor(src);
+    this.#scenes = this.#readScenes();
     this.#engine = wrap(port1);
     this.#loader = new Loader(this, hooks);
     expose(this.listener, port1);
@@ -130,7 +133,7 @@ export class Driver {
 
   /** @returns {Scene} */
   get scene() {
-    return JSON.parse(this.editor.scene());
+    return JSON.parse(this.#scenes[1]);
   }
 
   /** The user's change. To choose a time is to stop following the latest. */
@@ -147,7 +150,7 @@ export class Driver {
 
   /** The scene without its defaults. @returns {Scene} */
   get choice() {
-    return JSON.parse(this.editor.choice());
+    return JSON.parse(this.#scenes[0]);
   }
 
   set choice(scene) {
@@ -220,7 +223,7 @@ export class Driver {
     const isReleased = this.#isHeld && !isHeld;
     this.#isHeld = isHeld;
     if (isReleased && this.#waiters.size) await this.answered();
-    if (isReleased) this.#setHurried(false);
+    if (isReleased && !this.#isHeld) this.#setHurried(false);
   }
 
   /** Sends the engine what is new of these states, and all `events`. @param {Partial<Changes>} states @param {Partial<Changes>} [events] */
@@ -244,11 +247,10 @@ export class Driver {
   /** Rejects if the viewer fails first. @param {() => unknown} holds @returns {Promise<void>} */
   until(holds) {
     return new Promise((resolve, reject) => {
-      this.change({ isAwaited: true });
+      // Always a new batch, so that the engine's earlier answers come first.
+      this.change({ isAwaited: true }, { isAwaited: true });
       this.#waiters.add({ holds, serial: this.#serials.latest, resolve, reject });
-      if (this.#end) return this.#answerWaiters();
-      // Otherwise the engine's answer brings that about.
-      if (this.#serials.heard === this.#serials.latest) this.refresh();
+      if (this.#end) this.#answerWaiters();
     });
   }
 
@@ -284,17 +286,20 @@ export class Driver {
     return this.settled();
   }
 
+  #readScenes() {
+    return [this.#editor.choice(), this.#editor.scene()];
+  }
+
   /** @param {() => void} edit @param {Source} source @param {boolean} isEdit */
   #edit(edit, source, isEdit) {
-    const both = () => `[${this.editor.choice()},${this.editor.scene()}]`;
-    const before = both();
+    const before = `${this.#scenes}`;
     edit();
-    const scenes = both();
+    this.#scenes = this.#readScenes();
     this.source = source;
     this.edited ||= isEdit;
     if (source === "user") this.onUserEdit();
-    if (scenes === before) return this.refresh();
-    this.change({}, { scenes: JSON.parse(scenes) });
+    if (`${this.#scenes}` === before) return this.refresh();
+    this.change({}, { scenes: [this.choice, this.scene] });
     this.#serials.scene = this.#serials.latest;
     if (this.status.state === "settled") this.status = { ...this.status, state: "loading" };
   }
@@ -321,6 +326,7 @@ export class Driver {
   #hear({ serial, resolution, snapshot, device, frame, section, isInterrupted }) {
     const isCurrent = serial >= this.#serials.scene;
     if (this.#editor.adopt(resolution, isCurrent)) this.#manifests.clear();
+    this.#scenes = this.#readScenes();
     if (isInterrupted) this.status = { ...this.status, state: "loading", is_loaded: false };
     if (!snapshot) return isInterrupted && this.#update();
     this.#serials.heard = serial;
@@ -354,7 +360,6 @@ export class Driver {
     this.status.notices = [...this.#notices, ...this.#hooks.notices(this.status)];
     this.watch = { histograms: {}, datasets: [] };
     this.onChange();
-    for (const { holds } of this.#waiters) holds?.();
     this.change({ watch: structuredClone(this.watch) });
     this.#answerWaiters();
   }

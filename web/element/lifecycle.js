@@ -186,7 +186,7 @@ export class Lifecycle {
 
   stop() {
     const driver = this.running?.driver;
-    if (driver?.isOpen) [this.#kept, this.#keptChoice] = [driver.scene, driver.choice];
+    if (driver) [this.#kept, this.#keptChoice] = [driver.scene, driver.choice];
     this.#mount?.abort();
     this.#mount = this.running = this.#failure = undefined;
     this.#backoff.cancel();
