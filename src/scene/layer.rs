@@ -3,6 +3,7 @@
 use std::{fmt, ops::Not};
 
 use serde::{Deserialize, Deserializer, Serialize, de};
+use serde_with::skip_serializing_none;
 
 use super::{Clip, Color, Palette, Statistic};
 
@@ -81,82 +82,73 @@ pub struct Condition {
 }
 
 /// Lines from an isosurface along the gradient.
+#[skip_serializing_none]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Normals {
     /// The value at which they end; without it, the extremum.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub to: Option<f64>,
 }
 
 /// A layer ignores the members that belong to other kinds, so that a change of kind loses nothing.
+#[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Layer {
     #[serde(rename = "type")]
     pub kind: LayerKind,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub variable: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub dataset: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub member: Option<usize>,
     /// Over all members, in place of one.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub statistic: Option<Statistic>,
     /// What a probability is of.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub threshold: Option<f64>,
     /// The id of a dataset whose field is taken away.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub minus: Option<String>,
     /// For potential vorticity: positive in both hemispheres, and without low-level anomalies.
     #[serde(skip_serializing_if = "Not::not")]
     pub tropopause: bool,
     #[serde(skip_serializing_if = "Not::not")]
     pub hidden: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub clip: Option<Clip>,
     /// The values between which a volume or a slice shows.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub filter: Option<[f64; 2]>,
-    #[serde(rename = "where", skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "where")]
     pub condition: Option<Condition>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub color: Option<Color>,
     /// A variable of the layer's dataset, or [`Self::ALTITUDE`].
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub color_by: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub normals: Option<Normals>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub opacity: Option<Opacity>,
     #[serde(skip_serializing_if = "Not::not")]
     pub lit: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub method: Option<Method>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub palette: Option<Palette>,
     /// The values at the palette's ends. Without it, they follow a volume's curve or the data.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub range: Option<[f64; 2]>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub axis: Option<SliceAxis>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub at: Option<f64>,
     /// From one contour to the next. It makes a slice's colours go in bands.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub interval: Option<f64>,
     /// The contours to draw, in place of those that `interval` gives.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub values: Option<Vec<f64>>,
 }
 
 impl Layer {
     /// As `color_by`: the hPa or m of the scene's vertical axis.
     pub const ALTITUDE: &str = "altitude";
+
+    /// The layer that stands for the field that colours it.
+    pub fn painter(&self) -> Option<Self> {
+        self.color_by.as_ref().filter(|name| *name != Self::ALTITUDE).map(|name| self.with_variable(name))
+    }
+
+    /// The hPa or m between which it shows.
+    pub fn clip_levels(&self) -> Option<[f64; 2]> {
+        self.clip?.level
+    }
 
     /// The ids of the datasets that it names.
     pub fn datasets(&self) -> impl Iterator<Item = &String> {

@@ -37,6 +37,10 @@ fn require_within(rows: &[(&str, &[f64], [f64; 2])]) -> Result<(), String> {
     }
 }
 
+fn require_place(names: [&str; 2], [lon, lat]: [f64; 2]) -> Result<(), String> {
+    require_within(&[(names[0], &[lon], LONGITUDES), (names[1], &[lat], LATITUDES)])
+}
+
 const LONGITUDES: [f64; 2] = [-720.0, 720.0];
 const LATITUDES: [f64; 2] = [-90.0, 90.0];
 const ANGLES: [f64; 2] = [-MOST_ANGLE, MOST_ANGLE];
@@ -73,17 +77,11 @@ impl Scene {
             ("camera.heading", heading.as_slice(), ANGLES),
             ("camera.pitch", pitch.as_slice(), [0.0, 90.0]),
         ])?;
-        for &[lon, lat] in &self.path {
-            require_within(&[
-                ("a longitude in path", &[lon], LONGITUDES),
-                ("a latitude in path", &[lat], LATITUDES),
-            ])?;
+        for &place in &self.path {
+            require_place(["a longitude in path", "a latitude in path"], place)?;
         }
         if let Some(at) = &self.sounding {
-            require_within(&[
-                ("sounding.lon", &[at.lon], LONGITUDES),
-                ("sounding.lat", &[at.lat], LATITUDES),
-            ])?;
+            require_place(["sounding.lon", "sounding.lat"], [at.lon, at.lat])?;
         }
         for (index, layer) in self.layers().iter().enumerate() {
             let is_listed = layer.datasets().all(|id| self.datasets.contains_key(id));
@@ -175,12 +173,8 @@ impl Clip {
             ("clip.lat", ends(&self.lat), LATITUDES),
         ])?;
         self.plane.iter().chain(&self.quadrant).try_for_each(|cut| {
-            require_within(&[
-                ("a cut's lon", &[cut.lon], LONGITUDES),
-                ("a cut's lat", &[cut.lat], LATITUDES),
-                ("facing", &[cut.facing], ANGLES),
-                ("tilt", cut.tilt.as_slice(), [-90.0, 90.0]),
-            ])
+            require_place(["a cut's lon", "a cut's lat"], [cut.lon, cut.lat])?;
+            require_within(&[("facing", &[cut.facing], ANGLES), ("tilt", cut.tilt.as_slice(), [-90.0, 90.0])])
         })
     }
 }

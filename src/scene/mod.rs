@@ -24,20 +24,21 @@ use limits::{MAX_JSON_BYTES, require};
 pub use palette::{Palette, color_at};
 pub use resolved::ResolvedScene;
 use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
 use skybrick_bricks::{from_json, to_json};
 use skybrick_field::{Time, VerticalAxis};
 pub use statistic::Statistic;
-pub use units::{AltitudeUnit, ShownAltitude, ShownUnit, Units, conversion};
+pub use units::{AltitudeUnit, KNOT, ShownAltitude, ShownUnit, Units, conversion};
 
 use crate::Error;
 
 const VERSION: u32 = 1;
 
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Scene {
     pub version: u32,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub time: Option<Time>,
     /// Whether to show the dataset's newest run or scan, whatever `time` says.
     #[serde(skip_serializing_if = "Not::not")]
@@ -59,53 +60,44 @@ pub struct Scene {
     /// The longitudes and latitudes of a vertical section's waypoints, which great circles join.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub path: Vec<[f64; 2]>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub sounding: Option<Sounding>,
     /// URLs by the ids that layers name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub datasets: BTreeMap<String, String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub layers: Option<Vec<Layer>>,
 }
 
+#[skip_serializing_none]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Vertical {
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub axis: Option<VerticalAxis>,
     /// Bottom and top, in hPa or m.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub range: Option<[f64; 2]>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub exaggeration: Option<f64>,
 }
 
+#[skip_serializing_none]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Camera {
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub lon: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub lat: Option<f64>,
     /// The hPa or m looked at; without it, the middle of the vertical range.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub level: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub distance_km: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub heading: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub pitch: Option<f64>,
 }
 
 /// Where a column is read.
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Sounding {
     pub lon: f64,
     pub lat: f64,
     /// Its profile is shown in place of the skew-T.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub variable: Option<String>,
 }
 

@@ -1,24 +1,24 @@
 //! The units in which the page shows values. The scene itself keeps each variable's own.
 
 use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
 use skybrick_field::{VerticalAxis, standard_atmosphere};
 
 use super::round::{number, round_to_step};
 
-const KNOT: f64 = 1852.0 / 3600.0;
+/// In m/s.
+pub const KNOT: f64 = 1852.0 / 3600.0;
 const FREEZING_K: f64 = 273.15;
 /// A hundred feet.
 const FLIGHT_LEVEL_M: f64 = 30.48;
 
 /// What is left out is shown as the dataset has it. Pascals are always shown as hPa.
+#[skip_serializing_none]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Units {
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub speed: Option<SpeedUnit>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub temperature: Option<TemperatureUnit>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub altitude: Option<AltitudeUnit>,
 }
 
@@ -80,7 +80,7 @@ impl Units {
 
     /// For a variable whose file gives its unit as `own`. A difference or a spread has no offset.
     pub fn shown(&self, own: &str, is_difference: bool) -> ShownUnit {
-        let chosen = match (parse(own), self.speed, self.temperature) {
+        let (name, scale, offset) = match (parse(own), self.speed, self.temperature) {
             (Some(Own::Speed(scale)), Some(SpeedUnit::MetresPerSecond), _) => ("m/s", scale, 0.0),
             (Some(Own::Speed(scale)), Some(SpeedUnit::Knots), _) => ("kt", scale / KNOT, 0.0),
             (Some(Own::Temperature(scale, zero)), _, Some(TemperatureUnit::Kelvin)) => ("K", scale, zero),
@@ -90,11 +90,7 @@ impl Units {
             _ if own.eq_ignore_ascii_case("pa") => ("hPa", 0.01, 0.0),
             _ => (own, 1.0, 0.0),
         };
-        ShownUnit {
-            name: with_exponents(chosen.0),
-            scale: chosen.1,
-            offset: if is_difference { 0.0 } else { chosen.2 },
-        }
+        ShownUnit { name: with_exponents(name), scale, offset: if is_difference { 0.0 } else { offset } }
     }
 
     /// A flight level is a pressure, and a height says nothing of either: heights are only ever lengths.
@@ -150,22 +146,15 @@ impl ShownAltitude {
 
     /// Of a level in hPa or m. A pressure's height is its pressure altitude in the standard atmosphere.
     pub fn shown(self, level: f64) -> f64 {
-        match (self.unit_m(), self.axis) {
-            (None, _) => level,
-            (Some(unit_m), VerticalAxis::Height) => level / unit_m,
-            (Some(unit_m), VerticalAxis::Pressure) => standard_atmosphere::height_m(100.0 * level) / unit_m,
-        }
+        let Some(unit_m) = self.unit_m() else { return level };
+        let on_heights = self.axis == VerticalAxis::Height;
+        (if on_heights { level } else { standard_atmosphere::height_m(100.0 * level) }) / unit_m
     }
 
     /// The reverse of [`Self::shown`].
     pub fn level(self, shown: f64) -> f64 {
-        match (self.unit_m(), self.axis) {
-            (None, _) => shown,
-            (Some(unit_m), VerticalAxis::Height) => shown * unit_m,
-            (Some(unit_m), VerticalAxis::Pressure) => {
-                standard_atmosphere::pressure_pa(shown * unit_m) / 100.0
-            }
-        }
+        let Some(m) = self.unit_m().map(|unit_m| shown * unit_m) else { return shown };
+        if self.axis == VerticalAxis::Height { m } else { standard_atmosphere::pressure_pa(m) / 100.0 }
     }
 
     /// A level in hPa or m as `250 hPa`, `10.4 km` or `FL340`.

@@ -29,8 +29,7 @@ impl Palette {
     pub fn from_pal(text: &str) -> Result<Self, String> {
         require(text.len() <= MAX_BYTES, "it is longer than 1 MB")?;
         let mut table = Statements::default();
-        let lines = text.lines().flat_map(|line| line.split('\r'));
-        for (index, line) in lines.enumerate() {
+        for (index, line) in text.lines().flat_map(|line| line.split('\r')).enumerate() {
             table.read(line).map_err(|rule| format!("in line {}, {rule}", index + 1))?;
         }
         require(
@@ -89,16 +88,9 @@ impl Statements {
     }
 }
 
-/// It is respelt for the JSON parser, since `str::parse` would add 12 KB of tables to the page.
 fn number(word: &str) -> Result<f64, String> {
-    let parse = || {
-        let (mantissa, power) = word.split_once('e').unwrap_or((word, "0"));
-        let (whole, decimals) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-        let digits: i128 = [whole, decimals].concat().parse().ok()?;
-        let power = i64::from(power.parse::<i32>().ok()?) - decimals.len() as i64;
-        skybrick_bricks::from_json(format!("{digits}e{power}").as_bytes()).ok()
-    };
-    parse().ok_or_else(|| format!("\"{word:.20}\" is not a number like -12.5"))
+    let finite = word.parse().ok().filter(|number: &f64| number.is_finite());
+    finite.ok_or_else(|| format!("\"{word:.20}\" is not a number like -12.5"))
 }
 
 /// An alpha is checked and dropped: opacity belongs to the layer.
@@ -129,13 +121,10 @@ fn stops(mut entries: Vec<Entry>) -> Vec<Stop> {
     if entries[0].start.0 > entries[entries.len() - 1].start.0 {
         entries.reverse();
     }
-    let mut ascending: Vec<Entry> = Vec::new();
-    for entry in entries {
-        ascending.insert(ascending.partition_point(|other| other.start.0 <= entry.start.0), entry);
-    }
+    entries.sort_by(|a, b| a.start.0.partial_cmp(&b.start.0).expect("they are finite"));
     let mut stops = Vec::new();
     let mut end = None;
-    for Entry { start, end: next_end } in ascending {
+    for Entry { start, end: next_end } in entries {
         if let Some(color) = end.filter(|&color| color != start.1) {
             stops.push((start.0, color));
         }

@@ -34,20 +34,14 @@ impl Palette {
 
     pub fn named(name: &str) -> Option<Self> {
         let entry = Self::names().position(|known| known.eq_ignore_ascii_case(name))?;
-        let mut stops = Vec::new();
-        match NAMED[entry].1 {
-            Table::Bands(colors) => {
-                for edge in 0..2 * colors.len() {
-                    stops.push((edge.div_ceil(2) as f64 * BAND_DBZ, Color::hex(colors[edge / 2])));
-                }
-            }
-            Table::Stops(table) => {
-                for &(hundredths, rgb) in table {
-                    stops.push((f64::from(hundredths) / 100.0, Color::hex(rgb)));
-                }
-            }
-            Table::Gradient(_) | Table::Reversed(_) | Table::Even(_) => {}
-        }
+        let band =
+            |colors: &[u32], edge: usize| (edge.div_ceil(2) as f64 * BAND_DBZ, Color::hex(colors[edge / 2]));
+        let stop = |&(hundredths, rgb): &(i16, u32)| (f64::from(hundredths) / 100.0, Color::hex(rgb));
+        let stops = match NAMED[entry].1 {
+            Table::Bands(colors) => (0..2 * colors.len()).map(|edge| band(colors, edge)).collect(),
+            Table::Stops(table) => table.iter().map(stop).collect(),
+            Table::Gradient(_) | Table::Reversed(_) | Table::Even(_) => Vec::new(),
+        };
         Some(Self { entry: Some(entry), stops })
     }
 
@@ -157,17 +151,13 @@ impl<'de> de::Visitor<'de> for NameOrStops {
     }
 
     fn visit_str<E: de::Error>(self, name: &str) -> Result<Palette, E> {
-        Palette::named(name).ok_or_else(|| {
-            let known = Palette::names().fold(String::new(), |list, name| list + " " + name);
-            E::custom(format!("no palette is named \"{name}\"; the names are{known}"))
-        })
+        let known = || Vec::from_iter(Palette::names()).join(" ");
+        let unknown = || format!("no palette is named \"{name}\"; the names are {}", known());
+        Palette::named(name).ok_or_else(|| E::custom(unknown()))
     }
 
-    fn visit_seq<A: de::SeqAccess<'de>>(self, mut list: A) -> Result<Palette, A::Error> {
-        let mut stops = Vec::new();
-        while let Some(stop) = list.next_element()? {
-            stops.push(stop);
-        }
+    fn visit_seq<A: de::SeqAccess<'de>>(self, list: A) -> Result<Palette, A::Error> {
+        let stops = Vec::deserialize(de::value::SeqAccessDeserializer::new(list))?;
         Palette::from_stops(stops).map_err(de::Error::custom)
     }
 }
