@@ -55,4 +55,8 @@ impl Serialize for Error {
 /// Why there is no answer yet.
 pub type Wait = skybrick_bricks::Wait<Error>;
 
+pub fn absent<T>(cause: impl Into<String>) -> Result<T, Wait> {
+    Err(Error::Absent(cause.into()).into())
+}
+
 impl skybrick_bricks::WiderError for Error {}

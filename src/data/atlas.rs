@@ -21,14 +21,9 @@ impl AtlasLayout {
     /// Its shelves are as high as the tallest box, alone or with one other: whichever wastes least.
     pub fn of(boxes: &[[usize; 3]]) -> Self {
         let tallest = boxes.iter().map(|shape| shape[1]).max().unwrap_or(1);
-        let mut best = Self::shelved(boxes, tallest);
-        for shape in boxes.iter().filter(|shape| shape[1] < tallest && tallest + shape[1] <= MAX_SIDE) {
-            let other = Self::shelved(boxes, tallest + shape[1]);
-            if other.texels() < best.texels() {
-                best = other;
-            }
-        }
-        best
+        let others = boxes.iter().map(|shape| shape[1]).filter(|&y| y < tallest && tallest + y <= MAX_SIDE);
+        let layouts = [0].into_iter().chain(others).map(|other| Self::shelved(boxes, tallest + other));
+        layouts.min_by_key(Self::texels).expect("the first is always there")
     }
 
     fn shelved(boxes: &[[usize; 3]], height: usize) -> Self {

@@ -15,16 +15,13 @@ pub struct Roughness {
     pub rise: DVec2,
     pub bend: DVec2,
 }
+
 impl Bends {
     /// Between two heights, as -ln p or m, that are `levels` apart.
     pub fn measure(field: &LoadedField, [bottom, top]: [f64; 2], levels: f64) -> Self {
         let (stacks, shape) = (&field.region.stacks, field.grid.shape());
-        let at = |column, upward: f64| match sample_column(
-            &field.levels,
-            field,
-            column,
-            field.levels.axis().position(upward),
-        ) {
+        let position = |upward| field.levels.axis().position(upward);
+        let at = |column, upward: f64| match sample_column(&field.levels, field, column, position(upward)) {
             Err(Missing::NoEcho) => Some(0.0),
             sample => sample.ok(),
         };

@@ -195,10 +195,8 @@ impl DataCache {
         let (fields, means) = (store.fields_of(variable), store.get::<Means>(means));
         let (fields, means) = (fields?, means?);
         let members = fields.at(time);
-        let Some((field, first)) = means.find(members).and_then(|mean| mean.field).zip(members.first())
-        else {
-            return Ok(None);
-        };
+        let field = means.find(members).and_then(|mean| mean.field);
+        let Some((field, first)) = field.zip(members.first()) else { return Ok(None) };
         let mean = self.field_at(dataset, &FieldEntry { field, ..*first })?;
         Ok(Some(Field { members: Some(members.len()), ..mean }))
     }

@@ -116,11 +116,9 @@ impl BrickCuller {
         for &stack in &loaded.region.stacks {
             for rows in self.in_reach(&loaded.grid, 1, own, stack) {
                 for columns in self.in_reach(&loaded.grid, 0, own, stack) {
-                    loaded
-                        .region
-                        .levels
-                        .clone()
-                        .try_for_each(|level| include(stack, level, [&columns, &rows]))?;
+                    for level in loaded.region.levels.clone() {
+                        include(stack, level, [&columns, &rows])?;
+                    }
                 }
             }
         }

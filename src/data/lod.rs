@@ -150,7 +150,7 @@ impl LodSelector {
             return choice(finest_within(0, share), None);
         }
 
-        let pixel_km = self.camera.distance * self.camera.pixel_angle();
+        let pixel_km = self.camera.pixel_km();
         let cells_per_pixel = pixel_km / finest.lattice.spacing.min_element();
         // Thinning a field that is nearly as small as its preview would save little.
         let coarsest = if preview.tier > 1 { preview.tier } else { 0 };
@@ -211,14 +211,13 @@ impl LodSelector {
     /// The bricks of a whole plan that are `seen`, cut down around the target to about that many `stacks`.
     fn part_in_view(&self, space: &Space, whole: &Plan, seen: Rect, stacks: f64) -> Option<Plan> {
         let lattice = whole.lattice;
-        let mut target = self.camera.target.xy();
-        let shift = DVec2::new(space.nearest_x(target.x, lattice.rect().centre().x) - target.x, 0.0);
-        target += shift;
+        let target = space.nearest(self.camera.target.xy(), lattice.rect().centre().x);
+        let seen = seen.shifted(target - self.camera.target.xy());
         let in_bricks = |point: DVec2| (point - lattice.origin) / lattice.spacing / BRICK_SIDE as f64;
         let all = DVec2::from(lattice.size.map(|count| count.div_ceil(BRICK_SIDE) as f64));
         let beyond = DVec2::new(if lattice.wraps { f64::MAX } else { 0.0 }, 0.0);
-        let low = in_bricks(seen.low + shift).floor().max(-beyond);
-        let high = in_bricks(seen.high + shift).ceil().min(all + beyond);
+        let low = in_bricks(seen.low).floor().max(-beyond);
+        let high = in_bricks(seen.high).ceil().min(all + beyond);
         let wanted = (high - low).min(all).min(DVec2::splat((MAX_SIDE / BRICK_SIDE) as f64));
         if wanted.min_element() < 1.0 {
             return None;

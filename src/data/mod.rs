@@ -22,6 +22,7 @@ mod streamer;
 use std::rc::Rc;
 
 use glam::DVec2;
+use skybrick_field::{Column, Grid, Levels, Wrap};
 
 pub use atlas::{AtlasLayout, AtlasSlot, MAX_SIDE};
 pub use cache::{DataCache, ManifestState, Request, Resource};
@@ -45,6 +46,21 @@ pub fn distinct<T: PartialEq>(items: impl Iterator<Item = T>) -> Vec<T> {
     })
 }
 
+/// Asks for all before looking at any, which lets them be fetched together.
+pub fn together<T, E>(asked: impl Iterator<Item = Result<T, E>>) -> Result<Vec<T>, E> {
+    Vec::from_iter(asked).into_iter().collect()
+}
+
+/// The columns that have weight at a place. There are none outside the domain.
+pub fn weighted(grid: &Grid, lon_lat: [f64; 2]) -> impl Iterator<Item = (Column, f64)> + use<> {
+    grid.stencil(lon_lat).into_iter().flatten().filter(|&(_, weight)| weight > 0.0)
+}
+
+/// How the values of a radar's sweeps fold over, where they do.
+fn wraps(levels: &Levels) -> impl Iterator<Item = Wrap> {
+    levels.sweeps().into_iter().flat_map(|volume| &volume.sweeps).filter_map(|sweep| sweep.wrap)
+}
+
 /// What is drawn of one field: its whole domain, and perhaps a finer part around the camera's target.
 #[derive(Clone, PartialEq)]
 pub struct ResidentRegions {
@@ -66,7 +82,7 @@ impl ResidentRegions {
         let whole = &self.whole.plan.lattice;
         let distance = |lattice: &Lattice| {
             let rect = lattice.rect();
-            let point = point.with_x(space.nearest_x(point.x, rect.centre().x));
+            let point = space.nearest(point, rect.centre().x);
             (point.clamp(rect.low, rect.high) - point).abs()
         };
         // A coarse lattice may reach one of its steps further than the grid does.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use skybrick_bricks::{BRICK_SHAPE, FieldIndex, ObjectId, Region};
 use skybrick_field::{Levels, VerticalAxis, union};
 
-use super::{AtlasLayout, Field, LodSelector, atlas::MAX_SIDE, polar};
+use super::{AtlasLayout, Field, LodSelector, atlas::MAX_SIDE, derived::has_columns, polar};
 use crate::world::{
     lattice::Lattice,
     space::{Height, Space},
@@ -70,11 +70,8 @@ impl Plan {
         let reached =
             levels.clone().filter_map(|level| index.level_extent(level)).flatten().map(|at| axis.upward(at));
         let [lowest, highest] = reached.map(|at| [at; 2]).fold([f64::MAX, f64::MIN], union);
-        let upward = if lowest.max(bottom) < highest.min(top) {
-            [lowest.max(bottom), highest.min(top)]
-        } else {
-            in_view
-        };
+        let [lowest, highest] = [lowest.max(bottom), highest.min(top)];
+        let upward = if lowest < highest { [lowest, highest] } else { in_view };
         let lattice = finest.thinned(space, &index.grid, 1 << tier);
         if index.levels == Levels::Surface {
             return plan(lattice, in_view, 2);
@@ -94,10 +91,7 @@ impl Plan {
     /// Whether more slices would make its display volume more exact.
     pub(super) fn gains_from_slices(&self, index: &FieldIndex) -> bool {
         let is_exact = through_levels(index, &self.levels) == Some((self.upward, self.depth));
-        self.lattice.aligned
-            && index.levels.sweeps().is_none()
-            && index.levels != Levels::Surface
-            && !is_exact
+        self.lattice.aligned && has_columns(index) && !is_exact
     }
 
     /// The columns of the bricks that it needs, at most.

@@ -7,7 +7,7 @@ use glam::DVec2;
 use skybrick_bricks::{BRICK_SHAPE, FieldIndex, LoadedField, RANGE_FOLDED_CODE};
 use skybrick_field::{Axis, Blend, Grid, Sweeps};
 
-use super::{Field, Plan, atlas::MAX_SIDE};
+use super::{Field, Plan, atlas::MAX_SIDE, wraps};
 
 /// Lattice steps from the radar to the end of its longest sweep.
 const RADIUS: usize = 192;
@@ -61,7 +61,7 @@ impl Polar {
         let (rays, phase) = even_rays(volume);
         let step = DVec2::new(gate_km, 360.0 / rays as f64);
         let texels = Texels { first: DVec2::new(first_km, phase - step.y), step, counts: [gates, rays + 2] };
-        let periods = volume.sweeps.iter().filter_map(|sweep| sweep.wrap).map(|wrap| wrap.period);
+        let periods = wraps(&field.levels).map(|wrap| wrap.period);
         let can_filter = field.index.blend == Blend::Echo && gates.max(rays + 2) <= MAX_SIDE;
         Some(Self {
             reach_km: volume.reach_m() / 1000.0,

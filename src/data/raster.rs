@@ -94,10 +94,8 @@ impl Raster {
         let mut lines = Vec::new();
         for (level, pieces) in pieces.iter().enumerate() {
             for edges in join(pieces, &mut starting_at) {
-                lines.push((
-                    level,
-                    edges.iter().map(|&edge| self.crossing(edge, levels[level], exact)).collect(),
-                ));
+                let points = edges.iter().map(|&edge| self.crossing(edge, levels[level], exact));
+                lines.push((level, points.collect()));
                 if exact.is_some() {
                     pause().await;
                 }

@@ -10,6 +10,7 @@ use super::{
     Field, Plan, Polar,
     bends::Bends,
     culling::{BrickCuller, gap_around},
+    wraps,
 };
 use crate::world::lattice::Lattice;
 
@@ -50,13 +51,7 @@ impl ResidentRegion {
     ) -> Self {
         let ranges = field.values.scales[plan.levels.clone()].iter().flatten().map(|scale| scale.range());
         // Radar's blends reach beyond its gates: to 0 dBZ, and to the folds.
-        let wraps = field
-            .levels
-            .sweeps()
-            .into_iter()
-            .flat_map(|volume| &volume.sweeps)
-            .filter_map(|sweep| sweep.wrap);
-        let folds = wraps.map(|wrap| [-0.5, 0.5].map(|side| wrap.centre + side * wrap.period));
+        let folds = wraps(&field.levels).map(|it| [-0.5, 0.5].map(|side| it.centre + side * it.period));
         let reached =
             ranges.clone().chain(folds).chain((field.index.blend == Blend::Echo).then_some([0.0; 2]));
         let [low, high] = reached.reduce(union).unwrap_or([0.0; 2]);

@@ -4,7 +4,7 @@ use glam::DVec2;
 use skybrick_bricks::{BRICK_SHAPE, LoadedArray, LoadedField, ObjectId, Region};
 use skybrick_field::{Blend, Column, Grid, Missing, VerticalAxis};
 
-use super::{Field, member_rasters::MemberRasters, raster::Raster};
+use super::{Field, member_rasters::MemberRasters, raster::Raster, weighted, wraps};
 use crate::world::{sheet::Sheet, space::Space};
 
 /// Just below 0 dBZ, so that contours close around an echo.
@@ -38,28 +38,23 @@ impl PartialEq for SectionSamples {
 
 /// The ground's pressure in Pa or height in m, or NaN. As with values, `array` is bilinear.
 fn surface_at(grid: &Grid, array: Option<&LoadedArray>, lon_lat: [f64; 2]) -> f64 {
-    let weighted =
-        |array: &LoadedArray| Some(grid.stencil(lon_lat)?.map(|(at, weight)| (array.at(at, 0), weight)));
-    let sum = |all: [(f64, f64); 4]| all.iter().filter(|at| at.1 > 0.0).map(|at| at.0 * at.1).sum();
-    array.and_then(weighted).map_or(f64::NAN, sum)
+    let Some(array) = array else { return f64::NAN };
+    let shares = weighted(grid, lon_lat).map(|(column, weight)| weight * array.at(column, 0));
+    shares.reduce(|a, b| a + b).unwrap_or(f64::NAN)
 }
 
 /// The exact value at `position`, in Pa or m of the field's own axis, unless the ground hides it.
 pub fn sample_above_ground(field: &LoadedField, lon_lat: [f64; 2], position: f64) -> Result<f64, Missing> {
-    match is_below(field.levels.axis(), position, surface_at(&field.grid, field.ground.as_ref(), lon_lat)) {
-        true => Err(Missing::BelowBottom),
-        false => field.sample(lon_lat, position),
-    }
+    let ground = surface_at(&field.grid, field.ground.as_ref(), lon_lat);
+    let is_below =
+        if field.levels.axis() == VerticalAxis::Pressure { position > ground } else { position < ground };
+    if is_below { Err(Missing::BelowBottom) } else { field.sample(lon_lat, position) }
 }
 
 /// NaN where a sample is missing.
 pub fn number_of(field: &LoadedField, sample: Result<f64, Missing>) -> f64 {
     let is_clear = sample == Err(Missing::NoEcho) && field.index.blend == Blend::Echo;
     sample.unwrap_or(if is_clear { NO_ECHO_DBZ } else { f64::NAN })
-}
-
-fn is_below(axis: VerticalAxis, level: f64, ground: f64) -> bool {
-    if axis == VerticalAxis::Pressure { level > ground } else { level < ground }
 }
 
 /// The columns around a place, or the nearest ones if it lies outside.
@@ -112,12 +107,7 @@ impl SectionSamples {
         let (sheet, blend) = (&key.sheet, field.index.blend);
         let positions: Vec<f64> =
             (0..sheet.size()[1]).map(|row| field.own_position(sheet.position_of(row, axis))).collect();
-        let periods = loaded
-            .levels
-            .sweeps()
-            .into_iter()
-            .flat_map(|it| &it.sweeps)
-            .filter_map(|it| Some(it.wrap?.period));
+        let periods = wraps(&loaded.levels).map(|wrap| wrap.period);
         let jump = periods.fold(if blend == Blend::Nearest { 0.0 } else { f64::MAX }, |a, b| a.min(b / 2.0));
 
         let (mut gaps, is_echo) = (Vec::new(), blend == Blend::Echo);
@@ -135,14 +125,8 @@ impl SectionSamples {
         let lowest = loaded.coordinate.as_ref().filter(|_| field.relation.is_none());
         let surface = loaded.ground.as_ref().or(lowest);
         let ground = sheet.posts().iter().map(|post| surface_at(&loaded.grid, surface, post.point.lon_lat));
-        Self {
-            ground: ground.map(|si| sheet.row(si / axis.si_per_unit())).collect(),
-            key,
-            raster,
-            gaps,
-            is_echo,
-            members: None,
-        }
+        let ground = ground.map(|si| sheet.row(si / axis.si_per_unit())).collect();
+        Self { key, raster, gaps, ground, is_echo, members: None }
     }
 
     /// The value at a position, or NaN.

@@ -42,11 +42,8 @@ async fn sample_columns(field: &LoadedField, height: Height) -> Vec<f32> {
             let ground = field.ground.as_ref().map_or(f64::NAN, |ground| axis.upward(ground.at(column, 0)));
             let above_ground =
                 positions.iter().filter(|&&position| ground.is_nan() || axis.upward(position) >= ground);
-            values.extend(
-                above_ground
-                    .filter_map(|&at| sample_column(levels, field, column, at).ok())
-                    .map(|v| v as f32),
-            );
+            let samples = above_ground.filter_map(|&at| sample_column(levels, field, column, at).ok());
+            values.extend(samples.map(|value| value as f32));
         }
         pause().await;
     }

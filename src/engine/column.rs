@@ -4,9 +4,11 @@ use serde::Serialize;
 use skybrick_field::{Altitude, Levels, Missing, Place, Time, VerticalAxis};
 
 use crate::{
-    Error,
-    data::derived::{Heights, Relation, is_underground, profile},
-    error::Wait,
+    data::{
+        derived::{Heights, Relation, is_underground, profile},
+        weighted,
+    },
+    error::{Wait, absent},
     layers::{description::Quantity, resolve::Resolver},
     scene::{Layer, Scene},
 };
@@ -44,24 +46,15 @@ impl Resolver {
     pub fn profile(&mut self, scene: &Scene, layer: &Layer, lon_lat: [f64; 2]) -> Result<Profile, Wait> {
         let (_, variable) = self.variable_of(scene, layer)?;
         if variable.surface {
-            return Err(
-                Error::Absent(format!("{} is a 2-D field, which has no profile", variable.name)).into()
-            );
+            return absent(format!("{} is a 2-D field, which has no profile", variable.name));
         }
         let field = self.field_on(scene, layer, self.time_of(scene)?, None)?;
         let model = self.model_for(scene, layer, &field, lon_lat)?;
-        let (column, heights) = (
-            profile(&mut self.cache, &field, lon_lat),
-            Heights::over(&mut self.cache, model.as_ref(), lon_lat),
-        );
+        let column = profile(&mut self.cache, &field, lon_lat);
+        let heights = Heights::over(&mut self.cache, model.as_ref(), lon_lat);
         let (column, heights, axis) = (column?, heights?, field.index.levels.axis());
-        let stencil = column.field.ground.as_ref().and_then(|_| column.field.grid.stencil(lon_lat));
-        let is_hidden = |position| {
-            stencil
-                .iter()
-                .flatten()
-                .any(|&(at, weight)| weight > 0.0 && is_underground(&column.field, at, position))
-        };
+        let around = Vec::from_iter(weighted(&column.field.grid, lon_lat));
+        let is_hidden = |position| around.iter().any(|&(at, _)| is_underground(&column.field, at, position));
         let point = |&(position, value): &(f64, Result<f64, Missing>)| {
             let other = heights.leaving(axis, position);
             let [pa, m] = if axis == VerticalAxis::Pressure { [position, other] } else { [other, position] };
@@ -89,11 +82,8 @@ impl Resolver {
                 Heights::over(&mut self.cache, model.as_ref(), lon_lat)?.height_m(100.0 * hpa)
             }
         };
-        let beam = field
-            .index
-            .levels
-            .sweeps()
-            .map(|volume| volume.beam_coordinates(&field.index.grid, lon_lat, height_m));
+        let sweeps = field.index.levels.sweeps();
+        let beam = sweeps.map(|volume| volume.beam_coordinates(&field.index.grid, lon_lat, height_m));
         let mut storm = Storm {
             range_km: beam.map(|beam| beam.range_m / 1000.0),
             azimuth: beam.map(|beam| beam.azimuth_deg),

@@ -7,7 +7,7 @@ use super::Viewer;
 use crate::{
     layers::{
         flat::Section,
-        guides::{place_name, waypoint_name},
+        guides::{place_name, waypoint_name, waypoint_text},
         kind_of,
         marks::Marks,
     },
@@ -36,17 +36,17 @@ fn rail(marks: &Marks, camera: &Camera) -> DVec2 {
     axis_foot(camera, marks.space.shown_around(camera.target.xy()), marks.section.height.top_z())
 }
 
+/// Where the map is seen at a point: on a slice, on the terrain, or at the bottom.
+fn floor_z(marks: &Marks, point: DVec2) -> f64 {
+    marks.floor_z().max(marks.relief.as_ref().map_or(0.0, |relief| relief.z(point)))
+}
+
 impl Viewer {
     /// Also while new data are being uploaded, so that no tap or drag is lost.
     pub(super) fn stage(&self) -> Option<(&Marks, Camera)> {
         let (shown, scene) = self.shown.as_ref()?;
         let camera = Camera::new(&scene.camera, &shown.marks.space, shown.picture.height, self.css_size());
         Some((&shown.marks, camera))
-    }
-
-    /// Where the map is seen at a point: on a slice, on the terrain, or at the bottom.
-    fn floor_z(&self, marks: &Marks, point: DVec2) -> f64 {
-        marks.floor_z().max(marks.relief.as_ref().map_or(0.0, |relief| relief.z(point)))
     }
 
     /// The layers on the path, as the last frame has them.
@@ -60,24 +60,12 @@ impl Viewer {
         let mut handles: Vec<Handle> = Vec::new();
         let mut add = |kind, index, place, text| {
             let plane = space.plane(place);
-            let point =
-                plane.with_x(space.nearest_x(plane.x, camera.target.x)).extend(self.floor_z(marks, plane));
-            handles.extend(camera.project(point).map(|at| Handle {
-                kind,
-                index,
-                at: at.into(),
-                place,
-                text,
-            }));
+            let at = camera.project(space.nearest(plane, camera.target.x).extend(floor_z(marks, plane)));
+            handles.extend(at.map(|at| Handle { kind, index, at: at.into(), place, text }));
         };
 
         for (n, &place) in scene.path.iter().enumerate() {
-            add(
-                "waypoint",
-                n,
-                place,
-                format!("{} {}", waypoint_name(n), place_name(space.km_per_degree(), place, 0.01)),
-            );
+            add("waypoint", n, place, waypoint_text(n, space.km_per_degree(), place, 0.01));
             if let Some(&next) = scene.path.get(n + 1) {
                 let middle = path::towards(place, next, path::distance_km(place, next) / 2.0);
                 add("between", n, middle, format!("{}–{}", waypoint_name(n), waypoint_name(n + 1)));
@@ -93,7 +81,7 @@ impl Viewer {
                 kind_of(layer).options().surface && layer.axis == Some(SliceAxis::Level) && !layer.hidden;
             if let Some(level) = layer.at.filter(|at| is_on_level && !levels.contains(at)) {
                 levels.push(level);
-                let at = camera.project(foot.extend(height.z(level).max(0.0).min(height.top_z())));
+                let at = camera.project(foot.extend(height.z_within(level)));
                 let (place, text) = (space.lon_lat(foot), scene.units.altitude(height.axis).label(level));
                 handles.extend(at.map(|at| Handle { kind: "level", index, at: at.into(), place, text }));
             }
@@ -108,11 +96,11 @@ impl Viewer {
         let mut z = [marks.section.height.top_z(), marks.floor_z()];
         for _ in 0..24 {
             let middle = (z[0] + z[1]) / 2.0;
-            z[usize::from(middle < self.floor_z(marks, at(middle)))] = middle;
+            z[usize::from(middle < floor_z(marks, at(middle)))] = middle;
         }
         let point = at(z[1]);
         // A tenth of a pixel, at 111 km a degree.
-        let step = nice_step(camera.distance * camera.pixel_angle() / 500.0);
+        let step = nice_step(camera.pixel_km() / 500.0);
         let rect = if space.period.is_some() { space.shown_around(camera.target.xy()) } else { space.extent };
         // Rounding must not take it over the edge.
         let inside = rect.grown(-DVec2::splat(120.0 * step).min(rect.size() / 2.0));

@@ -14,6 +14,7 @@ use crate::{
     Error,
     error::Wait,
     gpu::{Staged, picture::LayerStyle},
+    layers::resolve::Frame,
     scene::{Layer, ResolvedScene},
 };
 
@@ -89,34 +90,22 @@ impl Viewer {
     /// What the GPU draws at a position in CSS pixels.
     pub fn pick(&mut self, at: [f64; 2]) -> impl Future<Output = Option<Pick>> + use<> {
         let stage = self.shown.as_ref().zip(self.resolver.space.clone()).zip(self.shown_camera());
-        let asked = stage.filter(|_| DVec2::from(at).clamp(DVec2::ZERO, self.css_size()) == at.into()).map(
-            |(((shown, _), space), camera)| {
-                let staged = Staged {
-                    picture: &shown.picture,
-                    space: &space,
-                    shown: space.shown_around(camera.target.xy()),
-                };
-                (self.renderer.pick(staged, &camera, at.into()), shown.picture.clone(), space)
-            },
-        );
+        let is_inside = DVec2::from(at).clamp(DVec2::ZERO, self.css_size()) == at.into();
+        let asked = stage.filter(|_| is_inside).map(|(((Frame { picture, .. }, _), space), camera)| {
+            let staged = Staged { picture, space: &space, shown: space.shown_around(camera.target.xy()) };
+            (self.renderer.pick(staged, &camera, at.into()), picture.clone(), space)
+        });
         async {
             let (picked, picture, space) = asked?;
             let picked = picked.await?;
             let layer = picture.layers.get(picked.layer)?;
             let [lon, lat] = space.lon_lat(picked.point.xy());
-            let place = Place {
-                lon,
-                lat,
-                altitude: Altitude::new(picture.height.axis, picture.height.level(picked.point.z)),
-            };
+            let altitude = Altitude::new(picture.height.axis, picture.height.level(picked.point.z));
             // A surface's very edge can lie a rounding error into missing data.
             let isovalue =
                 if let LayerStyle::Isosurface { value, .. } = layer.style { Some(value) } else { None };
-            Some(Pick {
-                layer: layer.index,
-                place,
-                value: picked.value.map(|value| layer.regions.whole.unscaled(value)).or(isovalue)?,
-            })
+            let value = picked.value.map(|value| layer.regions.whole.unscaled(value)).or(isovalue)?;
+            Some(Pick { layer: layer.index, place: Place { lon, lat, altitude }, value })
         }
     }
 
@@ -161,10 +150,7 @@ impl Viewer {
         match *question {
             Question::Value(place) => value(layer, place),
             Question::ColorValue(place) => {
-                match layer.color_by.as_ref().filter(|name| *name != Layer::ALTITUDE) {
-                    Some(name) => value(&layer.with_variable(name), place),
-                    None => Ok(Answer::Value(None)),
-                }
+                layer.painter().map_or(Ok(Answer::Value(None)), |it| value(&it, place))
             }
             Question::Storm(place) => resolver.storm(scene, layer, place).map(Answer::Storm),
             Question::Profile(lon_lat) => resolver.profile(scene, layer, lon_lat).map(Answer::Profile),

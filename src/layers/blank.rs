@@ -67,7 +67,7 @@ impl Marks {
 
 /// Of contours or barbs.
 pub fn of_samples(layer: &Layer, sample_sets: &[Rc<SectionSamples>], height: Height) -> Option<Cause> {
-    let clip = layer.clip.and_then(|clip| clip.level);
+    let clip = layer.clip_levels();
     let Some(whole) = sample_sets.first() else {
         return Some(match layer.at.filter(|_| layer.axis == Some(SliceAxis::Level)) {
             Some(at) if is_within(at, Some(height.range)) => CUT_AWAY,
@@ -79,10 +79,7 @@ pub fn of_samples(layer: &Layer, sample_sets: &[Rc<SectionSamples>], height: Hei
     if !(0..rows).any(|row| sheet.level(row as f64).is_none_or(|level| is_within(level, clip))) {
         return Some(CUT_AWAY);
     }
-    sample_sets
-        .iter()
-        .all(|samples| samples.raster.values.iter().all(|value| value.is_nan()))
-        .then_some(NO_DATA)
+    sample_sets.iter().flat_map(|it| &it.raster.values).all(|value| value.is_nan()).then_some(NO_DATA)
 }
 
 /// Whether all of a box is on the positive side of a plane.

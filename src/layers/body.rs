@@ -88,29 +88,22 @@ impl Body {
                 let through_level = self.level_z().map(|z| (z - point.z) / way.z);
                 let through_wall = self.footing.iter().filter_map(|&[a, b]| {
                     let (along, mut from) = (b - a, a - point.xy());
-                    from.x += self.space.period.map_or(0.0, |_| self.space.nearest_x(a.x, target.x) - a.x);
+                    from.x += self.space.wrapped(a, target.x).x - a.x;
                     let [t, share] = [along, way.xy()].map(|it| from.perp_dot(it) / way.xy().perp_dot(along));
                     (0.0..=1.0).contains(&share).then_some(t)
                 });
-                let hits = through_level
-                    .into_iter()
-                    .chain(through_wall)
-                    .filter(|t| (enter - 1e-6..=leave + 1e-6).contains(t));
+                let is_within = |t: &f64| (enter - 1e-6..=leave + 1e-6).contains(t);
+                let hits = through_level.into_iter().chain(through_wall).filter(is_within);
                 let is_painted = |value: f64| !value.is_nan() && transfer.medium(value)[3] > 0.0;
-                if hits.map(|t| self.value(point + way * t)).any(is_painted) {
-                    (*opacity).into()
-                } else {
-                    0.0
-                }
+                let is_hit = hits.map(|t| self.value(point + way * t)).any(is_painted);
+                if is_hit { (*opacity).into() } else { 0.0 }
             }
         }
     }
 
     /// Where it lies, if it is a level slice.
     pub fn level_z(&self) -> Option<f64> {
-        let LayerStyle::Slice { axis: SliceAxis::Level, at, .. } = self.drawn.style else {
-            return None;
-        };
+        let LayerStyle::Slice { axis: SliceAxis::Level, at, .. } = self.drawn.style else { return None };
         Some(self.height.z(at))
     }
 }

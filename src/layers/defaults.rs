@@ -81,9 +81,7 @@ pub fn layers(variable: &Variable, statistics: &Statistics, is_signed: bool) -> 
 pub fn vertical_range(field: &FieldIndex, axis: VerticalAxis) -> [f64; 2] {
     let levels = (0..field.levels.count()).filter(|_| field.levels.axis() == axis);
     let extents = levels.filter_map(|level| field.level_extent(level)).flatten();
-    let (least, most) = extents
-        .map(|si| si / axis.si_per_unit())
-        .fold((f64::MAX, f64::MIN), |(a, b), x| (a.min(x), b.max(x)));
+    let [least, most] = extents.map(|si| [si / axis.si_per_unit(); 2]).fold([f64::MAX, f64::MIN], union);
     let range = match axis {
         VerticalAxis::Pressure if least < most && most > 2.0 * TOP_HPA => {
             [(most / 25.0).ceil() * 25.0, ((least / 25.0).floor() * 25.0).max(TOP_HPA)]
@@ -156,9 +154,6 @@ impl Defaults<'_> {
 
     /// Fills in `axis` and `at`.
     pub fn place(&self, layer: &mut Layer) {
-        if self.variable.surface {
-            return;
-        }
         let [south, north] = self.space.lon_lat_limits()[1];
         let step = nice_step((north - south) / 10.0).min(0.1);
         let [lon, lat] =

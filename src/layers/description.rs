@@ -106,7 +106,7 @@ impl Resolver {
             units,
             shown,
             condition: layer.condition.as_ref().and_then(|condition| quantity(&condition.variable)),
-            color_by: layer.color_by.as_ref().filter(|name| *name != Layer::ALTITUDE).and_then(quantity),
+            color_by: layer.painter().and_then(|painter| quantity(&painter.variable?)),
             variable,
             ..Description::default()
         };

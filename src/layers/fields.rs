@@ -1,8 +1,6 @@
 //! Finds the field that a layer shows. Its steps come in this order: the tropopause, the difference, and
 //! the scene's vertical axis. For a statistic, each member is put on that axis first.
 
-use std::collections::BinaryHeap;
-
 use skybrick_bricks::Variable;
 use skybrick_field::{Levels, Time, VerticalAxis};
 
@@ -13,14 +11,10 @@ use super::{
 };
 use crate::{
     Error,
-    data::Field,
-    error::Wait,
+    data::{Field, derived::has_columns, together},
+    error::{Wait, absent},
     scene::{Layer, Scene, Statistic, conversion},
 };
-
-fn absent<T>(cause: String) -> Result<T, Wait> {
-    Err(Error::Absent(cause).into())
-}
 
 /// What the data lack is no failure.
 fn if_present<T>(found: Result<T, Wait>) -> Result<Option<T>, Wait> {
@@ -77,8 +71,8 @@ impl Resolver {
 
     fn times_of(&mut self, dataset: usize, variable: &Variable) -> Result<Vec<Time>, Wait> {
         let index = self.cache.store(dataset).fields_of(variable)?;
-        let distinct = index.fields.chunk_by(|a, b| a.time == b.time).map(|members| members[0].time);
-        let mut times = distinct.collect::<BinaryHeap<_>>().into_sorted_vec();
+        let mut times = Vec::from_iter(index.fields.iter().map(|entry| entry.time));
+        times.sort();
         times.dedup();
         Ok(times)
     }
@@ -149,7 +143,7 @@ impl Resolver {
         let threshold = match layer.threshold {
             _ if !statistic.is_probability() => 0.0,
             Some(threshold) => threshold,
-            None => return absent("a probability needs a threshold".into()),
+            None => return absent("a probability needs a threshold"),
         };
         let has_data = |field: &Field| {
             let arrays = [Some(&field.index.values), field.index.coordinate.as_ref()];
@@ -160,10 +154,7 @@ impl Resolver {
             let own = Layer { member: Some(n), ..Layer::default() };
             field.map(|field| self.put_on(scene, &own, field, axis)).transpose()
         };
-        // Asking for all before looking at any lets them be fetched together.
-        let asked: Vec<Result<_, Wait>> = (0..count).map(member).collect();
-        let members: Vec<Field> =
-            asked.into_iter().filter_map(Result::transpose).collect::<Result<_, _>>()?;
+        let members: Vec<Field> = together((0..count).map(member))?.into_iter().flatten().collect();
         let (count, Some(Field { index, .. })) = (members.len(), members.first()) else {
             return absent(format!("no member has {name} at {time}"));
         };
@@ -173,10 +164,8 @@ impl Resolver {
         let axis = index.levels.axis();
         let range = scene.vertical.range.filter(|_| scene.vertical.axis == Some(axis) && !variable.surface);
         let within = range.map(|range| range.map(|level| level * axis.si_per_unit()));
-        Ok(Field {
-            members: Some(count),
-            ..self.cache.derived.statistic((statistic, threshold), members, within)
-        })
+        let field = self.cache.derived.statistic((statistic, threshold), members, within);
+        Ok(Field { members: Some(count), ..field })
     }
 
     fn member_of(
@@ -188,8 +177,8 @@ impl Resolver {
         member: usize,
     ) -> Result<Field, Wait> {
         let field = self.cache.field(dataset, variable, time, member)?;
-        let has_columns = !matches!(field.index.levels, Levels::Sweeps(_) | Levels::Surface);
-        let Some(pvu) = pvu_in(&variable.units).filter(|_| layer.tropopause && has_columns) else {
+        let Some(pvu) = pvu_in(&variable.units).filter(|_| layer.tropopause && has_columns(&field.index))
+        else {
             return Ok(field);
         };
         let manifest = self.cache.manifest(dataset)?;
@@ -250,13 +239,9 @@ impl Resolver {
         if matches!(levels, Levels::Surface) || axis.is_none_or(|axis| axis == levels.axis()) {
             return Ok(field);
         }
-        self.lifted(scene, layer, &field)
-    }
-
-    /// On the other vertical axis.
-    fn lifted(&mut self, scene: &Scene, layer: &Layer, field: &Field) -> Result<Field, Wait> {
         let area = field.index.footprint();
-        let model = self.model_for(scene, layer, field, area.lon_lat(area.shape().map(|count| count / 2)))?;
+        let model =
+            self.model_for(scene, layer, &field, area.lon_lat(area.shape().map(|count| count / 2)))?;
         field.lifted(&mut self.cache, model)
     }
 

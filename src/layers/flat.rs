@@ -10,10 +10,10 @@ use super::{
     barbs::winds::{STAFF, Winds},
     body::Body,
     contours::lines::Contours,
-    guides::{place_name, waypoint_name},
+    guides::waypoint_text,
 };
 use crate::{
-    data::{raster::Raster, section_samples::SectionSamples},
+    data::{distinct, raster::Raster, section_samples::SectionSamples},
     gpu::picture::LayerStyle,
     scene::{
         Units,
@@ -169,42 +169,23 @@ impl Section {
         let precision = nice_step(length / 20_000.0).clamp(0.01, 0.1);
         let waypoints =
             path::divided(&self.waypoints, 1.0).into_iter().filter(|point| point.is_waypoint).enumerate();
-        let mut gaps = Vec::new();
-        for samples in self.sample_sets.iter().take(1) {
-            let own = (0..samples.gaps.len()).filter_map(|point| samples.gap(point));
-            for gap in own
-                .filter(|(_, is_ground)| !is_ground)
-                .filter_map(|(gap, _)| marked(gap))
-                .map(Missing::status)
-            {
-                gaps.extend((!gaps.contains(&gap)).then_some(gap));
-            }
-        }
+        let waypoint = |(n, it): (usize, path::Point)| {
+            (x(it.distance_km), waypoint_text(n, self.km_per_degree, it.lon_lat, precision))
+        };
+        let first = self.sample_sets.iter().take(1);
+        let gaps = first.flat_map(|samples| (0..samples.gaps.len()).filter_map(|point| samples.gap(point)));
+        let gaps = gaps.filter(|(_, is_ground)| !is_ground).filter_map(|(gap, _)| marked(gap));
+        let distances = axis::round_numbers([0.0, length], size.x / DISTANCE_ROOM);
+        let levels = axis::ticks(self.height, altitude, size.y).into_iter();
         Chart {
             lines,
             labels,
             ground: ground.collect(),
-            distances: axis::round_numbers([0.0, length], size.x / DISTANCE_ROOM)
-                .map(|km| (x(km), km.to_string()))
-                .collect(),
-            waypoints: waypoints
-                .map(|(n, it)| {
-                    (
-                        x(it.distance_km),
-                        format!(
-                            "{} {}",
-                            waypoint_name(n),
-                            place_name(self.km_per_degree, it.lon_lat, precision)
-                        ),
-                    )
-                })
-                .collect(),
-            levels: axis::ticks(self.height, altitude, size.y)
-                .into_iter()
-                .map(|(level, text)| (y(level), text))
-                .collect(),
+            distances: distances.map(|km| (x(km), km.to_string())).collect(),
+            waypoints: waypoints.map(waypoint).collect(),
+            levels: levels.map(|(level, text)| (y(level), text)).collect(),
             level_unit: altitude.name(),
-            gaps,
+            gaps: distinct(gaps.map(Missing::status)),
         }
     }
 
@@ -238,7 +219,7 @@ impl Section {
             let (mut colors, [low, high], sheet) =
                 (transfer.banded_colors(*bands), transfer.range, &samples.key.sheet);
             colors.iter_mut().for_each(|color| color[3] = (255.0 * opacity).round() as u8);
-            let [least, most] = transfer.filter.unwrap_or([f64::MIN, f64::MAX]);
+            let [least, most] = transfer.passed();
             let shown = at_once(Raster::new(samples.raster.size, f64::MAX, &mut |index| {
                 let position = index.map(|i| i as f64).into();
                 let has_value = samples.gaps[samples.nearest(position)].is_none();

@@ -38,13 +38,9 @@ pub fn path_frame(space: &Space, height: Height, waypoints: &[[f64; 2]], floor_z
     }
     let mut notes = Vec::new();
     for (n, post) in posts.iter().filter(|post| post.point.is_waypoint).enumerate() {
-        frame.add(&[0.0, height.top_z()].map(|z| post.plane.extend(z)));
-        notes.push(Note::new(
-            waypoint_name(n),
-            post.plane.extend(height.top_z()),
-            [0.0, -10.0],
-            Align::Centre,
-        ));
+        let ends @ [_, top] = [0.0, height.top_z()].map(|z| post.plane.extend(z));
+        frame.add(&ends);
+        notes.push(Note::new(waypoint_name(n), top, [0.0, -10.0], Align::Centre));
     }
     Drawing { lines: vec![foot, frame], notes }
 }
@@ -53,6 +49,11 @@ pub fn path_frame(space: &Space, height: Height, waypoints: &[[f64; 2]], floor_z
 pub fn waypoint_name(index: usize) -> String {
     let letter = char::from(b'A' + (index % 26) as u8);
     if index < 26 { letter.into() } else { format!("{letter}{}", index / 26) }
+}
+
+/// Its name, and its [`place_name`].
+pub fn waypoint_text(index: usize, km_per_degree: Option<f64>, lon_lat: [f64; 2], step: f64) -> String {
+    format!("{} {}", waypoint_name(index), place_name(km_per_degree, lon_lat, step))
 }
 
 /// To a `step` of degrees, or off the Earth to 10 m.
@@ -69,12 +70,8 @@ pub fn pole(space: &Space, height: Height, units: Units, lon_lat: [f64; 2]) -> D
     let (top, altitude) = (height.top_z(), axis::altitude(units, height.axis));
     let mut line = Line::new(BOLD);
     line.add(&[foot.extend(0.0), foot.extend(top)]);
-    let mut notes = vec![Note::new(
-        place_name(space.km_per_degree(), lon_lat, 0.01),
-        foot.extend(top),
-        [0.0, -16.0],
-        Align::Centre,
-    )];
+    let name = place_name(space.km_per_degree(), lon_lat, 0.01);
+    let mut notes = vec![Note::new(name, foot.extend(top), [0.0, -16.0], Align::Centre)];
     for (level, _) in axis::ticks(height, altitude, POLE_PIXELS) {
         let point = foot.extend(height.z(level));
         for arm in [DVec3::X, DVec3::Y].map(|axis| axis * top * 0.012) {

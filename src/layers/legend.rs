@@ -115,11 +115,8 @@ impl Legend {
             && kind.options().cuts
             && !range.is_empty()
         {
-            note.push(phrase(
-                "onlyWhere",
-                "Where: {}",
-                [Text::Run(vec![quantity.caption.clone(), " ".into(), range])],
-            ));
+            let condition = Text::Run(vec![quantity.caption.clone(), " ".into(), range]);
+            note.push(phrase("onlyWhere", "Where: {}", [condition]));
         }
         if let Some(filter) = layer.filter.filter(|_| kind.options().filter) {
             note.push(range_label(filter, &about.shown));

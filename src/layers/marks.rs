@@ -89,23 +89,19 @@ impl Marks {
         let shown = self.space.shown_around(target).grown(DVec2::splat(1e-3));
         let as_drawn = |point: DVec3| {
             let z = relief.filter(|_| point.z == 0.0).map_or(point.z, |relief| relief.z(point.xy()));
-            DVec3::new(
-                self.space.period.map_or(point.x, |_| self.space.nearest_x(point.x, target.x)),
-                point.y,
-                z,
-            )
+            self.space.wrapped(point.xy(), target.x).extend(z)
         };
         let project = |point: DVec3| {
             let point = as_drawn(point);
             let (point, clip) = (point.xy(), clip_from_world * point.extend(1.0));
-            let is_drawn = clip.w > camera.near() && point.clamp(shown.low, shown.high) == point;
+            let is_drawn = clip.w > camera.near() && shown.contains(point);
             is_drawn.then(|| (DVec2::new(clip.x, -clip.y) / clip.w + 1.0) * camera.size / 2.0)
         };
         let is_hidden = |point, label: &Label, fills: Option<(Rect, f64)>| {
             let (point, most) = (as_drawn(point), if label.faint { VEILING_OPACITY } else { HIDING_OPACITY });
             let met = fills.filter(|(_, z)| point.z < *z).and_then(|(rect, z)| {
                 let met = point.lerp(eye, (z - point.z) / (eye.z - point.z));
-                (met.xy().clamp(rect.low, rect.high) == met.xy()).then_some(met)
+                rect.contains(met.xy()).then_some(met)
             });
             let point = met.unwrap_or(point);
             // Mountains that hide a point stand near it, so the steps grow.
@@ -118,7 +114,7 @@ impl Marks {
                 self.fills(camera).filter(|_| drawing.lines.iter().any(|line| line.stroke.over_fills));
             let page = Page {
                 size: camera.size,
-                pixel: camera.distance * camera.pixel_angle(),
+                pixel: camera.pixel_km(),
                 project: &project,
                 is_hidden: &|point, label| is_hidden(point, label, fills),
             };
@@ -189,13 +185,10 @@ impl Resolver {
         }
         let in_order = (0..statuses.len()).filter_map(|index| marks.body(index));
         let regions = Vec::from_iter(in_order.map(|body| &body.drawn.regions));
-        let relief =
-            relief::Source::of(&regions, height).filter(|_| scene.terrain && scene.map).map(|source| {
-                let key = source.key();
-                self.mark_cache
-                    .of()
-                    .make(key, &mut self.cache, async move { Rc::new(source.relief(&space).await) })
-            });
+        let source = relief::Source::of(&regions, height).filter(|_| scene.terrain && scene.map);
+        let relief = source.map(|source| {
+            self.mark_cache.make(source.key(), &mut self.cache, async move { source.relief(&space).await })
+        });
         marked?;
         Ok(Rc::new(Marks { relief: relief.transpose()?, ..marks }))
     }

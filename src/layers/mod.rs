@@ -74,8 +74,10 @@ pub struct Need {
 pub trait Kind {
     fn options(&self) -> Options;
 
-    /// Fills in what the layer leaves out.
-    fn complete(&self, layer: &mut Layer, defaults: &mut Defaults) -> Result<(), Wait>;
+    /// Fills in what the layer leaves out, apart from its surface.
+    fn complete(&self, _layer: &mut Layer, _defaults: &mut Defaults) -> Result<(), Wait> {
+        Ok(())
+    }
 
     /// Those that [`Self::draw`] reads, apart from the field of `where`.
     fn needs(&self, _layer: &Layer) -> Vec<Need> {

@@ -23,7 +23,7 @@ use crate::{
         preview,
         statistics::Statistics,
     },
-    error::Wait,
+    error::{Wait, absent},
     gpu::picture::Picture,
     scene::{Layer, LayerKind, MAX_LAYERS, ResolvedScene, Scene, round::centred},
     work::Job,
@@ -130,15 +130,13 @@ impl Resolver {
         }
 
         if scene.layers.is_none() && lead.surface {
-            let slice = Layer { kind: LayerKind::Slice, ..Layer::default() };
-            scene.layers = Some(vec![slice]);
+            scene.layers = Some(vec![Layer { kind: LayerKind::Slice, ..Layer::default() }]);
         } else if scene.layers.is_none() {
             let layer = Layer::default().with_variable(&lead.name);
             let field = match self.field_of(scene, &layer, time) {
                 Err(Wait::Failed(_)) => self.field_of(scene, &Layer { member: Some(0), ..layer }, first_time),
                 field => field,
-            };
-            let field = field?;
+            }?;
             let is_signed = defaults::is_signed(lead, &field.index);
             scene.layers = Some(defaults::layers(lead, &*self.statistics(&field, height)?, is_signed));
         }
@@ -209,8 +207,12 @@ impl Resolver {
         if layer.is_probability() || layer.is_difference() {
             (variable.name, variable.units, variable.standard_name) = Default::default();
         }
-        kind_of(&layer)
-            .complete(&mut layer, &mut Defaults { resolver: self, scene, space, height, variable })?;
+        let (kind, mut defaults) =
+            (kind_of(&layer), Defaults { resolver: self, scene, space, height, variable });
+        kind.complete(&mut layer, &mut defaults)?;
+        if kind.options().surface && !defaults.variable.surface {
+            defaults.place(&mut layer);
+        }
         scene.layers.get_or_insert_default()[index] = layer;
         Ok(())
     }
@@ -247,11 +249,10 @@ impl Resolver {
             }
             let job = Job::new(async move {
                 let mut statistics = Statistics::new(&coarse, height).await;
-                let [low, high] = statistics.range;
                 statistics.range = match operation {
-                    Some(Operation::Difference(_)) => centred([low, high]),
+                    Some(Operation::Difference(_)) => centred(statistics.range),
                     Some(Operation::Statistic(statistic)) if statistic.is_probability() => [0.0, 100.0],
-                    _ => [low, high],
+                    _ => statistics.range,
                 };
                 Rc::new(statistics)
             });
@@ -282,8 +283,7 @@ impl Resolver {
             return Ok(());
         }
         if variable.surface && !kind_of(layer).options().surface {
-            let cause = format!("{} is a 2-D field; show it as a slice or as contours", variable.name);
-            return Err(Error::Absent(cause).into());
+            return absent(format!("{} is a 2-D field; show it as a slice or as contours", variable.name));
         }
         if layer.at.is_some() {
             self.check_aloft(scene, layer)?;

@@ -4,7 +4,7 @@
 //! Sampling every field would fetch the whole run. So only the first is sampled, and its range grows
 //! by as much as the others' levels exceed its own, which their small indices tell.
 
-use skybrick_bricks::{FieldIndex, Variable};
+use skybrick_bricks::FieldIndex;
 use skybrick_field::{Time, union};
 
 use super::resolve::Resolver;
@@ -57,12 +57,11 @@ impl Resolver {
         shown: &Field,
         within: Height,
     ) -> Result<[f64; 2], Wait> {
-        let (dataset, variable) = self.variable_of(scene, layer)?;
         let common = match layer {
             _ if layer.is_probability() && layer.minus.is_none() => Some([0.0, 100.0]),
-            _ if layer.is_difference() => self.range_at_ends(scene, layer, dataset, &variable, within)?,
+            _ if layer.is_difference() => self.range_at_ends(scene, layer, within)?,
             // A mean or an extreme lies within the members' range.
-            _ => self.range_of_members(scene, layer, dataset, &variable, within)?,
+            _ => self.range_of_members(scene, layer, within)?,
         };
         let range = match common {
             Some(range) => range,
@@ -76,12 +75,11 @@ impl Resolver {
         &mut self,
         scene: &Scene,
         layer: &Layer,
-        dataset: usize,
-        variable: &Variable,
         within: Height,
     ) -> Result<Option<[f64; 2]>, Wait> {
+        let (dataset, variable) = self.variable_of(scene, layer)?;
         let (members, store) = (&self.cache.manifest(dataset)?.members, self.cache.store(dataset));
-        let entries = &store.fields_of(variable)?.fields;
+        let entries = &store.fields_of(&variable)?.fields;
         let Some(first) = entries.first() else { return Ok(None) };
         let count = entries.len().min(MOST_FIELDS);
         let spread = (1..count).map(|n| &entries[n * (entries.len() - 1) / (count - 1)]);
@@ -103,11 +101,10 @@ impl Resolver {
         &mut self,
         scene: &Scene,
         layer: &Layer,
-        dataset: usize,
-        variable: &Variable,
         within: Height,
     ) -> Result<Option<[f64; 2]>, Wait> {
-        let entries = &self.cache.store(dataset).fields_of(variable)?.fields;
+        let (dataset, variable) = self.variable_of(scene, layer)?;
+        let entries = &self.cache.store(dataset).fields_of(&variable)?.fields;
         let mut times: Vec<Time> = entries.iter().map(|entry| entry.time).collect();
         if let Some(url) = layer.minus.as_ref().and_then(|id| scene.datasets.get(id)) {
             let other = self.cache.open(url);

@@ -6,16 +6,14 @@ use skybrick_field::Levels;
 
 use super::resolve::Resolver;
 use crate::{
-    Error,
     data::{
         Field, LodSelector,
         member_rasters::MemberRasters,
         preview,
         section_samples::{SectionKey, SectionSamples, is_within},
     },
-    error::Wait,
+    error::{Wait, absent},
     scene::{Layer, Scene, SliceAxis},
-    work::Job,
     world::{
         lattice::Lattice,
         path,
@@ -83,8 +81,7 @@ impl Setting<'_> {
         }
 
         let level = layer.at.filter(|_| !is_surface);
-        let is_in_view =
-            |at| is_within(at, Some(height.range)) && is_within(at, layer.clip.and_then(|it| it.level));
+        let is_in_view = |at| is_within(at, Some(height.range)) && is_within(at, layer.clip_levels());
         if !(is_surface || level.is_some_and(is_in_view)) {
             return Vec::new();
         }
@@ -103,19 +100,12 @@ impl Setting<'_> {
         let (whole, camera) = (finest.rect(), &self.lod.camera);
         let coarse = octave(whole, level_points);
 
-        let mut seen = camera.footprint(height.top_z(), 2.5 * camera.distance);
-        let shift = space.nearest_x(seen.centre().x, whole.centre().x) - seen.centre().x;
-        (seen.low.x, seen.high.x) = (seen.low.x + shift, seen.high.x + shift);
-        let seen = if finest.wraps {
-            seen.intersect(&whole.grown(whole.size().with_y(0.0)))
-        } else {
-            seen.intersect(&whole)
-        };
+        let seen = camera.footprint(height.top_z(), 2.5 * camera.distance);
+        let seen = seen.shifted(space.nearest(seen.centre(), whole.centre().x) - seen.centre());
+        let seen = seen.intersect(&if finest.wraps { whole.grown(whole.size().with_y(0.0)) } else { whole });
         let fine = octave(seen, 1.5 * level_points);
-        let cell_pixels = finest.spacing.max_element() * f64::from(coarse).exp2()
-            / (camera.distance * camera.pixel_angle());
-        let needs_more =
-            fine < coarse && coarse > 0 && cell_pixels > COARSE_PIXELS && seen.size().min_element() > 0.0;
+        let cell_pixels = finest.spacing.max_element() * f64::from(coarse).exp2() / camera.pixel_km();
+        let needs_more = fine < coarse && coarse > 0 && cell_pixels > COARSE_PIXELS && seen.has_area();
         [level_brief(whole, coarse)].into_iter().chain(needs_more.then(|| level_brief(seen, fine))).collect()
     }
 }
@@ -128,31 +118,21 @@ impl Resolver {
         layer: &Layer,
         field: &Field,
     ) -> Result<Vec<Rc<SectionSamples>>, Wait> {
-        if layer.axis == Some(SliceAxis::Path)
-            && field.index.levels != Levels::Surface
-            && setting.scene.path.len() < 2
-        {
-            return Err(Error::Absent("the section needs a path of at least two waypoints".into()).into());
+        let is_on_path = layer.axis == Some(SliceAxis::Path) && field.index.levels != Levels::Surface;
+        if is_on_path && setting.scene.path.len() < 2 {
+            return absent("the section needs a path of at least two waypoints");
         }
-        let full = setting.briefs(layer, field, FULL, 0);
-        let mut all: Vec<_> = full
-            .into_iter()
-            .map(|key| self.start_sampling(setting, field, key, setting.interactive))
-            .collect();
+        let start = |key| self.start_sampling(setting, field, key, setting.interactive);
+        let mut all: Vec<_> = setting.briefs(layer, field, FULL, 0).into_iter().map(start).collect();
         if let Some(wait) = all.iter().find_map(|samples| samples.as_ref().err()) {
             self.streamer.shortfall.get_or_insert(wait.clone());
         }
         if all.first().is_some_and(Result::is_err) {
             let tier = preview(&field.pattern().index, setting.lod.height).tier;
-            all[0] = Ok(self.start_sampling(
-                setting,
-                field,
-                setting.briefs(layer, field, ROUGH, tier).swap_remove(0),
-                false,
-            )?);
+            let rough = setting.briefs(layer, field, ROUGH, tier).swap_remove(0);
+            all[0] = Ok(self.start_sampling(setting, field, rough, false)?);
         }
-        let sample_sets = self.mark_cache.of::<SectionKey, Rc<SectionSamples>>();
-        all.iter().flatten().map(|key| sample_sets.advance(key, &mut self.cache)).collect()
+        all.iter().flatten().map(|key| self.mark_cache.advance(key, &mut self.cache)).collect()
     }
 
     /// Gives the brief back once its bricks have come.
@@ -163,21 +143,17 @@ impl Resolver {
         key: SectionKey,
         only_known: bool,
     ) -> Result<SectionKey, Wait> {
-        if self.mark_cache.of::<SectionKey, Rc<SectionSamples>>().has(&key) {
+        if self.mark_cache.has(&key) {
             return Ok(key);
         }
-        let (Some(space), axis) = (self.space.clone().filter(|_| !only_known), setting.lod.height.axis)
-        else {
-            return Err(Wait::Pending);
-        };
-        let (own, pattern) = (key.clone(), field.pattern().clone());
+        let space = self.space.clone().filter(|_| !only_known).ok_or(Wait::Pending)?;
+        let (own, pattern, axis) = (key.clone(), field.pattern().clone(), setting.lod.height.axis);
         let loaded = pattern.load(&mut self.cache, key.region(&space, &pattern, axis))?;
         let members = MemberRasters::poll(&mut self.cache, &space, (field, &key), axis)?;
-        let job = Job::new(async move {
+        self.mark_cache.start(key.clone(), async move {
             let samples = SectionSamples::new(own, &space, &pattern, &loaded, axis).await;
-            Rc::new(if let Some(members) = members { samples.with_members(members).await } else { samples })
+            if let Some(members) = members { samples.with_members(members).await } else { samples }
         });
-        self.mark_cache.of().start(key.clone(), job);
         Ok(key)
     }
 }

@@ -55,8 +55,7 @@ impl Camera {
     pub fn framing(wanted: &scene::Camera, space: &Space, height: Height, size: DVec2, covered: f64) -> Self {
         let middle = space.lon_lat(space.extent.centre());
         let lon_lat = [wanted.lon.unwrap_or(middle[0]), wanted.lat.unwrap_or(middle[1])];
-        let z =
-            wanted.level.map_or(height.top_z() / 2.0, |level| height.z(level).max(0.0).min(height.top_z()));
+        let z = wanted.level.map_or(height.top_z() / 2.0, |level| height.z_within(level));
         let mut camera = Self {
             target: space.plane(lon_lat).clamp(DVec2::splat(-1e5), DVec2::splat(1e5)).extend(z),
             distance: wanted.distance_km.unwrap_or(1.0),
@@ -138,6 +137,15 @@ impl Camera {
         2.0 * HALF_HEIGHT / self.size.y
     }
 
+    /// The width of a pixel at the target.
+    pub fn pixel_km(&self) -> f64 {
+        self.distance * self.pixel_angle()
+    }
+
+    pub fn screen(&self) -> Rect {
+        Rect { low: DVec2::ZERO, high: self.size }
+    }
+
     /// Takes `(1, x, y)` of a pixel to its ray's direction, which advances by 1 along the view.
     pub fn directions(&self) -> DMat3 {
         let [right, up, forward] = self.axes();
@@ -169,14 +177,9 @@ impl Camera {
 
     /// The part of the plane that is in view between the map and `top_z`, at most `reach` ahead.
     pub fn footprint(&self, top_z: f64, reach: f64) -> Rect {
-        let (eye, screen) = (self.eye(), Rect { low: DVec2::ZERO, high: self.size });
-        let ends = screen.mesh(5).flat_map(|pixel| {
-            [0.0, top_z].map(|z| match z > eye.z {
-                true => eye,
-                false => self.at_height(pixel.into(), z, reach),
-            })
-        });
-        Rect::around(ends.map(DVec3::xy))
+        let eye = self.eye();
+        let end = |pixel: DVec2, z| if z > eye.z { eye } else { self.at_height(pixel.into(), z, reach) };
+        Rect::around(self.screen().mesh(5).flat_map(|pixel| [0.0, top_z].map(|z| end(pixel, z).xy())))
     }
 
     fn at_target_height(&self, pixel: [f64; 2]) -> DVec3 {

@@ -51,10 +51,7 @@ impl Cuts {
         if *clip == Clip::default() {
             return Self { corners, plane: CUTS_NOTHING, quadrant: [CUTS_NOTHING; 2], is_box: false };
         }
-        let on_plane = |lon_lat, near: f64| {
-            let point = space.plane(lon_lat);
-            point.with_x(space.nearest_x(point.x, near))
-        };
+        let on_plane = |lon_lat, near: f64| space.nearest(space.plane(lon_lat), near);
         let lon = clip.lon.map(|[west, east]| [west, if east < west { east + 360.0 } else { east }]);
         let lon = lon.filter(|[west, east]| east - west < 359.9);
         let middle = space.lon_lat(shown.centre());

@@ -100,12 +100,10 @@ impl Drawing {
     pub fn add_labels(&self, page: &Page, placed: &mut Vec<Label>) {
         // Hidden labels keep their room, which bounds the number of costly looks.
         let (first, mut hidden) = (placed.len(), Vec::new());
-        for note in
-            self.notes.iter().filter(|note| note.span.is_none_or(|it| it > SHORTEST_NAMED * page.pixel))
-        {
-            let Some(at) = (page.project)(note.point).map(|at| at + DVec2::from(note.label.at)) else {
-                continue;
-            };
+        let is_long = |note: &&Note| note.span.is_none_or(|span| span > SHORTEST_NAMED * page.pixel);
+        for note in self.notes.iter().filter(is_long) {
+            let Some(at) = (page.project)(note.point) else { continue };
+            let at = at + DVec2::from(note.label.at);
             let repeats =
                 |it: &Label| at.distance_squared(it.at.into()) < REPEAT.powi(2) && it.text == note.label.text;
             if placed[first..].iter().any(repeats) {

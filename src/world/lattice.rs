@@ -82,16 +82,16 @@ impl Lattice {
     }
 
     pub fn point(&self, index: [usize; 2]) -> DVec2 {
-        self.origin + self.spacing * DVec2::from(index.map(|i| i as f64))
+        self.at(index.map(|i| i as f64).into())
+    }
+
+    /// The point at a fractional index.
+    pub fn at(&self, position: DVec2) -> DVec2 {
+        self.origin + self.spacing * position
     }
 
     /// `size` points from `first`, which may lie beyond the seam of a lattice that wraps.
     pub fn part(&self, first: DVec2, size: [usize; 2]) -> Self {
-        Self {
-            origin: self.origin + self.spacing * first,
-            size,
-            wraps: self.wraps && size[0] == self.size[0],
-            ..*self
-        }
+        Self { origin: self.at(first), size, wraps: self.wraps && size[0] == self.size[0], ..*self }
     }
 }

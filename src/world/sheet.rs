@@ -5,7 +5,7 @@ use skybrick_field::VerticalAxis;
 
 use super::{
     lattice::Lattice,
-    map::limits,
+    map::{graticule_places, limits},
     path::{self, Point},
     space::{Height, Rect, Space},
 };
@@ -30,10 +30,8 @@ pub struct Post {
 
 /// The points of a meridian or a parallel across the map.
 pub fn graticule_points(space: &Space, is_meridian: bool, degrees: f64, pieces: usize) -> Vec<Point> {
-    let [low, high] = limits(space)[usize::from(is_meridian)];
     let mut points: Vec<Point> = Vec::new();
-    for along in (0..=pieces).map(|n| low + (high - low) * n as f64 / pieces as f64) {
-        let lon_lat = if is_meridian { [degrees, along] } else { [along, degrees] };
+    for lon_lat in graticule_places(limits(space), is_meridian, degrees, pieces) {
         let after = |last: &Point| last.distance_km + path::distance_km(last.lon_lat, lon_lat);
         points.push(Point { lon_lat, distance_km: points.last().map_or(0.0, after), is_waypoint: false });
     }
@@ -46,7 +44,7 @@ pub fn posts(space: &Space, points: &[Point]) -> Vec<Post> {
     let post = |&point: &Point| {
         // A projection has no place for some points, such as the far pole.
         let plane = space.plane(point.lon_lat).map(|km| if km.abs() < FAR_KM { km } else { FAR_KM });
-        near = if space.period.is_some() { space.nearest_x(plane.x, near) } else { plane.x };
+        near = space.wrapped(plane, near).x;
         Post { point, plane: plane.with_x(near) }
     };
     points.iter().map(post).collect()
@@ -108,8 +106,9 @@ impl Sheet {
 
     pub fn world(&self, position: DVec2, height: Height) -> DVec3 {
         match self {
-            Self::Level { lattice, level } => (lattice.origin + lattice.spacing * position)
-                .extend(level.map_or(0.0, |level| height.z(level))),
+            Self::Level { lattice, level } => {
+                lattice.at(position).extend(level.map_or(0.0, |level| height.z(level)))
+            }
             Self::Wall { posts, rows, .. } => between(posts, position.x, |post| post.plane)
                 .extend(height.top_z() * position.y / (rows - 1) as f64),
         }

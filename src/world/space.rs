@@ -30,6 +30,18 @@ impl Rect {
         (self.low + self.high) / 2.0
     }
 
+    pub fn has_area(&self) -> bool {
+        self.size().min_element() > 0.0
+    }
+
+    pub fn contains(&self, point: DVec2) -> bool {
+        point.cmpge(self.low).all() && point.cmple(self.high).all()
+    }
+
+    pub fn shifted(&self, by: DVec2) -> Self {
+        Self { low: self.low + by, high: self.high + by }
+    }
+
     pub fn grown(&self, margin: DVec2) -> Self {
         Self { low: self.low - margin, high: self.high + margin }
     }
@@ -43,6 +55,11 @@ impl Rect {
     /// Anticlockwise from the low corner.
     pub fn corners(&self) -> [DVec2; 4] {
         [self.low, DVec2::new(self.high.x, self.low.y), self.high, DVec2::new(self.low.x, self.high.y)]
+    }
+
+    pub fn edges(&self) -> [[DVec2; 2]; 4] {
+        let [a, b, c, d] = self.corners();
+        [[a, b], [b, c], [c, d], [d, a]]
     }
 
     /// `count` × `count` points that span it evenly.
@@ -115,9 +132,18 @@ impl Space {
         self.turn().map_or(x, |turn| x - turn * ((x - near) / turn).round())
     }
 
+    /// The copy of `point` whose x is nearest to `near`.
+    pub fn nearest(&self, point: DVec2, near: f64) -> DVec2 {
+        point.with_x(self.nearest_x(point.x, near))
+    }
+
+    /// The same, only if the plane repeats.
+    pub fn wrapped(&self, point: DVec2, near: f64) -> DVec2 {
+        if self.period.is_some() { self.nearest(point, near) } else { point }
+    }
+
     pub fn plane(&self, lon_lat: [f64; 2]) -> DVec2 {
-        let point = self.plane_from_projected(self.projection.forward(self.earth, lon_lat));
-        DVec2::new(self.nearest_x(point.x, 0.0), point.y)
+        self.nearest(self.plane_from_projected(self.projection.forward(self.earth, lon_lat)), 0.0)
     }
 
     pub fn lon_lat(&self, point: DVec2) -> [f64; 2] {
@@ -149,9 +175,7 @@ impl Space {
 
     /// What is shown when looking at `target`. A globe is cut open on the far side of it.
     pub fn shown_around(&self, target: DVec2) -> Rect {
-        let shift = DVec2::new(if self.period.is_some() { target.x } else { 0.0 }, 0.0);
-        let rect = self.map_rect();
-        Rect { low: rect.low + shift, high: rect.high + shift }
+        self.map_rect().shifted(DVec2::X * if self.period.is_some() { target.x } else { 0.0 })
     }
 
     /// The west, east, south and north limits of the extent in degrees; east may exceed 180.
@@ -188,6 +212,11 @@ impl Height {
 
     pub fn z(&self, level: f64) -> f64 {
         self.z_from_upward(self.upward(level))
+    }
+
+    /// As [`Self::z`], but no further than the bottom or the top.
+    pub fn z_within(&self, level: f64) -> f64 {
+        self.z(level).max(0.0).min(self.top_z())
     }
 
     pub fn top_z(&self) -> f64 {

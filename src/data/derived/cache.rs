@@ -143,10 +143,9 @@ fn made_bricks(
         }
     }
     if waiting > 0 {
-        Err(Wait::Pending)
-    } else {
-        Ok(LoadedArray { counts, bricks, scales: array.scales.clone() })
+        return Err(Wait::Pending);
     }
+    Ok(LoadedArray { counts, bricks, scales: array.scales.clone() })
 }
 
 /// The points of a region of a field on fixed levels, without any array.

@@ -7,7 +7,7 @@ use skybrick_field::{Column, Levels, Missing, beam, level_position};
 
 use super::{Members, extent_of, scale_over, union};
 use crate::{
-    data::{DataCache, Field},
+    data::{DataCache, Field, weighted},
     error::Wait,
 };
 
@@ -18,9 +18,7 @@ pub(super) fn read(array: &LoadedArray, [i, j]: Column, levels: Range<usize>, va
     values.clear();
     for level in levels {
         if brick.is_none() || level % nz == 0 {
-            let place = (level / nz * array.counts[1] + j / ny) * array.counts[0] + i / nx;
-            brick =
-                array.bricks.binary_search_by_key(&place, |brick| brick.0).ok().map(|at| &array.bricks[at].2);
+            brick = array.brick((level / nz * array.counts[1] + j / ny) * array.counts[0] + i / nx);
         }
         values.push(brick.zip(array.scales[level]).map_or(f64::NAN, |(brick, scale)| {
             scale.decode(brick.codes[(level % nz * brick.shape[1] + j % ny) * brick.shape[0] + i % nx])
@@ -156,10 +154,9 @@ fn positions(field: &LoadedField, lon_lat: [f64; 2]) -> Vec<f64> {
             .filter(|sweep| distance_m < beam::distance_and_height(sweep.reach_m(), sweep.elevation_deg)[0]);
         return reaching.map(|sweep| height(sweep.elevation_deg.to_radians())).collect();
     }
-    let Some(stencil) = field.grid.stencil(lon_lat) else { return Vec::new() };
+    let columns = &Vec::from_iter(weighted(&field.grid, lon_lat));
     let around = |level| {
-        let weighted = stencil.into_iter().filter(|&(_, weight)| weight > 0.0);
-        weighted.map(move |(column, weight)| (level_position(&field.levels, field, column, level), weight))
+        columns.iter().map(move |&(it, weight)| (level_position(&field.levels, field, it, level), weight))
     };
     // Levels slope, and there is a value only where all four columns have one.
     let (axis, last) = (field.levels.axis(), field.levels.count() - 1);

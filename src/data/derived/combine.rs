@@ -5,12 +5,12 @@ use skybrick_field::Blend;
 
 use super::{BrickJob, DerivedCache, Step, TOP_CODE, level_range, made_array, no_echo, scale_over, union};
 use crate::{
-    data::{DataCache, Field},
+    data::{DataCache, Field, together},
     error::Wait,
     scene::Statistic,
 };
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Operation {
     /// Point by point, only the mean.
     Statistic(Statistic),
@@ -19,13 +19,6 @@ pub enum Operation {
 }
 
 impl Operation {
-    pub(super) fn name(self) -> String {
-        match self {
-            Self::Statistic(_) => "mean".into(),
-            Self::Difference([scale, offset]) => format!("difference {scale} {offset}"),
-        }
-    }
-
     fn scale(self, inputs: &[Field], level: usize) -> Option<Scale> {
         let ranges: Vec<_> =
             inputs.iter().map(|input| level_range(&input.index, level)).collect::<Option<_>>()?;
@@ -83,9 +76,7 @@ pub(super) fn make(
     operation: Operation,
     inputs: &[Field],
 ) -> Result<Vec<f64>, Wait> {
-    // Asking for all before looking at any lets them be fetched together.
-    let asked: Vec<_> = inputs.iter().map(|input| input.load(cache, job.region())).collect();
-    let inputs = asked.into_iter().collect::<Result<Vec<_>, _>>()?;
+    let inputs = together(inputs.iter().map(|input| input.load(cache, job.region())))?;
     let mut values = vec![0.0; job.area() * job.levels.len()];
     cache.scheduler.spend()?;
 

@@ -24,7 +24,7 @@ const MOST_PARTS: usize = 16;
 const FEW_COLUMNS: [usize; 2] = [33_000, 660_000];
 
 /// One statistic over `count` members. Those of a probability are given less its threshold.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Term {
     pub statistic: Statistic,
     pub threshold: f64,
@@ -33,14 +33,13 @@ pub struct Term {
     pub units: [f64; 2],
 }
 
-#[derive(Clone)]
 pub struct Ensemble {
     /// A statistic, and perhaps one that is taken from it.
     pub terms: Vec<Term>,
     /// Those of each term in turn, all on one vertical axis.
     pub members: Vec<Field>,
     /// The Pa or m between which it is drawn.
-    within: Option<[f64; 2]>,
+    pub(super) within: Option<[f64; 2]>,
 }
 
 /// The sum of `terms` over their members' values at one place. It is NaN if any of those is.
@@ -150,15 +149,6 @@ fn parted(axis: &Axis, parts: usize, wraps: bool) -> Axis {
 }
 
 impl Ensemble {
-    /// Tells it from any other over the same members.
-    pub(super) fn name(&self) -> String {
-        let term = |Term { statistic, threshold, count, units: [scale, offset] }: &Term| {
-            format!("{} {threshold} {count} {scale} {offset} ", *statistic as u8)
-        };
-        let [bottom, top] = self.within.unwrap_or_default();
-        format!("{}{bottom} {top}", self.terms.iter().map(term).collect::<String>())
-    }
-
     pub(super) fn operation(&self) -> Operation {
         match self.terms.get(1) {
             Some(taken) => Operation::Difference(taken.units.map(|number| -number)),

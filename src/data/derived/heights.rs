@@ -165,14 +165,9 @@ pub(super) fn make(
         for (value, level) in values[at..].iter_mut().step_by(job.area()).zip(job.levels.clone()) {
             let position =
                 ground.map_or_else(|| level_position(&base.levels, base, own, level), |it| it.at(own, 0));
-            *value = match here {
-                [] => Heights::default().leaving(axis, position),
-                _ => here
-                    .iter()
-                    .zip(&recent)
-                    .map(|(share, it)| share.weight * it.1.leaving(axis, position))
-                    .sum(),
-            };
+            let parts =
+                here.iter().zip(&recent).map(|(share, it)| share.weight * it.1.leaving(axis, position));
+            *value = if here.is_empty() { Heights::default().leaving(axis, position) } else { parts.sum() };
         }
     }
     Ok(values)

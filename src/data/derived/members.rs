@@ -7,7 +7,7 @@ use skybrick_field::{Column, Grid, Levels, Missing};
 
 use super::{Ensemble, column::Straightened, derived_id, evaluate, no_echo, regrid::tier_for};
 use crate::{
-    data::{DataCache, Field},
+    data::{DataCache, Field, together, weighted},
     error::Wait,
     work::{Job, pause},
 };
@@ -48,10 +48,9 @@ impl Ensemble {
             let tier =
                 if first.grid == *grid { tier } else { tier_for(&grid.thinned(1 << tier), tier, first) };
             let own = first.grid.thinned(1 << tier);
-            let weighted =
-                places.iter().filter_map(|&place| own.stencil(place)).flatten().filter(|it| it.1 > 0.0);
             let corner = |([i, j], _): (Column, f64)| [i - i % BRICK_SHAPE[0], j - j % BRICK_SHAPE[1]];
-            let mut corners: Vec<Column> = weighted.map(corner).collect();
+            let mut corners: Vec<Column> =
+                places.iter().flat_map(|&at| weighted(&own, at)).map(corner).collect();
             corners.dedup();
             let around = Region::around(tier, corners, 0..0);
             regions.extend(alike.iter().map(|field| {
@@ -79,15 +78,13 @@ impl Members {
     }
 
     fn load(cache: &mut DataCache, ensemble: &Rc<Ensemble>, regions: &[Region]) -> Result<Self, Wait> {
-        // Asking for all before looking at any lets them be fetched together.
-        let asked: Vec<_> =
-            ensemble.members.iter().zip(regions).map(|(field, it)| field.load(cache, it.clone())).collect();
+        let fields =
+            together(ensemble.members.iter().zip(regions).map(|(field, it)| field.load(cache, it.clone())))?;
         let thresholds = ensemble.terms.iter().flat_map(|term| {
             std::iter::repeat_n(term.statistic.is_probability().then_some(term.threshold), term.count)
         });
         let mut members = Self { ensemble: ensemble.clone(), fields: Vec::new(), groups: Vec::new() };
-        for (n, (field, threshold)) in asked.into_iter().zip(thresholds).enumerate() {
-            let field = field?;
+        for (n, (field, threshold)) in fields.into_iter().zip(thresholds).enumerate() {
             let joins = |(last, _): &(LoadedField, _)| {
                 last.grid == field.grid && is_columnar(last) && is_columnar(&field)
             };
@@ -118,9 +115,8 @@ impl Members {
             let Some(stencil) = first.grid.stencil(lon_lat).filter(|_| is_columnar(first)) else {
                 // For radars, and outside the domain, where one missing member is enough.
                 for (row, &position) in values.chunks_mut(stride).zip(positions) {
-                    let value = match first
-                        .sample(lon_lat, self.ensemble.members[group.start].own_position(position))
-                    {
+                    let position = self.ensemble.members[group.start].own_position(position);
+                    let value = match first.sample(lon_lat, position) {
                         Err(Missing::NoEcho) => no_echo(&first.index),
                         sample => sample.unwrap_or(f64::NAN),
                     };
@@ -200,13 +196,11 @@ impl MemberQuery<'_> {
         let numbers = [self.key, self.positions, &[self.tier.1 as f64]].concat();
         let id = derived_id(self.field.id, &ObjectId::of(bytemuck::cast_slice(&numbers)).to_string());
         let mut progress = cache.derived.queries.take(id).unwrap_or_default();
-        match progress.advance(cache, self) {
-            Ok(()) => Ok(progress.values),
-            Err(wait) => {
-                cache.derived.queries.keep(id, progress);
-                Err(wait)
-            }
+        if let Err(wait) = progress.advance(cache, self) {
+            cache.derived.queries.keep(id, progress);
+            return Err(wait);
         }
+        Ok(progress.values)
     }
 }
 

@@ -24,7 +24,7 @@ pub use members::{MemberQuery, Members};
 use skybrick_bricks::{
     Array, BRICK_SHAPE, FieldIndex, LoadedField, ObjectId, RANGE_FOLDED_CODE, Region, Scale,
 };
-use skybrick_field::{Blend, Column, Levels, union};
+use skybrick_field::{Blend, Column, Grid, Levels, union};
 pub use tropopause::TROPOPAUSE_PVU;
 
 use super::Field;
@@ -74,17 +74,17 @@ impl BrickJob<'_> {
 
     /// Its columns in the tier's grid, each with its place in one level of the brick.
     fn columns(&self) -> impl Iterator<Item = (usize, Column)> {
-        columns_of(self.base, self.stack)
+        columns_of(&self.base.grid, self.stack)
     }
 }
 
 /// The columns of one stack of bricks, each with its place in one level of a brick.
-pub fn columns_of(field: &LoadedField, stack: [usize; 2]) -> impl Iterator<Item = (usize, Column)> {
+pub fn columns_of(grid: &Grid, stack: [usize; 2]) -> impl Iterator<Item = (usize, Column)> {
     let [x, y] = [0, 1].map(|axis| stack[axis] * BRICK_SHAPE[axis]);
-    let [nx, ny] = field.grid.shape();
+    let [nx, ny] = grid.shape();
     let (width, rows) = (BRICK_SHAPE[0].min(nx - x), BRICK_SHAPE[1].min(ny - y));
     let columns = (0..width * rows).map(move |n| (n, [x + n % width, y + n / width]));
-    columns.filter(|(_, [i, j])| *i < field.grid.row_length(*j))
+    columns.filter(|(_, [i, j])| *i < grid.row_length(*j))
 }
 
 impl Field {
@@ -123,8 +123,10 @@ impl DerivedCache {
     fn derive(&mut self, base: &Field, step: Step, describe: &dyn Fn(&mut FieldIndex, ObjectId)) -> Field {
         let (mut name, inputs) = match &step {
             Step::Regrid(source) => ("regrid".into(), std::slice::from_ref(source)),
-            Step::Combine(operation, inputs) => (operation.name(), inputs.as_slice()),
-            Step::Ensemble(ensemble) => (ensemble.name(), ensemble.members.as_slice()),
+            Step::Combine(operation, inputs) => (format!("{operation:?}"), inputs.as_slice()),
+            Step::Ensemble(ensemble) => {
+                (format!("{:?} {:?}", ensemble.terms, ensemble.within), &*ensemble.members)
+            }
             Step::Tropopause { pvu, potential_temperature } => {
                 (format!("tropopause {pvu}"), potential_temperature.as_slice())
             }
@@ -156,7 +158,7 @@ fn scale_over([low, high]: [f64; 2]) -> Scale {
     Scale { offset: low, step: (high - low) / f64::from(TOP_CODE), top }
 }
 
-fn has_columns(index: &FieldIndex) -> bool {
+pub fn has_columns(index: &FieldIndex) -> bool {
     !matches!(index.levels, Levels::Sweeps(_) | Levels::Surface)
 }
 

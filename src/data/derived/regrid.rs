@@ -9,7 +9,7 @@ use super::{
     made_array, no_echo, scale_over, union,
 };
 use crate::{
-    data::{DataCache, Field},
+    data::{DataCache, Field, weighted},
     error::Wait,
 };
 
@@ -62,9 +62,9 @@ pub(super) fn load_over(
     for (at, own) in job.columns() {
         if is_same_grid {
             shares.push(Share { at, own, other: own, weight: 1.0 });
-        } else if let Some(stencil) = grid.stencil(job.base.grid.lon_lat(own)) {
-            let weighted = stencil.into_iter().filter(|&(_, weight)| weight > 0.0);
-            shares.extend(weighted.map(|(other, weight)| Share { at, own, other, weight }));
+        } else {
+            let columns = weighted(&grid, job.base.grid.lon_lat(own));
+            shares.extend(columns.map(|(other, weight)| Share { at, own, other, weight }));
         }
     }
     let levels = Region::levels_between(&source.index, positions);

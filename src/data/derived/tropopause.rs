@@ -55,13 +55,9 @@ fn typical_theta(index: &FieldIndex, level: usize) -> f64 {
 
 impl DerivedCache {
     /// `pvu` is one PVU in the unit of `vorticity`, which is on columns of levels.
-    pub fn tropopause(
-        &mut self,
-        vorticity: &Field,
-        pvu: f64,
-        potential_temperature: Option<&Field>,
-    ) -> Field {
-        let theta = potential_temperature.map(|theta| self.aligned(theta, vorticity));
+    /// `theta` is the potential temperature.
+    pub fn tropopause(&mut self, vorticity: &Field, pvu: f64, theta: Option<&Field>) -> Field {
+        let theta = theta.map(|theta| self.aligned(theta, vorticity));
         let describe = |index: &mut FieldIndex, id| {
             let scale = |level| {
                 let [low, high] = level_range(index, level)?;
@@ -187,11 +183,8 @@ pub(super) fn make(
             }
             air.pvu[first + k] = value as f32;
         }
-        if let Some(top) = values
-            .iter()
-            .rposition(|value| !value.is_nan())
-            .filter(|top| air.states[first + top] == UNREACHED)
-        {
+        let top = values.iter().rposition(|value| !value.is_nan());
+        if let Some(top) = top.filter(|top| air.states[first + top] == UNREACHED) {
             air.reach(first + top, 0);
         }
     }

@@ -50,8 +50,7 @@ impl Relief {
     /// The z of what one sees from above at a point: the ground, or else the map.
     pub fn z(&self, point: DVec2) -> f64 {
         let point = point - self.shift_to(point);
-        let rect = self.rect();
-        if point.clamp(rect.low, rect.high) == point { self.height(point).max(0.0) } else { 0.0 }
+        if self.rect().contains(point) { self.height(point).max(0.0) } else { 0.0 }
     }
 
     /// The parts of a stroke on the map that the ground covers, laid on the ground.
@@ -122,8 +121,7 @@ impl Relief {
     pub fn skirts(&self, shown: Rect) -> Vec<Vertex> {
         let mut strip = Vec::new();
         for (shift, part) in self.parts_in(shown) {
-            let corners = part.corners();
-            for [a, b] in [0, 1, 2, 3].map(|n| [corners[n], corners[(n + 1) % 4]]) {
+            for [a, b] in part.edges() {
                 let is_seam = self.wraps
                     && a.x == b.x
                     && (shown.low.x + 1e-6..shown.high.x - 1e-6).contains(&(a.x + shift));
@@ -146,7 +144,7 @@ impl Relief {
         let (nearest, period) = (self.shift_to(shown.centre()), DVec2::X * self.period.unwrap_or(0.0));
         let shifts = [nearest, nearest - period, nearest + period];
         shifts.into_iter().take(if self.period.is_some() { 3 } else { 1 }).filter_map(move |shift| {
-            let part = self.rect().intersect(&Rect { low: shown.low - shift, high: shown.high - shift });
+            let part = self.rect().intersect(&shown.shifted(-shift));
             (part.size().min_element() > 1e-6).then_some((shift.x, part))
         })
     }

@@ -6,7 +6,7 @@ use skybrick_field::{Column, Levels};
 
 use super::Relief;
 use crate::{
-    data::{Plan, ResidentRegion, ResidentRegions},
+    data::{Plan, ResidentRegion, ResidentRegions, derived::columns_of, weighted},
     work::pause,
     world::{
         lattice::Lattice,
@@ -60,9 +60,8 @@ impl Source {
         for n in 0..nx * ny {
             let lon_lat = space.lon_lat(relief.crossing([n / ny, n % ny]));
             let z_in = |region: &ResidentRegion| {
-                let weighted =
-                    region.field.grid.stencil(lon_lat)?.into_iter().filter(|corner| corner.1 > 0.0);
-                weighted.map(|(column, weight)| Some(weight * self.z(region, column)?)).sum::<Option<f64>>()
+                let share = |(column, weight): (Column, f64)| Some(weight * self.z(region, column)?);
+                weighted(&region.field.grid, lon_lat).map(share).reduce(|a, b| Some(a? + b?))?
             };
             let z = self.regions.detail.as_deref().and_then(z_in).or_else(|| z_in(whole));
             // Where the ground is not known, the mesh dips under the map.
@@ -124,22 +123,18 @@ impl Source {
     /// A mesh that skips columns, or passes between them, would bridge valleys and hide the data
     /// in them. It is lowered, by as little as will do, until no column's ground is under it.
     async fn carve(&self, relief: &mut Relief, space: &Space, region: &ResidentRegion) {
-        let (grid, [across, down, _]) = (&region.field.grid, BRICK_SHAPE);
+        let grid = &region.field.grid;
         let (rect, is_own) = (relief.rect().grown(DVec2::splat(1e-6)), space.is_plane_of(grid));
-        for &[x, y] in &region.field.region.stacks {
-            for j in y * down..((y + 1) * down).min(grid.y.count()) {
-                for i in x * across..((x + 1) * across).min(grid.row_length(j)) {
-                    let point = match is_own {
-                        true => space.plane_from_projected(grid.position([i, j])),
-                        false => space.plane(grid.lon_lat([i, j])),
-                    };
-                    let point = point.with_x(space.nearest_x(point.x, rect.centre().x));
-                    if let Some(z) =
-                        self.z(region, [i, j]).filter(|_| point.clamp(rect.low, rect.high) == point)
-                    {
-                        relief.lower_to(point.extend(z));
-                    }
-                }
+        for (_, column) in region.field.region.stacks.iter().flat_map(|&stack| columns_of(grid, stack)) {
+            let point = match is_own {
+                true => space.plane_from_projected(grid.position(column)),
+                false => space.plane(grid.lon_lat(column)),
+            };
+            let point = space.nearest(point, rect.centre().x);
+            if let Some(z) = self.z(region, column).filter(|_| rect.contains(point)) {
+                relief.lower_to(point.extend(z));
+            }
+            if column[0] % BRICK_SHAPE[0] == 0 {
                 pause().await;
             }
         }

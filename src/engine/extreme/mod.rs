@@ -20,7 +20,7 @@ use self::{
 use super::{Answer, Query, Question, Viewer};
 use crate::{
     Error,
-    data::{DataCache, Field, derived::Members, section_samples::sample_above_ground},
+    data::{DataCache, Field, derived::Members, section_samples::sample_above_ground, together, weighted},
     error::Wait,
     layers::{
         kind_of,
@@ -84,11 +84,7 @@ fn read(cache: &mut DataCache, field: &Field, scope: &Scope, points: &[Point]) -
         ends = [ends[0].min(at), ends[1].max(at)];
         match index.levels.sweeps() {
             Some(volume) => columns.extend(volume.needs(&index.grid, point.lon_lat, [at; 2]).1),
-            None => {
-                let weighted =
-                    index.grid.stencil(point.lon_lat).into_iter().flatten().filter(|it| it.1 > 0.0);
-                columns.extend(weighted.map(|(column, _)| column));
-            }
+            None => columns.extend(weighted(&index.grid, point.lon_lat).map(|(column, _)| column)),
         }
     }
     let places = Vec::from_iter(points.iter().map(|point| point.lon_lat));
@@ -116,9 +112,7 @@ impl Subject {
         if points.is_empty() {
             return Ok(None);
         }
-        // Asking for all before looking at any lets them be fetched together.
-        let asked: Vec<_> = self.fields().map(|field| read(cache, field, scope, &points)).collect();
-        let values = asked.into_iter().collect::<Result<Vec<_>, _>>()?;
+        let values = together(self.fields().map(|field| read(cache, field, scope, &points)))?;
         let ranked = points.into_iter().enumerate().filter_map(|(n, point)| {
             let value = match &values[..self.parts.len()] {
                 [east, north] => self.scale * east[n].hypot(north[n]),
@@ -225,9 +219,8 @@ impl Viewer {
         let (marks, camera) = self.stage()?;
         let (space, height) = (&marks.space, marks.section.height);
         let level = place.altitude.on(height.axis)? / height.axis.si_per_unit();
-        let plane = space.plane([place.lon, place.lat]);
-        let pixel = camera
-            .project(plane.with_x(space.nearest_x(plane.x, camera.target.x)).extend(height.z(level)))?;
+        let plane = space.nearest(space.plane([place.lon, place.lat]), camera.target.x);
+        let pixel = camera.project(plane.extend(height.z(level)))?;
         // An extreme may lie on the very edge.
         (pixel.distance(pixel.clamp(DVec2::ZERO, camera.size)) < 1.0).then_some(pixel.into())
     }

@@ -83,11 +83,8 @@ fn most(sign: f64, [low, high]: [f64; 2], shown: &[[f64; 2]]) -> f64 {
         let (own, limit) = if sign > 0.0 { (high, greatest) } else { (-low, -least) };
         if own <= limit { own } else { limit - NEAR_ENOUGH * (high - low) }
     };
-    shown
-        .iter()
-        .filter(|shown| shown[0] <= high && low <= shown[1])
-        .map(rank)
-        .fold(f64::NEG_INFINITY, f64::max)
+    let met = shown.iter().filter(|shown| shown[0] <= high && low <= shown[1]);
+    met.map(rank).fold(f64::NEG_INFINITY, f64::max)
 }
 
 fn may_show(field: &Field, scope: &Scope, stack: [usize; 2]) -> bool {
@@ -147,7 +144,7 @@ fn bounds(
     }
     let coarse = field.load(cache, Region { levels: levels.clone(), ..preview(index, scope.height) })?;
     let stride = 1 << coarse.region.tier;
-    for (_, column) in coarse.region.stacks.iter().flat_map(|&stack| columns_of(&coarse, stack)) {
+    for (_, column) in coarse.region.stacks.iter().flat_map(|&stack| columns_of(&coarse.grid, stack)) {
         let Some([i, j]) = index.grid.thinned_from(stride, column) else { continue };
         let bounds = &mut bounds[j / BRICK_SHAPE[1] * across + i / BRICK_SHAPE[0]];
         *bounds =
@@ -182,19 +179,13 @@ impl Patch {
             }
             Self::Stored(stack, _) if !is_ranked_by_points(subject, scope) => {
                 let grid = &field.index.grid;
-                let along = |axis: usize, count: usize| {
-                    (stack[axis] * BRICK_SHAPE[axis]..count).take(BRICK_SHAPE[axis])
-                };
-                for j in along(1, grid.y.count()) {
-                    candidates.extend(
-                        along(0, grid.row_length(j)).map(|i| (UNKNOWN, scope.point(grid.lon_lat([i, j])))),
-                    );
-                }
+                let places = columns_of(grid, *stack).map(|(_, column)| grid.lon_lat(column));
+                candidates.extend(places.map(|place| (UNKNOWN, scope.point(place))));
             }
             Self::Stored(stack, levels) => {
                 let loaded =
                     field.load(cache, Region { tier: 0, stacks: vec![*stack], levels: levels.clone() })?;
-                for (_, column) in columns_of(&loaded, *stack) {
+                for (_, column) in columns_of(&loaded.grid, *stack) {
                     for level in levels.clone() {
                         let value = loaded.values.at(column, level);
                         if subject.sign * value > floor {
@@ -252,8 +243,6 @@ fn beside_gate(volume: &Sweeps, [gate, ray]: Column, level: usize, height_m: f64
         (sweep.azimuth_deg(ray), beam::distance_and_height(range_m, elevation_deg));
     let beside =
         other.rays_around(azimuth_deg).into_iter().filter_map(|(ray, _)| Some(other.azimuth_deg(ray?)));
-    beside
-        .chain([azimuth_deg])
-        .map(|degrees| DVec2::from(degrees.to_radians().sin_cos()) * distance_m)
-        .collect()
+    let at = |degrees: f64| DVec2::from(degrees.to_radians().sin_cos()) * distance_m;
+    beside.chain([azimuth_deg]).map(at).collect()
 }

@@ -71,12 +71,8 @@ impl<'a> Scope<'a> {
         field: &Field,
     ) -> Option<Self> {
         let (is_flat, options) = (field.index.levels == Levels::Surface, kind_of(layer).options());
-        let clip = layer.clip.unwrap_or_default();
-        let clip = if options.cuts {
-            clip
-        } else {
-            Clip { level: clip.level.filter(|_| !is_flat), ..Clip::default() }
-        };
+        let only_levels = Clip { level: layer.clip_levels().filter(|_| !is_flat), ..Clip::default() };
+        let clip = layer.clip.filter(|_| options.cuts).unwrap_or(only_levels);
         let (mut levels, mut wall) = (if is_flat { [height.range[0]; 2] } else { height.range }, None);
         match (layer.axis.filter(|_| options.surface && !is_flat), layer.at) {
             (Some(SliceAxis::Level), Some(at)) => levels = [is_within(at, Some(levels)).then_some(at)?; 2],
@@ -96,12 +92,12 @@ impl<'a> Scope<'a> {
         let (cuts, lattice) =
             (Cuts::new(&clip, space, shown, height), Lattice::over(space, &field.index.footprint()));
         let (own, [low, high]) = (lattice.rect(), cuts.corners.map(Vec3Swizzles::xy));
-        let shift = DVec2::X * (space.nearest_x(own.centre().x, shown.centre().x) - own.centre().x);
-        let data = if lattice.wraps { shown } else { Rect { low: own.low + shift, high: own.high + shift } };
+        let shift = space.nearest(own.centre(), shown.centre().x) - own.centre();
+        let data = if lattice.wraps { shown } else { own.shifted(shift) };
         let room = seen(&camera, levels.map(|level| height.z(level)))
             .intersect(&data)
             .intersect(&Rect { low, high });
-        (room.size().min_element() > 0.0).then(|| Self {
+        room.has_area().then(|| Self {
             space,
             camera,
             height,
@@ -141,8 +137,7 @@ impl<'a> Scope<'a> {
     }
 
     fn plane(&self, lon_lat: [f64; 2]) -> DVec2 {
-        let point = self.space.plane(lon_lat);
-        point.with_x(self.space.nearest_x(point.x, self.room.centre().x))
+        self.space.nearest(self.space.plane(lon_lat), self.room.centre().x)
     }
 
     /// At the bottom of a layer that is not upright.
@@ -163,20 +158,15 @@ impl<'a> Scope<'a> {
     /// Whether some of the area around these places may show.
     pub fn meets(&self, places: impl Iterator<Item = [f64; 2]>) -> bool {
         let area = Rect::around(places.map(|lon_lat| self.plane(lon_lat))).grown(self.cell);
-        area.intersect(&self.room).size().min_element() > 0.0
-    }
-
-    fn is_in_room(&self, plane: DVec2) -> bool {
-        plane.clamp(self.room.low, self.room.high) == plane
+        area.intersect(&self.room).has_area()
     }
 
     /// Whether a point within the layer's levels is in view, and left by its cuts.
     pub fn holds(&self, point: &Point) -> bool {
         let world = self.plane(point.lon_lat).extend(self.height.z(point.level));
-        let is_on_screen = |pixel: DVec2| pixel.clamp(DVec2::ZERO, self.camera.size) == pixel;
-        self.is_in_room(world.xy())
+        self.room.contains(world.xy())
             && !self.cuts.removes(world)
-            && self.camera.project(world).is_some_and(is_on_screen)
+            && self.camera.project(world).is_some_and(|pixel| self.camera.screen().contains(pixel))
     }
 
     pub fn shows_value(&self, value: f64) -> bool {
@@ -196,12 +186,8 @@ impl<'a> Scope<'a> {
         let [first, last] = match self.wall {
             None if (self.room.size() / self.cell).min_element() > FEW_CELLS => return Vec::new(),
             None => {
-                return self
-                    .room
-                    .grown(DVec2::splat(-2.0 * ON_EDGE))
-                    .mesh(MESH_SIDE)
-                    .map(|at| self.point_at(at))
-                    .collect();
+                let inside = self.room.grown(DVec2::splat(-2.0 * ON_EDGE));
+                return inside.mesh(MESH_SIDE).map(|at| self.point_at(at)).collect();
             }
             Some(Wall::Meridian(_)) => lat,
             Some(Wall::Parallel(_)) => lon,
@@ -210,7 +196,7 @@ impl<'a> Scope<'a> {
         let step = (self.cell / 2.0).min(self.room.size() / FEW_CELLS).min_element();
         let count = ((last - first) / step).ceil().clamp(1.0, MOST_POSTS);
         let post = |n: u32| self.point_at(DVec2::X * (first + (last - first) * f64::from(n) / count));
-        (0..=count as u32).map(post).filter(|post| self.is_in_room(self.plane(post.lon_lat))).collect()
+        (0..=count as u32).map(post).filter(|post| self.room.contains(self.plane(post.lon_lat))).collect()
     }
 
     /// The layer's points within `stride` cells of one of them.
@@ -223,10 +209,7 @@ impl<'a> Scope<'a> {
             let point = self.point_at(centre.at + DVec2::new(x, y) * cell * stride);
             points.extend(steps(!self.is_level()).iter().map(|&up| {
                 let z = self.height.z(centre.level) + up * stride * FIRST_RISE * self.height.top_z();
-                Point {
-                    level: if up == 0.0 { centre.level } else { self.nearest(self.height.level(z)) },
-                    ..point
-                }
+                point.on(if up == 0.0 { centre.level } else { self.nearest(self.height.level(z)) })
             }));
         }
         points
@@ -241,10 +224,8 @@ impl Point {
 
 /// Holds the part of the plane that is in view between two heights.
 fn seen(camera: &Camera, heights: [f64; 2]) -> Rect {
-    let (eye, screen) = (camera.eye(), Rect { low: DVec2::ZERO, high: camera.size });
-    let ends = screen
-        .corners()
-        .map(|pixel| heights.map(|z| camera.at_height(pixel.into(), z, 1e3 * camera.distance).xy()));
+    let end = |pixel: DVec2, z| camera.at_height(pixel.into(), z, 1e3 * camera.distance).xy();
+    let (eye, ends) = (camera.eye(), camera.screen().corners().map(|pixel| heights.map(|z| end(pixel, z))));
     let is_among = (heights[0]..=heights[1]).contains(&eye.z);
     Rect::around(ends.into_iter().flatten().chain(is_among.then_some(eye.xy())))
 }

@@ -4,7 +4,8 @@ use std::f64::consts::TAU;
 
 use glam::DVec2;
 
-const KNOT_M_PER_S: f64 = 1852.0 / 3600.0;
+use crate::scene::KNOT;
+
 /// From a feather's root to its tip, for a staff of length 1.
 const FEATHER: DVec2 = DVec2::new(0.38, 0.14);
 const SPACING: f64 = 0.14;
@@ -46,7 +47,7 @@ pub fn shape(knots: f64, is_south: bool) -> Vec<[DVec2; 2]> {
 /// For `wind` in m/s, which blows along `heading` on a plane seen from above.
 pub fn turned(wind: DVec2, heading: DVec2, lat: f64) -> Vec<[DVec2; 2]> {
     let turn = heading.perp().normalize_or(DVec2::X);
-    let mut segments = shape(wind.length() / KNOT_M_PER_S, lat < 0.0);
+    let mut segments = shape(wind.length() / KNOT, lat < 0.0);
     segments.iter_mut().flatten().for_each(|end| *end = turn.rotate(*end));
     segments
 }

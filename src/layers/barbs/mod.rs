@@ -9,7 +9,6 @@ use skybrick_field::axes_turn;
 use self::winds::Winds;
 use super::{
     Kind, Options,
-    defaults::Defaults,
     description::Description,
     draw::Draw,
     legend::Legend,
@@ -19,8 +18,7 @@ use super::{
     text::{Text, phrase},
 };
 use crate::{
-    Error,
-    error::Wait,
+    error::{Wait, absent},
     scene::{Layer, Scene, Statistic, Units, conversion},
 };
 
@@ -31,11 +29,6 @@ impl Kind for Barbs {
         Options { surface: true, cuts: false, filter: false }
     }
 
-    fn complete(&self, layer: &mut Layer, defaults: &mut Defaults) -> Result<(), Wait> {
-        defaults.place(layer);
-        Ok(())
-    }
-
     /// The factor gives m/s.
     fn components(
         &self,
@@ -44,8 +37,7 @@ impl Kind for Barbs {
         layer: &Layer,
     ) -> Result<(Vec<Layer>, f64), Wait> {
         if layer.statistic.is_some_and(|statistic| statistic != Statistic::Mean) {
-            let cause = "barbs can show a member or the mean, but no other statistic";
-            return Err(Error::Absent(cause.into()).into());
+            return absent("barbs can show a member or the mean, but no other statistic");
         }
         let (dataset, own) = resolver.variable_of(scene, layer)?;
         let manifest = resolver.cache.manifest(dataset)?;
@@ -61,9 +53,8 @@ impl Kind for Barbs {
                 (draw.resolver.variable_of(draw.setting.scene, part)?, draw.field(part)?);
             if variable.surface && variable.standard_name.is_none() && axes_turn(field.index.grid.projection)
             {
-                let cause =
-                    format!("barbs need earth-relative winds, and {} may follow the grid", variable.name);
-                return Err(Error::Absent(cause).into());
+                let name = variable.name;
+                return absent(format!("barbs need earth-relative winds, and {name} may follow the grid"));
             }
             draw.sample_sets(&field)
         });
@@ -73,7 +64,7 @@ impl Kind for Barbs {
             sample_sets,
             scale,
             has_south: marks.space.km_per_degree().is_none(),
-            clip: draw.layer.clip.and_then(|clip| clip.level),
+            clip: draw.layer.clip_levels(),
         };
         if draw.is_on_path(&winds.sample_sets[0]) {
             marks.section.sample_sets.push(winds.sample_sets[0][0].clone());
@@ -95,7 +86,7 @@ impl Kind for Barbs {
 }
 
 /// The eastward and the northward wind on the kind of level that `own` is on.
-fn wind_parts<'a>(manifest: &'a Manifest, own: &Variable) -> Result<[&'a Variable; 2], Error> {
+fn wind_parts<'a>(manifest: &'a Manifest, own: &Variable) -> Result<[&'a Variable; 2], Wait> {
     let find = |name: &str| manifest.variable(name).ok().filter(|found| found.surface == own.surface);
     let (stem, level) = own.name.split_at(own.name.find('@').unwrap_or(own.name.len()));
     let part = |standard: &str, [small, capital]: [&str; 2]| {
@@ -106,11 +97,7 @@ fn wind_parts<'a>(manifest: &'a Manifest, own: &Variable) -> Result<[&'a Variabl
     };
     match [part("eastward_wind", ["u", "U"]), part("northward_wind", ["v", "V"])] {
         [Some(east), Some(north)] if east.name != north.name => Ok([east, north]),
-        _ if own.surface => {
-            Err(Error::Absent(format!("barbs need a wind, and {} is not part of one", own.name)))
-        }
-        _ => {
-            Err(Error::Absent("barbs need eastward_wind and northward_wind, which the dataset lacks".into()))
-        }
+        _ if own.surface => absent(format!("barbs need a wind, and {} is not part of one", own.name)),
+        _ => absent("barbs need eastward_wind and northward_wind, which the dataset lacks"),
     }
 }

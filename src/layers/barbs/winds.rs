@@ -54,11 +54,8 @@ impl Winds {
     /// In m/s, from the finest surveys that have it. `locate` gives the position on a sheet.
     fn wind(&self, locate: &dyn Fn(&Sheet) -> DVec2) -> Option<DVec2> {
         let part = |sample_sets: &Vec<Rc<SectionSamples>>| {
-            sample_sets
-                .iter()
-                .rev()
-                .map(|it| it.shown_at(locate(&it.key.sheet), self.clip))
-                .find(|it| !it.is_nan())
+            let finest_first = sample_sets.iter().rev();
+            finest_first.map(|it| it.shown_at(locate(&it.key.sheet), self.clip)).find(|it| !it.is_nan())
         };
         Some(DVec2::new(part(&self.sample_sets[0])?, part(&self.sample_sets[1])?) * self.scale)
     }
@@ -72,13 +69,8 @@ impl Winds {
             for shares in stations([0.0, 1.0], steps.y).map(|y| DVec2::new(x, y)) {
                 let position = sheet.position(shares);
                 if let Some(wind) = self.wind(&|sheet| sheet.position(shares)) {
-                    add(
-                        position,
-                        glyph::glyph(
-                            wind.into(),
-                            self.side(sheet.posts()[position.x as usize].point.lon_lat[1]),
-                        ),
-                    );
+                    let [_, lat] = sheet.posts()[position.x as usize].point.lon_lat;
+                    add(position, glyph::glyph(wind.into(), self.side(lat)));
                 }
             }
         }
@@ -87,14 +79,13 @@ impl Winds {
     /// `camera` is sized in CSS pixels.
     pub fn line(&self, space: &Space, height: Height, camera: &Camera) -> Line {
         let mut line = Line::new(self.stroke);
-        let (pixel_km, shown) =
-            (camera.distance * camera.pixel_angle(), space.shown_around(camera.target.xy()));
+        let (pixel_km, shown) = (camera.pixel_km(), space.shown_around(camera.target.xy()));
         if let Sheet::Wall { .. } = self.sheet() {
             self.stand_on_wall(space, height, camera, &mut line);
             return line;
         }
         let z = self.sheet().world(DVec2::ZERO, height).z;
-        let corners = Rect { low: DVec2::ZERO, high: camera.size }.corners();
+        let corners = camera.screen().corners();
         let seen =
             Rect::around(corners.map(|pixel| camera.at_height(pixel.into(), z, 2.0 * camera.distance).xy()));
         let rect = seen.intersect(&shown);
@@ -103,15 +94,14 @@ impl Winds {
             for point in stations([rect.low.x, rect.high.x], step).map(|x| DVec2::new(x, y)) {
                 let locate = |sheet: &Sheet| {
                     let Sheet::Level { lattice, .. } = sheet else { return DVec2::NAN };
-                    let x = space.nearest_x(point.x, lattice.rect().centre().x);
-                    (point.with_x(x) - lattice.origin) / lattice.spacing
+                    (space.nearest(point, lattice.rect().centre().x) - lattice.origin) / lattice.spacing
                 };
                 let Some(wind) = self.wind(&locate) else { continue };
                 // Where the air is a moment later tells its heading on any projection.
                 let [lon, lat] = space.lon_lat(point);
                 let drift = wind.normalize_or_zero() * 1e-4;
                 let later = space.plane([lon + drift.x / lat.to_radians().cos().max(1e-3), lat + drift.y]);
-                let heading = later.with_x(space.nearest_x(later.x, point.x)) - point;
+                let heading = space.nearest(later, point.x) - point;
                 for ends in glyph::turned(wind, heading, self.side(lat)) {
                     line.add(&ends.map(|end| (point + end * STAFF * pixel_km).extend(z)));
                 }
@@ -126,12 +116,10 @@ impl Winds {
         let on_screen = |step: DVec3| DVec2::new(step.dot(right), step.dot(up)).length();
         let steps = sheet.posts().windows(2).map(|pair| (pair[1].plane - pair[0].plane).extend(0.0));
         let km = DVec2::new(steps.map(on_screen).sum(), on_screen(DVec3::Z * height.top_z()));
-        let pixel_km = camera.distance * camera.pixel_angle();
         let clip_from_world = camera.clip_from_world();
-        self.on_wall(km / pixel_km, &mut |position, glyph| {
+        self.on_wall(km / camera.pixel_km(), &mut |position, glyph| {
             let mut point = sheet.world(position, height);
-            point.x =
-                if space.period.is_some() { space.nearest_x(point.x, camera.target.x) } else { point.x };
+            point.x = space.wrapped(point.xy(), camera.target.x).x;
             let clip = clip_from_world * point.extend(1.0);
             if clip.x.abs().max(clip.y.abs()) < 1.1 * clip.w {
                 let station = point.lerp(eye, 2.0 * STAFF * camera.pixel_angle());

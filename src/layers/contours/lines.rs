@@ -13,7 +13,7 @@ use crate::{
     },
     scene::{
         Layer, ShownUnit,
-        round::{nice_step, round_to_step},
+        round::{self, nice_step},
     },
     work::pause,
     world::{
@@ -47,20 +47,8 @@ impl Eq for Contours {}
 
 /// Exact where that is short, and else to three digits.
 fn number(value: f64) -> String {
-    if value != 0.0 && value.abs() < 1e-3 {
-        let power = (value.abs().log10() + 1e-9).floor();
-        return format!("{}e{}", number(value / 10f64.powf(power)), number(power));
-    }
-    let to_digits =
-        |digits: f64| round_to_step(value, 10f64.powf((value.abs().log10().floor() + 1.0 - digits).min(0.0)));
-    let short = if value == 0.0 {
-        0.0
-    } else if to_digits(5.0) == to_digits(7.0) {
-        to_digits(5.0)
-    } else {
-        to_digits(3.0)
-    };
-    format!("{}{}", if short < 0.0 { "−" } else { "" }, short.abs())
+    let short = round::number(value, 5);
+    if short == round::number(value, 7) { short } else { round::number(value, 3) }
 }
 
 /// A round step in the shown unit that makes one or two dozen contours, given in the variable's own.
@@ -93,11 +81,9 @@ pub fn levels(
     if let Some(values) = layer.values.as_ref().filter(|values| !values.is_empty()) {
         for &value in values.iter().filter(|value| wanted.contains(value)) {
             let shown = Some(unit.shown(value)).filter(|shown| shown.abs() > 1e-9 * unit.offset.abs());
-            levels.insert(
-                levels.partition_point(|level| level.0 < value),
-                (value, number(shown.unwrap_or(0.0))),
-            );
+            levels.push((value, number(shown.unwrap_or(0.0))));
         }
+        levels.sort_by(|a, b| a.0.total_cmp(&b.0));
     } else if let Some(step) =
         layer.interval.map(|interval| interval * unit.scale).filter(|_| !wanted.is_empty())
     {
@@ -122,16 +108,15 @@ impl Contours {
         let values: Vec<f64> = levels.iter().map(|level| level.0).collect();
         let mut sheets = Vec::new();
         for (n, samples) in sample_sets.iter().enumerate() {
-            let is_replaced =
-                |at: DVec2| match (&samples.key.sheet, sample_sets.get(n + 1).map(|it| &it.key.sheet)) {
-                    (Sheet::Level { lattice, .. }, Some(Sheet::Level { lattice: finer, .. })) => {
-                        let (point, hole) =
-                            (lattice.origin + lattice.spacing * at, finer.rect().grown(-lattice.spacing));
-                        let point = point.with_x(space.nearest_x(point.x, hole.centre().x));
-                        point.cmpgt(hole.low).all() && point.cmplt(hole.high).all()
-                    }
-                    _ => false,
-                };
+            let finer = sample_sets.get(n + 1).map(|it| &it.key.sheet);
+            let is_replaced = |at: DVec2| match (&samples.key.sheet, finer) {
+                (Sheet::Level { lattice, .. }, Some(Sheet::Level { lattice: finer, .. })) => {
+                    let hole = finer.rect().grown(-lattice.spacing);
+                    let point = space.nearest(lattice.at(at), hole.centre().x);
+                    point.cmpgt(hole.low).all() && point.cmplt(hole.high).all()
+                }
+                _ => false,
+            };
             let coarse = &samples.raster;
             let most = MOST_REFINEMENT[usize::from(!samples.key.sheet.posts().is_empty())];
             let parts = (REFINED_POINTS / coarse.values.len()).isqrt().clamp(1, most);
@@ -142,11 +127,8 @@ impl Contours {
                 })
                 .await;
             let exact: &dyn Fn(DVec2) -> f64 = &|at| samples.at(at / parts as f64);
-            sheets.push((
-                samples.clone(),
-                1.0 / parts as f64,
-                fine.isolines(&values, samples.members.as_ref().map(|_| exact)).await.ok_or_else(too_many)?,
-            ));
+            let isolines = fine.isolines(&values, samples.members.as_ref().map(|_| exact)).await;
+            sheets.push((samples.clone(), 1.0 / parts as f64, isolines.ok_or_else(too_many)?));
         }
         Ok(Self { levels, sheets })
     }
@@ -161,11 +143,9 @@ impl Contours {
             for (level, points) in isolines {
                 let points: Vec<DVec3> = rounded(points).into_iter().map(place).collect();
                 line.add(&straightened(&points));
-                let upright = Rect::around(points.iter().map(|point| point.xz()));
-                let span = Rect::around(points.iter().map(|point| point.xy()))
-                    .size()
-                    .extend(upright.size().y)
-                    .length();
+                let [flat, upright] =
+                    [DVec3::xy, DVec3::xz].map(|side| Rect::around(points.iter().copied().map(side)));
+                let span = flat.size().extend(upright.size().y).length();
                 for rank in 0..(points.len() / POINTS_PER_NOTE + 1).ilog2() as usize {
                     ranks.resize_with(ranks.len().max(rank + 1), Vec::new);
                     for odd in (1..2 << rank).step_by(2) {

@@ -5,13 +5,13 @@ pub mod lines;
 use std::rc::Rc;
 
 use super::{
-    Kind, Options, blank::NO_SUCH_VALUES, defaults::Defaults, draw::Draw, legend::Legend, marks::Marks,
-    status::LayerStatus, text::phrase,
+    Kind, Options, blank::NO_SUCH_VALUES, draw::Draw, legend::Legend, marks::Marks, status::LayerStatus,
+    text::phrase,
 };
 use crate::{
     Error,
     error::Wait,
-    scene::{Layer, Scene, ShownUnit},
+    scene::{Scene, ShownUnit},
 };
 
 pub struct Contours;
@@ -19,11 +19,6 @@ pub struct Contours;
 impl Kind for Contours {
     fn options(&self) -> Options {
         Options { surface: true, cuts: false, filter: true }
-    }
-
-    fn complete(&self, layer: &mut Layer, defaults: &mut Defaults) -> Result<(), Wait> {
-        defaults.place(layer);
-        Ok(())
     }
 
     fn mark(&self, draw: &mut Draw, marks: &mut Marks) -> Result<(), Wait> {
@@ -36,15 +31,15 @@ impl Kind for Contours {
         }
         let levels = lines::levels(&status.layer, &status.about.shown, &sample_sets)?;
         status.blank = status.blank.or(levels.is_empty().then_some(NO_SUCH_VALUES));
-        let key = (sample_sets.clone(), levels, draw.layer.clip.and_then(|clip| clip.level), stroke, height);
+        let key = (sample_sets.clone(), levels, draw.layer.clip_levels(), stroke, height);
         let (space, (own, levels, clip, ..)) = (marks.space.clone(), key.clone());
         let work = async move {
             let contours = lines::Contours::new(&space, &own, levels, clip).await?;
             let drawing = contours.drawing(stroke, &|sheet, position| sheet.world(position, height)).await;
             Ok::<_, Error>((Rc::new(contours), Rc::new(drawing)))
         };
-        let (contours, drawing) =
-            draw.resolver.mark_cache.of().make(key, &mut draw.resolver.cache, work)??;
+        let made = draw.resolver.mark_cache.make(key, &mut draw.resolver.cache, work)?;
+        let (contours, drawing) = Rc::unwrap_or_clone(made)?;
         marks.drawings.push(drawing);
         if draw.is_on_path(&sample_sets) {
             marks.section.contours.push((contours, stroke));
@@ -59,11 +54,8 @@ impl Kind for Contours {
             let others = others.iter().map(|&value| unit.number(value) + ", ");
             legend.note = String::from_iter(others.chain([unit.label(*last)])).into();
         } else if let Some(interval) = layer.interval {
-            legend.note = phrase(
-                "every",
-                "Every {}",
-                [ShownUnit { offset: 0.0, ..unit.clone() }.label(interval).into()],
-            );
+            let interval = ShownUnit { offset: 0.0, ..unit.clone() }.label(interval);
+            legend.note = phrase("every", "Every {}", [interval.into()]);
         }
     }
 }

@@ -49,11 +49,6 @@ const SEED_SHARE: f64 = 1.0 / 30.0;
 
 pub struct Isosurface;
 
-/// The layer that stands for the field that colours it.
-fn painter_of(layer: &Layer) -> Option<Layer> {
-    layer.color_by.as_ref().filter(|name| *name != Layer::ALTITUDE).map(|name| layer.with_variable(name))
-}
-
 fn default_value(layer: &Layer, defaults: &mut Defaults) -> Result<f64, Wait> {
     let variable = &defaults.variable;
     Ok(match pvu_in(&variable.units).filter(|_| layer.tropopause) {
@@ -78,7 +73,7 @@ impl Kind for Isosurface {
     fn complete(&self, layer: &mut Layer, defaults: &mut Defaults) -> Result<(), Wait> {
         if layer.palette.is_none() && layer.color_by.is_some() {
             layer.palette =
-                painter_of(layer).map_or(Ok(Palette::named("viridis")), |it| defaults.palette(&it))?;
+                layer.painter().map_or(Ok(Palette::named("viridis")), |it| defaults.palette(&it))?;
         }
         if layer.value.is_none() {
             layer.value = Some(default_value(layer, defaults)?);
@@ -96,11 +91,9 @@ impl Kind for Isosurface {
         let value = layer.value.filter(|_| layer.normals.is_none());
         let values = value.map_or(ALL_VALUES, |value| [value, if has_faces { f64::MAX } else { value }]);
         let painter =
-            painter_of(layer).map(|layer| Need { layer, values: vec![ALL_VALUES], is_searched: false });
-        painter
-            .into_iter()
-            .chain([Need { layer: layer.clone(), values: vec![values], is_searched: true }])
-            .collect()
+            layer.painter().map(|layer| Need { layer, values: vec![ALL_VALUES], is_searched: false });
+        let own = Need { layer: layer.clone(), values: vec![values], is_searched: true };
+        painter.into_iter().chain([own]).collect()
     }
 
     fn draw(&self, draw: &mut Draw) -> Result<Option<ResolvedLayer>, Wait> {
@@ -111,7 +104,7 @@ impl Kind for Isosurface {
         if let Some((body, normals)) = marks.body(draw.index).zip(draw.layer.normals)
             && let LayerStyle::Isosurface { value, .. } = body.drawn.style
         {
-            let (drawing, range) = curves(draw, body, value, normals.to)?;
+            let (drawing, range) = Rc::unwrap_or_clone(curves(draw, body, value, normals.to)?);
             draw.status.normals = range;
             marks.drawings.push(drawing);
         }
@@ -122,12 +115,8 @@ impl Kind for Isosurface {
         about.position = layer.value.map(|value| about.shown.label(value)).unwrap_or_default().into();
     }
 
-    fn legend(
-        &self,
-        LayerStatus { layer, about, range, normals, .. }: &LayerStatus,
-        scene: &Scene,
-        legend: &mut Legend,
-    ) {
+    fn legend(&self, status: &LayerStatus, scene: &Scene, legend: &mut Legend) {
+        let LayerStatus { layer, about, range, normals, .. } = status;
         if let (Some(palette), Some(range), Some(axis)) = (&layer.palette, *range, scene.vertical.axis) {
             let altitude = scene.units.altitude(axis);
             legend.has_swatch = false;
@@ -157,12 +146,12 @@ impl Kind for Isosurface {
 
 fn style(draw: &mut Draw, _: &Field) -> Result<LayerStyle, Wait> {
     let (layer, height) = (draw.layer, draw.setting.lod.height);
-    let [a, b] = layer.clip.and_then(|clip| clip.level).unwrap_or(height.range);
-    let (regions, range) = match painter_of(layer) {
+    let [a, b] = layer.clip_levels().unwrap_or(height.range);
+    let (regions, range) = match layer.painter() {
         Some(painter) => {
             let field = draw.field(&painter)?;
             let regions = draw.regions(&field, false)?;
-            let within = [a, b].map(|level| height.level(height.z(level).max(0.0).min(height.top_z())));
+            let within = [a, b].map(|level| height.level(height.z_within(level)));
             let range = if height.z(a) < height.z(b) { within } else { [within[1], within[0]] };
             (Some(regions), draw.palette_range(&painter, &field, Height { range, ..height })?)
         }
@@ -181,20 +170,15 @@ fn style(draw: &mut Draw, _: &Field) -> Result<LayerStyle, Wait> {
 }
 
 /// With the values at the ends of their palette.
-fn curves(
-    draw: &mut Draw,
-    body: &Rc<Body>,
-    value: f64,
-    to: Option<f64>,
-) -> Result<(Rc<Drawing>, Option<[f64; 2]>), Wait> {
+type Curves = (Rc<Drawing>, Option<[f64; 2]>);
+
+fn curves(draw: &mut Draw, body: &Rc<Body>, value: f64, to: Option<f64>) -> Result<Rc<Curves>, Wait> {
     let (Setting { scene, lod, interactive, .. }, resolver) = (draw.setting, &mut *draw.resolver);
     let (camera, height) = (&lod.camera, body.height);
     let scale = resolver.scale(scene, draw.layer, &body.field, height)?;
     let [low, high] = body.bounds(camera.target.xy());
     // Both change in steps, so that most moves of the camera keep the curves.
-    let spacing =
-        ((2.0 * (SEED_SHARE * camera.distance * camera.pixel_angle() * camera.size.y).log2()).round() / 2.0)
-            .exp2();
+    let spacing = ((2.0 * (SEED_SHARE * camera.pixel_km() * camera.size.y).log2()).round() / 2.0).exp2();
     let (seen, step) = (camera.footprint(height.top_z(), 1.6 * camera.distance), 12.0 * spacing);
     let seen = Rect { low: (seen.low / step).floor() * step, high: (seen.high / step).ceil() * step };
     let rect = seen.intersect(&Rect { low: low.xy(), high: high.xy() });
@@ -202,20 +186,14 @@ fn curves(
 
     let plans: Vec<Plan> = body.drawn.all_regions().map(|region| region.plan.clone()).collect();
     let mask = body.drawn.mask.as_ref().map(|mask| mask.range);
-    let mut key = (
-        plans,
-        Seeding { value, to, bounds, z_range: [low.z, high.z], scale, spacing },
-        height,
-        body.drawn.clip,
-        mask,
-    );
-    let curves = resolver.mark_cache.of();
-    if interactive && !curves.has(&key) {
+    let seeding = Seeding { value, to, bounds, z_range: [low.z, high.z], scale, spacing };
+    let mut key = (plans, seeding, height, body.drawn.clip, mask);
+    if interactive && !resolver.mark_cache.has(&key) {
         resolver.streamer.shortfall.get_or_insert(Wait::Pending);
         key.1.spacing *= 2.5;
     }
     let (seeding, body) = (key.1, body.clone());
-    curves.make(key, &mut resolver.cache, async move {
+    resolver.mark_cache.make(key, &mut resolver.cache, async move {
         let (drawing, range) = seeding.drawing(&|point| body.value(point)).await;
         (Rc::new(drawing), range)
     })

@@ -37,7 +37,6 @@ impl Kind for Slice {
         if layer.palette.is_none() {
             layer.palette = defaults.palette(layer)?;
         }
-        defaults.place(layer);
         Ok(())
     }
 
@@ -68,10 +67,8 @@ impl Kind for Slice {
     fn legend(&self, status: &LayerStatus, _: &Scene, legend: &mut Legend) {
         let (LayerStatus { layer, about, .. }, opacity) = (status, opacity_of(&status.layer));
         if opacity < 1.0 {
-            legend.note = Text::Run(vec![
-                phrase("opacity", "Opacity", []),
-                format!(" {} %", number(100.0 * opacity, 6)).into(),
-            ]);
+            let percent = format!(" {} %", number(100.0 * opacity, 6));
+            legend.note = Text::Run(vec![phrase("opacity", "Opacity", []), percent.into()]);
         }
         let Some(bar) = legend.add_own_bar(status) else { return };
         bar.opacity = opacity;

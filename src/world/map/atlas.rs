@@ -86,9 +86,8 @@ impl Atlas {
 /// How often a line crosses the meridian north of a place.
 fn crossings_north(line: &[[f32; 2]], [lon, lat]: [f64; 2]) -> usize {
     let crosses = |pair: &&[[f32; 2]]| {
-        let (from, to) =
-            (wrap_degrees(f64::from(pair[0][0]) - lon), wrap_degrees(f64::from(pair[1][0]) - lon));
-        let (a, b) = (f64::from(pair[0][1]), f64::from(pair[1][1]));
+        let [from, to] = [0, 1].map(|n| wrap_degrees(f64::from(pair[n][0]) - lon));
+        let [a, b] = [0, 1].map(|n| f64::from(pair[n][1]));
         (from < 0.0) != (to < 0.0) && (to - from).abs() < 180.0 && a + (b - a) * from / (from - to) > lat
     };
     line.windows(2).filter(crosses).count()

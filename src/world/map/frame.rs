@@ -39,8 +39,7 @@ impl Frame {
     /// `camera` is sized in CSS pixels.
     pub fn new(map: &Map, camera: &Camera, height: Height, style: Style, units: Units) -> Self {
         let rect = map.space.shown_around(camera.target.xy());
-        let (corners, top) = (rect.corners(), height.top_z());
-        let edges = [0, 1, 2, 3].map(|n| [corners[n], corners[(n + 1) % 4]]);
+        let (edges, top) = (rect.edges(), height.top_z());
         let is_far = |[a, b]: &[DVec2; 2]| (*b - *a).perp_dot(camera.eye().xy() - *a) > 0.0;
 
         let mut labels = Labels { camera, placed: Vec::new() };
@@ -63,11 +62,8 @@ impl Frame {
         let walls = edges.into_iter().filter(is_far);
         let rulings = walls.clone().flat_map(|edge| ticks.iter().map(move |&z| level(z, edge)));
         let uprights = walls.clone().flatten().map(|corner| [0.0, top].map(|z| corner.extend(z)));
-        let outline = edges
-            .map(|edge| level(0.0, edge))
-            .into_iter()
-            .chain(walls.map(|edge| level(top, edge)))
-            .chain(uprights);
+        let floor = edges.into_iter().map(|edge| level(0.0, edge));
+        let outline = floor.chain(walls.map(|edge| level(top, edge))).chain(uprights);
         let [right, _, forward] = camera.axes();
         let tick = |foot: DVec3| {
             [foot, foot - right * 5.0 * camera.pixel_angle() * (foot - camera.eye()).dot(forward)]
@@ -90,10 +86,8 @@ pub fn axis_foot(camera: &Camera, map: Rect, top: f64) -> DVec2 {
     let screen = Rect { low: DVec2::new(30.0, 0.0), high: camera.size };
     let ends = |corner: DVec2| [0.0, top].map(|z| camera.project(corner.extend(z)).unwrap_or(DVec2::MIN));
     let leftmost = map.corners().into_iter().min_by(|a, b| ends(*a)[0].x.total_cmp(&ends(*b)[0].x));
-    let is_in_view = |corner: &DVec2| {
-        ends(*corner).iter().all(|at| at.cmpge(screen.low).all() && at.cmple(screen.high).all())
-    };
-    let aside = camera.axes()[0] * camera.distance * camera.pixel_angle() * (camera.size.x * 0.45 - 48.0);
+    let is_in_view = |corner: &DVec2| ends(*corner).into_iter().all(|at| screen.contains(at));
+    let aside = camera.axes()[0] * camera.pixel_km() * (camera.size.x * 0.45 - 48.0);
     leftmost.filter(is_in_view).unwrap_or((camera.target - aside).xy())
 }
 
@@ -111,11 +105,7 @@ fn label_crossing(labels: &mut Labels, space: &Space, line: &graticule::Line, [a
         [point, point + outward * 1e-3 * a.distance(b)].map(|point| labels.camera.project(point.extend(0.0)));
     if let Some((here, beyond)) = here.zip(beyond) {
         let reach = DVec2::new(if space.km_per_degree().is_some() { 44.0 } else { 24.0 }, 12.0);
-        labels.add(
-            graticule::coordinate_name(space.km_per_degree(), line.degrees, line.is_meridian),
-            point.extend(0.0),
-            (beyond - here).normalize_or_zero() * reach,
-            Align::Centre,
-        );
+        let name = graticule::coordinate_name(space.km_per_degree(), line.degrees, line.is_meridian);
+        labels.add(name, point.extend(0.0), (beyond - here).normalize_or_zero() * reach, Align::Centre);
     }
 }

@@ -18,8 +18,11 @@ pub struct Line {
     pub segments: Vec<Segment>,
 }
 
-/// A longitude or a latitude, such as `30°W`.
-fn angle_name(degrees: f64, is_longitude: bool) -> String {
+/// A longitude or a latitude, such as `30°W`, or with a [`Space::km_per_degree`] such as `x = 20 km`.
+pub fn coordinate_name(km_per_degree: Option<f64>, degrees: f64, is_longitude: bool) -> String {
+    if let Some(km) = km_per_degree.map(|km| round_to_step(degrees * km, 0.001)) {
+        return format!("{} = {km} km", if is_longitude { 'x' } else { 'y' });
+    }
     let degrees = round_to_step(skybrick_field::wrap_degrees(degrees), 0.01);
     let side = match (is_longitude, degrees > 0.0) {
         _ if degrees == 0.0 || degrees == -180.0 => "",
@@ -29,16 +32,6 @@ fn angle_name(degrees: f64, is_longitude: bool) -> String {
         (false, false) => "S",
     };
     format!("{}°{side}", degrees.abs())
-}
-
-/// As [`angle_name`], or with a [`Space::km_per_degree`] such as `x = 20 km`.
-pub fn coordinate_name(km_per_degree: Option<f64>, degrees: f64, is_longitude: bool) -> String {
-    match km_per_degree {
-        Some(km) => {
-            format!("{} = {} km", if is_longitude { 'x' } else { 'y' }, round_to_step(degrees * km, 0.001))
-        }
-        None => angle_name(degrees, is_longitude),
-    }
 }
 
 /// A round step in degrees for lines that are `least` degrees apart or more. Off the Earth it is round in km.
@@ -56,24 +49,21 @@ pub fn limits(space: &Space) -> [[f64; 2]; 2] {
     [if lon[1] - lon[0] < 360.0 { lon } else { [-180.0, 180.0] }, lat.map(|lat| lat.clamp(-89.999, 89.999))]
 }
 
-fn segments(
-    space: &Space,
-    rect: Rect,
-    [lon, lat]: [[f64; 2]; 2],
+/// The ends of that many even pieces of a meridian or a parallel, from one of its [`limits`] to the other.
+pub fn graticule_places(
+    limits: [[f64; 2]; 2],
     is_meridian: bool,
     degrees: f64,
-) -> Vec<Segment> {
-    let along = |[low, high]: [f64; 2], n: usize| low + (high - low) * n as f64 / SEGMENTS as f64;
-    segments_in(
-        space,
-        rect,
-        (0..=SEGMENTS).map(|n| if is_meridian { [degrees, along(lat, n)] } else { [along(lon, n), degrees] }),
-    )
+    pieces: usize,
+) -> Vec<[f64; 2]> {
+    let [low, high] = limits[usize::from(is_meridian)];
+    let along = (0..=pieces).map(|n| low + (high - low) * n as f64 / pieces as f64);
+    along.map(|along| if is_meridian { [degrees, along] } else { [along, degrees] }).collect()
 }
 
 /// The part of one meridian or parallel that lies in `rect`.
 pub fn graticule_line(space: &Space, rect: Rect, is_meridian: bool, degrees: f64) -> Vec<Segment> {
-    segments(space, rect, limits(space), is_meridian, degrees)
+    segments_in(space, rect, graticule_places(limits(space), is_meridian, degrees, SEGMENTS))
 }
 
 /// The part of the great circles between `waypoints` that lies in `rect`.
@@ -85,12 +75,10 @@ pub fn path_line(space: &Space, rect: Rect, waypoints: &[[f64; 2]]) -> Vec<Segme
 pub fn lines(space: &Space, rect: Rect, step: f64) -> impl Iterator<Item = Line> {
     let limits = limits(space);
     [true, false].into_iter().zip(limits).flat_map(move |(is_meridian, [low, high])| {
-        let multiples =
-            ((low / step).ceil() as i64..(high / step).ceil() as i64).map(move |n| n as f64 * step);
-        multiples.map(move |degrees| Line {
-            is_meridian,
-            degrees,
-            segments: segments(space, rect, limits, is_meridian, degrees),
+        ((low / step).ceil() as i64..(high / step).ceil() as i64).map(move |n| {
+            let degrees = n as f64 * step;
+            let segments = segments_in(space, rect, graticule_places(limits, is_meridian, degrees, SEGMENTS));
+            Line { is_meridian, degrees, segments }
         })
     })
 }

@@ -15,7 +15,7 @@ use std::rc::Rc;
 pub use atlas::Atlas;
 pub use frame::{Frame, axis_foot};
 use glam::{DVec2, DVec3};
-pub use graticule::{coordinate_name, graticule_line, limits, path_line};
+pub use graticule::{coordinate_name, graticule_line, graticule_places, limits, path_line};
 pub use label::{Align, Label};
 pub use outlines::Outlines;
 pub use overlays::Overlays;
@@ -39,11 +39,8 @@ pub struct Stroke {
 
 impl Stroke {
     pub fn new(segments: impl IntoIterator<Item = [DVec3; 2]>, color: [f32; 4], width: f32) -> Self {
-        Self {
-            segments: segments.into_iter().map(|ends| ends.map(|end| end.as_vec3().into())).collect(),
-            color,
-            width,
-        }
+        let segments = segments.into_iter().map(|ends| ends.map(|end| end.as_vec3().into())).collect();
+        Self { segments, color, width }
     }
 
     fn on_ground(segments: impl IntoIterator<Item = Segment>, color: [f32; 4], width: f32) -> Self {
@@ -63,7 +60,7 @@ pub struct Style {
 impl Style {
     /// `camera` is sized in CSS pixels.
     pub fn new(theme: Theme, camera: &Camera, space: &Space) -> Self {
-        let pixel_km = (camera.distance * camera.pixel_angle()).log2().round().exp2();
+        let pixel_km = camera.pixel_km().log2().round().exp2();
         let [[west, east], [south, north]] = space.lon_lat_limits();
         let least = (pixel_km * 0.7).max((east - west).max(north - south) / 80.0);
         Self { theme, shortest_km: 2.0 * pixel_km, graticule_degrees: graticule::step(space, least) }
@@ -124,13 +121,13 @@ impl Map {
 }
 
 /// The parts of a line of longitudes and latitudes that lie in `rect`.
-fn segments_in(space: &Space, rect: Rect, lon_lats: impl Iterator<Item = [f64; 2]>) -> Vec<Segment> {
-    let points: Vec<DVec2> = lon_lats.map(|lon_lat| space.plane(lon_lat)).collect();
+fn segments_in(space: &Space, rect: Rect, lon_lats: impl IntoIterator<Item = [f64; 2]>) -> Vec<Segment> {
+    let points: Vec<DVec2> = lon_lats.into_iter().map(|lon_lat| space.plane(lon_lat)).collect();
     let turn = space.turn().unwrap_or(0.0);
     let mut segments = Vec::new();
     for pair in points.windows(2) {
-        let a = pair[0].with_x(space.nearest_x(pair[0].x, rect.centre().x));
-        let b = pair[1].with_x(space.nearest_x(pair[1].x, a.x));
+        let a = space.nearest(pair[0], rect.centre().x);
+        let b = space.nearest(pair[1], a.x);
         // Where a projection is cut open, neighbours on the Earth lie far apart.
         if a.distance(b) < 3000.0 {
             let copies = if (b.x - rect.centre().x).abs() > turn / 2.0 && turn > 0.0 { 2 } else { 1 };

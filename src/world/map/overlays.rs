@@ -31,10 +31,7 @@ impl Drawing {
         let rings =
             self.dots.iter().flat_map(|&dot| (0..8).map(move |n| [dot + corner(n), dot + corner(n + 1)]));
         let color = self.color.map_or(style.theme.ink(0.9), |color| color.with_alpha(1.0));
-        Stroke::on_ground(
-            merge_short(&self.segments, style.shortest_km).into_iter().chain(rings),
-            color,
-            self.width,
-        )
+        let lines = merge_short(&self.segments, style.shortest_km);
+        Stroke::on_ground(lines.into_iter().chain(rings), color, self.width)
     }
 }
