@@ -44,6 +44,13 @@ fn peel(in: OnSlice) {
     }
 }
 
+// Whether a slice's palette is clear at a value. It reads the texel that `palette_color` does.
+fn is_clear(in: OnSlice, value: f32) -> bool {
+    let share = dot(layers.list[in.layer].color_scale.xy, vec2f(1.0, value));
+    let part = u32(clamp(share * COLOR_COUNT + 0.02, 0.0, COLOR_COUNT - 1.0));
+    return !is_face(in) && textureLoad(colors, vec2u(part, in.layer), 0).a == 0.0;
+}
+
 // Missing too where the layer does not show it.
 fn sample_slice(in: OnSlice) -> vec2f {
     #if MEMBERS
@@ -77,7 +84,7 @@ fn paint(in: OnSlice) -> @location(0) vec4f {
     if sample.y == NO_DATA && u32(in.clip.x + in.clip.y) % HATCH_SPACING == 0u {
         return HATCH_COLOR * opacity;
     }
-    if sample.y < 0.0 {
+    if sample.y < 0.0 || is_clear(in, sample.x) {
         discard;
     }
     var color = palette_color(in.layer, sample.x);
@@ -91,7 +98,7 @@ fn paint(in: OnSlice) -> @location(0) vec4f {
 @fragment
 fn pick(in: OnSlice) -> Picked {
     let sample = sample_slice(in);
-    if sample.y < 0.0 {
+    if sample.y < 0.0 || is_clear(in, sample.x) {
         discard;
     }
     return picked_at(in.layer, point_of(in), sample);

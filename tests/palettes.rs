@@ -72,6 +72,7 @@ fn a_bad_palette_is_refused_with_its_cause() {
         (json!([[1, "#000"], [0, "#fff"]]), "must ascend"),
         (json!([[1, "#000"], [1, "#fff"]]), "two different values"),
         (json!([[-1e308, "#000"], [1e308, "#fff"]]), "too large"),
+        (json!([[0, null], [1, "#fff"]]), "only at a step"),
         (json!([[0, "#000"], [1, "red"]]), "not a colour"),
     ];
     for (palette, cause) in cases {
@@ -111,7 +112,9 @@ fn a_gr_table_reads_the_same_however_it_is_written() {
         [40.0, "#400000"],
         [40.0, "#500000"],
         [50.0, "#500000"],
-        [50.0, "#600000"],
+        [50.0, null],
+        [55.0, null],
+        [55.0, "#700000"],
         [60.0, "#700000"],
         [60.0, "#ffffff"]
     ]);
@@ -133,6 +136,20 @@ fn a_gr_table_reads_the_same_however_it_is_written() {
     // Written downwards, with a step made of two entries.
     let step = imported("Color: 2 0 0 4\nColor: 1 0 0 3\nColor: 1 0 0 2\nColor: 0 0 0 1");
     assert_eq!(step, json!([[0.0, "#000001"], [1.0, "#000002"], [1.0, "#000003"], [2.0, "#000004"]]));
+}
+
+#[test]
+fn a_gr_tables_transparent_entries_stay_clear_however_long_it_is() {
+    let entry =
+        |code: u32| format!("SolidColor4: {code} {code} 0 0 {}\n", if code / 20 == 3 { 0 } else { 255 });
+    for codes in [50..90, 0..256] {
+        let palette = imported(&String::from_iter(codes.map(entry)));
+        let volume = transfer(json!({ "type": "volume", "palette": palette, "opacity": [[0, 0.5]] }));
+        assert_eq!(
+            [59.9, 60.0, 79.9, 80.0].map(|value| volume.medium(value)[3] > 0.0),
+            [true, false, false, true]
+        );
+    }
 }
 
 #[test]
@@ -161,7 +178,7 @@ fn a_long_gr_table_keeps_its_clear_steps() {
     let palette = Palette::from_pal(&text).unwrap();
     let [low, high] = palette.own_range().unwrap();
     for (code, within) in (0..256).flat_map(|code| [(code, 0.0), (code, 0.99)]) {
-        let red = palette.at((f64::from(code) + within - low) / (high - low)).0[0];
+        let red = palette.at((f64::from(code) + within - low) / (high - low)).unwrap().0[0];
         assert!(u32::from(red).abs_diff(level(code)) <= 1, "{red} at {code}");
     }
 }

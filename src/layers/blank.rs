@@ -116,7 +116,7 @@ impl Body {
             false => share > 0.0 && share < 1.0,
         };
         let is_solid = *opacity == 1.0 && transfer.filter.is_none() && self.drawn.mask.is_none();
-        if !is_over || !is_solid || self.room(camera).is_err() {
+        if !is_over || !is_solid || !transfer.palette.is_opaque() || self.room(camera).is_err() {
             return false;
         }
         let point = |shares: DVec2| match lower.level_z() {

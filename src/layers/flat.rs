@@ -218,7 +218,7 @@ impl Section {
             let LayerStyle::Slice { transfer, bands, opacity, .. } = &body.drawn.style else { continue };
             let (mut colors, [low, high], sheet) =
                 (transfer.banded_colors(*bands), transfer.range, &samples.key.sheet);
-            colors.iter_mut().for_each(|color| color[3] = (255.0 * opacity).round() as u8);
+            colors.iter_mut().for_each(|color| color[3] = (f32::from(color[3]) * opacity).round() as u8);
             let [least, most] = transfer.passed();
             let shown = at_once(Raster::new(samples.raster.size, f64::MAX, &mut |index| {
                 let position = index.map(|i| i as f64).into();

@@ -43,14 +43,14 @@ pub struct Bar {
     /// With `unit`, unless the bar is of the layer's own values.
     pub caption: Text,
     pub unit: String,
-    /// It is linear between them; two at one position make a step.
-    pub stops: Vec<(f64, Color)>,
+    /// It is linear between them; two at one position make a step. `None` is clear.
+    pub stops: Vec<(f64, Option<Color>)>,
     pub ticks: Vec<(f64, String)>,
     pub opacity: f64,
 }
 
 impl Bar {
-    pub fn color_at(&self, share: f64) -> Color {
+    pub fn color_at(&self, share: f64) -> Option<Color> {
         color_at(&self.stops, share)
     }
 

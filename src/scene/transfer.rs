@@ -2,12 +2,15 @@
 
 use glam::{DVec4, Vec4};
 
-use super::{Layer, Opacity, Palette};
+use super::{Color, Layer, Opacity, Palette};
 
 /// Entries of [`Transfer::colors`] and of [`Transfer::media`].
 pub const COLOR_COUNT: usize = 2048;
 /// Of a radar's range-folded gates.
 pub const FOLDED_COLOR: [u8; 4] = [122, 63, 157, 255];
+
+/// An isosurface has no holes, so it is as grey there as where its colours are missing.
+const CLEAR: [u8; 4] = [153, 153, 153, 0];
 
 /// Per km. Full opacity would make it infinite.
 fn extinction(opacity: f64) -> f64 {
@@ -66,7 +69,7 @@ impl Transfer {
         let opacity = if (least..=most).contains(&value) { self.unfiltered_opacity(value) } else { 0.0 };
         let extinction = extinction(opacity) as f32;
         let color = self.palette.at((value - self.range[0]) / (self.range[1] - self.range[0]));
-        color.with_alpha(1.0).map(|channel| channel * extinction)
+        color.map_or([0.0; 4], |color| color.with_alpha(1.0).map(|channel| channel * extinction))
     }
 
     /// The stretches of values that are not clear.
@@ -119,8 +122,8 @@ impl Transfer {
     /// The palette in [`COLOR_COUNT`] equal parts of the range, to be read without filtering.
     pub fn colors(&self) -> Vec<[u8; 4]> {
         // A value on a step has the colour above it, so a part has the colour of its upper end.
-        let color = |part: usize| self.palette.at((part as f64 + 0.99) / COLOR_COUNT as f64).0;
-        (0..COLOR_COUNT).map(color).map(|[red, green, blue]| [red, green, blue, 255]).collect()
+        let color = |part: usize| self.palette.at((part as f64 + 0.99) / COLOR_COUNT as f64);
+        (0..COLOR_COUNT).map(|part| color(part).map_or(CLEAR, |Color([r, g, b])| [r, g, b, 255])).collect()
     }
 
     /// As [`Self::colors`], but each band has the colour of its middle. `bands` are one edge and the interval.

@@ -64,8 +64,11 @@ fn a_bar_ascends_in_the_unit_shown_and_has_round_numbers_of_it() {
     let ticks = [banded, heights].map(|bar| Vec::from_iter(bar.ticks.iter().map(|tick| tick.1.as_str())));
     assert_eq!(ticks, [["−15", "−10", "−5", "0", "5"], ["250", "300", "350", "400", "450"]]);
     // The bands end at −10 and 0 °C, and their middles are at 0, 1/2 and 1 of the palette.
-    assert_eq!([0.24, 0.26, 0.74, 0.76].map(|share| banded.color_at(share).0[0]), [0, 100, 100, 200]);
+    assert_eq!(
+        [0.24, 0.26, 0.74, 0.76].map(|share| banded.color_at(share).unwrap().0[0]),
+        [0, 100, 100, 200]
+    );
     // FL300 is at 300.90 hPa.
     assert!((heights.ticks[1].0 - (376.01 - 300.90) / (376.01 - 147.48)).abs() < 1e-3);
-    assert_eq!([0.0, 1.0].map(|share| heights.color_at(share).0[0]), [200, 0]);
+    assert_eq!([0.0, 1.0].map(|share| heights.color_at(share).unwrap().0[0]), [200, 0]);
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use skybrick_field::Levels;
-use skybrick_viewer::{Offscreen, Settings};
+use skybrick_viewer::{Offscreen, Palette, Settings};
 
 use crate::{
     fields::{regional, without_holes},
@@ -117,6 +117,32 @@ fn translucent_slices_are_blended_in_depth_order_with_all_else() {
     // The flat section is not premultiplied.
     let [red, green, blue, alpha] = viewer.viewer.section().unwrap().fill([9, 9], 1.0)[40].map(f64::from);
     assert_near([red * alpha / 255.0, green * alpha / 255.0, blue * alpha / 255.0, alpha], wall);
+}
+
+#[test]
+fn nothing_is_drawn_where_a_gr_table_is_transparent() {
+    let (mut viewer, red) = (viewer(), [255.0, 0.0, 0.0, 255.0]);
+    let table =
+        Palette::from_pal("SolidColor4: 0 0 0 0 0\nSolidColor4: 35 255 0 0 255\nColor: 70 255 0 0").unwrap();
+    let slice = json!({ "type": "slice", "variable": "lat", "palette": table, "axis": "level", "at": 500 });
+    // Seen from above, 35°N runs through the middle.
+    let [north, south] = [1, 3].map(|quarters| SIDE * (SIDE * quarters / 4) + SIDE / 2);
+    let [yellow, _] = pair(json!({ "axis": "level", "at": 850 }));
+    let pixels = show(&mut viewer, 90.0, json!([yellow, slice]));
+    assert_near(pixels[north], red);
+    assert_near(pixels[south], YELLOW);
+    let bar = viewer.viewer.snapshot().legends[1].bars[0].clone();
+    assert_eq!(json!([0.25, 0.75].map(|share| bar.color_at(share))), json!([null, "#ff0000"]));
+
+    let pixels =
+        show(&mut viewer, 90.0, json!([with(&slice, json!({ "type": "volume", "opacity": [[0, 0.9]] }))]));
+    assert_near(pixels[north], red);
+    assert_near(pixels[south], [0.0; 4]);
+
+    let layers = json!([with(&slice, json!({ "axis": "path" }))]);
+    viewer.show(scene(json!({ "path": [[180, 33], [180, 37]], "layers": layers }))).unwrap();
+    let fill = viewer.viewer.section().unwrap().fill([9, 9], 1.0);
+    assert_eq!((fill[38][3], fill[42]), (0, [255, 0, 0, 255]));
 }
 
 #[test]

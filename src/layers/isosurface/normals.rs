@@ -145,8 +145,9 @@ impl Seeding {
         let beyond = curves.iter().flatten().map(|point| point.1).find(|&value| value != self.value);
         let extreme = |value| self.to.unwrap_or(self.scale[usize::from(value > self.value)]);
         let end = beyond.map_or(self.value, extreme);
-        let color =
-            |n: usize| Palette::named(PALETTE).map(|palette| palette.at((n as f64 + 0.5) / COLORS as f64));
+        let color = |n: usize| {
+            Palette::named(PALETTE).and_then(|palette| palette.at((n as f64 + 0.5) / COLORS as f64))
+        };
         let mut lines: Vec<Line> = (0..COLORS)
             .map(|n| Line::new(StrokeStyle { color: color(n), ..StrokeStyle::ink(1.0, 1.3) }))
             .collect();

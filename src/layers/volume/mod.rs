@@ -52,7 +52,9 @@ impl Kind for Volume {
     }
 
     fn opacities(&self, layer: &Layer) -> Option<Transfer> {
-        layer.transfer([0.0, 1.0]).filter(|_| matches!(layer.opacity, Some(Opacity::Curve(_))))
+        layer
+            .transfer(layer.fixed_range().unwrap_or([0.0, 1.0]))
+            .filter(|_| matches!(layer.opacity, Some(Opacity::Curve(_))))
     }
 
     fn draw(&self, draw: &mut Draw) -> Result<Option<ResolvedLayer>, Wait> {

@@ -1,7 +1,7 @@
 //! The colour tables (`.pal`) of GRLevelX and GR2Analyst, after Gibson Ridge's
 //! "Color Table File Specification".
 
-use super::{Color, MAX_STOPS, Palette, Stop, color_at, require};
+use super::{Color, MAX_STOPS, Palette, Stop, color_at, is_fade, require};
 use crate::scene::round::{nice_step, round_to_step};
 
 const MAX_BYTES: usize = 1 << 20;
@@ -12,7 +12,7 @@ const MAX_ENTRIES: usize = 1024;
 struct Entry {
     start: Stop,
     /// What it reaches at the next higher entry, if not that entry's colour.
-    end: Option<Color>,
+    end: Option<Option<Color>>,
 }
 
 /// A table's value is `scale · datum + offset`.
@@ -93,7 +93,7 @@ fn number(word: &str) -> Result<f64, String> {
     finite.ok_or_else(|| format!("\"{word:.20}\" is not a number like -12.5"))
 }
 
-/// An alpha is checked and dropped: opacity belongs to the layer.
+/// An alpha of 0 is clear. Any other is dropped: opacity belongs to the layer.
 fn entry(key: &str, words: &[&str]) -> Result<Entry, String> {
     let width = if key.ends_with('4') { 4 } else { 3 };
     if words.len() != 1 + width && words.len() != 1 + 2 * width {
@@ -108,7 +108,10 @@ fn entry(key: &str, words: &[&str]) -> Result<Entry, String> {
         require((0.0..=255.0).contains(&level), "a colour's numbers must be from 0 to 255")?;
         *channel = level.round() as u8;
     }
-    let color = |first: usize| Color([channels[first], channels[first + 1], channels[first + 2]]);
+    let color = |first: usize| {
+        let rgb = Color([channels[first], channels[first + 1], channels[first + 2]]);
+        (width == 3 || channels[first + 3] > 0).then_some(rgb)
+    };
     let second = (words.len() > 1 + width).then(|| color(width));
     Ok(Entry {
         start: (value, color(0)),
@@ -131,6 +134,11 @@ fn stops(mut entries: Vec<Entry>) -> Vec<Stop> {
         stops.push(start);
         end = next_end;
     }
+    // A fade becomes a step in its middle.
+    while let Some(n) = stops.windows(2).position(is_fade) {
+        let middle = stops[n].0.midpoint(stops[n + 1].0);
+        stops.splice(n + 1..n + 1, [(middle, stops[n].1), (middle, stops[n + 1].1)]);
+    }
     stops
 }
 
@@ -139,9 +147,12 @@ fn stops(mut entries: Vec<Entry>) -> Vec<Stop> {
 fn thinned(mut stops: Vec<Stop>) -> Vec<Stop> {
     while stops.len() > MAX_STOPS {
         let loss = |&n: &usize| {
-            let (value, color) = stops[n];
-            let without = color_at(&[stops[n - 1], stops[n + 1]], value);
-            (0..3).map(|channel| color.0[channel].abs_diff(without.0[channel])).max()
+            let ((value, own), pair) = (stops[n], [stops[n - 1], stops[n + 1]]);
+            match own.zip(color_at(&pair, value)) {
+                _ if pair.iter().any(|stop| stop.1.is_some() != own.is_some()) => u8::MAX,
+                Some((own, without)) => (0..3).map(|n| own.0[n].abs_diff(without.0[n])).fold(0, u8::max),
+                None => 0,
+            }
         };
         stops.remove((1..stops.len() - 1).min_by_key(loss).expect("there are inner stops"));
     }

@@ -16,8 +16,8 @@ use super::{
 
 const BAND_DBZ: f64 = 5.0;
 
-/// A value and its colour. Two at one value make a step, which itself has the second colour.
-type Stop = (f64, Color);
+/// A value and its colour, which is `None` for clear. Two at one value make a step, which itself has the second.
+type Stop = (f64, Option<Color>);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Palette {
@@ -34,12 +34,11 @@ impl Palette {
 
     pub fn named(name: &str) -> Option<Self> {
         let entry = Self::names().position(|known| known.eq_ignore_ascii_case(name))?;
-        let band =
-            |colors: &[u32], edge: usize| (edge.div_ceil(2) as f64 * BAND_DBZ, Color::hex(colors[edge / 2]));
-        let stop = |&(hundredths, rgb): &(i16, u32)| (f64::from(hundredths) / 100.0, Color::hex(rgb));
+        let stop = |value: f64, rgb| (value, Some(Color::hex(rgb)));
+        let band = |colors: &[u32], edge: usize| stop(edge.div_ceil(2) as f64 * BAND_DBZ, colors[edge / 2]);
         let stops = match NAMED[entry].1 {
             Table::Bands(colors) => (0..2 * colors.len()).map(|edge| band(colors, edge)).collect(),
-            Table::Stops(table) => table.iter().map(stop).collect(),
+            Table::Stops(table) => table.iter().map(|&(at, rgb)| stop(f64::from(at) / 100.0, rgb)).collect(),
             Table::Gradient(_) | Table::Reversed(_) | Table::Even(_) => Vec::new(),
         };
         Some(Self { entry: Some(entry), stops })
@@ -48,6 +47,7 @@ impl Palette {
     pub fn from_stops(stops: Vec<Stop>) -> Result<Self, String> {
         require((2..=MAX_STOPS).contains(&stops.len()), "a palette needs 2 to 256 stops")?;
         require(stops.is_sorted_by(|a, b| a.0 <= b.0), "the values in a palette must ascend")?;
+        require(!stops.windows(2).any(is_fade), "in a palette, null can meet a colour only at a step")?;
         let ends = [stops[0].0, stops[stops.len() - 1].0];
         require(are_values(&ends), "a value in a palette is too large")?;
         require(is_range(ends), "a palette needs two different values")?;
@@ -89,21 +89,27 @@ impl Palette {
         Some([first - room(stops[1].0 == first), last + room(stops[stops.len() - 2].0 == last)])
     }
 
-    /// The colour at `share` of the way from the low end to the high one.
-    pub fn at(&self, share: f64) -> Color {
+    /// The colour at `share` of the way from the low end to the high one, unless it is clear there.
+    pub fn at(&self, share: f64) -> Option<Color> {
         let share = share.clamp(0.0, 1.0);
-        match (self.own_range(), self.entry.map(|entry| NAMED[entry].1)) {
+        if let Some([low, high]) = self.own_range() {
             // The nudge keeps a value on a step from falling below it by a rounding error.
-            (Some([low, high]), _) => color_at(&self.stops, low + (high - low) * (share + 1e-12)),
-            (_, Some(Table::Gradient(gradient))) => Color(gradient.eval_continuous(share).into_array()),
-            (_, Some(Table::Reversed(gradient))) => Color(gradient.eval_continuous(1.0 - share).into_array()),
-            (_, Some(Table::Even(colors))) => {
+            return color_at(&self.stops, low + (high - low) * (share + 1e-12));
+        }
+        Some(match NAMED[self.entry?].1 {
+            Table::Gradient(gradient) => Color(gradient.eval_continuous(share).into_array()),
+            Table::Reversed(gradient) => Color(gradient.eval_continuous(1.0 - share).into_array()),
+            Table::Even(colors) => {
                 let place = share * (colors.len() - 1) as f64;
                 let below = (place as usize).min(colors.len() - 2);
                 Color::hex(colors[below]).towards(Color::hex(colors[below + 1]), place - below as f64)
             }
             _ => unreachable!("any other palette has stops"),
-        }
+        })
+    }
+
+    pub fn is_opaque(&self) -> bool {
+        self.stops.iter().all(|stop| stop.1.is_some())
     }
 
     /// Colours at ascending shares, for a bar that is linear between them and level beyond.
@@ -117,10 +123,17 @@ impl Palette {
     }
 }
 
-pub fn color_at(stops: &[Stop], value: f64) -> Color {
+/// Whether two stops make a ramp between clear and a colour, which an opaque slice could not show.
+fn is_fade(pair: &[Stop]) -> bool {
+    pair[0].0 < pair[1].0 && pair[0].1.is_some() != pair[1].1.is_some()
+}
+
+pub fn color_at(stops: &[Stop], value: f64) -> Option<Color> {
     let next = stops.partition_point(|stop| stop.0 <= value);
     match (stops[next.saturating_sub(1)], stops.get(next)) {
-        (below, Some(above)) if next > 0 => below.1.towards(above.1, (value - below.0) / (above.0 - below.0)),
+        ((low, Some(below)), Some(&(high, Some(above)))) if next > 0 => {
+            Some(below.towards(above, (value - low) / (high - low)))
+        }
         (end, _) => end.1,
     }
 }

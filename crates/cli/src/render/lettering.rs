@@ -61,7 +61,9 @@ impl Page<'_> {
         }
         for bar in &legend.bars {
             y = self.note(&dotted(bar.caption.clone(), bar.unit.as_str().into()), y);
-            self.bar([left, y + 10.0], BAR_WIDTH, |share| bar.color_at(share).with_alpha(bar.opacity as f32));
+            self.bar([left, y + 10.0], BAR_WIDTH, |share| {
+                bar.color_at(share).map_or([0.0; 4], |color| color.with_alpha(bar.opacity as f32))
+            });
             y += 30.0;
             for (share, text) in &bar.ticks {
                 // Labels at the ends stay within the bar's width.
