@@ -149,7 +149,7 @@ impl Resolver {
     }
 
     /// Its title, and its folder where that title does not set it apart.
-    fn dataset_name(&mut self, scene: &Scene, id: &String) -> Text {
+    pub(super) fn dataset_name(&mut self, scene: &Scene, id: &String) -> Text {
         let [own, main] = [self.dataset_of(scene, Some(id)), Ok(MAIN_DATASET)].map(|dataset| {
             dataset.and_then(|it| self.cache.manifest(it)).map_or(String::new(), |it| it.title.clone())
         });

@@ -1,7 +1,9 @@
 //! Finds the field that a layer shows. Its steps come in this order: the tropopause, the difference, and
 //! the scene's vertical axis. For a statistic, each member is put on that axis first.
 
-use skybrick_bricks::Variable;
+use std::rc::Rc;
+
+use skybrick_bricks::{Manifest, Variable};
 use skybrick_field::{Levels, Time, VerticalAxis};
 
 use super::{
@@ -38,9 +40,19 @@ impl Resolver {
         Ok(self.cache.open(url))
     }
 
+    /// A dataset that cannot be read has no title, and its URL tells a reader nothing, so it is called `role`.
+    fn manifest_of(&self, dataset: usize, role: &str) -> Result<Rc<Manifest>, Wait> {
+        match self.cache.manifest(dataset) {
+            Err(Wait::Failed(Error::Absent(cause))) => {
+                absent(cause.replace(&self.cache.manifest_request(dataset).url, role))
+            }
+            manifest => manifest,
+        }
+    }
+
     pub fn variable_of(&mut self, scene: &Scene, layer: &Layer) -> Result<(usize, Variable), Wait> {
         let dataset = self.dataset_of(scene, layer.dataset.as_ref())?;
-        let manifest = self.cache.manifest(dataset)?;
+        let manifest = self.manifest_of(dataset, "the layer's dataset")?;
         let name =
             layer.variable.as_ref().or(defaults::lead_variable(&manifest).map(|variable| &variable.name));
         Ok((dataset, manifest.variable(name.map_or("", String::as_str))?.clone()))
@@ -199,7 +211,8 @@ impl Resolver {
         id: &String,
     ) -> Result<Field, Wait> {
         let dataset = self.dataset_of(scene, Some(id))?;
-        let (manifest, name, time) = (self.cache.manifest(dataset)?, &variable.name, field.time);
+        let (manifest, name, time) =
+            (self.manifest_of(dataset, "the dataset to subtract")?, &variable.name, field.time);
         let names = [Some(name), variable.standard_name.as_ref()].into_iter().flatten();
         let counterpart = |other: &Variable| match other.standard_name == variable.standard_name {
             _ if other.surface != variable.surface => None,
@@ -209,10 +222,15 @@ impl Resolver {
         let mut candidates = names.filter_map(|name| manifest.variable(name).ok());
         let Some((other, [scale, offset])) = candidates.find_map(|other| Some((other, counterpart(other)?)))
         else {
-            return absent(format!("the dataset \"{id}\" has no {name} in {} to subtract", variable.units));
+            let title = self.dataset_name(scene, id);
+            return absent(format!(
+                "the dataset \"{title}\" has no {name} in {} to subtract",
+                variable.units
+            ));
         };
         if !self.times_of(dataset, other)?.contains(&time) {
-            return absent(format!("the dataset \"{id}\" has no {name} at {time} to subtract"));
+            let title = self.dataset_name(scene, id);
+            return absent(format!("the dataset \"{title}\" has no {name} at {time} to subtract"));
         }
         let threshold = layer.threshold.map(|threshold| (threshold - offset) / scale);
         let axis = Some(field.index.levels.axis());

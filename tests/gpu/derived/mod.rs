@@ -141,7 +141,10 @@ fn differences_cross_grids_levels_and_units_but_never_times() {
     assert_eq!(viewer.at_hpa(&layer, [10.0, 50.0, 1000.0]), Value::Null, "under its ground");
     assert_eq!(viewer.at_hpa(&json!({ "variable": "t", "minus": "same" }), [10.1, 50.3, 450.0]), 0.0);
     near(&viewer.at_m(&json!({ "variable": "msl", "minus": "other" }), [11.0, 50.0, 0.0]), 220.0, 0.1);
-    says(&viewer.at_m(&json!({ "variable": "2sh", "minus": "other" }), [11.0, 50.0, 0.0]), "no 2sh in g/kg");
+    says(
+        &viewer.at_m(&json!({ "variable": "2sh", "minus": "other" }), [11.0, 50.0, 0.0]),
+        "nest\" has no 2sh in g/kg",
+    );
     says(&viewer.at_m(&json!({ "variable": "t", "minus": "none" }), [11.0, 50.0, 0.0]), "not in datasets");
     says(
         &viewer.at_m(&json!({ "variable": "t", "statistic": "mean" }), [11.0, 50.0, 0.0]),
@@ -151,9 +154,16 @@ fn differences_cross_grids_levels_and_units_but_never_times() {
     let layers =
         json!([layer, { "variable": "msl" }, { "type": "slice", "variable": "t", "dataset": "other" }]);
     let status = viewer.show(json!({ "time": TIMES[1], "datasets": datasets, "layers": layers }));
-    says(&status["layers"][0]["problem"]["message"], "no t at 2020-01-01T06:00:00Z to subtract");
+    says(&status["layers"][0]["problem"]["message"], "nest\" has no t at 2020-01-01T06:00:00Z to subtract");
     says(&status["layers"][1]["problem"]["message"], "2-D field");
     assert_eq!(status["layers"][2]["time"], "2020-01-01T06:01:00Z");
+
+    let layers = json!([{ "variable": "t", "dataset": "d2" }, { "variable": "t", "minus": "d2" }]);
+    let status = viewer.show(json!({ "datasets": { "d2": "retired-run" }, "layers": layers }));
+    for (n, role) in ["the layer's dataset", "the dataset to subtract"].into_iter().enumerate() {
+        let message = status["layers"][n]["problem"]["message"].as_str().unwrap();
+        assert!(message.starts_with(&format!("{role} could not be read: ")), "{message}");
+    }
 }
 
 #[test]
