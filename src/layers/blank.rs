@@ -67,7 +67,7 @@ impl Marks {
 
 /// Of contours or barbs.
 pub fn of_samples(layer: &Layer, sample_sets: &[Rc<SectionSamples>], height: Height) -> Option<Cause> {
-    let clip = layer.clip.and_then(|clip| clip.level);
+    let clip = layer.clip_levels();
     let Some(whole) = sample_sets.first() else {
         return Some(match layer.at.filter(|_| layer.axis == Some(SliceAxis::Level)) {
             Some(at) if is_within(at, Some(height.range)) => CUT_AWAY,
@@ -79,10 +79,7 @@ pub fn of_samples(layer: &Layer, sample_sets: &[Rc<SectionSamples>], height: Hei
     if !(0..rows).any(|row| sheet.level(row as f64).is_none_or(|level| is_within(level, clip))) {
         return Some(CUT_AWAY);
     }
-    sample_sets
-        .iter()
-        .all(|samples| samples.raster.values.iter().all(|value| value.is_nan()))
-        .then_some(NO_DATA)
+    sample_sets.iter().flat_map(|it| &it.raster.values).all(|value| value.is_nan()).then_some(NO_DATA)
 }
 
 /// Whether all of a box is on the positive side of a plane.
@@ -119,7 +116,7 @@ impl Body {
             false => share > 0.0 && share < 1.0,
         };
         let is_solid = *opacity == 1.0 && transfer.filter.is_none() && self.drawn.mask.is_none();
-        if !is_over || !is_solid || self.room(camera).is_err() {
+        if !is_over || !is_solid || !transfer.palette.is_opaque() || self.room(camera).is_err() {
             return false;
         }
         let point = |shares: DVec2| match lower.level_z() {

@@ -106,7 +106,7 @@ impl Resolver {
             units,
             shown,
             condition: layer.condition.as_ref().and_then(|condition| quantity(&condition.variable)),
-            color_by: layer.color_by.as_ref().filter(|name| *name != Layer::ALTITUDE).and_then(quantity),
+            color_by: layer.painter().and_then(|painter| quantity(&painter.variable?)),
             variable,
             ..Description::default()
         };
@@ -149,7 +149,7 @@ impl Resolver {
     }
 
     /// Its title, and its folder where that title does not set it apart.
-    fn dataset_name(&mut self, scene: &Scene, id: &String) -> Text {
+    pub(super) fn dataset_name(&mut self, scene: &Scene, id: &String) -> Text {
         let [own, main] = [self.dataset_of(scene, Some(id)), Ok(MAIN_DATASET)].map(|dataset| {
             dataset.and_then(|it| self.cache.manifest(it)).map_or(String::new(), |it| it.title.clone())
         });

@@ -1,9 +1,9 @@
 //! Finds the field that a layer shows. Its steps come in this order: the tropopause, the difference, and
 //! the scene's vertical axis. For a statistic, each member is put on that axis first.
 
-use std::collections::BinaryHeap;
+use std::rc::Rc;
 
-use skybrick_bricks::Variable;
+use skybrick_bricks::{Manifest, Variable};
 use skybrick_field::{Levels, Time, VerticalAxis};
 
 use super::{
@@ -13,14 +13,10 @@ use super::{
 };
 use crate::{
     Error,
-    data::Field,
-    error::Wait,
+    data::{Field, derived::has_columns, together},
+    error::{Wait, absent},
     scene::{Layer, Scene, Statistic, conversion},
 };
-
-fn absent<T>(cause: String) -> Result<T, Wait> {
-    Err(Error::Absent(cause).into())
-}
 
 /// What the data lack is no failure.
 fn if_present<T>(found: Result<T, Wait>) -> Result<Option<T>, Wait> {
@@ -44,9 +40,19 @@ impl Resolver {
         Ok(self.cache.open(url))
     }
 
+    /// A dataset that cannot be read has no title, and its URL tells a reader nothing, so it is called `role`.
+    fn manifest_of(&self, dataset: usize, role: &str) -> Result<Rc<Manifest>, Wait> {
+        match self.cache.manifest(dataset) {
+            Err(Wait::Failed(Error::Absent(cause))) => {
+                absent(cause.replace(&self.cache.manifest_request(dataset).url, role))
+            }
+            manifest => manifest,
+        }
+    }
+
     pub fn variable_of(&mut self, scene: &Scene, layer: &Layer) -> Result<(usize, Variable), Wait> {
         let dataset = self.dataset_of(scene, layer.dataset.as_ref())?;
-        let manifest = self.cache.manifest(dataset)?;
+        let manifest = self.manifest_of(dataset, "the layer's dataset")?;
         let name =
             layer.variable.as_ref().or(defaults::lead_variable(&manifest).map(|variable| &variable.name));
         Ok((dataset, manifest.variable(name.map_or("", String::as_str))?.clone()))
@@ -77,8 +83,8 @@ impl Resolver {
 
     fn times_of(&mut self, dataset: usize, variable: &Variable) -> Result<Vec<Time>, Wait> {
         let index = self.cache.store(dataset).fields_of(variable)?;
-        let distinct = index.fields.chunk_by(|a, b| a.time == b.time).map(|members| members[0].time);
-        let mut times = distinct.collect::<BinaryHeap<_>>().into_sorted_vec();
+        let mut times = Vec::from_iter(index.fields.iter().map(|entry| entry.time));
+        times.sort();
         times.dedup();
         Ok(times)
     }
@@ -149,7 +155,7 @@ impl Resolver {
         let threshold = match layer.threshold {
             _ if !statistic.is_probability() => 0.0,
             Some(threshold) => threshold,
-            None => return absent("a probability needs a threshold".into()),
+            None => return absent("a probability needs a threshold"),
         };
         let has_data = |field: &Field| {
             let arrays = [Some(&field.index.values), field.index.coordinate.as_ref()];
@@ -160,10 +166,7 @@ impl Resolver {
             let own = Layer { member: Some(n), ..Layer::default() };
             field.map(|field| self.put_on(scene, &own, field, axis)).transpose()
         };
-        // Asking for all before looking at any lets them be fetched together.
-        let asked: Vec<Result<_, Wait>> = (0..count).map(member).collect();
-        let members: Vec<Field> =
-            asked.into_iter().filter_map(Result::transpose).collect::<Result<_, _>>()?;
+        let members: Vec<Field> = together((0..count).map(member))?.into_iter().flatten().collect();
         let (count, Some(Field { index, .. })) = (members.len(), members.first()) else {
             return absent(format!("no member has {name} at {time}"));
         };
@@ -173,10 +176,8 @@ impl Resolver {
         let axis = index.levels.axis();
         let range = scene.vertical.range.filter(|_| scene.vertical.axis == Some(axis) && !variable.surface);
         let within = range.map(|range| range.map(|level| level * axis.si_per_unit()));
-        Ok(Field {
-            members: Some(count),
-            ..self.cache.derived.statistic((statistic, threshold), members, within)
-        })
+        let field = self.cache.derived.statistic((statistic, threshold), members, within);
+        Ok(Field { members: Some(count), ..field })
     }
 
     fn member_of(
@@ -188,8 +189,8 @@ impl Resolver {
         member: usize,
     ) -> Result<Field, Wait> {
         let field = self.cache.field(dataset, variable, time, member)?;
-        let has_columns = !matches!(field.index.levels, Levels::Sweeps(_) | Levels::Surface);
-        let Some(pvu) = pvu_in(&variable.units).filter(|_| layer.tropopause && has_columns) else {
+        let Some(pvu) = pvu_in(&variable.units).filter(|_| layer.tropopause && has_columns(&field.index))
+        else {
             return Ok(field);
         };
         let manifest = self.cache.manifest(dataset)?;
@@ -210,7 +211,8 @@ impl Resolver {
         id: &String,
     ) -> Result<Field, Wait> {
         let dataset = self.dataset_of(scene, Some(id))?;
-        let (manifest, name, time) = (self.cache.manifest(dataset)?, &variable.name, field.time);
+        let (manifest, name, time) =
+            (self.manifest_of(dataset, "the dataset to subtract")?, &variable.name, field.time);
         let names = [Some(name), variable.standard_name.as_ref()].into_iter().flatten();
         let counterpart = |other: &Variable| match other.standard_name == variable.standard_name {
             _ if other.surface != variable.surface => None,
@@ -220,10 +222,15 @@ impl Resolver {
         let mut candidates = names.filter_map(|name| manifest.variable(name).ok());
         let Some((other, [scale, offset])) = candidates.find_map(|other| Some((other, counterpart(other)?)))
         else {
-            return absent(format!("the dataset \"{id}\" has no {name} in {} to subtract", variable.units));
+            let title = self.dataset_name(scene, id);
+            return absent(format!(
+                "the dataset \"{title}\" has no {name} in {} to subtract",
+                variable.units
+            ));
         };
         if !self.times_of(dataset, other)?.contains(&time) {
-            return absent(format!("the dataset \"{id}\" has no {name} at {time} to subtract"));
+            let title = self.dataset_name(scene, id);
+            return absent(format!("the dataset \"{title}\" has no {name} at {time} to subtract"));
         }
         let threshold = layer.threshold.map(|threshold| (threshold - offset) / scale);
         let axis = Some(field.index.levels.axis());
@@ -250,13 +257,9 @@ impl Resolver {
         if matches!(levels, Levels::Surface) || axis.is_none_or(|axis| axis == levels.axis()) {
             return Ok(field);
         }
-        self.lifted(scene, layer, &field)
-    }
-
-    /// On the other vertical axis.
-    fn lifted(&mut self, scene: &Scene, layer: &Layer, field: &Field) -> Result<Field, Wait> {
         let area = field.index.footprint();
-        let model = self.model_for(scene, layer, field, area.lon_lat(area.shape().map(|count| count / 2)))?;
+        let model =
+            self.model_for(scene, layer, &field, area.lon_lat(area.shape().map(|count| count / 2)))?;
         field.lifted(&mut self.cache, model)
     }
 

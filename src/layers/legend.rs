@@ -43,14 +43,14 @@ pub struct Bar {
     /// With `unit`, unless the bar is of the layer's own values.
     pub caption: Text,
     pub unit: String,
-    /// It is linear between them; two at one position make a step.
-    pub stops: Vec<(f64, Color)>,
+    /// It is linear between them; two at one position make a step. `None` is clear.
+    pub stops: Vec<(f64, Option<Color>)>,
     pub ticks: Vec<(f64, String)>,
     pub opacity: f64,
 }
 
 impl Bar {
-    pub fn color_at(&self, share: f64) -> Color {
+    pub fn color_at(&self, share: f64) -> Option<Color> {
         color_at(&self.stops, share)
     }
 
@@ -115,11 +115,8 @@ impl Legend {
             && kind.options().cuts
             && !range.is_empty()
         {
-            note.push(phrase(
-                "onlyWhere",
-                "Where: {}",
-                [Text::Run(vec![quantity.caption.clone(), " ".into(), range])],
-            ));
+            let condition = Text::Run(vec![quantity.caption.clone(), " ".into(), range]);
+            note.push(phrase("onlyWhere", "Where: {}", [condition]));
         }
         if let Some(filter) = layer.filter.filter(|_| kind.options().filter) {
             note.push(range_label(filter, &about.shown));

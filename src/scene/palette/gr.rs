@@ -1,7 +1,7 @@
 //! The colour tables (`.pal`) of GRLevelX and GR2Analyst, after Gibson Ridge's
 //! "Color Table File Specification".
 
-use super::{Color, MAX_STOPS, Palette, Stop, color_at, require};
+use super::{Color, MAX_STOPS, Palette, Stop, color_at, is_fade, require};
 use crate::scene::round::{nice_step, round_to_step};
 
 const MAX_BYTES: usize = 1 << 20;
@@ -12,7 +12,7 @@ const MAX_ENTRIES: usize = 1024;
 struct Entry {
     start: Stop,
     /// What it reaches at the next higher entry, if not that entry's colour.
-    end: Option<Color>,
+    end: Option<Option<Color>>,
 }
 
 /// A table's value is `scale · datum + offset`.
@@ -29,8 +29,7 @@ impl Palette {
     pub fn from_pal(text: &str) -> Result<Self, String> {
         require(text.len() <= MAX_BYTES, "it is longer than 1 MB")?;
         let mut table = Statements::default();
-        let lines = text.lines().flat_map(|line| line.split('\r'));
-        for (index, line) in lines.enumerate() {
+        for (index, line) in text.lines().flat_map(|line| line.split('\r')).enumerate() {
             table.read(line).map_err(|rule| format!("in line {}, {rule}", index + 1))?;
         }
         require(
@@ -89,19 +88,12 @@ impl Statements {
     }
 }
 
-/// It is respelt for the JSON parser, since `str::parse` would add 12 KB of tables to the page.
 fn number(word: &str) -> Result<f64, String> {
-    let parse = || {
-        let (mantissa, power) = word.split_once('e').unwrap_or((word, "0"));
-        let (whole, decimals) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-        let digits: i128 = [whole, decimals].concat().parse().ok()?;
-        let power = i64::from(power.parse::<i32>().ok()?) - decimals.len() as i64;
-        skybrick_bricks::from_json(format!("{digits}e{power}").as_bytes()).ok()
-    };
-    parse().ok_or_else(|| format!("\"{word:.20}\" is not a number like -12.5"))
+    let finite = word.parse().ok().filter(|number: &f64| number.is_finite());
+    finite.ok_or_else(|| format!("\"{word:.20}\" is not a number like -12.5"))
 }
 
-/// An alpha is checked and dropped: opacity belongs to the layer.
+/// An alpha of 0 is clear. Any other is dropped: opacity belongs to the layer.
 fn entry(key: &str, words: &[&str]) -> Result<Entry, String> {
     let width = if key.ends_with('4') { 4 } else { 3 };
     if words.len() != 1 + width && words.len() != 1 + 2 * width {
@@ -116,7 +108,10 @@ fn entry(key: &str, words: &[&str]) -> Result<Entry, String> {
         require((0.0..=255.0).contains(&level), "a colour's numbers must be from 0 to 255")?;
         *channel = level.round() as u8;
     }
-    let color = |first: usize| Color([channels[first], channels[first + 1], channels[first + 2]]);
+    let color = |first: usize| {
+        let rgb = Color([channels[first], channels[first + 1], channels[first + 2]]);
+        (width == 3 || channels[first + 3] > 0).then_some(rgb)
+    };
     let second = (words.len() > 1 + width).then(|| color(width));
     Ok(Entry {
         start: (value, color(0)),
@@ -129,18 +124,20 @@ fn stops(mut entries: Vec<Entry>) -> Vec<Stop> {
     if entries[0].start.0 > entries[entries.len() - 1].start.0 {
         entries.reverse();
     }
-    let mut ascending: Vec<Entry> = Vec::new();
-    for entry in entries {
-        ascending.insert(ascending.partition_point(|other| other.start.0 <= entry.start.0), entry);
-    }
+    entries.sort_by(|a, b| a.start.0.partial_cmp(&b.start.0).expect("they are finite"));
     let mut stops = Vec::new();
     let mut end = None;
-    for Entry { start, end: next_end } in ascending {
+    for Entry { start, end: next_end } in entries {
         if let Some(color) = end.filter(|&color| color != start.1) {
             stops.push((start.0, color));
         }
         stops.push(start);
         end = next_end;
+    }
+    // A fade becomes a step in its middle.
+    while let Some(n) = stops.windows(2).position(is_fade) {
+        let middle = stops[n].0.midpoint(stops[n + 1].0);
+        stops.splice(n + 1..n + 1, [(middle, stops[n].1), (middle, stops[n + 1].1)]);
     }
     stops
 }
@@ -150,9 +147,12 @@ fn stops(mut entries: Vec<Entry>) -> Vec<Stop> {
 fn thinned(mut stops: Vec<Stop>) -> Vec<Stop> {
     while stops.len() > MAX_STOPS {
         let loss = |&n: &usize| {
-            let (value, color) = stops[n];
-            let without = color_at(&[stops[n - 1], stops[n + 1]], value);
-            (0..3).map(|channel| color.0[channel].abs_diff(without.0[channel])).max()
+            let ((value, own), pair) = (stops[n], [stops[n - 1], stops[n + 1]]);
+            match own.zip(color_at(&pair, value)) {
+                _ if pair.iter().any(|stop| stop.1.is_some() != own.is_some()) => u8::MAX,
+                Some((own, without)) => (0..3).map(|n| own.0[n].abs_diff(without.0[n])).fold(0, u8::max),
+                None => 0,
+            }
         };
         stops.remove((1..stops.len() - 1).min_by_key(loss).expect("there are inner stops"));
     }
