@@ -2,11 +2,11 @@
 
 @group(0) @binding(BindPalettes) var colors: texture_2d<f32>;
 
-// `value` is scaled as the field that gives the layer its colours.
-fn palette_color(layer: u32, value: f32) -> vec3f {
+// `value` is scaled as the field that gives the layer its colours. Alpha is 0 where the palette is clear.
+fn palette_color(layer: u32, value: f32) -> vec4f {
     let share = layers.list[layer].color_scale.x + layers.list[layer].color_scale.y * value;
     // A value on a step must not be rounded to below it.
-    return textureLoad(colors, vec2u(u32(clamp(share * COLOR_COUNT + 0.02, 0.0, COLOR_COUNT - 1.0)), layer), 0).rgb;
+    return textureLoad(colors, vec2u(u32(clamp(share * COLOR_COUNT + 0.02, 0.0, COLOR_COUNT - 1.0)), layer), 0);
 }
 
 // Where the colouring field is missing, the surface is grey.
@@ -19,7 +19,7 @@ fn surface_color(layer: u32, world: vec3f) -> vec4f {
                 sample = sample_channel(MAX_LAYERS + layer, world);
             }
             needs_refinement |= sample.y < 0.0 || sample.y * abs(layers.list[layer].color_scale.y) > 0.02;
-            return vec4f(select(palette_color(layer, sample.x), vec3f(0.6), sample.y < 0.0), own.a);
+            return vec4f(select(palette_color(layer, sample.x).rgb, vec3f(0.6), sample.y < 0.0), own.a);
         }
     #endif
     return own;

@@ -44,11 +44,8 @@ fn peel(in: OnSlice) {
     }
 }
 
-// Whether a slice's palette is clear at a value. It reads the texel that `palette_color` does.
 fn is_clear(in: OnSlice, value: f32) -> bool {
-    let share = dot(layers.list[in.layer].color_scale.xy, vec2f(1.0, value));
-    let part = u32(clamp(share * COLOR_COUNT + 0.02, 0.0, COLOR_COUNT - 1.0));
-    return !is_face(in) && textureLoad(colors, vec2u(part, in.layer), 0).a == 0.0;
+    return !is_face(in) && palette_color(in.layer, value).a == 0.0;
 }
 
 // Missing too where the layer does not show it.
@@ -87,7 +84,7 @@ fn paint(in: OnSlice) -> @location(0) vec4f {
     if sample.y < 0.0 || is_clear(in, sample.x) {
         discard;
     }
-    var color = palette_color(in.layer, sample.x);
+    var color = palette_color(in.layer, sample.x).rgb;
     if layers.list[in.layer].color.a > 0.0 {
         color = surface_color(in.layer, point_of(in)).rgb;
     }

@@ -41,7 +41,7 @@ export interface Legend {
 export interface Bar {
   caption: Text;
   unit: string;
-  stops: [number, string][];
+  stops: [number, string | null][];
   ticks: [number, string][];
   opacity: number;
 }
@@ -52,6 +52,7 @@ export type Relation = "geopotential" | "standard_atmosphere";
 export interface LayerDescription {
   name: Text;
   position: Text;
+  source: Text;
   /** Of the layer's own values, which for a probability are "%". */
   shown: ShownUnit;
   /** The variable itself, in whose unit `threshold` is. */

@@ -6,7 +6,7 @@ export type LayerType = "isosurface" | "volume" | "slice" | "contours" | "barbs"
 export type SliceAxis = "level" | "lon" | "lat" | "path";
 export type Statistic = "mean" | "spread" | "min" | "max" | "above" | "below";
 /** A name, or ascending values with their colours. */
-export type Palette = string | [number, string][];
+export type Palette = string | [number, string | null][];
 
 export interface Cut {
   lon: number;

@@ -42,7 +42,8 @@ export interface Status {
   labels: Label[];
   handles: import("./ui/section-handles.js").Handle[];
   section_edition: number;
-  lon_lat_limits: [Pair, Pair] | null;
+  /** From the first picture on. */
+  lon_lat_limits: [Pair, Pair];
   is_loaded: boolean;
   histograms: Record<string, Histogram | null>;
   runs: [until: string, run: string | null][];

@@ -279,14 +279,6 @@ impl DataCache {
         }
     }
 
-    /// Before [`Self::receive`], hands in one of its objects, so that many need not be decoded at a stretch.
-    pub fn receive_object(&mut self, key: &str, id: ObjectId, bytes: &[u8]) {
-        let Some(request) = self.position(key).map(|at| &self.in_flight[at]) else { return };
-        if let Some(&(object, kind)) = request.fetch.objects.iter().find(|(object, _)| object.id == id) {
-            self.datasets[request.dataset].store.receive(&Fetch::one(object, kind), Ok(bytes));
-        }
-    }
-
     /// Lets all that failed be fetched again.
     pub fn retry(&mut self) {
         for dataset in &mut self.datasets {

@@ -76,7 +76,7 @@ impl RegionBuilder {
         if self.examined < clear.len() {
             let loaded = field.load_without(cache, region.clone(), clear)?;
             for &place in &clear[self.examined..] {
-                cache.scheduler.spend()?;
+                cache.scheduler.budget.spend()?;
                 if let Some(range) = culler.surroundings(place, &self.shown, &loaded) {
                     self.needless.push(place);
                     self.surroundings.push(Cell::new(range));
@@ -93,7 +93,7 @@ impl RegionBuilder {
         let [nx, ny] = if lattice.aligned { [1, 1] } else { lattice.size };
         let exact = |index: f64| if lattice.aligned { index.round() } else { index.clamp(-1e6, 1e6) };
         for j in self.grid_indices.len() / nx..ny {
-            cache.scheduler.spend()?;
+            cache.scheduler.budget.spend()?;
             let index = |i| grid.index_at(space.lon_lat(lattice.point([i, j])));
             self.grid_indices.extend((0..nx).map(|i| index(i).map(|index| exact(index) as f32)));
         }

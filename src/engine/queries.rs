@@ -77,16 +77,6 @@ impl Viewer {
         async { receiver.await.unwrap_or_else(|_| Err(Error::Absent("the viewer was closed".into()))) }
     }
 
-    /// The exact value of a variable of the viewer's own dataset, or `None` where it is missing.
-    pub fn probe(
-        &mut self,
-        variable: &str,
-        place: Place,
-    ) -> impl Future<Output = Result<Option<f64>, Error>> + use<> {
-        let answer = self.ask(Layer::default().with_variable(variable), Question::Value(place));
-        async { Ok(if let Answer::Value(value) = answer.await? { value } else { None }) }
-    }
-
     /// What the GPU draws at a position in CSS pixels.
     pub fn pick(&mut self, at: [f64; 2]) -> impl Future<Output = Option<Pick>> + use<> {
         let stage = self.shown.as_ref().zip(self.resolver.space.clone()).zip(self.shown_camera());

@@ -22,12 +22,9 @@ pub struct Colors {
 
 impl Colors {
     pub fn new(device: &Device) -> Self {
-        let table =
-            |format, rows| device.data(format, wgpu::TextureViewDimension::D2, [COLOR_COUNT, rows, 1]);
-        let palettes = table(wgpu::TextureFormat::Rgba8Unorm, MAX_LAYERS);
         Self {
-            palettes,
-            transfers: table(wgpu::TextureFormat::Rgba32Float, 2 * MAX_LAYERS),
+            palettes: device.table(wgpu::TextureFormat::Rgba8Unorm, [COLOR_COUNT, MAX_LAYERS], &[]),
+            transfers: device.table(wgpu::TextureFormat::Rgba32Float, [COLOR_COUNT, 2 * MAX_LAYERS], &[]),
             uploaded: Default::default(),
         }
     }

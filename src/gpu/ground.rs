@@ -40,12 +40,7 @@ impl Ground {
         let land = match earlier {
             Some(ground) if Rc::ptr_eq(&ground.map, map) && ground.style == style => return ground,
             Some(ground) if Rc::ptr_eq(&ground.map.atlas, &map.atlas) => ground.land,
-            _ => {
-                let shape = [map.atlas.land.size[0], map.atlas.land.size[1], 1];
-                let land = device.data(wgpu::TextureFormat::R8Unorm, wgpu::TextureViewDimension::D2, shape);
-                device.write(&land, [0; 3], shape, map.atlas.land.texels());
-                land
-            }
+            _ => device.table(wgpu::TextureFormat::R8Unorm, map.atlas.land.size, map.atlas.land.texels()),
         };
         Self { map: map.clone(), style, land, lines: Lines::upload(device, &map.strokes(style)) }
     }

@@ -69,14 +69,10 @@ impl MemberTexture {
             (SHAPE, Vec::from_iter(sample_sets.iter().flat_map(|samples| rows(samples))));
         // As integers, since a GPU need not keep a NaN.
         let (format, shape) = (wgpu::TextureFormat::Rgba32Uint, [width, height, all.len().div_ceil(height)]);
-        let texture = device.data(format, wgpu::TextureViewDimension::D3, shape);
+        let texture = device.volume(format, shape);
         for (n, row) in all.into_iter().enumerate() {
-            device.write(
-                &texture,
-                [0, n % height, n / height],
-                [row.len() / 4, 1, 1],
-                bytemuck::cast_slice(row),
-            );
+            let origin = [0, n % height, n / height];
+            device.write(&texture, origin, [row.len() / 4, 1, 1], bytemuck::cast_slice(row));
         }
         Some(Self { texture, sample_sets })
     }

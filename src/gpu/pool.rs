@@ -49,10 +49,7 @@ impl Pool {
         let across = slots.clamp(1, ROW);
         let shape = [across, slots.div_ceil(across).clamp(1, ROW), slots.div_ceil(ROW * ROW).max(1)];
         let shape = [0, 1, 2].map(|axis| shape[axis] * BRICK_SHAPE[axis]);
-        Self {
-            texture: device.data(wgpu::TextureFormat::R16Uint, wgpu::TextureViewDimension::D3, shape),
-            slots: HashMap::new(),
-        }
+        Self { texture: device.volume(wgpu::TextureFormat::R16Uint, shape), slots: HashMap::new() }
     }
 
     pub fn bytes_for(regions: &[Rc<ResidentRegion>]) -> usize {

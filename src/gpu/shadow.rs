@@ -33,14 +33,9 @@ impl Shadow {
             Bind::Sampler.sampler(staged.space.period.is_some()),
         ];
         let picture = staged.picture.without_slices();
+        let bodies = Staged { picture: &picture, shown: rect, ..staged };
         device.submit(|encoder| {
-            layers.draw(
-                encoder,
-                Staged { picture: &picture, shown: rect, ..staged },
-                view,
-                &from_above,
-                None,
-            );
+            layers.draw(encoder, bodies, view, &from_above, None);
             let mut pass = Pass { colors: &[&texture.view], clear: CLEAR, ..Pass::default() }.begin(encoder);
             device.prepare(Program::Shadow, &bindings).cover(&mut pass, 0);
         });

@@ -60,10 +60,7 @@ impl SkipFields {
             [0, 1, 2].map(|axis| keys.iter().map(|key| cell_counts(&key.region)[axis]).max().unwrap_or(1));
         let slots = vec![None; keys.len().clamp(1, MOST_FIELDS)];
         let shape = [4 * x, 2 * y, z * slots.len()];
-        Self {
-            texture: device.data(wgpu::TextureFormat::R8Uint, wgpu::TextureViewDimension::D3, shape),
-            slots,
-        }
+        Self { texture: device.volume(wgpu::TextureFormat::R8Uint, shape), slots }
     }
 
     pub fn octant_size(&self) -> [usize; 2] {

@@ -108,11 +108,9 @@ impl Tables {
     }
 
     pub fn upload(mut self, device: &Device) -> Texture {
-        let shape = [WIDTH, self.0.len().div_ceil(WIDTH).max(1), 1];
-        self.0.resize(shape[0] * shape[1], [0.0; 4]);
-        let texture = device.data(wgpu::TextureFormat::Rgba32Float, wgpu::TextureViewDimension::D2, shape);
-        device.write(&texture, [0; 3], shape, bytemuck::cast_slice(&self.0));
-        texture
+        let rows = self.0.len().div_ceil(WIDTH).max(1);
+        self.0.resize(WIDTH * rows, [0.0; 4]);
+        device.table(wgpu::TextureFormat::Rgba32Float, [WIDTH, rows], bytemuck::cast_slice(&self.0))
     }
 
     /// Where the entries start, or -1 if there are none.

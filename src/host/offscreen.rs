@@ -7,9 +7,9 @@ use skybrick_field::Place;
 use crate::{
     Error,
     data::Request,
-    engine::{Command, GpuUse, Pick, Screen, Settings, State, Viewer},
+    engine::{Answer, Command, GpuUse, Pick, Question, Screen, Settings, State, Viewer},
     gpu::{Device, Texture},
-    scene::Scene,
+    scene::{Layer, Scene},
 };
 
 /// Rows of RGBA pixels, from the top.
@@ -122,25 +122,20 @@ impl Offscreen {
         let mut pick = pollster::block_on(pick)?;
         let layer = self.viewer.status().layers.swap_remove(pick.layer).layer;
         if layer.statistic.is_some()
-            && let Ok(crate::engine::Answer::Value(Some(value))) =
-                self.ask(layer, crate::engine::Question::Value(pick.place))
+            && let Ok(Answer::Value(Some(value))) = self.ask(layer, Question::Value(pick.place))
         {
             pick.value = value;
         }
         Some(pick)
     }
 
+    /// The exact value of a variable of the viewer's own dataset, or `None` where it is missing.
     pub fn probe(&mut self, variable: &str, place: Place) -> Result<Option<f64>, Error> {
-        let answer = self.viewer.probe(variable, place);
-        self.rest();
-        pollster::block_on(answer)
+        let answer = self.ask(Layer::default().with_variable(variable), Question::Value(place))?;
+        Ok(if let Answer::Value(value) = answer { value } else { None })
     }
 
-    pub fn ask(
-        &mut self,
-        layer: crate::scene::Layer,
-        question: crate::engine::Question,
-    ) -> Result<crate::engine::Answer, Error> {
+    pub fn ask(&mut self, layer: Layer, question: Question) -> Result<Answer, Error> {
         let answer = self.viewer.ask(layer, question);
         self.rest();
         pollster::block_on(answer)

@@ -17,11 +17,6 @@ impl Scheduler {
         self.budget.has_put_off || self.put_off_before
     }
 
-    /// Allows one more step, unless this round has done enough.
-    pub fn spend(&mut self) -> Result<(), Wait> {
-        self.budget.spend()
-    }
-
     pub fn advance<T: Clone>(&mut self, job: &mut Job<T>) -> Result<T, Wait> {
         self.budget.is_lifted = self.is_interactive;
         let result = job.advance(&mut self.budget);

@@ -146,7 +146,7 @@ test("an open page and its links", async (t) => {
       layers: [SLICE, { ...SLICE, minus: "old" }],
     });
     await expect(21, 0);
-    assert.match(await page.locator(".legend .problem").innerText(), /gone.*404/);
+    assert.match(await page.locator(".legend .problem").innerText(), /could not be read.*404/);
   });
 
   await t.test(

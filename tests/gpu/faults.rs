@@ -283,7 +283,10 @@ fn scrubbing_and_replacing_the_dataset_never_mislabel_anything() {
             9..14 => {
                 let place =
                     Place { lon: 162.0 + 36.0 * rng.f64(), lat: 35.0, altitude: Altitude::HeightM(900.0) };
-                probes.push((time, Box::pin(viewer.probe("z", place))));
+                let answer = viewer.ask(Layer::default().with_variable("z"), Question::Value(place));
+                let value =
+                    async { answer.await.map(|it| if let Answer::Value(value) = it { value } else { None }) };
+                probes.push((time, Box::pin(value)));
             }
             14..40 => {
                 let late = host.in_flight.clone();

@@ -4,7 +4,7 @@
 // the scene's defaults, its status and each frame. An answer to an earlier scene does not replace a later one.
 
 /** @import { Engine } from "../worker/engine.js" */
-/** @import { Changes, Gesture, Histogram, Layer, Manifest, News, Pair, Problem, Scene, Screen, Shown, Source, Status, ViewerEvents, Wanted, Watch } from "../types.js" */
+/** @import { Changes, Gesture, Histogram, Layer, Manifest, News, Problem, Scene, Screen, Shown, Source, Status, ViewerEvents, Wanted, Watch } from "../types.js" */
 import { codedError, glue, withCode } from "../glue.js";
 import { Loader } from "../network/loader.js";
 import { nextTask } from "../promises.js";
@@ -206,11 +206,6 @@ export class Driver {
     return this.status.histograms[key];
   }
 
-  /** @returns {[Pair, Pair]} */
-  lonLatLimits() {
-    return /** @type {[Pair, Pair]} */ (this.status.lon_lat_limits);
-  }
-
   /** Trades resolution for speed until the gesture ends. */
   hurry() {
     this.#setHurried(true);
@@ -269,11 +264,6 @@ export class Driver {
   /** Resolves after the engine's answers to all that needs no data. */
   answered() {
     return this.ask((engine) => engine.echo()).catch(() => {});
-  }
-
-  async description() {
-    if (!this.manifest) await this.until(() => this.manifest);
-    return /** @type {Manifest} */ (this.manifest);
   }
 
   settled() {

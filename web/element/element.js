@@ -192,16 +192,16 @@ export class SkybrickViewer extends Base {
   }
 
   async variables() {
-    const { variables } = await (await this.#fittedDriver()).description();
+    const { variables } = await this.#manifest();
     return variables.map(({ index, ...variable }) => variable);
   }
 
   async times() {
-    return [...(await (await this.#fittedDriver()).description()).times];
+    return [...(await this.#manifest()).times];
   }
 
   async members() {
-    return [...(await (await this.#fittedDriver()).description()).members];
+    return [...(await this.#manifest()).members];
   }
 
   async screenshot() {
@@ -226,6 +226,12 @@ export class SkybrickViewer extends Base {
   /** @param {string} url */
   openLink(url) {
     this.#life.openLink(url);
+  }
+
+  async #manifest() {
+    const driver = await this.#fittedDriver();
+    if (!driver.manifest) await driver.until(() => driver.manifest);
+    return /** @type {import("../types.js").Manifest} */ (driver.manifest);
   }
 
   /** Observers report a new size only with the next frame, which an answer must not precede. */

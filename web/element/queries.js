@@ -44,7 +44,7 @@ export async function pickAt(driver, x, y) {
  * @param {Driver} driver @param {Pair} pixel @returns {Promise<[Pair | null, number | null]>}
  */
 export const locate = (driver, pixel) =>
-  driver.ask((engine) => engine.locate(...pixel)).catch(() => [null, null]);
+  driver.ask((engine) => engine.read("locate", ...pixel)).catch(() => [null, null]);
 
 /**
  * Of what the layer shows in view; null if that is nothing.

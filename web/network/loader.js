@@ -59,7 +59,7 @@ export class Loader {
       this.#fetch(wanted, timed(signal), false, take(wanted.url)).catch(() => {
         hasFailed ||= !this.#failed.has(wanted.key) && !this.#inFlight.has(wanted.key);
       });
-    await Promise.all((await driver.ask((engine) => engine.renewals()).catch(() => [])).map(renew));
+    await Promise.all((await driver.ask((engine) => engine.read("renewals")).catch(() => [])).map(renew));
     return { hasChanged, hasFailed };
   }
 

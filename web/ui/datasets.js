@@ -1,20 +1,16 @@
 // The scene's other datasets: to show beside the element's own, or to take away from it.
 
 /** @import { Draft, Layer, Part, Scene } from "../types.js" */
-/** @import { Manifests } from "./describe.js" */
 /** @import { Context } from "./page.js" */
 import { text } from "../strings.js";
-import { manifestOf } from "./describe.js";
+import { describe } from "./describe.js";
 import { button, h, listOf, removeButton } from "./dom.js";
 import { bound, choice, fold } from "./fields.js";
-import { joined, sentence, utc } from "./format.js";
+import { sentence, utc } from "./format.js";
 
-/** Runs of one model have one title, so the last parts of the URL tell them apart. @param {Manifests} driver @param {Scene} scene @param {string} id */
-export function datasetName(driver, scene, id) {
-  const title = manifestOf(driver, scene, id)?.title;
-  const folder = scene.datasets?.[id]?.split("/").findLast((part) => part && part !== "data");
-  return joined(title, (!title || title === driver.manifest?.title) && folder);
-}
+/** As a legend names it. @param {Context["driver"]} driver @param {Scene} scene @param {string} dataset */
+export const datasetName = (driver, scene, dataset) =>
+  describe(driver, scene, { type: "slice", dataset }).source;
 
 /** @param {Draft} scene @param {string} url */
 function addDataset(scene, url) {

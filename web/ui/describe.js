@@ -79,7 +79,7 @@ export function say(words) {
 /** @param {Driver} driver @param {Scene} scene @param {Layer} layer */
 export function describe(driver, scene, layer) {
   /** @type {LayerDescription} */
-  const { name, position, shown, variable, color_by, where } = JSON.parse(
+  const { name, position, source, shown, variable, color_by, where } = JSON.parse(
     driver.editor.describe(JSON.stringify(layer)),
   );
   const altitude = altitudeUnit(scene);
@@ -96,6 +96,7 @@ export function describe(driver, scene, layer) {
     variable,
     name: say(name),
     position: say(position),
+    source: say(source),
     unit: unitOf(shown),
     /** For an interval between values. */
     stepUnit: unitOf({ ...shown, offset: 0 }),

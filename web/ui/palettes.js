@@ -4,7 +4,7 @@
 import { codedError, glue } from "../glue.js";
 import { textOf } from "../network/fetch.js";
 
-/** @typedef {[number, string][]} Stops */
+/** @typedef {[number, string | null][]} Stops */
 
 /** Enough of a file for the parser to see that it is too long, also in UTF-16. */
 const MOST_BYTES = 3 << 20;

@@ -52,7 +52,7 @@ function recipes(driver, scene) {
   const moisture = find("relative_humidity", "temperature");
   const { axis, range = [0, 0] } = scene.vertical;
   const reachesJets = axis === "pressure" ? range[1] <= 300 : range[1] >= 9000;
-  const [south, north] = driver.lonLatLimits()[1];
+  const [south, north] = driver.status.lon_lat_limits[1];
   // Winds that are not on show are not fetched for this.
   const isWindShown = scene.layers.some(({ variable }) => variable === wind?.variable);
   const most = (wind && isWindShown && driver.histogram(wind)?.range[1]) || Infinity;

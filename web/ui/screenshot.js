@@ -43,7 +43,7 @@ function paintText(pen, node, style) {
 /** @param {Pen} pen @param {DOMRect} box @param {CSSStyleDeclaration} style */
 function paintBox(pen, box, style) {
   const colors = pen.createLinearGradient(box.left, 0, box.right, 0);
-  const stops = [...style.backgroundImage.matchAll(/(rgb\(.*?\)) ([\d.e-]+)%/g)];
+  const stops = [...style.backgroundImage.matchAll(/(rgba?\(.*?\)) ([\d.e-]+)%/g)];
   for (const [, color, percent] of stops) colors.addColorStop(Number(percent) / 100, color);
   pen.fillStyle = stops.length ? colors : style.backgroundColor;
   pen.beginPath();

@@ -49,7 +49,7 @@ function sectionReadout(canvas, driver) {
   async function read(shares) {
     const [{ scene }, words, layers] = [driver, text.section, layersOnPath(driver)];
     const [[lon, lat, km, level] = [], gap] =
-      (await driver.ask((engine) => engine.sectionPlace(...shares))) ?? [];
+      (await driver.ask((engine) => engine.read("section_place", ...shares))) ?? [];
     // Exact values are the scene's, which must be what the chart shows.
     const isAhead = ["time", "member"].some(
       (key) => Reflect.get(scene, key) !== Reflect.get(driver.shown?.scene ?? {}, key),

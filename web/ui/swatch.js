@@ -7,7 +7,7 @@ import { legendOf } from "./palettes.js";
 
 /** A CSS background that runs between two percentages. @param {Stops} stops @param {number[]} ends */
 export const gradient = (stops, ends = [0, 100]) =>
-  `linear-gradient(90deg,${stops.map(([share, color]) => `${color} ${ends[0] + (ends[1] - ends[0]) * share}%`)})`;
+  `linear-gradient(90deg,${stops.map(([share, color]) => `${color ?? "transparent"} ${ends[0] + (ends[1] - ends[0]) * share}%`)})`;
 
 /** @param {Layer} layer */
 export const hasPalette = ({ type, color_by }) =>

@@ -49,13 +49,14 @@ export function windLabel(wind, { name, scale }) {
 
 /** For levels in the hPa or m of the scene's axis. @param {Scene} scene @returns {Unit} */
 export function altitudeUnit({ vertical, units: chosen }) {
-  const [axis, json] = [vertical?.axis ?? "pressure", JSON.stringify(chosen ?? {})];
-  const name = glue.altitude_unit(axis, json);
+  const axis = vertical?.axis ?? "pressure";
+  const of = (number = 1) => JSON.parse(glue.altitude(`"${axis}"`, JSON.stringify(chosen ?? {}), number));
+  const [name] = of();
   return {
     name,
-    shown: (level) => roundTo(glue.level_to_shown(axis, json, level), name === "km" ? 1e-3 : 0.1),
-    own: (shown) => digitsOf(glue.level_from_shown(axis, json, shown), 6),
-    label: (level) => glue.level_label(axis, json, level),
+    shown: (level) => roundTo(of(level)[1], name === "km" ? 1e-3 : 0.1),
+    own: (shown) => digitsOf(of(shown)[2], 6),
+    label: (level) => of(level)[3],
     log: name === "hPa",
     isReversed: axis === "pressure" && name !== "hPa",
   };

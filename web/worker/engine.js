@@ -89,11 +89,6 @@ export class Engine {
     this.#refresh();
   }
 
-  /** @returns {Wanted[]} */
-  renewals() {
-    return JSON.parse(this.#core.renewals());
-  }
-
   /** Tells whether the manifest has changed, which the page then knows. @param {string} url @param {Uint8Array} bytes */
   renew(url, bytes) {
     if (!this.#core.renew(url, bytes)) return false;
@@ -120,14 +115,9 @@ export class Engine {
 
   echo() {}
 
-  /** As `Core::locate`. @param {number} x @param {number} y */
-  locate(x, y) {
-    return JSON.parse(this.#core.locate(x, y));
-  }
-
-  /** Of shares of the flat section. @param {number} x @param {number} y */
-  sectionPlace(x, y) {
-    return JSON.parse(this.#core.section_place(x, y));
+  /** Calls a method of `Core` that only reads. @param {"locate" | "section_place" | "renewals"} name */
+  read(name, x = 0, y = 0) {
+    return JSON.parse(this.#core[name](x, y));
   }
 
   #refresh = () => {

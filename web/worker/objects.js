@@ -1,4 +1,4 @@
-// Checks the objects of a request, which may be hundreds, and hands them to the core one in a task.
+// Checks the objects of a request, which may be hundreds, and hands its bricks to the core.
 // Bricks are decoded by other workers, or here while there is none.
 
 /** @import { Core } from "../skybrick-viewer.js" */
@@ -15,10 +15,6 @@ const MOST_AT_ONCE = 32;
 const decoders = [];
 let isStarted = false;
 
-let lastTurn = Promise.resolve();
-/** A task of its own. Only one is queued at a time, so commands never wait behind many. */
-const turn = () => (lastTurn = lastTurn.then(nextTask));
-
 /** Either build decodes for both. @param {import("./thread.js").Build} build */
 export function startDecoders(build) {
   async function start() {
@@ -34,10 +30,11 @@ export function startDecoders(build) {
   isStarted = true;
 }
 
-/** Resolves to nothing where no worker could decode it. @param {string} id @param {Uint8Array} bytes */
+/** Resolves to nothing if it is damaged. @param {string} id @param {Uint8Array} bytes */
 async function decode(id, bytes) {
   const [idlest] = decoders.sort((a, b) => a.load - b.load);
-  if (!idlest) return undefined;
+  // In a task of its own, so that commands never wait behind many.
+  if (!idlest) return nextTask().then(() => glue.decode_brick(id, bytes));
   // A view would be sent with all of its buffer.
   const own = bytes.slice();
   idlest.load++;
@@ -58,10 +55,8 @@ export async function takeObjects({ key, range, objects }, bytes, core) {
   async function take({ id, is_brick, range }) {
     const own = bytes.subarray(...(range ?? []).map((at) => at - start));
     const codes = is_brick && (await decode(id, own));
-    if (codes) return core().receive_brick(key, id, codes);
-    await turn();
-    glue.check_object(id, is_brick, own);
-    core().receive_object(key, id, own);
+    if (codes) core().receive_brick(key, id, codes);
+    else glue.check_object(id, is_brick, own);
   }
   /** @type {unknown} */
   let fault;

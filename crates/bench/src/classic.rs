@@ -92,7 +92,7 @@ impl Classic {
     /// Draws `layer`, the only one of its scene. The device needs `FLOAT32_FILTERABLE`.
     pub fn tracer(&self, device: &Device, layer: &LayerStatus) -> Tracer {
         let upload = |format, dimension, shape, numbers: &[f32]| {
-            let texture = device.data(format, dimension, shape);
+            let texture = device.texture(format, dimension, shape, wgpu::TextureUsages::COPY_DST);
             device.write(&texture, [0; 3], shape, bytemuck::cast_slice(numbers));
             texture
         };

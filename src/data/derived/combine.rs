@@ -78,7 +78,7 @@ pub(super) fn make(
 ) -> Result<Vec<f64>, Wait> {
     let inputs = together(inputs.iter().map(|input| input.load(cache, job.region())))?;
     let mut values = vec![0.0; job.area() * job.levels.len()];
-    cache.scheduler.spend()?;
+    cache.scheduler.budget.spend()?;
 
     for (totals, level) in values.chunks_mut(job.area()).zip(job.levels.clone()) {
         for (n, input) in inputs.iter().enumerate() {

@@ -149,7 +149,7 @@ pub(super) fn make(
     };
     let model = model.map(|model| load_over(cache, job, model, pressures)).transpose()?;
     let mut values = vec![f64::NAN; job.area() * job.levels.len()];
-    cache.scheduler.spend()?;
+    cache.scheduler.budget.spend()?;
 
     let mut shares = model.as_ref().map_or(&[][..], |(_, shares)| shares);
     // Neighbours mostly lie between the same columns of the model.

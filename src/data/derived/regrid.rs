@@ -80,7 +80,7 @@ pub(super) fn make(cache: &mut DataCache, job: &BrickJob, source: &Field) -> Res
         return make_by_points(cache, job, source);
     }
     let (source, shares) = load_over(cache, job, source, extent_of(job.index, job.levels.clone()))?;
-    cache.scheduler.spend()?;
+    cache.scheduler.budget.spend()?;
 
     let (axis, area) = (source.levels.axis(), job.area());
     let (mut straight, mut values) = (Straightened::default(), vec![f64::NAN; area * job.levels.len()]);
@@ -115,7 +115,7 @@ fn make_by_points(cache: &mut DataCache, job: &BrickJob, source: &Field) -> Resu
         load_over(cache, job, source, positions)?.0
     };
     let mut values = vec![f64::NAN; job.area() * job.levels.len()];
-    cache.scheduler.spend()?;
+    cache.scheduler.budget.spend()?;
     for (values, level) in values.chunks_mut(job.area()).zip(job.levels.clone()) {
         for (at, column) in job.columns() {
             let sample = |(lon_lat, position)| loaded.sample(lon_lat, source.own_position(position));

@@ -159,7 +159,7 @@ pub(super) fn make(
     let region = Region::around(job.base.region.tier, columns().map(|(_, column)| column), levels.clone());
     let (field, theta) = (vorticity.load(cache, region.clone()), theta.map(|it| it.load(cache, region)));
     let (field, theta, depth) = (field?, theta.transpose()?, levels.len());
-    cache.scheduler.spend()?;
+    cache.scheduler.budget.spend()?;
 
     let points = width * rows * depth;
     let mut air = Air { width, depth, pvu: vec![f32::NAN; points], states: vec![TROPOSPHERIC; points] };

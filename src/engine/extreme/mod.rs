@@ -156,7 +156,7 @@ impl Search {
         }
         let ceiling = subject.ceiling();
         while self.best.is_none_or(|(rank, _)| rank < ceiling - ROUNDING * ceiling.abs()) {
-            cache.scheduler.spend()?;
+            cache.scheduler.budget.spend()?;
             let floor = self.best.map_or(f64::NEG_INFINITY, |(rank, _)| rank + ROUNDING * rank.abs());
             let patches = self.patches.get_or_insert_default();
             let count = self.candidates.iter().rev().take(BATCH).take_while(|it| it.0 > floor).count();

@@ -102,14 +102,20 @@ impl Device {
         self.texture(format, wgpu::TextureViewDimension::D2, [width, height, 1], usage)
     }
 
-    /// A texture that the CPU fills.
-    pub fn data(
-        &self,
-        format: wgpu::TextureFormat,
-        dimension: wgpu::TextureViewDimension,
-        shape: [usize; 3],
-    ) -> Texture {
-        self.texture(format, dimension, shape, wgpu::TextureUsages::COPY_DST)
+    /// A 3-D texture that the CPU fills.
+    pub fn volume(&self, format: wgpu::TextureFormat, shape: [usize; 3]) -> Texture {
+        self.texture(format, wgpu::TextureViewDimension::D3, shape, wgpu::TextureUsages::COPY_DST)
+    }
+
+    /// A 2-D one, with these `bytes` unless there are none.
+    pub fn table(&self, format: wgpu::TextureFormat, [width, height]: [usize; 2], bytes: &[u8]) -> Texture {
+        let shape = [width, height, 1];
+        let table =
+            self.texture(format, wgpu::TextureViewDimension::D2, shape, wgpu::TextureUsages::COPY_DST);
+        if !bytes.is_empty() {
+            self.write(&table, [0; 3], shape, bytes);
+        }
+        table
     }
 
     pub fn write(&self, texture: &Texture, origin: [usize; 3], shape: [usize; 3], bytes: &[u8]) {

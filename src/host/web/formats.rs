@@ -1,14 +1,13 @@
 //! Links, palettes, units and barbs, which need no viewer. Scenes, palettes and `units` are JSON.
 
 use skybrick_bricks::to_json;
-use skybrick_field::VerticalAxis;
 use wasm_bindgen::prelude::*;
 
 use super::from_json;
 use crate::{
     Error,
     layers::barb_glyph,
-    scene::{Palette, Scene, ShownAltitude, Units},
+    scene::{Palette, Scene, Units},
 };
 
 /// A URL's fragment, without the `#`.
@@ -51,27 +50,9 @@ pub fn shown_unit(own: &str, units: &str) -> Result<String, JsError> {
     Ok(to_json(&from_json::<Units>(units)?.shown(own, false)))
 }
 
-fn altitude(axis: &str, units: &str) -> Result<ShownAltitude, JsError> {
-    let axis = if axis == "height" { VerticalAxis::Height } else { VerticalAxis::Pressure };
-    Ok(from_json::<Units>(units)?.altitude(axis))
-}
-
+/// Of a number on an axis: the name of its unit, how that level is shown, the level that is shown so, and its label.
 #[wasm_bindgen]
-pub fn altitude_unit(axis: &str, units: &str) -> Result<String, JsError> {
-    Ok(altitude(axis, units)?.name().into())
-}
-
-#[wasm_bindgen]
-pub fn level_to_shown(axis: &str, units: &str, level: f64) -> Result<f64, JsError> {
-    Ok(altitude(axis, units)?.shown(level))
-}
-
-#[wasm_bindgen]
-pub fn level_from_shown(axis: &str, units: &str, shown: f64) -> Result<f64, JsError> {
-    Ok(altitude(axis, units)?.level(shown))
-}
-
-#[wasm_bindgen]
-pub fn level_label(axis: &str, units: &str, level: f64) -> Result<String, JsError> {
-    Ok(altitude(axis, units)?.label(level))
+pub fn altitude(axis: &str, units: &str, number: f64) -> Result<String, JsError> {
+    let unit = from_json::<Units>(units)?.altitude(from_json(axis)?);
+    Ok(to_json(&(unit.name(), unit.shown(number), unit.level(number), unit.label(number))))
 }

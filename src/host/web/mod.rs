@@ -159,12 +159,6 @@ impl Core {
         Ok(())
     }
 
-    /// Before `receive`, takes one object's stored bytes.
-    pub fn receive_object(&mut self, key: &str, id: String, bytes: &[u8]) -> Result<(), JsValue> {
-        self.viewer.cache().receive_object(key, id.try_into()?, bytes);
-        Ok(())
-    }
-
     /// Resolves to JSON. Nothing while the picture lacks data.
     pub fn pick(&mut self, x: f64, y: f64) -> Option<Promise> {
         let pick = self.viewer.is_loaded().then(|| self.viewer.pick([x, y]))?;

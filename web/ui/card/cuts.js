@@ -38,7 +38,7 @@ const isShared = (layer, { layers }) =>
 function focusOf(driver, { camera: { lon = 0, lat = 0, distance_km = 1 } }) {
   const reach = (BOX_REACH * distance_km) / KM_PER_DEGREE;
   const reaches = [reach / Math.max(0.2, Math.cos((lat * Math.PI) / 180)), reach];
-  return driver.lonLatLimits().map(([low, high], side) => {
+  return driver.status.lon_lat_limits.map(([low, high], side) => {
     const { shown, own } = placesOf(driver.shown).unit(SIDES[side]);
     const [middle, step] = [(low + high) / 2, niceStep(shown(reach) / 50)];
     const target = side ? lat : lon - 360 * Math.round((lon - middle) / 360);
@@ -70,7 +70,9 @@ export function cutControls({ driver, change }, places) {
   /** @param {number} side */
   function limits(side) {
     const { shown, own } = units[side];
-    return /** @type {Pair} */ (driver.lonLatLimits()[side].map((end) => own(roundTo(shown(end), 0.01))));
+    return /** @type {Pair} */ (
+      driver.status.lon_lat_limits[side].map((end) => own(roundTo(shown(end), 0.01)))
+    );
   }
 
   const kinds = /** @type {["box" | "plane" | "quadrant", string][]} */ (Object.entries(text.cuts));

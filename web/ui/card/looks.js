@@ -107,8 +107,8 @@ const placeControls = ({ assign, driver }) => [
     slider(text.position, (at, isDragged) => assign({ at }, isDragged)),
     ({ layer: { at: value, axis }, scene, variable, altitude, places }) => {
       if (variable?.surface || axis === "path") return null;
-      if (axis === "lon") return { value, limits: driver.lonLatLimits()[0], unit: places.unit(axis) };
-      if (axis === "lat") return { value, limits: driver.lonLatLimits()[1], unit: places.unit(axis) };
+      if (axis === "lon") return { value, limits: driver.status.lon_lat_limits[0], unit: places.unit(axis) };
+      if (axis === "lat") return { value, limits: driver.status.lon_lat_limits[1], unit: places.unit(axis) };
       return { value, limits: scene.vertical.range, unit: altitude };
     },
   ),

@@ -132,7 +132,9 @@ export function toCsv(sounding) {
   ];
   const lines = rows.map(({ hpa, m, values }) => [
     ...[time, member ?? 0, ...coordinatesOf(sounding), digits(hpa), digits(m)],
-    ...(hasFlightLevels ? [digits(glue.level_to_shown(axis, JSON.stringify(units), hpa))] : []),
+    ...(hasFlightLevels
+      ? [digits(JSON.parse(glue.altitude(`"${axis}"`, JSON.stringify(units), hpa))[1])]
+      : []),
     ...columns.map(({ shown }, n) => (values[n] == null ? "" : digits(inUnit(shown, values[n])))),
   ]);
   return [header, ...lines].map((line) => `${line.join(",")}\r\n`).join("");
