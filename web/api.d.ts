@@ -92,7 +92,7 @@ export interface ViewerEvents {
 }
 
 /** Ascending values with their colours, by name. */
-export type Palettes = Record<string, [number, string][]>;
+export type Palettes = Record<string, [number, string | null][]>;
 
 /** A geometry, a feature, or a collection of either. */
 export type GeoJson = object;
@@ -138,6 +138,23 @@ export interface Questions {
   screenshot(): Promise<File>;
   /** Looks for new times and runs now. */
   checkForUpdates(): Promise<void>;
+}
+
+/** What a host sets, on the element or through an iframe. */
+export interface Settings {
+  src: string;
+  catalogue: string;
+  /** The URL of the dataset on show. Setting another run of its series keeps the scene. */
+  datasetUrl: string;
+  /** Gets a copy, or replaces it. What is left out takes its default. */
+  scene: Scene;
+  palettes: Palettes;
+  overlays: Overlay[];
+  /** GeoJSON, its URL or `"none"`, in place of the built-in borders. */
+  borders: GeoJson | string | null;
+  strings: Strings | undefined;
+  /** The page that links point at, if not this one. */
+  pageUrl: string;
 }
 
 export interface Listeners {

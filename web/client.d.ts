@@ -1,38 +1,18 @@
 // The types of the iframe's client.
 
-import type {
-  CatalogueEntry,
-  GeoJson,
-  Listeners,
-  Overlay,
-  Palettes,
-  Questions,
-  RequestOptions,
-  Strings,
-} from "./api.js";
+import type { CatalogueEntry, Listeners, Questions, RequestOptions, Settings } from "./api.js";
 import type { Scene } from "./scene.js";
 
 export type * from "./api.js";
 export type * from "./scene.js";
 
-/** As the element's members and attributes. URLs are relative to iframe.html. */
-export interface RemoteOptions {
-  src?: string;
-  catalogue?: string;
+/** As the element's members and attributes. URLs are relative to iframe.html, and `strings` have no functions. */
+export interface RemoteOptions extends Partial<Settings> {
   series?: string;
-  datasetUrl?: string;
-  scene?: Scene;
   theme?: "light" | "dark" | "";
   lang?: string;
   hide?: string;
-  palettes?: Palettes;
-  overlays?: Overlay[];
-  borders?: GeoJson | string | null;
-  /** Without functions, which no message can carry. */
-  strings?: Strings;
   request?: RequestOptions | null;
-  /** This page's URL, unless it is given. */
-  pageUrl?: string;
 }
 
 export interface RemoteViewer extends Questions, Listeners {

@@ -19,7 +19,7 @@ use crate::{
 pub enum Command {
     /// What comes back as it was resolved is shown as it is, but does not count as chosen.
     #[serde(skip)]
-    SetScene(Scene),
+    SetScene(Box<Scene>),
     /// What was chosen, and the same with the defaults that a host has kept. Both must be valid.
     RestoreScene(Box<[Scene; 2]>),
     /// Goes on with the dataset at this URL. The old picture stays, under its own labels, until the new one is whole.
@@ -47,7 +47,7 @@ impl Viewer {
     pub fn send(&mut self, command: Command) {
         match command {
             Command::SetScene(scene) => {
-                self.scene.revise(&mut self.resolved, scene);
+                self.scene.revise(&mut self.resolved, *scene);
                 self.shortfall = Some(Wait::Pending);
             }
             Command::RestoreScene(scenes) => {

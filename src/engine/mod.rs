@@ -299,11 +299,8 @@ impl Viewer {
         }
 
         // What failed while it was being prefetched, or on an earlier visit, may well be there now.
-        if self
-            .asked_for
-            .replace((time, self.resolved.member))
-            .is_some_and(|it| it != (time, self.resolved.member))
-        {
+        let asked_for = (time, self.resolved.member);
+        if self.asked_for.replace(asked_for).is_some_and(|earlier| earlier != asked_for) {
             self.resolver.cache.retry_objects();
         }
 
@@ -344,11 +341,8 @@ impl Viewer {
 
     fn advance_map(&mut self, space: &Rc<Space>, time_budget: &mut TimeBudget) -> Result<(), Wait> {
         // The outlines can be larger than all else that the first picture needs.
-        let atlas = if self.canvas != Canvas::Blank {
-            self.advance_atlas(space, time_budget)
-        } else {
-            Err(Wait::Pending)
-        };
+        let is_due = self.canvas != Canvas::Blank;
+        let atlas = if is_due { self.advance_atlas(space, time_budget) } else { Err(Wait::Pending) };
         if self.map.as_ref().is_none_or(|(_, has_atlas)| *has_atlas != atlas.is_ok()) {
             let map = Map::new(space, atlas.clone().unwrap_or_default(), &self.overlays);
             self.map = Some((Rc::new(map), atlas.is_ok()));

@@ -71,7 +71,7 @@ impl Offscreen {
 
     /// Loads all that `scene` needs, and draws it.
     pub fn show(&mut self, scene: Scene) -> Result<(), Error> {
-        self.viewer.send(Command::SetScene(scene));
+        self.viewer.send(Command::SetScene(scene.into()));
         while self.step() && !self.viewer.is_loaded() {}
         self.redraw();
         let status = self.viewer.status();

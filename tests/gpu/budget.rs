@@ -129,7 +129,7 @@ fn assert_budget_holds(files: Files) {
     let all = ["a", "b", "c"].map(surface);
     let mut view = |distance_km: f64, layers: &[Value], memory_mb: usize| {
         screen.viewer.send(Command::SetMemoryMb(memory_mb));
-        screen.viewer.send(Command::SetScene(looking_from(distance_km, layers)));
+        screen.viewer.send(Command::SetScene(looking_from(distance_km, layers).into()));
         load(&mut screen, &files, memory_mb);
         thinnings(&screen)
     };
@@ -151,7 +151,7 @@ fn a_close_up_shows_every_column_and_keeps_the_next_times_within_the_budget() {
     screen.show(looking_from(20.0, &[])).unwrap();
     let mut close_up = looking_from(20.0, &[json!({ "type": "slice", "variable": "a", "at": 990 })]);
     close_up.camera.pitch = Some(90.0);
-    screen.viewer.send(Command::SetScene(close_up));
+    screen.viewer.send(Command::SetScene(close_up.into()));
     while !screen.viewer.is_loaded() {
         load(&mut screen, &files, 128);
     }

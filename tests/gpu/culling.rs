@@ -92,7 +92,7 @@ fn a_model_field_is_fetched_only_around_what_shows() {
 
     // This surface runs through the calm, whose bricks are not there yet. A coarse one stands in, and says so.
     let calm = with_layers(&json!([surface(2.2)]));
-    viewer.viewer.send(Command::SetScene(calm.clone()));
+    viewer.viewer.send(Command::SetScene(calm.clone().into()));
     viewer.viewer.update(GpuUse::Free);
     let status = viewer.viewer.status();
     assert_eq!((status.state, status.layers[0].layer.value), (State::Loading, Some(2.2)));

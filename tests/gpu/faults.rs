@@ -112,7 +112,7 @@ impl Host {
     }
 
     fn show(&mut self, time: usize, layers: Value) {
-        self.screen.viewer.send(Command::SetScene(at_time(time, layers)));
+        self.screen.viewer.send(Command::SetScene(at_time(time, layers).into()));
         self.settle(|_, bytes| Ok(bytes));
     }
 
@@ -149,7 +149,7 @@ fn a_request_that_fails_is_named_and_leaves_no_hole_and_no_wrong_label() {
         let whole = host.screen.layers_image().unwrap();
 
         let ((code, fault), mut count, mut url) = (FAULTS[broken % 4], 0, None);
-        host.screen.viewer.send(Command::SetScene(at_time(1, slice())));
+        host.screen.viewer.send(Command::SetScene(at_time(1, slice()).into()));
         host.settle(|request, bytes| {
             count += 1;
             if count != broken / 4 + 1 {
@@ -201,7 +201,7 @@ fn nothing_finer_is_fetched_before_the_first_frame() {
     put_work_off();
     let files = run(0);
     let mut host = Host::new([files.clone(), files], Settings::default());
-    host.screen.viewer.send(Command::SetScene(at_time(0, slice())));
+    host.screen.viewer.send(Command::SetScene(at_time(0, slice()).into()));
     let mut bricks = 0;
     for _ in 0..20 {
         host.update();
@@ -269,7 +269,7 @@ fn scrubbing_and_replacing_the_dataset_never_mislabel_anything() {
         match rng.usize(..100) {
             0..4 => {
                 time = rng.usize(..3);
-                viewer.send(Command::SetScene(at_time(time, layers.clone())));
+                viewer.send(Command::SetScene(at_time(time, layers.clone()).into()));
             }
             4 => viewer.send(Command::SetSource(["data", "other"][rng.usize(..2)].into())),
             // The run in `data/` is replaced, and the old one's files are gone.
@@ -369,7 +369,7 @@ fn a_thousand_changes_hold_every_cache_flat() {
         layer["variable"] = names[variable].as_str().into();
         let mut scene = at_time(time, json!([layer]));
         [scene.camera.lon, scene.camera.lat, scene.camera.distance_km] = camera.map(Some);
-        host.screen.viewer.send(Command::SetScene(scene));
+        host.screen.viewer.send(Command::SetScene(scene.into()));
         // Most changes come before the last one is on screen.
         if change % 10 == 0 {
             host.settle(|_, bytes| Ok(bytes));

@@ -104,7 +104,7 @@ fn work_that_is_spread_over_updates_gives_the_same_picture() {
     for (drag_scale, hpa, shown) in [(None, 400.0, 500.0), (Some(1.0), 300.0, 300.0)] {
         let mut moved = in_steps.viewer.resolved_scene().clone();
         moved.layers.as_mut().unwrap()[1].at = Some(hpa);
-        in_steps.viewer.send(Command::SetScene(moved));
+        in_steps.viewer.send(Command::SetScene(moved.into()));
         in_steps.viewer.send(Command::SetDragScale(drag_scale));
         in_steps.viewer.update(GpuUse::Free);
         assert_eq!(in_steps.viewer.status().layers[1].layer.at, Some(shown));
@@ -119,14 +119,14 @@ fn a_picture_keeps_its_label_until_the_next_one_has_come() {
     viewer.show(scene(json!({}))).unwrap();
     let mut later = viewer.viewer.resolved_scene().clone();
     later.time = TIMES[1].parse().ok();
-    viewer.viewer.send(Command::SetScene(later));
+    viewer.viewer.send(Command::SetScene(later.into()));
     viewer.viewer.update(GpuUse::Free);
     let status = viewer.viewer.status();
     assert_eq!((status.state, status.time), (State::Loading, TIMES[0].parse().ok()));
 
     // Going back makes the request needless.
     let requests = viewer.viewer.cache().take_requests(8);
-    viewer.viewer.send(Command::SetScene(scene(json!({ "time": TIMES[0] }))));
+    viewer.viewer.send(Command::SetScene(scene(json!({ "time": TIMES[0] })).into()));
     viewer.viewer.update(GpuUse::Free);
     assert_eq!(viewer.viewer.cache().take_cancelled(), [requests[0].key.clone()]);
 }

@@ -2,6 +2,7 @@
 
 /** @import { Part } from "../types.js" */
 /** @import { Context } from "./page.js" */
+import { pause } from "../promises.js";
 import { text } from "../strings.js";
 import { button, h, icon, listOf, setText, withKeys } from "./dom.js";
 import { joined, leadTime, shortDay, utc } from "./format.js";
@@ -42,9 +43,7 @@ export function timeline({ driver, edit, isPosing }) {
       const mayStep = isShown && !isPosing();
       // The loop's steps are not the user's to undo.
       if (mayStep) driver.scene = { ...scene, time: timeAt(indexOf(scene.time) + 1) };
-      await new Promise((resume) =>
-        setTimeout(resume, mayStep ? LEAST_FRAME_MS / Number(speed.value) : POLL_MS),
-      );
+      await pause(mayStep ? LEAST_FRAME_MS / Number(speed.value) : POLL_MS);
     }
   }
 

@@ -27,7 +27,7 @@ pub fn milliseconds(work: impl FnOnce() -> Result<()>) -> Result<f64> {
 
 /// Draws one frame of a scene whose data are at hand, and waits for the GPU.
 pub fn frame(viewer: &mut Offscreen, scene: &Scene) -> Result<()> {
-    viewer.viewer.send(Command::SetScene(scene.clone()));
+    viewer.viewer.send(Command::SetScene(scene.clone().into()));
     viewer.viewer.update(GpuUse::Free);
     viewer.redraw();
     Ok(viewer.viewer.device().check()?)
