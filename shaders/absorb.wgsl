@@ -3,6 +3,8 @@
 // Where a transfer function changes little in a step, samples are post-classified: the medium is taken as
 // straight from one to the next. With PRE_INTEGRATED the field is taken as straight instead, and the step gets the mean of the
 // transfer function over its values, which keeps thin features but takes a second read.
+//
+// With TOGETHER all volumes lie on one lattice. They are walked as the first one, with their media added up.
 
 // One volume along one ray.
 struct RayState {
@@ -46,10 +48,21 @@ struct Sample {
     // With PRE_INTEGRATED: that step's slope and length.
     slope: vec2f,
     mask: vec2f,
+    #if TOGETHER
+        // The other volumes' values and slopes, FAR where they are missing, and a bound on their extinction's error.
+        partners: vec4f,
+        partner_slopes: vec4f,
+        doubt: f32,
+    #endif
 }
 
 fn unseen_at(t: f32) -> Sample {
-    return Sample(t, 0.0, 0.0, UNSEEN, vec4f(0.0), vec2f(0.0, FAR), MISSING);
+    return Sample(
+        t, 0.0, 0.0, UNSEEN, vec4f(0.0), vec2f(0.0, FAR), MISSING,
+        #if TOGETHER
+            vec4f(FAR), vec4f(FAR), 0.0,
+        #endif
+    );
 }
 
 // `b` if it counts. They have the same `t` if not.
@@ -62,7 +75,14 @@ fn either(a: Sample, b: Sample, counts: bool) -> Sample {
         select(a.medium, b.medium, counts),
         select(a.slope, b.slope, counts),
         select(a.mask, b.mask, counts),
+        #if TOGETHER
+            select(a.partners, b.partners, counts), select(a.partner_slopes, b.partner_slopes, counts), 0.0,
+        #endif
     );
+}
+
+fn error_that_shows(sample: vec2f, visible: vec2f) -> f32 {
+    return select(0.0, max(sample.y, 0.0), max(visible.x - sample.x, sample.x - visible.y) < sample.y);
 }
 
 fn take_sample(state: RayState, ray: Ray, walk: Walk, t: f32) -> Sample {
@@ -72,6 +92,15 @@ fn take_sample(state: RayState, ray: Ray, walk: Walk, t: f32) -> Sample {
     taken.error = sample.y;
     taken.known = f32(sample.y >= 0.0);
     taken.medium = medium_at(state.table, sample);
+    #if TOGETHER
+        let point = display_point(walk.lattice, walk.origin + walk.direction * t);
+        for (var n = 1u; n < VOLUMES; n++) {
+            let other = textureSampleLevel(display, linear, point + vec3f(0.0, walk.partners[n].xy), 0.0).xy;
+            taken.partners[n] = select(other.x, FAR, other.y < 0.0);
+            taken.medium += medium_at(table_of(SURFACES + n), other);
+            taken.doubt += error_that_shows(other, layers.list[SURFACES + n].visible) * layers.list[SURFACES + n].sensitivity;
+        }
+    #endif
     #if MASKS
         if layers.list[state.layer].is_masked != 0u {
             taken.mask = mask_at(state.layer, ray.origin + ray.direction * t);
@@ -80,21 +109,35 @@ fn take_sample(state: RayState, ray: Ray, walk: Walk, t: f32) -> Sample {
     return taken;
 }
 
+// A chord cuts off each bend, by a twelfth of its second difference on average. A step is its slope and length.
+fn bend_shift(table: Table, before: vec2f, step: vec2f) -> f32 {
+    let most = 0.02 * COLOR_COUNT / table.scale.y;
+    return clamp((before.x - step.x) * step.y * step.y / (6.0 * (step.y + before.y)), -most, most);
+}
+
 // `end` with the mean medium of the step from `a`. Half of a step across an edge counts.
 fn averaged(table: Table, walk: Walk, a: Sample, end: Sample) -> Sample {
     var b = end;
     let length = b.t - a.t;
     let is_whole = a.known * b.known == 1.0;
-    // A chord cuts off each bend, by a twelfth of its second difference on average.
     let slope = (b.value - a.value) / max(length, 0.01 * walk.step);
-    let bend = (a.slope.x - slope) * length * length / (6.0 * (length + a.slope.y));
-    let most_shift = 0.02 * COLOR_COUNT / table.scale.y;
-    let shift = select(0.0, clamp(bend, -most_shift, most_shift), !EXACT && is_whole);
+    let shift = select(0.0, bend_shift(table, a.slope, vec2f(slope, length)), !EXACT && is_whole);
     b.slope = vec2f(slope, select(FAR, length, is_whole && length > 0.2 * walk.step));
     let jumps = POLAR && EXACT && walk.lattice.is_polar && abs(b.value - a.value) > regions[walk.lattice.region].jump;
     let front = select(b.value, a.value, a.known == 1.0 && !jumps);
     let back = select(a.value, b.value, b.known == 1.0);
     b.medium = medium_between(table, front + shift, back + shift) * (0.5 * (a.known + b.known));
+    #if TOGETHER
+        for (var n = 1u; n < VOLUMES; n++) {
+            let ends = vec2f(a.partners[n], b.partners[n]);
+            let has_ends = ends < vec2f(FAR);
+            let own = vec2f((ends.y - ends.x) / max(length, 0.01 * walk.step), length);
+            b.partner_slopes[n] = select(FAR, own.x, all(has_ends));
+            let bend = bend_shift(table_of(SURFACES + n), vec2f(a.partner_slopes[n], a.slope.y), own);
+            let known = select(ends.yx, ends, has_ends) + select(0.0, bend, max(a.partner_slopes[n], b.partner_slopes[n]) < FAR);
+            b.medium += medium_between(table_of(SURFACES + n), known.x, known.y) * dot(vec2f(has_ends), vec2f(0.5));
+        }
+    #endif
     return b;
 }
 
@@ -120,17 +163,14 @@ fn absorb(state: ptr<function, RayState>, ray: Ray, walk: Walk, a: Sample, end: 
     var medium = a.medium * (1.0 + depth * (1.0 / 3.0)) + b.medium;
     #if PRE_INTEGRATED
         let length = b.t - a.t;
-        let lean = select(0.0, min(depth / 6.0, 0.7) * length / (length + a.slope.y), a.medium.a > 0.0 && !LIT);
+        let lean = select(0.0, min(depth / 6.0, 0.7) * length / (length + a.slope.y), a.medium.a > 0.0);
         medium = mix(b.medium, a.medium * (b.medium.a / max(a.medium.a, 1e-20)), lean);
     #endif
     #if LIT
-        #if !PICK
-            if layers.list[layer].relief * depth > 0.0 {
-                let share = select(b.known, 0.5 / (1.0 + 0.3 * depth), a.known == b.known);
-                let point = walk.origin + walk.direction * mix(a.t, b.t, share);
-                medium = lit_medium(layer, walk.lattice, point, mix(a.value, b.value, share), medium, ray.direction);
-            }
-        #endif
+        let seen = mix(a.t, b.t, 0.5 / (1.0 + 0.3 * depth));
+        // A proxy slice does not know what is in front of it.
+        let reaching = select(light_left(*state) * 0.5 * (1.0 + exp(-depth)), 0.5, SLABS);
+        medium = vec4f(medium.rgb * brightness_at(layer, ray.origin + ray.direction * seen, reaching), medium.a);
     #endif
     (*state).clear = clear * exp(-depth);
     let added = clear - (*state).clear;
@@ -139,9 +179,10 @@ fn absorb(state: ptr<function, RayState>, ray: Ray, walk: Walk, a: Sample, end: 
         (*state).densest = vec2f(added, 0.5 * (a.t + b.t));
     }
 
-    let visible = (*state).visible;
-    let may_show = max(visible.x - b.value, b.value - visible.y) < b.error;
     // A radar's errors change their sign from ray to ray.
-    (*state).value_error += select(0.0, max(b.error, 0.0) * air * clear, may_show) * select(1.0, 0.1, walk.lattice.is_polar);
+    (*state).value_error += error_that_shows(vec2f(b.value, b.error), (*state).visible) * air * clear * select(1.0, 0.1, walk.lattice.is_polar);
+    #if TOGETHER
+        opacity_error += b.doubt * air * clear;
+    #endif
     return b;
 }

@@ -2,6 +2,13 @@
 
 @group(0) @binding(BindDisplay) var display: texture_3d<f32>;
 
+// It is empty where the voxel is missing.
+fn range_at(at: vec3i) -> vec2f {
+    let voxel = textureLoad(display, at + vec3i(0, vec2i(regions[0].display_origin)), 0).xy;
+    let error = select(voxel.y, voxel.y - UNBOUNDED, voxel.y >= UNBOUNDED);
+    return select(vec2f(2.0, -2.0), voxel.x + vec2f(-error, error), voxel.y >= 0.0);
+}
+
 @fragment
 fn bounds(in: Covered) -> @location(0) vec4f {
     let last = vec3i(regions[0].last_voxel);
@@ -11,19 +18,27 @@ fn bounds(in: Covered) -> @location(0) vec4f {
     let first = vec3i(n % cells.x, n / cells.x % cells.y, n / (cells.x * cells.y)) * side;
     let end = min(first + side, last);
 
-    var low = 2.0;
-    var high = -2.0;
-    for (var z = first.z; z <= end.z; z++) {
-        for (var y = first.y; y <= end.y; y++) {
-            for (var x = first.x; x <= end.x; x++) {
-                let voxel = textureLoad(display, vec3i(x, vec2i(y, z) + vec2i(regions[0].display_origin)), 0).xy;
-                let error = select(voxel.y, voxel.y - UNBOUNDED, voxel.y >= UNBOUNDED);
-                low = select(low, min(low, voxel.x - error), voxel.y >= 0.0);
-                high = select(high, max(high, voxel.x + error), voxel.y >= 0.0);
+    // A cell may begin and end between two slices.
+    let shares = vec2f(vec2i(first.z, end.z)) / f32(last.z);
+    let ends = vec2f(slice_at(regions[0].slice_map, shares.x), slice_at(regions[0].slice_map, shares.y));
+    let slices = vec2i(vec2f(floor(ends.x + 0.01), ceil(ends.y - 0.01)));
+
+    var range = vec2f(2.0, -2.0);
+    for (var y = first.y; y <= end.y; y++) {
+        for (var x = first.x; x <= end.x; x++) {
+            var below = range_at(vec3i(x, y, slices.x));
+            for (var z = slices.x; z < max(slices.y, slices.x + 1); z++) {
+                let above = range_at(vec3i(x, y, min(z + 1, slices.y)));
+                let is_whole = (below.x <= below.y) & (above.x <= above.y);
+                let part = select(vec2f(0.0, 1.0), saturate(ends - f32(z) + vec2f(-0.01, 0.01)), is_whole);
+                let a = mix(below, above, part.x);
+                let b = mix(below, above, part.y);
+                range = vec2f(min(range.x, min(a.x, b.x)), max(range.y, max(a.y, b.y)));
+                below = above;
             }
         }
     }
-    let codes = clamp(vec2f(low, high) + 1.0, vec2f(0.0), vec2f(2.0)) * CODES_PER_UNIT;
+    let codes = clamp(range + 1.0, vec2f(0.0), vec2f(2.0)) * CODES_PER_UNIT;
     let bytes = vec2u(u32(floor(codes.x)), u32(ceil(codes.y))).xxyy >> vec4u(0u, 8u, 0u, 8u);
     return vec4f(bytes & vec4u(255u)) / 255.0;
 }

@@ -25,6 +25,11 @@ fn surface_color(layer: u32, world: vec3f) -> vec4f {
     return own;
 }
 
+// The face of a cut, or a cap, is shaded just enough to tell it from the next.
+fn face_brightness(normal: vec3f) -> f32 {
+    return 0.84 + 0.16 * abs(dot(normal, view.light));
+}
+
 fn mask_at(layer: u32, world: vec3f) -> vec2f {
     return sample_channel(2u * MAX_LAYERS + layer, world);
 }

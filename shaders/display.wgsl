@@ -23,6 +23,7 @@ struct Lattice {
     native: vec3f,
     cells_per_voxel: vec3f,
     skip_z: f32,
+    slice_map: i32,
     is_polar: bool,
     radar: Radar,
     // From beam coordinates to texture coordinates, and the greatest of those along x.
@@ -48,6 +49,7 @@ fn lattice_of_region(w: u32) -> Lattice {
         vec3f(vec2f(select(1.0, regions[w].cell_spacing, POLAR)), regions[w].level_spacing),
         regions[w].cells_per_voxel,
         regions[w].skip_z,
+        regions[w].slice_map,
         is_polar(w),
         radar_of(w),
         vec3f(regions[w].polar_scale, 1.0) * layers.polar_texel,
@@ -67,6 +69,16 @@ fn lattice_of(layer: u32, in_detail: bool) -> Lattice {
     return lattice_of_region(2u * layer);
 }
 
+// With UNEVEN, some display volume has the levels themselves as its slices.
+fn display_point(lattice: Lattice, point: vec3f) -> vec3f {
+    #if UNEVEN
+        let slice = slice_at(lattice.slice_map, (point.z - lattice.first.z) * (1.0 / lattice.extent.z));
+        return vec3f(point.xy, lattice.first.z + lattice.voxel.z * slice);
+    #else
+        return point;
+    #endif
+}
+
 // The value, and a bound on its distance from the exact one.
 fn sample_at(lattice: Lattice, point: vec3f) -> vec2f {
     #if EXACT
@@ -80,7 +92,7 @@ fn sample_at(lattice: Lattice, point: vec3f) -> vec2f {
                 return select(MISSING, sample, beam.w > 0.0);
             }
         #endif
-        return textureSampleLevel(display, linear, point, 0.0).xy;
+        return textureSampleLevel(display, linear, display_point(lattice, point), 0.0).xy;
     #endif
 }
 

@@ -11,8 +11,8 @@ struct Layer {
     sensitivity: f32,
     // The part of that box which the skip fields leave.
     occupied_low: vec3f,
-    // A lit volume is fully shaded where its gradient is 1 over this. It is 0 for any other.
-    relief: f32,
+    // 1 if it casts and takes shade, else 0.
+    lit: f32,
     occupied_high: vec3f,
     // Brings its triangles nearer, so that layers in one plane keep their order.
     depth_bias: f32,
@@ -37,6 +37,8 @@ struct Layer {
     above: vec4f,
     // 0 for any other layer.
     slice_opacity: f32,
+    // 1 for a surface with caps over the values above its own, -1 for those below, else 0.
+    inside: f32,
 }
 
 struct Layers {
@@ -58,6 +60,10 @@ struct Layers {
     altitude: vec3f,
     // The axis that proxy slices lie across.
     slab_axis: vec3f,
+    // See `Placement`.
+    light_scale: vec3f,
+    light_wraps: u32,
+    light_offset: vec3f,
 }
 
 @group(0) @binding(BindSampler) var linear: sampler;

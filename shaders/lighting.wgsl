@@ -1,5 +1,12 @@
 // How an isosurface, or a lit volume, looks.
 
+// The share of the sun's and of the sky's light that arrives.
+@group(0) @binding(BindLight) var light_volume: texture_3d<f32>;
+
+// What is left of a colour in the deepest shade, so that it can still be found in the legend.
+const DARKEST_VOLUME = 0.4;
+const DARKEST_SURFACE = 0.55;
+
 // The normal is the difference over this many native cells or levels to either side. It varies
 // smoothly, where the field's own gradient would show every cell as a facet.
 const GRADIENT_REACH = vec3f(0.75, 0.75, 1.0);
@@ -81,9 +88,31 @@ fn shade(color: vec4f, gradient: vec3f, direction: vec3f) -> vec4f {
     return vec4f(min(color.rgb * diffuse + 0.14 * glint * glint, vec3f(1.0)), 1.0) * alpha;
 }
 
-// Shades a medium as a surface where the field is steep, and leaves an even haze as it is.
-fn lit_medium(layer: u32, lattice: Lattice, point: vec3f, value: f32, medium: vec4f, direction: vec3f) -> vec4f {
-    let gradient = slope_at(lattice, point, value).gradient;
-    let shaded = shade(medium / medium.a, gradient, direction) * medium.a;
-    return mix(medium, shaded, saturate(length(gradient) * layers.list[layer].relief));
+fn light_at(world: vec3f) -> vec2f {
+    var point = world * layers.light_scale + layers.light_offset;
+    #if WRAPS
+        let period = 1.0 - 2.0 * LIGHT_MARGIN;
+        point.x -= period * floor((point.x - LIGHT_MARGIN) / period) * f32(layers.light_wraps);
+    #endif
+    return textureSampleLevel(light_volume, linear, point, 0.0).xy;
+}
+
+// Only the sky's light is taken away, as the direct light on a surface follows the camera.
+fn surface_look(layer: u32, world: vec3f, gradient: vec3f, direction: vec3f) -> vec4f {
+    var color = shade(surface_color(layer, world), gradient, direction);
+    #if LIT
+        // A little off the surface, or it would stand in its own shade.
+        let outward = faceForward(normalize(gradient + direction * 1e-15), direction, gradient);
+        let voxel = 1.0 / (vec3f(textureDimensions(light_volume)) * layers.light_scale);
+        let shadow = (1.0 - light_at(world + 1.5 * outward * voxel).y) * layers.list[layer].lit;
+        color = vec4f(color.rgb * mix(1.0, DARKEST_SURFACE, shadow), color.a);
+    #endif
+    return color;
+}
+
+// What a volume's colour is multiplied by, where `clear` of its light reaches the eye. What is seen lies some way
+// inside, so only the light that is lost beyond that counts as shade: the sunny side has the legend's colours.
+fn brightness_at(layer: u32, world: vec3f, clear: f32) -> f32 {
+    let shadow = saturate(1.0 - light_at(world) / max(clear, 0.05));
+    return mix(1.0, DARKEST_VOLUME, dot(shadow, vec2f(0.75, 0.25)) * layers.list[layer].lit);
 }

@@ -1,4 +1,4 @@
-// Casts one ray a pixel, up to the nearest slice. Among translucent slices, it is cast from each to the next.
+// Casts one ray a sample, up to the nearest slice. Among translucent slices, it is cast from each to the next.
 
 @group(0) @binding(BindSliceDepth) var slice_depth: texture_2d<f32>;
 @group(0) @binding(BindRefinementMask) var refinement_mask: texture_2d<f32>;
@@ -32,11 +32,29 @@ fn ray_through(pixel: vec2f) -> Ray {
 
 fn distance_to_slice(ray: Ray, pixel: vec2f) -> f32 {
     #if SLICES
-        let depth = textureLoad(slice_depth, vec2u(pixel), 0).x;
+        let depth = textureLoad(slice_depth, vec2u(min(pixel, view.size - 0.5)), 0).x;
         return select(FAR, distance_at(depth, pixel) - ray.start, depth > 0.0);
     #else
         return FAR;
     #endif
+}
+
+fn trace_to_caps(ray: Ray, end: f32) -> Traced {
+    #if CAPS
+        let cap = cap_before(ray, end);
+        var traced = trace(ray, cap.t);
+        if PICK && cap.layer >= 0 && traced.color.a < 0.5 {
+            return cap;
+        }
+        traced.color += (1.0 - traced.color.a) * cap.color;
+        return traced;
+    #else
+        return trace(ray, end);
+    #endif
+}
+
+fn pixel_of(sample: vec2u) -> vec2f {
+    return vec2f(sample * own_level.spacing) + 0.5;
 }
 
 struct Quick {
@@ -53,11 +71,16 @@ fn mark_scale(ray: Ray) -> vec2f {
 
 // Without EXACT: reads only display volumes, and marks the pixels that it leaves to `refine`.
 @fragment
-fn raycast(in: Covered) -> Quick {
-    let ray = ray_through(in.pixel.xy);
-    let color = trace(ray, distance_to_slice(ray, in.pixel.xy)).color;
+fn raycast(@builtin(position) position: vec4f) -> Quick {
+    let pixel = pixel_of(vec2u(position.xy));
+    let ray = ray_through(pixel);
+    let is_own = is_chosen(vec2u(position.xy));
+    let color = trace_to_caps(ray, select(0.0, distance_to_slice(ray, pixel), is_own)).color;
     let scale = mark_scale(ray);
     let code = clamp(floor((trusted - scale.x) / scale.y) + 5.0, 4.0, 255.0);
+    if !is_own {
+        discard;
+    }
     return Quick(select(color, vec4f(0.0), needs_refinement), vec4f(select(0.0, code / 255.0, needs_refinement)));
 }
 
@@ -65,30 +88,27 @@ fn raycast(in: Covered) -> Quick {
 // software GPUs run the shader before they apply it.
 @vertex
 fn cover_marked(@builtin(vertex_index) vertex: u32) -> @builtin(position) vec4f {
-    let across = textureDimensions(tiles).x;
-    let tile = vec2u(vertex / 6u % across, vertex / 6u / across);
-    let box = round(textureLoad(tiles, tile, 0) * 255.0);
-    let is_high = ((vec2u(0x32u, 0x2cu) >> vec2u(vertex % 6u)) & vec2u(1u)) == vec2u(1u);
-    let pixel = vec2f(tile) * TILE + select(box.xy, box.zw, is_high);
-    return vec4f((pixel / view.size * 2.0 - 1.0) * vec2f(1.0, -1.0), 0.0, 1.0);
+    let tile = tile_of(vertex, textureDimensions(tiles).x);
+    return tile_corner(vertex, tile, round(textureLoad(tiles, tile, 0) * 255.0), own_level.size);
 }
 
 // With EXACT. GPUs pay for code even where no ray takes it, so one shader that could sample in both
 // ways would be several times slower.
 @fragment
-fn refine(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
-    let ray = ray_through(pixel.xy);
-    let code = round(255.0 * textureLoad(refinement_mask, vec2u(pixel.xy), 0).x);
+fn refine(@builtin(position) position: vec4f) -> @location(0) vec4f {
+    let pixel = pixel_of(vec2u(position.xy));
+    let ray = ray_through(pixel);
+    let code = round(255.0 * textureLoad(refinement_mask, vec2u(position.xy), 0).x);
     let is_marked = code > 0.0;
     trusted = select(0.0, dot(mark_scale(ray), vec2f(1.0, code - 5.0)), code > 4.0);
-    return trace(ray, select(0.0, distance_to_slice(ray, pixel.xy), is_marked)).color * f32(is_marked);
+    return trace_to_caps(ray, select(0.0, distance_to_slice(ray, pixel), is_marked)).color * f32(is_marked);
 }
 
 @fragment
 fn pick(in: Covered) -> Picked {
     let ray = ray_through(in.pixel.xy);
     let end = distance_to_slice(ray, in.pixel.xy);
-    let traced = trace(ray, end);
+    let traced = trace_to_caps(ray, end);
     if traced.layer < 0 || traced.color.a < select(0.5, 1.0 / 255.0, end == FAR || layers.has_slices == 0u) {
         discard;
     }

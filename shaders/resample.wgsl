@@ -18,6 +18,20 @@ fn include(around: ptr<function, Neighbourhood>, sample: vec2f) {
     (*around).high = select((*around).high, max((*around).high, sample.x), sample.y >= 0.0);
 }
 
+// Its place, and the level at or below it in a typical column. The list has each end twice.
+fn slice_entry(slice: f32) -> vec2f {
+    return lookup(regions[0].slices + i32(slice) + 1).xy;
+}
+
+// Where each slice is a level, and no ground cuts through them, filtering is exact.
+fn copy_column(index: vec2i, z: f32) -> Neighbourhood {
+    let column = column_at(regions[0], index);
+    let sample = knot_value(regions[0], column, knot_at(regions[0], column, regions[0].level_range.x + i32(z)));
+    var around = Neighbourhood(vec2f(sample.x, min(sample.y, 0.0)), sample.y, 2.0, -2.0, sample.y > 0.5 * UNBOUNDED);
+    include(&around, sample);
+    return around;
+}
+
 // A column is linear between its levels, so filtering strays furthest from it at one of them. Its
 // data end at one of them too, or at the ground.
 fn examine_column(index: vec2i, z: f32) -> Neighbourhood {
@@ -27,10 +41,10 @@ fn examine_column(index: vec2i, z: f32) -> Neighbourhood {
     var values: vec4f;
     var errors: vec4f;
     var levels: vec4i;
-    var guess = guess_level(regions[0], z - 1.0);
+    var guess = i32(slice_entry(z - 1.0).y);
     // One voxel down, here, one up, and the ground if it is between them.
     for (var i = 0; i < 3 || (GROUND && i == 3 && column.ground > places.x && column.ground < places.z); i++) {
-        let place = select(place_at(regions[0], clamp(z + f32(i - 1), 0.0, regions[0].last_voxel.z)), column.ground, i == 3);
+        let place = select(slice_entry(z + f32(i - 1)).x, column.ground, i == 3);
         let found = sample_column(regions[0], column, place, guess);
         include(&around, found.sample);
         guess = found.below;
@@ -75,7 +89,11 @@ fn examine_columns(voxel: vec3f) -> Neighbourhood {
         if corner.weight > 0.0 && corner.outside {
             sum.centre.y = -1.0;
         } else if corner.weight > 0.0 {
-            let around = examine_column(corner.column, voxel.z);
+            #if COPIES
+                let around = copy_column(corner.column, voxel.z);
+            #else
+                let around = examine_column(corner.column, voxel.z);
+            #endif
             sum.centre += corner.weight * around.centre;
             sum.error += corner.weight * around.error;
             sum.low = min(sum.low, around.low);

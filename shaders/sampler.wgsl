@@ -73,6 +73,9 @@ struct Region {
     leap: f32,
     // The region's first row and slice in the display volumes.
     display_origin: vec2f,
+    // These point into `tables`: where each of those slices lies, and which lies at each height.
+    slices: i32,
+    slice_map: i32,
 }
 
 // Channel n has its whole domain in region 2n, and may have a finer part in region 2n + 1.
@@ -90,6 +93,12 @@ const ON_LEVEL = 4e-6;
 
 fn lookup(index: i32) -> vec4f {
     return textureLoad(tables, vec2i(index & (TABLE_WIDTH - 1), index >> TABLE_WIDTH_BITS), 0);
+}
+
+// The fractional slice of a display volume at a share of its lattice's height.
+fn slice_at(slice_map: i32, share: f32) -> f32 {
+    let line = lookup(slice_map + i32(clamp(share * SLICE_MAP_STEPS, 0.0, SLICE_MAP_STEPS - 1.0)));
+    return line.x + line.y * share;
 }
 
 fn code_at(region: Region, pages: i32, column: vec2i, level: i32) -> f32 {

@@ -88,8 +88,7 @@ fn paint(in: OnSlice) -> @location(0) vec4f {
     if layers.list[in.layer].color.a > 0.0 {
         color = surface_color(in.layer, point_of(in)).rgb;
     }
-    // A little light tells two faces apart.
-    return vec4f(color * select(1.0, 0.84 + 0.16 * abs(dot(normal, view.light)), is_face(in)), 1.0) * opacity;
+    return vec4f(color * select(1.0, face_brightness(normal), is_face(in)), 1.0) * opacity;
 }
 
 @fragment

@@ -3,6 +3,9 @@
 // Each layer finds its own next event with its own skip field, and the nearest is taken. Volumes
 // are integrated up to the next surface, step by step only where two of them overlap.
 
+// The volumes that have a walk of their own.
+const WALKED = select(VOLUMES, 1u, TOGETHER);
+
 fn layer_span(layer: u32, ray: Ray, end: f32) -> vec2f {
     let span = span_in_box(ray, layers.list[layer].occupied_low, layers.list[layer].occupied_high);
     #if CUTS
@@ -22,7 +25,7 @@ fn surface_layer(i: u32) -> u32 {
 }
 
 fn volume_layer(i: u32) -> u32 {
-    return SURFACES + select(i, 0u, VOLUMES == 1u);
+    return SURFACES + select(i, 0u, WALKED == 1u);
 }
 
 fn trace(ray: Ray, ray_end: f32) -> Traced {
@@ -44,7 +47,7 @@ fn trace(ray: Ray, ray_end: f32) -> Traced {
 }
 
 // Where each volume goes on, and for picking the most that any step has added.
-var<private> resumes: array<f32, max(VOLUMES, 1u)>;
+var<private> resumes: array<f32, max(WALKED, 1u)>;
 var<private> densest: f32;
 
 // Adds the volumes up to `until`, or up to where the mixture changes. Tells whether it got there.
@@ -54,7 +57,7 @@ fn add_volumes(traced: ptr<function, Traced>, ray: Ray, until: f32, end: f32) ->
         // The two that start first.
         var starts = vec2f(FAR);
         var first = SURFACES;
-        for (var i = 0u; i < VOLUMES; i++) {
+        for (var i = 0u; i < WALKED; i++) {
             first = select(first, SURFACES + i, resumes[i] < starts.x);
             starts = vec2f(min(starts.x, resumes[i]), min(starts.y, max(starts.x, resumes[i])));
         }
@@ -67,7 +70,7 @@ fn add_volumes(traced: ptr<function, Traced>, ray: Ray, until: f32, end: f32) ->
     var mixed = vec4f(0.0);
     var clear = 1.0;
     let light = 1.0 - (*traced).color.a;
-    for (var i = 0u; i < VOLUMES; i++) {
+    for (var i = 0u; i < WALKED; i++) {
         let layer = volume_layer(i);
         let span = layer_span(layer, ray, end);
         let gathered = integrate(layer, ray, resumes[layer - SURFACES], pause, span, light);
@@ -89,7 +92,7 @@ fn trace_in_order(ray: Ray, ray_end: f32) -> Traced {
     var end = ray_end;
     var hits: array<Hit, max(SURFACES, 1u)>;
     #if HAS_VOLUMES
-        for (var i = 0u; i < VOLUMES; i++) {
+        for (var i = 0u; i < WALKED; i++) {
             let span = layer_span(volume_layer(i), ray, end);
             resumes[i] = select(FAR, span.x, span.x < span.y);
         }

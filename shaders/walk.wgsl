@@ -30,6 +30,10 @@ struct Walk {
     nudge: f32,
     // The whole stretch is cut away.
     is_cut: bool,
+    #if TOGETHER
+        // From the first volume to each: the texture coordinates along y and z, and the slices of the skip fields.
+        partners: array<vec3f, max(VOLUMES, 1u)>,
+    #endif
 }
 
 // Where a ray is on the positive side of a plane.
@@ -83,7 +87,20 @@ fn walk_from(layer: u32, ray: Ray, t: f32, span_end: f32) -> Walk {
     let nudge = step * 0.004 + end * 2e-6;
     let cell_entry = (1.0 - forward - cell_origin) * per_cell;
     let in_cell = cell_origin + past * 1e-3;
-    return Walk(lattice, origin, direction, end, step, in_cell, direction * cells, per_cell, cell_entry, nudge, is_cut);
+    #if TOGETHER
+        var partners: array<vec3f, max(VOLUMES, 1u)>;
+        for (var n = 1u; n < VOLUMES; n++) {
+            // A surface has no partners.
+            let other = lattice_of(select(layer, SURFACES + n, layer == SURFACES), in_detail);
+            partners[n] = vec3f(other.first.yz - lattice.first.yz, other.skip_z - lattice.skip_z);
+        }
+    #endif
+    return Walk(
+        lattice, origin, direction, end, step, in_cell, direction * cells, per_cell, cell_entry, nudge, is_cut,
+        #if TOGETHER
+            partners,
+        #endif
+    );
 }
 
 fn sample_on(walk: Walk, t: f32) -> vec2f {
@@ -102,10 +119,19 @@ struct Reach {
     is_empty: bool,
 }
 
+fn empty_side(cell: vec3f) -> f32 {
+    return f32(textureLoad(skip, vec3i(cell), 0).x);
+}
+
 fn reach_from(walk: Walk, t: f32) -> Reach {
     let inside = t + walk.nudge;
     let cell = floor(walk.cell_origin + walk.cell_direction * inside);
-    let side = f32(textureLoad(skip, vec3i(cell), 0).x);
+    var side = empty_side(cell);
+    #if TOGETHER
+        for (var n = 1u; n < VOLUMES; n++) {
+            side = min(side, empty_side(cell + vec3f(0.0, 0.0, walk.partners[n].z)));
+        }
+    #endif
     let exits = cell * walk.per_cell + walk.cell_entry + abs(walk.per_cell) * max(side, 1.0);
     let leave = min(max(min(exits.x, min(exits.y, exits.z)), inside), walk.end);
     let is_cut = CUTS & walk.is_cut;

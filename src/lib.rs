@@ -15,8 +15,8 @@ mod world;
 
 pub use data::{DataCache, Request, Resource, derived::Relation, statistics::Histogram};
 pub use engine::{
-    Answer, Command, Findings, GpuUse, Handle, Pick, Question, Screen, Settings, Snapshot, State, Status,
-    Viewer, Watch,
+    Answer, Command, Findings, GpuUse, Handle, Pick, Quality, Question, Screen, Settings, Snapshot, State,
+    Status, Viewer, Watch,
 };
 pub use error::Error;
 pub use gpu::{Device, Passes, Texture, Tracer};

@@ -125,8 +125,8 @@ export interface Questions {
   readonly ready: Promise<void>;
   /** Resolves when the current scene is on screen at full quality. */
   settled(): Promise<void>;
-  /** Draws one full-quality frame from scratch, and resolves when the GPU has finished it. */
-  redraw(): Promise<void>;
+  /** Draws one frame from scratch, exact or as a drag does, and resolves when the GPU has finished it. */
+  redraw(options?: { quality?: "full" | "moving" }): Promise<void>;
   /** What is drawn at a CSS pixel of the element. */
   pick(x: number, y: number): Promise<Hit | null>;
   /** The exact value of a variable or of a layer's field, or NaN where it is missing. */

@@ -134,6 +134,10 @@ export interface Changes {
   /** Whether a promise waits for the picture. */
   isAwaited?: boolean;
   isDragging?: boolean;
+  /** The `Quality` that a promise waits for. */
+  asked?: "smooth" | "exact" | { dragged: number };
+  /** As the driver's. */
+  loop?: number;
   retry?: boolean;
   redraw?: boolean;
 }

@@ -74,6 +74,8 @@ pub struct LodSelector {
     pub full_resolution: bool,
     /// For a layer that is not drawn from its regions.
     pub only_preview: bool,
+    /// How many tiers to stay above those that the screen calls for.
+    pub coarser: usize,
 }
 
 /// What a scene asks of the GPU's memory.
@@ -103,6 +105,7 @@ impl LodSelector {
             is_strict: false,
             full_resolution: false,
             only_preview: false,
+            coarser: 0,
         };
         // The texture is as wide as the widest region, so unlike fields take more than their sum.
         for _ in 0..if count > 1 { 10 } else { 0 } {
@@ -147,7 +150,7 @@ impl LodSelector {
         }
         // Every ray is needed at long range, so a polar volume is whole.
         if index.levels.sweeps().is_some() {
-            return choice(finest_within(0, share), None);
+            return choice(finest_within(self.coarser, share), None);
         }
 
         let pixel_km = self.camera.pixel_km();
@@ -155,6 +158,7 @@ impl LodSelector {
         // Thinning a field that is nearly as small as its preview would save little.
         let coarsest = if preview.tier > 1 { preview.tier } else { 0 };
         let fine_enough = ((cells_per_pixel * PIXELS_PER_CELL).log2().max(0.0) as usize).min(coarsest);
+        let fine_enough = (fine_enough + self.coarser).min(preview.tier);
         let seen = self.camera.footprint(self.height.top_z(), 3.0 * self.camera.distance);
         let seen_cells = seen.size().min(finest.lattice.rect().size()) / finest.lattice.spacing;
         let is_close_up =

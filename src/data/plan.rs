@@ -1,6 +1,6 @@
 //! What decides a region's contents, and the GPU memory that it takes.
 
-use std::ops::Range;
+use std::{iter, ops::Range, rc::Rc};
 
 use skybrick_bricks::{BRICK_SHAPE, FieldIndex, ObjectId, Region};
 use skybrick_field::{Levels, VerticalAxis, union};
@@ -34,6 +34,8 @@ pub struct Plan {
     pub upward: [f64; 2],
     /// Its number of points from bottom to top.
     pub depth: usize,
+    /// Where the display volume's slices lie, if they are the levels themselves and those are uneven.
+    pub slices: Option<Rc<[f64]>>,
     /// The native levels that this needs.
     pub levels: Range<usize>,
 }
@@ -61,6 +63,7 @@ impl Plan {
             axis,
             upward,
             depth,
+            slices: None,
             levels: levels.clone(),
         };
         let in_view @ [bottom, top] = height.range.map(|level| height.upward(level));
@@ -76,22 +79,38 @@ impl Plan {
         if index.levels == Levels::Surface {
             return plan(lattice, in_view, 2);
         }
-        if let Some((upward, depth)) =
-            through_levels(index, &levels).filter(|(_, depth)| *depth <= lod.most_depth)
-        {
-            return plan(lattice, upward, depth);
-        }
         // A voxel off the grid's own columns takes a dozen exact samples.
         let spare = SPARE_VOXELS / index.grid.point_count() / if lattice.aligned { 1 } else { 32 };
         let depth =
             (levels.len() * 6 / 5).max(spare).max(FINE_DEPTH).next_multiple_of(32).min(lod.most_depth);
-        plan(lattice, upward, depth)
+        let even = through_levels(index, &levels).filter(|(_, depth)| *depth <= lod.most_depth);
+        let is_better = |slices: &Rc<[f64]>| {
+            lattice.aligned && lowest < highest && slices.len() < even.map_or(lod.most_depth, |it| it.1)
+        };
+        match (at_levels(index, &levels, (highest - lowest) / (depth - 1) as f64).filter(is_better), even) {
+            (None, Some((upward, depth))) => plan(lattice, upward, depth),
+            (slices, _) => Self { slices, ..plan(lattice, upward, depth) },
+        }
+    }
+
+    pub fn display_depth(&self) -> usize {
+        self.slices.as_ref().map_or(self.depth, |slices| slices.len())
+    }
+
+    /// Whether every level is one of its display volume's slices.
+    fn meets_levels(&self, index: &FieldIndex) -> bool {
+        self.slices.is_some() || through_levels(index, &self.levels) == Some((self.upward, self.depth))
+    }
+
+    /// Whether its display volume is the levels as they are, with nothing to interpolate or to hide.
+    pub fn copies_levels(&self, index: &FieldIndex) -> bool {
+        let is_whole_level = self.lattice.aligned && index.ground.is_none();
+        is_whole_level && self.meets_levels(index) && self.display_depth() == self.levels.len()
     }
 
     /// Whether more slices would make its display volume more exact.
     pub(super) fn gains_from_slices(&self, index: &FieldIndex) -> bool {
-        let is_exact = through_levels(index, &self.levels) == Some((self.upward, self.depth));
-        self.lattice.aligned && has_columns(index) && !is_exact
+        self.lattice.aligned && has_columns(index) && !self.meets_levels(index)
     }
 
     /// The columns of the bricks that it needs, at most.
@@ -118,7 +137,7 @@ pub(super) fn bytes<'a>(regions: impl Iterator<Item = (&'a FieldIndex, &'a Plan)
             others = others.saturating_add(bytes);
             continue;
         }
-        boxes.push([x, y, plan.depth]);
+        boxes.push([x, y, plan.display_depth()]);
         let column_bytes = 2 * codes_per_column(index, &plan.levels);
         bricks = bricks.saturating_add(plan.brick_columns(index).saturating_mul(column_bytes));
         // A lattice that is not aligned finds the grid in a table.
@@ -128,16 +147,36 @@ pub(super) fn bytes<'a>(regions: impl Iterator<Item = (&'a FieldIndex, &'a Plan)
     AtlasLayout::of(&boxes).texels().saturating_mul(4).saturating_add(pool).saturating_add(others)
 }
 
-/// The ends and the number of even slices that meet all these levels, if they are heights that allow
-/// it, or many pressures, as an ensemble's are. Filtering is then exact, with far fewer slices.
-fn through_levels(index: &FieldIndex, levels: &Range<usize>) -> Option<([f64; 2], usize)> {
-    let heights: Vec<f64> = match &index.levels {
-        Levels::Height { m } => m[levels.clone()].into(),
-        Levels::Pressure { pa } if levels.len() >= FINE_DEPTH => {
-            pa[levels.clone()].iter().map(|&pa| VerticalAxis::Pressure.upward(pa)).collect()
-        }
-        _ => return None,
+/// As -ln p or height, if they are the same in every column.
+fn shared_heights(index: &FieldIndex, levels: &Range<usize>) -> Option<Vec<f64>> {
+    let (Levels::Height { m: positions } | Levels::Pressure { pa: positions }) = &index.levels else {
+        return None;
     };
+    Some(positions[levels.clone()].iter().map(|&at| index.levels.axis().upward(at)).collect())
+}
+
+/// A slice at each of these levels, so that filtering is exact. The ground is found to within a slice, so where
+/// it can be they are at most `spacing` apart.
+fn at_levels(index: &FieldIndex, levels: &Range<usize>, spacing: f64) -> Option<Rc<[f64]>> {
+    let heights = shared_heights(index, levels)?;
+    let ground = index.ground.iter().filter_map(|ground| ground.scales[0]).flat_map(|scale| scale.range());
+    let [low, high] = ground.map(|at| [index.levels.axis().upward(at); 2]).fold([f64::MAX, f64::MIN], union);
+    let fill = |&[below, above]: &[f64; 2]| {
+        let parts = if below <= high && above >= low {
+            ((above - below) / spacing).clamp(1.0, 256.0).ceil()
+        } else {
+            1.0
+        };
+        (1..=parts as usize).map(move |part| below + (above - below) * part as f64 / parts)
+    };
+    Some(iter::once(heights[0]).chain(heights.array_windows().flat_map(fill)).collect())
+}
+
+/// The ends and the number of even slices that meet all these levels, if they are heights that allow
+/// it, or many pressures, as an ensemble's are. A ray then needs no table to find its slice.
+fn through_levels(index: &FieldIndex, levels: &Range<usize>) -> Option<([f64; 2], usize)> {
+    let is_fine = index.levels.axis() == VerticalAxis::Height || levels.len() >= FINE_DEPTH;
+    let heights = shared_heights(index, levels).filter(|_| is_fine)?;
     let step = heights.windows(2).map(|pair| pair[1] - pair[0]).reduce(f64::min)?;
     let slices = || heights.iter().map(|height| (height - heights[0]) / step);
     let depth = slices().next_back()?.round() as usize + 1;

@@ -115,7 +115,8 @@ impl ResidentRegion {
 
     /// The texels of its display volume, if it has one.
     pub fn display_shape(&self) -> Option<[usize; 3]> {
-        let Some(polar) = &self.polar else { return Some(self.shape()) };
+        let [nx, ny] = self.plan.lattice.size;
+        let Some(polar) = &self.polar else { return Some([nx, ny, self.plan.display_depth()]) };
         polar.texels.as_ref().map(|texels| [texels.counts[0], texels.counts[1], self.plan.levels.len()])
     }
 

@@ -1,9 +1,10 @@
-//! Makes the next times ready while the viewer rests.
+//! Makes the next times, and the pipelines that come next, ready while the viewer rests.
 
+use glam::Vec3Swizzles;
 use skybrick_field::Time;
 
 use super::Viewer;
-use crate::gpu::picture::Picture;
+use crate::gpu::{Staged, picture::Picture};
 
 const TIMES_AHEAD: usize = 2;
 
@@ -26,9 +27,26 @@ impl Viewer {
         let times = self.times_ahead();
         self.resolver.cache.priority = crate::data::Priority::Prefetch;
         let resolve = |time| {
+            self.resolver.streamer.shortfall = None;
             let resolved = self.resolver.resolve(&self.resolved, time, &space, &lod, false).ok()?;
             self.resolver.streamer.shortfall.is_none().then_some(resolved.picture)
         };
-        times.into_iter().map_while(resolve).collect()
+        let mut pictures = times.into_iter().map(resolve);
+        let whole = pictures.by_ref().map_while(|picture| picture).collect();
+        // One time after the other leaves the line idle in between, which a loop cannot afford.
+        pictures.take(lod.coarser.min(1)).for_each(drop);
+        whole
+    }
+
+    pub(super) fn compile_ahead(&mut self) {
+        let camera = self.shown_camera().filter(|_| self.settings.prefetch);
+        if let Some(((camera, (shown, _)), space)) = camera.zip(self.shown.as_ref()).zip(self.space()) {
+            let staged = Staged {
+                picture: &shown.picture,
+                space: &space,
+                shown: space.shown_around(camera.target.xy()),
+            };
+            self.renderer.compile_ahead(staged, &camera);
+        }
     }
 }

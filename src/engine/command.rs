@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::{
     Screen, Viewer, Watch,
-    states::{Canvas, Residency},
+    states::{Canvas, Quality, Residency},
 };
 use crate::{
     error::Wait,
@@ -27,8 +27,7 @@ pub enum Command {
     SetScreen(Screen),
     /// With none, the viewer is parked: it holds nothing on the GPU, and only completes its scene.
     SetMemoryMb(usize),
-    /// While a drag lasts, `Some` share of the full resolution to draw at.
-    SetDragScale(Option<f64>),
+    SetQuality(Quality),
     #[serde(skip)]
     SetOverlays(Overlays),
     /// Carries on with another device, after the first was lost.
@@ -63,9 +62,10 @@ impl Viewer {
                 self.screen = screen;
             }
             Command::SetMemoryMb(memory_mb) => self.set_memory_mb(memory_mb),
-            Command::SetDragScale(scale) => {
-                self.canvas.expire_if(scale.is_none() && self.drag_scale.is_some());
-                self.drag_scale = scale.map(|scale| scale.clamp(0.1, 1.0));
+            Command::SetQuality(quality) => {
+                self.canvas
+                    .expire_if(quality.moving_scale().is_none() && self.quality.moving_scale().is_some());
+                self.quality = quality;
             }
             Command::SetOverlays(overlays) => {
                 (self.overlays, self.map, self.shortfall) = (overlays, None, Some(Wait::Pending));

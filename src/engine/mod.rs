@@ -26,7 +26,7 @@ pub use handles::Handle;
 pub use queries::{Answer, Query, Question};
 pub use screen::{Screen, Settings};
 pub use snapshot::{Pick, Snapshot, State, Status};
-pub use states::GpuUse;
+pub use states::{GpuUse, Quality};
 pub use watch::{Findings, Watch};
 
 use self::states::{Canvas, NextUpdate, Plane, Residency};
@@ -34,7 +34,7 @@ use crate::{
     Error,
     data::{DataCache, Demand, LodSelector},
     error::Wait,
-    gpu::{Device, Renderer, Shot, Staged, Tracer, UploadBudget, picture::Picture},
+    gpu::{Device, Effort, Renderer, Shot, Staged, Tracer, UploadBudget, picture::Picture},
     layers::{
         flat::Section,
         resolve::{Frame, MAIN_DATASET, Resolver, needs_of},
@@ -72,8 +72,7 @@ pub struct Viewer {
     queries: queries::Queries,
     watch: Watch,
     findings: Findings,
-    /// While dragging: the share of the full resolution to draw at.
-    drag_scale: Option<f64>,
+    quality: Quality,
     /// Why what is shown is not yet the scene at full quality.
     shortfall: Option<Wait>,
     notices: Vec<Error>,
@@ -108,7 +107,7 @@ impl Viewer {
             queries: Default::default(),
             watch: Watch::default(),
             findings: Findings::default(),
-            drag_scale: None,
+            quality: Quality::Exact,
             shortfall: Some(Wait::Pending),
             notices: Vec::new(),
             asked_for: None,
@@ -154,7 +153,7 @@ impl Viewer {
 
     /// Brings everything as near to the scene as the data at hand allow.
     pub fn update(&mut self, gpu: GpuUse) {
-        self.resolver.cache.scheduler.is_interactive = self.drag_scale.is_some();
+        self.resolver.cache.scheduler.is_interactive = self.quality.is_dragged();
         if self.settings.memory_mb == 0 {
             self.shortfall = self.complete().err().or(Some(Wait::Pending));
             self.next_update = NextUpdate::OnChange;
@@ -179,9 +178,9 @@ impl Viewer {
         // Their files are asked for before those of later times.
         self.answer_queries();
         // Work for later times would delay this frame, but what is ready stays.
-        let is_at_rest =
-            self.shortfall.is_none() && self.canvas == Canvas::Current && self.drag_scale.is_none();
-        if is_at_rest {
+        let is_at_rest = self.shortfall.is_none() && self.is_drawn() && !self.quality.is_dragged();
+        // A loop that is short of data keeps the line busy.
+        if is_at_rest || self.quality.coarser_tiers() > 0 {
             self.ahead = self.resolve_ahead();
         } else if !self.pictures().take(1).flat_map(Picture::regions).all(|region| held.contains(region)) {
             self.ahead.clear();
@@ -202,6 +201,9 @@ impl Viewer {
             self.residency = if is_resident { Residency::Resident } else { Residency::Uploading };
             has_more |= is_unfinished;
         }
+        if may_work_ahead && gpu == GpuUse::Free && !has_more {
+            self.compile_ahead();
+        }
         self.next_update = if has_more { NextUpdate::AfterGpu } else { NextUpdate::OnChange };
     }
 
@@ -215,10 +217,16 @@ impl Viewer {
     }
 
     pub fn needs_draw(&self) -> bool {
-        self.is_drawable() && self.canvas != Canvas::Current
+        self.is_drawable() && !self.is_drawn()
     }
 
-    /// Draws a frame from scratch, if there is anything to show, and tells whether there was.
+    /// Outlines are not smoothed for data that finer ones will replace.
+    fn is_drawn(&self) -> bool {
+        let smooths = self.quality == Quality::Smooth && self.shortfall.is_none();
+        self.canvas == Canvas::Current || self.canvas == Canvas::Jagged && !smooths
+    }
+
+    /// Draws a frame, if there is anything to show, and tells whether there was.
     pub fn draw(&mut self, target: &wgpu::Texture) -> bool {
         let (Some(((shown, scene), space)), Some(camera)) =
             (self.shown.as_ref().zip(self.resolver.space.as_ref()), self.shown_camera())
@@ -232,27 +240,32 @@ impl Viewer {
         let shot = Shot {
             staged: Staged { picture, space, shown: space.shown_around(camera.target.xy()) },
             camera: camera.with_size(size),
-            scale: self.drag_scale.unwrap_or(1.0),
+            effort: match self.quality.moving_scale() {
+                Some(scale) => Effort::Moving(scale),
+                None if self.canvas == Canvas::Jagged && !self.is_drawn() => Effort::Smoothing,
+                None => Effort::Exact,
+            },
             pixel_ratio: size.y / camera.size.y,
             style,
             map: map.zip(frame.as_ref()),
             marks: shown.marks.lines(&camera.with_size(size * camera.size.y / size.y)),
             scene,
         };
-        self.renderer.draw(&shot, target);
+        let is_jagged = self.renderer.draw(&shot, target);
         self.labels = frame.map(|frame| frame.labels).unwrap_or_default();
         shown.marks.add_labels(&camera, &mut self.labels);
         let section = Some(&shown.marks.section).filter(|section| !section.sample_sets.is_empty());
         if section != self.section.0.as_ref() {
             self.section = (section.cloned(), self.section.1 + 1);
         }
-        self.canvas = Canvas::Current;
+        self.canvas = if is_jagged { Canvas::Jagged } else { Canvas::Current };
         true
     }
 
-    /// The last frame's layers alone, premultiplied, with the size of the corner that they fill.
-    pub fn layers_texture(&self) -> Option<(&crate::gpu::Texture, [usize; 2])> {
-        self.renderer.layers_texture()
+    /// For reading back what the last frame has left.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub(crate) fn renderer(&self) -> &Renderer {
+        &self.renderer
     }
 
     /// The size of each cache by its name, for tests of leaks.
@@ -308,7 +321,7 @@ impl Viewer {
             self.resolver.fields_of(&self.resolved, time).into_iter().map(|it| it.0).collect();
         let moving =
             Camera::new(&self.resolved.camera, &space, height, DVec2::from(self.pixel_size().map(f64::from)));
-        let camera = self.lod.filter(|_| self.drag_scale.is_some()).map_or(moving, |lod| lod.camera);
+        let camera = self.lod.filter(|_| self.quality.is_dragged()).map_or(moving, |lod| lod.camera);
         let demand = Demand {
             fields: &fields,
             budget: self.data_budget(),
@@ -316,14 +329,20 @@ impl Viewer {
             has_next_time: self.settings.prefetch && self.manifest().is_some_and(|it| it.times.len() > 1),
         };
         let mut lod = LodSelector::new(&space, camera, height, demand);
-        lod.full_resolution = self.settings.full_resolution;
+        (lod.full_resolution, lod.coarser) = (self.settings.full_resolution, self.quality.coarser_tiers());
         self.lod = Some(lod);
 
-        let interactive = self.drag_scale.is_some();
+        let interactive = self.quality.is_dragged();
         let mut resolved = self.resolver.resolve(&self.resolved, time, &space, &lod, interactive)?;
         if self.resolver.streamer.shortfall.is_some() && lod.is_exceeded_by(resolved.picture.regions()) {
             lod.is_strict = true;
             resolved = self.resolver.resolve(&self.resolved, time, &space, &lod, interactive)?;
+        }
+        // A loop would flicker if each step began with its preview.
+        if let Some(wait) =
+            self.resolver.streamer.shortfall.clone().filter(|_| lod.coarser > 0 && self.is_drawable())
+        {
+            return Err(wait);
         }
         let shown = Some((resolved, self.resolved.clone()));
         self.canvas.expire_if(shown != self.shown);

@@ -57,7 +57,7 @@ impl Viewer {
     pub(super) fn data_budget(&self) -> usize {
         let [width, height] = self.pixel_size().map(|side| side as usize);
         let budget = self.settings.memory_mb.clamp(8, 2048) << 20;
-        (budget - (budget / 12).max(4 << 20)).saturating_sub(9 * width * height).max(budget / 4)
+        (budget - (budget / 12).max(4 << 20)).saturating_sub(15 * width * height).max(budget / 4)
     }
 
     /// For decoded files in main memory, beyond those in use. A parked viewer keeps its indices.

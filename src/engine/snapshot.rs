@@ -4,7 +4,7 @@
 use serde::Serialize;
 use skybrick_field::{Place, Time};
 
-use super::{Findings, Handle, Viewer, states::Canvas};
+use super::{Findings, Handle, Viewer};
 use crate::{
     Error,
     error::Wait,
@@ -106,7 +106,7 @@ impl Viewer {
             _ => None,
         };
         let error = self.device().check().err().or(error);
-        let is_settled = self.is_loaded() && self.canvas == Canvas::Current && self.drag_scale.is_none();
+        let is_settled = self.is_loaded() && !self.needs_draw() && !self.quality.is_dragged();
         let state = match error {
             Some(_) => State::Failed,
             None if is_settled => State::Settled,

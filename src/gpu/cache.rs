@@ -48,7 +48,8 @@ pub struct GpuCache {
 }
 
 fn skip_key(layer: &ResolvedLayer, region: &Rc<ResidentRegion>) -> Option<Key> {
-    layer.style.raycast_intervals().map(|intervals| Key { region: region.clone(), intervals })
+    let capped = layer.style.capped().filter(|_| region.plan.is_whole);
+    layer.style.raycast_intervals().map(|intervals| Key { region: region.clone(), intervals, capped })
 }
 
 fn skip_keys(layer: &ResolvedLayer) -> impl Iterator<Item = Key> {

@@ -160,7 +160,9 @@ impl Display {
         let regions = Bind::Regions.uniform(&regions);
 
         let format = self.texture.texture.format();
-        let flags = ShaderFlags { halves: format == FORMAT, ..Default::default() }.sampling([&entry.region]);
+        let copies = region.plan.copies_levels(&region.field.index);
+        let flags =
+            ShaderFlags { halves: format == FORMAT, copies, ..Default::default() }.sampling([&entry.region]);
         let sources = [regions, Bind::Pool.texture(pool), Bind::Tables.texture(lookups)];
         let batch = (VOXELS_PER_SUBMISSION / (nx * ny)).max(1);
         for start in (from..end).step_by(batch) {
@@ -183,7 +185,8 @@ impl Display {
         }
         let cells: usize = skip::cell_counts(region).iter().product();
         let list = device.target(BOUNDS_FORMAT, [tables::WIDTH, cells.div_ceil(tables::WIDTH)]);
-        let measure = device.prepare(Program::Bounds, &[regions, Bind::Display.texture(&self.texture)]);
+        let measure =
+            device.prepare(Program::Bounds, &[regions, sources[2], Bind::Display.texture(&self.texture)]);
         device.submit(|encoder| {
             measure
                 .cover(&mut Pass { colors: &[&list.view], clear: CLEAR, ..Pass::default() }.begin(encoder), 0)

@@ -38,14 +38,16 @@ shader_flags! {
     hybrid, auxiliary, ground,
     /// Some field has a finer region; circles the globe.
     detail, wraps,
-    /// Some layer has a slanted cut; has a `where`; is coloured by another field; is a lit volume.
-    cuts, masks, paints, lit,
+    /// Some layer has a slanted cut; has a `where`; is coloured by another field; is lit; has caps.
+    cuts, masks, paints, lit, caps,
+    /// Some display volume has uneven slices; the one being made is a copy of the levels.
+    uneven, copies,
     /// Rays read the bricks and not the display volumes; find a place and not a colour; go through proxy slices.
     exact, pick, slabs,
     /// There are isosurfaces; volumes; several volumes; or just one layer, with nothing to be ordered with.
     has_surfaces, has_volumes, volumes_mix, alone,
-    /// How `absorb.wgsl` integrates a step, and whether a round of its loop takes four.
-    pre_integrated, batched,
+    /// How `absorb.wgsl` integrates a step; whether a round of its loop takes four; whether all volumes share it.
+    pre_integrated, batched, together,
     /// A ray may need several walks, because of a finer region, a seam or a cut.
     stretches,
     /// Rays end at what was drawn before; start at a translucent slice.
@@ -82,7 +84,6 @@ impl ShaderFlags {
             self.cuts |= layer.clip.plane.or(layer.clip.quadrant).is_some();
             self.masks |= layer.mask.is_some();
             self.paints |= matches!(layer.style, LayerStyle::Isosurface { paint: Some(_), .. });
-            self.lit |= matches!(layer.style, LayerStyle::Volume { lit: true, .. });
         }
         self
     }
@@ -95,7 +96,10 @@ impl ShaderFlags {
         if !exact && !self.polar {
             (self.echoes, self.linear, self.mapped) = Default::default();
         }
+        if exact {
+            (self.uneven, self.together) = Default::default();
+        }
         // Where steps are cheap, the reads of four overlap, and they share the loop's upkeep.
-        Self { exact, batched: !exact && !self.lit, ..self }
+        Self { exact, batched: !exact, ..self }
     }
 }

@@ -1,29 +1,42 @@
 //! The part of the screen in which a ray can meet anything. No ray is cast in the rest.
 
-use glam::{DMat4, DVec2, DVec3, Vec4Swizzles};
+use glam::{DMat4, DVec2, DVec3, Vec3Swizzles, Vec4Swizzles};
 
 use super::{
     cache::GpuCache,
     layers::Staged,
-    program::TILE,
+    motion::{Core, WIDEST_SPACING},
+    occupancy::Occupancy,
     uniforms::{lattice_corners, voxel_size},
+    view::ViewUniform,
 };
 use crate::world::space::Rect;
 
 /// How far `compose.wgsl` spreads an outline.
 const SMOOTHING_PIXELS: f64 = 1.5;
+const BEAM_WIDTH: f64 = 1f64.to_radians();
 
-/// Boxes in the world, each as its low and high corner, that hold all occupied cells.
-pub fn occupied_boxes(staged: Staged, cache: &GpuCache) -> Vec<[DVec3; 2]> {
+/// Those of each region's boxes that `choose` takes, in the world: each as its low and high corner, with the
+/// size of a native cell.
+fn placed_boxes(
+    staged: Staged,
+    cache: &GpuCache,
+    choose: fn(&Occupancy) -> &[[DVec3; 2]],
+) -> Vec<([DVec3; 2], DVec3)> {
     let mut boxes = Vec::new();
     for layer in &staged.picture.layers {
         let [least, most] = layer.bounds(staged.space, staged.shown, staged.picture.height);
         for region in layer.regions.iter() {
             let Some(occupancy) = cache.occupancy(layer, region) else { continue };
             let ([first, last], voxel) = (lattice_corners(region, staged), voxel_size(region, staged));
-            let period = last.x - first.x;
-            for &[low, high] in occupancy.blocks.iter() {
+            let (period, cell) = (last.x - first.x, voxel * DVec3::from(region.native()));
+            for &[low, high] in choose(&occupancy) {
                 let (low, high) = (first + voxel * low, first + voxel * high);
+                // Nothing is narrower than the beam that has seen it.
+                let beam = region
+                    .polar
+                    .as_ref()
+                    .map_or(0.0, |_| BEAM_WIDTH * (low - first.midpoint(last)).xy().length());
                 let (from, to) =
                     ((staged.shown.low.x - high.x) / period, (staged.shown.high.x - low.x) / period);
                 let turns =
@@ -32,13 +45,30 @@ pub fn occupied_boxes(staged: Staged, cache: &GpuCache) -> Vec<[DVec3; 2]> {
                     let shift = DVec3::X * period * f64::from(turn);
                     let (low, high) = ((low + shift).max(least), (high + shift).min(most));
                     if low.cmplt(high).all() {
-                        boxes.push([low, high]);
+                        boxes.push(([low, high], cell.max(DVec3::splat(beam))));
                     }
                 }
             }
         }
     }
     boxes
+}
+
+/// Boxes in the world that hold all occupied cells.
+pub fn occupied_boxes(staged: Staged, cache: &GpuCache) -> Vec<[DVec3; 2]> {
+    placed_boxes(staged, cache, |occupancy| &occupancy.blocks).into_iter().map(|it| it.0).collect()
+}
+
+/// The features in view that may be only one native cell wide.
+pub fn cores(staged: Staged, cache: &GpuCache, view: &ViewUniform) -> Vec<Core> {
+    let (clip_from_world, eye) = (view.clip_from_world(), view.eye());
+    let core = |([low, high], cell): ([DVec3; 2], DVec3)| {
+        let (direction, distance) = (low.midpoint(high) - eye).normalize_and_length();
+        let side = cell.x.min(cell.y);
+        let width = side.min(side * direction.z.abs() + cell.z * direction.truncate().length());
+        Some((on_screen(&clip_from_world, low, high)?, width / (distance * view.pixel_angle())))
+    };
+    placed_boxes(staged, cache, |occupancy| &occupancy.cores).into_iter().filter_map(core).collect()
 }
 
 /// Rectangles that do not overlap, from the top down: left, top, right and bottom, in pixels.
@@ -51,7 +81,7 @@ pub fn covering(
     size: [usize; 2],
 ) -> Footprint {
     // Squares of this side make each row of the screen one 64-bit mask.
-    let side = size[0].div_ceil(64).next_multiple_of(TILE);
+    let side = size[0].div_ceil(64).next_multiple_of(WIDEST_SPACING);
     let squares = DVec2::from(size.map(|pixels| pixels as f64)) / side as f64;
     let mut rows = vec![0u64; size[1].div_ceil(side)];
     let margin = SMOOTHING_PIXELS / side as f64;

@@ -6,13 +6,15 @@ use std::rc::Rc;
 use super::{
     cache::GpuCache,
     colors::Colors,
-    device::{Bind, Binding, Device, Prepared, Texture},
+    device::{Bind, Binding, Device, Texture},
     flags::ShaderFlags,
     footprint,
+    light::Light,
     members::MemberTexture,
     pass::{CLEAR, Pass},
     picture::{Picture, ResolvedLayer},
     program::{Fill, MakeWgsl, PICK_FORMAT, Program, RaycastKey, Rays, Rewrite},
+    rays::{Chosen, Level, Raycaster},
     slabs::Slabs,
     slice::Triangles,
     step_size::StepSize,
@@ -20,10 +22,7 @@ use super::{
     uniforms::uniforms,
     view::ViewUniform,
 };
-use crate::{
-    scene::LayerKind,
-    world::space::{Rect, Space},
-};
+use crate::world::space::{Rect, Space};
 
 /// Another way to trace rays, for reference pictures, baselines and counting.
 pub struct Tracer {
@@ -53,19 +52,33 @@ pub struct Staged<'a> {
     pub shown: Rect,
 }
 
-/// Its pass, and the exact one after a quick one. `None` if no ray can meet anything.
-type Raycast = Option<(Prepared, Option<Prepared>)>;
+/// The pixels that get rays.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Coverage {
+    Every,
+    /// See [`super::motion`].
+    Moving,
+    /// Those that [`super::outlines`] has found. They are drawn into the jittered target.
+    Outlines,
+}
 
 pub struct Layers {
     pub cache: GpuCache,
     pub tracer: Option<Tracer>,
     pub members: Option<MemberTexture>,
+    pub light: Option<Light>,
     colors: Colors,
 }
 
 impl Layers {
     pub fn new(device: &Device) -> Self {
-        Self { cache: GpuCache::new(device), tracer: None, members: None, colors: Colors::new(device) }
+        Self {
+            cache: GpuCache::new(device),
+            tracer: None,
+            members: None,
+            light: None,
+            colors: Colors::new(device),
+        }
     }
 
     /// Uploads the samples that a picture's slices are drawn from, and lets go of any others.
@@ -81,11 +94,15 @@ impl Layers {
         view: ViewUniform,
         targets: &Targets,
         solids: Option<&dyn Fn(&mut wgpu::RenderPass)>,
+        coverage: Coverage,
     ) -> Painted {
         let (picture, [width, height]) = (staged.picture, targets.size);
         let device = &self.cache.device;
-        self.colors.upload(device, picture);
         let pick = targets.colors[0].texture.format() == PICK_FORMAT;
+        self.colors.upload(device, picture);
+        if !pick {
+            self.light = Light::of(self.light.take(), staged, &self.cache);
+        }
         let passes = self.tracer.as_ref().map_or(Passes::Both, |tracer| tracer.passes);
         let boxes = match passes {
             _ if pick => Vec::new(),
@@ -100,7 +117,8 @@ impl Layers {
         let slabs = may_have_slabs.then(|| Slabs::of(staged, &boxes, &view, targets.size, rate)).flatten();
         let footprint = footprint::covering(boxes, view.clip_from_world(), targets.size);
         let steps = Vec::from_iter(picture.layers.iter().map(StepSize::of));
-        let (regions, layers) = uniforms(staged, &self.cache, &steps, slabs.as_ref());
+        let placement = self.light.as_ref().map(|light| light.placement(staged)).unwrap_or_default();
+        let (regions, layers) = uniforms(staged, &self.cache, &steps, slabs.as_ref(), placement);
         let bindings = [
             Bind::View.uniform(&view),
             Bind::Regions.uniform(&regions),
@@ -112,8 +130,14 @@ impl Layers {
             Bind::Transfers.texture(&self.colors.transfers),
             Bind::Palettes.texture(&self.colors.palettes),
             Bind::PolarDisplay.texture(&self.cache.displays[1].texture),
-        ];
-        let colors: Vec<_> = targets.colors.iter().map(|texture| &texture.view).collect();
+        ]
+        .map(|binding| device.upload(binding));
+        let level = match coverage {
+            Coverage::Outlines => Level { colors: targets.jittered(device), ..targets.level(Chosen::Cells) },
+            _ => targets.level(Chosen::Every),
+        };
+        let colors: Vec<_> =
+            [level.colors].into_iter().chain(&targets.colors[1..]).map(|it| &it.view).collect();
         let mut pass =
             Pass { colors: &colors, clear: CLEAR, viewport: Some([0, 0, width, height]), ..Pass::default() };
 
@@ -142,51 +166,38 @@ impl Layers {
             pass.clear = None;
         }
 
-        let [surfaces, volumes] = [LayerKind::Isosurface, LayerKind::Volume].map(|kind| picture.count(kind));
-        let flags = ShaderFlags {
-            slices: has_depth,
-            veils: has_veils,
-            alone: surfaces + volumes == 1 && !picture.raycast().any(|it| it.style.is_translucent_surface()),
-            pre_integrated: steps.iter().flatten().any(|step| step.pre_integrated),
-            ..sampling.drawing(picture.raycast())
-        };
-        let tracer = self.tracer.as_ref().map(|tracer| Rewrite(tracer.wgsl.clone()));
-        let key = RaycastKey { surfaces, volumes, flags, tracer };
-        let exact =
-            pick || passes == Passes::Exact || picture.raycast().any(ResolvedLayer::needs_exact_sampler);
-        let rays = match slabs {
-            _ if surfaces + volumes == 0 || footprint.is_empty() && !pick => None,
-            _ if pick => Some(Rays::Pick),
-            Some(_) => Some(Rays::Slabs),
-            None => Some(Rays::All),
-        };
+        let flags = ShaderFlags { slices: has_depth, veils: has_veils, ..sampling };
+        let key = RaycastKey::of(picture, flags, steps.iter().flatten().any(|step| step.pre_integrated));
+        let needs_exact = picture.raycast().any(ResolvedLayer::needs_exact_sampler);
+        let has_rays = key.surfaces + key.volumes > 0 && (pick || !footprint.is_empty());
+        if let Some(light) = self.light.as_mut().filter(|_| has_rays && !pick) {
+            let program = RaycastKey::of(picture, sampling, false).program(Rays::Light, needs_exact);
+            light.spread(device, |own| {
+                device.prepare(program, &[&bindings[..], &[Bind::Light.texture(own)]].concat())
+            });
+        }
+        let key = &RaycastKey { tracer: self.tracer.as_ref().map(|it| Rewrite(it.wgsl.clone())), ..key };
         // For rays that end at the first of `depths`, and start at the second if there is one.
-        let prepare = |depths: &[Binding]| -> Raycast {
-            let (rays, mut bindings) = (rays?, [&bindings, depths].concat());
+        let raycaster = |depths| {
+            let mut bindings: Vec<Binding> = [&bindings[..], depths].concat();
             bindings.push(Bind::Skip.texture(&self.cache.skip.texture));
+            bindings
+                .extend(self.light.iter().filter(|_| !pick).map(|light| Bind::Light.texture(&light.texture)));
             bindings.extend(self.tracer.iter().flat_map(|tracer| Bind::Tracer.textures(&tracer.textures)));
-            let first = device.prepare(key.program(rays, exact), &bindings);
-            bindings.push(Bind::RefinementMask.texture(&targets.refinement_mask));
-            bindings.push(Bind::Tiles.texture(&targets.tiles));
-            let refine = || device.prepare(key.program(Rays::Marked, true), &bindings);
-            Some((first, (rays == Rays::All && !exact).then(refine)))
+            Raycaster { device, key, is_exact: pick || passes == Passes::Exact || needs_exact, bindings }
         };
-        let with_mask = Pass { colors: &[colors[0], &targets.refinement_mask.view], ..pass };
-        let trace = |encoder: &mut wgpu::CommandEncoder, raycast: &Raycast| match (raycast, &slabs) {
-            (None, _) => _ = pass.begin(encoder),
-            (Some((rays, _)), _) if pick => rays.cover(&mut pass.begin(encoder), 0),
-            (Some((rays, _)), Some(slabs)) => rays.draw(device, &mut pass.begin(encoder), &slabs.corners),
-            (Some((exact, None)), _) => exact.cover_within(&mut with_mask.begin(encoder), &footprint),
-            (Some((quick, Some(refine))), _) => {
-                if has_depth {
-                    Pass { colors: &[&targets.refinement_mask.view], clear: CLEAR, ..Pass::default() }
-                        .begin(encoder);
+        let is_plain = has_rays && slabs.is_none() && !has_veils && self.tracer.is_none();
+        let trace = |encoder: &mut wgpu::CommandEncoder, rays: &Raycaster| {
+            let prepare = |kind| device.prepare(key.program(kind, rays.is_exact), &rays.bindings);
+            match &slabs {
+                _ if !has_rays => _ = pass.begin(encoder),
+                _ if pick => prepare(Rays::Pick).cover(&mut pass.begin(encoder), 0),
+                Some(slabs) => prepare(Rays::Slabs).draw(device, &mut pass.begin(encoder), &slabs.corners),
+                None if is_plain && coverage == Coverage::Moving => {
+                    let cores = footprint::cores(staged, &self.cache, &view);
+                    targets.pyramid(device).draw(encoder, rays, targets, &footprint, &cores);
                 }
-                quick.cover_within(&mut with_mask.begin(encoder), &footprint);
-                let tiles = targets.enclose_marks(device, encoder, &footprint);
-                let mut pass = Pass { clear: None, ..pass }.begin(encoder);
-                refine.set(&mut pass);
-                pass.draw(6 * tiles.start..6 * tiles.end, 0..1);
+                None => rays.trace(encoder, level, &footprint, pass.clear),
             }
         };
 
@@ -194,9 +205,15 @@ impl Layers {
             // Each round draws the farthest veil that is left, over the rays' way from there to what is
             // drawn. The last finds none. The two depths change places, and so two rounds serve all.
             let depths = [&targets.slice_depth, targets.veil_depth(device)];
+            let owns =
+                [0, 1].map(|n| [Bind::SliceDepth.texture(depths[n]), Bind::VeilDepth.texture(depths[1 - n])]);
             let rounds = [0, 1].map(|n| {
-                let own = [Bind::SliceDepth.texture(depths[n]), Bind::VeilDepth.texture(depths[1 - n])];
-                (&depths[1 - n].view, fill(Fill::Peel, &own[..1]), prepare(&own), fill(Fill::Veil, &own))
+                (
+                    &depths[1 - n].view,
+                    fill(Fill::Peel, &owns[n][..1]),
+                    raycaster(&owns[n]),
+                    fill(Fill::Veil, &owns[n]),
+                )
             });
             for (n, (depth, peel, rays, veil)) in (0..=triangles.veil_depth).zip(rounds.iter().cycle()) {
                 let corners = if n < triangles.veil_depth { &triangles.veils[..] } else { &[] };
@@ -206,12 +223,13 @@ impl Layers {
                 veil.draw(device, &mut pass.begin(encoder), corners);
             }
         } else {
-            trace(encoder, &prepare(&[Bind::SliceDepth.texture(&targets.slice_depth)]));
+            trace(encoder, &raycaster(&[Bind::SliceDepth.texture(&targets.slice_depth)]));
         }
-        let whole = [0, 0, width as u32, height as u32];
+        let has_outlines = key.surfaces > 0 || key.flags.pre_integrated || has_depth;
         Painted {
-            footprint: if has_depth { vec![whole] } else { footprint },
-            has_outlines: key.surfaces > 0 || flags.pre_integrated || has_depth,
+            footprint: if has_depth { vec![[0, 0, width as u32, height as u32]] } else { footprint },
+            has_outlines,
+            is_jagged: has_outlines && is_plain && coverage == Coverage::Every,
         }
     }
 }

@@ -11,14 +11,18 @@ mod flags;
 mod footprint;
 mod ground;
 mod layers;
+mod light;
 mod lines;
 pub mod marks;
 mod members;
+mod motion;
 mod occupancy;
+mod outlines;
 mod pass;
 pub mod picture;
 mod pool;
 mod program;
+mod rays;
 mod shadow;
 mod skip;
 mod slabs;
@@ -44,14 +48,14 @@ pub use layers::{Passes, Staged, Tracer};
 
 use self::{
     ground::Ground,
-    layers::Layers,
+    layers::{Coverage, Layers},
     lines::{Depth, DrawContext, Lines},
     marks::{MarkLines, MarkShot},
     pass::Pass,
     picture::Picture,
     program::{LAYERS_FORMAT, PICK_FORMAT},
     shadow::Shadow,
-    targets::Targets,
+    targets::{Painted, Targets},
     terrain::Terrain,
     view::ViewUniform,
 };
@@ -64,13 +68,23 @@ use crate::{
     },
 };
 
+/// How a frame's layers are drawn.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Effort {
+    /// With few rays, at this share of the full resolution.
+    Moving(f64),
+    /// With a ray for each pixel.
+    Exact,
+    /// The last frame, which was exact and shows the same, with more rays on its outlines.
+    Smoothing,
+}
+
 /// All that one frame shows.
 pub struct Shot<'a> {
     pub staged: Staged<'a>,
     /// Sized in the target's pixels.
     pub camera: Camera,
-    /// Layers are raycast at this share of the full resolution.
-    pub scale: f64,
+    pub effort: Effort,
     pub pixel_ratio: f64,
     pub style: Style,
     pub map: Option<(&'a Rc<Map>, &'a Frame)>,
@@ -95,12 +109,17 @@ pub struct Renderer {
     shadow: Option<Shadow>,
     marks: Option<MarkLines>,
     targets: Option<Targets>,
+    /// What is in those.
+    painted: Painted,
+    /// How many pipelines the device had after [`Self::compile_ahead`].
+    compiled: usize,
 }
 
 impl Renderer {
     pub fn new(device: Device) -> Self {
         let layers = Layers::new(&device);
-        Self { device, layers, ground: None, terrain: None, shadow: None, marks: None, targets: None }
+        let (ground, terrain, shadow, marks, targets, painted, compiled) = Default::default();
+        Self { device, layers, ground, terrain, shadow, marks, targets, painted, compiled }
     }
 
     pub fn set_tracer(&mut self, tracer: Option<Tracer>) -> Option<Tracer> {
@@ -112,14 +131,28 @@ impl Renderer {
         self.layers.cache.hold(pictures, upload)
     }
 
+    /// The last frame's layers alone, premultiplied, with the size of the corner that they fill.
+    #[cfg(not(target_arch = "wasm32"))]
     pub fn layers_texture(&self) -> Option<(&Texture, [usize; 2])> {
         self.targets.as_ref().map(|targets| (&targets.colors[0], targets.size))
+    }
+
+    /// Of the last moving frame: the rays of its coarsest level, and what `levels.wgsl` calls `splits` of the others.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn moving_rays(&self) -> (u32, impl Iterator<Item = &Texture>) {
+        let pixels: u32 = self.painted.footprint.iter().map(|[x0, y0, x1, y1]| (x1 - x0) * (y1 - y0)).sum();
+        let masks = self.targets.iter().flat_map(|targets| {
+            let levels = targets.pyramid.get().into_iter().flat_map(|pyramid| &pyramid.levels);
+            levels.map(|(_, masks)| masks).chain([&targets.masks])
+        });
+        (pixels / motion::WIDEST_SPACING.pow(2) as u32, masks.map(|masks| &masks.splits))
     }
 
     /// The GPU memory that grows with the data and with the screen.
     pub fn bytes(&self) -> usize {
         self.layers.cache.bytes()
             + self.layers.members.as_ref().map_or(0, |members| members.texture.bytes())
+            + self.layers.light.as_ref().map_or(0, |light| light.texture.bytes())
             + self.terrain.as_ref().map_or(0, Terrain::bytes)
             + self.targets.as_ref().map_or(0, Targets::bytes)
     }
@@ -138,13 +171,15 @@ impl Renderer {
         self.marks = MarkLines::of(self.marks.take(), device, shot);
     }
 
-    pub fn draw(&mut self, shot: &Shot, target: &wgpu::Texture) {
+    /// Tells whether [`Effort::Smoothing`] would add to the frame.
+    pub fn draw(&mut self, shot: &Shot, target: &wgpu::Texture) -> bool {
         self.layers.hold_members(shot.staged.picture);
         self.hold_scenery(shot);
-        let Self { device, layers, ground, terrain, shadow, marks, targets } = self;
+        let Self { device, layers, ground, terrain, shadow, marks, targets, painted, .. } = self;
         let size = [target.width(), target.height()].map(|side| side as usize);
-        let drawn = size.map(|side| (side as f64 * shot.scale).ceil() as usize);
-        targets.take_if(|targets| targets.colors[0].shape()[..2] != size);
+        let scale = if let Effort::Moving(scale) = shot.effort { scale } else { 1.0 };
+        let drawn = size.map(|side| (side as f64 * scale).ceil() as usize);
+        targets.take_if(|targets| targets.whole_size() != size);
         let targets = targets.get_or_insert_with(|| Targets::new(device, &[LAYERS_FORMAT], size));
         targets.size = drawn;
 
@@ -156,33 +191,68 @@ impl Renderer {
             DrawContext { device, view, format, pixel_ratio, depth, shadows }
         };
         let on_screen = context(size, target.format(), 1.0, Depth::Ignore);
-        let in_depth = context(drawn, LAYERS_FORMAT, shot.scale, Depth::Test);
-        let draw_solids = |pass: &mut wgpu::RenderPass| {
-            if let Some(ground) = ground.as_ref() {
-                terrain.iter().for_each(|terrain| terrain.draw(pass, &in_depth, ground, shot.staged.shown));
-                slice::levels(shot.staged).for_each(|level| ground.draw_on_slice(pass, &in_depth, level));
-            }
-            marks.iter().for_each(|marks| marks.draw(pass, &in_depth));
-        };
+        let in_depth = context(drawn, LAYERS_FORMAT, scale, Depth::Test);
         let has_slices = shot.staged.picture.count(LayerKind::Slice) > 0;
-        let solids = (has_slices || terrain.is_some() || marks.is_some()).then_some(&draw_solids as _);
+        let mut draw_layers = |encoder: &mut wgpu::CommandEncoder, view, coverage| {
+            let in_depth = DrawContext { view, ..in_depth };
+            let draw_solids = |pass: &mut wgpu::RenderPass| {
+                if let Some(ground) = ground.as_ref() {
+                    terrain
+                        .iter()
+                        .for_each(|terrain| terrain.draw(pass, &in_depth, ground, shot.staged.shown));
+                    slice::levels(shot.staged).for_each(|level| ground.draw_on_slice(pass, &in_depth, level));
+                }
+                marks.iter().for_each(|marks| marks.draw(pass, &in_depth));
+            };
+            let solids = (has_slices || terrain.is_some() || marks.is_some()).then_some(&draw_solids as _);
+            layers.draw(encoder, shot.staged, view, targets, solids, coverage)
+        };
+        device.submit(|encoder| match shot.effort {
+            Effort::Moving(_) => *painted = draw_layers(encoder, in_depth.view, Coverage::Moving),
+            Effort::Exact => *painted = draw_layers(encoder, in_depth.view, Coverage::Every),
+            Effort::Smoothing => {
+                outlines::find(device, encoder, targets, &painted.footprint);
+                for (count, jitter) in (1..).zip(outlines::JITTERS) {
+                    draw_layers(encoder, in_depth.view.jittered(jitter), Coverage::Outlines);
+                    outlines::average(device, encoder, targets, &painted.footprint, count);
+                }
+                (painted.has_outlines, painted.is_jagged) = (false, false);
+            }
+        });
         let draw_strokes = |pass: &mut wgpu::RenderPass, strokes| {
             Lines::upload(device, strokes).iter().for_each(|lines| lines.draw(pass, &on_screen, lines.pen));
         };
 
         device.submit(|encoder| {
-            let painted = layers.draw(encoder, shot.staged, in_depth.view, targets, solids);
             let (screen, clear) = (target.create_view(&Default::default()), shot.style.theme.background());
             let mut pass = Pass { colors: &[&screen], clear: Some(clear), ..Pass::default() }.begin(encoder);
             if let Some((ground, (_, frame))) = ground.as_ref().zip(shot.map) {
                 ground.draw(&mut pass, &on_screen, frame.rect);
                 draw_strokes(&mut pass, &frame.behind);
             }
-            targets.compose(&mut pass, &on_screen, &painted);
+            targets.compose(&mut pass, &on_screen, painted);
             if let Some((_, frame)) = shot.map {
                 draw_strokes(&mut pass, &frame.in_front);
             }
         });
+        painted.is_jagged
+    }
+
+    /// Compiles what a first drag or pick would wait for, by doing each on a few pixels.
+    pub fn compile_ahead(&mut self, staged: Staged, camera: &Camera) {
+        if self.compiled == self.device.pipeline_count() {
+            return;
+        }
+        let size = [2 * motion::WIDEST_SPACING; 2];
+        let targets = Targets::new(&self.device, &[LAYERS_FORMAT], size);
+        let view = ViewUniform::new(camera, Rect { low: DVec2::ZERO, high: camera.size }, size);
+        let no_solids = |_: &mut wgpu::RenderPass| {};
+        let solids = (self.terrain.is_some() || self.marks.is_some()).then_some(&no_solids as _);
+        self.device.submit(|encoder| {
+            _ = self.layers.draw(encoder, staged, view, &targets, solids, Coverage::Moving)
+        });
+        drop(self.pick(staged, camera, camera.size / 2.0));
+        self.compiled = self.device.pipeline_count();
     }
 
     /// Traces the one ray through `pixel` of the camera's picture.
@@ -229,7 +299,8 @@ impl Renderer {
             move |pass: &mut wgpu::RenderPass| terrain.draw(pass, &context, ground, staged.shown)
         });
         let solids = hide.as_ref().map(|hide| hide as _);
-        device.submit(|encoder| _ = self.layers.draw(encoder, staged, view, &targets, solids));
+        device
+            .submit(|encoder| _ = self.layers.draw(encoder, staged, view, &targets, solids, Coverage::Every));
         let [point, layer] = [0, 1].map(|n| device.read(&targets.colors[n]));
         async {
             let [x, y, z, value] =

@@ -17,6 +17,9 @@ use crate::{
 /// Each layer reads up to three fields: see [`ResolvedLayer::channels`].
 pub const CHANNELS: usize = 3 * MAX_LAYERS;
 
+/// As many as a shader's vector holds.
+const MOST_TOGETHER: usize = 4;
+
 /// What colours an isosurface.
 #[derive(Clone, PartialEq)]
 pub struct Paint {
@@ -38,6 +41,9 @@ pub enum LayerStyle {
         value: f64,
         color: [f32; 4],
         paint: Option<Paint>,
+        lit: bool,
+        /// The values that it is closed over at the domain's sides: all above its own, or all below.
+        capped: Option<[f64; 2]>,
     },
     Volume {
         transfer: Transfer,
@@ -68,6 +74,14 @@ impl LayerStyle {
 
     pub fn is_translucent_surface(&self) -> bool {
         matches!(self, Self::Isosurface { color, .. } if color[3] < 1.0)
+    }
+
+    pub fn is_lit(&self) -> bool {
+        matches!(self, Self::Isosurface { lit: true, .. } | Self::Volume { lit: true, .. })
+    }
+
+    pub fn capped(&self) -> Option<[f64; 2]> {
+        if let Self::Isosurface { capped, .. } = self { *capped } else { None }
     }
 
     /// Of its triangles: a slice's own, and 1 for the faces of cuts.
@@ -142,6 +156,23 @@ impl Picture {
 
     pub fn regions(&self) -> impl Iterator<Item = &Rc<ResidentRegion>> {
         self.layers.iter().flat_map(ResolvedLayer::all_regions)
+    }
+
+    pub fn volumes(&self) -> impl Iterator<Item = &ResolvedLayer> {
+        self.layers.iter().filter(|layer| layer.style.kind() == LayerKind::Volume)
+    }
+
+    /// Whether there are several volumes, and one walk serves them all: see `absorb.wgsl`.
+    pub fn has_volumes_together(&self) -> bool {
+        fn way(layer: &ResolvedLayer) -> impl PartialEq {
+            let plans = layer.regions.iter().map(|region| &region.plan);
+            let lattices = Vec::from_iter(plans.map(|it| (it.lattice, it.upward, it.depth, &it.slices)));
+            (lattices, layer.clip, layer.style.is_lit())
+        }
+        let volumes = Vec::from_iter(self.volumes());
+        let is_plain = |layer: &ResolvedLayer| layer.mask.is_none() && layer.regions.whole.polar.is_none();
+        (2..=MOST_TOGETHER).contains(&volumes.len())
+            && volumes.iter().all(|layer| is_plain(layer) && way(layer) == way(volumes[0]))
     }
 
     pub fn count(&self, kind: LayerKind) -> usize {

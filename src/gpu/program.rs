@@ -4,12 +4,21 @@ use std::rc::Rc;
 
 use wgpu::TextureFormat;
 
-use super::{display, flags::ShaderFlags, lines::Depth, source::source};
+use super::{
+    display,
+    flags::ShaderFlags,
+    lines::Depth,
+    picture::{LayerStyle, Picture},
+    source::source,
+};
+use crate::scene::LayerKind;
 
 pub const LAYERS_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
 pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 pub const MASK_FORMAT: TextureFormat = TextureFormat::R8Unorm;
 pub const TILES_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
+pub const SPLITS_FORMAT: TextureFormat = TextureFormat::Rgba8Uint;
+pub const LIGHT_FORMAT: TextureFormat = TextureFormat::Rg8Unorm;
 /// The side of a tile in pixels.
 pub const TILE: usize = 8;
 pub const PICK_FORMAT: TextureFormat = TextureFormat::Rgba32Uint;
@@ -26,6 +35,7 @@ pub enum Program {
     Resample(ShaderFlags, TextureFormat),
     Bounds,
     Tiles,
+    Motion(Motion),
     Raycast(RaycastKey, Rays),
     Slice(ShaderFlags, Fill),
     Shadow,
@@ -47,12 +57,28 @@ pub struct RaycastKey {
 /// Which pixels a raycast is for; `raycast.wgsl` says why there are two passes.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Rays {
-    All,
+    /// Those of a level, in its first pass.
+    Chosen,
     /// Those of the refinement mask, which a quick pass has marked.
     Marked,
     Pick,
     /// Those of proxy slices.
     Slabs,
+    /// None: the light volume is made of the same layers.
+    Light,
+}
+
+/// The passes of `motion.wgsl`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Motion {
+    Creases,
+    Split,
+    /// `over` solids.
+    Interpolate {
+        over: bool,
+    },
+    Outlines,
+    Average,
 }
 
 /// What is done with the triangles of slices; `slice.wgsl` says how translucent ones are drawn.
@@ -78,19 +104,40 @@ impl PartialEq for Rewrite {
 }
 
 impl RaycastKey {
+    /// `flags` have what its regions and its solids call for.
+    pub fn of(picture: &Picture, flags: ShaderFlags, pre_integrated: bool) -> Self {
+        let [surfaces, volumes] = [LayerKind::Isosurface, LayerKind::Volume].map(|kind| picture.count(kind));
+        let any = |holds: fn(&LayerStyle) -> bool| picture.raycast().any(|layer| holds(&layer.style));
+        let flags = ShaderFlags {
+            alone: surfaces == 0 || surfaces == 1 && volumes == 0 && !any(LayerStyle::is_translucent_surface),
+            pre_integrated,
+            together: picture.has_volumes_together(),
+            lit: any(LayerStyle::is_lit),
+            caps: any(|style| style.capped().is_some()),
+            uneven: picture.regions().any(|region| region.plan.slices.is_some()),
+            ..flags.drawing(picture.raycast())
+        };
+        Self { surfaces, volumes, flags, tracer: None }
+    }
+
     pub fn program(&self, rays: Rays, exact: bool) -> Program {
         let mut flags = self.flags.with_sampler(exact);
         (flags.pick, flags.slabs) = (rays == Rays::Pick, rays == Rays::Slabs);
         (flags.has_surfaces, flags.has_volumes) = (self.surfaces > 0, self.volumes > 0);
-        flags.volumes_mix = self.volumes > 1;
-        flags.alone &= !flags.pick;
+        flags.together &= !flags.slabs;
+        flags.volumes_mix = self.volumes > 1 && !flags.together;
+        flags.alone &= !flags.pick && !flags.volumes_mix;
+        flags.lit &= !flags.pick;
         flags.stretches = flags.detail || flags.wraps || flags.cuts;
         Program::Raycast(Self { flags, ..self.clone() }, rays)
     }
 
     fn code(&self) -> String {
         let Self { surfaces, volumes, tracer, .. } = self;
-        let shared = wgsl!(fullscreen, view, sampler, radar, layers, display, channels, lighting, raycast);
+        let shared = wgsl!(
+            fullscreen, view, sampler, radar, layers, display, channels, lighting, light, levels, caps,
+            raycast
+        );
         let shared = format!("const SURFACES = {surfaces}u; const VOLUMES = {volumes}u; {shared}");
         let trace = wgsl!(walk, isosurface, absorb, volume, trace, slabs);
         tracer.as_ref().map_or_else(|| format!("{shared}{trace}"), |rewrite| rewrite.0(&shared, &trace))
@@ -111,6 +158,10 @@ impl Program {
                 (flags, wgsl!(view, sampler, radar, layers, display, channels, members, slice))
             }
             Self::Tiles => (none, wgsl!(fullscreen, tiles)),
+            Self::Motion(pass) => {
+                let slices = pass == Motion::Interpolate { over: true };
+                (ShaderFlags { slices, ..none }, wgsl!(fullscreen, levels, motion))
+            }
             Self::Shadow => (none, wgsl!(fullscreen, shadow)),
             Self::Ground(_) => (none, wgsl!(view, ground)),
             Self::Terrain { .. } => (none, wgsl!(view, ground, terrain)),
@@ -124,14 +175,25 @@ impl Program {
 
     pub fn compile(&self, device: &wgpu::Device, layout: &wgpu::BindGroupLayout) -> wgpu::RenderPipeline {
         let over = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+        let (src_factor, dst_factor) = (wgpu::BlendFactor::Constant, wgpu::BlendFactor::OneMinusConstant);
+        let by_constant = wgpu::BlendComponent { src_factor, dst_factor, ..Default::default() };
+        let mix = Some(wgpu::BlendState { color: by_constant, alpha: by_constant });
         let (vertex, fragment, formats, blend): (_, _, &[TextureFormat], _) = match self {
             Self::Resample(_, format) => ("cover", "resample", std::slice::from_ref(format), None),
             Self::Bounds => ("cover", "bounds", &[display::BOUNDS_FORMAT], None),
             Self::Raycast(_, Rays::Pick) => ("cover", "pick", &[PICK_FORMAT; 2], None),
             Self::Raycast(_, Rays::Marked) => ("cover_marked", "refine", &[LAYERS_FORMAT], over),
+            Self::Raycast(_, Rays::Light) => ("cover", "spread_light", &[LIGHT_FORMAT], None),
+            Self::Motion(Motion::Outlines) => ("cover", "find_outlines", &[SPLITS_FORMAT], None),
+            Self::Motion(Motion::Average) => ("cover_chosen", "average", &[LAYERS_FORMAT], mix),
+            Self::Motion(Motion::Creases) => ("cover", "find_creases", &[MASK_FORMAT], None),
+            Self::Motion(Motion::Split) => ("cover", "split", &[SPLITS_FORMAT], None),
+            Self::Motion(Motion::Interpolate { over: blends }) => {
+                ("cover", "interpolate", &[LAYERS_FORMAT], over.filter(|_| *blends))
+            }
             Self::Raycast(_, Rays::Slabs) => ("place_slab", "slab", &[LAYERS_FORMAT], over),
-            Self::Raycast(key, _) => {
-                ("cover", "raycast", &[LAYERS_FORMAT, MASK_FORMAT], over.filter(|_| key.flags.slices))
+            Self::Raycast(key, Rays::Chosen) => {
+                ("cover_chosen", "raycast", &[LAYERS_FORMAT, MASK_FORMAT], over.filter(|_| key.flags.slices))
             }
             Self::Tiles => ("cover", "enclose", &[TILES_FORMAT], None),
             Self::Slice(_, Fill::Pick) => ("place", "pick", &[PICK_FORMAT; 2], None),

@@ -2,7 +2,7 @@
 
 use super::{
     device::{Bind, Device, Texture},
-    layers::{Layers, Staged},
+    layers::{Coverage, Layers, Staged},
     pass::{CLEAR, Pass},
     picture::Picture,
     program::{LAYERS_FORMAT, Program},
@@ -35,7 +35,7 @@ impl Shadow {
         let picture = staged.picture.without_slices();
         let bodies = Staged { picture: &picture, shown: rect, ..staged };
         device.submit(|encoder| {
-            layers.draw(encoder, bodies, view, &from_above, None);
+            layers.draw(encoder, bodies, view, &from_above, None, Coverage::Every);
             let mut pass = Pass { colors: &[&texture.view], clear: CLEAR, ..Pass::default() }.begin(encoder);
             device.prepare(Program::Shadow, &bindings).cover(&mut pass, 0);
         });

@@ -46,6 +46,8 @@ pub struct Key {
     pub region: Rc<ResidentRegion>,
     /// The values that show.
     pub intervals: Vec<[f64; 2]>,
+    /// And those that show at its sides.
+    pub capped: Option<[f64; 2]>,
 }
 
 pub struct SkipFields {
@@ -99,11 +101,18 @@ impl SkipFields {
         let counts = cell_counts(&key.region);
         let code = |value: f64| bound_code(key.region.scaled(value));
         let mut empty = vec![u8::MAX; counts.iter().product()];
-        for &[from, to] in key.intervals.iter().filter(|&&[from, to]| code(from) < 65536.0 && code(to) > -1.0)
-        {
-            let (from, to) = (code(from).floor() as u16, code(to).ceil() as u16);
-            for (empty, bounds) in empty.chunks_mut(counts[0]).zip(bounds.chunks(counts[0])) {
-                occupy(empty, bounds, [from, to]);
+        let coded = |&[from, to]: &[f64; 2]| {
+            let is_within = code(from) < 65536.0 && code(to) > -1.0;
+            is_within.then(|| [code(from).floor(), code(to).ceil()].map(|it| it as u16))
+        };
+        let (intervals, capped) =
+            (Vec::from_iter(key.intervals.iter().filter_map(coded)), key.capped.as_ref().and_then(coded));
+        for (row, (empty, bounds)) in empty.chunks_mut(counts[0]).zip(bounds.chunks(counts[0])).enumerate() {
+            intervals.iter().for_each(|&interval| occupy(empty, bounds, interval));
+            let Some(capped) = capped else { continue };
+            let is_side = [0, counts[1] - 1].contains(&(row % counts[1]));
+            for part in [0..if is_side { counts[0] } else { 1 }, counts[0] - 1..counts[0]] {
+                occupy(&mut empty[part.clone()], &bounds[part], capped);
             }
         }
         let [width, height] = self.octant_size();
@@ -112,7 +121,7 @@ impl SkipFields {
             let origin = [octant % 4 * width, octant / 4 * height, free * self.slot_depth()];
             device.write(&self.texture, origin, counts, &empty_cubes(&empty, counts, forward));
         }
-        self.slots[free] = Some((key.clone(), Occupancy::of(&key.region, &empty, bounds)));
+        self.slots[free] = Some((key.clone(), Occupancy::of(&key.region, &empty, bounds, &intervals)));
     }
 }
 

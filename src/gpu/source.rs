@@ -8,11 +8,13 @@ use super::{
     device::Bind,
     display::CODES_PER_UNIT,
     flags::ShaderFlags,
+    light::MARGIN,
     members,
     picture::CHANNELS,
     program::TILE,
+    rays::Chosen,
     sweep_tables::ANGLE_STEPS,
-    tables::WIDTH,
+    tables::{SLICE_MAP_STEPS, WIDTH},
     uniforms::{BY_ALTITUDE, BY_FIELD},
 };
 use crate::{
@@ -28,6 +30,7 @@ fn constants(flags: &[(String, bool)]) -> String {
     let ([x, y, z], width_bits) = (BRICK_SHAPE.map(usize::ilog2), WIDTH.ilog2());
     let [echo, circular, nearest] = [Blend::Echo, Blend::Circular, Blend::Nearest].map(|blend| blend as u32);
     let ([red, green, blue, _], [across, down]) = (FOLDED_COLOR, members::SHAPE);
+    let [every, new] = [Chosen::Every, Chosen::New].map(|chosen| chosen as u32);
     let radius_km = EFFECTIVE_RADIUS_M / 1000.0;
     let mut all = format!(
         "const MAX_LAYERS = {MAX_LAYERS}; const CHANNELS = {CHANNELS}; const TILE = {TILE}; \
@@ -39,6 +42,8 @@ fn constants(flags: &[(String, bool)]) -> String {
          const ANGLE_STEPS = {ANGLE_STEPS}.0; const HEIGHT_STEPS = {HEIGHT_STEPS}.0; \
          const EFFECTIVE_RADIUS_KM = {radius_km:?}; const MEMBERS_SHAPE = vec2i({across}, {down}); \
          const BY_FIELD = {BY_FIELD}u; const BY_ALTITUDE = {BY_ALTITUDE}u; \
+         const CHOSEN_EVERY = {every}u; const CHOSEN_NEW = {new}u; \
+         const SLICE_MAP_STEPS = {SLICE_MAP_STEPS}.0; const LIGHT_MARGIN = {MARGIN}; \
          const COLOR_COUNT = {COLOR_COUNT}.0; const FOLDED_COLOR = vec4f({red}, {green}, {blue}, 255) / 255;"
     );
     all.extend(Bind::NAMES.iter().enumerate().map(|(n, name)| format!("const Bind{name} = {n};")));

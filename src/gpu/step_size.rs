@@ -21,13 +21,13 @@ pub struct StepSize {
 impl StepSize {
     /// `None` unless the layer is a volume.
     pub fn of(layer: &ResolvedLayer) -> Option<Self> {
-        let LayerStyle::Volume { transfer, lit, .. } = &layer.style else { return None };
+        let LayerStyle::Volume { transfer, .. } = &layer.style else { return None };
         let (region, feature) = (layer.regions.finest(), transfer.finest_feature());
         let samples_suffice = |rise: f64| !transfer.has_steps() && rise <= SMOOTH_RISE * feature;
         // Radar is so noisy that shorter steps would never straighten it, and its errors cancel.
         let least = if region.field.index.blend.is_linear() { 0.6 } else { 1.0 };
-        // Light and masks change along a ray however straight the field is.
-        let most = if *lit || layer.mask.is_some() { 0.6 } else { 3.0 };
+        // A mask changes along a ray however straight the field is.
+        let most = if layer.mask.is_some() { 0.6 } else { 3.0 };
         let measured = region.polar.is_none().then(|| region.bends().among(&transfer.visible_intervals()));
         let Some(roughness) = measured.flatten() else {
             let is_echo = region.polar.is_some() && region.field.index.blend == Blend::Echo;

@@ -14,6 +14,8 @@ use crate::data::ResidentRegion;
 
 /// The texture is one list, broken into rows of this length.
 pub const WIDTH: usize = 2048;
+/// The map from heights to slices is straight in each of this many parts of a lattice's height.
+pub const SLICE_MAP_STEPS: usize = 1024;
 
 uniform! {
     /// `Region` in `sampler.wgsl`, which explains its members.
@@ -47,7 +49,8 @@ uniform! {
         pub no_echo: f32,
         polar: SweepUniform,
         pub display_origin: [f32; 2],
-        padding: [f32; 2],
+        slices: i32,
+        slice_map: i32,
     }
 }
 
@@ -74,6 +77,12 @@ impl Tables {
             .filter(|_| !plan.lattice.aligned)
             .map(|&[i, j]| [i.into(), j.into(), 0.0, 0.0]);
         let upward_step = (plan.upward[1] - plan.upward[0]) / (plan.depth - 1) as f64;
+        let even = Vec::from_iter((0..=plan.depth).map(|z| plan.upward[0] + upward_step * z as f64));
+        let (slices, level_below) =
+            (plan.slices.as_deref().unwrap_or(&even[..plan.depth]), level_guesser(region));
+        let slice_entry = |&upward: &f64| {
+            [if is_flat { 0.0 } else { sign * plan.axis.position(upward) }, level_below(upward), 0.0, 0.0]
+        };
         let [value_pages, coordinate_pages, ground_pages] =
             arrays(region).map(|array| self.append(array.into_iter().flat_map(|array| pages(array, pool))));
         RegionUniform {
@@ -91,7 +100,10 @@ impl Tables {
             page_strides: [across as i32, (across * down) as i32],
             levels: self
                 .append((0..field.index.levels.count()).map(|level| level_entry(region, level, sign))),
-            level_guesses: self.append(level_guesses(region, upward_step).map(|level| [level as f64; 4])),
+            // One more, for a ray that ends a rounding error above the top.
+            level_guesses: self.append(even.iter().map(|&upward| [level_below(upward); 4])),
+            slices: self.append(slices[..1].iter().chain(slices).chain(slices.last()).map(slice_entry)),
+            slice_map: self.append(slice_map(slices, plan.upward)),
             value_pages,
             coordinate_pages,
             ground_pages,
@@ -145,8 +157,22 @@ fn level_entry(region: &ResidentRegion, level: usize, sign: f64) -> [f64; 4] {
     [offset, step, sign * a, sign * b]
 }
 
-/// For each slice of the lattice, the level just below it in a typical column.
-fn level_guesses(region: &ResidentRegion, upward_step: f64) -> impl Iterator<Item = usize> {
+/// For each part of the heights from `bottom` to `top`, the fractional slice as `x + y · share`.
+fn slice_map(slices: &[f64], [bottom, top]: [f64; 2]) -> impl Iterator<Item = [f64; 4]> {
+    let slice_at = move |share: f64| {
+        let upward = bottom + (top - bottom) * share;
+        let below = slices[1..slices.len() - 1].partition_point(|&slice| slice <= upward);
+        below as f64 + (upward - slices[below]) / (slices[below + 1] - slices[below])
+    };
+    (0..SLICE_MAP_STEPS).map(move |step| {
+        let [from, to] = [step, step + 1].map(|step| step as f64 / SLICE_MAP_STEPS as f64);
+        let slope = (slice_at(to) - slice_at(from)) / (to - from);
+        [slice_at(from) - slope * from, slope, 0.0, 0.0]
+    })
+}
+
+/// Gives the level just below a height, in a typical column.
+fn level_guesser(region: &ResidentRegion) -> impl Fn(f64) -> f64 {
     let (plan, field) = (&region.plan, &region.field);
     let corner = |stack: &[usize; 2]| [0, 1].map(|axis| stack[axis] * skybrick_bricks::BRICK_SHAPE[axis]);
     let corners = field.region.stacks.iter().take(31).map(corner);
@@ -161,10 +187,7 @@ fn level_guesses(region: &ResidentRegion, upward_step: f64) -> impl Iterator<Ite
     let typical =
         columns.iter().filter(is_low).max_by(|a, b| a.0.total_cmp(&b.0)).map_or([0, 0], |entry| entry.1);
     let heights: Vec<f64> = plan.levels.clone().map(|level| upward(typical, level)).collect();
-    let below =
-        move |z: usize| heights.partition_point(|&height| height <= plan.upward[0] + upward_step * z as f64);
-    // One more, for a ray that ends a rounding error above the top.
-    (0..=plan.depth).map(move |z| plan.levels.start + below(z).saturating_sub(1))
+    move |upward| (plan.levels.start + heights.partition_point(|&it| it <= upward).saturating_sub(1)) as f64
 }
 
 /// For each brick of an array's tier: its first texel in the pool, and 1 if it is there.

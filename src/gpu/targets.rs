@@ -1,6 +1,6 @@
 //! The textures that layers are drawn into.
 
-use std::{cell::OnceCell, ops::Range};
+use std::cell::OnceCell;
 
 use glam::Vec2;
 
@@ -8,8 +8,9 @@ use super::{
     device::{Bind, Device, Texture},
     footprint::Footprint,
     lines::DrawContext,
-    pass::{CLEAR, Pass},
-    program::{DEPTH_FORMAT, MASK_FORMAT, Program, TILE, TILES_FORMAT},
+    motion::Pyramid,
+    program::{DEPTH_FORMAT, LAYERS_FORMAT, Program},
+    rays::{Chosen, Level, RayMasks},
 };
 
 uniform! {
@@ -23,11 +24,14 @@ uniform! {
 }
 
 /// What has been drawn into the targets.
+#[derive(Default)]
 pub struct Painted {
     /// The rest is clear.
     pub footprint: Footprint,
     /// Whether anything in it ends abruptly.
     pub has_outlines: bool,
+    /// Whether more rays would smooth those.
+    pub is_jagged: bool,
 }
 
 /// Where layers are drawn.
@@ -37,42 +41,58 @@ pub struct Targets {
     pub slice_depth: Texture,
     /// Made once there is a translucent slice.
     veil_depth: OnceCell<Texture>,
-    /// The pixels that the quick pass leaves to the exact one, and the box around them in each tile.
-    pub refinement_mask: Texture,
-    pub tiles: Texture,
+    pub masks: RayMasks,
+    /// Made for the first moving frame, and for the first outlines that are smoothed.
+    pub pyramid: OnceCell<Pyramid>,
+    jittered: OnceCell<Texture>,
     /// The corner that is used.
     pub size: [usize; 2],
 }
 
 impl Targets {
     pub fn new(device: &Device, formats: &[wgpu::TextureFormat], size: [usize; 2]) -> Self {
-        let [slice_depth, refinement_mask] =
-            [DEPTH_FORMAT, MASK_FORMAT].map(|format| device.target(format, size));
-        let tiles = device.target(TILES_FORMAT, size.map(|side| side.div_ceil(TILE)));
         Self {
             colors: formats.iter().map(|&format| device.target(format, size)).collect(),
-            slice_depth,
+            slice_depth: device.target(DEPTH_FORMAT, size),
             veil_depth: OnceCell::new(),
-            refinement_mask,
-            tiles,
+            masks: RayMasks::new(device, size),
+            pyramid: OnceCell::new(),
+            jittered: OnceCell::new(),
             size,
         }
     }
 
     pub fn bytes(&self) -> usize {
-        let others = [&self.slice_depth, &self.refinement_mask].into_iter().chain(self.veil_depth.get());
-        self.colors.iter().chain(others).map(Texture::bytes).sum()
+        let others = [Some(&self.slice_depth), self.veil_depth.get(), self.jittered.get()];
+        self.colors.iter().chain(others.into_iter().flatten()).map(Texture::bytes).sum::<usize>()
+            + self.masks.bytes()
+            + self.pyramid.get().map_or(0, Pyramid::bytes)
+    }
+
+    pub fn whole_size(&self) -> [usize; 2] {
+        [0, 1].map(|axis| self.slice_depth.shape()[axis])
     }
 
     pub fn veil_depth(&self, device: &Device) -> &Texture {
-        let [width, height, _] = self.slice_depth.shape();
-        self.veil_depth.get_or_init(|| device.target(DEPTH_FORMAT, [width, height]))
+        self.veil_depth.get_or_init(|| device.target(DEPTH_FORMAT, self.whole_size()))
+    }
+
+    pub fn pyramid(&self, device: &Device) -> &Pyramid {
+        self.pyramid.get_or_init(|| Pyramid::new(device, self.whole_size()))
+    }
+
+    pub fn jittered(&self, device: &Device) -> &Texture {
+        self.jittered.get_or_init(|| device.target(LAYERS_FORMAT, self.whole_size()))
+    }
+
+    /// That of the pixels themselves.
+    pub fn level(&self, chosen: Chosen) -> Level<'_> {
+        Level { colors: &self.colors[0], masks: &self.masks, size: self.size, spacing: 1, chosen }
     }
 
     /// Lays the layers over the screen, which is as large as the whole targets.
     pub fn compose(&self, pass: &mut wgpu::RenderPass, context: &DrawContext, painted: &Painted) {
-        let (input, drawn) = (&self.colors[0], self.size);
-        let size = [0, 1].map(|axis| input.shape()[axis]);
+        let (input, size, drawn) = (&self.colors[0], self.whole_size(), self.size);
         let [all, used] = [size, drawn].map(|size| Vec2::from(size.map(|side| side as f32)));
         let [pixel, texel, limit] = [used / all, Vec2::ONE, used - 0.5].map(|texels| (texels / all).into());
         let sizes = ComposeUniform { pixel, texel, limit, padding: [0.0; 2] };
@@ -84,21 +104,5 @@ impl Targets {
         let footprint = Vec::from_iter(painted.footprint.iter().map(enlarged));
         context.device.prepare(program, &bindings).cover_within(pass, &footprint);
         pass.set_scissor_rect(0, 0, size[0] as u32, size[1] as u32);
-    }
-
-    /// Finds the box around each tile's marked pixels, and tells which tiles may have one.
-    pub fn enclose_marks(
-        &self,
-        device: &Device,
-        encoder: &mut wgpu::CommandEncoder,
-        footprint: &Footprint,
-    ) -> Range<u32> {
-        let [across, top, bottom] = [self.size[0] as u32, footprint[0][1], footprint[footprint.len() - 1][3]]
-            .map(|pixels| pixels.div_ceil(TILE as u32));
-        let mut pass = Pass { colors: &[&self.tiles.view], clear: CLEAR, ..Pass::default() }.begin(encoder);
-        let bindings = [Bind::RefinementMask.texture(&self.refinement_mask), Bind::Sampler.sampler(false)];
-        device.prepare(Program::Tiles, &bindings).cover_within(&mut pass, &[[0, top, across, bottom]]);
-        let row = self.tiles.shape()[0] as u32;
-        top * row..bottom * row
     }
 }

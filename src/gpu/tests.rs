@@ -9,6 +9,7 @@ fn modules() -> Vec<Module> {
     let (format, mut random) = (LAYERS_FORMAT, fastrand::Rng::with_seed(1));
     let mut programs =
         vec![Program::Bounds, Program::Tiles, Program::Shadow, Program::Terrain { pick: false }];
+    programs.extend([Motion::Split, Motion::Interpolate { over: true }].map(Program::Motion));
     programs.push(Program::Lines { format, depth: Depth::Write });
     programs.extend([false, true].map(|smooths| Program::Compose { format, smooths }));
     for share in [0.0, 1.0, 0.5, 0.5, 0.5] {
@@ -18,7 +19,7 @@ fn modules() -> Vec<Module> {
         for (surfaces, volumes) in [(0, 1), (1, 0), (8, 0), (0, 8), (3, 2)] {
             let key = RaycastKey { surfaces, volumes, flags, tracer: None };
             programs.extend([
-                key.program(Rays::All, false),
+                key.program(Rays::Chosen, false),
                 key.program(Rays::Marked, true),
                 key.program(Rays::Pick, true),
             ]);
@@ -47,6 +48,7 @@ fn uniforms_have_the_layout_that_wgsl_gives_them() {
     let layouts = layouts! {
         View: ViewUniform, Region: tables::RegionUniform, Layer: uniforms::LayerUniform, Pen: lines::Pen,
         Layers: uniforms::LayersUniform, Ground: ground::GroundUniform, Compose: targets::ComposeUniform,
+        Level: rays::LevelUniform,
         Sheet: members::SheetUniform, Term: members::TermUniform, Ensemble: members::EnsembleUniform
     };
     let modules = modules();

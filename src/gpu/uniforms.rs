@@ -8,6 +8,7 @@ use skybrick_field::VerticalAxis;
 use super::{
     cache::GpuCache,
     layers::Staged,
+    light::Placement,
     picture::{CHANNELS, LayerStyle, Picture, ResolvedLayer, placed},
     slabs::Slabs,
     step_size::StepSize,
@@ -18,8 +19,6 @@ use crate::{
     scene::{LayerKind, MAX_LAYERS, transfer::Transfer},
 };
 
-/// A lit volume is shaded in full where it is this share of its usual steepness.
-const FULL_RELIEF: f64 = 0.5;
 /// Of the depth, between the faces of one layer and the next.
 const FACE_BIAS: f32 = 4e-5;
 /// The same for slices. WebGL2 keeps depths only to a fifth of this, and lines lie in front of all.
@@ -36,7 +35,7 @@ uniform! {
         high: [f32; 3],
         sensitivity: f32,
         occupied_low: [f32; 3],
-        relief: f32,
+        lit: f32,
         occupied_high: [f32; 3],
         depth_bias: f32,
         step_size: [f32; 2],
@@ -51,7 +50,8 @@ uniform! {
         below: [f32; 4],
         above: [f32; 4],
         slice_opacity: f32,
-        padding: [f32; 3],
+        inside: f32,
+        padding: [f32; 2],
     }
 
     pub struct LayersUniform {
@@ -65,6 +65,9 @@ uniform! {
         polar_texel: [f32; 4],
         altitude: [f32; 4],
         slab_axis: [f32; 4],
+        light_scale: [f32; 3],
+        light_wraps: u32,
+        light_offset: [f32; 4],
     }
 }
 
@@ -73,6 +76,7 @@ pub fn uniforms(
     cache: &GpuCache,
     steps: &[Option<StepSize>],
     slabs: Option<&Slabs>,
+    light: Placement,
 ) -> ([RegionUniform; 2 * CHANNELS], LayersUniform) {
     let Staged { picture, space, shown } = staged;
     let texel = |n: usize| cache.displays[n].texture.shape().map(|side| 1.0 / side as f32);
@@ -93,6 +97,9 @@ pub fn uniforms(
         polar_texel: glam::Vec3::from(texel(1)).extend(0.0).into(),
         altitude: altitude.map(|number| number as f32),
         slab_axis: slabs.map_or([0.0; 4], |slabs| slabs.axis.as_vec3().extend(0.0).into()),
+        light_scale: light.scale.as_vec3().into(),
+        light_wraps: light.wraps.into(),
+        light_offset: light.offset.as_vec3().extend(0.0).into(),
         ..Default::default()
     };
     for (n, layer) in picture.layers.iter().enumerate() {
@@ -115,7 +122,27 @@ pub fn uniforms(
             }
         }
     }
+    if picture.has_volumes_together() {
+        let (first, count) = (picture.count(LayerKind::Isosurface), picture.count(LayerKind::Volume));
+        layers.list[first] =
+            layers.list[first..][..count].iter().copied().reduce(walking_with).unwrap_or_default();
+    }
     (regions, layers)
+}
+
+/// A volume that goes wherever its `partner` shows, in steps that suit both.
+fn walking_with(mut own: LayerUniform, partner: LayerUniform) -> LayerUniform {
+    let [is_empty, has_partner] =
+        [own.occupied_low == own.occupied_high, partner.occupied_low != partner.occupied_high];
+    if !has_partner {
+        return own;
+    } else if is_empty {
+        (own.occupied_low, own.occupied_high) = (partner.occupied_low, partner.occupied_high);
+    }
+    own.occupied_low = [0, 1, 2].map(|axis| own.occupied_low[axis].min(partner.occupied_low[axis]));
+    own.occupied_high = [0, 1, 2].map(|axis| own.occupied_high[axis].max(partner.occupied_high[axis]));
+    own.step_size = [0, 1].map(|axis| own.step_size[axis].min(partner.step_size[axis]));
+    own
 }
 
 fn scaled(region: &ResidentRegion, value: f64) -> f32 {
@@ -132,7 +159,7 @@ fn layer_uniform(layer: &ResolvedLayer, staged: Staged, cache: &GpuCache) -> Lay
     let Staged { picture, space, shown } = staged;
     let (region, cuts) = (&layer.regions.whole, layer.cuts(space, shown, picture.height));
     let bounds = layer.bounds(space, shown, picture.height);
-    let (occupied, steepness) = occupied_box(layer, staged, cache, bounds);
+    let (occupied, steepness) = occupied_box(layer, staged, cache);
     let [[low, high], [occupied_low, occupied_high]] =
         [bounds, occupied].map(|corners| corners.map(|corner| corner.as_vec3().into()));
     let mut uniform = LayerUniform {
@@ -140,6 +167,8 @@ fn layer_uniform(layer: &ResolvedLayer, staged: Staged, cache: &GpuCache) -> Lay
         high,
         occupied_low,
         occupied_high,
+        lit: layer.style.is_lit().into(),
+        inside: layer.style.capped().map_or(0.0, |[low, _]| if low > f64::MIN { 1.0 } else { -1.0 }),
         depth_bias: depth_bias(layer, picture),
         slice_opacity: if let LayerStyle::Slice { opacity, .. } = layer.style { opacity } else { 0.0 },
         cuts: [cuts.plane, cuts.quadrant[0], cuts.quadrant[1]].map(|plane| plane.as_vec4().into()),
@@ -148,7 +177,7 @@ fn layer_uniform(layer: &ResolvedLayer, staged: Staged, cache: &GpuCache) -> Lay
     if let Some(mask) = &layer.mask {
         (uniform.is_masked, uniform.mask) = (1, mask.range.map(|value| scaled(&mask.regions.whole, value)));
     }
-    if let LayerStyle::Isosurface { value, color, paint } = &layer.style {
+    if let LayerStyle::Isosurface { value, color, paint, .. } = &layer.style {
         (uniform.level, uniform.color, uniform.sensitivity) =
             (scaled(region, *value), *color, steepness as f32);
         uniform.visible = [uniform.level, 1e9];
@@ -166,9 +195,8 @@ fn layer_uniform(layer: &ResolvedLayer, staged: Staged, cache: &GpuCache) -> Lay
             .zip(visible.last())
             .map_or([1.0, -1.0], |(a, b)| [a[0], b[1]].map(|end| scaled(region, end)));
     }
-    if let LayerStyle::Volume { transfer, lit, .. } = &layer.style {
+    if let LayerStyle::Volume { transfer, .. } = &layer.style {
         describe_medium(&mut uniform, layer, transfer);
-        uniform.relief = if *lit { (1.0 / (FULL_RELIEF * steepness).max(1e-9)) as f32 } else { 0.0 };
     }
     uniform
 }
@@ -198,13 +226,9 @@ fn depth_bias(layer: &ResolvedLayer, picture: &Picture) -> f32 {
     SLICE_BIAS * slices().skip(1).count() as f32 + FACE_BIAS * rank as f32
 }
 
-/// The part of the box from `low` to `high` that the skip fields leave, and the field's usual steepness there.
-fn occupied_box(
-    layer: &ResolvedLayer,
-    staged: Staged,
-    cache: &GpuCache,
-    [low, high]: [DVec3; 2],
-) -> ([DVec3; 2], f64) {
+/// The part of a layer's box that the skip fields leave, and the field's usual steepness there.
+pub fn occupied_box(layer: &ResolvedLayer, staged: Staged, cache: &GpuCache) -> ([DVec3; 2], f64) {
+    let [low, high] = layer.bounds(staged.space, staged.shown, staged.picture.height);
     // The finest region comes last, and so decides how steep the field is taken to be.
     let (mut occupied, mut steepness) = ([DVec3::MAX, DVec3::MIN], 0.0);
     for (region, found) in

@@ -1,6 +1,6 @@
 //! The camera as the shaders see it.
 
-use glam::{DMat3, DMat4, DVec2, DVec3};
+use glam::{DMat3, DMat4, DVec2, DVec3, Mat4, Vec3, Vec4};
 
 use crate::world::{camera::Camera, space::Rect};
 
@@ -48,18 +48,32 @@ impl ViewUniform {
         }
     }
 
+    /// With each ray moved by so many pixels.
+    pub fn jittered(mut self, [x, y]: [f32; 2]) -> Self {
+        let [base, per_x, per_y] = self.directions.map(Vec4::from);
+        self.directions[0] = (base + per_x * x + per_y * y).into();
+        let shift = Mat4::from_translation(Vec3::new(-2.0 * x / self.size[0], 2.0 * y / self.size[1], 0.0));
+        self.clip_from_world = (shift * Mat4::from_cols_array(&self.clip_from_world)).to_cols_array();
+        self
+    }
+
     pub fn clip_from_world(&self) -> DMat4 {
         DMat4::from_cols_array(&self.clip_from_world.map(f64::from))
     }
 
     pub fn eye(&self) -> DVec3 {
-        glam::Vec4::from(self.eye).truncate().as_dvec3()
+        Vec4::from(self.eye).truncate().as_dvec3()
     }
 
     /// The direction of the middle ray.
     pub fn forward(&self) -> DVec3 {
-        let [base, per_x, per_y] = self.directions.map(|column| glam::Vec4::from(column).truncate());
+        let [base, per_x, per_y] = self.directions.map(|column| Vec4::from(column).truncate());
         (base + (per_x * self.size[0] + per_y * self.size[1]) / 2.0).as_dvec3()
+    }
+
+    /// A pixel's width at unit distance.
+    pub fn pixel_angle(&self) -> f64 {
+        self.pixel_width[1].into()
     }
 
     pub fn is_from_above(&self) -> bool {

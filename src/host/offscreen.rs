@@ -7,9 +7,10 @@ use skybrick_field::Place;
 use crate::{
     Error,
     data::Request,
-    engine::{Answer, Command, GpuUse, Pick, Question, Screen, Settings, State, Viewer},
+    engine::{Answer, Command, GpuUse, Pick, Quality, Question, Screen, Settings, State, Viewer},
     gpu::{Device, Texture},
     scene::{Layer, Scene},
+    world::map::Theme,
 };
 
 /// Rows of RGBA pixels, from the top.
@@ -69,6 +70,13 @@ impl Offscreen {
         self.viewer.send(Command::SetDevice(device));
     }
 
+    /// As [`Screen::plain`], in the light theme.
+    pub fn resize(&mut self, size: [f64; 2]) {
+        self.viewer.send(Command::SetScreen(Screen::plain(size, Theme::Light)));
+        let size = self.viewer.pixel_size().map(|side| side as usize);
+        self.target = self.viewer.device().target(self.target.texture.format(), size);
+    }
+
     /// Loads all that `scene` needs, and draws it.
     pub fn show(&mut self, scene: Scene) -> Result<(), Error> {
         self.viewer.send(Command::SetScene(scene.into()));
@@ -92,6 +100,15 @@ impl Offscreen {
         self.viewer.device().wait();
     }
 
+    /// Smooths the outlines of the frame that [`Self::show`] has drawn.
+    pub fn smooth(&mut self) {
+        self.viewer.send(Command::SetQuality(Quality::Smooth));
+        if self.viewer.needs_draw() {
+            self.viewer.draw(&self.target.texture);
+        }
+        self.viewer.send(Command::SetQuality(Quality::Exact));
+    }
+
     /// The last frame.
     pub fn image(&self) -> Result<Image, Error> {
         self.read(&self.target, self.viewer.pixel_size().map(|side| side as usize))
@@ -99,9 +116,21 @@ impl Offscreen {
 
     /// The last frame's layers alone, premultiplied, before their edges are smoothed.
     pub fn layers_image(&self) -> Result<Image, Error> {
-        let (texture, size) =
-            self.viewer.layers_texture().ok_or_else(|| Error::Absent("nothing has been drawn".into()))?;
+        let (texture, size) = self
+            .viewer
+            .renderer()
+            .layers_texture()
+            .ok_or_else(|| Error::Absent("nothing has been drawn".into()))?;
         self.read(texture, size)
+    }
+
+    /// How many rays the last moving frame took.
+    pub fn moving_rays(&self) -> Result<u32, Error> {
+        let (coarsest, mut splits) = self.viewer.renderer().moving_rays();
+        splits.try_fold(coarsest, |rays, splits| {
+            let tiles = self.read(splits, [splits.shape()[0], splits.shape()[1]])?.pixels;
+            Ok(rays + 3 * tiles.iter().map(|tile| tile[0].count_ones() + tile[1].count_ones()).sum::<u32>())
+        })
     }
 
     fn read(&self, texture: &Texture, size: [usize; 2]) -> Result<Image, Error> {

@@ -122,8 +122,8 @@ pub struct Layer {
     pub color_by: Option<String>,
     pub normals: Option<Normals>,
     pub opacity: Option<Opacity>,
-    #[serde(skip_serializing_if = "Not::not")]
-    pub lit: bool,
+    /// Whether a volume or an isosurface casts and takes shade.
+    pub lit: Option<bool>,
     pub method: Option<Method>,
     pub palette: Option<Palette>,
     /// The values at the palette's ends. Without it, they follow a volume's curve or the data.

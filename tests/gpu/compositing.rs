@@ -82,8 +82,9 @@ fn a_ramp_has_the_same_opacity_sampled_or_pre_integrated() {
 fn layers_are_composited_by_depth_not_by_their_order() {
     let mut viewer = heights(30);
     let upper = json!({ "type": "isosurface", "value": 12, "color": "#ff0000", "opacity": 0.4 });
-    let cloud = json!({ "type": "volume", "palette": "blues", "range": [-20, 0], "opacity": [[8, 0], [8, 0.2], [10, 0.2], [10, 0]] });
-    let lower = json!({ "type": "isosurface", "value": 6, "color": "#00ff00", "opacity": 0.5 });
+    // Lit layers would shade one another.
+    let cloud = json!({ "type": "volume", "palette": "blues", "range": [-20, 0], "opacity": [[8, 0], [8, 0.2], [10, 0.2], [10, 0]], "lit": false });
+    let lower = json!({ "type": "isosurface", "value": 6, "color": "#00ff00", "opacity": 0.5, "lit": false });
     let slice =
         json!({ "type": "slice", "axis": "level", "at": hpa_at(4.0), "palette": "viridis", "range": [0, 4] });
     let hidden = json!({ "type": "isosurface", "value": 2, "color": "#ffffff" });

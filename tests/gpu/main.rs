@@ -1,6 +1,7 @@
 //! Tests that draw, on a native device with default limits and no optional feature.
 
 mod budget;
+mod caps;
 mod compositing;
 mod culling;
 mod defaults;
@@ -9,9 +10,12 @@ mod extremes;
 mod faults;
 mod fields;
 mod legends;
+mod light;
 mod looks;
 mod marks;
+mod motion;
 mod opening;
+mod outlines;
 mod pictures;
 mod radar;
 mod sampler;

@@ -5,7 +5,10 @@ use skybrick_bench::{PictureError, brute_force};
 use skybrick_viewer::{Device, Offscreen, Settings};
 
 use crate::{
-    fields::{global, hybrid_levels, jet, lambert, on_each_level_type, reduced, regional, without_holes},
+    fields::{
+        global, hybrid_levels, jet, lambert, on_each_level_type, pressure_levels, reduced, regional,
+        without_holes,
+    },
     support::{Field, Files, scene},
 };
 
@@ -131,6 +134,36 @@ fn with_every_kind_of_layer_at_once() {
         surface(45.0, "#a050c8", 0.5),
     ];
     assert_alike(&mut viewer, view([180.0, 35.0, 400.0, 6000.0, 50.0, 30.0], &layers), "six layers");
+}
+
+/// They share one walk, which must skip only where all are clear, and find each one's values.
+#[test]
+fn with_volumes_of_several_fields_on_one_grid() {
+    let [(_, wind), ..] = on_each_level_type(&regional(41, 31), jet);
+    let rain = Field { values: |lon, lat, hpa| jet(lon + 9.0, lat + 6.0, 0.7 * hpa), ..wind.clone() };
+    let mut viewer = Files::dataset(&[("jet", &[wind]), ("rain", &[rain])]).viewer(SIZE, Settings::default());
+    let rain =
+        |opacity| json!({ "type": "volume", "variable": "rain", "palette": "blues", "opacity": opacity });
+    let (wind, never) =
+        (volume("reds", json!([[40, 0], [65, 0.4]])), volume("greens", json!([[80, 0], [90, 1]])));
+    for (case, layers) in [
+        ("smooth", vec![wind.clone(), rain(json!([[30, 0], [65, 0.3]]))]),
+        (
+            "thin",
+            vec![never, wind, rain(json!([[37, 0], [40, 0.3], [43, 0]])), surface(60.0, "#e69632", 1.0)],
+        ),
+    ] {
+        assert_alike(&mut viewer, view([180.0, 35.0, 400.0, 6000.0, 50.0, 30.0], &layers), case);
+    }
+}
+
+/// Their display volume is a copy of the levels, which are far from even.
+#[test]
+fn on_pressure_levels_without_a_ground() {
+    let field = Field { grid: regional(41, 31), levels: pressure_levels(), surface: None, values: jet };
+    let files = Files::dataset(&[("jet", &[field])]);
+    compare_layers(&files, [171.0, 35.0, 400.0, 2400.0, 70.0, 25.0], "beside a hole");
+    compare_layers(&files, [184.0, 30.0, 600.0, 400.0, 10.0, 30.0], "near");
 }
 
 /// The lowest levels are far closer together than the display volume's slices.

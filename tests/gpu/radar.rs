@@ -256,10 +256,13 @@ fn proxy_slices_agree_with_the_raycaster_and_do_not_jump_with_their_axis() {
     let difference = |a: &skybrick_viewer::Image, b: &_| skybrick_bench::PictureError::between(a, b).mean;
     let fields: [Writer; 2] =
         [|files| polar(files, Blend::Echo, cells), |files| gridded(files, &HEIGHTS_M, Blend::Echo, cells)];
-    for field in fields {
+    // Their shade is an estimate, since a slice does not know what is in front of it.
+    for (field, lit, most) in [(fields[0], false, 2.0), (fields[1], false, 2.0), (fields[0], true, 3.0)] {
         let mut viewer = viewer_of(|files| vec![("field", field(files))]);
         let mut frame = |heading: f64, pitch: f64, method: &str| {
-            viewer.show(scene(view([0.0, 190.0, heading, pitch], volume(method)))).unwrap();
+            let mut layers = volume(method);
+            layers[0]["lit"] = lit.into();
+            viewer.show(scene(view([0.0, 190.0, heading, pitch], layers))).unwrap();
             viewer.layers_image().unwrap()
         };
         // From y to x, and from y to z.
@@ -275,7 +278,7 @@ fn proxy_slices_agree_with_the_raycaster_and_do_not_jump_with_their_axis() {
             let raycast = frame(heading + 0.5 * turn, pitch + 0.5 * tilt, "raycast");
             let error = difference(&frames[2], &raycast);
             println!("{error:.2} from the raycaster");
-            assert!(error > 0.0 && error < 2.0, "{error} from the raycaster");
+            assert!(error > 0.0 && error < most, "{error} from the raycaster");
         }
     }
 }

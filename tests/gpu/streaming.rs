@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use skybrick_field::Levels;
-use skybrick_viewer::{Command, GpuUse, Offscreen, Settings, State, set_step_ms};
+use skybrick_viewer::{Command, GpuUse, Offscreen, Quality, Settings, State, set_step_ms};
 
 use crate::{
     fields::{global, jet, mountains, pressure_levels, regional},
@@ -101,14 +101,30 @@ fn work_that_is_spread_over_updates_gives_the_same_picture() {
     assert!(in_steps.image().unwrap() == at_once.image().unwrap());
 
     // Other contours take several updates, but a drag cannot wait for them.
-    for (drag_scale, hpa, shown) in [(None, 400.0, 500.0), (Some(1.0), 300.0, 300.0)] {
+    for (quality, hpa, shown) in [(Quality::Exact, 400.0, 500.0), (Quality::Dragged(1.0), 300.0, 300.0)] {
         let mut moved = in_steps.viewer.resolved_scene().clone();
         moved.layers.as_mut().unwrap()[1].at = Some(hpa);
         in_steps.viewer.send(Command::SetScene(moved.into()));
-        in_steps.viewer.send(Command::SetDragScale(drag_scale));
+        in_steps.viewer.send(Command::SetQuality(quality));
         in_steps.viewer.update(GpuUse::Free);
         assert_eq!(in_steps.viewer.status().layers[1].layer.at, Some(shown));
     }
+}
+
+#[test]
+fn a_reduced_loop_fetches_a_coarser_tier_says_so_and_is_sharp_again_when_it_stops() {
+    let field = Field { grid: regional(321, 241), levels: pressure_levels(), surface: None, values: jet };
+    let files = Files::dataset(&[("jet", &[field])]);
+    let mut viewer = files.viewer([640.0, 480.0], Settings { prefetch: false, ..Settings::default() });
+    let wanted = scene(json!({ "layers": [{ "type": "slice", "variable": "jet" }] }));
+    let thinning = [Quality::Reduced(1), Quality::Exact].map(|quality| {
+        viewer.viewer.send(Command::SetQuality(quality));
+        viewer.show(wanted.clone()).unwrap();
+        let status = viewer.viewer.status();
+        assert!(files.take_brick_count() > 0);
+        (status.layers[0].thinning[0], status.full_resolution)
+    });
+    assert_eq!(thinning, [(2, false), (1, true)]);
 }
 
 #[test]

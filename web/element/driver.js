@@ -12,6 +12,8 @@ import { expose, transfer, wrap } from "../workers.js";
 
 /** A wheel or a key has no release; its gesture ends after this pause. */
 const GESTURE_PAUSE_MS = 200;
+/** The frame of a `redraw()` stays for this long, so that the next one need not wait for a better picture of this. */
+const REDRAW_STAYS_MS = 2000;
 
 /**
  * @typedef {object} Hooks
@@ -36,6 +38,8 @@ export class Driver {
   source = "api";
   /** Whether a gesture lasts. */
   hurried = false;
+  /** While a loop plays, how many tiers coarser its data are. @type {number | undefined} */
+  loop;
   /** How often what had failed was tried again. */
   retries = 0;
   onChange = () => {};
@@ -66,8 +70,8 @@ export class Driver {
   #end;
   /** Those that have yet to be sent, and all that stand. @type {[Partial<Changes>, Partial<Changes>]} */
   #changes = [{}, {}];
-  /** Of the latest changes, of the last that changed the scene, and of those that the status answers. */
-  #serials = { latest: 0, scene: 0, heard: -1 };
+  /** Of the latest changes, of the last that changed the scene, of those that the status answers, and of the last frame. */
+  #serials = { latest: 0, scene: 0, heard: -1, drawn: -1 };
   /** The engine's own. @type {Problem[]} */
   #notices = [];
   /** Without `holds`, a question to the engine. @type {Set<{ holds?(): unknown, serial: number, resolve(value?: any): void, reject(error: Error): void }>} */
@@ -77,6 +81,8 @@ export class Driver {
   #isStale = false;
   #isHeld = false;
   #gestureEnd = 0;
+  /** How often a quality has been asked for. */
+  #askings = 0;
 
   /**
    * @param {import("../runtime.js").Thread} thread
@@ -267,13 +273,32 @@ export class Driver {
   }
 
   settled() {
-    return this.until(() => this.status.state === "settled" && this.#serials.heard === this.#serials.latest);
+    return this.#drawAt("smooth", this.#isSettled, 0);
   }
 
-  redraw() {
+  /** @param {boolean} isMoving */
+  redraw(isMoving) {
     this.#setHurried(false);
     this.change({}, { redraw: true });
-    return this.settled();
+    const { latest } = this.#serials;
+    if (isMoving) return this.#drawAt({ dragged: 1 }, () => this.#serials.drawn >= latest, REDRAW_STAYS_MS);
+    return this.#drawAt("exact", this.#isSettled, REDRAW_STAYS_MS);
+  }
+
+  /** @param {Driver["loop"]} loop */
+  setLoop(loop) {
+    this.loop = loop;
+    this.change({ loop });
+  }
+
+  #isSettled = () => this.status.state === "settled" && this.#serials.heard === this.#serials.latest;
+
+  /** Until that `holds` and so many `ms` more, or until another is asked for. @param {Changes["asked"]} asked @param {() => boolean} holds @param {number} ms */
+  #drawAt(asked, holds, ms) {
+    const own = ++this.#askings;
+    this.change({ asked });
+    const release = () => own === this.#askings && this.change({ asked: undefined });
+    return this.until(holds).finally(() => setTimeout(release, ms));
   }
 
   #readScenes() {
@@ -323,6 +348,7 @@ export class Driver {
     this.status = JSON.parse(snapshot);
     if (!isCurrent && this.status.state === "settled") this.status.state = "loading";
     this.section = section ?? this.section;
+    if (frame) this.#serials.drawn = serial;
     if (frame) this.#show(frame);
     const { text } = this.#hooks;
     const reduction = device === "lowered" ? text.lowered : this.shown?.isCoarse && text.tooManyPixels;

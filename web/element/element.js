@@ -176,8 +176,10 @@ export class SkybrickViewer extends Base {
     if (loading.size) await Promise.all(loading).then(() => this.settled());
   }
 
-  async redraw() {
-    await (await this.#fittedDriver()).redraw();
+  /** @param {{ quality?: "moving" | "full" }} [options] */
+  async redraw({ quality = "full" } = {}) {
+    if (!["moving", "full"].includes(quality)) throw new TypeError('quality must be "moving" or "full"');
+    await (await this.#fittedDriver()).redraw(quality === "moving");
   }
 
   /** @param {number} x @param {number} y */

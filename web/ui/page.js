@@ -132,8 +132,9 @@ export class Page {
 
     return () => {
       const { status, shown, manifest, scene } = driver;
-      const isLoading = status.state === "loading" && !driver.hurried;
-      const isReduced = status.state === "settled" && (!status.full_resolution || shown?.isCoarse);
+      const isLoading = status.state === "loading" && !driver.hurried && !driver.loop;
+      const isReduced =
+        (status.state === "settled" || driver.loop) && (!status.full_resolution || shown?.isCoarse);
       setText(mark, isLoading ? (shown ? text.refining : text.loading) : isReduced ? text.reduced : "");
       mark.classList.toggle("busy", isLoading);
       this.node.classList.toggle("empty", !shown);

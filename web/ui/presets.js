@@ -77,7 +77,6 @@ function recipes(driver, scene) {
         [80, "#c5ccd6"],
         [100, "#ffffff"],
       ],
-      lit: true,
       opacity: [
         [85, 0],
         [100, 0.45],
@@ -97,7 +96,7 @@ function recipes(driver, scene) {
   /** @param {Partial<Layer>} source @returns {Promise<Layer[]>} */
   const cutAway = async (source) => {
     const quadrant = { ...firstCut(driver, scene), ...(await findEye(driver, source)) };
-    return [{ type: "volume", ...source, lit: true, clip: { quadrant } }];
+    return [{ type: "volume", ...source, clip: { quadrant } }];
   };
   /** The jets above would hide it. @param {Partial<Layer>} source @returns {Layer[]} */
   const stormWinds = (source) => {

@@ -6,6 +6,7 @@ import { pause } from "../promises.js";
 import { text } from "../strings.js";
 import { button, h, icon, listOf, setText, withKeys } from "./dom.js";
 import { joined, leadTime, shortDay, utc } from "./format.js";
+import { Pace } from "./pace.js";
 
 const LEAST_FRAME_MS = 450;
 const POLL_MS = 15;
@@ -18,7 +19,7 @@ export function timeline({ driver, edit, isPosing }) {
   const words = text;
   /** @type {string[]} */
   let times = [];
-  /** Stands for one run of the loop. @type {object | undefined} */
+  /** Stands for one run of the loop. @type {Pace | undefined} */
   let playing;
 
   /** As in Rust: that time, else the next, else the last. */
@@ -29,8 +30,10 @@ export function timeline({ driver, edit, isPosing }) {
 
   /** @param {boolean} isOn */
   async function play(isOn) {
-    const run = isOn ? {} : undefined;
+    const run = isOn ? new Pace() : undefined;
+    const first = indexOf(driver.scene.time);
     playing = run;
+    driver.setLoop(run?.coarser);
     player.replaceChildren(icon(isOn ? "pause" : "play"));
     player.ariaLabel = isOn ? words.pause : words.play;
     withKeys(player, PLAY_KEYS);
@@ -41,9 +44,13 @@ export function timeline({ driver, edit, isPosing }) {
       // No time is skipped, so the loop also waits while the viewer is out of sight.
       const isShown = shown?.time === times[indexOf(scene.time)] && (hurried || status.state === "settled");
       const mayStep = isShown && !isPosing();
+      const [next, start] = [(indexOf(scene.time) + 1) % times.length, performance.now()];
+      if (mayStep && next === first) run.noteRound();
+      driver.setLoop(run.coarser);
       // The loop's steps are not the user's to undo.
-      if (mayStep) driver.scene = { ...scene, time: timeAt(indexOf(scene.time) + 1) };
+      if (mayStep) driver.scene = { ...scene, time: timeAt(next) };
       await pause(mayStep ? LEAST_FRAME_MS / Number(speed.value) : POLL_MS);
+      if (!isShown && status.pending) run.noteWait(performance.now() - start);
     }
   }
 

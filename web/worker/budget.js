@@ -6,8 +6,8 @@ const IDLE_MS = 2000;
 
 /** Those of an 8K screen. */
 const MOST_PIXELS = 1 << 25;
-/** The screen's targets take 9 bytes a pixel, and may have half of a lowered share. */
-const PIXELS_AN_MB = (1 << 20) / 18;
+/** The screen's targets take 15 bytes a pixel, and may have half of a lowered share. */
+const PIXELS_AN_MB = (1 << 20) / 30;
 /** After so long without a failure, a lowered budget is whole again. */
 const LOWERED_MS = 600_000;
 

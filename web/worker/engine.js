@@ -153,9 +153,15 @@ export class Engine {
     if (cancelled.length + wanted.length) this.#page.serve(cancelled, wanted);
   }
 
+  #quality() {
+    const { isDragging, asked, loop } = this.#wanted;
+    if (isDragging) return { dragged: Math.round(this.#dragScale * 10) / 10 };
+    return asked ?? (loop === undefined ? "smooth" : loop ? { reduced: loop } : "exact");
+  }
+
   #step() {
     const [core, lease] = [this.#core, this.#lease];
-    const { serial, isVisible, isAwaited, isDragging } = this.#wanted;
+    const { serial, isVisible, isAwaited } = this.#wanted;
     this.#isStale = false;
     if (lease.needsReplacing) {
       this.#told.status = "";
@@ -163,7 +169,7 @@ export class Engine {
       return this.#pauseFor(lease.replace(({ gpu }) => core.set_gpu(gpu)));
     }
     this.#serial = serial;
-    this.#send({ set_drag_scale: isDragging ? Math.round(this.#dragScale * 10) / 10 : null });
+    this.#send({ set_quality: this.#quality() });
     core.update(!!isAwaited);
     this.#serve();
     this.#report(core.snapshot());
@@ -180,10 +186,9 @@ export class Engine {
     const snapshot = core.snapshot();
     const [bitmap] = await Promise.all([drawn, backend.gpu.finished()]);
     if (backend.failed() || this.#lease.isClosed) return bitmap?.close();
-    // A frame's time goes with the square of its scale.
-    const fitting =
-      (isDragging ? this.#dragScale : 1) * Math.sqrt(DRAG_FRAME_MS / (performance.now() - start));
-    this.#dragScale = Math.min(1, Math.max(LEAST_SCALE, (this.#dragScale + fitting) / 2));
+    // A moving frame's time goes with the square of its scale.
+    const fitting = this.#dragScale * Math.sqrt(DRAG_FRAME_MS / (performance.now() - start));
+    if (isDragging) this.#dragScale = Math.min(1, Math.max(LEAST_SCALE, (this.#dragScale + fitting) / 2));
     this.#lease.noteFrame();
     const isCoarse =
       Math.max(bitmap.width, bitmap.height) < Math.max(...screen.size) * screen.pixel_ratio - 1;

@@ -76,7 +76,7 @@ fn trace(ray: Ray, ray_end: f32) -> Traced {
                 var point: vec3f;
                 let lattice = lattice_at(first, world, &point);
                 let gradient = slope_at(lattice, point, layers.list[first].level).gradient;
-                color += (1.0 - color.a) * shade(surface_color(first, world), gradient, ray.direction) * f32(!is_masked(first, world));
+                color += (1.0 - color.a) * surface_look(first, world, gradient, ray.direction) * f32(!is_masked(first, world));
                 hits[first] = FAR;
             }
         }
@@ -86,11 +86,7 @@ fn trace(ray: Ray, ray_end: f32) -> Traced {
             let world = ray.origin + ray.direction * (t + 0.5 * step);
             var own = medium_between(table_of(i), sample.x, sample.x) * f32(sample.y >= 0.0 && !is_masked(i, world));
             #if LIT
-                if layers.list[i].relief * own.a > 0.0 {
-                    var point: vec3f;
-                    let lattice = lattice_at(i, world, &point);
-                    own = lit_medium(i, lattice, point, sample.x, own, ray.direction);
-                }
+                own = vec4f(own.rgb * brightness_at(i, world, 1.0 - color.a), own.a);
             #endif
             medium += own;
         }

@@ -66,12 +66,13 @@ pub fn cases(dataset: &str, first_view: &Scene, histogram: &Histogram, core: [f6
         {
             let scene = |share: f64| {
                 let (value, top) = (quantile(histogram, share), quantile(histogram, 0.999));
+                // The baselines have no shade.
                 let layer = match kind {
                     "isosurface" => {
-                        json!({ "type": kind, "variable": variable, "value": value, "color": "#e69632" })
+                        json!({ "type": kind, "variable": variable, "value": value, "color": "#e69632", "lit": false })
                     }
                     _ => {
-                        json!({ "type": kind, "variable": variable, "palette": "viridis", "opacity": [[value, 0], [top, 0.6]] })
+                        json!({ "type": kind, "variable": variable, "palette": "viridis", "opacity": [[value, 0], [top, 0.6]], "lit": false })
                     }
                 };
                 Scene::from_json(

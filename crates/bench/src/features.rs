@@ -1,9 +1,9 @@
 //! Times each kind of layer and tool on one dataset, in frames of a plain isosurface.
 
-use std::path::Path;
+use std::{collections::BTreeMap, path::Path};
 
 use serde_json::{Value, json};
-use skybrick_viewer::{Command, Device, Question, Scene, Settings};
+use skybrick_viewer::{Device, Question, Scene, Settings};
 
 use crate::{
     Result,
@@ -35,6 +35,7 @@ fn features(
         ("banded", one(volume, json!({ "palette": "nws_reflectivity" }))),
         ("two_volumes", json!({ "layers": [volume, merged(volume, &json!({ "palette": "reds" }))] })),
         ("lit", one(volume, json!({ "lit": true }))),
+        ("occlusion", one(surface, json!({ "lit": true }))),
         ("normals", one(surface, json!({ "opacity": 0.3, "normals": {} }))),
         ("shadows", with_map(json!({}))),
         ("terrain", with_map(json!({ "terrain": true }))),
@@ -81,7 +82,7 @@ pub fn measure(device: &Device, folder: &Path, plain: [&Case; 2], frames: usize)
     let (base, name) = (&plain[0].scene, folder.file_name().unwrap_or_default().to_string_lossy());
     let at = [base.camera.lon, base.camera.lat].map(Option::unwrap_or_default);
     baseline.show(base.clone())?;
-    let mut plain_ms = 0.0;
+    let (mut plain_ms, mut in_frames) = (0.0, BTreeMap::new());
     for (feature, members) in features(&surface["layers"][0], &volume["layers"][0], at, folder) {
         let (scene, case) =
             (Scene::from_json(&merged(&surface, &members).to_string())?, format!("{name} {feature}"));
@@ -92,15 +93,17 @@ pub fn measure(device: &Device, folder: &Path, plain: [&Case; 2], frames: usize)
             continue;
         }
         let scene = viewer.viewer.resolved_scene().clone();
-        viewer.viewer.send(Command::SetDragScale(Some(1.0)));
         let [own, usual] = take_turns(frames, |way, heading| match way {
             0 => frame(&mut viewer, &turned(&scene, heading)),
             _ => frame(&mut baseline, &turned(base, heading)),
         })?;
-        viewer.viewer.send(Command::SetDragScale(None));
         report("feature_frames", &case, own / usual);
         report("feature_first_frames", &case, first / usual);
         plain_ms = usual;
+        in_frames.insert(feature, own / usual);
+    }
+    for (measure, feature) in [("two_volumes_frames", "two_volumes"), ("lit_volume_frames", "lit")] {
+        report(measure, &name, in_frames[feature] / in_frames["volume"]);
     }
     for (feature, question) in [("profile", Question::Profile(at)), ("maximum", Question::Maximum)] {
         let answered = milliseconds(|| Ok(baseline.ask(base.layers()[0].clone(), question).map(drop)?))?;

@@ -2,26 +2,28 @@
 
 use std::path::Path;
 
-use skybrick_viewer::{Command, Device, Scene, Settings};
+use skybrick_viewer::{Command, Device, Quality, Scene, Settings};
 
 use crate::{
     Result,
     case::Case,
     report,
-    timing::{frame, median, milliseconds, open, take_turns, turned},
+    timing::{FULL_HD, frame, median, milliseconds, open, take_turns, turned},
 };
 
 pub fn measure(device: &Device, folder: &Path, cases: &[&Case], frames: usize) -> Result<()> {
-    let viewer = || open(device, folder, [1920.0, 1080.0], Settings::default());
+    let viewer = || open(device, folder, FULL_HD, Settings::default());
     let mut still = viewer();
     for case in cases {
         for (method, scene) in [("", Some(case.scene.clone())), (" as slices", case.as_slices())] {
             let Some(scene) = scene.map(|scene| Scene { map: true, ..scene }) else { continue };
             still.show(scene.clone())?;
-            still.viewer.send(Command::SetDragScale(Some(1.0)));
-            let [time] = take_turns(frames, |_, heading| frame(&mut still, &turned(&scene, heading)))?;
-            still.viewer.send(Command::SetDragScale(None));
-            report("full_hd_ms", &format!("{}{method}", case.name), time);
+            let [moving, at_rest] = take_turns(frames, |way, heading| {
+                still.viewer.send(Command::SetQuality([Quality::Dragged(1.0), Quality::Exact][way]));
+                frame(&mut still, &turned(&scene, heading))
+            })?;
+            report("full_hd_moving_ms", &format!("{}{method}", case.name), moving);
+            report("full_hd_ms", &format!("{}{method}", case.name), at_rest);
         }
     }
 

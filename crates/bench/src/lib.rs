@@ -14,6 +14,15 @@ pub fn brute_force() -> Tracer {
     instead_of_trace(include_str!("brute_force.wgsl").into(), Vec::new())
 }
 
+/// The product's own tracing, with a ray for every pixel even while the camera moves.
+pub fn every_pixel() -> Tracer {
+    Tracer {
+        wgsl: Rc::new(|shared, trace| format!("{shared}{trace}")),
+        textures: Vec::new(),
+        passes: Passes::Both,
+    }
+}
+
 /// The product's own tracing, as if every cell were occupied.
 pub fn without_skipping() -> Tracer {
     let wgsl = |shared: &str, trace: &str| {
@@ -52,10 +61,10 @@ pub fn counting_reads(exact: bool) -> Tracer {
             .chain(trace.lines())
             .map(count)
             .collect::<String>()
-            .replace("fn trace(", "fn counted_trace(");
+            .replace("fn trace_to_caps(", "fn counted_trace(");
         format!(
             "{counted} var<private> counts: vec2u;
-            fn trace(ray: Ray, end: f32) -> Traced {{
+            fn trace_to_caps(ray: Ray, end: f32) -> Traced {{
                 _ = counted_trace(ray, end);
                 needs_refinement &= {exact};
                 let packed = select(0u, min(counts.x, 65535u) | (counts.y << 16u), EXACT == {exact});
@@ -82,7 +91,20 @@ impl PictureError {
         let error = |(a, b): (&[u8; 4], &[u8; 4])| {
             a.iter().zip(b).map(|(a, b)| f64::from(a.abs_diff(*b))).sum::<f64>() / 4.0
         };
-        let mut errors: Vec<f64> = covered.map(error).collect();
+        Self::of(covered.map(error).collect(), image)
+    }
+
+    /// Of two whole frames, over the pixels that `layers` cover. A pixel's error is the mean over its colours.
+    pub fn on_screen(image: &Image, reference: &Image, layers: &Image) -> Self {
+        let pixels = image.pixels.iter().zip(&reference.pixels).zip(&layers.pixels);
+        let covered = pixels.filter(|((a, b), layers)| layers[3] > 0 || a != b);
+        let error = |((a, b), _): ((&[u8; 4], &[u8; 4]), _)| {
+            (0..3).map(|n| f64::from(a[n].abs_diff(b[n]))).sum::<f64>() / 3.0
+        };
+        Self::of(covered.map(error).collect(), image)
+    }
+
+    fn of(mut errors: Vec<f64>, image: &Image) -> Self {
         errors.sort_by(f64::total_cmp);
         Self {
             mean: errors.iter().sum::<f64>() / errors.len().max(1) as f64,

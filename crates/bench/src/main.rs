@@ -31,6 +31,7 @@ fn main() -> Result<()> {
         let all = bench.cases()?;
         let cases: Vec<_> = all.iter().filter(|case| is_wanted(&case.name)).collect();
         cases.iter().try_for_each(|case| bench.measure(case))?;
+        cases.iter().try_for_each(|case| bench.measure_moving(case))?;
         drop(bench);
         if adapter.device_type != wgpu::DeviceType::Cpu {
             full_screen::measure(&device, folder, &cases, frames)?;

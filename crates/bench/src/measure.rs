@@ -2,16 +2,16 @@
 
 use std::{fs, path::Path, sync::Arc};
 
-use skybrick_bench::{Classic, PictureError, brute_force, counting_reads};
+use skybrick_bench::{Classic, PictureError, brute_force, counting_reads, every_pixel};
 use skybrick_bricks::{FieldIndex, LoadedField, Region, Store};
 use skybrick_field::{Columns, Levels, VerticalAxis};
-use skybrick_viewer::{Command, Device, Offscreen, Scene, Settings, Tracer};
+use skybrick_viewer::{Command, Device, Offscreen, Quality, Scene, Settings, Tracer};
 
 use crate::{
     Result,
     case::{Case, cases},
     report,
-    timing::{SIZE, frame, median, milliseconds, open, take_turns, turned},
+    timing::{FULL_HD, SIZE, frame, median, milliseconds, open, take_turns, turned},
 };
 
 /// Errors are taken at every fifth pixel of each fifth row, since brute force is slow.
@@ -22,6 +22,8 @@ pub struct Bench<'a> {
     device: &'a Device,
     frames: usize,
     viewer: Offscreen,
+    /// Prepares no other time.
+    unprepared: Offscreen,
     /// Holds the full-resolution data.
     reference: Offscreen,
     store: Store,
@@ -32,9 +34,10 @@ pub struct Bench<'a> {
 impl<'a> Bench<'a> {
     pub fn open(device: &'a Device, folder: &'a Path, frames: usize) -> Self {
         let everything = Settings { memory_mb: 1 << 14, prefetch: false, full_resolution: true };
-        let [viewer, reference] =
-            [Settings::default(), everything].map(|settings| open(device, folder, SIZE, settings));
-        Self { folder, device, frames, viewer, reference, store: Store::default(), classic: None }
+        let [viewer, unprepared, reference] =
+            [Settings::default(), Settings { prefetch: false, ..Settings::default() }, everything]
+                .map(|settings| open(device, folder, SIZE, settings));
+        Self { folder, device, frames, viewer, unprepared, reference, store: Store::default(), classic: None }
     }
 
     pub fn cases(&mut self) -> Result<Vec<Case>> {
@@ -47,7 +50,9 @@ impl<'a> Bench<'a> {
         cases(&name, &scene, &histogram, core(&field, positions(&scene)).ok_or("the grid is empty")?)
     }
 
-    pub fn measure(&mut self, case: &Case) -> Result<()> {
+    /// Shows a case, and gives its whole scene, the name of its kind of level, and the classic method on the same data.
+    fn prepare(&mut self, case: &Case, size: [f64; 2]) -> Result<(Scene, &'static str, Option<Tracer>)> {
+        self.viewer.resize(size);
         self.viewer.show(case.scene.clone())?;
         self.viewer.rest();
         let (scene, layer) =
@@ -63,12 +68,40 @@ impl<'a> Bench<'a> {
             Levels::Pressure { .. } => "pressure",
             _ => "storm",
         };
-        let mut baseline = Some(classic.tracer(self.device, &layer));
+        Ok((scene, levels, Some(classic.tracer(self.device, &layer))))
+    }
 
-        self.viewer.viewer.send(Command::SetDragScale(Some(1.0)));
-        let slices = case.as_slices();
+    pub fn measure_moving(&mut self, case: &Case) -> Result<()> {
+        let (scene, levels, mut baseline) = self.prepare(case, FULL_HD)?;
+        let (at_rest, layers) = (self.viewer.image()?, self.viewer.layers_image()?);
+        self.viewer.viewer.send(Command::SetQuality(Quality::Dragged(1.0)));
+        self.frame(&scene, &mut None)?;
+        let error = PictureError::on_screen(&self.viewer.image()?, &at_rest, &layers);
+        let covered = layers.pixels.iter().filter(|pixel| pixel[3] > 0).count();
+        report("rays_per_pixel", &case.name, f64::from(self.viewer.moving_rays()?) / covered as f64);
+        report("moving_error_mean", &case.name, error.mean);
+        report("moving_error_p99", &case.name, error.percentile_99);
+        // On a model's own levels the classic method takes many seconds a frame, and is far behind at rest.
+        let races = ["pressure", "storm"].contains(&levels);
+        let [ours, theirs] = take_turns(self.frames, |way, heading| match way {
+            0 => self.frame(&turned(&scene, heading), &mut None),
+            _ if races => self.frame(&turned(&scene, heading), &mut baseline),
+            _ => Ok(()),
+        })?;
+        self.viewer.viewer.send(Command::SetQuality(Quality::Exact));
+        report("moving_frame_ms", &case.name, ours);
+        if races {
+            report(&format!("moving_vs_classic_{levels}"), &case.name, theirs / ours);
+        }
+        Ok(())
+    }
+
+    pub fn measure(&mut self, case: &Case) -> Result<()> {
+        let (scene, levels, mut baseline) = self.prepare(case, SIZE)?;
+        self.viewer.viewer.send(Command::SetQuality(Quality::Dragged(1.0)));
+        let (slices, mut at_rest) = (case.as_slices(), Some(every_pixel()));
         let [ours, theirs, sliced] = take_turns(self.frames, |way, heading| match (way, &slices) {
-            (0, _) => self.frame(&turned(&scene, heading), &mut None),
+            (0, _) => self.frame(&turned(&scene, heading), &mut at_rest),
             (1, _) => self.frame(&turned(&scene, heading), &mut baseline),
             (_, slices) => slices.iter().try_for_each(|scene| self.frame(&turned(scene, heading), &mut None)),
         })?;
@@ -79,11 +112,11 @@ impl<'a> Bench<'a> {
         }
         report("frame_ms", &case.name, ours);
         report("classic_frame_ms", &case.name, theirs);
-        report("thinning", &case.name, layer.thinning[0] as f64);
+        report("thinning", &case.name, self.viewer.viewer.status().layers[0].thinning[0] as f64);
         report("gpu_mb", &case.name, self.viewer.viewer.status().gpu_bytes as f64 / f64::from(1 << 20));
 
-        self.compare_pictures(case, &mut baseline)?;
-        self.viewer.viewer.send(Command::SetDragScale(None));
+        self.compare_pictures(case, [&mut at_rest, &mut baseline])?;
+        self.viewer.viewer.send(Command::SetQuality(Quality::Exact));
         let changes = [&case.changed, &case.scene, &case.changed]
             .map(|scene| milliseconds(|| Ok(self.viewer.show(scene.clone())?)));
         report(
@@ -97,13 +130,19 @@ impl<'a> Bench<'a> {
             let step =
                 milliseconds(|| Ok(self.viewer.show(Scene { time: Some(next), ..case.changed.clone() })?))?;
             report("time_step_frames", &case.name, step / theirs);
+            // The bricks of both times stay decoded, but the GPU holds only those of one.
+            let mut show =
+                |time| milliseconds(|| Ok(self.unprepared.show(Scene { time, ..case.scene.clone() })?));
+            let steps = [None, Some(next), None, Some(next), None].map(|time| show(time.or(scene.time)));
+            let steps = steps.into_iter().skip(2).collect::<Result<_>>()?;
+            report("new_time_frames", &case.name, median(steps) / theirs);
         }
         Ok(())
     }
 
-    fn compare_pictures(&mut self, case: &Case, baseline: &mut Option<Tracer>) -> Result<()> {
-        self.viewer.viewer.send(Command::SetDragScale(Some(1.0)));
-        self.frame(&case.scene, &mut None)?;
+    fn compare_pictures(&mut self, case: &Case, [at_rest, baseline]: [&mut Option<Tracer>; 2]) -> Result<()> {
+        self.viewer.viewer.send(Command::SetQuality(Quality::Dragged(1.0)));
+        self.frame(&case.scene, at_rest)?;
         let ours = self.viewer.layers_image()?;
         self.frame(&case.scene, baseline)?;
         let theirs = self.viewer.layers_image()?;
@@ -127,14 +166,15 @@ impl<'a> Bench<'a> {
             (ours.pixels.len(), counts[ours.pixels.len()..].iter().filter(|pixel| **pixel != [0; 4]).count());
         report("reads_per_sample", &case.name, total(0) / total(2));
         report("reads_per_pixel", &case.name, total(0) / pixels as f64);
+        report("samples_per_pixel", &case.name, total(2) / pixels as f64);
         report("exact_pixels_percent", &case.name, 100.0 * exact as f64 / pixels as f64);
 
         self.reference.show(case.scene.clone())?;
         self.reference.viewer.set_tracer(Some(brute_force()));
-        self.reference.viewer.send(Command::SetDragScale(Some(ERROR_SCALE)));
+        self.reference.viewer.send(Command::SetQuality(Quality::Dragged(ERROR_SCALE)));
         self.reference.redraw();
         let reference = self.reference.layers_image()?;
-        self.reference.viewer.send(Command::SetDragScale(None));
+        self.reference.viewer.send(Command::SetQuality(Quality::Exact));
         self.reference.viewer.set_tracer(None);
         let [ours, theirs] =
             [ours, theirs].map(|image| PictureError::between(&every_fifth(&image), &reference));

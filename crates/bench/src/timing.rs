@@ -7,6 +7,7 @@ use skybrick_viewer::{Command, Device, GpuUse, Offscreen, Scene, Screen, Setting
 use crate::Result;
 
 pub const SIZE: [f64; 2] = [960.0, 600.0];
+pub const FULL_HD: [f64; 2] = [1920.0, 1080.0];
 
 pub fn open(device: &Device, folder: &Path, size: [f64; 2], settings: Settings) -> Offscreen {
     let screen = Screen::plain(size, Theme::Light);

@@ -18,10 +18,11 @@ macro_rules! bindings {
     };
 }
 
-// A tracer's textures count on from the last.
+// A tracer's textures count on from the last. Mesa 22's lavapipe crashes if a shader branches on its fourth
+// uniform, so `Layers` stays before those that a raycaster adds.
 bindings! {
     View, Options, Input, Sampler, Land, Shadows, Regions, Pool, Tables, Display, PolarDisplay, Layers,
-    Transfers, Palettes, Skip, SliceDepth, VeilDepth, RefinementMask, Tiles, Ensembles, Members, Tracer
+    Transfers, Palettes, Skip, SliceDepth, VeilDepth, RefinementMask, Tiles, Level, Guide, Splits, Light, Ensembles, Members, Tracer
 }
 
 #[derive(Clone, Copy)]
@@ -30,8 +31,15 @@ pub struct Binding<'a>(u32, Resource<'a>);
 #[derive(Clone, Copy)]
 enum Resource<'a> {
     Uniform(&'a [u8]),
+    /// A uniform's place in the ring.
+    Uploaded {
+        offset: u64,
+        size: u64,
+    },
     Texture(&'a Texture),
-    Sampler { repeat_x: bool },
+    Sampler {
+        repeat_x: bool,
+    },
 }
 
 impl Bind {
@@ -98,6 +106,12 @@ impl Prepared {
         }
     }
 
+    /// Runs a program that makes its own vertices.
+    pub fn draw_range(&self, pass: &mut wgpu::RenderPass, vertices: std::ops::Range<u32>) {
+        self.set(pass);
+        pass.draw(vertices, 0..1);
+    }
+
     /// Runs a program that has the full-screen vertex stage.
     pub fn cover(&self, pass: &mut wgpu::RenderPass, instance: u32) {
         self.set(pass);
@@ -122,6 +136,10 @@ impl Device {
         Vertices { buffer, device: self.clone() }
     }
 
+    pub fn pipeline_count(&self) -> usize {
+        self.pipelines.borrow().len()
+    }
+
     /// A program is compiled the first time that it is used.
     pub fn prepare(&self, program: Program, bindings: &[Binding]) -> Prepared {
         let mut pipelines = self.pipelines.borrow_mut();
@@ -144,7 +162,7 @@ impl Device {
     fn layout_entry(&self, &Binding(binding, resource): &Binding) -> wgpu::BindGroupLayoutEntry {
         use wgpu::{BindingType as Type, BufferBindingType::Uniform, TextureSampleType as Sample};
         let ty = match resource {
-            Resource::Uniform(_) => {
+            Resource::Uniform(_) | Resource::Uploaded { .. } => {
                 Type::Buffer { ty: Uniform, has_dynamic_offset: false, min_binding_size: None }
             }
             Resource::Texture(Texture { texture, dimension, .. }) => {
@@ -165,21 +183,26 @@ impl Device {
         }
     }
 
-    /// Uniforms go into the ring.
-    fn group_entry<'a>(&'a self, &Binding(binding, resource): &Binding<'a>) -> wgpu::BindGroupEntry<'a> {
+    /// Puts a uniform into the ring, for all the passes of one submission that read it.
+    pub fn upload<'a>(&self, binding @ Binding(number, resource): Binding<'a>) -> Binding<'a> {
+        let Resource::Uniform(bytes) = resource else { return binding };
+        let (used, size) = (self.uniforms_used.get(), bytes.len() as u64);
+        let offset = if used + size <= UNIFORM_RING_BYTES { used } else { 0 };
+        self.uniforms_used.set((offset + size).next_multiple_of(UNIFORM_ALIGNMENT));
+        self.queue.write_buffer(&self.uniforms, offset, bytes);
+        Binding(number, Resource::Uploaded { offset, size })
+    }
+
+    fn group_entry<'a>(&'a self, &own: &Binding<'a>) -> wgpu::BindGroupEntry<'a> {
+        let Binding(binding, resource) = own;
         use wgpu::BindingResource::{Buffer, Sampler, TextureView};
         let resource = match resource {
-            Resource::Uniform(bytes) => {
-                let (used, size) = (self.uniforms_used.get(), bytes.len() as u64);
-                let offset = if used + size <= UNIFORM_RING_BYTES { used } else { 0 };
-                self.uniforms_used.set((offset + size).next_multiple_of(UNIFORM_ALIGNMENT));
-                self.queue.write_buffer(&self.uniforms, offset, bytes);
-                Buffer(wgpu::BufferBinding {
-                    buffer: &self.uniforms,
-                    offset,
-                    size: wgpu::BufferSize::new(size),
-                })
-            }
+            Resource::Uniform(_) => return self.group_entry(&self.upload(own)),
+            Resource::Uploaded { offset, size } => Buffer(wgpu::BufferBinding {
+                buffer: &self.uniforms,
+                offset,
+                size: wgpu::BufferSize::new(size),
+            }),
             Resource::Texture(texture) => TextureView(&texture.view),
             Resource::Sampler { repeat_x } => Sampler(&self.samplers[usize::from(repeat_x)]),
         };

@@ -96,9 +96,10 @@ impl Device {
         Texture { texture, view, dimension }
     }
 
-    /// A 2-D texture to draw into and read from.
+    /// A 2-D texture to draw into, fill and read from.
     pub fn target(&self, format: wgpu::TextureFormat, [width, height]: [usize; 2]) -> Texture {
-        let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
+        use wgpu::TextureUsages as Usages;
+        let usage = Usages::RENDER_ATTACHMENT | Usages::COPY_SRC | Usages::COPY_DST;
         self.texture(format, wgpu::TextureViewDimension::D2, [width, height, 1], usage)
     }
 

@@ -21,7 +21,7 @@ use super::{
     text::phrase,
 };
 use crate::{
-    data::{ALL_VALUES, Field, Plan, derived::TROPOPAUSE_PVU},
+    data::{ALL_VALUES, Field, Plan, derived::TROPOPAUSE_PVU, preview},
     error::Wait,
     gpu::picture::{LayerStyle, Paint, ResolvedLayer},
     scene::{Clip, Color, Layer, Opacity, Palette, Scene},
@@ -65,6 +65,28 @@ fn default_value(layer: &Layer, defaults: &mut Defaults) -> Result<f64, Wait> {
     })
 }
 
+fn has_faces(layer: &Layer) -> bool {
+    layer.clip.is_some_and(|clip| Clip { level: None, ..clip } != Clip::default())
+}
+
+/// The values that are further from zero, if the surface may get caps over them.
+fn enclosed(layer: &Layer) -> Option<[f64; 2]> {
+    let may_close = layer.opacity == Some(Opacity::Even(1.0)) && !layer.tropopause && !has_faces(layer);
+    layer
+        .value
+        .filter(|_| may_close)
+        .map(|value| if value < 0.0 { [f64::MIN, value] } else { [value, f64::MAX] })
+}
+
+/// Whether those values make bodies that the domain's sides cut through. If they fill a whole level, the
+/// surface is a sheet across the domain, such as an isentrope, and caps would wall it in.
+fn makes_bodies([low, high]: [f64; 2], field: &Field, height: Height) -> bool {
+    let index = &field.index;
+    let levels = index.values.scales[preview(index, height).levels].iter().flatten();
+    let is_filled = levels.map(|scale| scale.range()).any(|[least, most]| low <= least && most <= high);
+    !is_filled && !index.grid.wraps && index.levels.sweeps().is_none()
+}
+
 impl Kind for Isosurface {
     fn options(&self) -> Options {
         Options { surface: false, cuts: true, filter: false }
@@ -82,14 +104,15 @@ impl Kind for Isosurface {
             |color: &Color| defaults.scene.layers().iter().filter(|it| it.color == Some(*color)).count();
         layer.color = layer.color.or(SURFACE_COLORS.into_iter().min_by_key(uses));
         layer.opacity.get_or_insert(Opacity::Even(1.0));
+        layer.lit.get_or_insert(true);
         Ok(())
     }
 
     fn needs(&self, layer: &Layer) -> Vec<Need> {
-        // The face of a cut shows all that a surface encloses.
-        let has_faces = layer.clip.is_some_and(|clip| Clip { level: None, ..clip } != Clip::default());
-        let value = layer.value.filter(|_| layer.normals.is_none());
-        let values = value.map_or(ALL_VALUES, |value| [value, if has_faces { f64::MAX } else { value }]);
+        // The face of a cut shows all that is above the value.
+        let shown =
+            |value| enclosed(layer).unwrap_or([value, if has_faces(layer) { f64::MAX } else { value }]);
+        let values = layer.value.filter(|_| layer.normals.is_none()).map_or(ALL_VALUES, shown);
         let painter =
             layer.painter().map(|layer| Need { layer, values: vec![ALL_VALUES], is_searched: false });
         let own = Need { layer: layer.clone(), values: vec![values], is_searched: true };
@@ -144,7 +167,7 @@ impl Kind for Isosurface {
     }
 }
 
-fn style(draw: &mut Draw, _: &Field) -> Result<LayerStyle, Wait> {
+fn style(draw: &mut Draw, field: &Field) -> Result<LayerStyle, Wait> {
     let (layer, height) = (draw.layer, draw.setting.lod.height);
     let [a, b] = layer.clip_levels().unwrap_or(height.range);
     let (regions, range) = match layer.painter() {
@@ -166,6 +189,8 @@ fn style(draw: &mut Draw, _: &Field) -> Result<LayerStyle, Wait> {
         value: if layer.is_probability() { value - PLATEAU_MARGIN } else { value },
         color: color.with_alpha(*opacity as f32),
         paint: transfer.map(|transfer| Paint { transfer, regions }),
+        lit: layer.lit == Some(true),
+        capped: enclosed(layer).filter(|&values| makes_bodies(values, field, height)),
     })
 }
 

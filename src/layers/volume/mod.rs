@@ -35,6 +35,7 @@ impl Kind for Volume {
     }
 
     fn complete(&self, layer: &mut Layer, defaults: &mut Defaults) -> Result<(), Wait> {
+        layer.lit.get_or_insert(true);
         if layer.palette.is_none() {
             layer.palette = defaults.palette(layer)?;
         }
@@ -121,5 +122,9 @@ fn style(draw: &mut Draw, field: &Field) -> Result<LayerStyle, Wait> {
             [ranges().all(|range| low <= range[0].min(0.0)), ranges().all(|range| high >= range[1])];
         [if is_open[0] { f64::MIN } else { low }, if is_open[1] { f64::MAX } else { high }]
     });
-    Ok(LayerStyle::Volume { transfer, lit: layer.lit, as_slices: layer.method == Some(Method::Slices) })
+    Ok(LayerStyle::Volume {
+        transfer,
+        lit: layer.lit == Some(true),
+        as_slices: layer.method == Some(Method::Slices),
+    })
 }

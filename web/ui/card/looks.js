@@ -59,6 +59,7 @@ function isosurface(card) {
   ];
   /** @type {Control[]} */
   const rare = [
+    lighting(card),
     bound(
       toggle(text.normals, (isOn) => assign({ normals: isOn ? {} : undefined })),
       ({ layer }) => ({ value: !!layer.normals }),
@@ -71,6 +72,14 @@ function isosurface(card) {
   return { common, rare };
 }
 
+/** @param {Card} card @returns {Control} */
+function lighting({ assign }) {
+  return bound(
+    toggle(text.lit, (lit) => assign({ lit })),
+    ({ layer }) => ({ value: layer.lit }),
+  );
+}
+
 /** @param {Card} card */
 function volume(card) {
   const { assign } = card;
@@ -81,10 +90,7 @@ function volume(card) {
   );
   /** @type {Control[]} */
   const rare = [
-    bound(
-      toggle(text.lit, (lit) => assign({ lit })),
-      ({ layer }) => ({ value: layer.lit }),
-    ),
+    lighting(card),
     bound(
       choice(text.method, (method) => assign({ method: method === "slices" ? method : undefined })),
       ({ layer }) => ({ value: layer.method ?? "raycast", options: Object.entries(text.methods) }),

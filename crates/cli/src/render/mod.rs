@@ -110,6 +110,7 @@ fn draw(
     };
     let mut offscreen = Offscreen::new(device, dataset, screen, settings, fetch);
     offscreen.show(scene)?;
+    offscreen.smooth();
 
     // A page can say what it could not show; a file of the wrong thing would just mislead.
     let status = offscreen.viewer.status();
