@@ -28,6 +28,7 @@ class Extent:
     peers: list[str]
     visit: list[str]
     members: list[str]
+    loop: list[str]
     browser_options: list[str]
 
 
@@ -36,6 +37,7 @@ FULL = Extent(
     peers=["era5_2020", "europe_l137", "forecast-loop", "global-l137"],
     visit=[*SMALL, *LARGE],
     members=[*SMALL, *LARGE, ENSEMBLE],
+    loop=["forecast-loop"],
     browser_options=[],
 )
 QUICK = Extent(
@@ -43,6 +45,7 @@ QUICK = Extent(
     peers=["europe_l137"],
     visit=[*SMALL, "global-l137"],
     members=["katrina"],
+    loop=[],
     browser_options=["--frames", "3"],
 )
 QUICK_NOTE = (
@@ -63,7 +66,7 @@ def native(data: Datasets, *, quick: bool) -> Command:
 
 def browser(data: Datasets, *, quick: bool) -> Command:
     extent = QUICK if quick else FULL
-    chosen = {"visit": extent.visit, "members": extent.members, "peers": extent.peers}
+    chosen = {"visit": extent.visit, "members": extent.members, "peers": extent.peers, "loop": extent.loop}
     options = [f"--{option}={data.folder(name)}" for option, names in chosen.items() for name in names]
     node = ["node", "--test-reporter=spec", "--test-reporter-destination=stderr"]
     return [*node, "bench/browser/main.js", *options, *extent.browser_options]

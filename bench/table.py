@@ -26,8 +26,8 @@ class Target:
 
     @property
     def is_mean(self) -> bool:
-        """Frame rates are judged by their mean, and all else by its worst case."""
-        return self.measure.startswith("vs_")
+        """Frame rates and rays are judged by their mean, and all else by its worst case."""
+        return self.measure.startswith(("vs_", "moving_vs_", "rays_"))
 
     def sum_up(self, rows: list[Row]) -> tuple[float, Row] | None:
         """The figure to judge, and the worst case. A case that gave no number spoils the figure."""
@@ -48,20 +48,31 @@ class Target:
 
 
 TARGETS = [
+    Target("moving_vs_classic_pressure", 8, is_floor=True),
+    Target("moving_vs_classic_storm", 8, is_floor=True),
+    Target("moving_vs_vtkjs", 5, is_floor=True),
+    Target("moving_vs_threejs", 8, is_floor=True),
+    Target("moving_vs_peers_at_equal_error", 2, is_floor=True),
+    Target("moving_error_mean", 1.5),
+    Target("moving_error_p99", 8),
+    Target("rays_per_pixel", 0.3),
     Target("vs_classic_pressure", 3, is_floor=True),
-    Target("vs_classic_hybrid", 8, is_floor=True),
-    Target("vs_classic_aux", 15, is_floor=True),
+    Target("vs_classic_hybrid", 12, is_floor=True),
+    Target("vs_classic_aux", 18, is_floor=True),
     Target("vs_classic_storm", 3, is_floor=True),
     Target("vs_classic_slices", 3, is_floor=True),
     Target("slices_vs_raycast", 1, is_floor=True),
-    Target("vs_vtkjs", 5, is_floor=True),
-    Target("vs_threejs", 8, is_floor=True),
     Target("picture_error_ratio", 1),
     Target("reads_per_sample", 3),
     Target("first_picture_kb", 1200),
     Target("longest_task_ms", 50),
     Target("isovalue_change_frames", 1),
     Target("time_step_frames", 1),
+    Target("new_time_frames", 3),
+    Target("loop_first_pass_s", 25),
+    Target("two_volumes_frames", 2.5),
+    Target("lit_volume_frames", 1.5),
+    Target("full_hd_moving_ms", 4),
     Target("full_hd_ms", 8),
     Target("loop_gpu_mb", 512),
     Target("convert_vs_xarray", 4, is_floor=True),

@@ -42,7 +42,13 @@ export function cases({ camera, vertical, layers: [{ variable }] }, volume) {
       vertical: { ...vertical, exaggeration: vertical.exaggeration / (isClose ? 2 : 1) },
       camera: { ...camera, ...(isClose && core(volume)), distance_km, heading: 0, pitch: rules.pitch },
     };
-    const layer = (type, threshold) => ({ type, variable, ...looks[type](quantile(THRESHOLDS[threshold])) });
+    // The peers have no shade.
+    const layer = (type, threshold) => ({
+      type,
+      variable,
+      lit: false,
+      ...looks[type](quantile(THRESHOLDS[threshold])),
+    });
     return each(looks, (type) =>
       each(THRESHOLDS, (threshold) => ({ ...setting, layers: [layer(type, threshold)] })),
     );

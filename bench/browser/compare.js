@@ -5,7 +5,7 @@ import { basename, join } from "node:path";
 import { build } from "esbuild";
 import { open, serve, settledScene, show } from "../../tests/browser/harness.js";
 import { cases } from "./cases.js";
-import { listen, median, report, SCREEN } from "./measure.js";
+import { FULL_HD, listen, median, report } from "./measure.js";
 import { Field } from "./regrid.js";
 
 const PEERS = { isosurface: ["threejs", "threejs_with_lids"], volume: ["vtkjs"] };
@@ -66,43 +66,63 @@ async function openPeer(test, name, stage, voxels) {
     const [type, body] = files[request.url] ?? ["text/plain"];
     response.writeHead(body ? 200 : 404, { "content-type": type }).end(body);
   });
-  const page = await open(test, await listen(test, server), SCREEN);
+  const page = await open(test, await listen(test, server), FULL_HD);
   await page.evaluate(([name, stage]) => startPeer(name, stage, "voxels"), [name, stage]);
   return page;
 }
 
 /** Ends only once the browser has shown the frame, so that none of its work falls into the other side's time. */
-const frameMs = (page, scene) =>
-  page.evaluate(async (scene) => {
-    const start = performance.now();
-    viewer.scene = scene;
-    await viewer.redraw();
-    const ms = performance.now() - start;
-    await viewer.settled();
-    for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
-    return ms;
-  }, scene);
+const frameMs = ([page, options], scene) =>
+  page.evaluate(
+    async ([scene, options]) => {
+      const start = performance.now();
+      viewer.scene = scene;
+      await viewer.redraw(options);
+      const ms = performance.now() - start;
+      // The element would soon go on to a better frame.
+      await viewer.settled();
+      for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
+      return ms;
+    },
+    [scene, options],
+  );
 
-/** The median frame time of each page. */
-async function race(pages, scene, frames) {
-  const times = pages.map(() => []);
+/** The median frame time of each of the `ways`, which are a page and the options of its `redraw`. */
+async function race(ways, scene, frames) {
+  const times = new Map(Object.keys(ways).map((name) => [name, []]));
   for (let frame = 0; frame <= frames; frame++) {
-    const moved = { ...scene, camera: { ...scene.camera, heading: 2 * frame - frames } };
-    for (const [side, page] of pages.entries()) times[side].push(await frameMs(page, moved));
+    for (const [turn, [name, ms]] of [...times].entries()) {
+      // No two turns of a page are of the same scene.
+      const heading = 2 * frame - frames + turn / 100;
+      ms.push(await frameMs(ways[name], { ...scene, camera: { ...scene.camera, heading } }));
+    }
   }
   // The first frame compiles the shaders.
-  return times.map((ms) => median(ms.slice(1)));
+  return Object.fromEntries([...times].map(([name, ms]) => [name, median(ms.slice(1))]));
 }
 
 /** `peers` are pages by name. Each side's last frame is saved in the folder `pictures`, if there is one. */
 async function timeCase(name, scene, ours, peers, { frames, pictures }) {
-  for (const page of Object.values(peers)) await page.evaluate((scene) => viewer.show(scene), scene);
-  const [ourMs, ...theirMs] = await race([ours, ...Object.values(peers)], scene, frames);
-  report("browser_frame_ms", name, ourMs);
-  for (const [n, peer] of Object.keys(peers).entries()) {
-    report(`${peer}_frame_ms`, name, theirMs[n]);
-    report(`vs_${peer}`, name, theirMs[n] / ourMs);
+  await show(ours, scene);
+  const ways = { moving: [ours, { quality: "moving" }], exact: [ours, {}] };
+  for (const [peer, page] of Object.entries(peers)) {
+    await page.evaluate((scene) => viewer.show(scene), scene);
+    ways[peer] = [page, {}];
   }
+  // Lids make another picture, so only the first peer can have an equal error.
+  const [[peer, page]] = Object.entries(peers);
+  const cheapest = await page.evaluate((scene) => viewer.cheapestAtEqualError(scene), scene);
+  const ms = await race({ ...ways, cheapest: [page, cheapest] }, scene, frames);
+  report("browser_moving_ms", name, ms.moving);
+  report("browser_frame_ms", name, ms.exact);
+  for (const peer of Object.keys(peers)) {
+    report(`${peer}_frame_ms`, name, ms[peer]);
+    report(`moving_vs_${peer}`, name, ms[peer] / ms.moving);
+    report(`vs_${peer}`, name, ms[peer] / ms.exact);
+  }
+  report("moving_vs_peers_at_equal_error", name, ms.cheapest / ms.moving);
+  report(`${peer}_cheapest_scale`, name, cheapest.scale);
+  report(`${peer}_cheapest_stride`, name, cheapest.stride);
   if (!pictures) return;
   for (const [side, page] of Object.entries({ skybrick: ours, ...peers }))
     await page.screenshot({ path: join(pictures, `${name} ${side}.png`) });
@@ -114,7 +134,7 @@ export async function compare(test, folder, options) {
   const note = (request) =>
     fetched.push({ url: request.url(), range: request.headers().range?.match(/\d+/g).map(Number) ?? [] });
   const before = (page) => page.on("request", note);
-  const ours = await open(test, await serve("serve", folder), { ...SCREEN, before });
+  const ours = await open(test, await serve("serve", folder), { ...FULL_HD, before });
   const first = await settledScene(ours);
   // The peers have only a canvas too.
   await ours.evaluate(() => viewer.setAttribute("hide", "all"));

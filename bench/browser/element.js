@@ -1,25 +1,11 @@
 // Measures a first visit to a dataset's page, and then the element's members.
 
-import { connect, createServer } from "node:net";
 import { basename } from "node:path";
-import { pipeline } from "node:stream";
 import { gzipSync } from "node:zlib";
 import { inEngine, open, serve, settledScene } from "../../tests/browser/harness.js";
-import { listen, median, report, SCREEN } from "./measure.js";
+import { median, report, SCREEN } from "./measure.js";
 import { readManifest } from "./objects.js";
-
-/** A way to `url` that notes when bytes come back. The page's own records would miss its workers'. */
-async function meter(test, url) {
-  const arrivals = [];
-  const relay = createServer({ noDelay: true }, (browser) => {
-    const server = connect({ port: new URL(url).port, host: "127.0.0.1", noDelay: true });
-    // The browser cuts the connection of a request that it no longer wants.
-    pipeline(browser, server, browser, () => {});
-    server.on("data", ({ length }) => arrivals.push({ at: Date.now(), length }));
-  });
-  const bytesBy = (time) => arrivals.reduce((sum, { at, length }) => sum + (at <= time ? length : 0), 0);
-  return { url: await listen(test, relay), bytesBy };
-}
+import { relay } from "./wire.js";
 
 /** Runs in the page. */
 function watchVisit() {
@@ -191,7 +177,7 @@ async function timeMembers(page, folder, { frames, steps }) {
 /** With `members`, it also times those, over `frames` calls and at most `steps` times. */
 export async function visit(test, folder, options) {
   const [name, requested] = [basename(folder), new Set()];
-  const wire = await meter(test, await serve("serve", folder));
+  const wire = await relay(test, await serve("serve", folder));
   const before = (page) => {
     page.on("request", (request) => requested.add(request.url()));
     return page.addInitScript(watchVisit);

@@ -3,6 +3,7 @@
 import { once } from "node:events";
 
 export const SCREEN = { viewport: { width: 960, height: 600 }, deviceScaleFactor: 1 };
+export const FULL_HD = { ...SCREEN, viewport: { width: 1920, height: 1080 } };
 
 export const report = (measure, name, value) => console.log(JSON.stringify({ measure, case: name, value }));
 
