@@ -111,7 +111,7 @@ for (const { name, file, other, options } of CASES) {
       await slide("Opacity", 0.5, 1);
       await page.getByLabel("Colour", { exact: true }).fill("#112233");
       const layer = { type: "isosurface", variable: other, value: typed, color: "#112233", opacity: 1 };
-      assert.deepEqual((await scene()).layers, [layer]);
+      assert.deepEqual((await scene()).layers, [{ ...layer, lit: true }]);
       await checkPicture(page);
     });
 

@@ -61,7 +61,7 @@ test("the members", async (t) => {
   const scene = await show(page, SCENE);
 
   await t.test("a scene set at once is kept, and takes its defaults", () => {
-    assert.deepEqual(scene.layers[0], SCENE.layers[0]);
+    assert.deepEqual(scene.layers[0], { ...SCENE.layers[0], lit: true });
     assert.deepEqual([scene.vertical.range, scene.camera.pitch], [[900, 150], 55]);
     assert.ok(scene.time && scene.camera.distance_km > 0 && scene.vertical.exaggeration > 0);
   });
@@ -94,16 +94,21 @@ test("the members", async (t) => {
     assert.deepEqual(answers, [Number.NaN, "unknown_variable", "bad_place", null, null]);
   });
 
-  await t.test("nothing is drawn at rest, and redraw draws one frame", async () => {
+  await t.test("nothing is drawn at rest; redraw draws one frame, and settling smooths it", async () => {
     const frames = await page.evaluate(async () => {
-      const before = frameCount;
-      for (let n = 0; n < 30; n++) await new Promise(requestAnimationFrame);
-      const idle = frameCount - before;
-      await viewer.redraw();
-      await viewer.settled();
-      return [idle, frameCount - before];
+      const framesOf = async (action) => {
+        const before = frameCount;
+        await action();
+        for (let n = 0; n < 10; n++) await new Promise(requestAnimationFrame);
+        return frameCount - before;
+      };
+      const [moving, settled] = [() => viewer.redraw({ quality: "moving" }), () => viewer.settled()];
+      const counts = [];
+      for (const action of [() => {}, () => viewer.redraw(), settled, moving, moving, settled])
+        counts.push(await framesOf(action));
+      return [...counts, await viewer.redraw({ quality: "best" }).catch(({ name }) => name)];
     });
-    assert.deepEqual(frames, [0, 1]);
+    assert.deepEqual(frames, [0, 1, 1, 1, 1, 2, "TypeError"]);
   });
 
   await t.test("hovering reads the value out", async () => {

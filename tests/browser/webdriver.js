@@ -9,6 +9,7 @@ import { createInterface } from "node:readline";
 import { onPath, PATIENCE_MS, scratch } from "./harness.js";
 import { bareEnvironment, freePorts, start } from "./servers.js";
 
+const START_MS = 90_000;
 const VULKAN_DRIVERS = "/usr/share/vulkan/icd.d";
 /** Beyond what geckodriver turns off, which includes updates and telemetry. */
 const QUIET_FIREFOX = {
@@ -70,9 +71,9 @@ async function cutOut(base64) {
 /** A browser's one page, for the length of a test. `evaluate` is as Playwright's. */
 async function session(test, driver, capabilities, variables) {
   let url;
-  async function call(method, path, body) {
+  async function call(method, path, body, signal) {
     const headers = { "content-type": "application/json" };
-    const answer = await fetch(url + path, { method, headers, body: JSON.stringify(body) });
+    const answer = await fetch(url + path, { method, headers, body: JSON.stringify(body), signal });
     const { value } = await answer.json();
     if (!answer.ok) throw new Error(`${path}: ${value.error}: ${value.message}`);
     return value;
@@ -83,7 +84,8 @@ async function session(test, driver, capabilities, variables) {
   const ports = await freePorts(2);
   url = await start(test, ports[0], driver(...ports), { env });
   const alwaysMatch = { ...capabilities, proxy, timeouts: { script: PATIENCE_MS } };
-  url += `/session/${(await call("POST", "/session", { capabilities: { alwaysMatch } })).sessionId}`;
+  const started = call("POST", "/session", { capabilities: { alwaysMatch } }, AbortSignal.timeout(START_MS));
+  url += `/session/${(await started).sessionId}`;
 
   const evaluate = (run, argument) =>
     call("POST", "/execute/sync", {
@@ -129,4 +131,8 @@ export function firefox(test, { hasWebGpu }) {
   );
 }
 
-export const webkit = (test) => session(test, (port) => ["WebKitWebDriver", `--port=${port}`], {});
+/** Now and then its driver never finds the browser that it has started, before any page is loaded. */
+export function webkit(test) {
+  const launch = () => session(test, (port) => ["WebKitWebDriver", `--port=${port}`], {});
+  return launch().catch((error) => (error.name === "TimeoutError" ? launch() : Promise.reject(error)));
+}

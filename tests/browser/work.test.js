@@ -101,6 +101,8 @@ test("the user's work", async (t) => {
       return [viewer.link(), viewer.datasetUrl];
     });
     const follow = async () => {
+      // The address is written a moment after a change, and to go where one is does nothing.
+      await page.waitForFunction((link) => location.href !== link, link);
       await page.evaluate((link) => (location.href = link), link);
       await page.waitForFunction((url) => changes.at(-1) === url, model);
       assert.equal((await settledScene(page)).layers[0].at, 850);
