@@ -86,6 +86,10 @@ impl Layers {
         self.members = MemberTexture::of(self.members.take(), &self.cache.device, picture);
     }
 
+    pub fn hold_light(&mut self, staged: Staged) {
+        self.light = Light::of(self.light.take(), staged, &self.cache);
+    }
+
     /// `solids` draws more among the slices, with depth.
     pub fn draw(
         &mut self,
@@ -100,9 +104,6 @@ impl Layers {
         let device = &self.cache.device;
         let pick = targets.colors[0].texture.format() == PICK_FORMAT;
         self.colors.upload(device, picture);
-        if !pick {
-            self.light = Light::of(self.light.take(), staged, &self.cache);
-        }
         let passes = self.tracer.as_ref().map_or(Passes::Both, |tracer| tracer.passes);
         let boxes = match passes {
             _ if pick => Vec::new(),
@@ -170,7 +171,7 @@ impl Layers {
         let key = RaycastKey::of(picture, flags, steps.iter().flatten().any(|step| step.pre_integrated));
         let needs_exact = picture.raycast().any(ResolvedLayer::needs_exact_sampler);
         let has_rays = key.surfaces + key.volumes > 0 && (pick || !footprint.is_empty());
-        if let Some(light) = self.light.as_mut().filter(|_| has_rays && !pick) {
+        if let Some(light) = self.light.as_mut().filter(|_| has_rays && !pick && !view.is_from_above()) {
             let program = RaycastKey::of(picture, sampling, false).program(Rays::Light, needs_exact);
             light.spread(device, |own| {
                 device.prepare(program, &[&bindings[..], &[Bind::Light.texture(own)]].concat())

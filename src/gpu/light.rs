@@ -2,7 +2,7 @@
 //!
 //! It is fixed in the world, and so is kept until a layer changes. `light.wgsl` makes it from the top down.
 
-use glam::{DVec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::{
     cache::GpuCache,
@@ -16,6 +16,8 @@ use super::{
 use crate::world::space::Rect;
 
 const VOXELS: f64 = 600_000.0;
+/// Without a volume, only the sky's light is used, which is far smoother.
+const VOXELS_FOR_SURFACES: f64 = 100_000.0;
 const SLICES: [f64; 2] = [12.0, 48.0];
 /// The share of each side in which the shade fades away, so that all beyond is in full light.
 pub const MARGIN: f64 = 0.04;
@@ -62,9 +64,10 @@ impl Light {
         let wraps = space.period.is_some_and(|period| high.x - low.x > 0.999 * period);
         let margin = (high - low) * MARGIN / (1.0 - 2.0 * MARGIN);
         let (corners, size) = ([low - margin, high + margin], high - low);
-        let slices = (size.z * (VOXELS / size.element_product()).cbrt()).clamp(SLICES[0], SLICES[1]);
-        let across = size.xy() * (VOXELS / slices / (size.x * size.y)).sqrt();
-        let shape = across.clamp(glam::DVec2::splat(16.0), glam::DVec2::splat(1024.0)).extend(slices);
+        let voxels = if picture.volumes().next().is_some() { VOXELS } else { VOXELS_FOR_SURFACES };
+        let slices = (size.z * (voxels / size.element_product()).cbrt()).clamp(SLICES[0], SLICES[1]);
+        let across = size.xy() * (voxels / slices / (size.x * size.y)).sqrt();
+        let shape = across.clamp(DVec2::splat(16.0), DVec2::splat(1024.0)).extend(slices);
         let texture = cache.device.volume(LIGHT_FORMAT, shape.to_array().map(|count| count as usize));
         Some(Self { texture, picture, corners, wraps, is_spread: false })
     }

@@ -174,6 +174,7 @@ impl Renderer {
     /// Tells whether [`Effort::Smoothing`] would add to the frame.
     pub fn draw(&mut self, shot: &Shot, target: &wgpu::Texture) -> bool {
         self.layers.hold_members(shot.staged.picture);
+        self.layers.hold_light(shot.staged);
         self.hold_scenery(shot);
         let Self { device, layers, ground, terrain, shadow, marks, targets, painted, .. } = self;
         let size = [target.width(), target.height()].map(|side| side as usize);
