@@ -167,9 +167,12 @@ fn absorb(state: ptr<function, RayState>, ray: Ray, walk: Walk, a: Sample, end: 
         medium = mix(b.medium, a.medium * (b.medium.a / max(a.medium.a, 1e-20)), lean);
     #endif
     #if LIT
-        let seen = mix(a.t, b.t, 0.5 / (1.0 + 0.3 * depth));
+        // What is seen of a step lies toward its front, and toward its denser end.
+        let share = 0.5 / (1.0 + 0.3 * depth);
+        let denser = select((b.medium.a - a.medium.a) / max(6.0 * (a.medium.a + b.medium.a), 1e-20), 0.0, PRE_INTEGRATED);
+        let seen = mix(a.t, b.t, share + denser);
         // A proxy slice does not know what is in front of it.
-        let reaching = select(light_left(*state) * 0.5 * (1.0 + exp(-depth)), 0.5, SLABS);
+        let reaching = select(light_left(*state) * exp(-depth * share), 0.5, SLABS);
         medium = vec4f(medium.rgb * brightness_at(layer, ray.origin + ray.direction * seen, reaching), medium.a);
     #endif
     (*state).clear = clear * exp(-depth);

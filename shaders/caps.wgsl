@@ -10,7 +10,7 @@ fn cap_before(ray: Ray, end: f32) -> Traced {
         let entries = (select(high, low, ray.per_unit > vec3f(0.0)) - ray.origin) * ray.per_unit;
         let t = max(entries.x, entries.y);
         let inside = layers.list[layer].inside;
-        if (inside != 0.0) & (t > max(entries.z, 0.0)) & (t < min(cap.t, span_in_box(ray, low, high).y)) {
+        if (inside != 0.0) & (t > max(entries.z, ray.enter)) & (t < min(cap.t, span_in_box(ray, low, high).y)) {
             let world = clamp(ray.origin + ray.direction * t, low, high);
             let sample = sample_channel(layer, world);
             let excess = (sample.x - layers.list[layer].level) * inside;

@@ -159,7 +159,7 @@ fn next_hit(layer: u32, ray: Ray, start: SurfaceSample, end: f32) -> Hit {
         if crossing.t < FAR {
             let slope = slope_at(walk.lattice, walk.origin + walk.direction * crossing.t, level);
             let steepness = length(slope.gradient);
-            let slack = SURFACE_SLACK * pixel_width_at(ray, crossing.t) - walk.lattice.native.x * max(voxel.x, voxel.y) / 256.0;
+            let slack = SURFACE_SLACK * pixel_width_at(ray, crossing.t) - walk.lattice.native.y * max(voxel.x, voxel.y) / 256.0;
             // A polar display volume errs by smoothing, which neighbouring samples share.
             needs_refinement |= (crossing.error > slack * steepness) | (slope.error > steepness * select(1.0, 4.0, walk.lattice.is_polar));
             color = surface_look(layer, ray.origin + ray.direction * crossing.t, slope.gradient, ray.direction);

@@ -64,6 +64,10 @@ struct Layers {
     light_scale: vec3f,
     light_wraps: u32,
     light_offset: vec3f,
+    // The corners of the texture of the map's lines on the plane.
+    coasts: vec4f,
+    // The least and the greatest z at which a ray can meet anything.
+    heights: vec2f,
 }
 
 @group(0) @binding(BindSampler) var linear: sampler;

@@ -2,6 +2,7 @@
 
 // The share of the sun's and of the sky's light that arrives.
 @group(0) @binding(BindLight) var light_volume: texture_3d<f32>;
+@group(0) @binding(BindLand) var coasts: texture_2d<f32>;
 
 // What is left of a colour in the deepest shade, so that it can still be found in the legend.
 const DARKEST_VOLUME = 0.4;
@@ -97,9 +98,21 @@ fn light_at(world: vec3f) -> vec2f {
     return textureSampleLevel(light_volume, linear, point, 0.0).xy;
 }
 
+fn contrasting(color: vec3f) -> vec3f {
+    return vec3f(select(0.08, 0.95, dot(color, vec3f(0.3, 0.59, 0.11)) < 0.27));
+}
+
 // Only the sky's light is taken away, as the direct light on a surface follows the camera.
 fn surface_look(layer: u32, world: vec3f, gradient: vec3f, direction: vec3f) -> vec4f {
-    var color = shade(surface_color(layer, world), gradient, direction);
+    let bent = bent_at(world);
+    var color = shade(surface_color(layer, world), bent.axes * (gradient / bent.lengths), bent.axes * (direction * bent.lengths));
+    #if COASTS
+        let uv = (world.xy - layers.coasts.xy) / (layers.coasts.zw - layers.coasts.xy);
+        let line = textureSampleLevel(coasts, linear, uv, 0.0).x * f32(all(uv == saturate(uv)) & (color.a >= 1.0));
+        // On a steep side a line would be drawn out into a curtain.
+        let flatness = saturate(4.0 * abs(normalize(gradient + direction * 1e-15).z) - 0.6);
+        color = vec4f(mix(color.rgb, contrasting(color.rgb), line * flatness), color.a);
+    #endif
     #if LIT
         // A little off the surface, or it would stand in its own shade.
         let outward = faceForward(normalize(gradient + direction * 1e-15), direction, gradient);

@@ -13,6 +13,8 @@ struct Pen {
     // Added to z.
     lift: f32,
     fill_z: f32,
+    // The pixels from one dash to the next, or 0.
+    dash: f32,
 }
 
 @group(0) @binding(BindOptions) var<uniform> pen: Pen;
@@ -21,7 +23,10 @@ struct OnLine {
     @builtin(position) clip: vec4f,
     // Pixels from the line's middle, times w, and w: their ratio is linear on screen.
     @location(0) aside: vec2f,
-    @location(1) plane: vec2f,
+    // The point of the plane, and its `clearance`.
+    @location(1) plane: vec3f,
+    // What counts the dashes of a pixel's position: the screen's axis that the line is nearer to.
+    @location(2) @interpolate(flat, either) per_pixel: vec2f,
 }
 
 // `point`, or where the way from it to `other` comes in front of the camera.
@@ -31,19 +36,24 @@ fn in_front(point: vec4f, other: vec4f) -> vec4f {
 }
 
 // A point under the fills gets the depth at which its line of sight meets them.
-fn projected(point: vec3f) -> vec4f {
-    let share = (pen.fill_z - point.z) / max(view.eye.z - point.z, 1e-6);
-    let met = mix(point.xy, view.eye.xy, share);
-    let is_under = (share > 0.0) & (share < 0.99) & all(clamp(met, pen.fills.xy, pen.fills.zw) == met);
-    return (view.clip_from_world * vec4f(point, 1.0)) / vec4f(1.0, 1.0, select(1.0, 1.0 - share, is_under), 1.0);
+fn projected(bent: vec3f, z: f32) -> vec4f {
+    let clip = view.clip_from_bent * vec4f(bent, 1.0);
+    let way = way_to_eye(bent);
+    let share = span_below(bent, normalize(way), pen.fill_z).y / length(way);
+    let met = bent + way * saturate(share);
+    let plane = unbent(met).xy;
+    let is_under = (z < pen.fill_z) & (share < 0.99) & all(clamp(plane, pen.fills.xy, pen.fills.zw) == plane);
+    let lifted = view.clip_from_bent * vec4f(met, 1.0);
+    return vec4f(clip.xy, select(clip.z, lifted.z / lifted.w * clip.w, is_under), clip.w);
 }
 
 @vertex
 fn place(@builtin(vertex_index) corner: u32, @location(0) start: vec3f, @location(1) end: vec3f) -> OnLine {
     let off_centre = 0.5 * (start.x + end.x - pen.within.x - pen.within.z);
     let shift = vec3f(pen.period * round(off_centre / max(pen.period, 1.0)), 0.0, -pen.lift);
-    let first = projected(start - shift);
-    let second = projected(end - shift);
+    let bent = mat2x3f(bent_at(start - shift).point, bent_at(end - shift).point);
+    let first = projected(bent[0], start.z + pen.lift);
+    let second = projected(bent[1], end.z + pen.lift);
     let a = in_front(first, second);
     let b = in_front(second, first);
     let along = normalize((b.xy / b.w - a.xy / a.w) * view.size + vec2f(1e-9, 0.0));
@@ -52,15 +62,22 @@ fn place(@builtin(vertex_index) corner: u32, @location(0) start: vec3f, @locatio
     let offset = vec2f(-along.y, along.x) * aside * 2.0 / view.size;
     // A little nearer, so that a line on a slice is not hidden by it.
     let clip = point + vec4f(offset * point.w, 0.004 * point.z, 0.0);
-    return OnLine(clip, vec2f(aside, 1.0) * point.w, select(start, end, corner >= 2u).xy - shift.xy);
+    let world = select(start, end, corner >= 2u) - shift;
+    let plane = vec3f(world.xy, clearance(select(bent[0], bent[1], corner >= 2u), world.z));
+    let per_pixel = select(vec2f(0.0, 1.0), vec2f(1.0, 0.0), abs(along.x) > abs(along.y)) / max(pen.dash, 1.0);
+    return OnLine(clip, vec2f(aside, 1.0) * point.w, plane, per_pixel * f32(pen.dash > 0.0));
 }
 
 @fragment
 fn paint(in: OnLine) -> @location(0) vec4f {
-    let coverage = saturate(0.5 * pen.width + 0.5 - abs(in.aside.x / in.aside.y));
+    // On the globe, the two ends of the plane meet.
+    let is_whole = GLOBE & (pen.within.z - pen.within.x > 0.999 * globe_turn());
+    let is_within = (clamp(in.plane.xy, pen.within.xy, pen.within.zw) == in.plane.xy) | vec2(is_whole, false);
+    let shows = (in.plane.z >= 0.0) & (fract(dot(in.clip.xy, in.per_pixel)) < 0.62);
+    let coverage = saturate(0.5 * pen.width + 0.5 - abs(in.aside.x / in.aside.y)) * f32(shows);
     // A faint fringe that wrote its depth would cut a halo into what lies behind.
     if SOLID && coverage < 0.12 {
         discard;
     }
-    return vec4f(pen.color.rgb, 1.0) * pen.color.a * coverage * f32(all(clamp(in.plane, pen.within.xy, pen.within.zw) == in.plane));
+    return vec4f(pen.color.rgb, 1.0) * pen.color.a * coverage * f32(all(is_within));
 }

@@ -21,7 +21,7 @@ struct Region {
     cells_per_voxel: vec3f,
     // Voxels along z from one native level to the next, on average.
     level_spacing: f32,
-    // Where the lattice follows the grid, its first column.
+    // Where the lattice follows the grid, its first column. Otherwise the rows at which a grid that wraps has its poles.
     first_column: vec2f,
     grid_size: vec2i,
     // -ln p or height is `x + y * voxel.z`.
@@ -270,12 +270,20 @@ fn grid_index_at(region: Region, point: vec2f) -> vec2f {
         x[i] = entry.x;
         y[i] = entry.y;
     }
+    let f = voxel - corner;
+    let weights = vec4f(1.0 - f.x, f.x, 1.0 - f.x, f.x) * vec4f(vec2f(1.0 - f.y), vec2f(f.y));
     if region.wraps != 0u {
         let period = f32(region.grid_size.x);
         x -= period * round((x - a.x) / period);
+        // Around a pole, columns and rows are polar coordinates, which are far from linear.
+        let pole = select(region.first_column.x, region.first_column.y, 2.0 * a.y > f32(region.grid_size.y));
+        let angles = (x - a.x) * (6.2831853 / period);
+        if abs(a.y - pole) < 8.0 && any(abs(angles) > vec4f(0.15)) && region.period == 0.0 {
+            let reaches = abs(y - pole) * weights;
+            let point = vec2f(dot(reaches, cos(angles)) + 1e-9, dot(reaches, sin(angles)));
+            return vec2f(a.x + atan2(point.y, point.x) * period / 6.2831853, pole + length(point) * select(1.0, -1.0, pole > 0.0));
+        }
     }
-    let f = voxel - corner;
-    let weights = vec4f(1.0 - f.x, f.x, 1.0 - f.x, f.x) * vec4f(vec2f(1.0 - f.y), vec2f(f.y));
     return a + vec2f(dot(x - a.x, weights), dot(y - a.y, weights));
 }
 

@@ -16,12 +16,14 @@ struct OnSlice {
     @location(0) world: vec3f,
     @location(1) @interpolate(flat, either) layer: u32,
     @location(2) post: f32,
+    @location(3) clearance: f32,
 }
 
 @vertex
 fn place(@location(0) point: vec4f, @location(1) post: f32) -> OnSlice {
-    let clip = view.clip_from_world * vec4f(point.xyz, 1.0);
-    return OnSlice(clip * vec4f(1.0, 1.0, 1.0 + layers.list[u32(point.w)].depth_bias, 1.0), point.xyz, u32(point.w), post);
+    let bent = bent_at(point.xyz).point;
+    let clip = view.clip_from_bent * vec4f(bent, 1.0);
+    return OnSlice(clip * vec4f(1.0, 1.0, 1.0 + layers.list[u32(point.w)].depth_bias, 1.0), point.xyz, u32(point.w), post, clearance(bent, point.z));
 }
 
 fn point_of(in: OnSlice) -> vec3f {
@@ -39,13 +41,13 @@ fn is_drawn_already(in: OnSlice) -> bool {
 // The depth test keeps the farthest.
 @fragment
 fn peel(in: OnSlice) {
-    if is_drawn_already(in) {
+    if is_drawn_already(in) || in.clearance < 0.0 {
         discard;
     }
 }
 
 fn is_clear(in: OnSlice, value: f32) -> bool {
-    return !is_face(in) && palette_color(in.layer, value).a == 0.0;
+    return in.clearance < 0.0 || (!is_face(in) && palette_color(in.layer, value).a == 0.0);
 }
 
 // Missing too where the layer does not show it.
@@ -68,6 +70,9 @@ fn sample_slice(in: OnSlice) -> vec2f {
 fn paint(in: OnSlice) -> @location(0) vec4f {
     let normal = normalize(cross(dpdx(in.world), dpdy(in.world)));
     var opacity = 1.0;
+    if GLOBE && in.clearance < 0.0 {
+        discard;
+    }
     #if VEILS
         if is_drawn_already(in) || in.clip.z > SAME_DEPTH * textureLoad(veil_depth, vec2u(in.clip.xy), 0).x {
             discard;

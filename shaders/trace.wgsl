@@ -37,7 +37,7 @@ fn trace(ray: Ray, ray_end: f32) -> Traced {
             traced.color = next_hit(0u, ray, first_sample(span), span.y).color;
         #endif
         #if HAS_VOLUMES
-            traced.color = integrate(0u, ray, span.x, FAR, span, 1.0).color;
+            traced.color = integrate(0u, ray, span.x, FAR, span, unveiled).color;
         #endif
     #else
         traced = trace_in_order(ray, ray_end);
@@ -73,13 +73,13 @@ fn add_volumes(traced: ptr<function, Traced>, ray: Ray, until: f32, end: f32) ->
     for (var i = 0u; i < WALKED; i++) {
         let layer = volume_layer(i);
         let span = layer_span(layer, ray, end);
-        let gathered = integrate(layer, ray, resumes[layer - SURFACES], pause, span, light);
+        let gathered = integrate(layer, ray, resumes[layer - SURFACES], pause, span, light * unveiled);
         resumes[layer - SURFACES] = gathered.resume;
         let depth = select(gathered.color.a, -log(max(1.0 - gathered.color.a, 1e-9)), VOLUMES_MIX);
         mixed += gathered.color * (depth / max(gathered.color.a, 1e-20));
         clear *= 1.0 - gathered.color.a;
-        if PICK && gathered.densest.x * light > densest {
-            densest = gathered.densest.x * light;
+        if PICK && gathered.densest.x * light * unveiled > densest {
+            densest = gathered.densest.x * light * unveiled;
             *traced = Traced((*traced).color, i32(layer), gathered.densest.y);
         }
     }
@@ -128,7 +128,7 @@ fn trace_in_order(ray: Ray, ray_end: f32) -> Traced {
         #endif
         if arrived {
             // A surface is picked through a volume that hides less than half of it.
-            if PICK && hit_t < FAR && traced.color.a < 0.5 {
+            if PICK && hit_t < FAR && (1.0 - traced.color.a) * unveiled > 0.5 {
                 traced = Traced(vec4f(1.0), i32(nearest), hit_t);
             }
             if PICK || hit_t == FAR {

@@ -1,18 +1,25 @@
 // The camera. World space is the scene's plane in km, with exaggerated height above the map as z.
+// The camera stands in bent space, which differs from that only on the globe: see `globe.wgsl`.
 
 struct View {
-    clip_from_world: mat4x4f,
-    // A ray's direction is linear in its pixel: `base + x * per_x + y * per_y`.
+    clip_from_bent: mat4x4f,
+    // A ray's origin and direction are linear in its pixel: `base + x * per_x + y * per_y`.
+    origins: mat3x3f,
     directions: mat3x3f,
-    // Rays from above start `spread` apart along x and y; all others at the eye.
-    eye: vec3f,
-    spread: vec2f,
     light: vec3f,
     // A depth of 1 lies this far ahead, and 0 infinitely far.
     near: f32,
     size: vec2f,
     // A pixel is `x + y * t` wide at distance t.
     pixel_width: vec2f,
+    // See `Globe`. The tilt is the cosine and the sine of its latitude.
+    globe_origin: vec2f,
+    radians_per_km: vec2f,
+    globe_tilt: vec2f,
+    globe_radius: f32,
+    globe_middle: f32,
+    // Without perspective, depth falls evenly from 1 to 0 over this distance. Else it is 0.
+    far: f32,
 }
 
 @group(0) @binding(BindView) var<uniform> view: View;
@@ -26,12 +33,20 @@ struct Ray {
     start: f32,
     // From 0 to 1, and unlike its neighbours'.
     phase: f32,
+    // For a chord: the t at which it begins, and how many cells along x count as one.
+    enter: f32,
+    stride: f32,
 }
 
 const FAR = 1e30;
 
 fn pixel_width_at(ray: Ray, t: f32) -> f32 {
     return view.pixel_width.x + view.pixel_width.y * (ray.start + t);
+}
+
+// From a bent point back along its ray.
+fn way_to_eye(bent: vec3f) -> vec3f {
+    return (view.origins[0] - bent) * vec3f(vec2f(f32(view.far == 0.0)), 1.0);
 }
 
 fn reciprocal(direction: vec3f) -> vec3f {
@@ -44,5 +59,5 @@ fn span_in_box(ray: Ray, low: vec3f, high: vec3f) -> vec2f {
     let b = (high - ray.origin) * ray.per_unit;
     let enter = min(a, b);
     let leave = max(a, b);
-    return vec2f(max(max(enter.x, enter.y), max(enter.z, 0.0)), min(leave.x, min(leave.y, leave.z)));
+    return vec2f(max(max(enter.x, enter.y), max(enter.z, ray.enter)), min(leave.x, min(leave.y, leave.z)));
 }

@@ -65,7 +65,8 @@ fn walk_from(layer: u32, ray: Ray, t: f32, span_end: f32) -> Walk {
             end = min(end, select(hole.x, hole.y, is_cut));
         }
     #endif
-    let lattice = lattice_of(layer, in_detail);
+    var lattice = lattice_of(layer, in_detail);
+    lattice.native.x *= ray.stride;
     var origin = ray.origin * lattice.scale + lattice.offset;
     let direction = ray.direction * lattice.scale;
     let per_point = ray.per_unit / lattice.scale;

@@ -26,13 +26,17 @@ pub use layers::{
     description::{Description, Quantity},
     flat::{Chart, Section},
     legend::{Bar, Legend},
+    readings::Reading,
     status::LayerStatus,
     text::Text,
 };
 pub use scene::{
-    Color, Layer, LayerKind, Method, Palette, Scene, ShownAltitude, ShownUnit, SliceAxis, Statistic, Units,
-    transfer::Transfer,
+    Color, Layer, LayerKind, MapProjection, Method, Palette, Scene, ShownAltitude, ShownUnit, SliceAxis,
+    Statistic, Units, transfer::Transfer,
 };
 #[cfg(not(target_arch = "wasm32"))]
 pub use work::set_step_ms;
-pub use world::map::{Align, Label, Overlays, Theme};
+pub use world::{
+    map::{Align, Drape, Label, Overlays, Theme},
+    space::Rect,
+};

@@ -4,14 +4,14 @@ use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use fastrand::Rng;
 use miniz_oxide::deflate::compress_to_vec;
 use serde_json::{Value, json};
-use skybrick_viewer::{Palette, Scene};
+use skybrick_viewer::{MapProjection, Palette, Scene};
 
 /// Links of format 1, each with its scene.
 const LINKS: &str = include_str!("fixtures/links-1.jsonl");
 
 /// As the viewer completes it, with clips, units and a section.
 const BRIEFING: &str = r##"{
-  "time": "2031-11-15T18:00:00Z", "member": 3,
+  "time": "2031-11-15T18:00:00Z", "member": 3, "projection": "globe",
   "vertical": { "axis": "pressure", "range": [1050, 100], "exaggeration": 170 },
   "camera": { "lon": -5.123, "lat": 50.456, "distance_km": 6012.5, "heading": 312.34, "pitch": 40.56 },
   "terrain": true, "units": { "speed": "kt", "temperature": "C" },
@@ -84,6 +84,7 @@ fn the_saved_links_have_every_member_and_every_name() {
     scenes.extend(["vertical", "camera", "units", "sounding"].map(|name| json!({ name: unknown })));
     scenes.extend(["clip", "where", "normals"].map(|name| in_layer(json!({ name: unknown }))));
     scenes.extend(["type", "axis", "method", "statistic"].map(|name| in_layer(json!({ name: "?" }))));
+    scenes.push(json!({ "projection": "?" }));
     scenes.extend(["speed", "temperature", "altitude"].map(|name| json!({ "units": { name: "?" } })));
     scenes
         .extend([in_layer(json!({ "clip": { "plane": unknown } })), json!({ "vertical": { "axis": "?" } })]);
@@ -136,12 +137,13 @@ fn any_scene_comes_back_from_its_link_to_the_last_bit() {
         let Ok(scene) = Scene::from_json(&given.to_string()) else { continue };
         accepted += 1;
         let back = Scene::from_link(&scene.to_fragment()).unwrap().unwrap();
-        assert_eq!(back, scene);
+        // A link without a projection is on the data's own.
+        assert_eq!(back, Scene { projection: scene.projection.or(Some(MapProjection::Data)), ..scene });
         // A flag that is off by default is left out.
         let mut written = json!(back);
-        for object in ["", "/layers/0", "/layers/1", "/layers/2"] {
+        for object in ["", "/camera", "/layers/0", "/layers/1", "/layers/2"] {
             let Some(Value::Object(members)) = written.pointer_mut(object) else { continue };
-            for flag in ["latest", "terrain", "tropopause", "hidden", "lit"] {
+            for flag in ["latest", "terrain", "tropopause", "hidden", "lit", "chart"] {
                 members.entry(flag).or_insert(false.into());
             }
         }
@@ -166,7 +168,7 @@ fn the_largest_scene_has_a_link() {
     let path = Vec::from_iter((0..64).map(|n| [long(n); 2]));
     // JSON spends six bytes on a control character.
     let datasets: Value = (10..74).map(|id| (id.to_string(), "\u{1}".repeat(510))).collect();
-    let scene = json!({ "layers": layers, "path": path, "datasets": datasets });
+    let scene = json!({ "projection": "data", "layers": layers, "path": path, "datasets": datasets });
     let scene = Scene::from_json(&format!("{scene:#}")).unwrap();
     assert_eq!(Scene::from_link(&scene.to_fragment()), Some(Ok(scene)));
 }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use skybrick_viewer::{Palette, Scene, Transfer};
 
 fn transfer(layer: Value) -> Transfer {
-    let scene = Scene::from_json(&json!({ "layers": [layer] }).to_string()).unwrap();
+    let scene = Scene::from_json(&json!({ "projection": "data", "layers": [layer] }).to_string()).unwrap();
     assert_eq!(Scene::from_link(&format!("#{}", scene.to_fragment())), Some(Ok(scene.clone())));
     let layer = &scene.layers()[0];
     layer.transfer(layer.fixed_range().unwrap()).unwrap()

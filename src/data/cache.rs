@@ -3,7 +3,7 @@
 //! Asking never blocks: it queues the object at the current [`Priority`], and answers that it is pending.
 //! Each dataset's [`Store`] has the states of its objects, and `gpu::cache` those of what is uploaded.
 
-use std::{rc::Rc, sync::Arc};
+use std::{collections::BTreeMap, rc::Rc, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 use skybrick_bricks::{
@@ -12,7 +12,7 @@ use skybrick_bricks::{
 use skybrick_field::Time;
 
 use super::{Field, derived::DerivedCache};
-use crate::{Error, error::Wait, work::Scheduler, world::map::Outlines};
+use crate::{Error, error::Wait, work::Scheduler};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -73,8 +73,8 @@ impl Dataset {
 #[derive(Default)]
 pub struct DataCache {
     datasets: Vec<Dataset>,
-    /// A viewer needs one of the map's files.
-    map: Option<(&'static str, File<Outlines>)>,
+    /// Those of the map's files that have been asked for, by name.
+    maps: BTreeMap<&'static str, File<Vec<u8>>>,
     in_flight: Vec<Request>,
     /// That of the objects that are asked for from now on. Each round starts with the highest.
     pub(crate) priority: Priority,
@@ -143,14 +143,14 @@ impl DataCache {
         store
     }
 
-    pub fn outlines(&mut self, file: &'static str) -> File<Outlines> {
-        self.map.get_or_insert((file, Err(Wait::Pending))).1.clone()
+    pub(crate) fn map_file(&mut self, file: &'static str) -> File<Vec<u8>> {
+        self.maps.entry(file).or_insert(Err(Wait::Pending)).clone()
     }
 
-    /// For a file whose damage shows only when it is used.
-    pub(crate) fn reject_outlines(&mut self, file: &'static str, cause: String) -> Wait {
+    /// The damage of a map's file shows only when it is used.
+    pub(crate) fn reject_map_file(&mut self, file: &'static str, cause: String) -> Wait {
         let failure = Wait::from(skybrick_bricks::Error::Unreadable { path: file.into(), cause });
-        self.map = Some((file, Err(failure.clone())));
+        self.maps.insert(file, Err(failure.clone()));
         failure
     }
 
@@ -180,7 +180,7 @@ impl DataCache {
         let (index, id) = (self.store(dataset).get(entry.field)?, entry.field.id);
         let (FieldEntry { time, run, .. }, (members, relation, heights, recipe)) =
             (*entry, Default::default());
-        Ok(Field { dataset, id, index, time, run, members, relation, heights, recipe })
+        Ok(Field { dataset, id, index, time, run, since: None, members, relation, heights, recipe })
     }
 
     /// The mean over all members at `time`, if the dataset holds it.
@@ -223,7 +223,7 @@ impl DataCache {
         let is_pending = |wait: Option<&Wait>| wait == Some(&Wait::Pending);
         let manifests = (0..self.datasets.len()).filter(|&n| is_pending(self.manifest(n).as_ref().err()));
         let manifests = manifests.map(|n| self.manifest_request(n));
-        let maps = self.map.iter().filter(|(_, map)| is_pending(map.as_ref().err()));
+        let maps = self.maps.iter().filter(|(_, map)| is_pending(map.as_ref().err()));
         let maps = maps.map(|(file, _)| Request::new("", Fetch::file(file), Resource::Map, 0));
         let mut requests: Vec<Request> =
             manifests.chain(maps).filter(|request| !self.in_flight.contains(request)).collect();
@@ -267,8 +267,8 @@ impl DataCache {
             };
             dataset.manifest =
                 fetched.map_err(unreadable).and_then(Manifest::parse).map(Rc::new).map_err(wait);
-        } else if let Some((_, map)) = &mut self.map {
-            *map = fetched.and_then(Outlines::decode).map(Rc::new).map_err(|cause| unreadable(cause).into());
+        } else if let Some(map) = self.maps.get_mut(key) {
+            *map = fetched.map(|bytes| Rc::new(bytes.to_vec())).map_err(|cause| unreadable(cause).into());
         }
     }
 
@@ -284,7 +284,7 @@ impl DataCache {
         for dataset in &mut self.datasets {
             dataset.manifest = dataset.manifest.clone().map_err(|_| Wait::Pending);
         }
-        self.map.take_if(|(_, map)| map.is_err());
+        self.maps.retain(|_, map| !matches!(map, Err(Wait::Failed(_))));
         self.retry_objects();
     }
 

@@ -20,6 +20,8 @@ pub struct Field {
     pub index: Arc<FieldIndex>,
     pub time: Time,
     pub run: Option<Time>,
+    /// For what a total has gained: from when.
+    pub since: Option<Time>,
     /// How many members a statistic rests on.
     pub members: Option<usize>,
     /// What has put it on another vertical axis than its own.

@@ -159,7 +159,7 @@ impl LodSelector {
         let coarsest = if preview.tier > 1 { preview.tier } else { 0 };
         let fine_enough = ((cells_per_pixel * PIXELS_PER_CELL).log2().max(0.0) as usize).min(coarsest);
         let fine_enough = (fine_enough + self.coarser).min(preview.tier);
-        let seen = self.camera.footprint(self.height.top_z(), 3.0 * self.camera.distance);
+        let seen = self.camera.footprint(3.0 * self.camera.distance);
         let seen_cells = seen.size().min(finest.lattice.rect().size()) / finest.lattice.spacing;
         let is_close_up =
             seen_cells.element_product() < 0.25 * (finest.lattice.size[0] * finest.lattice.size[1]) as f64;

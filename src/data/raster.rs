@@ -51,6 +51,23 @@ impl Raster {
         mix(along(j * nx + i), along((j + (up > 0.0) as usize) * nx + i), up)
     }
 
+    /// Catmull and Rom's cubic, which has no kinks between the cells. It keeps within the range of the four
+    /// points around, so it makes no extremes. `None` beside an edge or a missing point.
+    pub fn smooth_at(&self, position: DVec2) -> Option<f64> {
+        let ([nx, ny], cell) = (self.size, position.floor());
+        let [i, j] = [cell.x as usize, cell.y as usize];
+        if i < 1 || j < 1 || i + 2 >= nx || j + 2 >= ny {
+            return None;
+        }
+        let cubic = |[a, b, c, d]: [f64; 4], t: f64| {
+            b + 0.5 * t * (c - a + t * (2.0 * a - 5.0 * b + 4.0 * c - d + t * (3.0 * (b - c) + d - a)))
+        };
+        let row = |j: usize| [i - 1, i, i + 1, i + 2].map(|i| f64::from(self.values[j * nx + i]));
+        let rows @ [_, [_, a, b, _], [_, c, d, _], _] = [row(j - 1), row(j), row(j + 1), row(j + 2)];
+        let value = cubic(rows.map(|row| cubic(row, position.x - cell.x)), position.y - cell.y);
+        (!value.is_nan()).then(|| value.clamp(a.min(b).min(c.min(d)), a.max(b).max(c.max(d))))
+    }
+
     /// By how much the four points around a position differ.
     pub fn rise_around(&self, position: DVec2) -> f64 {
         let [nx, ny] = self.size;

@@ -115,7 +115,10 @@ fn region_under(space: &Space, grid: &Grid, plan: &Plan) -> Region {
             false => index,
         };
         let margin = DVec2::splat(if plan.lattice.aligned { -0.01 } else { 2.0 });
-        let Rect { low, high } = Rect::around(rect.mesh(17).map(index_at).map(unwrap)).grown(margin);
+        let poles =
+            [-90.0, 90.0].map(|lat| space.plane([0.0, lat])).into_iter().filter(|&pole| rect.contains(pole));
+        let Rect { low, high } =
+            Rect::around(rect.mesh(17).chain(poles).map(index_at).map(unwrap)).grown(margin);
         let within = |axis: usize, count: i64| {
             (low[axis].floor() as i64).clamp(0, count - 1)..=(high[axis].ceil() as i64).clamp(0, count - 1)
         };

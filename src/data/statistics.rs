@@ -5,7 +5,10 @@ use skybrick_bricks::LoadedField;
 use skybrick_field::{sample_column, union};
 
 use crate::{
-    scene::round::{nice_range, nice_step, round_to_step},
+    scene::{
+        ShownUnit,
+        round::{nice_range, nice_step, round_to_step},
+    },
     work::pause,
     world::space::Height,
 };
@@ -84,9 +87,9 @@ impl Statistics {
         Self { sorted, range: range.unwrap_or([0.0, 1.0]) }
     }
 
-    /// A round value that about `quantile` of the air is below. Where most of the air has the least
-    /// value, as with cloud water, only the rest counts.
-    pub fn threshold(&self, quantile: f64) -> f64 {
+    /// A value, round in `unit`, that about `quantile` of the air is below. Where most of the air has the
+    /// least value, as with cloud water, only the rest counts.
+    pub fn threshold(&self, quantile: f64, unit: &ShownUnit) -> f64 {
         let [low, high] = self.range;
         let at_floor = self.sorted.partition_point(|&value| f64::from(value) <= low + (high - low) * 1e-3);
         let counted = if at_floor > self.sorted.len() / 2 { &self.sorted[at_floor..] } else { &self.sorted };
@@ -96,23 +99,29 @@ impl Statistics {
         if high <= low {
             return low;
         }
+        let [low, found, high] = [low, found, high].map(|own| unit.shown(own));
         let step = nice_step(((high - low) / 14.0).min((found - low) / 3.0).max((high - low) * 1e-4));
         // A surface at the very maximum, such as 100 % humidity, would enclose nothing.
-        round_to_step(found.min(high - 0.6 * step), step)
+        unit.short_own(round_to_step(found.min(high - 0.6 * step), step))
     }
 
     /// For each side of zero, a round value that about `quantile` of the air on that side is nearer to
     /// zero than. A side without air mirrors the other.
-    pub fn signed_thresholds(&self, quantile: f64) -> [f64; 2] {
+    pub fn signed_thresholds(&self, quantile: f64, unit: &ShownUnit) -> [f64; 2] {
         let below = &self.sorted[..self.sorted.partition_point(|&value| value < 0.0)];
         let above = &self.sorted[self.sorted.partition_point(|&value| value <= 0.0)..];
         let at = |side: &[f32], share: f64| side.get((side.len() as f64 * share) as usize).map(|it| it.abs());
         let (below, above) = (at(below, 1.0 - quantile), at(above, quantile));
         let [below, above] = [below.or(above), above.or(below)].map(|size| {
-            let size = f64::from(size.unwrap_or(1.0));
-            round_to_step(size, nice_step(size / 8.0))
+            let size = size.map_or(1.0, |size| f64::from(size) * unit.scale);
+            unit.short_own(unit.offset + round_to_step(size, nice_step(size / 8.0)))
         });
         [-below, above]
+    }
+
+    /// Of the samples, or else 0.
+    pub fn least(&self) -> f64 {
+        self.sorted.first().map_or(0.0, |&value| value.into())
     }
 
     pub fn histogram(&self) -> Histogram {

@@ -1,5 +1,7 @@
 //! All that a host can change.
 
+use std::rc::Rc;
+
 use serde::Deserialize;
 
 use super::{
@@ -11,7 +13,7 @@ use crate::{
     gpu::{Device, Renderer},
     layers::resolve::MAIN_DATASET,
     scene::Scene,
-    world::map::Overlays,
+    world::map::{Drape, Overlays},
 };
 
 #[derive(Deserialize)]
@@ -30,6 +32,8 @@ pub enum Command {
     SetQuality(Quality),
     #[serde(skip)]
     SetOverlays(Overlays),
+    #[serde(skip)]
+    SetDrape(Option<Drape>),
     /// Carries on with another device, after the first was lost.
     #[serde(skip)]
     SetDevice(Device),
@@ -47,11 +51,11 @@ impl Viewer {
         match command {
             Command::SetScene(scene) => {
                 self.scene.revise(&mut self.resolved, *scene);
-                self.shortfall = Some(Wait::Pending);
+                self.follow_scene();
             }
             Command::RestoreScene(scenes) => {
                 [self.scene, self.resolved.0] = *scenes;
-                self.shortfall = Some(Wait::Pending);
+                self.follow_scene();
             }
             Command::SetSource(url) => {
                 self.resolver.cache.replace(MAIN_DATASET, &url);
@@ -69,6 +73,10 @@ impl Viewer {
             }
             Command::SetOverlays(overlays) => {
                 (self.overlays, self.map, self.shortfall) = (overlays, None, Some(Wait::Pending));
+            }
+            Command::SetDrape(drape) => {
+                self.drape = drape.map(Rc::new);
+                self.canvas.expire_if(true);
             }
             Command::SetDevice(device) => self.set_device(device),
             Command::Watch(watch) => self.watch = watch,

@@ -10,19 +10,24 @@ use crate::{
         guides::{place_name, waypoint_name, waypoint_text},
         kind_of,
         marks::Marks,
+        readings::Reading,
     },
     scene::{
         SliceAxis,
         round::{nice_step, round_to_step},
     },
-    world::{camera::Camera, map::axis_foot, path},
+    world::{
+        camera::Camera,
+        map::{axis_foot, coordinate_name},
+        path,
+    },
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Handle {
-    /// `level`, `waypoint`, `between` (two waypoints) or `pole`.
+    /// `level`, `lon`, `lat`, `waypoint`, `between` (two waypoints) or `pole`.
     pub kind: &'static str,
-    /// Of the first layer on that level, of the waypoint, or of the waypoint before.
+    /// Of the first layer on that surface, of the waypoint, or of the waypoint before.
     pub index: usize,
     pub at: [f64; 2],
     /// Its longitude and latitude.
@@ -32,7 +37,7 @@ pub struct Handle {
 }
 
 /// The foot of the vertical axis, which levels slide along.
-fn rail(marks: &Marks, camera: &Camera) -> DVec2 {
+fn rail(marks: &Marks, camera: &Camera) -> Option<DVec2> {
     axis_foot(camera, marks.space.shown_around(camera.target.xy()), marks.section.height.top_z())
 }
 
@@ -75,11 +80,26 @@ impl Viewer {
             add("pole", 0, place, place_name(space.km_per_degree(), place, 0.01));
         }
 
+        // Off the middle, where two walls would cross.
+        let near = self.place_at((camera.size * DVec2::new(0.35, 0.62)).into()).unwrap_or_default();
+        let mut walls = Vec::new();
+        for (index, layer) in scene.layers().iter().enumerate() {
+            let is_drawn = kind_of(layer).options().surface && !layer.hidden;
+            let (kind, place, at) =
+                match layer.axis.zip(layer.at).filter(|wall| is_drawn && !walls.contains(wall)) {
+                    Some((SliceAxis::Lon, lon)) => ("lon", [lon, near[1]], lon),
+                    Some((SliceAxis::Lat, lat)) => ("lat", [near[0], lat], lat),
+                    _ => continue,
+                };
+            walls.extend(layer.axis.zip(layer.at));
+            add(kind, index, place, coordinate_name(space.km_per_degree(), at, kind == "lon"));
+        }
+
         let (foot, mut levels) = (rail(marks, &camera), Vec::new());
         for (index, layer) in scene.layers().iter().enumerate() {
             let is_on_level =
                 kind_of(layer).options().surface && layer.axis == Some(SliceAxis::Level) && !layer.hidden;
-            if let Some(level) = layer.at.filter(|at| is_on_level && !levels.contains(at)) {
+            if let Some((level, foot)) = layer.at.filter(|at| is_on_level && !levels.contains(at)).zip(foot) {
                 levels.push(level);
                 let at = camera.project(foot.extend(height.z_within(level)));
                 let (place, text) = (space.lon_lat(foot), scene.units.altitude(height.axis).label(level));
@@ -101,17 +121,37 @@ impl Viewer {
         let point = at(z[1]);
         // A tenth of a pixel, at 111 km a degree.
         let step = nice_step(camera.pixel_km() / 500.0);
-        let rect = if space.period.is_some() { space.shown_around(camera.target.xy()) } else { space.extent };
+        let rect = space.extent.shifted(DVec2::X * space.period.map_or(0.0, |_| camera.target.x));
         // Rounding must not take it over the edge.
         let inside = rect.grown(-DVec2::splat(120.0 * step).min(rect.size() / 2.0));
         let [lon, lat] = space.lon_lat(point.max(inside.low).min(inside.high));
         Some([skybrick_field::wrap_degrees(lon), lat].map(|degrees| round_to_step(degrees, step)))
     }
 
+    /// Of the contours and barbs that lie on levels.
+    pub fn readings(&self, pixel: [f64; 2]) -> Vec<Reading> {
+        self.stage().map(|(marks, camera)| marks.readings(&camera, pixel)).unwrap_or_default()
+    }
+
+    /// The pixel of a longitude and latitude on the map.
+    pub fn foot_of(&self, lon_lat: [f64; 2]) -> Option<[f64; 2]> {
+        let (marks, camera) = self.stage()?;
+        let plane = marks.space.nearest(marks.space.plane(lon_lat), camera.target.x);
+        camera.project(plane.extend(floor_z(marks, plane))).map(Into::into)
+    }
+
+    /// The west and east, then the south and north limit of the map in view, and the km of one of its pixels.
+    pub fn ground_in_view(&self) -> Option<([[f64; 2]; 2], f64)> {
+        let (marks, camera) = self.stage().filter(|(marks, _)| marks.space.km_per_degree().is_none())?;
+        let seen = camera.footprint_between([0.0; 2], 2.5 * camera.distance);
+        let seen = seen.intersect(&marks.space.shown_around(camera.target.xy()));
+        seen.has_area().then(|| (marks.space.limits_of(seen), camera.pixel_km()))
+    }
+
     /// The hPa or m of the point of the vertical axis that is nearest to a pixel.
     pub fn level_at(&self, pixel: [f64; 2]) -> Option<f64> {
         let (marks, camera) = self.stage()?;
-        let (foot, height) = (rail(marks, &camera), marks.section.height);
+        let (foot, height) = (rail(marks, &camera)?, marks.section.height);
         let at = |z: f64| camera.project(foot.extend(z));
         let mut ends = [0.0, height.top_z()];
         // Near the camera the axis's top may be behind it.

@@ -8,6 +8,7 @@ mod column;
 mod command;
 mod extreme;
 mod handles;
+mod mapping;
 mod queries;
 mod screen;
 mod snapshot;
@@ -29,7 +30,10 @@ pub use snapshot::{Pick, Snapshot, State, Status};
 pub use states::{GpuUse, Quality};
 pub use watch::{Findings, Watch};
 
-use self::states::{Canvas, NextUpdate, Plane, Residency};
+use self::{
+    mapping::Mapping,
+    states::{Canvas, NextUpdate, Plane, Residency},
+};
 use crate::{
     Error,
     data::{DataCache, Demand, LodSelector},
@@ -40,10 +44,10 @@ use crate::{
         resolve::{Frame, MAIN_DATASET, Resolver, needs_of},
     },
     scene::{ResolvedScene, Scene},
-    work::{Job, TimeBudget},
+    work::TimeBudget,
     world::{
         camera::Camera,
-        map::{self, Atlas, Label, Map, Overlays, Style},
+        map::{self, Drape, Label, Map, Overlays, Style},
         space::Space,
     },
 };
@@ -62,10 +66,10 @@ pub struct Viewer {
     ahead: Vec<Picture>,
     /// Data are chosen for the view at rest, not for each step of a drag.
     lod: Option<LodSelector>,
-    /// The map, and whether its atlas is there.
-    map: Option<(Rc<Map>, bool)>,
-    atlas: Option<Job<Result<Rc<Atlas>, String>>>,
+    map: Option<Rc<Map>>,
+    mapping: Mapping,
     overlays: Overlays,
+    drape: Option<Rc<Drape>>,
     labels: Vec<Label>,
     /// The flat section of the last frame, and how many there have been.
     section: (Option<Section>, u32),
@@ -100,8 +104,9 @@ impl Viewer {
             ahead: Vec::new(),
             lod: None,
             map: None,
-            atlas: None,
+            mapping: Mapping::default(),
             overlays: Overlays::default(),
+            drape: None,
             labels: Vec::new(),
             section: (None, 0),
             queries: Default::default(),
@@ -234,7 +239,7 @@ impl Viewer {
             return false;
         };
         let (picture, style) = (&shown.picture, Style::new(self.screen.theme, &camera, space));
-        let map = self.map.as_ref().filter(|_| scene.map).map(|(map, _)| map);
+        let map = self.map.as_ref().filter(|_| scene.map);
         let frame = map.map(|map| map::Frame::new(map, &camera, picture.height, style, scene.units));
         let size = DVec2::new(target.width().into(), target.height().into());
         let shot = Shot {
@@ -248,12 +253,12 @@ impl Viewer {
             pixel_ratio: size.y / camera.size.y,
             style,
             map: map.zip(frame.as_ref()),
+            drape: self.drape.as_ref(),
             marks: shown.marks.lines(&camera.with_size(size * camera.size.y / size.y)),
             scene,
         };
         let is_jagged = self.renderer.draw(&shot, target);
-        self.labels = frame.map(|frame| frame.labels).unwrap_or_default();
-        shown.marks.add_labels(&camera, &mut self.labels);
+        self.labels = self.labels_of(&shown.marks, &camera, frame);
         let section = Some(&shown.marks.section).filter(|section| !section.sample_sets.is_empty());
         if section != self.section.0.as_ref() {
             self.section = (section.cloned(), self.section.1 + 1);
@@ -356,32 +361,5 @@ impl Viewer {
     /// The one that is shown, then those of the next times.
     fn pictures(&self) -> impl Iterator<Item = &Picture> {
         self.shown.iter().map(|(shown, _)| &shown.picture).chain(&self.ahead)
-    }
-
-    fn advance_map(&mut self, space: &Rc<Space>, time_budget: &mut TimeBudget) -> Result<(), Wait> {
-        // The outlines can be larger than all else that the first picture needs.
-        let is_due = self.canvas != Canvas::Blank;
-        let atlas = if is_due { self.advance_atlas(space, time_budget) } else { Err(Wait::Pending) };
-        if self.map.as_ref().is_none_or(|(_, has_atlas)| *has_atlas != atlas.is_ok()) {
-            let map = Map::new(space, atlas.clone().unwrap_or_default(), &self.overlays);
-            self.map = Some((Rc::new(map), atlas.is_ok()));
-            self.canvas.expire_if(true);
-        }
-        match atlas {
-            Err(Wait::Pending) => return Err(Wait::Pending),
-            Err(Wait::Failed(error)) => self.notices.push(error),
-            Ok(_) => {}
-        }
-        Ok(())
-    }
-
-    fn advance_atlas(&mut self, space: &Rc<Space>, time_budget: &mut TimeBudget) -> Result<Rc<Atlas>, Wait> {
-        let (cache, file) = (&mut self.resolver.cache, Map::file_for(space));
-        let (space, outlines) = (space.clone(), cache.outlines(file)?);
-        let start = || Job::new(async move { Atlas::new(&space, &outlines).await.map(Rc::new) });
-        self.atlas.get_or_insert_with(start).advance(time_budget)?.map_err(|cause| {
-            self.atlas = None;
-            cache.reject_outlines(file, cause)
-        })
     }
 }

@@ -32,12 +32,14 @@ pub struct Screen {
     pub theme: Theme,
     /// The width of the host's controls, which a default camera keeps the data clear of.
     pub covered_right: f64,
+    /// The height of those along the bottom, which the scale bar stands above.
+    pub covered_bottom: f64,
 }
 
 impl Screen {
     /// With no controls, and one device pixel to a CSS pixel.
     pub fn plain(size: [f64; 2], theme: Theme) -> Self {
-        Self { size, pixel_ratio: 1.0, theme, covered_right: 0.0 }
+        Self { size, pixel_ratio: 1.0, theme, covered_right: 0.0, covered_bottom: 0.0 }
     }
 }
 

@@ -10,7 +10,7 @@ use crate::{
     error::Wait,
     layers::{legend::Legend, status::LayerStatus},
     scene::Scene,
-    world::map::Label,
+    world::{map::Label, space::Reach},
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -65,8 +65,9 @@ pub struct Snapshot {
     pub handles: Vec<Handle>,
     /// It changes whenever [`Viewer::section`] does, and is 0 while there is none.
     pub section_edition: u32,
-    /// The west and east, then the south and north limit of the data.
+    /// The west and east, then the south and north limit of the data on the map.
     pub lon_lat_limits: Option<[[f64; 2]; 2]>,
+    pub reach: Reach,
 }
 
 /// What is drawn at a pixel.
@@ -96,6 +97,7 @@ impl Viewer {
             handles: self.handles(),
             section_edition: if self.section.0.is_some() { self.section.1 } else { 0 },
             lon_lat_limits: self.resolver.space.as_ref().map(|space| space.lon_lat_limits()),
+            reach: self.resolver.space.as_ref().map(|space| space.reach).unwrap_or_default(),
         }
     }
 

@@ -43,6 +43,15 @@ impl Viewer {
         self.plane = Plane::InDoubt;
     }
 
+    /// After a new scene, which may be on another plane.
+    pub(super) fn follow_scene(&mut self) {
+        self.shortfall = Some(Wait::Pending);
+        let wanted = self.resolved.projection.map(|projection| (projection, self.resolved.centre));
+        if self.resolver.space.as_ref().is_some_and(|space| Some(space.choice) != wanted) {
+            self.plane = Plane::InDoubt;
+        }
+    }
+
     /// Fills in what the scene leaves out, as far as the data have arrived.
     pub(super) fn complete(&mut self) -> Result<(std::rc::Rc<Space>, Height), Wait> {
         if self.plane == Plane::InDoubt {
@@ -69,11 +78,12 @@ impl Viewer {
         let cache = std::mem::take(&mut self.resolver.cache);
         self.resolver = Default::default();
         self.resolver.cache = cache;
-        (self.shown, self.lod, self.map, self.atlas) = (None, None, None, None);
+        self.ahead.clear();
+        (self.shown, self.lod, self.map, self.mapping) = Default::default();
         self.set_device(self.device().clone());
         // A camera that looks at the old domain would show nothing of one that lies elsewhere.
         let middle = new.plane(old.lon_lat(old.extent.centre()));
-        if middle.clamp(new.extent.low, new.extent.high) != middle {
+        if old.choice == new.choice && !new.extent.contains(middle) {
             (self.scene.camera, self.resolved.camera) = Default::default();
         }
     }

@@ -37,7 +37,7 @@ impl Quality {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Plane {
     Known,
-    /// The dataset has changed since.
+    /// The dataset or the projection has changed since.
     InDoubt,
 }
 

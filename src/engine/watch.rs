@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use skybrick_field::{Place, Time};
+use skybrick_field::{Place, Time, VerticalAxis};
 
 use super::Viewer;
 use crate::{
@@ -33,6 +33,8 @@ pub struct Findings {
     /// The time that a scene without one gets.
     pub opening_time: Option<Time>,
     pub newest_scan: Option<Time>,
+    /// The least pressure that the main variable reaches, in hPa.
+    pub top_hpa: Option<f64>,
 }
 
 impl Viewer {
@@ -51,7 +53,21 @@ impl Viewer {
             ResolvedScene(Scene { vertical, camera, layers: Some(Vec::new()), ..Scene::default() });
         _ = self.resolver.complete(&mut bare, self.css_size(), 0.0);
         let runs = self.runs().unwrap_or_default();
-        Findings { histograms, runs, opening_time: bare.time, newest_scan: self.newest_scan() }
+        Findings {
+            histograms,
+            runs,
+            opening_time: bare.time,
+            newest_scan: self.newest_scan(),
+            top_hpa: self.top_hpa(),
+        }
+    }
+
+    fn top_hpa(&mut self) -> Option<f64> {
+        let (dataset, lead) = self.resolver.variable_of(&self.resolved, &Layer::default()).ok()?;
+        let [(_, index), _] = self.resolver.cache.end_fields(dataset, &lead).ok()?;
+        let top =
+            index.level_extent(index.levels.count() - 1).filter(|_| lead.axis == VerticalAxis::Pressure)?;
+        Some(top[0].max(top[1]) / 100.0)
     }
 
     /// Of a layer's values in the vertical range.

@@ -40,6 +40,8 @@ shader_flags! {
     detail, wraps,
     /// Some layer has a slanted cut; has a `where`; is coloured by another field; is lit; has caps.
     cuts, masks, paints, lit, caps,
+    /// The world is bent onto the globe; opaque surfaces carry the map's lines.
+    globe, coasts,
     /// Some display volume has uneven slices; the one being made is a copy of the levels.
     uneven, copies,
     /// Rays read the bricks and not the display volumes; find a place and not a colour; go through proxy slices.

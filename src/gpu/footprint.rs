@@ -10,7 +10,7 @@ use super::{
     uniforms::{lattice_corners, voxel_size},
     view::ViewUniform,
 };
-use crate::world::space::Rect;
+use crate::world::{camera::Camera, space::Rect};
 
 /// How far `compose.wgsl` spreads an outline.
 const SMOOTHING_PIXELS: f64 = 1.5;
@@ -60,13 +60,15 @@ pub fn occupied_boxes(staged: Staged, cache: &GpuCache) -> Vec<[DVec3; 2]> {
 }
 
 /// The features in view that may be only one native cell wide.
-pub fn cores(staged: Staged, cache: &GpuCache, view: &ViewUniform) -> Vec<Core> {
-    let (clip_from_world, eye) = (view.clip_from_world(), view.eye());
-    let core = |([low, high], cell): ([DVec3; 2], DVec3)| {
-        let (direction, distance) = (low.midpoint(high) - eye).normalize_and_length();
-        let side = cell.x.min(cell.y);
-        let width = side.min(side * direction.z.abs() + cell.z * direction.truncate().length());
-        Some((on_screen(&clip_from_world, low, high)?, width / (distance * view.pixel_angle())))
+pub fn cores(staged: Staged, cache: &GpuCache, camera: &Camera, view: &ViewUniform) -> Vec<Core> {
+    let (clip_from_bent, scale) = (view.clip_from_bent(), view.width() / camera.size.x);
+    let core = |(corners, cell): ([DVec3; 2], DVec3)| {
+        let [low, high] = camera.bent_box(corners)?;
+        let (seen, middle) = (on_screen(&clip_from_bent, low, high)?, low.midpoint(high));
+        let up = camera.globe.map_or(DVec3::Z, |globe| (middle - globe.centre()).normalize());
+        let (side, steepness) = (cell.x.min(cell.y), camera.way_to_eye(middle).normalize().dot(up).abs());
+        let width = side.min(side * steepness + cell.z * (1.0 - steepness.powi(2)).max(0.0).sqrt());
+        Some((seen, width * scale / camera.pixel_km_at(middle).abs()))
     };
     placed_boxes(staged, cache, |occupancy| &occupancy.cores).into_iter().filter_map(core).collect()
 }
@@ -77,7 +79,7 @@ pub type Footprint = Vec<[u32; 4]>;
 /// Whole tiles that cover `boxes` on a target of `size` pixels, as far as it reaches.
 pub fn covering(
     boxes: impl IntoIterator<Item = [DVec3; 2]>,
-    clip_from_world: DMat4,
+    clip_from_bent: DMat4,
     size: [usize; 2],
 ) -> Footprint {
     // Squares of this side make each row of the screen one 64-bit mask.
@@ -85,7 +87,7 @@ pub fn covering(
     let squares = DVec2::from(size.map(|pixels| pixels as f64)) / side as f64;
     let mut rows = vec![0u64; size[1].div_ceil(side)];
     let margin = SMOOTHING_PIXELS / side as f64;
-    for seen in boxes.into_iter().filter_map(|[low, high]| on_screen(&clip_from_world, low, high)) {
+    for seen in boxes.into_iter().filter_map(|[low, high]| on_screen(&clip_from_bent, low, high)) {
         let [low, high] = [seen.low * squares - margin, seen.high * squares + margin]
             .map(|corner| corner.clamp(DVec2::ZERO, squares - 1e-9).as_uvec2());
         let mask = (u64::MAX << low.x) & (u64::MAX >> (63 - high.x));
@@ -111,9 +113,9 @@ pub fn covering(
 }
 
 /// What a box covers, with the screen from 0 to 1.
-fn on_screen(clip_from_world: &DMat4, low: DVec3, high: DVec3) -> Option<Rect> {
-    let (centre, half) = ((*clip_from_world * low.midpoint(high).extend(1.0)).xyw(), (high - low) / 2.0);
-    let DMat4 { x_axis, y_axis, z_axis, .. } = *clip_from_world;
+fn on_screen(clip_from_bent: &DMat4, low: DVec3, high: DVec3) -> Option<Rect> {
+    let (centre, half) = ((*clip_from_bent * low.midpoint(high).extend(1.0)).xyw(), (high - low) / 2.0);
+    let DMat4 { x_axis, y_axis, z_axis, .. } = *clip_from_bent;
     let (x, y, z) = (x_axis.xyw() * half.x, y_axis.xyw() * half.y, z_axis.xyw() * half.z);
     let is_off = |side: f64| {
         let beyond = |point: DVec3| point.truncate() * side - point.z;

@@ -8,7 +8,7 @@ use super::{
     program::Program,
 };
 use crate::world::{
-    map::{Map, Style, Theme},
+    map::{DRAPE_TABLE_SIDE, Drape, Map, Style, Theme},
     space::Rect,
 };
 
@@ -17,12 +17,15 @@ uniform! {
     pub struct GroundUniform {
         drawn: [f32; 4],
         covered: [f32; 4],
+        shaded: [f32; 4],
+        draped: [f32; 4],
         sea: [f32; 4],
         land: [f32; 4],
         shadow: [f32; 4],
         shift: f32,
         top: f32,
-        padding: [f32; 2],
+        period: f32,
+        padding: f32,
     }
 }
 
@@ -30,6 +33,8 @@ pub struct Ground {
     pub map: Rc<Map>,
     pub style: Style,
     land: Texture,
+    /// With its part of the plane, its picture and its table.
+    drape: Option<(Rc<Drape>, Rect, [Texture; 2])>,
     /// The graticule comes first.
     lines: Vec<Lines>,
 }
@@ -37,16 +42,50 @@ pub struct Ground {
 impl Ground {
     /// Keeps `earlier` if it shows the same.
     pub fn of(earlier: Option<Self>, device: &Device, map: &Rc<Map>, style: Style) -> Self {
-        let land = match earlier {
+        let (land, drape) = match earlier {
             Some(ground) if Rc::ptr_eq(&ground.map, map) && ground.style == style => return ground,
-            Some(ground) if Rc::ptr_eq(&ground.map.atlas, &map.atlas) => ground.land,
-            _ => device.table(wgpu::TextureFormat::R8Unorm, map.atlas.land.size, map.atlas.land.texels()),
+            Some(ground) if Rc::ptr_eq(&ground.map.atlas, &map.atlas) => (ground.land, ground.drape),
+            _ => (
+                device.table(wgpu::TextureFormat::R8Unorm, map.atlas.land.size, map.atlas.land.texels()),
+                None,
+            ),
         };
-        Self { map: map.clone(), style, land, lines: Lines::upload(device, &map.strokes(style)) }
+        Self {
+            map: map.clone(),
+            style,
+            land,
+            drape,
+            lines: Lines::upload(device, &map.space, &map.strokes(style)),
+        }
+    }
+
+    /// Lays a host's picture on it, or takes that away.
+    pub fn drape(&mut self, device: &Device, wanted: Option<&Rc<Drape>>) {
+        let kept = self.drape.take().filter(|(own, ..)| wanted.is_some_and(|wanted| Rc::ptr_eq(own, wanted)));
+        self.drape = kept.or_else(|| {
+            let (drape, space) = (wanted?, &self.map.space);
+            let rect = Some(drape.rect(space)).filter(Rect::has_area)?;
+            let table = drape.table(space, rect);
+            let textures = [
+                device.table(wgpu::TextureFormat::Rgba8Unorm, drape.size, &drape.pixels),
+                device.table(
+                    wgpu::TextureFormat::Rgba32Float,
+                    [DRAPE_TABLE_SIDE; 2],
+                    bytemuck::cast_slice::<_, u8>(&table),
+                ),
+            ];
+            Some((drape.clone(), rect, textures))
+        });
     }
 
     pub fn draw(&self, pass: &mut wgpu::RenderPass, context: &DrawContext, drawn: Rect) {
-        self.prepare(Program::Ground(context.format), context, drawn, [0.0; 2]).set(pass);
+        self.prepare(
+            Program::Ground { format: context.format, globe: context.view.is_on_globe() },
+            context,
+            drawn,
+            [0.0; 2],
+        )
+        .set(pass);
         pass.draw(0..4, 0..1);
         for lines in &self.lines {
             lines.draw(pass, context, self.pen(lines, drawn));
@@ -60,11 +99,31 @@ impl Ground {
         shadow[3] *= f32::from(shadows.is_some());
         let (drawn, covered, [shift, top]) =
             (drawn.to_f32(), self.map.rect.to_f32(), place.map(|km| km as f32));
-        let uniform = GroundUniform { drawn, covered, sea, land, shadow, shift, top, padding: [0.0; 2] };
+        let shaded = self.map.space.padded_extent().to_f32();
+        let (draped, [picture, table]) = self
+            .drape
+            .as_ref()
+            .map_or(([0.0; 4], [&self.land; 2]), |(_, rect, both)| (rect.to_f32(), both.each_ref()));
+        let period = self.map.period.unwrap_or(0.0) as f32;
+        let uniform = GroundUniform {
+            drawn,
+            covered,
+            shaded,
+            draped,
+            sea,
+            land,
+            shadow,
+            shift,
+            top,
+            period,
+            padding: 0.0,
+        };
         let bindings = [
             Bind::View.uniform(view),
             Bind::Options.uniform(&uniform),
             Bind::Land.texture(&self.land),
+            Bind::Input.texture(picture),
+            Bind::Tables.texture(table),
             Bind::Shadows.texture(shadows.unwrap_or(&self.land)),
             Bind::Sampler.sampler(self.map.period.is_some()),
         ];
@@ -75,10 +134,10 @@ impl Ground {
     /// dark on a light halo, to show on any palette.
     pub fn draw_on_slice(&self, pass: &mut wgpu::RenderPass, context: &DrawContext, level: (Rect, f64, f32)) {
         let (rect, z, opacity) = level;
-        for lines in &self.lines[self.lines.len().min(1)..] {
+        for lines in self.outlines() {
             let pen = Pen { lift: z as f32, ..self.pen(lines, rect) };
             let alpha = pen.color[3];
-            let halo = Pen { color: [1.0, 1.0, 1.0, 0.3 * alpha], width: pen.width + 1.4, ..pen };
+            let halo = Pen { color: [1.0, 1.0, 1.0, 0.65 * alpha], width: pen.width + 1.5, ..pen };
             lines.draw(pass, context, halo);
             // Only the host's own lines are opaque, and their colours mean something.
             let color = if alpha < 1.0 { Theme::Light.ink(alpha) } else { pen.color };
@@ -86,6 +145,11 @@ impl Ground {
             let depth = if opacity < 1.0 { Depth::Write } else { context.depth };
             lines.draw(pass, &DrawContext { depth, ..*context }, Pen { color, ..pen });
         }
+    }
+
+    /// All lines but the graticule.
+    pub fn outlines(&self) -> &[Lines] {
+        &self.lines[self.lines.len().min(1)..]
     }
 
     pub fn pen(&self, lines: &Lines, within: Rect) -> Pen {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::{
     cache::GpuCache,
+    coasts::Coasts,
     colors::Colors,
     device::{Bind, Binding, Device, Texture},
     flags::ShaderFlags,
@@ -22,7 +23,10 @@ use super::{
     uniforms::uniforms,
     view::ViewUniform,
 };
-use crate::world::space::{Rect, Space};
+use crate::world::{
+    camera::Camera,
+    space::{Rect, Space},
+};
 
 /// Another way to trace rays, for reference pictures, baselines and counting.
 pub struct Tracer {
@@ -67,6 +71,7 @@ pub struct Layers {
     pub tracer: Option<Tracer>,
     pub members: Option<MemberTexture>,
     pub light: Option<Light>,
+    pub coasts: Option<Coasts>,
     colors: Colors,
 }
 
@@ -77,6 +82,7 @@ impl Layers {
             tracer: None,
             members: None,
             light: None,
+            coasts: None,
             colors: Colors::new(device),
         }
     }
@@ -90,12 +96,12 @@ impl Layers {
         self.light = Light::of(self.light.take(), staged, &self.cache);
     }
 
-    /// `solids` draws more among the slices, with depth.
+    /// `solids` draws more among the slices, with depth. The view for shadows has no camera.
     pub fn draw(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         staged: Staged,
-        view: ViewUniform,
+        (camera, view): (Option<&Camera>, ViewUniform),
         targets: &Targets,
         solids: Option<&dyn Fn(&mut wgpu::RenderPass)>,
         coverage: Coverage,
@@ -114,12 +120,16 @@ impl Layers {
                 .collect(),
         };
         let rate = width as f64 / targets.colors[0].shape()[0] as f64;
-        let may_have_slabs = !pick && self.tracer.is_none();
-        let slabs = may_have_slabs.then(|| Slabs::of(staged, &boxes, &view, targets.size, rate)).flatten();
-        let footprint = footprint::covering(boxes, view.clip_from_world(), targets.size);
+        let for_slabs = camera.filter(|_| !pick && self.tracer.is_none());
+        let slabs =
+            for_slabs.and_then(|camera| Slabs::of(staged, &boxes, (camera, &view), targets.size, rate));
+        let boxes = boxes.into_iter().filter_map(|it| camera.map_or(Some(it), |camera| camera.bent_box(it)));
+        let footprint = footprint::covering(boxes, view.clip_from_bent(), targets.size);
         let steps = Vec::from_iter(picture.layers.iter().map(StepSize::of));
         let placement = self.light.as_ref().map(|light| light.placement(staged)).unwrap_or_default();
-        let (regions, layers) = uniforms(staged, &self.cache, &steps, slabs.as_ref(), placement);
+        let coasts = self.coasts.as_ref().filter(|_| !pick && camera.is_some());
+        let (regions, layers) =
+            uniforms(staged, &self.cache, &steps, slabs.as_ref(), placement, coasts.map(|it| it.rect));
         let bindings = [
             Bind::View.uniform(&view),
             Bind::Regions.uniform(&regions),
@@ -142,11 +152,12 @@ impl Layers {
         let mut pass =
             Pass { colors: &colors, clear: CLEAR, viewport: Some([0, 0, width, height]), ..Pass::default() };
 
-        let triangles = Triangles::of(staged, (!view.is_from_above()).then(|| view.eye()), pick);
+        let triangles = Triangles::of(staged, camera, pick);
         let sampling = ShaderFlags::default().sampling(picture.regions());
         let members = self.members.as_ref().map(|it| (it.uniforms(staged), &it.texture));
         let fill = |fill, depths: &[Binding]| {
             let (mut flags, mut bindings) = (sampling.drawing(&picture.layers), [&bindings, depths].concat());
+            flags.globe = view.is_on_globe();
             // One pipeline serves all views.
             (flags.exact, flags.detail, flags.wraps, flags.veils) = (true, true, true, fill == Fill::Veil);
             if let Some((uniforms, texture)) = &members {
@@ -167,11 +178,17 @@ impl Layers {
             pass.clear = None;
         }
 
-        let flags = ShaderFlags { slices: has_depth, veils: has_veils, ..sampling };
+        let flags = ShaderFlags {
+            slices: has_depth,
+            veils: has_veils,
+            globe: view.is_on_globe(),
+            coasts: coasts.is_some(),
+            ..sampling
+        };
         let key = RaycastKey::of(picture, flags, steps.iter().flatten().any(|step| step.pre_integrated));
         let needs_exact = picture.raycast().any(ResolvedLayer::needs_exact_sampler);
         let has_rays = key.surfaces + key.volumes > 0 && (pick || !footprint.is_empty());
-        if let Some(light) = self.light.as_mut().filter(|_| has_rays && !pick && !view.is_from_above()) {
+        if let Some(light) = self.light.as_mut().filter(|_| has_rays && !pick && camera.is_some()) {
             let program = RaycastKey::of(picture, sampling, false).program(Rays::Light, needs_exact);
             light.spread(device, |own| {
                 device.prepare(program, &[&bindings[..], &[Bind::Light.texture(own)]].concat())
@@ -184,6 +201,7 @@ impl Layers {
             bindings.push(Bind::Skip.texture(&self.cache.skip.texture));
             bindings
                 .extend(self.light.iter().filter(|_| !pick).map(|light| Bind::Light.texture(&light.texture)));
+            bindings.extend(coasts.map(|coasts| Bind::Land.texture(&coasts.texture)));
             bindings.extend(self.tracer.iter().flat_map(|tracer| Bind::Tracer.textures(&tracer.textures)));
             Raycaster { device, key, is_exact: pick || passes == Passes::Exact || needs_exact, bindings }
         };
@@ -194,8 +212,8 @@ impl Layers {
                 _ if !has_rays => _ = pass.begin(encoder),
                 _ if pick => prepare(Rays::Pick).cover(&mut pass.begin(encoder), 0),
                 Some(slabs) => prepare(Rays::Slabs).draw(device, &mut pass.begin(encoder), &slabs.corners),
-                None if is_plain && coverage == Coverage::Moving => {
-                    let cores = footprint::cores(staged, &self.cache, &view);
+                None if let Some(camera) = camera.filter(|_| is_plain && coverage == Coverage::Moving) => {
+                    let cores = footprint::cores(staged, &self.cache, camera, &view);
                     targets.pyramid(device).draw(encoder, rays, targets, &footprint, &cores);
                 }
                 None => rays.trace(encoder, level, &footprint, pass.clear),

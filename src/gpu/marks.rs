@@ -21,6 +21,8 @@ use crate::{
 /// By this many CSS pixels a halo is wider than its line.
 const HALO_WIDTH: f32 = 1.8;
 const HALO_ALPHA: f32 = 0.55;
+/// From one dash to the next, in CSS pixels.
+const DASH: f32 = 8.0;
 
 /// The marks of one frame.
 pub struct MarkShot<'a> {
@@ -57,8 +59,13 @@ impl MarkLines {
         let mut kept = earlier.filter(is_on_same_ground).map(|earlier| earlier.drawings).unwrap_or_default();
         let upload = |line: &Line| {
             let laid = relief.map(|relief| relief.lay(&line.segments));
-            let lines =
-                Lines::new(device, laid.as_ref().unwrap_or(&line.segments), [0.0; 4], line.stroke.width)?;
+            let lines = Lines::new(
+                device,
+                shot.staged.space,
+                laid.as_ref().unwrap_or(&line.segments),
+                [0.0; 4],
+                line.stroke.width,
+            )?;
             Some((line.stroke, lines))
         };
         let hold = |drawing: &Rc<Drawing>| match kept.iter().position(|(known, _)| known == drawing) {
@@ -84,7 +91,8 @@ impl MarkLines {
     pub fn draw(&self, pass: &mut wgpu::RenderPass, context: &DrawContext) {
         let mut draw = |(stroke, lines, within): (&StrokeStyle, &Lines, _), color, width, depth| {
             let (fills, fill_z) = if stroke.over_fills { self.fills } else { Default::default() };
-            let pen = Pen { color, width, within, period: self.period, fills, fill_z, ..lines.pen };
+            let dash = if stroke.dashed { DASH } else { 0.0 };
+            let pen = Pen { color, width, dash, within, period: self.period, fills, fill_z, ..lines.pen };
             lines.draw(pass, &DrawContext { depth, ..*context }, pen);
         };
         let all = || {
@@ -93,8 +101,8 @@ impl MarkLines {
                 lines.iter().map(move |(stroke, lines)| (stroke, lines, within))
             })
         };
-        let [red, green, blue, _] = self.theme.background();
         for line @ (stroke, ..) in all().filter(|(stroke, ..)| stroke.halo) {
+            let [red, green, blue, _] = stroke.ground(self.theme).background();
             draw(line, [red, green, blue, HALO_ALPHA], stroke.width + HALO_WIDTH, Depth::Test);
         }
         for line @ (stroke, ..) in all() {

@@ -4,6 +4,7 @@
 mod uniform;
 
 mod cache;
+mod coasts;
 mod colors;
 mod device;
 mod display;
@@ -34,6 +35,7 @@ mod sweep_tables;
 mod tables;
 mod targets;
 mod terrain;
+mod tessellation;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests;
 mod uniforms;
@@ -47,6 +49,7 @@ use glam::{DVec2, DVec3};
 pub use layers::{Passes, Staged, Tracer};
 
 use self::{
+    coasts::Coasts,
     ground::Ground,
     layers::{Coverage, Layers},
     lines::{Depth, DrawContext, Lines},
@@ -63,7 +66,7 @@ use crate::{
     scene::{LayerKind, Scene},
     world::{
         camera::Camera,
-        map::{Frame, Map, Style},
+        map::{Drape, Frame, Map, Style},
         space::Rect,
     },
 };
@@ -88,6 +91,7 @@ pub struct Shot<'a> {
     pub pixel_ratio: f64,
     pub style: Style,
     pub map: Option<(&'a Rc<Map>, &'a Frame)>,
+    pub drape: Option<&'a Rc<Drape>>,
     pub marks: MarkShot<'a>,
     pub scene: &'a Scene,
 }
@@ -141,11 +145,15 @@ impl Renderer {
     #[cfg(not(target_arch = "wasm32"))]
     pub fn moving_rays(&self) -> (u32, impl Iterator<Item = &Texture>) {
         let pixels: u32 = self.painted.footprint.iter().map(|[x0, y0, x1, y1]| (x1 - x0) * (y1 - y0)).sum();
-        let masks = self.targets.iter().flat_map(|targets| {
+        let is_crowded = self.targets.iter().flat_map(|it| it.pyramid.get()).any(|it| it.was_crowded.get());
+        let masks = self.targets.iter().filter(move |_| !is_crowded).flat_map(|targets| {
             let levels = targets.pyramid.get().into_iter().flat_map(|pyramid| &pyramid.levels);
             levels.map(|(_, masks)| masks).chain([&targets.masks])
         });
-        (pixels / motion::WIDEST_SPACING.pow(2) as u32, masks.map(|masks| &masks.splits))
+        (
+            if is_crowded { pixels } else { pixels / motion::WIDEST_SPACING.pow(2) as u32 },
+            masks.map(|masks| &masks.splits),
+        )
     }
 
     /// The GPU memory that grows with the data and with the screen.
@@ -153,6 +161,7 @@ impl Renderer {
         self.layers.cache.bytes()
             + self.layers.members.as_ref().map_or(0, |members| members.texture.bytes())
             + self.layers.light.as_ref().map_or(0, |light| light.texture.bytes())
+            + self.layers.coasts.as_ref().map_or(0, |coasts| coasts.texture.bytes())
             + self.terrain.as_ref().map_or(0, Terrain::bytes)
             + self.targets.as_ref().map_or(0, Targets::bytes)
     }
@@ -161,13 +170,21 @@ impl Renderer {
     fn hold_scenery(&mut self, shot: &Shot) {
         let (device, staged, kept) = (&self.device, shot.staged, self.terrain.take());
         self.ground = shot.map.map(|(map, _)| Ground::of(self.ground.take(), device, map, shot.style));
+        self.ground.iter_mut().for_each(|ground| ground.drape(device, shot.drape));
         let ground = self.ground.as_ref();
         self.terrain =
             shot.marks.relief.zip(ground).map(|(it, ground)| Terrain::of(kept, device, it, ground));
-        self.shadow = ground.filter(|_| shot.scene.shadows).map(|ground| {
+        self.shadow = ground.filter(|_| shot.scene.shadows).map(|_| {
             let kept = self.shadow.take().filter(|shadow| shadow.picture == staged.picture.without_slices());
-            kept.unwrap_or_else(|| Shadow::cast(device, &mut self.layers, staged, ground.map.rect))
+            kept.unwrap_or_else(|| {
+                Shadow::cast(device, &mut self.layers, staged, staged.space.padded_extent())
+            })
         });
+        let hides_map = staged.picture.raycast().any(|layer| layer.style.is_opaque_surface());
+        let in_css = shot.camera.with_size(shot.camera.size / shot.pixel_ratio);
+        let kept = self.layers.coasts.take();
+        self.layers.coasts =
+            ground.filter(|_| hides_map).and_then(|it| Coasts::of(kept, device, it, &in_css, staged.shown));
         self.marks = MarkLines::of(self.marks.take(), device, shot);
     }
 
@@ -206,7 +223,7 @@ impl Renderer {
                 marks.iter().for_each(|marks| marks.draw(pass, &in_depth));
             };
             let solids = (has_slices || terrain.is_some() || marks.is_some()).then_some(&draw_solids as _);
-            layers.draw(encoder, shot.staged, view, targets, solids, coverage)
+            layers.draw(encoder, shot.staged, (Some(&shot.camera), view), targets, solids, coverage)
         };
         device.submit(|encoder| match shot.effort {
             Effort::Moving(_) => *painted = draw_layers(encoder, in_depth.view, Coverage::Moving),
@@ -221,7 +238,9 @@ impl Renderer {
             }
         });
         let draw_strokes = |pass: &mut wgpu::RenderPass, strokes| {
-            Lines::upload(device, strokes).iter().for_each(|lines| lines.draw(pass, &on_screen, lines.pen));
+            Lines::upload(device, shot.staged.space, strokes)
+                .iter()
+                .for_each(|lines| lines.draw(pass, &on_screen, lines.pen));
         };
 
         device.submit(|encoder| {
@@ -250,7 +269,7 @@ impl Renderer {
         let no_solids = |_: &mut wgpu::RenderPass| {};
         let solids = (self.terrain.is_some() || self.marks.is_some()).then_some(&no_solids as _);
         self.device.submit(|encoder| {
-            _ = self.layers.draw(encoder, staged, view, &targets, solids, Coverage::Moving)
+            _ = self.layers.draw(encoder, staged, (Some(camera), view), &targets, solids, Coverage::Moving)
         });
         drop(self.pick(staged, camera, camera.size / 2.0));
         self.compiled = self.device.pipeline_count();
@@ -300,8 +319,9 @@ impl Renderer {
             move |pass: &mut wgpu::RenderPass| terrain.draw(pass, &context, ground, staged.shown)
         });
         let solids = hide.as_ref().map(|hide| hide as _);
-        device
-            .submit(|encoder| _ = self.layers.draw(encoder, staged, view, &targets, solids, Coverage::Every));
+        device.submit(|encoder| {
+            _ = self.layers.draw(encoder, staged, (Some(camera), view), &targets, solids, Coverage::Every)
+        });
         let [point, layer] = [0, 1].map(|n| device.read(&targets.colors[n]));
         async {
             let [x, y, z, value] =

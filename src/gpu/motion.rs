@@ -7,7 +7,7 @@
 //! Each level has a texture of its own and is drawn in tiles, since a GPU runs neighbouring pixels together:
 //! a ray at every eighth pixel of one large texture would cost as much as one at every pixel.
 
-use std::iter;
+use std::{cell::Cell, iter};
 
 use glam::DVec2;
 
@@ -25,6 +25,9 @@ const COARSER_LEVELS: usize = 3;
 /// In pixels.
 pub const WIDEST_SPACING: usize = 1 << COARSER_LEVELS;
 
+/// If the guide asks for every pixel in this share of the tiles, the coarser levels cost more than they save.
+const CROWDED: f64 = 0.3;
+
 /// What must not be missed: where it is, with the screen from 0 to 1, and how many pixels wide it may be at the least.
 pub type Core = (Rect, f64);
 
@@ -33,6 +36,8 @@ pub struct Pyramid {
     guide: Texture,
     /// From the spacing of two pixels on.
     pub levels: [(Texture, RayMasks); COARSER_LEVELS],
+    /// Whether the last frame was too crowded for them, and traced every pixel.
+    pub was_crowded: Cell<bool>,
 }
 
 /// With room for the samples beyond the last pixels.
@@ -48,14 +53,15 @@ impl Pyramid {
             (device.target(LAYERS_FORMAT, samples), RayMasks::new(device, samples))
         };
         let guide = device.target(MASK_FORMAT, size.map(|side| side.div_ceil(TILE)));
-        Self { guide, levels: std::array::from_fn(level) }
+        Self { guide, levels: std::array::from_fn(level), was_crowded: Cell::new(false) }
     }
 
     pub fn bytes(&self) -> usize {
         self.levels.iter().map(|(colors, masks)| colors.bytes() + masks.bytes()).sum()
     }
 
-    fn write_guide(&self, device: &Device, cores: &[Core], size: [usize; 2]) {
+    /// Tells in how many tiles it asks for every pixel.
+    fn write_guide(&self, device: &Device, cores: &[Core], size: [usize; 2]) -> usize {
         let shape @ [across, down, _] = self.guide.shape();
         let (mut guide, tiles) =
             (vec![0; across * down], DVec2::from(size.map(|side| side as f64)) / TILE as f64);
@@ -68,6 +74,7 @@ impl Pyramid {
             }
         }
         device.write(&self.guide, [0; 3], shape, &guide);
+        guide.iter().filter(|&&density| density == u8::MAX).count()
     }
 
     /// Draws into the targets, over their solids if the rays' flags have any.
@@ -85,7 +92,17 @@ impl Pyramid {
             footprint.iter().map(|&[x0, y0, x1, y1]| [x0, y0, to_edge(0, x1), to_edge(1, y1)]),
         );
         let finest = targets.level(Chosen::New);
-        self.write_guide(device, cores, size);
+        let pixels: u32 = footprint.iter().map(|[x0, y0, x1, y1]| (x1 - x0) * (y1 - y0)).sum();
+        self.was_crowded
+            .set((self.write_guide(device, cores, size) * TILE * TILE) as f64 > CROWDED * f64::from(pixels));
+        if self.was_crowded.get() {
+            return rays.trace(
+                encoder,
+                targets.level(Chosen::Every),
+                footprint,
+                CLEAR.filter(|_| !has_solids),
+            );
+        }
         if has_solids {
             let uniform = finest.uniform();
             let bindings = [Bind::Level.uniform(&uniform), Bind::SliceDepth.texture(&targets.slice_depth)];

@@ -72,6 +72,10 @@ impl LayerStyle {
         }
     }
 
+    pub fn is_opaque_surface(&self) -> bool {
+        matches!(self, Self::Isosurface { color: [.., 1.0], .. })
+    }
+
     pub fn is_translucent_surface(&self) -> bool {
         matches!(self, Self::Isosurface { color, .. } if color[3] < 1.0)
     }
@@ -136,9 +140,7 @@ pub struct Picture {
 impl Picture {
     pub fn new(height: Height, mut unordered: Vec<ResolvedLayer>) -> Self {
         // Opaque surfaces go first, as they end the search for the others.
-        let mut layers: Vec<_> = unordered
-            .extract_if(.., |layer| matches!(layer.style, LayerStyle::Isosurface { color: [.., 1.0], .. }))
-            .collect();
+        let mut layers: Vec<_> = unordered.extract_if(.., |layer| layer.style.is_opaque_surface()).collect();
         for kind in [LayerKind::Isosurface, LayerKind::Volume, LayerKind::Slice] {
             layers.extend(unordered.extract_if(.., |layer| layer.style.kind() == kind));
         }

@@ -39,9 +39,9 @@ pub enum Program {
     Raycast(RaycastKey, Rays),
     Slice(ShaderFlags, Fill),
     Shadow,
-    Ground(TextureFormat),
-    Terrain { pick: bool },
-    Lines { format: TextureFormat, depth: Depth },
+    Ground { format: TextureFormat, globe: bool },
+    Terrain { pick: bool, globe: bool },
+    Lines { format: TextureFormat, depth: Depth, globe: bool },
     Compose { format: TextureFormat, smooths: bool },
 }
 
@@ -135,8 +135,8 @@ impl RaycastKey {
     fn code(&self) -> String {
         let Self { surfaces, volumes, tracer, .. } = self;
         let shared = wgsl!(
-            fullscreen, view, sampler, radar, layers, display, channels, lighting, light, levels, caps,
-            raycast
+            fullscreen, view, globe, sampler, radar, layers, display, channels, lighting, light, levels,
+            caps, chords, raycast
         );
         let shared = format!("const SURFACES = {surfaces}u; const VOLUMES = {volumes}u; {shared}");
         let trace = wgsl!(walk, isosurface, absorb, volume, trace, slabs);
@@ -155,7 +155,7 @@ impl Program {
             Self::Bounds => (none, wgsl!(fullscreen, sampler, radar, bounds)),
             Self::Raycast(ref key, _) => (key.flags, key.code()),
             Self::Slice(flags, _) => {
-                (flags, wgsl!(view, sampler, radar, layers, display, channels, members, slice))
+                (flags, wgsl!(view, globe, sampler, radar, layers, display, channels, members, slice))
             }
             Self::Tiles => (none, wgsl!(fullscreen, tiles)),
             Self::Motion(pass) => {
@@ -163,10 +163,12 @@ impl Program {
                 (ShaderFlags { slices, ..none }, wgsl!(fullscreen, levels, motion))
             }
             Self::Shadow => (none, wgsl!(fullscreen, shadow)),
-            Self::Ground(_) => (none, wgsl!(view, ground)),
-            Self::Terrain { .. } => (none, wgsl!(view, ground, terrain)),
-            Self::Lines { depth, .. } => {
-                (ShaderFlags { solid: depth == Depth::Write, ..none }, wgsl!(view, lines))
+            Self::Ground { globe, .. } => (ShaderFlags { globe, ..none }, wgsl!(view, globe, ground)),
+            Self::Terrain { globe, .. } => {
+                (ShaderFlags { globe, ..none }, wgsl!(view, globe, ground, terrain))
+            }
+            Self::Lines { depth, globe, .. } => {
+                (ShaderFlags { solid: depth == Depth::Write, globe, ..none }, wgsl!(view, globe, lines))
             }
             Self::Compose { smooths, .. } => (ShaderFlags { smooths, ..none }, wgsl!(fullscreen, compose)),
         };
@@ -200,9 +202,11 @@ impl Program {
             Self::Slice(_, Fill::Peel) => ("place", "peel", &[], None),
             Self::Slice(..) => ("place", "paint", &[LAYERS_FORMAT], over),
             Self::Shadow => ("cover", "soften", &[TextureFormat::R8Unorm], None),
-            Self::Ground(format) => ("place", "paint", std::slice::from_ref(format), None),
-            Self::Terrain { pick: false } => ("lift", "shade", &[LAYERS_FORMAT], None),
-            Self::Terrain { pick: true } => ("lift", "hide", &[PICK_FORMAT; 2], None),
+            Self::Ground { format, globe } => {
+                ("place", "paint", std::slice::from_ref(format), over.filter(|_| *globe))
+            }
+            Self::Terrain { pick: false, .. } => ("lift", "shade", &[LAYERS_FORMAT], None),
+            Self::Terrain { pick: true, .. } => ("lift", "hide", &[PICK_FORMAT; 2], None),
             Self::Lines { format, .. } => ("place", "paint", std::slice::from_ref(format), over),
             Self::Compose { format, .. } => ("cover", "compose", std::slice::from_ref(format), over),
         };
@@ -230,7 +234,7 @@ impl Program {
             _ => None,
         };
         let topology = match self {
-            Self::Ground(_) | Self::Terrain { .. } | Self::Lines { .. } => {
+            Self::Ground { .. } | Self::Terrain { .. } | Self::Lines { .. } => {
                 wgpu::PrimitiveTopology::TriangleStrip
             }
             _ => wgpu::PrimitiveTopology::TriangleList,

@@ -35,7 +35,7 @@ impl Shadow {
         let picture = staged.picture.without_slices();
         let bodies = Staged { picture: &picture, shown: rect, ..staged };
         device.submit(|encoder| {
-            layers.draw(encoder, bodies, view, &from_above, None, Coverage::Every);
+            layers.draw(encoder, bodies, (None, view), &from_above, None, Coverage::Every);
             let mut pass = Pass { colors: &[&texture.view], clear: CLEAR, ..Pass::default() }.begin(encoder);
             device.prepare(Program::Shadow, &bindings).cover(&mut pass, 0);
         });

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use glam::DVec3;
 
 use super::{footprint, layers::Staged, picture::LayerStyle, uniforms::voxel_size, view::ViewUniform};
-use crate::data::ResidentRegion;
+use crate::{data::ResidentRegion, world::camera::Camera};
 
 /// At the full rate, steps are this many times as long as the raycaster's.
 const COARSENESS: f64 = 1.8;
@@ -25,19 +25,19 @@ pub struct Slabs {
 
 impl Slabs {
     /// `None` unless the picture's one raycast layer asks for them: they cannot be sorted among
-    /// surfaces. `boxes` hold its occupied cells, and `rate` falls from 1 as frames get too slow.
+    /// surfaces, or bent around the globe. `boxes` hold its occupied cells, and `rate` falls from 1 as frames get too slow.
     pub fn of(
         staged: Staged,
         boxes: &[[DVec3; 2]],
-        view: &ViewUniform,
+        (camera, view): (&Camera, &ViewUniform),
         size: [usize; 2],
         rate: f64,
     ) -> Option<Self> {
         let mut layers = staged.picture.raycast();
         let layer =
             layers.next().filter(|layer| matches!(layer.style, LayerStyle::Volume { as_slices: true, .. }));
-        let regions = &layer.filter(|_| layers.next().is_none())?.regions;
-        let n = view.forward().abs().max_position();
+        let regions = &layer.filter(|_| layers.next().is_none() && camera.globe.is_none())?.regions;
+        let n = camera.axes()[2].abs().max_position();
 
         let cell_of = |region: &Rc<ResidentRegion>| voxel_size(region, staged)[n] * region.native()[n];
         // A step that a slab takes may start this far outside it.
@@ -50,7 +50,7 @@ impl Slabs {
         let edge = |slab: usize| first + (last - first) * slab as f64 / count as f64;
 
         // A ray meets the slabs on one side of the eye only, and the eye's own first.
-        let own = (0..count).take_while(|&slab| edge(slab + 1) < view.eye()[n]).count();
+        let own = (0..count).take_while(|&slab| edge(slab + 1) < camera.eye()[n]).count();
         let mut corners = Vec::new();
         for slab in (0..own).chain((own..count).rev()) {
             let [near, far] = [edge(slab), edge(slab + 1)];
@@ -61,7 +61,7 @@ impl Slabs {
                     (low[n], high[n]) = (low[n].max(near - reach), high[n].min(far + reach));
                     [low, high]
                 });
-            let covered = footprint::covering(within, view.clip_from_world(), size);
+            let covered = footprint::covering(within, view.clip_from_bent(), size);
             let corner = |(x, y): (u32, u32)| {
                 [
                     2.0 * x as f32 / size[0] as f32 - 1.0,

@@ -5,10 +5,12 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use super::{
     layers::Staged,
     picture::{LayerStyle, ResolvedLayer},
+    tessellation::Tessellator,
 };
 use crate::{
     scene::SliceAxis,
     world::{
+        camera::Camera,
         map::{graticule_line, path_line},
         sheet::Post,
         space::Rect,
@@ -31,25 +33,36 @@ pub struct Triangles {
 }
 
 impl Triangles {
-    /// Without an `eye`, cuts get no faces. For a `pick`, all are solid.
-    pub fn of(staged @ Staged { picture, space, shown }: Staged, eye: Option<DVec3>, pick: bool) -> Self {
-        let mut all = Self::default();
+    /// Without a `camera`, cuts get no faces. For a `pick`, all are solid.
+    pub fn of(
+        staged @ Staged { picture, space, shown }: Staged,
+        camera: Option<&Camera>,
+        pick: bool,
+    ) -> Self {
+        let (mut all, tessellator) = (Self::default(), camera.and_then(Tessellator::of));
         for (n, layer) in picture.layers.iter().enumerate().filter(|(_, layer)| layer.style.opacity() > 0.0) {
             let (cuts, bounds @ [low, high]) =
                 (layer.cuts(space, shown, picture.height), layer.bounds(space, shown, picture.height));
             let is_veil = layer.style.opacity() < 1.0 && !pick;
             let corners = if is_veil { &mut all.veils } else { &mut all.solids };
             let mut add = |polygon: &Vec<DVec3>, along: &dyn Fn(DVec2) -> f64| {
-                let fan = (2..polygon.len()).flat_map(|last| [0, last - 1, last]).map(|at| polygon[at]);
-                corners
-                    .extend(fan.map(|at| [at.x, at.y, at.z, n as f64, along(at.xy())].map(|it| it as f32)));
+                let mut add = |at: DVec3| {
+                    corners.push([at.x, at.y, at.z, n as f64, along(at.xy())].map(|it| it as f32))
+                };
+                for triangle in (2..polygon.len()).map(|last| [0, last - 1, last].map(|at| polygon[at])) {
+                    match &tessellator {
+                        Some(tessellator) => tessellator.divide(triangle, &mut add),
+                        None => triangle.into_iter().for_each(&mut add),
+                    }
+                }
             };
             let rect = Rect { low: low.xy(), high: high.xy() };
             let crossings = match layer.style {
                 LayerStyle::Slice { axis: SliceAxis::Level, at, .. } => {
                     let level = rect.corners().map(|corner| corner.extend(picture.height.z(at)));
                     cuts.pieces(level.into(), bounds).iter().for_each(|piece| add(piece, &|_| 0.0));
-                    1
+                    // Near the globe's rim, a line of sight comes out of a level again.
+                    1 + usize::from(tessellator.is_some())
                 }
                 LayerStyle::Slice { .. } => {
                     let footing = footing(layer, staged, rect);
@@ -58,10 +71,11 @@ impl Triangles {
                         let along = |at: DVec2| post as f64 + at.distance(a) / b.distance(a);
                         cuts.pieces(wall, bounds).iter().for_each(|piece| add(piece, &along));
                     }
-                    crossings(&footing, eye.unwrap_or_default().xy())
+                    camera.map_or(1, |camera| crossings(&footing, camera))
                 }
                 _ => {
-                    eye.iter().flat_map(|&eye| cuts.faces(bounds, eye)).for_each(|face| add(&face, &|_| 0.0));
+                    let faces = camera.into_iter().flat_map(|camera| cuts.faces(bounds, camera));
+                    faces.for_each(|face| add(&face, &|_| 0.0));
                     0
                 }
             };
@@ -88,9 +102,9 @@ fn footing(layer: &ResolvedLayer, Staged { space, shown, .. }: Staged, rect: Rec
     }
 }
 
-/// A line of sight passes at most once through each unbroken stretch of a wall that turns one side to `eye`.
-fn crossings(footing: &[[DVec2; 2]], eye: DVec2) -> usize {
-    let side = |&[a, b]: &[DVec2; 2]| (b - a).perp_dot(eye - a) > 0.0;
+/// A line of sight passes at most once through each unbroken stretch of a wall that turns one side to the camera.
+fn crossings(footing: &[[DVec2; 2]], camera: &Camera) -> usize {
+    let side = |&[a, b]: &[DVec2; 2]| (b - a).perp_dot(camera.eye_from(a.extend(0.0)).xy() - a) > 0.0;
     let goes_on = |a: &[DVec2; 2], b: &[DVec2; 2]| side(a) == side(b) && a[1].distance(b[0]) < 1e-3;
     footing.chunk_by(goes_on).count().min(MOST_CROSSINGS)
 }

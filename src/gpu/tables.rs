@@ -91,7 +91,11 @@ impl Tables {
             cells_per_voxel: skip::cell_shape(region).map(|side| 1.0 / side as f32),
             level_spacing: region.native()[2] as f32,
             cell_spacing: region.native()[0] as f32,
-            first_column: region.grid_indices[0],
+            first_column: if plan.lattice.aligned {
+                region.grid_indices[0]
+            } else {
+                [-90.0, 90.0].map(|lat| field.grid.y.index_of(lat) as f32)
+            },
             grid_size: field.grid.shape().map(|count| count as i32),
             // A 2-D field is the same at any height.
             upward: if is_flat { [0.0; 2] } else { [plan.upward[0] as f32, upward_step as f32] },

@@ -34,7 +34,7 @@ impl Terrain {
         terrain.draped.get_or_insert_with(|| {
             let strokes = ground.map.strokes(ground.style);
             let draped: Vec<_> = strokes.iter().map(|stroke| terrain.relief.drape(stroke)).collect();
-            (ground.map.clone(), ground.style, Lines::upload(device, &draped))
+            (ground.map.clone(), ground.style, Lines::upload(device, &ground.map.space, &draped))
         });
         terrain
     }
@@ -46,7 +46,14 @@ impl Terrain {
     /// In a pick, it blanks what it hides.
     pub fn draw(&self, pass: &mut wgpu::RenderPass, context: &DrawContext, ground: &Ground, shown: Rect) {
         let pick = context.format == PICK_FORMAT;
-        let shifted = |x| ground.prepare(Program::Terrain { pick }, context, shown, [x, self.relief.top]);
+        let shifted = |x| {
+            ground.prepare(
+                Program::Terrain { pick, globe: context.view.is_on_globe() },
+                context,
+                shown,
+                [x, self.relief.top],
+            )
+        };
         for (shift, vertices) in self.relief.copies_in(shown) {
             shifted(shift).set(pass);
             self.strip.set(pass);

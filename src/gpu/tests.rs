@@ -7,10 +7,14 @@ use super::{flags::ShaderFlags, lines::Depth, program::*, *};
 /// Every shader, with flags that are all off, all on, and mixed.
 fn modules() -> Vec<Module> {
     let (format, mut random) = (LAYERS_FORMAT, fastrand::Rng::with_seed(1));
-    let mut programs =
-        vec![Program::Bounds, Program::Tiles, Program::Shadow, Program::Terrain { pick: false }];
+    let mut programs = vec![Program::Bounds, Program::Tiles, Program::Shadow];
     programs.extend([Motion::Split, Motion::Interpolate { over: true }].map(Program::Motion));
-    programs.push(Program::Lines { format, depth: Depth::Write });
+    for globe in [false, true] {
+        programs.extend([
+            Program::Terrain { pick: false, globe },
+            Program::Lines { format, depth: Depth::Write, globe },
+        ]);
+    }
     programs.extend([false, true].map(|smooths| Program::Compose { format, smooths }));
     for share in [0.0, 1.0, 0.5, 0.5, 0.5] {
         let flags = ShaderFlags::from_fn(|| random.f64() < share);

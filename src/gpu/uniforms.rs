@@ -17,6 +17,7 @@ use super::{
 use crate::{
     data::ResidentRegion,
     scene::{LayerKind, MAX_LAYERS, transfer::Transfer},
+    world::space::Rect,
 };
 
 /// Of the depth, between the faces of one layer and the next.
@@ -68,6 +69,9 @@ uniform! {
         light_scale: [f32; 3],
         light_wraps: u32,
         light_offset: [f32; 4],
+        coasts: [f32; 4],
+        heights: [f32; 2],
+        padding: [f32; 2],
     }
 }
 
@@ -77,6 +81,7 @@ pub fn uniforms(
     steps: &[Option<StepSize>],
     slabs: Option<&Slabs>,
     light: Placement,
+    coasts: Option<Rect>,
 ) -> ([RegionUniform; 2 * CHANNELS], LayersUniform) {
     let Staged { picture, space, shown } = staged;
     let texel = |n: usize| cache.displays[n].texture.shape().map(|side| 1.0 / side as f32);
@@ -100,6 +105,8 @@ pub fn uniforms(
         light_scale: light.scale.as_vec3().into(),
         light_wraps: light.wraps.into(),
         light_offset: light.offset.as_vec3().extend(0.0).into(),
+        coasts: coasts.map(Rect::to_f32).unwrap_or_default(),
+        heights: [f32::MAX, 0.0],
         ..Default::default()
     };
     for (n, layer) in picture.layers.iter().enumerate() {
@@ -122,6 +129,17 @@ pub fn uniforms(
             }
         }
     }
+    for layer in
+        layers.list[..picture.raycast().count()].iter().filter(|it| it.occupied_low != it.occupied_high)
+    {
+        let [low, high] = if layer.inside == 0.0 {
+            [layer.occupied_low, layer.occupied_high]
+        } else {
+            [layer.low, layer.high]
+        };
+        layers.heights = [layers.heights[0].min(low[2]), layers.heights[1].max(high[2])];
+    }
+    layers.heights[0] = layers.heights[0].min(layers.heights[1]);
     if picture.has_volumes_together() {
         let (first, count) = (picture.count(LayerKind::Isosurface), picture.count(LayerKind::Volume));
         layers.list[first] =

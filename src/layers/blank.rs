@@ -58,8 +58,9 @@ impl Marks {
                 [shown.low.extend(0.0), shown.high.extend(self.section.height.top_z())]
             }
         };
-        let from_world = camera.clip_from_world().transpose();
-        let (x, y, ahead) = (from_world.x_axis, from_world.y_axis, from_world.w_axis);
+        let Some(bounds) = camera.bent_box(bounds) else { return Some(OUT_OF_VIEW) };
+        let rows = camera.clip_from_bent().transpose();
+        let (x, y, ahead) = (rows.x_axis, rows.y_axis, rows.w_axis);
         let sides = [x - ahead, -x - ahead, y - ahead, -y - ahead, -ahead];
         sides.into_iter().any(|side| is_beyond(bounds, side)).then_some(OUT_OF_VIEW)
     }
@@ -109,7 +110,7 @@ impl Body {
         else {
             return false;
         };
-        let eye = camera.eye();
+        let eye = camera.eye_from(camera.target);
         let share = self.level_z().zip(lower.level_z()).map_or(0.0, |(z, its)| (z - its) / (eye.z - its));
         let is_over = match at == its_at {
             true => axis == its_axis && self.drawn.index > lower.drawn.index,
@@ -131,7 +132,8 @@ impl Body {
             |body: &Self, point| Some(body.value(point)).is_some_and(|it| !it.is_nan() && it != NO_ECHO_DBZ);
         let trials = Rect { low: DVec2::splat(0.005), high: DVec2::splat(0.995) }.mesh(TRIALS).map(point);
         let mut painted = trials.filter(|&point| paints(lower, point)).peekable();
-        painted.peek().is_some() && painted.all(|point| paints(self, point.lerp(eye, share)))
+        painted.peek().is_some()
+            && painted.all(|point| paints(self, point.lerp(camera.eye_from(point), share)))
     }
 
     /// The box in which it can show.

@@ -1,4 +1,4 @@
-//! What a scene leaves out, chosen so that the first view already shows the weather.
+//! What a scene or a layer leaves out, chosen to suit its data.
 
 use std::rc::Rc;
 
@@ -10,16 +10,18 @@ use crate::{
     data::{Field, statistics::Statistics},
     error::Wait,
     scene::{
-        Layer, LayerKind, Opacity, Palette, Scene, SliceAxis, Vertical, conversion,
+        Convention, Group, Layer, Palette, Scene, ShownUnit, SliceAxis, Vertical, conversion,
         round::{nice_step, round_to_step},
     },
-    world::space::{Height, Space},
+    world::space::{Height, Rect, Space},
 };
 
 /// Above this, mesospheric winds would roof over every jet.
 const TOP_HPA: f64 = 100.0;
 const TOP_M: f64 = 20_000.0;
 
+/// Low enough for rain, and high enough for the lowest beam to reach out 170 km.
+const RADAR_LEVEL_M: f64 = 3000.0;
 /// Beyond this, a storm's tilt and overhang cannot be read.
 const STORM_EXAGGERATION: f64 = 4.0;
 
@@ -39,42 +41,11 @@ pub fn is(variable: &Variable, standard_name: &str) -> bool {
 /// Whether a variable's sign is a direction, so that both sides of zero matter. One that is not known
 /// by name is, if the lesser side of `field` reaches a tenth of the greater, and its unit has a true zero.
 pub fn is_signed(variable: &Variable, field: &FieldIndex) -> bool {
-    let signed = ["radial_velocity", "eastward_wind", "northward_wind", "relative_vorticity"];
     let units = variable.units.to_ascii_lowercase();
     let has_true_zero = conversion(&units, "K").is_none_or(|[_, offset]| offset == 0.0)
         && !["db", "deg", "°"].iter().any(|start| units.starts_with(start));
     let [low, high] = field.values.scales.iter().flatten().map(|scale| scale.range()).fold([0.0; 2], union);
-    signed.iter().any(|name| is(variable, name)) || has_true_zero && high.min(-low) > 0.1 * high.max(-low)
-}
-
-/// A radar's moment or cloud as a volume, temperature as a section through the freezing level, a signed
-/// quantity as a surface on each side of zero, and anything else as a solid core in a translucent shell.
-pub fn layers(variable: &Variable, statistics: &Statistics, is_signed: bool) -> Vec<Layer> {
-    let layer = |kind| Layer { kind, variable: Some(variable.name.clone()), ..Layer::default() };
-    if is(variable, "reflectivity") || variable.level_type == "sweep" {
-        return vec![layer(LayerKind::Volume)];
-    }
-    if is(variable, "relative_humidity") && statistics.threshold(0.99) > 85.0 {
-        let opacity = Some(Opacity::Curve(vec![[80.0, 0.0], [100.0, 0.5]]));
-        return vec![Layer { opacity, ..layer(LayerKind::Volume) }];
-    }
-    if is(variable, "temperature") && variable.units == "K" {
-        let freezing =
-            Layer { value: Some(273.15), opacity: Some(Opacity::Even(0.5)), ..layer(LayerKind::Isosurface) };
-        return vec![freezing, Layer { axis: Some(SliceAxis::Lat), ..layer(LayerKind::Slice) }];
-    }
-    // The jets are westerly.
-    if is_signed && !is(variable, "eastward_wind") && variable.name != "u" {
-        let surface = |value| Layer { value: Some(value), ..layer(LayerKind::Isosurface) };
-        return statistics.signed_thresholds(0.95).map(surface).into();
-    }
-    let surface = |quantile, opacity| Layer {
-        value: Some(statistics.threshold(quantile)),
-        opacity: Some(Opacity::Even(opacity)),
-        ..layer(LayerKind::Isosurface)
-    };
-    let (shell, core) = (surface(0.91, 0.22), surface(0.98, 1.0));
-    if shell.value == core.value { vec![core] } else { vec![shell, core] }
+    Convention::of(variable).is_signed || has_true_zero && high.min(-low) > 0.1 * high.max(-low)
 }
 
 /// In hPa or m: all of the data, up to the default top.
@@ -100,17 +71,19 @@ pub fn vertical_range(field: &FieldIndex, axis: VerticalAxis) -> [f64; 2] {
     }
 }
 
-/// Makes the scene a fifth as high as it is wide, and the whole globe half that.
-pub fn exaggeration(space: &Space, true_scale: Height) -> f64 {
-    let size = space.extent.size();
-    let share = if space.period.is_some() { 0.11 } else { 0.22 };
+/// Makes the scene a fifth as high as it is wide, and a map around the Earth half that, or a tenth of the globe's radius.
+pub fn exaggeration(space: &Space, true_scale: Height, focus: Option<Rect>) -> f64 {
+    let size = focus.map_or(space.extent, |focus| focus.intersect(&space.extent)).size();
+    let share = if space.lon_lat_limits()[0] == [-180.0, 180.0] { 0.11 } else { 0.22 };
     let most = match true_scale.axis {
         _ if space.is_around_radar() => STORM_EXAGGERATION,
         // Mosaics are on heights.
         VerticalAxis::Height if size.max_element() < 2000.0 => 2.0 * STORM_EXAGGERATION,
         _ => 1e4,
     };
-    let ideal = (share * (size.x * size.y).sqrt() / true_scale.top_z()).clamp(1.0, most);
+    let top = (share * (size.x * size.y).sqrt())
+        .min(space.globe(size).map_or(f64::MAX, |globe| globe.radius / 10.0));
+    let ideal = (top / true_scale.top_z()).clamp(1.0, most);
     round_to_step(ideal, nice_step(ideal / 10.0).max(1.0))
 }
 
@@ -122,6 +95,8 @@ pub struct Defaults<'a> {
     pub height: Height,
     /// Without a name and a unit for a probability or a difference, which their defaults would not suit.
     pub variable: Variable,
+    /// That in which the layer's values are shown, and its defaults are round.
+    pub unit: ShownUnit,
 }
 
 impl Defaults<'_> {
@@ -135,8 +110,21 @@ impl Defaults<'_> {
         Ok((self.resolver.statistics(&field, self.height)?, is_signed(&self.variable, &field.index)))
     }
 
-    /// The palette for the values of `painter`.
-    pub fn palette(&mut self, painter: &Layer) -> Result<Option<Palette>, Wait> {
+    /// Fills in the palette of `layer` for the values of `painter`, and the range if that palette needs one.
+    pub fn color(&mut self, layer: &mut Layer, painter: &Layer) -> Result<(), Wait> {
+        if layer.palette.is_none() {
+            layer.palette = self.palette(painter)?;
+        }
+        if let Some(palette) =
+            layer.palette.as_ref().filter(|it| it.classes().is_some() && layer.range.is_none())
+        {
+            let unit = self.resolver.unit_of(self.scene, painter)?;
+            layer.range = palette.own_range().map(|range| range.map(|shown| unit.short_own(shown)));
+        }
+        Ok(())
+    }
+
+    fn palette(&mut self, painter: &Layer) -> Result<Option<Palette>, Wait> {
         Ok(match painter {
             _ if painter.minus.is_some() => Palette::named("blue_red"),
             _ if painter.is_probability() => Palette::named("blues"),
@@ -147,7 +135,8 @@ impl Defaults<'_> {
                     Err(Wait::Pending) => return Err(Wait::Pending),
                     field => field.is_ok_and(|field| is_signed(&variable, &field.index)),
                 };
-                Some(Palette::for_variable(&variable, is_signed))
+                let general = if is_signed { "blue_red" } else { "viridis" };
+                Palette::named(Convention::of(&variable).palette.unwrap_or(general))
             }
         })
     }
@@ -160,8 +149,11 @@ impl Defaults<'_> {
             self.space.lon_lat(self.space.extent.centre()).map(|degrees| round_to_step(degrees, step));
         let [bottom, top] = self.height.range;
         let has_500_hpa = self.height.axis == VerticalAxis::Pressure && bottom > 700.0 && top < 400.0;
+        let is_radar =
+            Convention::of(&self.variable).group == Group::Radar && self.height.axis == VerticalAxis::Height;
         let at = match layer.axis.get_or_insert(SliceAxis::Level) {
             SliceAxis::Level if has_500_hpa => 500.0,
+            SliceAxis::Level if is_radar && bottom < RADAR_LEVEL_M && RADAR_LEVEL_M < top => RADAR_LEVEL_M,
             SliceAxis::Level => round_to_step((bottom + top) / 2.0, nice_step((top - bottom).abs() / 20.0)),
             SliceAxis::Lon => lon,
             SliceAxis::Lat => lat,

@@ -9,7 +9,7 @@ use super::{
     text::{Text, phrase},
 };
 use crate::{
-    scene::{Layer, Scene, ShownUnit, SliceAxis, Statistic, Units},
+    scene::{Convention, Layer, Scene, ShownUnit, SliceAxis, Statistic, Units},
     world::map::coordinate_name,
 };
 
@@ -45,16 +45,20 @@ pub struct Quantity {
     pub surface: bool,
 }
 
+/// Its customary name, or else its dataset's.
+pub fn caption_of(variable: &Variable) -> Text {
+    let (id, english) = Convention::name_of(variable);
+    phrase(&format!("standardNames.{id}"), english, [])
+}
+
 impl Quantity {
     pub fn new(variable: &Variable, units: Units) -> Self {
-        let own = if variable.long_name.is_empty() { &variable.name } else { &variable.long_name };
-        let key = format!("standardNames.{}", variable.standard_name.as_deref().unwrap_or_default());
         Self {
             name: variable.name.clone(),
             long_name: variable.long_name.clone(),
-            caption: phrase(&key, own, []),
+            caption: caption_of(variable),
             units: variable.units.clone(),
-            shown: units.of_variable(&variable.long_name).shown(&variable.units, false),
+            shown: units.of_variable(variable),
             standard_name: variable.standard_name.clone(),
             level_type: variable.level_type.clone(),
             surface: variable.surface,
@@ -64,8 +68,7 @@ impl Quantity {
     /// What a layer makes of its variable.
     pub fn of_layer(layer: &Layer, variable: &Variable, units: Units) -> Self {
         let own = if layer.is_probability() { "%" } else { &variable.units };
-        let shown = units.of_variable(&variable.long_name).shown(own, layer.is_difference());
-        Self { units: own.into(), shown, ..Self::new(variable, units) }
+        Self { units: own.into(), shown: units.of_layer(layer, variable), ..Self::new(variable, units) }
     }
 }
 

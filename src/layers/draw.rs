@@ -15,7 +15,7 @@ use crate::{
     data::{Field, ResidentRegions, section_samples::SectionSamples},
     error::Wait,
     gpu::picture::{LayerStyle, Mask, ResolvedLayer},
-    scene::{Layer, Palette, SliceAxis, round::centred},
+    scene::{Layer, LayerKind, Palette, SliceAxis, round::centred},
     world::{drawing::StrokeStyle, space::Height},
 };
 
@@ -117,10 +117,20 @@ impl Draw<'_> {
         Ok(sample_sets)
     }
 
+    /// Its ink suits the last slice. A colour of its own gets the rim that suits that.
     pub fn stroke(&self, sample_sets: &[Rc<SectionSamples>], marks: &Marks, width: f32) -> StrokeStyle {
-        let halo = marks.bodies.iter().any(|body| matches!(body.drawn.style, LayerStyle::Slice { .. }));
+        let fill =
+            marks.bodies.iter().rev().map(|body| &body.drawn.style).find(|it| it.kind() == LayerKind::Slice);
+        let is_on_dark = fill.filter(|fill| fill.opacity() > 0.5).and_then(|fill| fill.transfer()?.is_dark());
+        let is_on_dark = is_on_dark.map(|is_dark| self.layer.color.map_or(is_dark, |color| !color.is_dark()));
         let over_fills = sample_sets.iter().all(|samples| samples.key.sheet.posts().is_empty());
-        StrokeStyle { color: self.layer.color, halo, over_fills, ..StrokeStyle::ink(1.0, width) }
+        StrokeStyle {
+            color: self.layer.color,
+            is_on_dark,
+            halo: fill.is_some(),
+            over_fills,
+            ..StrokeStyle::ink(1.0, width)
+        }
     }
 
     /// Whether the layer's surveys belong in the flat section.

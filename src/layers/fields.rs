@@ -15,11 +15,15 @@ use crate::{
     Error,
     data::{Field, derived::has_columns, together},
     error::{Wait, absent},
-    scene::{Layer, Scene, Statistic, conversion},
+    scene::{Convention, Layer, Scene, ShownUnit, Statistic, conversion},
+    world::space::Height,
 };
 
+/// Of its greatest value: by this much a total may seem to fall, since files round it.
+const PACKING_ERROR: f64 = 0.004;
+
 /// What the data lack is no failure.
-fn if_present<T>(found: Result<T, Wait>) -> Result<Option<T>, Wait> {
+pub(super) fn if_present<T>(found: Result<T, Wait>) -> Result<Option<T>, Wait> {
     match found {
         Err(Wait::Failed(error)) if is_layer_problem(&error) => Ok(None),
         found => found.map(Some),
@@ -28,8 +32,7 @@ fn if_present<T>(found: Result<T, Wait>) -> Result<Option<T>, Wait> {
 
 /// One PVU in a variable's unit, if that is one of potential vorticity.
 pub fn pvu_in(units: &str) -> Option<f64> {
-    let known = [("PVU", 1.0), ("K m2 kg-1 s-1", 1e-6), ("m2 K kg-1 s-1", 1e-6), ("m2 s-1 K kg-1", 1e-6)];
-    known.into_iter().find(|(name, _)| conversion(units, name).is_some()).map(|(_, pvu)| pvu)
+    Some(Convention::with_id("potential_vorticity")?.conversion(units)?.own(1.0))
 }
 
 impl Resolver {
@@ -58,6 +61,11 @@ impl Resolver {
         Ok((dataset, manifest.variable(name.map_or("", String::as_str))?.clone()))
     }
 
+    /// That in which the layer's values are shown.
+    pub fn unit_of(&mut self, scene: &Scene, layer: &Layer) -> Result<ShownUnit, Wait> {
+        Ok(scene.units.of_layer(layer, &self.variable_of(scene, layer)?.1))
+    }
+
     /// On the scene's vertical axis. `time` is one of the element's own dataset.
     pub fn field_of(&mut self, scene: &Scene, layer: &Layer, time: Time) -> Result<Field, Wait> {
         self.field_on(scene, layer, time, scene.vertical.axis)
@@ -77,8 +85,35 @@ impl Resolver {
         let mut field = self.field_in(scene, layer, (dataset, &variable), own_time, axis)?;
         if let Some(id) = &layer.minus {
             field = self.difference(scene, layer, &variable, field, id)?;
+        } else if layer.per_interval == Some(true) && layer.statistic.is_none_or(|it| it == Statistic::Mean) {
+            field = self.increase(scene, layer, (dataset, &variable), field)?;
         }
         self.put_on(scene, layer, field, axis)
+    }
+
+    /// What a 2-D `total` has gained since the time before. Files do not all say when a total starts anew, but
+    /// it then falls somewhere. Such a one, and the first of its run, is left as it is.
+    fn increase(
+        &mut self,
+        scene: &Scene,
+        layer: &Layer,
+        source: (usize, &Variable),
+        total: Field,
+    ) -> Result<Field, Wait> {
+        let entries = &self.cache.store(source.0).fields_of(source.1)?.fields;
+        let before =
+            entries.iter().rfind(|entry| entry.time < total.time).filter(|entry| entry.run == total.run);
+        let Some(since) = before.map(|entry| entry.time).filter(|_| source.1.surface) else {
+            return Ok(total);
+        };
+        let Some(earlier) = if_present(self.field_in(scene, layer, source, since, None))? else {
+            return Ok(total);
+        };
+        let most = total.index.values.scales[0].map_or(0.0, |scale| scale.range()[1]);
+        let gain = self.cache.derived.difference([total.clone(), earlier], [1.0, 0.0]);
+        let ground = Height { axis: source.1.axis, range: [1.0; 2], exaggeration: 1.0 };
+        let has_fallen = self.statistics(&gain, ground)?.least() < -PACKING_ERROR * most;
+        Ok(if has_fallen { total } else { Field { since: Some(since), members: total.members, ..gain } })
     }
 
     fn times_of(&mut self, dataset: usize, variable: &Variable) -> Result<Vec<Time>, Wait> {

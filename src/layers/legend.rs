@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// A range's end from this on is open.
-const UNBOUNDED: f64 = 1e20;
+pub const UNBOUNDED: f64 = 1e20;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Legend {
@@ -56,6 +56,19 @@ impl Bar {
 
     pub(super) fn new(palette: &Palette, range: [f64; 2], unit: &ShownUnit) -> Self {
         Self::converted(palette, range, &|own| unit.shown(own), &|shown| unit.own(shown))
+    }
+
+    /// Gives each class the same room, and the clear one too. To scale, light rain would have none.
+    fn of_classes(palette: &Palette, [low, high]: [f64; 2], unit: &ShownUnit) -> Option<Self> {
+        let (classes, [_, end]) = (palette.classes()?, palette.own_range()?);
+        let count = classes.len() + 1;
+        let edge = |n: usize| n as f64 / count as f64;
+        let mut bar = Self { stops: vec![(0.0, None), (edge(1), None)], opacity: 1.0, ..Self::default() };
+        for (n, (least, color)) in (1..).zip(classes) {
+            bar.stops.extend([n, n + 1].map(|n| (edge(n), Some(color))));
+            bar.ticks.push((edge(n), number(unit.shown(low + (high - low) * least / end), 3)));
+        }
+        Some(bar)
     }
 
     /// It ascends in the unit that is `shown`, and has round numbers of that. `own` converts back.
@@ -121,6 +134,9 @@ impl Legend {
         if let Some(filter) = layer.filter.filter(|_| kind.options().filter) {
             note.push(range_label(filter, &about.shown));
         }
+        if let Some(time) = status.since {
+            note.push(phrase("since", "Since {}", [Text::Time { time }]));
+        }
         if let Some(count) = status.members {
             let english = if count == 1 { "From {} member" } else { "From {} members" };
             note.push(phrase("restsOn", english, [Text::Count(count)]));
@@ -156,7 +172,10 @@ impl Legend {
         &mut self,
         LayerStatus { layer, about, range, .. }: &LayerStatus,
     ) -> Option<&mut Bar> {
-        self.bars.push(Bar::new(layer.palette.as_ref()?, (*range)?, &about.shown));
+        let (palette, range) = (layer.palette.as_ref()?, (*range)?);
+        // A slice's own bands take the place of the palette's classes.
+        let classed = Bar::of_classes(palette, range, &about.shown).filter(|_| layer.interval.is_none());
+        self.bars.push(classed.unwrap_or_else(|| Bar::new(palette, range, &about.shown)));
         self.name.push(std::mem::replace(&mut self.value, about.shown.name.as_str().into()));
         self.has_swatch = false;
         self.bars.last_mut()

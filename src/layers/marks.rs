@@ -6,8 +6,8 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use skybrick_field::Time;
 
 use super::{
-    barbs::winds::Winds, body::Body, flat::Section, guides, kind_of, resolve::Resolver, status::LayerStatus,
-    surveys::Setting,
+    barbs::winds::Winds, body::Body, flat::Section, guides, kind_of, readings::Gauge, resolve::Resolver,
+    status::LayerStatus, surveys::Setting,
 };
 use crate::{
     data::relief::{self, Relief},
@@ -16,7 +16,7 @@ use crate::{
         marks::MarkShot,
         picture::{LayerStyle, Picture},
     },
-    scene::SliceAxis,
+    scene::{LayerKind, SliceAxis},
     world::{
         camera::Camera,
         drawing::{Drawing, Page},
@@ -30,6 +30,9 @@ const HIDING_OPACITY: f64 = 0.75;
 /// A label of the map gives way to any layer that can be seen.
 const VEILING_OPACITY: f64 = 0.15;
 
+/// Where the globe is seen more flatly than this, labels would crowd.
+const RIM_STEEPNESS: f64 = 0.3;
+
 /// The layers hide these lines, and are hidden by them, in depth order.
 #[derive(PartialEq)]
 pub struct Marks {
@@ -37,6 +40,7 @@ pub struct Marks {
     /// In the order in which their labels are given room.
     pub drawings: Vec<Rc<Drawing>>,
     pub winds: Vec<Winds>,
+    pub gauges: Vec<Gauge>,
     pub bodies: Vec<Rc<Body>>,
     pub section: Section,
     /// What lines on the map are laid on, in a scene with terrain.
@@ -69,17 +73,28 @@ impl Marks {
 
     /// The part of the plane that the level slices under the eye span, and the z of the highest.
     pub fn fills(&self, camera: &Camera) -> Option<(Rect, f64)> {
-        let ceiling = camera.eye().z.min(self.section.height.top_z() + 1e-6);
+        let ceiling = camera.unbent(camera.eye()).z.min(self.section.height.top_z() + 1e-6);
         let levels =
             || self.bodies.iter().filter_map(|body| Some((body, body.level_z().filter(|&z| z < ceiling)?)));
         let corners = levels().flat_map(|(body, _)| body.bounds(camera.target.xy()).map(DVec3::xy));
         Some((Rect::around(corners), levels().map(|(_, z)| z).reduce(f64::max)?))
     }
 
+    /// Whether a surface or a wall hides a point. Volumes do not count, so that a town is named under a storm.
+    pub fn covers(&self, camera: &Camera, point: DVec3) -> bool {
+        let is_solid =
+            |body: &&Rc<Body>| body.drawn.style.kind() != LayerKind::Volume && body.level_z().is_none();
+        let hides = |body: &Rc<Body>| {
+            body.opacity(camera.eye_from(point), point, camera.target.xy()) > HIDING_OPACITY
+        };
+        self.bodies.iter().filter(is_solid).any(hides)
+    }
+
     /// Adds to the frame's labels, and takes those away that layers hide. `camera` is sized in CSS pixels.
     pub fn add_labels(&self, camera: &Camera, placed: &mut Vec<Label>) {
-        let (eye, target, clip_from_world) = (camera.eye(), camera.target.xy(), camera.clip_from_world());
+        let (target, on_screen) = (camera.target.xy(), camera.projector());
         let opacity = |point: DVec3| {
+            let eye = camera.eye_from(point);
             1.0 - self.bodies.iter().map(|body| 1.0 - body.opacity(eye, point, target)).product::<f64>()
         };
         let on_map = |label: &Label| camera.at_height(label.at, 0.0, 100.0 * camera.distance);
@@ -91,32 +106,26 @@ impl Marks {
             let z = relief.filter(|_| point.z == 0.0).map_or(point.z, |relief| relief.z(point.xy()));
             self.space.wrapped(point.xy(), target.x).extend(z)
         };
-        let project = |point: DVec3| {
-            let point = as_drawn(point);
-            let (point, clip) = (point.xy(), clip_from_world * point.extend(1.0));
-            let is_drawn = clip.w > camera.near() && shown.contains(point);
-            is_drawn.then(|| (DVec2::new(clip.x, -clip.y) / clip.w + 1.0) * camera.size / 2.0)
-        };
+        let project =
+            |point| Some(as_drawn(point)).filter(|point| shown.contains(point.xy())).and_then(&on_screen);
         let is_hidden = |point, label: &Label, fills: Option<(Rect, f64)>| {
             let (point, most) = (as_drawn(point), if label.faint { VEILING_OPACITY } else { HIDING_OPACITY });
-            let met = fills.filter(|(_, z)| point.z < *z).and_then(|(rect, z)| {
-                let met = point.lerp(eye, (z - point.z) / (eye.z - point.z));
-                rect.contains(met.xy()).then_some(met)
-            });
-            let point = met.unwrap_or(point);
+            let point = fills.and_then(|fills| camera.covering(point, fills)).unwrap_or(point);
+            let eye = camera.eye_from(point);
             // Mountains that hide a point stand near it, so the steps grow.
             let mut on_the_way = (2..=24).map(|n| point.lerp(eye, (f64::from(n) / 32.0).powi(2)));
             relief.is_some_and(|relief| on_the_way.any(|at| at.z < relief.z(at.xy())))
                 || opacity(point) > most
         };
+        let fills = self.fills(camera);
+        let is_at_rim = |point| camera.globe.is_some() && camera.steepness(point) < RIM_STEEPNESS;
         for drawing in &self.drawings {
-            let fills =
-                self.fills(camera).filter(|_| drawing.lines.iter().any(|line| line.stroke.over_fills));
+            let is_flat = drawing.lines.iter().any(|line| line.stroke.over_fills);
             let page = Page {
                 size: camera.size,
                 pixel: camera.pixel_km(),
-                project: &project,
-                is_hidden: &|point, label| is_hidden(point, label, fills),
+                project: &|point| project(point).filter(|_| !is_flat || !is_at_rim(point)),
+                is_hidden: &|point, label| is_hidden(point, label, fills.filter(|_| is_flat)),
             };
             drawing.add_labels(&page, placed);
         }
@@ -159,8 +168,9 @@ impl Resolver {
             winds: Vec::new(),
             sample_sets: Vec::new(),
         };
-        let (drawings, winds) = Default::default();
-        let mut marks = Marks { space: space.clone(), drawings, winds, bodies, section, relief: None };
+        let (drawings, winds, gauges) = Default::default();
+        let mut marks =
+            Marks { space: space.clone(), drawings, winds, gauges, bodies, section, relief: None };
         let pole =
             scene.sounding.as_ref().map(|at| guides::pole(&space, height, scene.units, [at.lon, at.lat]));
         let frame = (!scene.path.is_empty())

@@ -25,7 +25,7 @@ use crate::{
     },
     error::{Wait, absent},
     gpu::picture::Picture,
-    scene::{Layer, LayerKind, MAX_LAYERS, ResolvedScene, Scene, round::centred},
+    scene::{Layer, MAX_LAYERS, ResolvedScene, Scene, round::centred},
     work::Job,
     world::{
         camera::Camera,
@@ -101,15 +101,16 @@ impl Resolver {
         let [(first_time, first), (_, last)] = self.cache.end_fields(MAIN_DATASET, lead)?;
         let space = self
             .space
-            .get_or_insert_with(|| Rc::new(Space::new(&first.footprint(), &last.footprint())))
+            .get_or_insert_with(|| Rc::new(Space::of(scene, &first.footprint(), &last.footprint())))
             .clone();
+        scene.projection.get_or_insert(space.choice.0);
         if scene.latest {
             scene.time = self.latest_time(lead)?.or(scene.time);
         }
         if scene.time.is_none() {
             scene.time = self.newest_scan()?;
         }
-        let time = *scene.time.get_or_insert(first_time);
+        scene.time.get_or_insert(first_time);
 
         let (axis, [a, b]) = match scene.vertical.axis.zip(scene.vertical.range) {
             Some(named) => named,
@@ -120,26 +121,24 @@ impl Resolver {
         let range =
             *scene.vertical.range.insert(if axis.upward(a) < axis.upward(b) { [a, b] } else { [b, a] });
         let true_scale = Height { axis, range, exaggeration: 1.0 };
-        let exaggeration =
-            *scene.vertical.exaggeration.get_or_insert_with(|| defaults::exaggeration(&space, true_scale));
+        let mut focus = None;
+        if scene.layers.is_none() {
+            scene.units = scene.units.or_celsius();
+            let view = self.first_view(scene, (lead, first_time), true_scale)?;
+            let is_free = scene.camera.lon.or(scene.camera.lat).or(scene.camera.distance_km).is_none();
+            (scene.layers, focus) = (Some(view.layers), view.focus.filter(|_| is_free));
+        }
+        let exaggeration = *scene
+            .vertical
+            .exaggeration
+            .get_or_insert_with(|| defaults::exaggeration(&space, true_scale, focus));
         let height = Height { exaggeration, ..true_scale };
         let camera = scene.camera;
         if [camera.lon, camera.lat, camera.distance_km, camera.heading, camera.pitch].contains(&None) {
-            Camera::framing(&camera, &space, height, size, covered.clamp(0.0, size.x / 3.0))
+            Camera::framing(&camera, &space, height, size, covered.clamp(0.0, size.x / 3.0), focus)
                 .store(&mut scene.camera, &space);
         }
 
-        if scene.layers.is_none() && lead.surface {
-            scene.layers = Some(vec![Layer { kind: LayerKind::Slice, ..Layer::default() }]);
-        } else if scene.layers.is_none() {
-            let layer = Layer::default().with_variable(&lead.name);
-            let field = match self.field_of(scene, &layer, time) {
-                Err(Wait::Failed(_)) => self.field_of(scene, &Layer { member: Some(0), ..layer }, first_time),
-                field => field,
-            }?;
-            let is_signed = defaults::is_signed(lead, &field.index);
-            scene.layers = Some(defaults::layers(lead, &*self.statistics(&field, height)?, is_signed));
-        }
         let completed: Vec<_> = (0..scene.layers().len())
             .map(|index| self.complete_layer(scene, index, &space, height))
             .collect();
@@ -202,13 +201,15 @@ impl Resolver {
         if layer.is_probability() && layer.threshold.is_none() {
             let plain = Layer { statistic: None, minus: None, ..layer.clone() };
             let field = self.field_of(scene, &plain, self.time_of(scene)?)?;
-            layer.threshold = Some(self.statistics(&field, height)?.threshold(0.5));
+            layer.threshold =
+                Some(self.statistics(&field, height)?.threshold(0.5, &scene.units.of_variable(&variable)));
         }
+        let unit = scene.units.of_layer(&layer, &variable);
         if layer.is_probability() || layer.is_difference() {
-            (variable.name, variable.units, variable.standard_name) = Default::default();
+            (variable.name, variable.long_name, variable.units, variable.standard_name) = Default::default();
         }
         let (kind, mut defaults) =
-            (kind_of(&layer), Defaults { resolver: self, scene, space, height, variable });
+            (kind_of(&layer), Defaults { resolver: self, scene, space, height, variable, unit });
         kind.complete(&mut layer, &mut defaults)?;
         if kind.options().surface && !defaults.variable.surface {
             defaults.place(&mut layer);
@@ -291,7 +292,14 @@ impl Resolver {
         let (components, _) = kind_of(layer).components(self, scene, layer)?;
         let field = self.field_of(scene, &components[0], time)?;
         (status.time, status.run) = (Some(field.time), field.run);
-        (status.members, status.relation) = (field.members, field.relation);
+        let levels = &field.index.levels;
+        let middle =
+            |level| field.index.level_extent(level).map(|[a, b]| a.midpoint(b) / levels.axis().si_per_unit());
+        let ends = middle(0)
+            .zip(middle(levels.count() - 1))
+            .filter(|_| levels.sweeps().is_none() && !variable.surface);
+        status.extent = ends.map(|(a, b)| [a.min(b), a.max(b)]);
+        (status.members, status.relation, status.since) = (field.members, field.relation, field.since);
         Ok(())
     }
 

@@ -20,10 +20,14 @@ pub struct LayerStatus {
     /// Of its data, which need not be the scene's.
     pub time: Option<Time>,
     pub run: Option<Time>,
+    /// If it shows what a total has gained: from when.
+    pub since: Option<Time>,
     /// How many members a statistic rests on.
     pub members: Option<usize>,
     /// What puts it on the scene's vertical axis, if that is not its own.
     pub relation: Option<Relation>,
+    /// The least and the greatest hPa or m at which most of its columns have data, if its levels tell.
+    pub extent: Option<[f64; 2]>,
     /// The values at the ends of its palette.
     pub range: Option<[f64; 2]>,
     /// The values at the ends of its normal curves' palette, from the isovalue on.

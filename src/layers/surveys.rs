@@ -100,7 +100,7 @@ impl Setting<'_> {
         let (whole, camera) = (finest.rect(), &self.lod.camera);
         let coarse = octave(whole, level_points);
 
-        let seen = camera.footprint(height.top_z(), 2.5 * camera.distance);
+        let seen = camera.footprint(2.5 * camera.distance);
         let seen = seen.shifted(space.nearest(seen.centre(), whole.centre().x) - seen.centre());
         let seen = seen.intersect(&if finest.wraps { whole.grown(whole.size().with_y(0.0)) } else { whole });
         let fine = octave(seen, 1.5 * level_points);

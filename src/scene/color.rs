@@ -9,6 +9,11 @@ use serde_with::{DeserializeFromStr, SerializeDisplay};
 pub struct Color(pub [u8; 3]);
 
 impl Color {
+    pub fn is_dark(self) -> bool {
+        let [red, green, blue, _] = self.with_alpha(1.0);
+        0.3 * red + 0.59 * green + 0.11 * blue < 0.5
+    }
+
     pub const fn hex(rgb: u32) -> Self {
         Self([(rgb >> 16) as u8, (rgb >> 8) as u8, rgb as u8])
     }

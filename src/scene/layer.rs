@@ -106,6 +106,8 @@ pub struct Layer {
     pub threshold: Option<f64>,
     /// The id of a dataset whose field is taken away.
     pub minus: Option<String>,
+    /// For a total such as rain: only what was added since the time before.
+    pub per_interval: Option<bool>,
     /// For potential vorticity: positive in both hemispheres, and without low-level anomalies.
     #[serde(skip_serializing_if = "Not::not")]
     pub tropopause: bool,
@@ -134,6 +136,8 @@ pub struct Layer {
     pub interval: Option<f64>,
     /// The contours to draw, in place of those that `interval` gives.
     pub values: Option<Vec<f64>>,
+    /// Whether all contours are dashed, or none. Without it, those below zero are.
+    pub dashed: Option<bool>,
 }
 
 impl Layer {

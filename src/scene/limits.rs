@@ -68,7 +68,7 @@ impl Scene {
         require(self.datasets.len() <= MAX_ENTRIES, "it has more than 64 datasets")?;
         require(self.text_bytes() <= MAX_TEXT_BYTES, "its names and URLs together are longer than 32 KB")?;
         self.vertical.check()?;
-        let Camera { lon, lat, level, distance_km, heading, pitch } = self.camera;
+        let Camera { lon, lat, level, distance_km, heading, pitch, .. } = self.camera;
         require_within(&[
             ("camera.lon", lon.as_slice(), LONGITUDES),
             ("camera.lat", lat.as_slice(), LATITUDES),
@@ -77,6 +77,9 @@ impl Scene {
             ("camera.heading", heading.as_slice(), ANGLES),
             ("camera.pitch", pitch.as_slice(), [0.0, 90.0]),
         ])?;
+        self.centre.map_or(Ok(()), |place| {
+            require_place(["the centre's longitude", "the centre's latitude"], place)
+        })?;
         for &place in &self.path {
             require_place(["a longitude in path", "a latitude in path"], place)?;
         }

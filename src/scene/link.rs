@@ -9,7 +9,7 @@ use miniz_oxide::{
     inflate::{TINFLStatus, decompress_to_vec_with_limit},
 };
 
-use super::{MAX_JSON_BYTES, Scene};
+use super::{MAX_JSON_BYTES, MapProjection, Scene};
 use crate::Error;
 
 const KEY: &str = "scene=";
@@ -73,6 +73,7 @@ impl Scene {
         let letters = text.bytes().filter(|letter| !letter.is_ascii_whitespace());
         let letters = letters.take_while(|letter| letter.is_ascii_alphanumeric() || b"-_".contains(letter));
         let json = unpack(&Vec::from_iter(letters.take(MAX_LETTERS + 1)));
-        Some(json.map_err(|cause| Error::Link(cause.into())).and_then(|json| Self::from_json(&json)))
+        let scene = json.map_err(|cause| Error::Link(cause.into())).and_then(|json| Self::from_json(&json));
+        Some(scene.map(|scene| Self { projection: scene.projection.or(Some(MapProjection::Data)), ..scene }))
     }
 }

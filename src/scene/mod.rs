@@ -8,6 +8,8 @@ mod layer;
 mod limits;
 mod link;
 mod palette;
+mod projection;
+mod quantities;
 mod resolved;
 pub mod round;
 mod statistic;
@@ -22,6 +24,8 @@ pub use layer::{Layer, LayerKind, Method, Opacity, SliceAxis};
 pub use limits::MAX_LAYERS;
 use limits::{MAX_JSON_BYTES, require};
 pub use palette::{Palette, color_at};
+pub use projection::MapProjection;
+pub use quantities::{Convention, Group};
 pub use resolved::ResolvedScene;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
@@ -45,6 +49,9 @@ pub struct Scene {
     pub latest: bool,
     /// Counts the dataset's members from 0.
     pub member: usize,
+    pub projection: Option<MapProjection>,
+    /// The longitude and latitude that a polar or a Lambert map is drawn around.
+    pub centre: Option<[f64; 2]>,
     pub vertical: Vertical,
     pub camera: Camera,
     /// Whether the map, with its axis, is drawn.
@@ -88,6 +95,9 @@ pub struct Camera {
     pub distance_km: Option<f64>,
     pub heading: Option<f64>,
     pub pitch: Option<f64>,
+    /// Whether it looks straight down without perspective. The heading and the pitch are kept for the way back.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub chart: bool,
 }
 
 /// Where a column is read.
@@ -107,6 +117,8 @@ impl Default for Scene {
             version: VERSION,
             time: None,
             member: 0,
+            projection: None,
+            centre: None,
             vertical: Vertical::default(),
             camera: Camera::default(),
             map: true,

@@ -42,14 +42,23 @@ impl Scene {
             let known = resolved.layers().iter().position(|known| known == layer);
             known.and_then(|index| self.layers().get(index)).unwrap_or(layer).clone()
         };
+        let camera = pick(&self.camera, &resolved.camera, &edited.camera);
+        // A camera that is chosen holds only for the projection that it was placed in.
+        let chosen_projection =
+            if camera.distance_km.is_some() { &edited.projection } else { &self.projection };
+        let layers = match &edited.layers {
+            layers if *layers == resolved.layers => self.layers.clone(),
+            layers => layers.as_ref().map(|layers| layers.iter().map(as_chosen).collect()),
+        };
+        // Likewise, the values of layers are round only in the units that they were chosen in.
+        let chosen_units = if layers.is_some() { &edited.units } else { &self.units };
         *self = Self {
+            units: pick(chosen_units, &resolved.units, &edited.units),
+            projection: pick(chosen_projection, &resolved.projection, &edited.projection),
             time: pick(&chosen.0, &filled.0, &new.0),
             vertical: Vertical { axis, range, exaggeration: pick(&chosen.1, &filled.1, &new.1) },
-            camera: pick(&self.camera, &resolved.camera, &edited.camera),
-            layers: match &edited.layers {
-                layers if *layers == resolved.layers => self.layers.clone(),
-                layers => layers.as_ref().map(|layers| layers.iter().map(as_chosen).collect()),
-            },
+            camera,
+            layers,
             ..edited.clone()
         };
         resolved.0 = edited;

@@ -46,6 +46,12 @@ impl Layer {
 }
 
 impl Transfer {
+    /// Whether its colours are dark on the whole, unless it leaves some of the map clear.
+    pub fn is_dark(&self) -> Option<bool> {
+        let is_dark = |n: u8| Some(u8::from(self.palette.at(f64::from(n) / 8.0)?.is_dark()));
+        (0..=8).map(is_dark).sum::<Option<u8>>().filter(|_| self.filter.is_none()).map(|count| count > 4)
+    }
+
     /// The values that its filter lets through.
     pub fn passed(&self) -> [f64; 2] {
         self.filter.unwrap_or([f64::MIN, f64::MAX])

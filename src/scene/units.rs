@@ -12,7 +12,8 @@ const FREEZING_K: f64 = 273.15;
 /// A hundred feet.
 const FLIGHT_LEVEL_M: f64 = 30.48;
 
-/// What is left out is shown as the dataset has it. Pascals are always shown as hPa.
+/// What is left out is shown as the dataset has it. Stored links rely on that, since contours lie at
+/// multiples of their interval in the unit shown.
 #[skip_serializing_none]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -66,31 +67,30 @@ pub struct ShownAltitude {
 }
 
 impl Units {
+    /// With °C, unless temperatures have a unit.
+    pub(crate) fn or_celsius(self) -> Self {
+        Self { temperature: self.temperature.or(Some(TemperatureUnit::Celsius)), ..self }
+    }
+
     pub const KNOTS: Self = Self { speed: Some(SpeedUnit::Knots), temperature: None, altitude: None };
 
     pub(super) fn is_default(&self) -> bool {
         *self == Self::default()
     }
 
-    /// Those for a variable of this long name. Nobody reads a potential temperature in °C.
-    pub fn of_variable(self, long_name: &str) -> Self {
-        let is_potential = bare(long_name).contains("potentialtemp");
-        Self { temperature: self.temperature.filter(|_| !is_potential), ..self }
+    /// For values in the unit `own`, if that is a speed or a temperature and one was chosen for those.
+    pub(super) fn chosen(&self, own: &str) -> Option<ShownUnit> {
+        let speed = self.speed.map(|unit| if unit == SpeedUnit::Knots { "kt" } else { "m/s" });
+        let temperature =
+            self.temperature.map(|unit| if unit == TemperatureUnit::Celsius { "°C" } else { "K" });
+        speed.into_iter().chain(temperature).find_map(|name| {
+            conversion(own, name).map(|[scale, offset]| ShownUnit { name: name.into(), scale, offset })
+        })
     }
 
-    /// For a variable whose file gives its unit as `own`. A difference or a spread has no offset.
-    pub fn shown(&self, own: &str, is_difference: bool) -> ShownUnit {
-        let (name, scale, offset) = match (parse(own), self.speed, self.temperature) {
-            (Some(Own::Speed(scale)), Some(SpeedUnit::MetresPerSecond), _) => ("m/s", scale, 0.0),
-            (Some(Own::Speed(scale)), Some(SpeedUnit::Knots), _) => ("kt", scale / KNOT, 0.0),
-            (Some(Own::Temperature(scale, zero)), _, Some(TemperatureUnit::Kelvin)) => ("K", scale, zero),
-            (Some(Own::Temperature(scale, zero)), _, Some(TemperatureUnit::Celsius)) => {
-                ("°C", scale, zero - FREEZING_K)
-            }
-            _ if own.eq_ignore_ascii_case("pa") => ("hPa", 0.01, 0.0),
-            _ => (own, 1.0, 0.0),
-        };
-        ShownUnit { name: with_exponents(name), scale, offset: if is_difference { 0.0 } else { offset } }
+    /// For values in the unit `own` that are of no variable.
+    pub fn shown(&self, own: &str) -> ShownUnit {
+        self.chosen(own).unwrap_or_else(|| ShownUnit::unconverted(own))
     }
 
     /// A flight level is a pressure, and a height says nothing of either: heights are only ever lengths.
@@ -111,12 +111,22 @@ impl Default for ShownUnit {
 }
 
 impl ShownUnit {
+    pub(super) fn unconverted(own: &str) -> Self {
+        Self { name: with_exponents(own), ..Self::default() }
+    }
+
     pub fn shown(&self, value: f64) -> f64 {
         value * self.scale + self.offset
     }
 
     pub fn own(&self, shown: f64) -> f64 {
         (shown - self.offset) / self.scale
+    }
+
+    /// As [`Self::own`], but to eight digits, for a default that scenes and links will hold.
+    pub fn short_own(&self, shown: f64) -> f64 {
+        let own = self.own(shown);
+        if own == shown { own } else { format!("{own:.7e}").parse().unwrap_or(own) }
     }
 
     /// A value as it is shown, rounded so that a number that was typed comes back.
@@ -185,6 +195,11 @@ pub fn conversion(from: &str, to: &str) -> Option<[f64; 2]> {
         (Some(Own::Temperature(from, a)), Some(Own::Temperature(to, b))) => Some([from / to, (a - b) / to]),
         _ => (bare(from) == bare(to)).then_some([1.0, 0.0]),
     }
+}
+
+/// Whether it is one of speed or temperature, for which a scene has a choice.
+pub(super) fn has_choice(unit: &str) -> bool {
+    parse(unit).is_some()
 }
 
 /// Raises exponents, such as ecCodes' `s**-1` and CF's `s-1`.
@@ -256,8 +271,7 @@ mod tests {
     fn units_convert_however_files_spell_them() {
         let speeds =
             ["m/s", "m s-1", "m s**-1", "m.s-1", "m s^-1", "meter/second", "meters_per_second", "M/S"];
-        let cases: [(&[&str], f64, &str, f64); 7] = [
-            (&["Pa"], 100_400.0, "hPa", 1004.0),
+        let cases: [(&[&str], f64, &str, f64); 6] = [
             (&speeds, 18.52, "kt", 36.0),
             (&["knots", "kts"], 36.0, "kt", 36.0),
             (&["km/h", "km h-1"], 18.52, "kt", 10.0),
@@ -267,7 +281,7 @@ mod tests {
         ];
         for (spellings, value, name, expected) in cases {
             for own in spellings {
-                let unit = CHOSEN.shown(own, false);
+                let unit = CHOSEN.shown(own);
                 assert!(unit.name == name && (unit.shown(value) - expected).abs() < 1e-9, "{own}");
                 assert!((unit.own(expected) - value).abs() < 1e-9, "{own}");
             }
@@ -275,19 +289,11 @@ mod tests {
         for (own, name) in
             [("Pa s**-1", "Pa s⁻¹"), ("m2 s-1", "m² s⁻¹"), ("K^2 h12", "K² h12"), ("1e-3 m", "1e-3 m")]
         {
-            assert_eq!(CHOSEN.shown(own, false), ShownUnit { name: name.into(), ..ShownUnit::default() });
+            assert_eq!(CHOSEN.shown(own), ShownUnit { name: name.into(), ..ShownUnit::default() });
         }
         for own in ["K/s", "m", "degrees", "kg/kg", "%", ""] {
-            assert_eq!(CHOSEN.shown(own, false), ShownUnit { name: own.into(), ..ShownUnit::default() });
+            assert_eq!(CHOSEN.shown(own), ShownUnit { name: own.into(), ..ShownUnit::default() });
         }
-        for (long_name, unit) in [
-            ("Temperature", "°C"),
-            ("Equivalent potential temperature", "K"),
-            ("air_potential_temperature", "K"),
-        ] {
-            assert_eq!(CHOSEN.of_variable(long_name).shown("K", false).name, unit);
-        }
-        assert_eq!(CHOSEN.shown("K", true).shown(2.0), 2.0);
         assert_eq!(conversion("kg kg**-1", "kg/kg"), Some([1.0, 0.0]));
         assert_eq!(conversion("degC", "K"), Some([1.0, 273.15]));
         assert_eq!(conversion("g/kg", "kg/kg"), None);

@@ -2,7 +2,10 @@
 
 use glam::{DVec2, DVec3, DVec4};
 
-use super::space::{Height, Rect, Space};
+use super::{
+    camera::Camera,
+    space::{Height, Rect, Space},
+};
 use crate::scene::{Clip, Cut};
 
 /// A plane is positive on the side that is cut away.
@@ -98,13 +101,18 @@ impl Cuts {
         [cut(&inside, first), cut(&beyond_first, second)]
     }
 
-    /// The faces that the cuts leave within `bounds`, as far as they are turned to `eye`.
-    pub fn faces(&self, bounds: [DVec3; 2], eye: DVec3) -> impl Iterator<Item = Polygon> {
+    /// The faces that the cuts leave within `bounds`, as far as they are turned to the camera.
+    pub fn faces(&self, bounds: [DVec3; 2], camera: &Camera) -> impl Iterator<Item = Polygon> {
         let [first, second] = self.quadrant;
         let whole = sides(self.corners).into_iter().filter(|_| self.is_box).chain([self.plane]);
         let halves = [(first, -second), (second, -first)];
         let planes = whole.map(|plane| (plane, CUTS_NOTHING)).chain(halves);
-        planes.filter(move |(plane, _)| plane.dot(eye.extend(1.0)) > 0.0).flat_map(move |(plane, limit)| {
+        let near = camera.target.clamp(bounds[0], bounds[1]);
+        let is_facing = move |&(plane, _): &(DVec4, _)| {
+            let foot = near - plane.truncate() * plane.dot(near.extend(1.0));
+            plane.dot(camera.eye_from(foot.clamp(bounds[0], bounds[1])).extend(1.0)) > ON_PLANE
+        };
+        planes.filter(is_facing).flat_map(move |(plane, limit)| {
             let (normal, middle, reach) =
                 (plane.truncate(), bounds[0].midpoint(bounds[1]), bounds[0].distance(bounds[1]));
             let (foot, (u, v)) =

@@ -13,13 +13,16 @@ const SHORTEST_NAMED: f64 = 44.0;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 pub struct StrokeStyle {
-    /// Without it, the theme's ink.
+    /// Without it, the ink that suits its ground.
     pub color: Option<Color>,
+    /// Whether the fill under it is dark. Without one, the theme tells.
+    pub is_on_dark: Option<bool>,
+    pub dashed: bool,
     /// A line that is not opaque hides nothing.
     pub alpha: f32,
     /// In CSS pixels.
     pub width: f32,
-    /// Whether it has a rim in the background's colour, to show on any slice.
+    /// Whether it has a rim in a contrasting shade, to show on any slice.
     pub halo: bool,
     /// Whether it shows through the level slices above it, as the lines of a chart do.
     #[serde(skip)]
@@ -28,11 +31,16 @@ pub struct StrokeStyle {
 
 impl StrokeStyle {
     pub const fn ink(alpha: f32, width: f32) -> Self {
-        Self { color: None, alpha, width, halo: false, over_fills: false }
+        Self { color: None, is_on_dark: None, dashed: false, alpha, width, halo: false, over_fills: false }
     }
 
     pub fn rgba(self, theme: Theme) -> [f32; 4] {
-        self.color.map_or(theme.ink(self.alpha), |color| color.with_alpha(self.alpha))
+        self.color.map_or(self.ground(theme).ink(self.alpha), |color| color.with_alpha(self.alpha))
+    }
+
+    /// The theme that suits what lies under it.
+    pub fn ground(self, theme: Theme) -> Theme {
+        self.is_on_dark.map_or(theme, |is_dark| if is_dark { Theme::Dark } else { Theme::Light })
     }
 }
 

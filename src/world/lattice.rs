@@ -3,7 +3,10 @@
 use glam::DVec2;
 use skybrick_field::{Axis, Grid};
 
-use super::space::{Rect, Space};
+use super::{
+    projections::{places_of, poles_in},
+    space::{Rect, Space},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Lattice {
@@ -42,23 +45,28 @@ impl Lattice {
         Self { origin, spacing, size: size.map(|count| count.max(2)), wraps: grid.wraps, aligned }
     }
 
-    /// Covers the part of the scene that the grid reaches, at the grid's spacing in that part's middle.
+    /// Covers the part of the scene that the grid reaches, about as finely as the grid does.
     fn over_foreign(space: &Space, grid: &Grid) -> Self {
         let last = DVec2::from(grid.shape().map(|count| (count - 1) as f64));
-        let on_plane = |index: DVec2| space.plane(grid.lon_lat([index.x as usize, index.y as usize]));
-        let reached = Rect::around(Rect { low: DVec2::ZERO, high: last }.mesh(33).map(on_plane));
+        let mut reached = Rect::around(places_of(grid).map(|place| space.plane(place)));
+        let circles = grid.wraps || poles_in(grid).next().is_some();
+        if circles {
+            (reached.low.x, reached.high.x) = (space.extent.low.x, space.extent.high.x);
+        }
         let rect = if grid.wraps { space.extent } else { reached.intersect(&space.extent) };
-        let [here, east, north] = [DVec2::ZERO, DVec2::X, DVec2::Y]
-            .map(|km| DVec2::from(grid.index_at(space.lon_lat(rect.centre() + km))));
-        let cells_per_km = |step: DVec2| {
-            (step - here).abs().min((step - here).abs().map(|x| (x - last.x - 1.0).abs())).length()
+        let cells_per_km = |way: DVec2| {
+            let index = |point| DVec2::from(grid.index_at(space.lon_lat(point)));
+            let steps = rect.grown(-rect.size() / 4.0).mesh(3).map(|at| (index(at + way) - index(at)).abs());
+            let mut rates = Vec::from_iter(steps.map(|it| it.min((it - last.x - 1.0).abs()).length()));
+            // Not the finest, which at a pole is without bounds.
+            *rates.select_nth_unstable_by(6, f64::total_cmp).1
         };
-        let cells = rect.size() * DVec2::new(cells_per_km(east), cells_per_km(north));
+        let cells = rect.size() * DVec2::from(DVec2::AXES.map(cells_per_km));
         let size = cells
             .to_array()
             .map(|cells| (cells.ceil() as usize).clamp(1, 4 * last.max_element() as usize + 1) + 1);
         let spacing = rect.size().max(DVec2::splat(0.01)) / DVec2::from(size.map(|count| (count - 1) as f64));
-        Self { origin: rect.low, spacing, size, wraps: false, aligned: false }
+        Self { origin: rect.low, spacing, size, wraps: circles && space.period.is_some(), aligned: false }
     }
 
     /// From the lattice over `grid`, the one over every `stride`th row and column of it.

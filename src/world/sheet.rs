@@ -114,6 +114,12 @@ impl Sheet {
         }
     }
 
+    /// Of a point of the plane, on a level.
+    pub fn position_at(&self, space: &Space, point: DVec2) -> DVec2 {
+        let Self::Level { lattice, .. } = self else { return DVec2::NAN };
+        (space.nearest(point, lattice.rect().centre().x) - lattice.origin) / lattice.spacing
+    }
+
     /// A wall's posts; a level has none.
     pub fn posts(&self) -> &[Post] {
         if let Self::Wall { posts, .. } = self { posts } else { &[] }

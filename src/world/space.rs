@@ -1,13 +1,16 @@
-//! World space: the first dataset's own projection in km, with exaggerated height as z.
-//!
-//! All projecting happens here on the CPU, because a GPU's `sin` and `cos` may be kilometres off.
+//! World space: the scene's projection in km, with exaggerated height as z.
 
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 use skybrick_field::{Earth, Grid, Projection, VerticalAxis};
 
+use super::globe::Globe;
+use crate::scene::MapProjection;
+
 /// Pressure falls by a factor of e over this height.
 const SCALE_HEIGHT_KM: f64 = 7.0;
+/// Further from a radar than this, its beams pass over all but the tops of storms.
+const RADAR_VIEW_KM: f64 = 200.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rect {
@@ -46,6 +49,11 @@ impl Rect {
         Self { low: self.low - margin, high: self.high + margin }
     }
 
+    /// Grown until its sides lie on multiples of `step`.
+    pub fn snapped(&self, step: f64) -> Self {
+        Self { low: (self.low / step).floor() * step, high: (self.high / step).ceil() * step }
+    }
+
     /// Without overlap, the result has no area.
     pub fn intersect(&self, other: &Self) -> Self {
         let low = self.low.max(other.low);
@@ -63,7 +71,7 @@ impl Rect {
     }
 
     /// `count` × `count` points that span it evenly.
-    pub fn mesh(self, count: usize) -> impl Iterator<Item = DVec2> {
+    pub fn mesh(self, count: usize) -> impl Iterator<Item = DVec2> + Clone {
         let share = move |n: usize| DVec2::new((n % count) as f64, (n / count) as f64) / (count - 1) as f64;
         (0..count * count).map(move |n| self.low + self.size() * share(n))
     }
@@ -85,6 +93,17 @@ pub struct Space {
     pub extent: Rect,
     /// The width of the extent, if the data circle the globe. The plane then repeats along x.
     pub period: Option<f64>,
+    /// The scene's projection and centre that it was made for.
+    pub choice: (MapProjection, Option<[f64; 2]>),
+    pub reach: Reach,
+}
+
+/// How far the data reach on the Earth. A projection may show less.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Reach {
+    pub circles_earth: bool,
+    pub south: f64,
+    pub north: f64,
 }
 
 impl Space {
@@ -94,23 +113,51 @@ impl Space {
         let low = DVec2::new(first.x.first(), first.y.first());
         let turn = projection.x_period(earth).filter(|_| first.wraps);
         let high = DVec2::new(turn.map_or(first.x.last(), |turn| low.x + turn), first.y.last());
-        let origin = (low + high) / 2.0;
+        let mut space = Self::spanning(projection, earth, Rect { low, high }, turn.is_some());
+        if space.period.is_none() && space.is_plane_of(last) {
+            let corners =
+                [[0, 0], last.shape().map(|count| count - 1)].map(|column| space.plane(last.lon_lat(column)));
+            space.extent = Rect::around(corners.into_iter().chain([space.extent.low, space.extent.high]));
+        }
+        space
+    }
+
+    /// `rect` is in the projection's unit. If it `wraps`, it is one turn wide.
+    pub fn spanning(projection: Projection, earth: Earth, rect: Rect, wraps: bool) -> Self {
+        let origin = rect.centre();
         let km_per_unit = if projection.is_in_degrees() {
             // Shapes are true at the middle latitude.
             DVec2::new(origin.y.to_radians().cos().max(0.15), 1.0) * earth.radius_m.to_radians() / 1000.0
         } else {
             DVec2::splat(0.001)
         };
-        let half = ((high - origin) * km_per_unit).max(DVec2::splat(0.01));
-        let extent = Rect { low: -half, high: half };
-        let mut space =
-            Self { projection, earth, origin, km_per_unit, extent, period: turn.map(|_| extent.size().x) };
-        if space.period.is_none() && space.is_plane_of(last) {
-            let corners =
-                [[0, 0], last.shape().map(|count| count - 1)].map(|column| space.plane(last.lon_lat(column)));
-            space.extent = Rect::around(corners.into_iter().chain([extent.low, extent.high]));
+        let half = ((rect.high - origin) * km_per_unit).max(DVec2::splat(0.01));
+        let (extent, period) = (Rect { low: -half, high: half }, wraps.then_some(2.0 * half.x));
+        Self {
+            projection,
+            earth,
+            origin,
+            km_per_unit,
+            extent,
+            period,
+            choice: (MapProjection::Data, None),
+            reach: Reach::default(),
         }
-        space
+    }
+
+    pub fn is_globe(&self) -> bool {
+        self.choice.0 == MapProjection::Globe && self.projection.is_in_degrees()
+    }
+
+    /// If the plane is bent onto the globe: as a camera sees that which looks at `target`.
+    pub fn globe(&self, target: DVec2) -> Option<Globe> {
+        self.is_globe().then(|| Globe {
+            origin: target,
+            latitude: (self.origin.y + target.y / self.km_per_unit.y).to_radians(),
+            radians_per_km: 1f64.to_radians() / self.km_per_unit,
+            radius: self.earth.radius_m / 1000.0,
+            middle: self.shown_around(target).centre().x,
+        })
     }
 
     pub fn is_plane_of(&self, grid: &Grid) -> bool {
@@ -167,26 +214,55 @@ impl Space {
         matches!(self.projection, Projection::AzimuthalEquidistant { .. })
     }
 
-    /// The extent with a margin, which a globe has no room for.
+    /// What the map fills: all of the globe, or else [`Self::padded_extent`].
     pub fn map_rect(&self) -> Rect {
+        let half = DVec2::new(180.0, 90.0) * self.km_per_unit;
+        let earth =
+            Rect { low: -half, high: half }.shifted(DVec2::NEG_Y * self.origin.y * self.km_per_unit.y);
+        if self.is_globe() { earth } else { self.padded_extent() }
+    }
+
+    /// The extent with a margin, which global data have no room for.
+    pub fn padded_extent(&self) -> Rect {
         let margin = if self.period.is_some() { 0.0 } else { 0.025 * self.extent.size().max_element() };
         self.extent.grown(DVec2::splat(margin))
     }
 
-    /// What is shown when looking at `target`. A globe is cut open on the far side of it.
+    /// What is shown when looking at `target`. A map that circles the Earth is cut open on the far side of it.
     pub fn shown_around(&self, target: DVec2) -> Rect {
         self.map_rect().shifted(DVec2::X * if self.period.is_some() { target.x } else { 0.0 })
     }
 
+    /// What a camera that looks at `target` shows unless it is told otherwise.
+    pub fn usual_view(&self, target: DVec2) -> Rect {
+        let reach = DVec2::splat(if self.is_around_radar() { RADAR_VIEW_KM } else { 1e9 });
+        let data = self.padded_extent().shifted(DVec2::X * self.period.map_or(0.0, |_| target.x));
+        data.intersect(&Rect { low: target - reach, high: target + reach })
+    }
+
     /// The west, east, south and north limits of the extent in degrees; east may exceed 180.
     pub fn lon_lat_limits(&self) -> [[f64; 2]; 2] {
-        let middle = self.lon_lat(self.extent.centre())[0];
+        self.limits_of(self.extent)
+    }
+
+    /// The same for any part of the plane.
+    pub fn limits_of(&self, rect: Rect) -> [[f64; 2]; 2] {
+        let middle = self.lon_lat(rect.centre())[0];
         let unwrapped = |point| {
             let [lon, lat] = self.lon_lat(point);
             DVec2::new(middle + skybrick_field::wrap_degrees(lon - middle), lat)
         };
-        let Rect { low, high } = Rect::around(self.extent.mesh(33).map(unwrapped));
-        [if high.x - low.x > 330.0 { [-180.0, 180.0] } else { [low.x, high.x] }, [low.y, high.y]]
+        let Rect { low, high } = Rect::around(rect.mesh(33).map(unwrapped));
+        if high.x - low.x <= 330.0 {
+            return [[low.x, high.x], [low.y, high.y]];
+        }
+        let or_pole = |lat: f64, pole: f64| if rect.contains(self.plane([0.0, pole])) { pole } else { lat };
+        [[-180.0, 180.0], [or_pole(low.y, -90.0), or_pole(high.y, 90.0)]]
+    }
+
+    /// The same for the map, which on the globe goes on beyond the data.
+    pub fn map_limits(&self) -> [[f64; 2]; 2] {
+        if self.is_globe() { [[-180.0, 180.0], [-90.0, 90.0]] } else { self.lon_lat_limits() }
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod budget;
 mod caps;
+mod charts;
 mod compositing;
 mod culling;
 mod defaults;
@@ -17,6 +18,9 @@ mod motion;
 mod opening;
 mod outlines;
 mod pictures;
+mod places;
+mod projections;
+mod quantities;
 mod radar;
 mod sampler;
 mod skipping;

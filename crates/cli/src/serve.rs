@@ -212,7 +212,7 @@ fn file(root: &Path, name: &str, attributes: &str, request: &HeaderMap) -> Resul
     let mut encoding = None;
     if accepts_gzip(text(header::ACCEPT_ENCODING)) {
         let mut packed = Vec::new();
-        GzEncoder::new(&body[..], Compression::fast())
+        GzEncoder::new(&body[..], Compression::default())
             .read_to_end(&mut packed)
             .map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)?;
         (body, encoding) = (packed, Some([(header::CONTENT_ENCODING, "gzip")]));

@@ -94,7 +94,8 @@ impl<'a> Scope<'a> {
         let (own, [low, high]) = (lattice.rect(), cuts.corners.map(Vec3Swizzles::xy));
         let shift = space.nearest(own.centre(), shown.centre().x) - own.centre();
         let data = if lattice.wraps { shown } else { own.shifted(shift) };
-        let room = seen(&camera, levels.map(|level| height.z(level)))
+        let room = camera
+            .footprint_between(levels.map(|level| height.z(level)), 1e3 * camera.distance)
             .intersect(&data)
             .intersect(&Rect { low, high });
         room.has_area().then(|| Self {
@@ -220,12 +221,4 @@ impl Point {
     pub fn on(self, level: f64) -> Self {
         Self { level, ..self }
     }
-}
-
-/// Holds the part of the plane that is in view between two heights.
-fn seen(camera: &Camera, heights: [f64; 2]) -> Rect {
-    let end = |pixel: DVec2, z| camera.at_height(pixel.into(), z, 1e3 * camera.distance).xy();
-    let (eye, ends) = (camera.eye(), camera.screen().corners().map(|pixel| heights.map(|z| end(pixel, z))));
-    let is_among = (heights[0]..=heights[1]).contains(&eye.z);
-    Rect::around(ends.into_iter().flatten().chain(is_among.then_some(eye.xy())))
 }

@@ -14,8 +14,11 @@ use crate::{
     Error,
     data::ManifestState,
     error::Wait,
-    layers::resolve::{MAIN_DATASET, Resolver, height_of},
-    scene::{ResolvedScene, Scene},
+    layers::{
+        description::caption_of,
+        resolve::{MAIN_DATASET, Resolver, height_of},
+    },
+    scene::{Convention, ResolvedScene, Scene},
     world::{camera::Camera, space::Space},
 };
 
@@ -28,7 +31,8 @@ pub struct Resolution {
     pub manifests: Vec<ManifestState>,
 }
 
-/// With the variable that each standard name and each name without its level type stands for.
+/// With the variable that each standard name and each name without its level type stands for, and with
+/// each variable's quantity, group and caption.
 pub fn manifest_json(manifest: &Manifest) -> String {
     let mut aliases = BTreeMap::new();
     for variable in &manifest.variables {
@@ -37,7 +41,12 @@ pub fn manifest_json(manifest: &Manifest) -> String {
             aliases.entry(alias).or_insert_with(|| manifest.variable(alias).ok().map(|it| &it.name));
         }
     }
-    format!("{{\"aliases\":{},{}", to_json(&aliases), &to_json(manifest)[1..])
+    let quantities = Vec::from_iter(manifest.variables.iter().map(|variable| {
+        let convention = Convention::of(variable);
+        (convention.id, convention.group, caption_of(variable))
+    }));
+    let (aliases, quantities) = (to_json(&aliases), to_json(&quantities));
+    format!("{{\"aliases\":{aliases},\"quantities\":{quantities},{}", &to_json(manifest)[1..])
 }
 
 #[wasm_bindgen]
@@ -84,7 +93,7 @@ impl Editor {
             let mut camera = Camera::new(&self.resolved.camera, space, axis, DVec2::new(width, height));
             camera.apply(from_json(gesture)?, space);
             camera.store(&mut self.resolved.camera, space);
-            self.chosen.camera = self.resolved.camera;
+            (self.chosen.camera, self.chosen.projection) = (self.resolved.camera, self.resolved.projection);
         }
         Ok(())
     }

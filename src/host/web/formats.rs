@@ -47,7 +47,7 @@ pub fn barb(east: f64, north: f64, lat: f64) -> Vec<f32> {
 
 #[wasm_bindgen]
 pub fn shown_unit(own: &str, units: &str) -> Result<String, JsError> {
-    Ok(to_json(&from_json::<Units>(units)?.shown(own, false)))
+    Ok(to_json(&from_json::<Units>(units)?.shown(own)))
 }
 
 /// Of a number on an axis: the name of its unit, how that level is shown, the level that is shown so, and its label.

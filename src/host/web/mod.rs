@@ -27,7 +27,10 @@ use crate::{
     data::ManifestState,
     engine::{Command, GpuUse, Viewer},
     scene::{Color, Layer},
-    world::map::Overlays,
+    world::{
+        map::{Drape, Overlays},
+        space::Rect,
+    },
 };
 
 /// Thrown as an `Error` with a `code`.
@@ -82,6 +85,13 @@ impl Core {
             (take(count as usize), (rgb >= 0.0).then(|| Color::hex(rgb as u32)), width as f32)
         });
         self.viewer.send(Command::SetOverlays(Overlays { borders, drawings: drawings.collect() }));
+    }
+
+    /// `bounds` are the west, north, east and south of a [`Drape`]. Without pixels there is none.
+    pub fn set_drape(&mut self, pixels: Vec<u8>, width: usize, bounds: &[f64]) {
+        let size = [width, pixels.len() / (4 * width.max(1))];
+        let bounds = Rect::around(bounds.as_chunks().0.iter().map(|&corner| corner.into()));
+        self.viewer.send(Command::SetDrape((size[1] > 0).then_some(Drape { size, pixels, bounds })));
     }
 
     /// `is_awaited` if somebody waits to use the GPU.
@@ -176,6 +186,18 @@ impl Core {
     /// The place on the map under a pixel, and the level of the vertical axis beside it.
     pub fn locate(&self, x: f64, y: f64) -> String {
         to_json(&(self.viewer.place_at([x, y]), self.viewer.level_at([x, y])))
+    }
+
+    pub fn readings(&self, x: f64, y: f64) -> String {
+        to_json(&self.viewer.readings([x, y]))
+    }
+
+    pub fn foot_of(&self, lon: f64, lat: f64) -> String {
+        to_json(&self.viewer.foot_of([lon, lat]))
+    }
+
+    pub fn ground_in_view(&self) -> String {
+        to_json(&self.viewer.ground_in_view())
     }
 
     pub fn section_chart(&self, width: f64, height: f64) -> Option<String> {

@@ -7,8 +7,9 @@ use wasm_bindgen::prelude::*;
 use crate::{
     Error,
     data::{Request, Resource},
-    world::map::Outlines,
 };
+
+const MAX_MAP_BYTES: usize = 16 << 20;
 
 /// A [`Request`], as the page reads it.
 #[derive(Serialize)]
@@ -37,7 +38,7 @@ impl From<Request> for Wanted {
         let most_bytes = match (resource, fetch.objects.first()) {
             (Resource::Manifest, _) => Manifest::MAX_BYTES,
             (_, Some(&(object, kind))) => object.file(kind).1.max_bytes(),
-            _ => Outlines::MAX_BYTES,
+            _ => MAX_MAP_BYTES,
         };
         let object = |(Reference { id, extent }, kind)| WantedObject {
             id,

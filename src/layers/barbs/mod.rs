@@ -9,24 +9,34 @@ use skybrick_field::axes_turn;
 use self::winds::Winds;
 use super::{
     Kind, Options,
+    defaults::Defaults,
     description::Description,
     draw::Draw,
     legend::Legend,
     marks::Marks,
+    readings::Gauge,
     resolve::Resolver,
     status::LayerStatus,
     text::{Text, phrase},
 };
 use crate::{
     error::{Wait, absent},
-    scene::{Layer, Scene, Statistic, Units, conversion},
+    scene::{Color, Layer, Scene, Statistic, Units, conversion},
 };
+
+/// It tells them from contours, on either theme.
+const COLOR: Color = Color::hex(0x3579ec);
 
 pub struct Barbs;
 
 impl Kind for Barbs {
     fn options(&self) -> Options {
         Options { surface: true, cuts: false, filter: false }
+    }
+
+    fn complete(&self, layer: &mut Layer, _: &mut Defaults) -> Result<(), Wait> {
+        layer.color.get_or_insert(COLOR);
+        Ok(())
     }
 
     /// The factor gives m/s.
@@ -70,6 +80,7 @@ impl Kind for Barbs {
             marks.section.sample_sets.push(winds.sample_sets[0][0].clone());
             marks.section.winds.push(winds.clone());
         }
+        marks.gauges.push(Gauge { layer: draw.index, components: winds.sample_sets.to_vec(), scale });
         marks.winds.extend((!winds.sample_sets[0].is_empty()).then_some(winds));
         Ok(())
     }
@@ -77,7 +88,7 @@ impl Kind for Barbs {
     fn describe(&self, _: &Layer, about: &mut Description) {
         let flat = about.variable.as_ref().filter(|it| it.surface).map(|it| format!(" ({})", it.name));
         about.name = Text::Run(vec![phrase("barbsName", "Wind", []), flat.unwrap_or_default().into()]);
-        (about.units, about.shown) = ("m/s".into(), Units::KNOTS.shown("m/s", false));
+        (about.units, about.shown) = ("m/s".into(), Units::KNOTS.shown("m/s"));
     }
 
     fn legend(&self, _: &LayerStatus, _: &Scene, legend: &mut Legend) {

@@ -11,7 +11,7 @@ use crate::{
         camera::Camera,
         drawing::{Line, StrokeStyle},
         sheet::Sheet,
-        space::{Height, Rect, Space},
+        space::{Height, Space},
     },
 };
 
@@ -85,25 +85,29 @@ impl Winds {
             return line;
         }
         let z = self.sheet().world(DVec2::ZERO, height).z;
-        let corners = camera.screen().corners();
-        let seen =
-            Rect::around(corners.map(|pixel| camera.at_height(pixel.into(), z, 2.0 * camera.distance).xy()));
-        let rect = seen.intersect(&shown);
-        let step = rung(LEAST_SPACING * pixel_km).max(rect.size().max_element() / 200.0);
+        let rect = camera.footprint_between([z; 2], 2.0 * camera.distance).intersect(&shown);
+        let (step, project) = (rung(LEAST_SPACING * pixel_km).max(rect.size().y / 200.0), camera.projector());
         for y in stations([rect.low.y, rect.high.y], step) {
-            for point in stations([rect.low.x, rect.high.x], step).map(|x| DVec2::new(x, y)) {
-                let locate = |sheet: &Sheet| {
-                    let Sheet::Level { lattice, .. } = sheet else { return DVec2::NAN };
-                    (space.nearest(point, lattice.rect().centre().x) - lattice.origin) / lattice.spacing
-                };
-                let Some(wind) = self.wind(&locate) else { continue };
+            // On the globe a km of the plane is shorter toward the poles, where a staff would also curl.
+            let stretch = camera.stretch(DVec3::new(0.0, y, z));
+            let lengths = DVec2::new(stretch.x_axis.length(), stretch.y_axis.length());
+            let to_axis = camera.globe.map_or(f64::MAX, |globe| lengths.x / globe.radians_per_km.x);
+            let along = stations(
+                [rect.low.x, rect.high.x],
+                (step * lengths.y / lengths.x).max(rect.size().x / 200.0),
+            );
+            for point in along.take_while(|_| to_axis > 2.0 * STAFF * pixel_km).map(|x| DVec2::new(x, y)) {
+                if project(point.extend(z)).is_none() {
+                    continue;
+                }
+                let Some(wind) = self.wind(&|sheet| sheet.position_at(space, point)) else { continue };
                 // Where the air is a moment later tells its heading on any projection.
                 let [lon, lat] = space.lon_lat(point);
                 let drift = wind.normalize_or_zero() * 1e-4;
                 let later = space.plane([lon + drift.x / lat.to_radians().cos().max(1e-3), lat + drift.y]);
-                let heading = space.nearest(later, point.x) - point;
+                let heading = (space.nearest(later, point.x) - point) * lengths;
                 for ends in glyph::turned(wind, heading, self.side(lat)) {
-                    line.add(&ends.map(|end| (point + end * STAFF * pixel_km).extend(z)));
+                    line.add(&ends.map(|end| (point + end * STAFF * pixel_km / lengths).extend(z)));
                 }
             }
         }
@@ -112,21 +116,27 @@ impl Winds {
 
     /// They face the camera, as on a skew-T, and stand a little before the wall so as not to cut into it.
     fn stand_on_wall(&self, space: &Space, height: Height, camera: &Camera, line: &mut Line) {
-        let (sheet, [right, up, forward], eye) = (self.sheet(), camera.axes(), camera.eye());
-        let on_screen = |step: DVec3| DVec2::new(step.dot(right), step.dot(up)).length();
-        let steps = sheet.posts().windows(2).map(|pair| (pair[1].plane - pair[0].plane).extend(0.0));
-        let km = DVec2::new(steps.map(on_screen).sum(), on_screen(DVec3::Z * height.top_z()));
-        let clip_from_world = camera.clip_from_world();
+        let (sheet, [right, up, _], project) = (self.sheet(), camera.axes(), camera.projector());
+        let on_screen = |ends: [DVec3; 2]| {
+            let step = camera.bent(ends[1]) - camera.bent(ends[0]);
+            DVec2::new(step.dot(right), step.dot(up)).length()
+        };
+        let (posts, margin) = (sheet.posts(), camera.size / 20.0);
+        let steps = posts.windows(2).map(|pair| [0, 1].map(|end| pair[end].plane.extend(0.0)));
+        let upright = [0.0, height.top_z()].map(|z| posts[posts.len() / 2].plane.extend(z));
+        let km = DVec2::new(steps.map(on_screen).sum(), on_screen(upright));
         self.on_wall(km / camera.pixel_km(), &mut |position, glyph| {
             let mut point = sheet.world(position, height);
             point.x = space.wrapped(point.xy(), camera.target.x).x;
-            let clip = clip_from_world * point.extend(1.0);
-            if clip.x.abs().max(clip.y.abs()) < 1.1 * clip.w {
-                let station = point.lerp(eye, 2.0 * STAFF * camera.pixel_angle());
-                let staff = STAFF * camera.pixel_angle() * (station - eye).dot(forward).min(camera.distance);
-                glyph.iter().for_each(|ends| {
-                    line.add(&ends.map(|end| station + (right * end.x + up * end.y) * staff))
-                });
+            if project(point).is_some_and(|at| camera.screen().grown(margin).contains(at)) {
+                let bent = camera.bent(point);
+                let station = bent + camera.way_to_eye(bent) * 2.0 * STAFF * camera.pixel_angle();
+                let staff = STAFF * camera.pixel_km_at(station).min(camera.pixel_km());
+                let place = |end: DVec2| {
+                    let end = camera.unbent(station + (right * end.x + up * end.y) * staff);
+                    space.wrapped(end.xy(), point.x).extend(end.z)
+                };
+                glyph.iter().for_each(|ends| line.add(&ends.map(place)));
             }
         });
     }

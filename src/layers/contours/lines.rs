@@ -12,7 +12,7 @@ use crate::{
         section_samples::SectionSamples,
     },
     scene::{
-        Layer, ShownUnit,
+        Convention, Layer, ShownUnit,
         round::{self, nice_step},
     },
     work::pause,
@@ -25,15 +25,15 @@ use crate::{
 };
 
 const MOST_LEVELS: f64 = 200.0;
-/// A survey is refined to about this many points, so that lines follow the bilinear field inside its cells.
+/// A survey is refined to about this many points, so that lines follow the field inside its cells.
 const REFINED_POINTS: usize = 120_000;
 /// Of a level, and of a wall, whose samples lie closer than the grid's already.
 const MOST_REFINEMENT: [usize; 2] = [4, 2];
 /// A line of 2ⁿ points offers about 2ⁿ⁻³ places for a label.
 const POINTS_PER_NOTE: usize = 8;
 
-/// A value in the variable's own unit, and its label.
-pub type Level = (f64, String);
+/// A value in the variable's own unit, its label, and whether its line is dashed.
+pub type Level = (f64, String, bool);
 
 #[derive(PartialEq)]
 pub struct Contours {
@@ -51,13 +51,13 @@ fn number(value: f64) -> String {
     if short == round::number(value, 7) { short } else { round::number(value, 3) }
 }
 
-/// A round step in the shown unit that makes one or two dozen contours, given in the variable's own.
-pub fn default_interval(samples: &SectionSamples, unit: &ShownUnit) -> f64 {
+/// In the variable's own unit: the customary step if that makes 3 to 40 contours, and else one that is
+/// round in the shown unit and makes one or two dozen.
+pub fn default_interval(samples: &SectionSamples, unit: &ShownUnit, convention: &Convention) -> f64 {
     let [low, high] = samples.raster.range();
-    let parts = if samples.is_echo { 5.0 } else { 11.0 };
-    let step = if high > low { nice_step((high - low) * unit.scale / parts) } else { 1.0 };
-    // Isobars are drawn every 4 hPa.
-    (if unit.name == "hPa" && step == 5.0 { 4.0 } else { step }) / unit.scale
+    let span = (high - low) * unit.scale;
+    let customary = convention.interval(unit).filter(|step| (3.0..=40.0).contains(&(span / step)));
+    customary.unwrap_or(if high > low { nice_step(span / 11.0) } else { 1.0 }) / unit.scale
 }
 
 fn too_many() -> Error {
@@ -77,11 +77,12 @@ pub fn levels(
     let least = if sample_sets.iter().any(|samples| samples.is_echo) { least.max(0.0) } else { least };
     let wanted = low.max(least)..=high.min(most);
 
+    let level = |own: f64, shown: f64| (own, number(shown), layer.dashed.unwrap_or(shown < 0.0));
     let mut levels: Vec<Level> = Vec::new();
     if let Some(values) = layer.values.as_ref().filter(|values| !values.is_empty()) {
         for &value in values.iter().filter(|value| wanted.contains(value)) {
             let shown = Some(unit.shown(value)).filter(|shown| shown.abs() > 1e-9 * unit.offset.abs());
-            levels.push((value, number(shown.unwrap_or(0.0))));
+            levels.push(level(value, shown.unwrap_or(0.0)));
         }
         levels.sort_by(|a, b| a.0.total_cmp(&b.0));
     } else if let Some(step) =
@@ -92,7 +93,7 @@ pub fn levels(
             return Err(too_many());
         }
         let multiples = (first.ceil() as i64..=last.floor() as i64).map(|n| n as f64 * step);
-        levels.extend(multiples.map(|shown| (unit.own(shown), number(shown))));
+        levels.extend(multiples.map(|shown| level(unit.own(shown), shown)));
     }
     Ok(levels)
 }
@@ -120,10 +121,14 @@ impl Contours {
             let coarse = &samples.raster;
             let most = MOST_REFINEMENT[usize::from(!samples.key.sheet.posts().is_empty())];
             let parts = (REFINED_POINTS / coarse.values.len()).isqrt().clamp(1, most);
+            // A chart's lines would bend at each row and column of a coarse grid.
+            let is_plain = !samples.is_echo && samples.members.is_none() && coarse.jump == f64::MAX;
+            let is_smoothed = is_plain && parts > 1 && samples.key.sheet.posts().is_empty();
             let fine =
                 Raster::new(coarse.size.map(|count| (count - 1) * parts + 1), coarse.jump, &mut |index| {
                     let at = DVec2::from(index.map(|i| i as f64 / parts as f64));
-                    if is_replaced(at) { f64::NAN } else { samples.shown_at(at, clip) }
+                    let shown = if is_replaced(at) { f64::NAN } else { samples.shown_at(at, clip) };
+                    if is_smoothed && !shown.is_nan() { coarse.smooth_at(at).unwrap_or(shown) } else { shown }
                 })
                 .await;
             let exact: &dyn Fn(DVec2) -> f64 = &|at| samples.at(at / parts as f64);
@@ -135,14 +140,14 @@ impl Contours {
 
     /// `place` tells where a position on a sheet is drawn.
     pub async fn drawing(&self, stroke: StrokeStyle, place: &dyn Fn(&Sheet, DVec2) -> DVec3) -> Drawing {
-        let mut line = Line::new(stroke);
+        let mut lines = [false, true].map(|dashed| Line::new(StrokeStyle { dashed, ..stroke }));
         // The middles of all lines come first, then their quarters, and so on.
         let mut ranks: Vec<Vec<Note>> = Vec::new();
         for (samples, cell, isolines) in &self.sheets {
             let place = |at: DVec2| place(&samples.key.sheet, at * *cell);
             for (level, points) in isolines {
                 let points: Vec<DVec3> = rounded(points).into_iter().map(place).collect();
-                line.add(&straightened(&points));
+                lines[usize::from(self.levels[*level].2)].add(&straightened(&points));
                 let [flat, upright] =
                     [DVec3::xy, DVec3::xz].map(|side| Rect::around(points.iter().copied().map(side)));
                 let span = flat.size().extend(upright.size().y).length();
@@ -159,7 +164,10 @@ impl Contours {
                 pause().await;
             }
         }
-        Drawing { lines: vec![line], notes: ranks.into_iter().flatten().collect() }
+        Drawing {
+            lines: lines.into_iter().filter(|line| !line.segments.is_empty()).collect(),
+            notes: ranks.into_iter().flatten().collect(),
+        }
     }
 }
 

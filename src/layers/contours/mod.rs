@@ -1,18 +1,21 @@
 //! Contours: labelled lines of equal value on a level or an upright surface.
 
+mod centres;
 pub mod lines;
 
 use std::rc::Rc;
 
 use super::{
-    Kind, Options, blank::NO_SUCH_VALUES, draw::Draw, legend::Legend, marks::Marks, status::LayerStatus,
-    text::phrase,
+    Kind, Options, blank::NO_SUCH_VALUES, defaults::Defaults, draw::Draw, legend::Legend, marks::Marks,
+    readings::Gauge, status::LayerStatus, text::phrase,
 };
 use crate::{
     Error,
     error::Wait,
-    scene::{Scene, ShownUnit},
+    scene::{Color, Convention, Layer, Scene, ShownUnit},
 };
+
+const SECOND_COLOR: Color = Color::hex(0xd1452f);
 
 pub struct Contours;
 
@@ -21,26 +24,48 @@ impl Kind for Contours {
         Options { surface: true, cuts: false, filter: true }
     }
 
+    fn complete(&self, layer: &mut Layer, defaults: &mut Defaults) -> Result<(), Wait> {
+        // The first of a scene are in plain ink.
+        let mut all = defaults.scene.layers().iter().filter(|it| it.kind == layer.kind);
+        if all.next().is_some_and(|first| first.color.is_none() && first.variable != layer.variable) {
+            layer.color.get_or_insert(SECOND_COLOR);
+        }
+        Ok(())
+    }
+
     fn mark(&self, draw: &mut Draw, marks: &mut Marks) -> Result<(), Wait> {
         let field = draw.field(draw.layer)?;
         let (sample_sets, height) = (draw.sample_sets(&field)?, draw.setting.lod.height);
         let Some(whole) = sample_sets.first() else { return Ok(()) };
+        let (_, variable) = draw.resolver.variable_of(draw.setting.scene, draw.layer)?;
+        let convention = Convention::of_layer(draw.layer, &variable);
         let (stroke, status) = (draw.stroke(&sample_sets, marks, 1.2), &mut *draw.status);
         if status.layer.values.as_ref().is_none_or(Vec::is_empty) {
-            status.layer.interval.get_or_insert_with(|| lines::default_interval(whole, &status.about.shown));
+            status
+                .layer
+                .interval
+                .get_or_insert_with(|| lines::default_interval(whole, &status.about.shown, convention));
         }
         let levels = lines::levels(&status.layer, &status.about.shown, &sample_sets)?;
         status.blank = status.blank.or(levels.is_empty().then_some(NO_SUCH_VALUES));
-        let key = (sample_sets.clone(), levels, draw.layer.clip_levels(), stroke, height);
-        let (space, (own, levels, clip, ..)) = (marks.space.clone(), key.clone());
+        let has_centres = convention.has_centres() && draw.layer.filter.is_none();
+        let centres =
+            status.layer.interval.filter(|_| has_centres).map(|it| (it, status.about.shown.clone()));
+        let key = (sample_sets.clone(), levels, draw.layer.clip_levels(), centres, stroke, height);
+        let (space, (own, levels, clip, centres, ..)) = (marks.space.clone(), key.clone());
         let work = async move {
             let contours = lines::Contours::new(&space, &own, levels, clip).await?;
-            let drawing = contours.drawing(stroke, &|sheet, position| sheet.world(position, height)).await;
+            let mut drawing =
+                contours.drawing(stroke, &|sheet, position| sheet.world(position, height)).await;
+            if let Some((interval, unit)) = centres {
+                drawing.notes.splice(..0, centres::notes(&own[0], interval, &unit, height).await);
+            }
             Ok::<_, Error>((Rc::new(contours), Rc::new(drawing)))
         };
         let made = draw.resolver.mark_cache.make(key, &mut draw.resolver.cache, work)?;
         let (contours, drawing) = Rc::unwrap_or_clone(made)?;
         marks.drawings.push(drawing);
+        marks.gauges.push(Gauge { layer: draw.index, components: vec![sample_sets.clone()], scale: 1.0 });
         if draw.is_on_path(&sample_sets) {
             marks.section.contours.push((contours, stroke));
             marks.section.sample_sets.extend(sample_sets);

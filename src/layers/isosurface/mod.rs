@@ -10,7 +10,7 @@ use self::normals::Seeding;
 use super::{
     Kind, Need, Options,
     body::Body,
-    defaults::{Defaults, is},
+    defaults::Defaults,
     description::{Description, Quantity},
     draw::{Draw, incomplete},
     fields::pvu_in,
@@ -24,15 +24,13 @@ use crate::{
     data::{ALL_VALUES, Field, Plan, derived::TROPOPAUSE_PVU, preview},
     error::Wait,
     gpu::picture::{LayerStyle, Paint, ResolvedLayer},
-    scene::{Clip, Color, Layer, Opacity, Palette, Scene},
+    scene::{Clip, Color, Convention, Layer, Opacity, Palette, Scene},
     world::{
         drawing::Drawing,
         space::{Height, Rect},
     },
 };
 
-/// Below this, an echo is no longer all rain or all snow.
-const MIXED_CORRELATION: f64 = 0.9;
 const SURFACE_COLORS: [Color; 6] = [
     Color::hex(0x5eb1e8),
     Color::hex(0xf09a36),
@@ -54,14 +52,19 @@ fn default_value(layer: &Layer, defaults: &mut Defaults) -> Result<f64, Wait> {
     Ok(match pvu_in(&variable.units).filter(|_| layer.tropopause) {
         Some(pvu) => TROPOPAUSE_PVU * pvu,
         None if layer.is_probability() && layer.minus.is_none() => 50.0,
-        None if layer.statistic.is_none() && is(variable, "correlation_coefficient") => MIXED_CORRELATION,
-        None => match defaults.statistics(layer)? {
-            (statistics, false) => statistics.threshold(0.95),
-            (statistics, true) => {
-                let [below, above] = statistics.signed_thresholds(0.95);
-                if -below > above { below } else { above }
+        None => {
+            let customary = Convention::of(variable).isovalue(&variable.units);
+            let (statistics, is_signed) = defaults.statistics(layer)?;
+            let [low, high] = statistics.range;
+            match customary.filter(|&value| low < value && value < high) {
+                Some(value) => value,
+                None if is_signed => {
+                    let [below, above] = statistics.signed_thresholds(0.95, &defaults.unit);
+                    if -below > above { below } else { above }
+                }
+                None => statistics.threshold(0.95, &defaults.unit),
             }
-        },
+        }
     })
 }
 
@@ -93,9 +96,10 @@ impl Kind for Isosurface {
     }
 
     fn complete(&self, layer: &mut Layer, defaults: &mut Defaults) -> Result<(), Wait> {
-        if layer.palette.is_none() && layer.color_by.is_some() {
-            layer.palette =
-                layer.painter().map_or(Ok(Palette::named("viridis")), |it| defaults.palette(&it))?;
+        if let Some(painter) = layer.painter() {
+            defaults.color(layer, &painter)?;
+        } else if layer.palette.is_none() && layer.color_by.is_some() {
+            layer.palette = Palette::named("viridis");
         }
         if layer.value.is_none() {
             layer.value = Some(default_value(layer, defaults)?);
@@ -204,8 +208,7 @@ fn curves(draw: &mut Draw, body: &Rc<Body>, value: f64, to: Option<f64>) -> Resu
     let [low, high] = body.bounds(camera.target.xy());
     // Both change in steps, so that most moves of the camera keep the curves.
     let spacing = ((2.0 * (SEED_SHARE * camera.pixel_km() * camera.size.y).log2()).round() / 2.0).exp2();
-    let (seen, step) = (camera.footprint(height.top_z(), 1.6 * camera.distance), 12.0 * spacing);
-    let seen = Rect { low: (seen.low / step).floor() * step, high: (seen.high / step).ceil() * step };
+    let seen = camera.footprint(1.6 * camera.distance).snapped(12.0 * spacing);
     let rect = seen.intersect(&Rect { low: low.xy(), high: high.xy() });
     let bounds: [DVec3; 2] = [rect.low.extend(low.z), rect.high.extend(high.z)];
 

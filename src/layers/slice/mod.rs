@@ -6,7 +6,7 @@ use super::{
     Kind, Need, Options,
     defaults::Defaults,
     draw::{Draw, incomplete},
-    legend::Legend,
+    legend::{Legend, UNBOUNDED},
     marks::Marks,
     status::LayerStatus,
     text::{Text, phrase},
@@ -15,12 +15,15 @@ use crate::{
     data::{ALL_VALUES, Field},
     error::Wait,
     gpu::picture::{LayerStyle, ResolvedLayer},
-    scene::{Layer, Opacity, Scene, SliceAxis, round::number},
+    scene::{Convention, Layer, Opacity, Scene, SliceAxis, round::number},
     world::space::Height,
 };
 
 /// Of a legend's bar. Narrower bands cannot be told from smooth colours.
 const LEAST_BAND: f64 = 0.01;
+
+/// Less is mostly the blend of an echo with the clear beam above it, which would put a grey roof on each storm.
+const LEAST_ECHO_DBZ: f64 = 5.0;
 
 pub struct Slice;
 
@@ -34,10 +37,14 @@ impl Kind for Slice {
     }
 
     fn complete(&self, layer: &mut Layer, defaults: &mut Defaults) -> Result<(), Wait> {
-        if layer.palette.is_none() {
-            layer.palette = defaults.palette(layer)?;
+        // A layer that has its palette was completed before, or was written with care.
+        let convention = Convention::of(&defaults.variable);
+        if layer.palette.is_none() && convention.is_total() {
+            layer.per_interval.get_or_insert(true);
+        } else if layer.palette.is_none() && convention.id == "reflectivity" {
+            layer.filter.get_or_insert([LEAST_ECHO_DBZ, UNBOUNDED]);
         }
-        Ok(())
+        defaults.color(layer, &layer.clone())
     }
 
     fn needs(&self, layer: &Layer) -> Vec<Need> {

@@ -12,18 +12,12 @@ use crate::{
     error::Wait,
     gpu::picture::{LayerStyle, ResolvedLayer},
     scene::{
-        Layer, Method, Opacity, Scene,
+        Convention, Layer, Method, Opacity, Scene,
         round::{centred, nice_range},
         transfer::Transfer,
     },
 };
 
-/// Rain is a veil through which the cores show.
-const STORM_OPACITY: [[f64; 2]; 5] = [[10.0, 0.0], [20.0, 0.02], [35.0, 0.08], [45.0, 0.25], [55.0, 0.8]];
-/// Rain and snow are a veil, through which hail, debris and the melting layer show.
-const CORRELATION_OPACITY: [[f64; 2]; 3] = [[0.8, 0.2], [0.92, 0.08], [0.98, 0.03]];
-/// In dB. Columns of large drops stand out.
-const DIFFERENTIAL_OPACITY: [[f64; 2]; 2] = [[1.0, 0.02], [4.0, 0.25]];
 /// No phase matters more than another.
 const PHASE_OPACITY: f64 = 0.05;
 
@@ -36,9 +30,7 @@ impl Kind for Volume {
 
     fn complete(&self, layer: &mut Layer, defaults: &mut Defaults) -> Result<(), Wait> {
         layer.lit.get_or_insert(true);
-        if layer.palette.is_none() {
-            layer.palette = defaults.palette(layer)?;
-        }
+        defaults.color(layer, &layer.clone())?;
         layer.opacity = Some(Opacity::Curve(match layer.opacity {
             Some(Opacity::Curve(_)) => return Ok(()),
             Some(Opacity::Even(peak)) => fitted_curve(layer, defaults, Some(peak))?,
@@ -77,22 +69,23 @@ fn default_curve(layer: &Layer, defaults: &mut Defaults) -> Result<Vec<[f64; 2]>
             vec![[-most, 0.6], [-most / 5.0, 0.0], [most / 5.0, 0.0], [most, 0.6]]
         }
         _ if layer.is_probability() => vec![[0.0, 0.0], [100.0, 0.4]],
-        _ if is_plain && variable.units == "dBZ" => STORM_OPACITY.into(),
-        _ if is_plain && is(variable, "correlation_coefficient") => CORRELATION_OPACITY.into(),
-        _ if is_plain && is(variable, "differential_reflectivity") => DIFFERENTIAL_OPACITY.into(),
-        _ => fitted_curve(layer, defaults, None)?,
+        _ => match Convention::of(variable).opacity.filter(|_| is_plain) {
+            Some(curve) => curve.into(),
+            None => fitted_curve(layer, defaults, None)?,
+        },
     })
 }
 
 /// One that suits the data, and rises to the `chosen` opacity.
 fn fitted_curve(layer: &Layer, defaults: &mut Defaults, chosen: Option<f64>) -> Result<Vec<[f64; 2]>, Wait> {
     let (statistics, is_signed) = defaults.statistics(layer)?;
+    let unit = &defaults.unit;
     let (peak, whole) = (chosen.unwrap_or(0.6), nice_range(statistics.range));
     Ok(if is(&defaults.variable, "differential_phase") {
         layer.range.unwrap_or(whole).map(|value| [value, chosen.unwrap_or(PHASE_OPACITY)]).into()
     } else if is_signed && layer.range.is_none_or(|[low, high]| low < 0.0 && high > 0.0) {
-        let [low, high] = layer.range.unwrap_or(statistics.signed_thresholds(0.998));
-        let [below, above] = statistics.signed_thresholds(0.7);
+        let [low, high] = layer.range.unwrap_or(statistics.signed_thresholds(0.998, unit));
+        let [below, above] = statistics.signed_thresholds(0.7, unit);
         // Each side shows its own strongest part. The ends are the palette's, with zero in its middle.
         let [least, most] = centred([low, high]);
         let (below, above) = (below.max(0.5 * low), above.min(0.5 * high));
@@ -101,7 +94,8 @@ fn fitted_curve(layer: &Layer, defaults: &mut Defaults, chosen: Option<f64>) -> 
         curve.dedup();
         curve
     } else {
-        let [low, high] = layer.range.unwrap_or([statistics.threshold(0.8), statistics.threshold(0.998)]);
+        let [low, high] =
+            layer.range.unwrap_or([statistics.threshold(0.8, unit), statistics.threshold(0.998, unit)]);
         vec![[low, 0.0], [if high > low { high } else { whole[1].max(low) }, peak]]
     })
 }

@@ -7,7 +7,6 @@ use std::fmt;
 
 use named::{NAMED, Table};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-use skybrick_bricks::Variable;
 
 use super::{
     Color,
@@ -15,6 +14,8 @@ use super::{
 };
 
 const BAND_DBZ: f64 = 5.0;
+/// Where a palette of classes ends. Each of the GPU's 2048 colours then spans 0.05, so its steps are exact.
+const CLASSES_END: f64 = 102.4;
 
 /// A value and its colour, which is `None` for clear. Two at one value make a step, which itself has the second.
 type Stop = (f64, Option<Color>);
@@ -39,6 +40,14 @@ impl Palette {
         let stops = match NAMED[entry].1 {
             Table::Bands(colors) => (0..2 * colors.len()).map(|edge| band(colors, edge)).collect(),
             Table::Stops(table) => table.iter().map(|&(at, rgb)| stop(f64::from(at) / 100.0, rgb)).collect(),
+            Table::Classes(classes) => {
+                let mut stops = vec![(0.0, None)];
+                for &(least, rgb) in classes {
+                    stops.extend([(least, stops[stops.len() - 1].1), stop(least, rgb)]);
+                }
+                stops.push((CLASSES_END, stops[stops.len() - 1].1));
+                stops
+            }
             Table::Gradient(_) | Table::Reversed(_) | Table::Even(_) => Vec::new(),
         };
         Some(Self { entry: Some(entry), stops })
@@ -54,25 +63,11 @@ impl Palette {
         Ok(Self { entry: None, stops })
     }
 
-    /// For the variable's own values.
-    pub fn for_variable(variable: &Variable, is_signed: bool) -> Self {
-        let name = match variable.standard_name.as_deref().unwrap_or(&variable.name) {
-            "relative_humidity" => "blues",
-            "temperature" => "spectral",
-            "wind_speed" => "plasma",
-            "reflectivity" => "nws_reflectivity",
-            "radial_velocity" => "velocity",
-            "spectrum_width" => "inferno",
-            "differential_reflectivity" => "zdr",
-            "correlation_coefficient" => "cc",
-            "differential_phase" => "twilight",
-            "specific_differential_phase" => "turbo",
-            // A radar may have several reflectivities, of which one has the standard name.
-            _ if variable.units == "dBZ" => "nws_reflectivity",
-            _ if is_signed => "blue_red",
-            _ => "viridis",
-        };
-        Self::named(name).expect("each of these is named")
+    /// The least value and the colour of each class, if it has classes of unequal width. Those values are
+    /// in the unit shown, since files give rain in m, mm and kg m⁻² s⁻¹.
+    pub fn classes(&self) -> Option<impl ExactSizeIterator<Item = (f64, Color)>> {
+        let Table::Classes(classes) = NAMED[self.entry?].1 else { return None };
+        Some(classes.iter().map(|&(least, rgb)| (least, Color::hex(rgb))))
     }
 
     /// Whether its middle is neutral, and so stands for zero.

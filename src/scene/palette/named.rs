@@ -13,9 +13,11 @@ pub enum Table {
     Bands(&'static [u32]),
     /// Stops at values in hundredths.
     Stops(&'static [(i16, u32)]),
+    /// One colour from each value on, and clear below the first.
+    Classes(&'static [(f64, u32)]),
 }
 
-pub static NAMED: [(&str, Table); 20] = [
+pub static NAMED: [(&str, Table); 22] = [
     ("viridis", Table::Gradient(colorous::VIRIDIS)),
     ("plasma", Table::Gradient(colorous::PLASMA)),
     ("inferno", Table::Gradient(colorous::INFERNO)),
@@ -29,6 +31,7 @@ pub static NAMED: [(&str, Table); 20] = [
     ("greys", Table::Gradient(colorous::GREYS)),
     ("blue_red", Table::Reversed(colorous::RED_BLUE)),
     ("spectral", Table::Reversed(colorous::SPECTRAL)),
+    ("cloud", Table::Even(&[0x5f7ba0, 0x9db2cf, 0xffffff])),
     ("twilight", Table::Even(TWILIGHT)),
     ("nws_reflectivity", Table::Bands(NWS_REFLECTIVITY)),
     ("cma_reflectivity", Table::Bands(CMA_REFLECTIVITY)),
@@ -36,6 +39,7 @@ pub static NAMED: [(&str, Table); 20] = [
     ("velocity", Table::Stops(VELOCITY)),
     ("zdr", Table::Stops(ZDR)),
     ("cc", Table::Stops(CC)),
+    ("rain", Table::Classes(RAIN)),
 ];
 
 /// Stands where a reflectivity table has no colour, below its first band.
@@ -46,6 +50,13 @@ const FAINT: u32 = 0x8c96a0;
 const TWILIGHT: &[u32] = &[
     0xe2d9e2, 0xb3c6ce, 0x7ba1c2, 0x6276ba, 0x5e43a5, 0x4e186f, 0x2f1436, 0x581647,
     0x8e2c50, 0xb25652, 0xc6896c, 0xd4bcac, 0xe2d9e2,
+];
+
+/// mm or mm/h. Less than a tenth counts as dry.
+#[rustfmt::skip]
+const RAIN: &[(f64, u32)] = &[
+    (0.1, 0xb4dcf0), (0.5, 0x78b9eb), (1.0, 0x3c8cdc), (2.0, 0x32aa6e), (5.0, 0x96cd46),
+    (10.0, 0xf5dc37), (20.0, 0xf58c28), (50.0, 0xdc2d2d), (100.0, 0xaa32b4),
 ];
 
 /// The 15 levels of the NWS's precipitation mode, from 5 dBZ.

@@ -32,7 +32,7 @@ pub struct Vicinity<'a> {
 
 impl<'a> Vicinity<'a> {
     pub fn of(space: &'a Space) -> Self {
-        Self { space, rect: space.map_rect(), limits: space.lon_lat_limits() }
+        Self { space, rect: space.map_rect(), limits: space.map_limits() }
     }
 
     /// Whether a place lies more than `degrees` outside.

@@ -44,8 +44,11 @@ pub fn step(space: &Space, least: f64) -> f64 {
 
 /// The limits of the data with some room, since a map reaches a little past them.
 pub fn limits(space: &Space) -> [[f64; 2]; 2] {
-    let [lon, lat] =
-        space.lon_lat_limits().map(|[low, high]| [low - 0.2 * (high - low), high + 0.2 * (high - low)]);
+    widened(space.lon_lat_limits())
+}
+
+fn widened(limits: [[f64; 2]; 2]) -> [[f64; 2]; 2] {
+    let [lon, lat] = limits.map(|[low, high]| [low - 0.2 * (high - low), high + 0.2 * (high - low)]);
     [if lon[1] - lon[0] < 360.0 { lon } else { [-180.0, 180.0] }, lat.map(|lat| lat.clamp(-89.999, 89.999))]
 }
 
@@ -73,7 +76,7 @@ pub fn path_line(space: &Space, rect: Rect, waypoints: &[[f64; 2]]) -> Vec<Segme
 
 /// All that are multiples of `step` degrees.
 pub fn lines(space: &Space, rect: Rect, step: f64) -> impl Iterator<Item = Line> {
-    let limits = limits(space);
+    let limits = widened(space.map_limits());
     [true, false].into_iter().zip(limits).flat_map(move |(is_meridian, [low, high])| {
         ((low / step).ceil() as i64..(high / step).ceil() as i64).map(move |n| {
             let degrees = n as f64 * step;

@@ -3,7 +3,7 @@
 use glam::DVec2;
 use serde::Serialize;
 
-use crate::scene::Color;
+use crate::{scene::Color, world::space::Rect};
 
 /// The mean width of a letter and the height of a line, in CSS pixels.
 const LETTER: DVec2 = DVec2::new(6.6, 12.0);
@@ -29,6 +29,10 @@ pub struct Label {
     pub faint: bool,
     /// In place of the ink.
     pub color: Option<Color>,
+    /// The corners of a line that goes with the text, such as a town's dot. They count from `at`.
+    pub symbol: Vec<[f64; 2]>,
+    /// It stands large above the text, as the H of a high does.
+    pub letter: Option<&'static str>,
 }
 
 impl Align {
@@ -43,10 +47,13 @@ impl Label {
         Self { text, at: at.into(), align, ..Self::default() }
     }
 
-    /// Its middle and half its size.
-    fn room(&self) -> (DVec2, DVec2) {
+    /// The middle and half the size of its text and its symbol together.
+    pub fn room(&self) -> (DVec2, DVec2) {
         let size = LETTER * DVec2::new(self.text.chars().count() as f64, 1.0);
-        (DVec2::from(self.at) + DVec2::X * size.x * (0.5 - self.align.before()), size / 2.0)
+        let low = -size * DVec2::new(self.align.before(), 0.5);
+        let top = low - DVec2::Y * self.letter.map_or(0.0, |_| 20.0);
+        let rect = Rect::around(self.symbol.iter().map(|&corner| corner.into()).chain([top, low + size]));
+        (DVec2::from(self.at) + rect.centre(), rect.size() / 2.0)
     }
 
     /// Whether it lies within a picture of `size`, and at least `gap` from all `others`.

@@ -1,18 +1,23 @@
-//! What makes a picture readable: coastlines, borders, the graticule and the vertical axis.
+//! What makes a picture readable: coastlines, borders, places, the graticule and the vertical axis.
 
 mod atlas;
 pub mod axis;
+pub mod compass;
+pub mod counties;
+mod drape;
 mod frame;
 mod graticule;
 mod label;
 mod land;
 mod outlines;
 mod overlays;
+pub mod places;
 mod theme;
 
 use std::rc::Rc;
 
 pub use atlas::Atlas;
+pub use drape::{DRAPE_TABLE_SIDE, Drape};
 pub use frame::{Frame, axis_foot};
 use glam::{DVec2, DVec3};
 pub use graticule::{coordinate_name, graticule_line, graticule_places, limits, path_line};
@@ -27,7 +32,7 @@ use super::{
     space::{Rect, Space},
 };
 
-type Segment = [DVec2; 2];
+pub type Segment = [DVec2; 2];
 
 /// Line segments of one colour and one width in CSS pixels.
 #[derive(Clone, PartialEq)]
@@ -61,9 +66,14 @@ impl Style {
     /// `camera` is sized in CSS pixels.
     pub fn new(theme: Theme, camera: &Camera, space: &Space) -> Self {
         let pixel_km = camera.pixel_km().log2().round().exp2();
-        let [[west, east], [south, north]] = space.lon_lat_limits();
+        let [[west, east], [south, north]] = space.map_limits();
         let least = (pixel_km * 0.7).max((east - west).max(north - south) / 80.0);
         Self { theme, shortest_km: 2.0 * pixel_km, graticule_degrees: graticule::step(space, least) }
+    }
+
+    /// Whether a county is some tens of pixels across.
+    pub fn has_counties(self) -> bool {
+        self.shortest_km <= 2.0
     }
 }
 
@@ -72,7 +82,9 @@ pub struct Map {
     pub rect: Rect,
     pub period: Option<f64>,
     pub atlas: Rc<Atlas>,
-    space: Space,
+    /// Empty until a view has needed them.
+    pub counties: Rc<[Segment]>,
+    pub space: Space,
     own_borders: Option<Vec<Segment>>,
     drawings: Vec<Drawing>,
 }
@@ -80,7 +92,7 @@ pub struct Map {
 impl Map {
     /// The outlines' file that suits the size of the domain.
     pub fn file_for(space: &Space) -> &'static str {
-        if space.extent.size().max_element() < 1500.0 { "map-10m.bin" } else { "map-50m.bin" }
+        if space.map_rect().size().max_element() < 1500.0 { "map-10m.bin" } else { "map-50m.bin" }
     }
 
     /// With an empty atlas, the map is a bare graticule. Off the Earth it is one whatever the atlas.
@@ -100,6 +112,7 @@ impl Map {
             rect: space.map_rect(),
             period: space.period,
             atlas: if space.km_per_degree().is_some() { Rc::new(Atlas::plain()) } else { atlas },
+            counties: Rc::default(),
             space: space.clone(),
             own_borders: overlays.borders.as_ref().map(|lines| vicinity.project(lines)),
             drawings: drawings.collect(),
@@ -110,8 +123,10 @@ impl Map {
         let graticule =
             graticule::lines(&self.space, self.rect, style.graticule_degrees).flat_map(|line| line.segments);
         let borders = self.own_borders.as_ref().unwrap_or(&self.atlas.borders);
+        let counties = if style.has_counties() { &self.counties[..] } else { &[] };
         let mut strokes = vec![
             Stroke::on_ground(graticule, style.theme.ink(0.16), 1.0),
+            Stroke::on_ground(merge_short(counties, style.shortest_km), style.theme.ink(0.2), 0.7),
             Stroke::on_ground(merge_short(borders, style.shortest_km), style.theme.ink(0.36), 0.8),
             Stroke::on_ground(merge_short(&self.atlas.coasts, style.shortest_km), style.theme.ink(0.72), 1.0),
         ];

@@ -11,7 +11,7 @@ pub const TILE_DEGREES: f64 = 15.0;
 const ACROSS: usize = 24;
 pub const TILES: usize = ACROSS * ACROSS / 2;
 const MOST_TILE_BYTES: usize = 1 << 22;
-const DAMAGED: &str = "it is not a map file";
+pub(super) const DAMAGED: &str = "it is not a map file";
 
 #[derive(Debug, PartialEq)]
 pub struct Outlines {
@@ -26,8 +26,6 @@ pub struct Line {
 }
 
 impl Outlines {
-    pub const MAX_BYTES: usize = 16 << 20;
-
     pub fn decode(bytes: &[u8]) -> Result<Self, String> {
         let (mut tiles, mut rest) = (Vec::new(), bytes);
         for _ in 0..TILES {

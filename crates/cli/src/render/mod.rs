@@ -94,7 +94,8 @@ fn draw(
     theme: Theme,
     title: Option<&str>,
 ) -> Result<(Vec<u8>, Offscreen)> {
-    let screen = Screen::plain(size.map(f64::from), theme);
+    let covered_right = title.map_or(0.0, |_| lettering::legend_room(size[0] as usize));
+    let screen = Screen { covered_right, ..Screen::plain(size.map(f64::from), theme) };
     let device = Device::open().context(
         "drawing needs Vulkan, Metal or Direct3D 12; on Linux without a GPU, install Mesa's Vulkan drivers",
     )?;

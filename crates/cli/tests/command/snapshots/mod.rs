@@ -67,6 +67,14 @@ fn scenes() -> Vec<(&'static str, Value)> {
         ),
         ("contours", forecast(json!([{ "type": "contours", "variable": "t", "at": 500, "interval": 4 }]))),
         ("barbs", forecast(json!([{ "type": "barbs", "at": 300 }]))),
+        ("globe", with(forecast(json!([jet(45), slice("lat", 52)])), "projection", json!("globe"))),
+        (
+            "chart",
+            json!({
+                "projection": "lambert", "camera": { "chart": true }, "units": { "temperature": "C" },
+                "layers": [slice("level", 700), { "type": "contours", "variable": "t", "at": 700 }],
+            }),
+        ),
         ("terrain", with(forecast(json!([jet(55)])), "terrain", json!(true))),
         ("ensemble-spread", forecast(json!([statistic(slice("level", 500), "spread")]))),
         (
