@@ -152,6 +152,10 @@ export interface Settings {
   overlays: Overlay[];
   /** GeoJSON, its URL or `"none"`, in place of the built-in borders. */
   borders: GeoJson | string | null;
+  /** XYZ tiles for the ground, such as `https://host/{z}/{x}/{y}.png`. Empty for none. */
+  tiles: string;
+  /** Shown as text while there are tiles. */
+  tilesCredit: string;
   strings: Strings | undefined;
   /** The page that links point at, if not this one. */
   pageUrl: string;

@@ -7,7 +7,7 @@ import { EVENTS, MEMBERS, METHODS, VERSION } from "./protocol.js";
 import "./skybrick.js";
 
 const ATTRIBUTES =
-  "src catalogue series theme lang hide memory-mb poll-seconds overlay borders fill-window poster open-files".split(
+  "src catalogue series theme lang hide memory-mb poll-seconds overlay borders tiles tiles-credit fill-window poster open-files".split(
     " ",
   );
 const ORIGINS_FILE = "iframe-origins.json";

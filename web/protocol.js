@@ -20,4 +20,5 @@ export const METHODS = /** @type {const} */ ([
 ]);
 
 /** The element's members that can be set, in the order in which they must be. `request` goes before them. */
-export const MEMBERS = "strings palettes src catalogue datasetUrl scene overlays borders pageUrl".split(" ");
+export const MEMBERS =
+  "strings palettes src catalogue datasetUrl scene overlays borders tiles tilesCredit pageUrl".split(" ");

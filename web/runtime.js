@@ -18,9 +18,16 @@ let running;
 
 /** @param {string} name */
 export const mapUrl = (name) =>
-  name === "map-10m.bin"
-    ? new URL("./map-10m.bin", import.meta.url)
-    : new URL("./map-50m.bin", import.meta.url);
+  /** @type {URL} */ (
+    {
+      "map-10m.bin": new URL("./map-10m.bin", import.meta.url),
+      "map-50m.bin": new URL("./map-50m.bin", import.meta.url),
+      "map-counties.bin": new URL("./map-counties.bin", import.meta.url),
+      "map-cities.bin": new URL("./map-cities.bin", import.meta.url),
+      "map-towns.bin": new URL("./map-towns.bin", import.meta.url),
+      "map-airports.bin": new URL("./map-airports.bin", import.meta.url),
+    }[name]
+  );
 
 /** @param {URL} url */
 export const fetchOwn = ({ href }) =>

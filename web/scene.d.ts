@@ -2,6 +2,7 @@
 
 export type Pair = [number, number];
 export type Axis = "pressure" | "height";
+export type Projection = "data" | "globe" | "north_polar" | "south_polar" | "lambert" | "mercator";
 export type LayerType = "isosurface" | "volume" | "slice" | "contours" | "barbs";
 export type SliceAxis = "level" | "lon" | "lat" | "path";
 export type Statistic = "mean" | "spread" | "min" | "max" | "above" | "below";
@@ -23,6 +24,8 @@ export interface Layer {
   statistic?: Statistic;
   threshold?: number;
   minus?: string;
+  /** For a total such as rain: only what was added since the time before. */
+  per_interval?: boolean;
   tropopause?: boolean;
   hidden?: boolean;
   clip?: { level?: Pair; lon?: Pair; lat?: Pair; plane?: Cut; quadrant?: Cut };
@@ -42,6 +45,8 @@ export interface Layer {
   at?: number;
   interval?: number;
   values?: number[];
+  /** All contours, or none. Without it, those below zero are. */
+  dashed?: boolean;
 }
 
 export interface Scene {
@@ -49,6 +54,9 @@ export interface Scene {
   time?: string;
   latest?: boolean;
   member?: number;
+  projection?: Projection;
+  /** The longitude and latitude that a polar or a Lambert map is drawn around. */
+  centre?: Pair;
   vertical?: { axis?: Axis; range?: Pair; exaggeration?: number };
   camera?: {
     lon?: number;
@@ -57,6 +65,8 @@ export interface Scene {
     distance_km?: number;
     heading?: number;
     pitch?: number;
+    /** Straight down, without perspective. The heading and the pitch are kept for the way back. */
+    chart?: boolean;
   };
   map?: boolean;
   shadows?: boolean;

@@ -1,6 +1,6 @@
 // The shapes of the JSON that src/host/web takes and gives. docs/reference/scene.md explains the scene.
 
-import type { LayerDescription, Legend } from "./analysis.js";
+import type { LayerDescription, Legend, Text } from "./analysis.js";
 import type { Place, Variable } from "./api.js";
 import type { Layer, Pair, Scene } from "./scene.js";
 
@@ -18,8 +18,11 @@ export interface Problem {
 
 export interface LayerStatus extends LayerDescription {
   layer: Layer;
+  extent: Pair | null;
   range: Pair | null;
   problem: Problem | null;
+  /** If it shows what a total has gained: from when. */
+  since: string | null;
 }
 
 /** The snapshot of `src/engine/snapshot.rs`. */
@@ -44,12 +47,15 @@ export interface Status {
   section_edition: number;
   /** From the first picture on. */
   lon_lat_limits: [Pair, Pair];
+  reach: { circles_earth: boolean; south: number; north: number };
   is_loaded: boolean;
   histograms: Record<string, Histogram | null>;
   runs: [until: string, run: string | null][];
   opening_time: string | null;
   newest_scan: string | null;
   pin: Pair | null;
+  /** Of the highest level, if the data are on pressures. */
+  top_hpa: number | null;
 }
 
 /** The status at a frame, with the manifest that the frame came from. Both may lag behind the viewer's. */
@@ -65,6 +71,8 @@ export interface Manifest {
   members: number[];
   /** Other names that stand for a variable. */
   aliases: Record<string, string>;
+  /** For each of the variables, by the table of quantities. An unknown one has an empty id. */
+  quantities: [id: string, group: keyof import("./strings.js").Strings["variableGroups"], caption: Text][];
   variables: (Variable & { index: string })[];
   provider?: { credit: string; terms: string; planned_times?: number; stale_after?: string };
 }
@@ -80,12 +88,25 @@ export interface Label {
   align: "start" | "centre" | "end";
   color: string | null;
   faint: boolean;
+  /** The corners of a line that goes with the text, counted from `at`. */
+  symbol: Pair[];
+  /** It stands large above the text, as the H of a high does. */
+  letter: string | null;
+}
+
+/** What contours or barbs on a level read under a pixel. */
+export interface Reading extends Place {
+  layer: number;
+  value: number;
+  /** Where a wind comes from, in degrees. */
+  direction: number | null;
 }
 
 export interface Screen {
   size: Pair;
   pixel_ratio: number;
   covered_right: number;
+  covered_bottom: number;
   /** `own` has whether it is dark, and the colours of the background, the sea and the land. */
   theme: "light" | "dark" | { own: [boolean, (string | null)[]] };
 }
@@ -127,6 +148,8 @@ export interface Changes {
   scenes?: [Scene, Scene];
   /** As `Core::set_overlays` takes them. */
   overlays?: [number | undefined, Float32Array, Float64Array];
+  /** As `Core::set_drape` takes it. */
+  drape?: [Uint8Array, number, Float64Array];
   watch?: Watch;
   screen?: Screen;
   memoryMb?: number;

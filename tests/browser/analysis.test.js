@@ -59,7 +59,8 @@ test(
     const scene = { ...EMPTY, time: times[1], member: 3, sounding: { lon: -47.5, lat: -23 } };
     await show(page, { ...scene, time: times[0], member: 0 });
     const panel = page.getByRole("region", { name: "Sounding" });
-    await panel.getByText("23°S 47.5°W · Sat 10 Aug 2019, 12:00 UTC · member 0").waitFor();
+    await panel.getByText("23°S 47.5°W").waitFor();
+    await panel.getByText("Sat 10 Aug 2019, 12:00 UTC · member 0").waitFor();
     await show(page, scene);
     await panel.getByText("15:00 UTC · member 3").waitFor();
     await checkStatistics(page, expected.era5, { variable: "r", threshold: 50 }, 0.02);

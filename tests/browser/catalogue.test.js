@@ -18,7 +18,7 @@ const { url, log } = await host([site], `${STRICT_POLICY}; connect-src 'self' ${
 const PAGE = '<!doctype html><html lang="en"><script type="module" src="skybrick.js"></script>';
 writeFileSync(
   join(site, "page.html"),
-  `${PAGE}<skybrick-viewer catalogue="catalogue.json"></skybrick-viewer>`,
+  `${PAGE}<skybrick-viewer catalogue="catalogue.json" fill-window></skybrick-viewer>`,
 );
 
 const SLICE = { type: "slice", variable: "t", axis: "level", at: 500 };

@@ -54,7 +54,7 @@ for (const { name, file, other, options } of CASES) {
     const { control, press, slide, enter, legends, scene, showPanel, unfold } = handsOn(page);
 
     // In software, shadows take longer than the small picture itself.
-    const first = await show(page, { shadows: false });
+    const first = await show(page, { shadows: false, layers: [{ type: "isosurface", opacity: 0.5 }] });
     await checkPicture(page);
     // The demo is far larger than the real files, so it goes through the controls only in their absence.
     if (!file && CASES.some(({ file }) => file && realFile(file))) return;
@@ -96,7 +96,6 @@ for (const { name, file, other, options } of CASES) {
 
     await t.test("isosurface", async () => {
       await showPanel();
-      while ((await scene()).layers.length > 1) await control("button", "Remove layer").last().click();
       await slide("Isovalue", 0.6, 0.3);
       const { value } = (await scene()).layers[0];
       assert.notEqual(value, first.layers[0].value);

@@ -103,12 +103,18 @@ test("the members", async (t) => {
         return frameCount - before;
       };
       const [moving, settled] = [() => viewer.redraw({ quality: "moving" }), () => viewer.settled()];
+      const turned = (quality, by) => () => {
+        const { camera } = viewer.scene;
+        viewer.scene = { ...viewer.scene, camera: { ...camera, heading: camera.heading + by } };
+        return viewer.redraw({ quality });
+      };
       const counts = [];
-      for (const action of [() => {}, () => viewer.redraw(), settled, moving, moving, settled])
+      const turns = [turned("moving", 2), turned("full", -2), settled];
+      for (const action of [() => {}, () => viewer.redraw(), settled, moving, moving, settled, ...turns])
         counts.push(await framesOf(action));
       return [...counts, await viewer.redraw({ quality: "best" }).catch(({ name }) => name)];
     });
-    assert.deepEqual(frames, [0, 1, 1, 1, 1, 2, "TypeError"]);
+    assert.deepEqual(frames, [0, 1, 1, 1, 1, 2, 1, 1, 1, "TypeError"]);
   });
 
   await t.test("hovering reads the value out", async () => {

@@ -26,7 +26,7 @@ function guide(title, path, variables, steps) {
     const page = await open(t, await served(file, title, variables), SCREEN);
     // In software, the first view and the shadows take seconds.
     await show(page, { layers: [], shadows: !!PICTURES });
-    const canvas = page.getByRole("application", { name: "3-D view" });
+    const canvas = page.getByRole("application");
     const hands = handsOn(page);
     await steps({
       ...hands,
@@ -54,6 +54,7 @@ function guide(title, path, variables, steps) {
 /** Only this frame has all its pixels. */
 async function takePicture(page, path) {
   await page.mouse.move(0, 0);
+  await page.getByRole("application").dispatchEvent("pointerleave");
   await page.evaluate(() => viewer.shadowRoot.activeElement?.blur() ?? viewer.settled());
   const session = await page.context().newCDPSession(page);
   const resize = ({ viewport, deviceScaleFactor }) =>
@@ -125,6 +126,33 @@ guide(
 );
 
 guide(
+  "the globe",
+  "pressure-levels/gfs_2011-01-15_global_complex.grib2",
+  "u v wind_speed prmsl prate".split(" "),
+  async ({ page, legends, picture }) => {
+    const { projection, camera } = await show(page, { shadows: !!PICTURES });
+    // The strongest jet of that January day is over Japan.
+    assert.ok(projection === "globe" && camera.lon > 120 && camera.lat > 0, JSON.stringify(camera));
+    assert.match(await legends(), /Wind speed.*Precipitation ratemm\/h.*Sea-level pressureEvery 4 hPa/);
+    await picture("globe");
+  },
+);
+
+guide(
+  "a standard chart",
+  "pressure-levels/ifs_2011-12-15_storm-joachim_8-times.grib1",
+  "t u v wind_speed geopotential_height".split(" "),
+  async ({ page, press, legends, scene, picture }) => {
+    const camera = { lon: 0, lat: 52, distance_km: 6500 };
+    await show(page, { time: "2011-12-16T12:00:00Z", camera, layers: [] });
+    await press("850 hPa");
+    assert.match(await legends(), /Temperature.*°C.*Geopotential height850 hPaEvery 4 dam.*Wind850 hPa/);
+    assert.ok((await scene()).camera.chart);
+    await picture("chart");
+  },
+);
+
+guide(
   "a jet over contours and barbs",
   "pressure-levels/ifs_2011-12-15_storm-joachim_8-times.grib1",
   "u v wind_speed geopotential_height".split(" "),
@@ -133,7 +161,7 @@ guide(
     await press("Jet stream");
     await press("Add contours");
     await press("Add barbs");
-    assert.match(await legends(), /Geopotential height500 hPaEvery \d+ m.*Wind500 hPa/);
+    assert.match(await legends(), /Geopotential height500 hPaEvery 4 dam.*Wind500 hPa/);
     await choose("Speed of the loop", "2×");
     await press("Play");
     await page.locator(".source", { hasText: "+12 h" }).waitFor();
@@ -149,7 +177,7 @@ guide(
     near(await probe(2, { lon: -10, lat: 50, pressure_hpa: 500 }), 51372.4 / 9.80665, 0.3);
     const labels = await page.locator(".labels span").allInnerTexts();
     assert.ok(
-      labels.some((label) => /^5\d\d0$/.test(label)),
+      labels.some((label) => /^5\d[02468]$/.test(label)),
       labels.join(),
     );
     await picture("loop");
@@ -236,7 +264,7 @@ guide(
     await press("Add contours");
     await choose("Variable", "prmsl");
     await zoomTo([0.4, 0.34], [0.56, 0.43]);
-    assert.match(await legends(), /Where: Temperature −20 to 0 °C.*Pressure reduced to MSLEvery \d+ hPa/);
+    assert.match(await legends(), /Where: Temperature −20 to 0 °C.*Sea-level pressureEvery 4 hPa/);
     assert.equal(await control("slider", "Level of the horizontal section").count(), 0);
     // As ecCodes reads it.
     near(await probe(2, { lon: 10, lat: 50, pressure_hpa: 1000 }), 102382, 2);

@@ -48,7 +48,7 @@ test("an idealised run's places", async (t) => {
   await t.test("so do a sounding and its table", async () => {
     const sounding = { lon: degrees(-1), lat: degrees(13), variable: "th" };
     await show(page, { ...(await scene()), sounding });
-    await page.getByText(/^x = −1 km, y = 13 km · /).waitFor();
+    await page.getByText(/^x = −1 km, y = 13 km$/).waitFor();
     const [download] = await Promise.all([page.waitForEvent("download"), press(/CSV/)]);
     assert.match(readFileSync(await download.path(), "utf8"), /^time,member,x_km,y_km,.*\r\n[^,]+,0,-1,13,/);
   });

@@ -21,7 +21,7 @@ const spelled = (table) =>
 export class SkybrickViewer extends Base {
   static observedAttributes = [
     ...SOURCE_ATTRIBUTES,
-    ..."memory-mb theme hide lang group sync overlay borders default-scene".split(" "),
+    ..."memory-mb theme hide lang group sync overlay borders tiles tiles-credit default-scene".split(" "),
   ];
 
   #life = new Lifecycle(this);
@@ -59,6 +59,9 @@ export class SkybrickViewer extends Base {
       this.borders = now;
     } else if (name === "default-scene") {
       if (now) this.scene = JSON.parse(now);
+    } else if (name === "tiles") {
+      this.#life.running?.drape.update(this.tiles);
+      this.#life.running?.driver.refresh();
     } else if (name === "lang") {
       this.#life.followLanguage();
     } else {
@@ -138,6 +141,22 @@ export class SkybrickViewer extends Base {
     this.#life.overlays.set(this.overlays, borders ?? null, this.#life.table);
   }
 
+  get tiles() {
+    return this.getAttribute("tiles") ?? "";
+  }
+
+  set tiles(template) {
+    this.setAttribute("tiles", template ?? "");
+  }
+
+  get tilesCredit() {
+    return this.getAttribute("tiles-credit") ?? "";
+  }
+
+  set tilesCredit(credit) {
+    this.setAttribute("tiles-credit", credit ?? "");
+  }
+
   get strings() {
     return this.#life.ownStrings;
   }
@@ -171,6 +190,10 @@ export class SkybrickViewer extends Base {
     const driver = await this.#fittedDriver();
     await this.#life.overlays.loaded;
     await driver.settled();
+    const drape = this.#life.running?.drape;
+    const edition = drape?.edition;
+    await drape?.loaded;
+    if (edition !== drape?.edition) return this.settled();
     // A panel that comes after the picture may take room from it.
     const loading = this.#life.running?.page.lazy.loading ?? new Set();
     if (loading.size) await Promise.all(loading).then(() => this.settled());
@@ -179,7 +202,10 @@ export class SkybrickViewer extends Base {
   /** @param {{ quality?: "moving" | "full" }} [options] */
   async redraw({ quality = "full" } = {}) {
     if (!["moving", "full"].includes(quality)) throw new TypeError('quality must be "moving" or "full"');
-    await (await this.#fittedDriver()).redraw(quality === "moving");
+    // At once, or a scene that was just set would get a frame of its own first.
+    const { running } = this.#life;
+    running?.surroundings.fit();
+    await (running?.driver ?? (await this.#fittedDriver())).redraw(quality === "moving");
   }
 
   /** @param {number} x @param {number} y */

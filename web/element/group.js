@@ -1,4 +1,4 @@
-// Viewers with the same `group` share their camera, their time and, if asked, their run.
+// Viewers with the same `group` share their camera with its projection, their time and, if asked, their run.
 
 /** @import { Datasets } from "./datasets.js" */
 /** @import { Driver } from "./driver.js" */
@@ -69,10 +69,10 @@ export class Membership {
 
   /** Viewers that follow the latest each find their own time. */
   #state() {
-    const { camera = {}, time, latest } = this.#driver.scene;
+    const { camera = {}, projection, centre = null, time, latest } = this.#driver.scene;
     return {
       run: this.#datasets.url,
-      camera: Object.keys(camera).length ? JSON.stringify({ camera }) : undefined,
+      camera: Object.keys(camera).length ? JSON.stringify({ camera, projection, centre }) : undefined,
       time: latest || time ? JSON.stringify(latest ? { latest } : { time, latest: false }) : undefined,
     };
   }

@@ -17,6 +17,7 @@ import { showPoster } from "../ui/poster.js";
 /** @import { SkybrickViewer } from "./element.js" */
 import { Address } from "./address.js";
 import { Datasets } from "./datasets.js";
+import { Drape } from "./drape.js";
 import { Driver } from "./driver.js";
 import { Announcer } from "./events.js";
 import { frameSheet } from "./frame.js";
@@ -36,7 +37,7 @@ export class Lifecycle {
   ready = deferred();
   /** @type {PromiseWithResolvers<Driver>} */
   started = deferred();
-  /** @type {{ driver: Driver, page: Page, surroundings: Surroundings, group: Membership } | undefined} */
+  /** @type {{ driver: Driver, page: Page, surroundings: Surroundings, group: Membership, drape: Drape } | undefined} */
   running;
   table = tableFor();
   /** @type {Strings | undefined} */
@@ -94,12 +95,14 @@ export class Lifecycle {
   set scene(scene) {
     const { driver, group } = this.running ?? {};
     const isViewKept = driver && JSON.stringify(scene.camera) === JSON.stringify(driver.scene.camera);
+    const isMapKept = isViewKept && scene.projection === driver.scene.projection;
     if (group) driver?.setScene(group.fill(withPalettes(scene, this.#element.palettes)), "api");
     [this.#kept, this.#keptChoice] = [JSON.parse(JSON.stringify(scene)), undefined];
     // What the host has only read and written back must not follow it to another dataset.
     const { time, vertical, layers } = driver?.choice ?? this.#kept;
     const { camera } = isViewKept ? this.#given : this.#kept;
-    this.#given = { ...this.#kept, time: scene.time && time, vertical, layers, camera };
+    const { projection } = isMapKept ? this.#given : this.#kept;
+    this.#given = { ...this.#kept, time: scene.time && time, vertical, layers, camera, projection };
     this.datasets.heed(scene);
   }
 
@@ -246,12 +249,13 @@ export class Lifecycle {
       onBack: () => this.retry(),
       notices(status) {
         speak(table);
-        return [...datasets.notices(status), ...overlays.problems, ...page.lazy.problems];
+        return [...datasets.notices(status), ...overlays.problems, ...drape.problems, ...page.lazy.problems];
       },
       emit: (name, detail) => this.#events.emit(name, detail),
     });
     const group = new Membership(element, driver, datasets, signal);
-    this.running = { driver, page, surroundings, group };
+    const drape = new Drape(driver, table, this.#optionsFor, signal);
+    this.running = { driver, page, surroundings, group, drape };
 
     speak(table);
     const refresh = page.attach(driver, this.#opener, signal);
@@ -267,6 +271,7 @@ export class Lifecycle {
       speak(table);
       refresh();
       refreshChooser();
+      drape.update(element.tiles);
       this.#events.follow(driver);
       group.share();
       this.#hasChanged ||= driver.edited;

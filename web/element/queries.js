@@ -2,7 +2,7 @@
 // are in the variable's own unit, and are of the scene's time and member.
 
 /** @import { Driver } from "./driver.js" */
-/** @import { Extreme, Hit, Layer, Pair, Place, Profile, Storm } from "../types.js" */
+/** @import { Extreme, Hit, Layer, Pair, Place, Profile, Reading, Storm } from "../types.js" */
 
 /** @param {unknown} value */
 const json = (value) => JSON.stringify(value, (_, member) => member ?? undefined) ?? "null";
@@ -45,6 +45,14 @@ export async function pickAt(driver, x, y) {
  */
 export const locate = (driver, pixel) =>
   driver.ask((engine) => engine.read("locate", ...pixel)).catch(() => [null, null]);
+
+/** Of the contours and barbs on levels. @param {Driver} driver @param {Pair} pixel @returns {Promise<Reading[]>} */
+export const readingsAt = (driver, pixel) =>
+  driver.ask((engine) => engine.read("readings", ...pixel)).catch(() => []);
+
+/** The pixel of the map below a place. @param {Driver} driver @param {Place} place @returns {Promise<Pair | null>} */
+export const footOf = (driver, { lon, lat }) =>
+  driver.ask((engine) => engine.read("foot_of", lon, lat)).catch(() => null);
 
 /**
  * Of what the layer shows in view; null if that is nothing.

@@ -1,5 +1,8 @@
 // What a viewer takes from the page around it: size, colours, language, and whether it is in sight.
 
+/** The timeline's height with its margin. */
+const TIMELINE_PIXELS = 48;
+
 /** @import { Driver } from "./driver.js" */
 /** @import { Pair, Screen } from "../types.js" */
 import { h, hexOf } from "../ui/dom.js";
@@ -50,6 +53,7 @@ export class Surroundings {
       size,
       pixel_ratio: devicePixelRatio,
       covered_right: panelRoom(size[0], this.#element),
+      covered_bottom: TIMELINE_PIXELS,
       theme: own.some(Boolean) ? { own: [isDark, own] } : isDark ? "dark" : "light",
     };
   }

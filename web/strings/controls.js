@@ -26,6 +26,7 @@ export const en = {
   undo: "Undo",
   redo: "Redo",
   resetView: "Reset view",
+  chartMode: "Chart: look straight down",
   zoom: "Zoom to a region",
   zoomHint: "Drag a box around the region.",
   exportPng: "Save as PNG",
@@ -44,6 +45,25 @@ export const en = {
     ["Zoom", "Wheel, pinch, double click", "+", "−"],
     ["Read a value", "Hover, tap", "Enter"],
   ],
+  /** In place of `picture` and `gestures`. */
+  onGlobe: {
+    picture:
+      "Globe. Arrow keys move it, with Shift they turn and tilt it, plus and minus zoom, and Enter reads a value.",
+    gestures: [
+      ["Move", "Drag", "←↑↓→"],
+      ["Turn and tilt", "Right-drag, two fingers", "Shift+←↑↓→"],
+      ["Zoom", "Wheel, pinch, double click", "+", "−"],
+      ["Read a value", "Hover, tap", "Enter"],
+    ],
+  },
+  onChart: {
+    picture: "Chart. Arrow keys move it, plus and minus zoom, and Enter reads a value.",
+    gestures: [
+      ["Move", "Drag", "←↑↓→"],
+      ["Zoom", "Wheel, pinch, double click", "+", "−"],
+      ["Read a value", "Hover, tap", "Enter"],
+    ],
+  },
 
   // Time
   time: "Time",
@@ -63,7 +83,12 @@ export const en = {
   member: "Member",
   presets: "Presets",
   presetNames: {
+    surface: "Surface",
+    hpa850: "850 hPa",
+    hpa500: "500 hPa",
+    hpa300: "300 hPa",
     jet: "Jet stream",
+    vortex: "Polar vortex",
     tropopause: "Tropopause",
     freezing: "Freezing level",
     cloud: "Cloud and icing",
@@ -71,7 +96,12 @@ export const en = {
     cyclone: "Tropical cyclone",
   },
   presetHints: {
+    surface: "Isobars over rain",
+    hpa850: "Heights and barbs over temperature",
+    hpa500: "Heights and barbs over vorticity",
+    hpa300: "Heights and barbs over the speed of the jets",
     jet: "The jet's core in a translucent shell",
+    vortex: "The polar night jet around the winter pole, with the heights of the stratosphere",
     tropopause: "The dynamic tropopause at 2 PVU, coloured by potential temperature",
     freezing: "The 0 °C surface, coloured by its height",
     cloud: "Humid air, and where it is nearly saturated between 0 and −20 °C",
@@ -92,6 +122,15 @@ export const en = {
   units: "Units",
   quantities: { speed: "Speed", temperature: "Temperature", altitude: "Altitude" },
   view: "View",
+  projection: "Projection",
+  projections: {
+    data: "As the data",
+    globe: "Globe",
+    north_polar: "North polar",
+    south_polar: "South polar",
+    lambert: "Lambert",
+    mercator: "Mercator",
+  },
   bottom: "Bottom",
   top: "Top",
   topBelowBottom: "the top must lie above the bottom",
@@ -104,8 +143,22 @@ export const en = {
   more: "More",
   dataset: "Dataset",
   variable: "Variable",
-  variableGroups: ["3-D fields", "2-D fields"],
-  /** Captions by standard name, in place of the dataset's own. @type {Record<string, string>} */
+  variableGroups: {
+    radar: "Radar",
+    wind: "Wind",
+    temperature: "Temperature",
+    moisture: "Humidity and cloud",
+    precipitation: "Precipitation",
+    pressure: "Pressure and height",
+    dynamics: "Dynamics and stability",
+    fluxes: "Radiation and heat",
+    other: "Other",
+  },
+  flatFields: "2-D",
+  searchIn: /** @type {Phrase} */ ((menu) => `Search: ${menu}`),
+  searchVariables: /** @type {Counted} */ ((count) => `Search these ${count}…`),
+  noMatch: "No variable has these words",
+  /** Captions by the id of a quantity, in place of the English ones. @type {Record<string, string>} */
   standardNames: {},
   minus: "Minus",
   nothing: "Nothing",
@@ -147,10 +200,13 @@ export const en = {
   contourValues: "Or only at",
   contourExample: "e.g. 0, −20",
   notANumber: /** @type {Phrase} */ ((word) => `“${word}” is not a number`),
+  dashed: "Dashed",
+  dashes: { negative: "Below zero", all: "All", none: "None" },
+  perInterval: "Since the time before",
   bands: "Bands of",
   smooth: "smooth",
   palette: "Palette",
-  paletteGroups: ["General", "Radar", "From a file"],
+  paletteGroups: ["General", "Radar and rain", "From a file"],
   /** Those that are left out show their names. @type {Record<string, string>} */
   paletteNames: {
     blue_red: "Blue–red",
@@ -199,6 +255,7 @@ export const en = {
   minusOf: /** @type {Phrase} */ ((name) => `Minus ${name}`),
   restsOn: /** @type {Counted} */ ((count) => `From ${count} member${count === 1 ? "" : "s"}`),
   every: /** @type {Phrase} */ ((interval) => `Every ${interval}`),
+  since: /** @type {Phrase} */ ((time) => `Since ${time}`),
   between: (/** @type {string} */ low, /** @type {string} */ high) => `${low} to ${high}`,
   onlyWhere: /** @type {Phrase} */ ((condition) => `Where: ${condition}`),
   validAt: /** @type {Phrase} */ ((time) => `Valid ${time}`),
@@ -227,6 +284,8 @@ export const en = {
     /** @type {Record<string, Phrase>} */
     handles: {
       level: (level) => `${level}. Drag it up or down`,
+      lon: (meridian) => `Section at ${meridian}. Drag to move it`,
+      lat: (parallel) => `Section at ${parallel}. Drag to move it`,
       waypoint: (place) => `Waypoint ${place}. Drag to move it; double-click or press Delete to remove it`,
       between: (leg) => `Add a waypoint to ${leg}`,
       pole: (place) => `Sounding at ${place}. Drag to move it`,

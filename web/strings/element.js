@@ -33,6 +33,8 @@ export const en = {
   badEntry: (/** @type {number} */ number) =>
     `dataset ${number} needs a url, a title, and two times like 2026-01-31T12:00:00Z`,
   undrawn: (/** @type {string} */ name, /** @type {string} */ cause) => `${name} is not drawn: ${cause}`,
+  noTiles: (/** @type {string} */ cause) => `the map's tiles are not drawn: ${cause}`,
+  notATemplate: "their URL needs {z}, {x} and {y}",
   notGeoJson: (/** @type {string} */ type) =>
     `"${type}" is not a type of GeoJSON; convert the file with ogr2ogr`,
   badCoordinates: "its coordinates are not lists of numbers, nested as their type demands",
@@ -69,6 +71,7 @@ export const en = {
   noGraphics:
     "this browser has neither WebGPU nor WebGL2. Turn on hardware acceleration in its settings, or use a current Chrome, Edge, Firefox or Safari.",
   noScript: (/** @type {string} */ cause) => `cannot load a script of the viewer; reload the page. ${cause}`,
+  fullScreen: "Full screen",
   poster: "A still picture of the data",
   files: {
     open: "Open file",

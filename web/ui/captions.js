@@ -1,8 +1,8 @@
-// What names the picture on screen: its title, and the labels within it.
+// What names the picture on screen: its title.
 
-/** @import { Label, LayerStatus, Part, View } from "../types.js" */
+/** @import { LayerStatus, Part, View } from "../types.js" */
 import { text } from "../strings.js";
-import { h, listOf, setText } from "./dom.js";
+import { h, setText } from "./dom.js";
 import { joined, leadTime, utc } from "./format.js";
 
 /** @param {LayerStatus} status */
@@ -25,15 +25,4 @@ export function title() {
       setText(valid, time ? utc(time) : "");
     },
   };
-}
-
-/** @returns {Part<Label[]>} */
-export function axisLabels() {
-  const node = h("div", { className: "labels", ariaHidden: "true" });
-  const update = listOf(node, (/** @type {Label} */ { text, at: [x, y], align, faint, color }) => {
-    const label = h("span", `${align} ${faint ? "faint" : ""}`, text);
-    Object.assign(label.style, { left: `${Math.round(x)}px`, top: `${Math.round(y)}px`, color: color ?? "" });
-    return label;
-  });
-  return { node, update };
 }

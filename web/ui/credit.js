@@ -6,6 +6,7 @@
 import { text } from "../strings.js";
 import { datasetsOf } from "./describe.js";
 import { h, hideable, icon, listOf, setText } from "./dom.js";
+import { joined } from "./format.js";
 
 const MOST_LETTERS = 300;
 
@@ -24,8 +25,12 @@ export function creditLine(driver, shown, providers = providersOf(driver, shown)
   return names.length ? text.credit(names.join("; ")) : "";
 }
 
+/** Of the host's tiles, while it has any. @param {Element} host */
+export const tilesCredit = (host) =>
+  (host.getAttribute("tiles") && host.getAttribute("tiles-credit")?.slice(0, MOST_LETTERS)) || "";
+
 /** No attribute hides it, since licences ask for it. @param {Context} context @returns {Part} */
-export function credit({ driver }) {
+export function credit({ host, driver }) {
   const [line, body] = [h("small"), h("div", { className: "surface", tabIndex: 0 })];
   const setNotices = listOf(body, (/** @type {{ credit: string, terms: string }} */ { credit, terms }) =>
     h("div", "", h("b", "", credit), h("p", "", terms)),
@@ -35,10 +40,10 @@ export function credit({ driver }) {
   return {
     node,
     update({ shown }) {
-      const providers = providersOf(driver, shown);
-      node.hidden = !providers.length;
-      setText(line, creditLine(driver, shown, providers));
-      setNotices(providers);
+      const [providers, tiles] = [providersOf(driver, shown), tilesCredit(host)];
+      node.hidden = !(providers.length || tiles);
+      setText(line, joined(creditLine(driver, shown, providers), tiles));
+      setNotices(tiles ? [...providers, { credit: tiles, terms: "" }] : providers);
     },
   };
 }

@@ -43,9 +43,18 @@ export const isProbability = ({ statistic }) => statistic === "above" || statist
 export const isSection = ({ type }) => type !== "isosurface" && type !== "volume";
 
 /** The members that decide a layer's values, and not their look. @param {Layer} layer @returns {Layer} */
-export const sourceOf = ({ variable, dataset, member, statistic, threshold, minus, tropopause }) => ({
+export const sourceOf = ({
+  variable,
+  dataset,
+  member,
+  statistic,
+  threshold,
+  minus,
+  tropopause,
+  per_interval,
+}) => ({
   type: "isosurface",
-  ...{ variable, dataset, member, statistic, threshold, minus, tropopause },
+  ...{ variable, dataset, member, statistic, threshold, minus, tropopause, per_interval },
 });
 
 /** @param {Pick<Variable, "level_type"> | null} variable */

@@ -14,6 +14,8 @@ const ICONS = {
   link: "m6 10 4-4M7 4.5l1-1a3.2 3.2 0 0 1 4.5 4.5l-1 1M9 11.5l-1 1A3.2 3.2 0 0 1 3.5 8l1-1",
   reset: "M3 2.5V6h3.5M3.3 6A5.2 5.2 0 1 1 3 9.5",
   home: "M2.5 5.5v-3h3m5 0h3v3m0 5v3h-3m-5 0h-3v-3M6 6h4v4H6Z",
+  enlarge: "M9.5 2.5h4v4m0-4L9.3 6.7M6.5 13.5h-4v-4m0 4 4.2-4.2",
+  more: "M3 7.4a.6.6 0 1 0 .01 0M8 7.4a.6.6 0 1 0 .01 0M13 7.4a.6.6 0 1 0 .01 0",
   undo: "M5.5 3 2.5 6l3 3M3 6h6.5a3.5 3.5 0 0 1 0 7H6",
   redo: "m10.5 3 3 3-3 3M13 6H6.5a3.5 3.5 0 0 0 0 7H10",
   zoom: "M7 2.5a4.5 4.5 0 1 0 .01 0M10.3 10.3l3.2 3.2M7 5v4M5 7h4",
@@ -89,6 +91,13 @@ export function button(name, label, onclick, caption = "") {
  * @param {string} label @param {() => void} remove
  */
 export const removeButton = (label, remove) => button("close", label, ({ detail }) => detail > 1 || remove());
+
+/** Turns its `aria-expanded` over, which the styles follow. @param {string} name @param {string} label */
+export function foldButton(name, label) {
+  const node = button(name, label, () => (node.ariaExpanded = String(node.ariaExpanded === "false")));
+  node.ariaExpanded = "false";
+  return node;
+}
 
 /** A message with a button, hidden while it is empty. @param {HTMLElement} closer */
 export function toast(closer) {

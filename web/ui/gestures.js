@@ -1,6 +1,7 @@
 // Turns mouse, touch and keys on the picture into moves of the camera.
 
-/** @import { Gesture, Pair } from "../types.js" */
+/** @import { Gesture, Pair, Scene } from "../types.js" */
+import { text } from "../strings.js";
 
 /** In screen directions. @type {Record<string, Pair | undefined>} */
 export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -19,6 +20,16 @@ export const isNear = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]) <= TAP_PIXE
 /** @param {HTMLElement} node @returns {Pair} */
 export const middleOf = (node) => [node.clientWidth / 2, node.clientHeight / 2];
 
+/**
+ * A globe and a chart are dragged as any map is, and a chart cannot be turned.
+ * @param {Scene} scene @param {boolean} isPlain Without Shift, another button or a second finger.
+ */
+const orbits = ({ camera, projection }, isPlain) => !camera?.chart && isPlain !== (projection === "globe");
+
+/** What describes the picture's keys, and lists its gestures. @param {Scene} scene */
+export const steeringWords = ({ camera, projection }) =>
+  camera?.chart ? text.onChart : projection === "globe" ? text.onGlobe : text;
+
 /** Clicks and taps that were no drag; `count` is 2 for the second of a pair. @param {HTMLElement} node @param {(pixel: Pair, count: number) => void} onTap */
 export function followTaps(node, onTap) {
   /** @type {Pair} */
@@ -34,11 +45,19 @@ export function followTaps(node, onTap) {
  * @param {HTMLCanvasElement} canvas
  * @param {(gesture: Gesture) => void} move
  * @param {() => boolean} ownsScroll Whether the page's scrolling may be taken.
+ * @param {{ scene: Scene }} viewer
  */
-export function followGestures(canvas, move, ownsScroll) {
+export function followGestures(canvas, move, ownsScroll, viewer) {
   /** @type {Map<number, Pair>} */
   const pointers = new Map();
   let isDragging = false;
+  /** @param {Pair} from @param {Pair} to @param {boolean} isPlain */
+  const drag = (from, to, isPlain) =>
+    move(
+      orbits(viewer.scene, isPlain)
+        ? { orbit: { by: [to[0] - from[0], to[1] - from[1]] } }
+        : { pan: { from, to } },
+    );
 
   canvas.onpointerdown = (event) => {
     canvas.setPointerCapture(event.pointerId);
@@ -61,12 +80,10 @@ export function followGestures(canvas, move, ownsScroll) {
       /** @param {Pair} pixel @returns {Pair} */
       const middle = ([x, y]) => [(x + other[0]) / 2, (y + other[1]) / 2];
       const spread = (/** @type {Pair} */ [x, y]) => Math.hypot(x - other[0], y - other[1]) || 1;
-      move({ pan: { from: middle(from), to: middle(to) } });
+      drag(middle(from), middle(to), false);
       move({ zoom: { factor: spread(from) / spread(to), at: middle(to) } });
-    } else if (event.buttons > 1 || event.shiftKey) {
-      move({ pan: { from, to } });
     } else {
-      move({ orbit: { by: [to[0] - from[0], to[1] - from[1]] } });
+      drag(from, to, !(event.buttons > 1 || event.shiftKey));
     }
   };
 
@@ -86,7 +103,7 @@ export function followGestures(canvas, move, ownsScroll) {
     const [x, y] = middleOf(canvas);
     const [right, down] = (arrow ?? [0, 0]).map((sign) => sign * KEY_PIXELS);
     if (factor) move({ zoom: { factor, at: [x, y] } });
-    else if (event.shiftKey) move({ pan: { from: [x + right, y + down], to: [x, y] } });
-    else move({ orbit: { by: [right, down] } });
+    else if (orbits(viewer.scene, !event.shiftKey)) move({ orbit: { by: [right, down] } });
+    else move({ pan: { from: [x + right, y + down], to: [x, y] } });
   };
 }

@@ -3,7 +3,7 @@
 /** @import { Bar, Layer, Legend, Part, Problem, View } from "../types.js" */
 import { headingOf, text } from "../strings.js";
 import { say } from "./describe.js";
-import { h, icon, listOf } from "./dom.js";
+import { foldButton, h, icon, listOf } from "./dom.js";
 import { joined, sentence } from "./format.js";
 import { gradient, swatch } from "./swatch.js";
 
@@ -38,7 +38,7 @@ function legend({ name, value, has_swatch, bars, keys, note, warning, sample, pr
     "legend",
     h("div", "row", has_swatch ? swatch(sample) : "", h("span", "name", say(name)), h("b", "", say(value))),
     ...bars.flatMap(colorBar).map((node) => node || ""),
-    h("small", "row", ...keys.flatMap(key)),
+    h("small", "row keys", ...keys.flatMap(key)),
     h("small", "note", say(note)),
     alert && h("p", "problem", alert),
   );
@@ -49,7 +49,7 @@ export function legends() {
   const [list, footnotes] = [h("div", "group"), h("small", "note")];
   const setLegends = listOf(list, legend);
   const properties = { className: "legends surface", role: "group", ariaLabel: text.legends, tabIndex: 0 };
-  const node = h("div", properties, list, footnotes);
+  const node = h("div", properties, foldButton("chevron", text.legends), list, footnotes);
   return {
     node,
     update({ shown: { legends, layers } }) {

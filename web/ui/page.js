@@ -4,16 +4,20 @@
 /** @import { SkybrickViewer } from "../element/element.js" */
 /** @import { Draft, Part, Problem } from "../types.js" */
 import { headingOf, text } from "../strings.js";
-import { axisLabels, title } from "./captions.js";
+import { title } from "./captions.js";
+import { chartButton } from "./chart-mode.js";
 import { credit, stepCount } from "./credit.js";
 import { dock } from "./dock.js";
-import { button, h, hideable, listOf, setText, toast } from "./dom.js";
+import { button, h, hideable, setText, toast } from "./dom.js";
 import { sentence } from "./format.js";
+import { fillsWindow, fullScreenButton, wayOut } from "./full-screen.js";
 import { followGestures } from "./gestures.js";
 import { History } from "./history.js";
+import { pictureLabels } from "./labels.js";
 import { LazyParts } from "./lazy.js";
 import { legends } from "./legends.js";
 import { linkButton } from "./link.js";
+import { notices } from "./notices.js";
 import { localNote, openButton } from "./opener.js";
 import { readout } from "./readout.js";
 import { screenshot } from "./screenshot.js";
@@ -21,7 +25,7 @@ import { sceneHandles } from "./section-handles.js";
 import { sectionTool, soundingTool } from "./section-tools.js";
 import { followKeys, helpButton } from "./shortcuts.js";
 import { timeline } from "./timeline.js";
-import { exportButton, resetButton, undoButtons } from "./toolbar.js";
+import { exportButton, foldingToolbar, resetButton, undoButtons } from "./toolbar.js";
 import { Tools } from "./tools.js";
 import { zoomTool } from "./zoom.js";
 
@@ -80,7 +84,7 @@ export class Page {
     this.#host = host;
     const content = [this.#heading, this.#cause, this.#stale, button("reset", text.retry, retry, text.retry)];
     this.#failure = h("div", { className: "failure surface", role: "alert", hidden: true }, ...content);
-    this.node.append(this.#failure);
+    this.node.append(this.#failure, wayOut(host));
   }
 
   say = (/** @type {string} */ message) => this.#toast.update(sentence(message));
@@ -115,15 +119,10 @@ export class Page {
   attach(driver, opener, signal) {
     this.#driver = driver;
     const context = this.#contextFor(driver, opener, signal);
-    const [labels, hover] = [axisLabels(), readout(context)];
-    const [mark, notices] = [hideable("status", h("div", "mark")), h("div")];
-    const setNotices = listOf(notices, (/** @type {Problem} */ { code, message }) => {
-      // Rust's messages are in English.
-      const heading = text.locale.startsWith("en") ? "" : h("b", "", headingOf(code));
-      return h("div", "notice surface", heading, sentence(message));
-    });
-    const messages = h("div", { className: "messages", role: "status" }, notices);
-    messages.append(context.tools.hint.node, this.#toast.node);
+    const [labels, hover] = [pictureLabels(), readout(context)];
+    const [mark, problems] = [hideable("status", h("div", "mark")), notices(this.canvas)];
+    const messages = h("div", { className: "messages", role: "status" });
+    messages.append(context.tools.hint.node, this.#toast.node, problems.node);
     const { nodes, parts } = this.#layOut(context, mark, messages);
     this.canvas.after(hideable("labels", labels.node), context.pins, ...nodes, hover.node);
     this.node.classList.add("empty");
@@ -140,7 +139,7 @@ export class Page {
       this.node.classList.toggle("empty", !shown);
       context.hideControls();
       this.fail(status.error);
-      setNotices(status.notices);
+      problems.update(status.notices);
       labels.update(shown?.labels ?? []);
       hover.update();
       if (!shown) return;
@@ -201,6 +200,10 @@ export class Page {
       () => !hides(host, "panel"),
       async () => (await import("./panel.js")).panel,
     );
+    const search = lazy(
+      ({ shown }) => !hides(host, "toolbar") && !hides(host, "search") && !shown.km_per_degree,
+      async () => (await import("./search.js")).search,
+    );
     const section = lazy(
       () => driver.shown?.section_edition,
       async () => (await import("./section.js")).sectionPanel,
@@ -213,26 +216,27 @@ export class Page {
     const head = h("div", "head", this.chooser, hideable("title", mount(title())));
     head.append(mount(stepCount()), mount(credit(context)), localNote(context), mount(picker), mark);
     const toolbar = h("div", { className: "tools surface", role: "group", ariaLabel: text.toolbar });
-    toolbar.append(mount(undoButtons(context)), resetButton(context));
-    toolbar.append(zoomTool(context), sectionTool(context), soundingTool(context));
+    toolbar.append(mount(undoButtons(context)), resetButton(context), mount(chartButton(context)));
+    toolbar.append(mount(search), zoomTool(context), sectionTool(context), soundingTool(context));
     toolbar.append(
       mount(openButton(context)),
       exportButton(context),
       mount(linkButton(context)),
-      helpButton(),
+      helpButton(context),
     );
     const side = h("div", "side", mount(panel), hideable("legends", mount(legends())));
-    const flat = dock(this.node, mount(section), mount(sounding));
+    const flat = dock(this.node, context.signal, mount(section), mount(sounding));
     const time = hideable("timeline", mount(timeline(context)));
-    const overlay = h("div", "overlay", head, hideable("toolbar", toolbar), side, messages, time, flat);
+    const folding = foldingToolbar(context, toolbar, mount(fullScreenButton(context)));
+    const overlay = h("div", "overlay", head, folding, side, messages, time, flat);
     return { nodes: [h("div", "handles", mount(sceneHandles(context))), overlay], parts };
   }
 
   /** @param {Context} context */
   #followInput(context) {
     const { host, driver, history, signal } = context;
-    const ownsScroll = () => host.hasAttribute("fill-window") || this.canvas.matches(":focus");
-    followGestures(this.canvas, (gesture) => history.moveCamera(gesture), ownsScroll);
+    const ownsScroll = () => fillsWindow(host) || this.canvas.matches(":focus");
+    followGestures(this.canvas, (gesture) => history.moveCamera(gesture), ownsScroll, driver);
     followKeys(this.node, context);
     const hold = (/** @type {Event} */ { target }) =>
       driver.hold(target instanceof Element && !!target.closest("canvas, .handles, .plot, [type=range]"));

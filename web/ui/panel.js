@@ -39,7 +39,7 @@ function following(driver, scene, layer, model) {
   return { ...layer, ...place, dataset, variable: layer.type === "barbs" ? undefined : variable?.name };
 }
 
-/** @param {Context} context @returns {Part & { add(layer: Layer): void, open(index: number): void }} */
+/** @param {Context} context @returns {Part & { add(layer: Layer): void, open(index: number): void, revealOpen(): void }} */
 function layerList(context) {
   const { driver, edit } = context;
   /** @type {ReturnType<typeof layerCard>[]} */
@@ -87,6 +87,7 @@ function layerList(context) {
   return {
     add,
     open,
+    revealOpen: () => (revealed = -1),
     node: h("div", "", list, h("div", "adders", ...adders)),
     update(view) {
       const { scene } = view;
@@ -157,6 +158,8 @@ export function panel(context) {
     (event) => event.composedPath().some((at) => at instanceof HTMLButtonElement) && catchUp(),
   );
   node.addEventListener("change", catchUp);
+  // A small sheet would else open on the presets alone.
+  summary.addEventListener("click", () => node.open || layers.revealOpen());
   // Also of the folds within it.
   for (const listener of [catchUp, driver.refresh])
     node.addEventListener("toggle", listener, { capture: true });

@@ -25,7 +25,7 @@ function angle(side, degrees) {
 const onEarth = () => ({
   isOnEarth: true,
   axes: text.axes,
-  unit: (side) => unit(side === "lon" ? "°E" : "°N"),
+  unit: (side) => ({ ...unit(side === "lon" ? "°E" : "°N"), isInset: true }),
   coordinate: angle,
   name: ({ lon, lat }) => `${angle("lat", lat)} ${angle("lon", lon)}`,
 });
@@ -40,7 +40,7 @@ function onPlane(kmPerDegree) {
   return {
     isOnEarth: false,
     axes,
-    unit: () => ({ ...unit("km", kmPerDegree), shown }),
+    unit: () => ({ ...unit("km", kmPerDegree), shown, isInset: true }),
     coordinate,
     name: ({ lon, lat }) => `${coordinate("lon", lon)}, ${coordinate("lat", lat)}`,
   };

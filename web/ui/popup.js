@@ -14,14 +14,20 @@ export function popup(opener, label, ...content) {
     opener.ariaExpanded = "false";
   };
   const dismiss = () => {
-    opener.focus({ preventScroll: true });
+    // The toolbar may have folded away.
+    const heir = opener.offsetParent ? opener : opener.closest(".page")?.querySelector("canvas");
+    heir?.focus({ preventScroll: true });
     close();
   };
   const title = h("b", "name", label);
   const header = h("div", "row", title, button("close", text.closePanel(label), dismiss));
   const properties = { className: "popup surface", role: "dialog", ariaLabel: label, tabIndex: 0 };
   const node = h("div", properties, header, ...content);
-  node.onkeydown = ({ key }) => void (key === "Escape" && dismiss());
+  node.onkeydown = (event) => {
+    if (event.key !== "Escape") return;
+    event.preventDefault();
+    dismiss();
+  };
   // Removing a node takes the focus from it, so that must not happen within this event.
   node.addEventListener("focusout", ({ relatedTarget }) => {
     const isLeft = relatedTarget !== opener && !node.contains(/** @type {Node | null} */ (relatedTarget));

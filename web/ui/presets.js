@@ -6,12 +6,15 @@
 /** @typedef {keyof typeof text.presetNames} Name */
 import { text } from "../strings.js";
 import { firstCut } from "./card/cuts.js";
+import { setChartMode } from "./chart-mode.js";
+import { CHART_UNITS, charts } from "./charts.js";
 import { ALTITUDE, hasAloft, MOST_LAYERS, manifestOf, variableIn } from "./describe.js";
 import { button, h } from "./dom.js";
 import { findEye } from "./eye.js";
 import { fold } from "./fields.js";
 import { roundTo } from "./format.js";
 import { valueUnit } from "./units.js";
+import { viewsVortex, viewVortex, vortex } from "./vortex.js";
 
 const FREEZING_K = 273.15;
 const MINUS_20_K = 253.15;
@@ -26,11 +29,39 @@ const JET_SPEEDS = [
   [30, 40],
   [20, 30],
 ];
-/** In m/s: where Beaufort 8 and 12 begin. */
-const [GALE, HURRICANE] = [17, 33];
-/** The middle of a domain with tropical cyclones lies no further from the equator. */
-const TROPICS_LAT = 36;
+/** Where Beaufort 8 and 12 begin, by the unit shown. */
+const STORM_SPEEDS = { kt: [34, 64], "m/s": [17, 33] };
+/** Tropical cyclones come this near to the equator in any month, and that far from it in their season. */
+const [ALL_YEAR_LAT, SEASON_LAT] = [15, 30];
+/** The months of that season. */
+const SEASONS = { north: [5, 6, 7, 8, 9, 10, 11], south: [11, 12, 1, 2, 3, 4] };
+/** Idealised runs start on one of these days, which says nothing of their season. */
+const PLACEHOLDER_DAY = /^(0...|1970|2000)-01-01T00:00/;
+/** They are seen from straight above. @type {Name[]} */
+const CHARTS = ["surface", "hpa850", "hpa500", "hpa300"];
+/** In hPa: what the other presets can count on when they leave the vortex. @type {Pair} */
+const TROPOSPHERE = [1000, 100];
+/** The units in which a preset's values are round. It sets those that the user has not. @type {[Name[], Draft["units"]][]} */
+const UNITS = [
+  [CHARTS, CHART_UNITS],
+  [["freezing", "cloud", "hail"], { temperature: "C" }],
+];
 const STORM_VIEW = { distance_km: 1100, exaggeration: 12 };
+
+/**
+ * Whether the place and the month allow a tropical cyclone. Looking for one would fetch fields that are not on show.
+ * @param {Pair} latitudes Of the domain.
+ * @param {string} time The dataset's first.
+ * @param {number} share Of the latitudes, that must be within their reach.
+ */
+function allowsCyclones([south, north], time, share) {
+  // A whole hemisphere always has gales of other storms.
+  if (north - south > 80) return false;
+  const [month, part] = [Number(time.slice(5, 7)), share * (north - south)];
+  const reach = (/** @type {number[]} */ season) =>
+    season.includes(month) || PLACEHOLDER_DAY.test(time) ? SEASON_LAT : ALL_YEAR_LAT;
+  return south + part <= reach(SEASONS.north) && north - part >= -reach(SEASONS.south);
+}
 
 /**
  * Each gives its layers, or nothing where the data do not allow them.
@@ -50,13 +81,15 @@ function recipes(driver, scene) {
   const [wind, echo, heat] = [find("wind_speed"), find("reflectivity"), find("temperature")];
   const vorticity = find("potential_vorticity", "potential_temperature");
   const moisture = find("relative_humidity", "temperature");
-  const { axis, range = [0, 0] } = scene.vertical;
+  const vertical = viewsVortex(scene) ? { ...scene.vertical, range: TROPOSPHERE } : scene.vertical;
+  const { axis, range = [0, 0] } = vertical;
   const reachesJets = axis === "pressure" ? range[1] <= 300 : range[1] >= 9000;
-  const [south, north] = driver.status.lon_lat_limits[1];
   // Winds that are not on show are not fetched for this.
   const isWindShown = scene.layers.some(({ variable }) => variable === wind?.variable);
   const most = (wind && isWindShown && driver.histogram(wind)?.range[1]) || Infinity;
-  const isTropical = Math.abs(south + north) / 2 <= TROPICS_LAT;
+  const { south, north } = driver.status.reach;
+  // A radar may stand at the edge of a model's domain.
+  const isTropical = allowsCyclones([south, north], driver.manifest?.times[0] ?? "", echo ? 0 : 0.25);
 
   /** @param {Partial<Layer>} source @returns {Layer[]} */
   const jet = (source) => {
@@ -73,10 +106,8 @@ function recipes(driver, scene) {
     {
       type: "volume",
       ...source,
-      palette: [
-        [80, "#c5ccd6"],
-        [100, "#ffffff"],
-      ],
+      palette: "cloud",
+      range: [80, 100],
       opacity: [
         [85, 0],
         [100, 0.45],
@@ -102,15 +133,19 @@ function recipes(driver, scene) {
   const stormWinds = (source) => {
     const [level, at] = axis === "pressure" ? [[1100, 500], 850] : [[0, 5500], 1500];
     const clip = /** @type {Layer["clip"]} */ ({ level });
+    const { name, own } = valueUnit("m/s", scene);
+    const [gale, hurricane] = STORM_SPEEDS[name === "kt" ? name : "m/s"].map(own);
     return [
-      surface(source, GALE, { color: "#5eb1e8", opacity: 0.2, clip }),
-      surface(source, HURRICANE, { color: "#db5f7e", clip }),
+      surface(source, gale, { color: "#5eb1e8", opacity: 0.2, clip }),
+      surface(source, hurricane, { color: "#db5f7e", clip }),
       { type: "barbs", dataset: source.dataset, axis: "level", at },
     ];
   };
 
   return {
+    ...charts(driver, { ...scene, vertical }),
     jet: reachesJets && wind && (() => jet(wind)),
+    vortex: vortex(driver, scene),
     tropopause:
       reachesJets &&
       vorticity &&
@@ -131,15 +166,21 @@ function recipes(driver, scene) {
       }),
     cloud: moisture && (() => cloud(moisture)),
     hail: echo && (() => hail(echo)),
-    cyclone: echo ? () => cutAway(echo) : isTropical && wind && (() => stormWinds(wind)),
+    cyclone: isTropical && (echo ? () => cutAway(echo) : wind && (() => stormWinds(wind))),
   };
 }
 
 /** On a continent, a storm is a speck, and as tall as a tower. @param {Draft} scene @param {Cut} centre */
-function closeIn({ camera, vertical }, { lon, lat }) {
-  if ((camera.distance_km ?? 0) <= STORM_VIEW.distance_km) return;
+function closeIn({ camera, vertical }, { lon, lat }, distanceKm = 0) {
+  if (distanceKm <= STORM_VIEW.distance_km) return;
   Object.assign(camera, { lon, lat, distance_km: STORM_VIEW.distance_km });
   vertical.exaggeration = Math.min(vertical.exaggeration ?? Infinity, STORM_VIEW.exaggeration);
+}
+
+/** Beside the vortex, only the bottom comes down. @param {Draft} scene @param {boolean} isAdded */
+function leaveVortex(scene, isAdded) {
+  const { axis, range = TROPOSPHERE } = scene.vertical;
+  scene.vertical = isAdded ? { axis, range: [TROPOSPHERE[0], range[1]] } : {};
 }
 
 /** @param {Context} context @param {(index: number) => void} openCard @returns {Part} */
@@ -155,9 +196,12 @@ export function presets({ driver, edit, say }, openCard) {
       const kept = scene.layers.filter(({ axis }) => isAdded || axis === "path");
       scene.layers = isAdded ? [...kept, ...layers] : [...layers, ...kept];
       if (scene.layers.length > MOST_LAYERS) throw new Error(tooManyLayers(MOST_LAYERS));
-      // They are defined by temperatures that are round in Celsius.
-      if (["freezing", "cloud", "hail"].includes(name)) scene.units = { temperature: "C", ...scene.units };
-      if (layers[0].clip?.quadrant) closeIn(scene, layers[0].clip.quadrant);
+      for (const [names, units] of UNITS)
+        if (names.includes(name)) scene.units = { ...units, ...scene.units };
+      if (!isAdded) setChartMode(driver, scene, CHARTS.includes(name));
+      if (name === "vortex") viewVortex(driver, scene, isAdded);
+      else if (viewsVortex(scene)) leaveVortex(scene, isAdded);
+      if (layers[0].clip?.quadrant) closeIn(scene, layers[0].clip.quadrant, driver.scene.camera?.distance_km);
       openCard(-1);
     });
   }

@@ -1,15 +1,16 @@
-// The value under the pointer.
+// The values under the pointer.
 
-/** @import { Hit, Pair } from "../types.js" */
+/** @import { Hit, Pair, Reading } from "../types.js" */
 /** @import { Context } from "./page.js" */
-import { pickAt, stormAt } from "../element/queries.js";
+/** @typedef {{ lines: HTMLElement[], place: string, level: string }} Entry */
+import { footOf, pickAt, readingsAt, stormAt } from "../element/queries.js";
 import { oneAtATime, pause } from "../promises.js";
 import { speak, text } from "../strings.js";
-import { ALTITUDE, describe, isPolar, sourceOf } from "./describe.js";
+import { ALTITUDE, describe, isPolar, isSection, sourceOf } from "./describe.js";
 import { h, hideable } from "./dom.js";
 import { joined } from "./format.js";
-import { followTaps, middleOf, pixelOf } from "./gestures.js";
-import { levelOf } from "./units.js";
+import { followTaps, isNear, middleOf, pixelOf } from "./gestures.js";
+import { levelOf, windFromLabel } from "./units.js";
 
 const PICK_PAUSE_MS = 50;
 const GAP = 12;
@@ -21,9 +22,29 @@ export function placeReadout(node, canvas, [x, y], isAbove = y > GAP + node.offs
   node.style.translate = `${left}px ${isAbove ? y - GAP - height : y + GAP}px`;
 }
 
+/** Entries that follow each other on one level share their place. @param {Entry[]} entries */
+const withPlaces = (entries) =>
+  entries.flatMap(({ lines, level }, n) => {
+    if (entries[n + 1]?.level === level) return lines;
+    return [...lines, h("small", "", joined(entries.find((it) => it.level === level)?.place, level))];
+  });
+
+/** @param {HTMLElement} plumb @param {Pair} from @param {Pair | null} foot */
+function placePlumb(plumb, from, foot) {
+  plumb.hidden = !foot || isNear(from, foot);
+  if (!foot) return;
+  const [right, down] = [foot[0] - from[0], foot[1] - from[1]];
+  Object.assign(plumb.style, {
+    translate: `${from[0]}px ${from[1]}px`,
+    height: `${Math.hypot(right, down)}px`,
+    rotate: `${Math.atan2(-right, down)}rad`,
+  });
+}
+
 /** @param {Context} context */
 export function readout({ canvas, driver, tools }) {
   const node = h("div", { className: "readout surface", role: "tooltip", hidden: true });
+  const plumb = h("div", { className: "plumb", hidden: true });
   const words = text;
   /** @type {Pair | undefined} */
   let pointer;
@@ -33,8 +54,18 @@ export function readout({ canvas, driver, tools }) {
   /** @param {string} name @param {string} value */
   const line = (name, value) => h("div", "row", h("span", "name", `${name} `), h("b", "", value));
 
-  /** @param {Hit} hit */
-  async function linesOf(hit) {
+  /** @param {Reading} reading @returns {Entry[]} */
+  function readingEntries(reading) {
+    const [{ scene }, status, { value, direction }] = [driver, driver.status.layers[reading.layer], reading];
+    if (!status) return [];
+    const { name, unit, variable, places } = describe(driver, scene, status.layer);
+    const label = direction === null ? unit.label(value, 4) : windFromLabel(direction, value, status.shown);
+    const level = variable?.surface ? "" : levelOf(reading, scene);
+    return [{ lines: [line(name, label)], place: places.name(reading), level }];
+  }
+
+  /** @param {Hit} hit @returns {Promise<Entry[]>} */
+  async function hitEntries(hit) {
     const [{ scene }, layer] = [driver, driver.status.layers[hit.layer]?.layer];
     if (!layer) return [];
     const { variable } = describe(driver, scene, layer);
@@ -48,7 +79,7 @@ export function readout({ canvas, driver, tools }) {
     const km = (/** @type {number} */ metres) => `${(metres / 1000).toFixed(1)} km`;
     const { range_km, azimuth, height_m, column_max, echo_top_m } = storm ?? {};
     const hasSecond = colorBy && layer.color_by !== ALTITUDE && hit.color_value != null;
-    return [
+    const lines = [
       line(name, unit.label(hit.value, 4)),
       hasSecond && line(colorBy.name, colorBy.unit.label(hit.color_value ?? 0, 4)),
       range_km != null && line(text.radarRange, `${range_km.toFixed(1)} km`),
@@ -56,8 +87,20 @@ export function readout({ canvas, driver, tools }) {
       height_m != null && line(text.radarHeight, km(height_m)),
       column_max != null && line(text.columnMaximum, unit.label(column_max, 3)),
       echo_top_m != null && line(text.echoTop, `${storm?.echo_top_is_cut ? "≥ " : ""}${km(echo_top_m)}`),
-      h("small", "", joined(places.name(hit), !variable?.surface && levelOf(hit, scene))),
     ].filter((line) => !!line);
+    return [{ lines, place: places.name(hit), level: variable?.surface ? "" : levelOf(hit, scene) }];
+  }
+
+  /** @param {Pair} pixel @param {Hit | null} hit */
+  async function read(pixel, hit) {
+    const layer = hit && driver.status.layers[hit.layer]?.layer;
+    const [entries, readings, foot] = await Promise.all([
+      hit ? hitEntries(hit) : [],
+      readingsAt(driver, pixel),
+      layer && !isSection(layer) ? footOf(driver, hit) : null,
+    ]);
+    speak(words);
+    return { lines: withPlaces([...entries, ...readings.flatMap(readingEntries)]), foot };
   }
 
   const pick = oneAtATime(async () => {
@@ -69,10 +112,11 @@ export function readout({ canvas, driver, tools }) {
     if (!driver.isOpen) return;
     if (wasPressed) driver.emit("pick", { hit, x, y });
     if (pointer) driver.emit("hover", { hit, x, y });
-    const lines = hit ? await linesOf(hit).catch(() => []) : [];
+    const { lines, foot } = await read([x, y], hit).catch(() => ({ lines: [], foot: null }));
     node.hidden = !(lines.length && pointer) || driver.hurried;
     node.replaceChildren(...lines);
     placeReadout(node, canvas, [x, y]);
+    placePlumb(plumb, [x, y], foot);
     await pause(PICK_PAUSE_MS);
   });
 
@@ -101,7 +145,7 @@ export function readout({ canvas, driver, tools }) {
   });
 
   return {
-    node: hideable("readout", node),
+    node: hideable("readout", h("div", "", node, plumb)),
     update() {
       const isNew = frame !== driver.shown;
       // A pick waits for all data, and the old value must not stand over the new picture meanwhile.

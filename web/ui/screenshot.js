@@ -8,10 +8,12 @@
 /** @import { Pen } from "./pen.js" */
 import { pause } from "../promises.js";
 import { speak, text } from "../strings.js";
-import { axisLabels, title } from "./captions.js";
-import { creditLine } from "./credit.js";
+import { title } from "./captions.js";
+import { creditLine, tilesCredit } from "./credit.js";
 import { h } from "./dom.js";
 import { plainName } from "./download.js";
+import { joined } from "./format.js";
+import { pictureLabels } from "./labels.js";
 import { legends } from "./legends.js";
 import { stroke } from "./pen.js";
 
@@ -98,8 +100,10 @@ export async function screenshot(page, canvas, driver) {
   // From here on all is of one frame.
   const shown = /** @type {Shown} */ (driver.shown);
   speak(words);
-  const [labels, heading, keys] = [axisLabels(), title(), legends()];
-  const head = h("div", "head", heading.node, h("small", "note", creditLine(driver, shown)));
+  const [labels, heading, keys] = [pictureLabels(), title(), legends()];
+  const { host } = /** @type {ShadowRoot} */ (page.getRootNode());
+  const credits = joined(creditLine(driver, shown), tilesCredit(host));
+  const head = h("div", "head", heading.node, h("small", "note", credits));
   const sheet = h("div", "print", labels.node, head, keys.node);
   labels.update(shown.labels);
   heading.update({ shown });

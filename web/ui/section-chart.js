@@ -10,7 +10,7 @@ import { chartPen, stroke, write } from "./pen.js";
 /**
  * As src/layers/flat.rs gives it.
  * @typedef {object} Chart
- * @property {{ stroke: { color: string | null, width: number, halo: boolean }, segments: number[][][] }[]} lines
+ * @property {{ stroke: Style, segments: number[][][] }[]} lines
  * @property {Label[]} labels
  * @property {number[]} ground
  * @property {[number, string][]} distances
@@ -19,12 +19,19 @@ import { chartPen, stroke, write } from "./pen.js";
  * @property {string} level_unit
  * @property {string[]} gaps
  *
+ * @typedef {{ color: string | null, width: number, halo: boolean, dashed: boolean, is_on_dark: boolean | null }} Style
  * @typedef {{ ink: string, paper: string, folded: string }} Look
  */
 
 /** Around the plot, in CSS pixels. */
 const MARGIN = { left: 46, top: 20, right: 14, bottom: 36 };
 const GROUND = "#8c8274";
+/** For lines over a fill, whatever the page's theme is. */
+const [ON_LIGHT, ON_DARK] = [
+  { ink: "#1d2530", paper: "#ffffff" },
+  { ink: "#e2e8f0", paper: "#191f28" },
+];
+const DASH = [4, 4];
 /** The marks of gaps, as the fill has them, on a grid of 10. @type {Record<string, string | undefined>} */
 const HATCHES = { no_data: "M0 7 7 0M3 10l7-7", cone_of_silence: "M0 7 7 0M3 10l7-7M0 3l7 7M3 0l7 7" };
 
@@ -51,12 +58,14 @@ function pathsOf(segments) {
 
 /** @param {Pen} pen @param {Chart} chart @param {DOMRect} plot @param {Look} look */
 function paintData(pen, { lines, labels, ground }, { width, height }, { ink, paper }) {
-  const pieces = lines.flatMap(({ stroke: style, segments }) =>
-    pathsOf(segments).map((path) => ({ style, path })),
-  );
-  for (const { style, path } of pieces)
-    if (style.halo) stroke(pen, path, paper, { width: style.width + 1.6, alpha: 0.6 });
-  for (const { style, path } of pieces) stroke(pen, path, style.color ?? ink, { width: style.width * 0.9 });
+  const pieces = lines.flatMap(({ stroke: style, segments }) => {
+    const shades = style.is_on_dark === null ? { ink, paper } : style.is_on_dark ? ON_DARK : ON_LIGHT;
+    return pathsOf(segments).map((path) => ({ style, path, shades, dash: style.dashed ? DASH : [] }));
+  });
+  for (const { style, path, shades, dash } of pieces)
+    if (style.halo) stroke(pen, path, shades.paper, { width: style.width + 1.6, alpha: 0.6, dash });
+  for (const { style, path, shades, dash } of pieces)
+    stroke(pen, path, style.color ?? shades.ink, { width: style.width * 0.9, dash });
 
   const surface = ground.map((y, n) => `L${(n * width) / (ground.length - 1)} ${y}`).join("");
   pen.fillStyle = GROUND;

@@ -1,17 +1,18 @@
-// Handles over the picture that move a level, the path's waypoints and the sounding's pole.
+// Handles over the picture that move a level, a wall, the path's waypoints and the sounding's pole.
 
-/** @import { Draft, Pair, Part } from "../types.js" */
+/** @import { Draft, Pair, Part, Status } from "../types.js" */
 /** @import { Context } from "./page.js" */
 import { locate } from "../element/queries.js";
 import { text } from "../strings.js";
 import { h, hideable, icon, setText } from "./dom.js";
-import { clamp, niceStep, roundTo } from "./format.js";
+import { clamp, niceStep, roundTo, wrapped } from "./format.js";
 import { ARROWS } from "./gestures.js";
+import { placesOf } from "./places.js";
 import { altitudeUnit } from "./units.js";
 
 /**
  * As src/engine/handles.rs gives it.
- * @typedef {{ kind: "level" | "waypoint" | "between" | "pole", index: number, at: Pair, place: Pair, text: string }} Handle
+ * @typedef {{ kind: "level" | "lon" | "lat" | "waypoint" | "between" | "pole", index: number, at: Pair, place: Pair, text: string }} Handle
  */
 
 const KEY_PIXELS = 8;
@@ -21,14 +22,37 @@ const CLICK_PIXELS = 3;
 const LEG_PIXELS = 70;
 /** In how many steps a drag and the keys take a level through the vertical range, at least. */
 const [DRAG_STEPS, KEY_STEPS] = [100, 30];
+/** A wall moves in round steps of at most this share of the camera's distance, which is a few pixels. */
+const WALL_STEP = 1 / 400;
+const KM_PER_DEGREE = 111;
 
 /** The bottom and the top in the shown unit, the lesser first. @param {Draft} scene */
 const shownRange = (scene) =>
   (scene.vertical.range ?? []).map(altitudeUnit(scene).shown).sort((a, b) => a - b);
 
-/** The layers that lie on the same level as one. @param {Draft} scene @param {number} index */
-const levelMates = ({ layers }, index) =>
-  [...layers.keys()].filter((n) => layers[n].axis === "level" && layers[n].at === layers[index].at);
+/** Whether it moves layers. @param {Handle} handle */
+const isOfLayers = ({ kind }) => kind === "level" || kind === "lon" || kind === "lat";
+
+/** The layers that lie on the same level or wall as one. @param {Draft} scene @param {number} index */
+const matesOf = ({ layers }, index) =>
+  [...layers.keys()].filter(
+    (n) => layers[n].axis === layers[index]?.axis && layers[n].at === layers[index].at,
+  );
+
+/**
+ * Puts layers on the round meridian or parallel that is nearest to a place.
+ * @param {Draft} scene @param {number[]} layers @param {"lon" | "lat"} side @param {Pair} place @param {Status} status
+ */
+function moveWall(scene, layers, side, [lon, lat], status) {
+  const [places, [[west, east]]] = [placesOf(status), status.lon_lat_limits];
+  const [unit, middle] = [places.unit(side), (west + east) / 2];
+  const step = niceStep(
+    (WALL_STEP * (scene.camera.distance_km ?? 1)) / (places.isOnEarth ? KM_PER_DEGREE : 1),
+  );
+  // The card's slider runs on across 180°.
+  const at = side === "lon" ? middle + wrapped(lon - middle) : lat;
+  for (const n of layers) scene.layers[n].at = unit.own(roundTo(unit.shown(at), step));
+}
 
 /**
  * Puts layers on the round level that is nearest to `level`, or `steps` above that.
@@ -62,13 +86,16 @@ function handleNode(context, /** @type {Handle} */ first) {
   const remove = () =>
     kind === "waypoint" && edit(({ path = [] }) => path.length > 2 && path.splice(handle.index, 1));
 
-  /** @param {Pair} pixel */
-  async function moveTo(pixel, isFirst = false) {
+  const mates = () => (isOfLayers(handle) ? matesOf(/** @type {Draft} */ (driver.scene), handle.index) : []);
+
+  /** @param {Pair} pixel @param {number[]} layers */
+  async function moveTo(pixel, layers, isFirst = false) {
     const [place, level] = await locate(driver, pixel);
     if (!place) return;
     edit((scene) => {
       if (kind === "between" && isFirst) insert(scene);
-      if (kind === "level") return level !== null && moveLevel(scene, drag?.layers ?? [], level);
+      if (kind === "level") return level !== null && moveLevel(scene, layers, level);
+      if (kind === "lon" || kind === "lat") return moveWall(scene, layers, kind, place, driver.status);
       if (kind === "pole") scene.sounding = { ...scene.sounding, lon: place[0], lat: place[1] };
       else scene.path?.splice(handle.index + Number(kind === "between"), 1, place);
     }, true);
@@ -77,16 +104,15 @@ function handleNode(context, /** @type {Handle} */ first) {
   node.onpointerdown = (event) => {
     if (event.button) return;
     node.setPointerCapture(event.pointerId);
-    const layers = kind === "level" ? levelMates(/** @type {Draft} */ (driver.scene), handle.index) : [];
-    drag = { from: [event.clientX, event.clientY], at: handle.at, layers, hasMoved: false };
+    drag = { from: [event.clientX, event.clientY], at: handle.at, layers: mates(), hasMoved: false };
   };
   node.onpointermove = (event) => {
     if (!drag || !node.hasPointerCapture(event.pointerId)) return;
-    const { from, at, hasMoved } = drag;
+    const { from, at, layers, hasMoved } = drag;
     const [right, down] = [event.clientX - from[0], event.clientY - from[1]];
     if (!hasMoved && Math.hypot(right, down) <= CLICK_PIXELS) return;
     drag.hasMoved = true;
-    moveTo([at[0] + right, at[1] + down], !hasMoved);
+    moveTo([at[0] + right, at[1] + down], layers, !hasMoved);
   };
   // A click also ends a drag, and a key's click has no count.
   node.onclick = ({ detail }) => kind === "between" && !(detail && drag?.hasMoved) && edit(insert);
@@ -97,18 +123,18 @@ function handleNode(context, /** @type {Handle} */ first) {
     else if (!(right || down) || kind === "between") return;
     else if (kind === "level") {
       const move = (/** @type {Draft} */ scene) =>
-        moveLevel(scene, levelMates(scene, handle.index), scene.layers[handle.index].at ?? 0, right - down);
+        moveLevel(scene, mates(), scene.layers[handle.index].at ?? 0, right - down);
       edit(move, true);
     } else {
       const [[x, y], pixels] = [handle.at, event.shiftKey ? 4 * KEY_PIXELS : KEY_PIXELS];
-      moveTo([x + right * pixels, y + down * pixels]);
+      moveTo([x + right * pixels, y + down * pixels], mates());
     }
     event.preventDefault();
     event.stopPropagation();
   };
 
   return {
-    node: kind === "level" ? node : hideable(kind === "pole" ? "sounding" : "section", node),
+    node: isOfLayers(first) ? node : hideable(kind === "pole" ? "sounding" : "section", node),
     isHeld: () => node.matches(":active"),
     /** @param {Handle} now @param {Draft} scene @param {boolean} isShown */
     update(now, scene, isShown) {
@@ -137,7 +163,7 @@ export function sceneHandles(context) {
     update({ scene }) {
       // They may still be those of a layer that has just been removed.
       const handles = driver.status.handles.filter(
-        ({ kind, index }) => kind !== "level" || scene.layers[index],
+        (handle) => !isOfLayers(handle) || scene.layers[handle.index],
       );
       // A tool's clicks must reach the picture.
       node.inert = !!tools.active;

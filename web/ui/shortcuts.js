@@ -4,6 +4,8 @@
 /** @import { Context } from "./page.js" */
 import { text } from "../strings.js";
 import { button, h, hideable, keyName, withKeys } from "./dom.js";
+import { fillsWindow, leaveFullScreen } from "./full-screen.js";
+import { steeringWords } from "./gestures.js";
 import { popup } from "./popup.js";
 
 /** @param {Element | null} page */
@@ -26,7 +28,7 @@ export function followKeys(page, { host, tools, signal }) {
   /** @param {KeyboardEvent} event */
   function onKey(event) {
     if (event.defaultPrevented || event.altKey || event.isComposing) return;
-    if (event.key === "Escape" && tools.active) return tools.stop();
+    if (event.key === "Escape") return tools.active ? tools.stop() : leaveFullScreen(host);
     const [key, target] = [keyOf(event), /** @type {Element} */ (event.target)];
     // A field keeps its letters and its own undoing, unless its number is already in the scene.
     const isKept = key.startsWith("Control")
@@ -38,8 +40,7 @@ export function followKeys(page, { host, tools, signal }) {
     control.click();
   }
   page.addEventListener("keydown", onKey, { signal });
-  const ownsKeys = (/** @type {Event} */ { target }) =>
-    target === document.body && host.hasAttribute("fill-window");
+  const ownsKeys = (/** @type {Event} */ { target }) => target === document.body && fillsWindow(host);
   addEventListener("keydown", (event) => ownsKeys(event) && onKey(event), { signal });
 }
 
@@ -49,7 +50,8 @@ function helpRow(label, how, keys) {
   return h("div", "row", h("dt", "name", label), ways);
 }
 
-export function helpButton() {
+/** @param {Context} context */
+export function helpButton({ driver }) {
   const list = h("dl");
   const node = button("help", text.help, () => {
     /** @type {Map<string, string[]>} */
@@ -59,7 +61,7 @@ export function helpButton() {
       keys.set(label, [...(keys.get(label) ?? []), ...keysOf(control).map(keyName)]);
     }
     list.replaceChildren(
-      ...text.gestures.map(([label, how, ...keys]) => helpRow(label, how, keys)),
+      ...steeringWords(driver.scene).gestures.map(([label, how, ...keys]) => helpRow(label, how, keys)),
       ...[...keys].map(([label, keys]) => helpRow(label, "", keys)),
     );
     sheet.toggle();

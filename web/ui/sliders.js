@@ -6,7 +6,7 @@
 import { text } from "../strings.js";
 import { drawing, h, setText } from "./dom.js";
 import { numberField, row } from "./fields.js";
-import { niceStep, roundTo } from "./format.js";
+import { clamp, niceStep, roundTo } from "./format.js";
 
 const LOG_STEPS = 500;
 /** The ends of a range of values that has none. The data's own would cut off a stronger core at another time. @type {Pair} */
@@ -28,11 +28,22 @@ export function histogramChart() {
 }
 
 /**
+ * The multiples of `step` that lie next to the limits.
+ * @param {number[]} limits @param {number} step @param {boolean} isInward
+ */
+function endsOf(limits, step, isInward) {
+  const [low, high] = limits.map((limit) => roundTo(limit / step, 1e-6));
+  const counts = isInward ? [Math.ceil(low), Math.floor(high)] : [Math.floor(low), Math.ceil(high)];
+  return counts.map((n) => roundTo(n * step, step));
+}
+
+/**
  * The field may go beyond the limits. Only logarithmic limits may descend.
  * @param {string} label
  * @param {(value: number, isDragged: boolean) => boolean} onChange
+ * @param {boolean} [isConfined] Whether the thumb stays within limits that are given, and not just near them.
  */
-function thumb(label, onChange) {
+function thumb(label, onChange, isConfined = false) {
   const range = h("input", { type: "range", ariaLabel: label });
   const field = numberField(label, (value) => onChange(value, false));
   // 0 on a linear scale, else the direction of the logarithmic one.
@@ -41,15 +52,18 @@ function thumb(label, onChange) {
   let unit;
   /** Where the thumb stands for the scene. */
   let known = 0;
+  /** Ascending. @type {Pair} */
+  let bounds = UNBOUNDED;
   const position = (/** @type {number} */ own) => (sign ? sign * Math.log(own) : unit.shown(own));
   range.oninput = () => {
     const exact = sign ? Math.exp(sign * range.valueAsNumber) : range.valueAsNumber;
-    const value = sign ? roundTo(exact, niceStep(exact / 90)) : unit.own(exact);
+    const value = clamp(sign ? roundTo(exact, niceStep(exact / 90)) : unit.own(exact), ...bounds);
     if (onChange(value, true)) known = position(value);
     else range.valueAsNumber = known;
   };
   /** @param {number | undefined} value @param {Scale} scale @param {number} [end] At which it rests without a value. */
-  function update(value, { histogram, limits = histogram?.range, unit: shownUnit }, end = 0) {
+  function update(value, { histogram, limits: given, unit: shownUnit }, end = 0) {
+    const limits = given ?? histogram?.range;
     unit = shownUnit;
     field.update(value, unit);
     range.ariaValueText = value === undefined ? text.noLimit : unit.label(value);
@@ -57,7 +71,11 @@ function thumb(label, onChange) {
     sign = unit.log ? Math.sign(limits[1] - limits[0]) : 0;
     const [low, high] = limits.map(position);
     const step = sign ? (high - low) / LOG_STEPS : niceStep((high - low) / 100 || 1);
-    const [min, max] = [Math.floor(low / step), Math.ceil(high / step)].map((n) => roundTo(n * step, step));
+    bounds = isConfined && given ? [Math.min(...given), Math.max(...given)] : UNBOUNDED;
+    // A logarithmic scale has no round steps, so it ends at the bounds themselves.
+    const isInward = bounds !== UNBOUNDED && !sign;
+    const inset = isInward && unit.isInset ? step / 2 : 0;
+    const [min, max] = endsOf([low + inset, high - inset], step, isInward);
     const at = value === undefined ? [min, max][end] : position(value);
     if (at !== known || range.min !== String(min) || range.max !== String(max)) {
       Object.assign(range, { min, max, step, value: at });
@@ -91,7 +109,7 @@ function assembled(label, thumbs) {
  * @returns {Part<Scale & { value?: number }>}
  */
 export function slider(label, onChange) {
-  const only = thumb(label, (value, isDragged) => Number.isFinite(value) && onChange(value, isDragged));
+  const only = thumb(label, (value, isDragged) => Number.isFinite(value) && onChange(value, isDragged), true);
   const { node, update } = assembled(label, [only]);
   return {
     node,

@@ -11,6 +11,7 @@ import { joined, number, roundTo } from "./format.js";
  * @property {(shown: number) => number} own
  * @property {(own: number, digits?: number) => string} label
  * @property {boolean} [log] Whether a slider goes by the logarithm.
+ * @property {boolean} [isInset] Whether a slider stops short of its limits, as the domain's edge has no data.
  * @property {boolean} [isReversed] Whether it rises as the own unit falls, as a flight level does with pressure.
  */
 
@@ -41,11 +42,13 @@ export const shownUnit = (own, units = {}) => JSON.parse(glue.shown_unit(own, JS
 /** @param {string} own @param {Scene} scene */
 export const valueUnit = (own, { units }) => unitOf(shownUnit(own, units));
 
+/** @param {number} from Where a wind comes from, in degrees. @param {number} speed @param {ShownUnit} shown */
+export const windFromLabel = (from, speed, { name, scale }) =>
+  `${String(Math.round(from) || 360).padStart(3, "0")}° ${Math.round(speed * scale)} ${name}`;
+
 /** Where it comes from, and its speed. @param {Pair} wind Eastward and northward. @param {ShownUnit} speed */
-export function windLabel(wind, { name, scale }) {
-  const from = Math.round(180 + (Math.atan2(...wind) * 180) / Math.PI) || 360;
-  return `${String(from).padStart(3, "0")}° ${Math.round(Math.hypot(...wind) * scale)} ${name}`;
-}
+export const windLabel = (wind, speed) =>
+  windFromLabel(180 + (Math.atan2(...wind) * 180) / Math.PI, Math.hypot(...wind), speed);
 
 /** For levels in the hPa or m of the scene's axis. @param {Scene} scene @returns {Unit} */
 export function altitudeUnit({ vertical, units: chosen }) {

@@ -1,10 +1,10 @@
-// What holds for all layers: units, the vertical range, and what is drawn on the map.
+// What holds for all layers: units, the projection, the vertical range, and what is drawn on the map.
 
-/** @import { Axis, Pair, Part, Scene, View } from "../types.js" */
+/** @import { Axis, Pair, Part, Projection, Scene, View } from "../types.js" */
 /** @import { Context } from "./page.js" */
 import { text } from "../strings.js";
 import { isPolar, manifestOf } from "./describe.js";
-import { bound, fold, segments, toggle } from "./fields.js";
+import { bound, choice, fold, segments, toggle } from "./fields.js";
 import { slider } from "./sliders.js";
 import { altitudeUnit, unit, valueUnit } from "./units.js";
 
@@ -44,7 +44,31 @@ export function unitControls({ edit }) {
 }
 
 /** @param {Context} context @returns {Part} */
-export function viewControls({ driver, edit }) {
+function projectionMenu({ driver, edit }) {
+  const menu = choice(text.projection, (name) =>
+    edit((scene) => {
+      const { lon = 0, lat = 0, chart } = scene.camera;
+      const hasCentre = driver.status.reach.circles_earth && (name === "lambert" || name.endsWith("_polar"));
+      scene.projection = /** @type {Projection} */ (name);
+      scene.centre = hasCentre ? [Math.round(lon), Math.round(lat)] : undefined;
+      // Rust fits both to the new map.
+      scene.camera = { chart };
+      scene.vertical.exaggeration = undefined;
+    }),
+  );
+  return bound(menu, ({ scene: { projection: value = "data" }, shown }) => {
+    const { south, north } = driver.status.reach;
+    const lacking = [north <= 0 && "north_polar", south >= 0 && "south_polar"];
+    const options = Object.entries(text.projections).filter(
+      ([name]) => name === value || !lacking.includes(name),
+    );
+    return !shown.km_per_degree && { value, options };
+  });
+}
+
+/** @param {Context} context @returns {Part} */
+export function viewControls(context) {
+  const { driver, edit } = context;
   /** @param {string} label @param {number} end @returns {Part} */
   const level = (label, end) =>
     bound(
@@ -83,6 +107,7 @@ export function viewControls({ driver, edit }) {
       unit: { ...unit("×"), log: true },
     }),
   );
+  const heights = [level(text.top, 1), level(text.bottom, 0), exaggeration];
   const switches = [drawn("shadows"), drawn("terrain"), drawn("rings", hasRadar), drawn("map")];
-  return fold(text.view, [level(text.top, 1), level(text.bottom, 0), exaggeration, ...switches]);
+  return fold(text.view, [projectionMenu(context), ...heights, ...switches]);
 }

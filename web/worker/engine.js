@@ -16,6 +16,8 @@ import { takeObjects } from "./objects.js";
 const MOST_IN_FLIGHT = 16;
 /** During a drag, the resolution falls until a frame takes this long, but not below this share. */
 const [DRAG_FRAME_MS, LEAST_SCALE] = [33, 0.2];
+/** Rust keeps these, and they are large. */
+const SENT_ONCE = { overlays: undefined, drape: undefined };
 
 export class Engine {
   /** @type {import("comlink").Remote<Driver["listener"]>} */
@@ -58,12 +60,13 @@ export class Engine {
 
   /** @param {Changes} changes */
   apply(changes) {
-    const { source, scenes, overlays, watch, retry, redraw, screen } = changes;
-    const { isVisible, isAwaited, memoryMb } = Object.assign(this.#wanted, changes, { overlays: undefined });
+    const { source, scenes, overlays, drape, watch, retry, redraw, screen } = changes;
+    const { isVisible, isAwaited, memoryMb } = Object.assign(this.#wanted, changes, SENT_ONCE);
     this.#guard(() => {
       if (source) this.#send({ set_source: source });
       if (scenes) this.#send({ restore_scene: scenes });
       if (overlays) this.#core.set_overlays(...overlays);
+      if (drape) this.#core.set_drape(...drape);
       if (watch) this.#send({ watch });
       if (retry) this.#send("retry");
       if (retry) this.#lease.retry();
@@ -115,7 +118,10 @@ export class Engine {
 
   echo() {}
 
-  /** Calls a method of `Core` that only reads. @param {"locate" | "section_place" | "renewals"} name */
+  /**
+   * Calls a method of `Core` that only reads.
+   * @param {"locate" | "readings" | "foot_of" | "ground_in_view" | "section_place" | "renewals"} name
+   */
   read(name, x = 0, y = 0) {
     return JSON.parse(this.#core[name](x, y));
   }

@@ -13,6 +13,7 @@ import { placesOf } from "../places.js";
 import { swatch } from "../swatch.js";
 import { cutControls, isCuttable } from "./cuts.js";
 import { extremeControl } from "./extreme.js";
+import { faceSection } from "./facing.js";
 import { limitControls } from "./limits.js";
 import { LOOKS } from "./looks.js";
 import { orderControl } from "./order.js";
@@ -47,7 +48,13 @@ export function layerCard(context, index, type, { toggle, remove, move, finder }
   /** @type {Card} */
   const card = {
     ...context,
-    change: (change, isDragged) => edit((scene) => change(scene.layers[index], scene), isDragged),
+    change: (change, isDragged) =>
+      edit((scene) => {
+        const layer = scene.layers[index];
+        const { axis } = layer;
+        change(layer, scene);
+        if (layer.axis !== axis) faceSection(scene.camera, layer.axis);
+      }, isDragged),
     assign: (members, isDragged) => card.change((layer) => Object.assign(layer, members), isDragged),
   };
 

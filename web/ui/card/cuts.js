@@ -3,7 +3,7 @@
 /** @import { Driver } from "../../element/driver.js" */
 /** @import { Cut, Draft, Layer, Pair } from "../../types.js" */
 /** @import { Places } from "../places.js" */
-/** @import { Card, Control } from "./card.js" */
+/** @import { Card, Control, State } from "./card.js" */
 /** @typedef {NonNullable<Layer["clip"]>} Clip */
 import { text } from "../../strings.js";
 import { h } from "../dom.js";
@@ -16,6 +16,8 @@ import { unit } from "../units.js";
 const KM_PER_DEGREE = 111.2;
 /** A first box reaches this share of the camera's distance to each side, which is about half the view. */
 const BOX_REACH = 0.14;
+/** A cut's slider reaches this share, which is a little beyond the view. So it gets finer with the zoom. */
+const SLIDER_REACH = 0.4;
 const SIDES = /** @type {const} */ (["lon", "lat"]);
 
 /** @param {Layer} layer @param {Clip} members */
@@ -34,16 +36,31 @@ const cutsOf = ({ clip: { lon, lat, plane, quadrant } = {} }) => ({ lon, lat, pl
 const isShared = (layer, { layers }) =>
   layers.filter(isCuttable).every((other) => JSON.stringify(cutsOf(other)) === JSON.stringify(cutsOf(layer)));
 
+/**
+ * For each side, where the camera looks and how many degrees that share of its distance is there.
+ * @param {Driver} driver @param {Draft} scene @param {number} share
+ */
+function sightOf(driver, { camera: { lon = 0, lat = 0, distance_km = 1 } }, share) {
+  const reach = (share * distance_km) / KM_PER_DEGREE;
+  const [west, east] = driver.status.lon_lat_limits[0];
+  return [
+    {
+      target: lon - 360 * Math.round((lon - (west + east) / 2) / 360),
+      reach: reach / Math.max(0.2, Math.cos((lat * Math.PI) / 180)),
+    },
+    { target: lat, reach },
+  ];
+}
+
 /** What the camera looks at, or the domain's middle while all of it is in view. @param {Driver} driver @param {Draft} scene */
-function focusOf(driver, { camera: { lon = 0, lat = 0, distance_km = 1 } }) {
-  const reach = (BOX_REACH * distance_km) / KM_PER_DEGREE;
-  const reaches = [reach / Math.max(0.2, Math.cos((lat * Math.PI) / 180)), reach];
+function focusOf(driver, scene) {
+  const sight = sightOf(driver, scene, BOX_REACH);
   return driver.status.lon_lat_limits.map(([low, high], side) => {
     const { shown, own } = placesOf(driver.shown).unit(SIDES[side]);
-    const [middle, step] = [(low + high) / 2, niceStep(shown(reach) / 50)];
-    const target = side ? lat : lon - 360 * Math.round((lon - middle) / 360);
-    const half = Math.min(reaches[side], (high - low) / 4);
-    const at = half < reaches[side] ? middle : clamp(target, low, high);
+    const { target, reach } = sight[side];
+    const step = niceStep(shown(sight[1].reach) / 50);
+    const half = Math.min(reach, (high - low) / 4);
+    const at = half < reach ? (low + high) / 2 : clamp(target, low, high);
     const [from, centre, to] = [at - half, at, at + half].map((x) =>
       own(roundTo(shown(clamp(x, low, high)), step)),
     );
@@ -74,6 +91,14 @@ export function cutControls({ driver, change }, places) {
       driver.status.lon_lat_limits[side].map((end) => own(roundTo(shown(end), 0.01)))
     );
   }
+  /** The part of them that is in view, widened to hold the cut. @param {number} side @param {Draft} scene @param {number[]} held */
+  function nearLimits(side, scene, held) {
+    const [low, high] = limits(side);
+    const { target, reach } = sightOf(driver, scene, SLIDER_REACH)[side];
+    const at = clamp(target, low, high);
+    const places = [at - reach, at + reach, ...held.filter((end) => end > low && end < high)];
+    return [Math.max(low, Math.min(...places)), Math.min(high, Math.max(...places))];
+  }
 
   const kinds = /** @type {["box" | "plane" | "quadrant", string][]} */ (Object.entries(text.cuts));
   /** A cut's sliders appear below the button that chose it. */
@@ -91,11 +116,11 @@ export function cutControls({ driver, change }, places) {
   const box = SIDES.map((name, side) =>
     bound(
       span(places.axes[name], (ends, isDragged) => cut(() => ({ [name]: ends ?? limits(side) }), isDragged)),
-      ({ layer: { clip } }) =>
+      ({ layer: { clip }, scene }) =>
         (clip?.lon || clip?.lat) && {
           value: clip[name],
           whole: limits(side),
-          limits: limits(side),
+          limits: nearLimits(side, scene, clip[name] ?? []),
           unit: units[side],
         },
     ),
@@ -103,22 +128,27 @@ export function cutControls({ driver, change }, places) {
 
   /** @param {"plane" | "quadrant"} kind @returns {Control} */
   function slanted(kind) {
-    /** @param {keyof Cut} member @param {string} label @param {() => Pair} ends */
+    /** @param {keyof Cut} member @param {string} label @param {(scene: Draft, value: number) => number[]} ends */
     const control = (member, label, ends, shownUnit = unit("°")) =>
       bound(
         slider(label, (value, isDragged) =>
           cut((clip) => ({ [kind]: { ...clip[kind], [member]: value } }), isDragged),
         ),
-        (/** @type {Cut} */ cut) => ({ value: cut[member] ?? 0, limits: ends(), unit: shownUnit }),
+        (/** @type {State} */ { layer, scene }) => {
+          const value = layer.clip?.[kind]?.[member] ?? 0;
+          return { value, limits: ends(scene, value), unit: shownUnit };
+        },
       );
     const controls = group([
-      ...SIDES.map((name, side) => control(name, places.axes[name], () => limits(side), units[side])),
+      ...SIDES.map((name, side) =>
+        control(name, places.axes[name], (scene, at) => nearLimits(side, scene, [at]), units[side]),
+      ),
       control("facing", text.facing, () => [0, 360]),
       ...(kind === "plane" ? [control("tilt", text.tilt, () => [-90, 90])] : []),
     ]);
     controls.node.prepend(h("b", "", text.cuts[kind]));
     Object.assign(controls.node, { role: "group", ariaLabel: text.cuts[kind] });
-    return bound(controls, ({ layer }) => layer.clip?.[kind]);
+    return bound(controls, (state) => state.layer.clip?.[kind] && state);
   }
 
   const sharing = toggle(text.cutAll, (isOn) =>

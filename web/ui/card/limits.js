@@ -3,10 +3,10 @@
 /** @import { Card, Control } from "./card.js" */
 import { text } from "../../strings.js";
 import { isSection } from "../describe.js";
-import { bound, choice } from "../fields.js";
+import { bound } from "../fields.js";
 import { span, UNBOUNDED } from "../sliders.js";
 import { setClip } from "./cuts.js";
-import { chosenVariable, variableOptions } from "./source.js";
+import { chosenVariable, variableChoice, variableOptions } from "./variables.js";
 
 /** @param {Card} card @returns {Control[]} */
 export const limitControls = ({ assign, change }) => [
@@ -29,7 +29,7 @@ export const limitControls = ({ assign, change }) => [
       },
   ),
   bound(
-    choice(text.where, (variable) =>
+    variableChoice(text.where, (variable) =>
       assign({ where: variable ? { variable, range: UNBOUNDED } : undefined }),
     ),
     ({ layer, manifest, where }) =>

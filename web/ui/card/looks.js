@@ -8,10 +8,10 @@ import { ALTITUDE } from "../describe.js";
 import { h, hexOf } from "../dom.js";
 import { bound, choice, optionalNumber, row, textField, toggle } from "../fields.js";
 import { clamp } from "../format.js";
-import { slider } from "../sliders.js";
+import { slider, UNBOUNDED } from "../sliders.js";
 import { unit } from "../units.js";
 import { paletteControls } from "./palette.js";
-import { chosenVariable, variableOptions } from "./source.js";
+import { chosenVariable, variableChoice, variableOptions } from "./variables.js";
 
 /** @param {Card} card @returns {Control} */
 function color({ assign }) {
@@ -46,7 +46,7 @@ function isosurface(card) {
     ),
     opacity(card),
     bound(
-      choice(text.colorBy, (name) =>
+      variableChoice(text.colorBy, (name) =>
         assign({ color_by: name || undefined, palette: undefined, range: undefined }),
       ),
       ({ layer, manifest, colorBy }) => {
@@ -111,11 +111,12 @@ const placeControls = ({ assign, driver }) => [
   ),
   bound(
     slider(text.position, (at, isDragged) => assign({ at }, isDragged)),
-    ({ layer: { at: value, axis }, scene, variable, altitude, places }) => {
+    ({ layer: { at: value, axis }, scene, status, variable, altitude, places }) => {
       if (variable?.surface || axis === "path") return null;
       if (axis === "lon") return { value, limits: driver.status.lon_lat_limits[0], unit: places.unit(axis) };
       if (axis === "lat") return { value, limits: driver.status.lon_lat_limits[1], unit: places.unit(axis) };
-      return { value, limits: scene.vertical.range, unit: altitude };
+      const [low, high] = status?.extent ?? UNBOUNDED;
+      return { value, limits: scene.vertical.range?.map((level) => clamp(level, low, high)), unit: altitude };
     },
   ),
 ];
@@ -166,14 +167,39 @@ const bands = (card) =>
     hint: text.smooth,
   }));
 
+/** @param {Card} card @returns {Control} */
+const dashes = ({ assign }) =>
+  bound(
+    choice(text.dashed, (which) => assign({ dashed: which === "negative" ? undefined : which === "all" })),
+    ({ layer: { dashed } }) => ({
+      value: dashed === undefined ? "negative" : dashed ? "all" : "none",
+      options: Object.entries(text.dashes),
+    }),
+  );
+
+/** For a total of precipitation, where Rust heeds it. @param {Card} card @returns {Control} */
+const perInterval = ({ assign }) =>
+  bound(
+    toggle(text.perInterval, (per_interval) => assign({ per_interval })),
+    ({ layer, variable, manifest }) => {
+      const index = manifest?.variables.findIndex(({ name }) => name === variable?.name) ?? -1;
+      const isTotal = variable?.surface && manifest?.quantities[index]?.[0].endsWith("precipitation");
+      const isHeeded = !layer.minus && (layer.statistic ?? "mean") === "mean";
+      return (layer.per_interval || isTotal) && isHeeded && { value: layer.per_interval };
+    },
+  );
+
 /** @type {Record<LayerType, (card: Card) => { common: Control[], rare: Control[] }>} */
 export const LOOKS = {
   isosurface,
   volume,
   slice: (card) => ({
-    common: [...placeControls(card), paletteControls(card), bands(card), opacity(card)],
+    common: [...placeControls(card), perInterval(card), paletteControls(card), bands(card), opacity(card)],
     rare: [],
   }),
-  contours: (card) => ({ common: [...placeControls(card), ...contourControls(card), color(card)], rare: [] }),
+  contours: (card) => ({
+    common: [...placeControls(card), perInterval(card), ...contourControls(card), dashes(card), color(card)],
+    rare: [],
+  }),
   barbs: (card) => ({ common: [...placeControls(card), color(card)], rare: [] }),
 };

@@ -20,9 +20,12 @@ const imported = Object.create(null);
 
 /** @param {Card} card @returns {Control} */
 function paletteMenu({ host, driver, change, say }) {
-  /** A palette that is tied to values brings its own range. @param {Palette} palette */
+  /** A palette that is tied to values brings its own range, and takes it away again. @param {Palette} palette */
   const use = (palette) =>
-    change((layer) => Object.assign(layer, { palette }, legendOf(palette).range && { range: undefined }));
+    change((layer) => {
+      if ([palette, layer.palette].some((it) => it && legendOf(it).range)) layer.range = undefined;
+      layer.palette = palette;
+    });
   const file = h("input", { type: "file", accept: ".pal,.txt", hidden: true });
   file.onchange = async () => {
     const chosen = file.files?.[0];

@@ -1,40 +1,13 @@
 // Which values a layer shows: its dataset, variable, member or statistic, and what is taken away.
 
-/** @import { Draft, Layer, Manifest, Statistic, Variable } from "../../types.js" */
+/** @import { Draft, Layer, Statistic, Variable } from "../../types.js" */
 /** @import { Card, Control, State } from "./card.js" */
 import { text } from "../../strings.js";
 import { datasetName } from "../datasets.js";
 import { ALTITUDE, describe, isProbability, isSection, manifestOf, variableIn } from "../describe.js";
 import { bound, choice, toggle } from "../fields.js";
 import { slider } from "../sliders.js";
-
-/** With its name, unless that says nothing more. @param {Variable} variable */
-function captionOf({ name, long_name, standard_name = "" }) {
-  const caption = new Map(Object.entries(text.standardNames)).get(standard_name) ?? (long_name || name);
-  return name === standard_name || name === caption ? caption : `${caption} (${name})`;
-}
-
-/** Sorted by name, with the 2-D fields apart. @param {Manifest | null} manifest */
-export function variableOptions(manifest, hasSurfaces = false) {
-  const offered = manifest?.variables.filter(({ surface }) => hasSurfaces || !surface) ?? [];
-  const isMixed = offered.some(({ surface }) => surface);
-  return offered
-    .map((variable) => ({ ...variable, caption: captionOf(variable) }))
-    .sort((a, b) => Number(!!a.surface) - Number(!!b.surface) || a.caption.localeCompare(b.caption))
-    .map(({ name, caption, surface }) => [
-      name,
-      caption,
-      isMixed ? text.variableGroups[surface ? 1 : 0] : "",
-    ]);
-}
-
-/** A menu with a name that the dataset lacks still shows it. @param {string[][]} options */
-export function chosenVariable(options, value = "") {
-  return {
-    value,
-    options: options.some(([other]) => other === value) ? options : [[value, value], ...options],
-  };
-}
+import { chosenVariable, variableChoice, variableOptions } from "./variables.js";
 
 /** The wind aloft, or a 2-D wind, for which its u part stands. @param {State} state */
 function windChoice({ manifest, variable }) {
@@ -47,7 +20,7 @@ function windChoice({ manifest, variable }) {
 
 /** Deletes what suited the old values, so that Rust fills it in anew. @param {Layer} layer */
 function forgetValues(layer) {
-  layer.value = layer.filter = layer.interval = layer.values = undefined;
+  layer.value = layer.filter = layer.interval = layer.values = layer.per_interval = undefined;
   if (layer.normals) layer.normals = {};
   if (layer.type === "volume") layer.opacity = undefined;
   if (layer.type !== "isosurface") layer.palette = layer.range = undefined;
@@ -96,7 +69,7 @@ export function sourceControls({ driver, change, assign }) {
   );
   /** A table of the user's own comes back with its variable. @type {Map<string | undefined, Partial<Layer>>} */
   const ownColors = new Map();
-  const variable = choice(text.variable, (name) =>
+  const variable = variableChoice(text.variable, (name) =>
     change((layer, scene) => {
       const manifest = manifestOf(driver, scene, layer.dataset);
       const [chosen, before] = [variableIn(manifest, name), variableIn(manifest, layer.variable)];

@@ -11,6 +11,7 @@ const COLORS = /** @type {const} */ (["ink", "soft", "surface", "accent", "warm"
 const PRESSURES = [1000, 500, 300, 200, 100, 700, 850, 400, 250, 150, 925, 600, 50, 20, 10, 5, 2, 1];
 /** The least distance between two labels of the vertical axis. */
 const LABEL_PIXELS = 17;
+const CAPTION_GAP = 10;
 
 /** @typedef {(typeof COLORS)[number]} Color */
 
@@ -138,12 +139,18 @@ export class Chart {
     this.rule(`M${left + 0.5} ${top + 0.5}H${right + 0.5}V${bottom + 0.5}H${left + 0.5}Z`, 0.5);
   }
 
-  /** The line above the plot. @param {[string, Color][]} parts */
+  /** The line above the plot, condensed if it is too long. @param {[string, Color][]} parts */
   caption(parts) {
-    let x = this.left + 4;
-    for (const [words, color] of parts) {
-      this.text(words, [x, this.top - 14], color, "left");
-      x += this.pen.measureText(words).width + 12;
+    const { pen, left, top } = this;
+    const widths = parts.map(([words]) => pen.measureText(words).width + CAPTION_GAP);
+    const length = widths.reduce((sum, width) => sum + width, 0);
+    pen.save();
+    pen.translate(left + 4, top - 14);
+    pen.scale(Math.min(1, (pen.canvas.clientWidth - left - 4) / length), 1);
+    for (const [n, [words, color]] of parts.entries()) {
+      this.text(words, [0, 0], color, "left");
+      pen.translate(widths[n], 0);
     }
+    pen.restore();
   }
 }

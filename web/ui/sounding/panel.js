@@ -64,6 +64,8 @@ export function soundingPanel({ driver, edit, signal }) {
   const message = h("p", { className: "profile-message", role: "status" });
   node.classList.add("profile");
   body.append(canvas, message);
+  const subtitle = h("small");
+  body.before(subtitle);
 
   function draw() {
     if (!sounding || canvas.hidden || !canvas.clientWidth || !canvas.clientHeight || !driver.isOpen) return;
@@ -111,8 +113,9 @@ export function soundingPanel({ driver, edit, signal }) {
     sounding = hasData ? found : undefined;
     canvas.hidden = save.disabled = !hasData;
     const member = found?.member !== undefined && text.profileMember(found.member);
-    title.title = found ? joined(found.places.name(found.place), utc(found.time), member) : text.profilePanel;
+    title.title = found ? found.places.name(found.place) : text.profilePanel;
     setText(title, title.title);
+    setText(subtitle, found ? joined(utc(found.time), member) : "");
     setText(message, found && !hasData ? text.profileEmpty : sentence(problem));
     node.ariaBusy = null;
     draw();

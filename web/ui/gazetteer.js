@@ -1,0 +1,56 @@
+// Finds places by their names or coordinates. src/world/map/places.rs describes the files.
+
+/** @typedef {{ name: string, detail: string, lon: number, lat: number }} Spot */
+/** @typedef {Spot & { room: number, ownKey: string, wholeKey: string }} Entry */
+
+/** @type {Record<string, string>} */
+const UNMARKED = { ø: "o", ł: "l", đ: "d", ð: "d", ı: "i", ß: "ss", æ: "ae", œ: "oe", þ: "th" };
+
+/** Lower-case words without accents, each after a space. @param {string} words */
+const keyOf = (words) =>
+  ` ${words}`
+    .toLowerCase()
+    .normalize("NFD")
+    .replace(/[\p{M}'‘’ʻʼ]/gu, "")
+    .replace(/[øłđðıßæœþ]/g, (letter) => UNMARKED[letter])
+    .replace(/[^\p{L}\p{N}]+/gu, " ")
+    .replace(/ saint /g, " st ")
+    .trimEnd();
+
+/** @param {Uint8Array} bytes @returns {Promise<Entry[]>} */
+export async function entriesOf(bytes) {
+  const inflated = new Blob([bytes.slice()]).stream().pipeThrough(new DecompressionStream("deflate-raw"));
+  const lines = (await new Response(inflated).text()).trimEnd().split("\n");
+  return lines.map((line) => {
+    const [name, detail, lat, lon, room] = line.split("\t");
+    const ownKey = keyOf(name);
+    return { name, detail, lon: +lon, lat: +lat, room: +room, ownKey, wholeKey: ownKey + keyOf(detail) };
+  });
+}
+
+/** Whole names come first, then names that begin so, then any word. @param {Entry[]} entries @param {string} query */
+export function named(entries, query) {
+  const key = keyOf(query);
+  /** @param {Entry} entry */
+  const rank = ({ ownKey, wholeKey }) => (ownKey === key ? 0 : wholeKey.startsWith(key) ? 1 : 2);
+  const found = key ? entries.filter(({ wholeKey }) => wholeKey.includes(key)) : [];
+  return found.sort((a, b) => rank(a) - rank(b) || b.room - a.room);
+}
+
+const ANGLE = String.raw`([+-]?\d+(?:\.\d+)?)\s*°?\s*([NSEW]?)`;
+const COORDINATES = new RegExp(String.raw`^${ANGLE}(?:[\s,，;]+|(?<=[NSEW]))${ANGLE}$`);
+
+/** In degrees. The latitude comes first, unless letters say otherwise. @param {string} query */
+export function coordinatesOf(query) {
+  const [, first, firstSide, second, secondSide] =
+    COORDINATES.exec(query.trim().toUpperCase().replaceAll("−", "-")) ?? [];
+  if (!first) return null;
+  const angles = [
+    [first, firstSide],
+    [second, secondSide],
+  ];
+  if (/[EW]/.test(firstSide) || /[NS]/.test(secondSide)) angles.reverse();
+  const [lat, lon] = angles.map(([degrees, side]) => (/[SW]/.test(side) ? -Math.abs(+degrees) : +degrees));
+  const isSound = !/[EW]/.test(angles[0][1]) && !/[NS]/.test(angles[1][1]);
+  return isSound && Math.abs(lat) <= 90 && Math.abs(lon) <= 360 ? { lon, lat } : null;
+}
