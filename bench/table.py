@@ -72,6 +72,7 @@ TARGETS = [
     Target("loop_first_pass_s", 25),
     Target("two_volumes_frames", 2.5),
     Target("lit_volume_frames", 1.5),
+    Target("globe_frames", 1.5),
     Target("full_hd_moving_ms", 4),
     Target("full_hd_ms", 8),
     Target("loop_gpu_mb", 512),

@@ -5,7 +5,7 @@ import { basename, join } from "node:path";
 import { build } from "esbuild";
 import { open, serve, settledScene, show } from "../../tests/browser/harness.js";
 import { cases } from "./cases.js";
-import { FULL_HD, listen, median, report } from "./measure.js";
+import { FULL_HD, linkTo, listen, median, report } from "./measure.js";
 import { Field } from "./regrid.js";
 
 const PEERS = { isosurface: ["threejs", "threejs_with_lids"], volume: ["vtkjs"] };
@@ -134,7 +134,11 @@ export async function compare(test, folder, options) {
   const note = (request) =>
     fetched.push({ url: request.url(), range: request.headers().range?.match(/\d+/g).map(Number) ?? [] });
   const before = (page) => page.on("request", note);
-  const ours = await open(test, await serve("serve", folder), { ...FULL_HD, before });
+  // The peers know only a plane, which a link without a projection is on.
+  const ours = await open(test, (await serve("serve", folder)) + linkTo({ type: "isosurface" }), {
+    ...FULL_HD,
+    before,
+  });
   const first = await settledScene(ours);
   // The peers have only a canvas too.
   await ours.evaluate(() => viewer.setAttribute("hide", "all"));

@@ -1,6 +1,7 @@
 // What the measurements share.
 
 import { once } from "node:events";
+import { deflateRawSync } from "node:zlib";
 
 export const SCREEN = { viewport: { width: 960, height: 600 }, deviceScaleFactor: 1 };
 export const FULL_HD = { ...SCREEN, viewport: { width: 1920, height: 1080 } };
@@ -15,3 +16,7 @@ export async function listen(test, server) {
   test.after(() => void server.close());
   return `http://127.0.0.1:${server.address().port}/`;
 }
+
+/** The fragment of a scene with one layer. Without it, the default view would be fetched first. */
+export const linkTo = (layer) =>
+  `#scene=1.${deflateRawSync(JSON.stringify({ layers: [layer] })).toString("base64url")}`;

@@ -10,10 +10,9 @@ import { createServer, request } from "node:http";
 import { basename, join } from "node:path";
 import { pipeline } from "node:stream";
 import { test } from "node:test";
-import { deflateRawSync } from "node:zlib";
 import { open, scratch, serve, settledScene } from "../../tests/browser/harness.js";
 import { nginx } from "../../tests/browser/servers.js";
-import { listen, report } from "./measure.js";
+import { linkTo, listen, report } from "./measure.js";
 
 /** A laptop's. The smaller screen of the timings shows a global model at a quarter of its resolution. */
 const SCREEN = { viewport: { width: 1280, height: 800 }, deviceScaleFactor: 1 };
@@ -49,10 +48,7 @@ const layer = LAYERS[view];
 
 test(`${view} of ${basename(folder)}`, async (test) => {
   const { url, requests } = await count(test, await host(test, folder));
-  // By a link, since the default view would be fetched before a scene could be set.
-  const link =
-    layer && `#scene=1.${deflateRawSync(JSON.stringify({ layers: [layer] })).toString("base64url")}`;
-  const page = await open(test, url + (link ?? ""), { ...SCREEN, saveData: false });
+  const page = await open(test, url + (layer ? linkTo(layer) : ""), { ...SCREEN, saveData: false });
   const { layers } = await settledScene(page);
   assert.equal(layers[0].statistic, layer?.statistic);
   const ofDataset = requests.filter(({ path }) => path.startsWith("/data/"));

@@ -20,6 +20,8 @@ struct Rules {
 pub struct Case {
     pub name: String,
     pub scene: Scene,
+    /// For an overview: its distance, as a share of that at which the whole domain is in the frame.
+    pub nearness: Option<f64>,
     /// The same with another threshold.
     pub changed: Scene,
 }
@@ -46,7 +48,7 @@ fn quantile(Histogram { range: [low, high], counts }: &Histogram, share: f64) ->
     low + (high - low) * filled.sum::<f64>() / counts.len() as f64
 }
 
-/// `first_view` is a dataset's default scene. Close-ups look at `core`, where the field is strongest.
+/// `first_view` has a dataset's default camera and main variable. Close-ups look at `core`, where the field is strongest.
 pub fn cases(dataset: &str, first_view: &Scene, histogram: &Histogram, core: [f64; 2]) -> Result<Vec<Case>> {
     let variable = &first_view.layers()[0].variable;
     let mut cases = Vec::new();
@@ -83,6 +85,7 @@ pub fn cases(dataset: &str, first_view: &Scene, histogram: &Histogram, core: [f6
             cases.push(Case {
                 name: format!("{dataset} {kind} {threshold} {view}"),
                 scene: scene(*share)?,
+                nearness: (view != "close-up").then_some(nearness),
                 changed: scene(share - 0.01)?,
             });
         }

@@ -39,6 +39,13 @@ fn features(
         ("normals", one(surface, json!({ "opacity": 0.3, "normals": {} }))),
         ("shadows", with_map(json!({}))),
         ("terrain", with_map(json!({ "terrain": true }))),
+        ("polar_map", json!({ "projection": "north_polar", "camera": {} })),
+        (
+            "chart",
+            with_map(
+                json!({ "camera": { "chart": true }, "layers": [flat("slice", "level"), flat("contours", "level")] }),
+            ),
+        ),
         ("slice", one(&flat("slice", "level"), json!({}))),
         (
             "translucent_slice",

@@ -61,10 +61,10 @@ pub fn counting_reads(exact: bool) -> Tracer {
             .chain(trace.lines())
             .map(count)
             .collect::<String>()
-            .replace("fn trace_to_caps(", "fn counted_trace(");
+            .replace("fn trace_ray(", "fn counted_trace(");
         format!(
             "{counted} var<private> counts: vec2u;
-            fn trace_to_caps(ray: Ray, end: f32) -> Traced {{
+            fn trace_ray(ray: Ray, end: f32) -> Traced {{
                 _ = counted_trace(ray, end);
                 needs_refinement &= {exact};
                 let packed = select(0u, min(counts.x, 65535u) | (counts.y << 16u), EXACT == {exact});

@@ -5,6 +5,7 @@
 mod case;
 mod features;
 mod full_screen;
+mod globe;
 mod measure;
 mod timing;
 
@@ -35,6 +36,9 @@ fn main() -> Result<()> {
         drop(bench);
         if adapter.device_type != wgpu::DeviceType::Cpu {
             full_screen::measure(&device, folder, &cases, frames)?;
+        }
+        if is_wanted("globe") {
+            globe::measure(&device, folder, &all, frames)?;
         }
         if is_wanted("features") {
             features::measure(&device, folder, [&all[0], &all[2]], frames)?;

@@ -41,7 +41,8 @@ impl<'a> Bench<'a> {
     }
 
     pub fn cases(&mut self) -> Result<Vec<Case>> {
-        self.viewer.show(Scene { map: false, ..Scene::default() })?;
+        // The baselines know only a plane.
+        self.viewer.show(Scene::from_json(r#"{"map": false, "projection": "data", "layers": [{}]}"#)?)?;
         let scene = self.viewer.viewer.resolved_scene().clone();
         let histogram = scene.layers().first().and_then(|layer| self.viewer.viewer.histogram(layer).ok());
         let histogram = histogram.ok_or("the dataset's first view is empty")?;
