@@ -23,7 +23,9 @@ test("tiles", async (t) => {
   const server = createServer(({ url }, response) => {
     const [, folder, ...indices] = url.split("/");
     zoom = Number(indices[0]);
-    response.writeHead(folder === "bad" ? 500 : zoom > MOST_ZOOM ? 404 : 200, { "access-control-allow-origin": "*" });
+    response.writeHead(folder === "bad" ? 500 : zoom > MOST_ZOOM ? 404 : 200, {
+      "access-control-allow-origin": "*",
+    });
     response.end(tile(colorOf(...indices)));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
