@@ -93,7 +93,7 @@ fn take_sample(state: RayState, ray: Ray, walk: Walk, t: f32) -> Sample {
     taken.known = f32(sample.y >= 0.0);
     taken.medium = medium_at(state.table, sample);
     #if TOGETHER
-        let point = display_point(walk.lattice, walk.origin + walk.direction * t);
+        let point = display_point(walk.lattice, point_on(walk, t));
         for (var n = 1u; n < VOLUMES; n++) {
             let other = textureSampleLevel(display, linear, point + vec3f(0.0, walk.partners[n].xy), 0.0).xy;
             taken.partners[n] = select(other.x, FAR, other.y < 0.0);
@@ -103,7 +103,7 @@ fn take_sample(state: RayState, ray: Ray, walk: Walk, t: f32) -> Sample {
     #endif
     #if MASKS
         if layers.list[state.layer].is_masked != 0u {
-            taken.mask = mask_at(state.layer, ray.origin + ray.direction * t);
+            taken.mask = mask_at(state.layer, point_at(ray, t));
         }
     #endif
     return taken;
@@ -173,7 +173,7 @@ fn absorb(state: ptr<function, RayState>, ray: Ray, walk: Walk, a: Sample, end: 
         let seen = mix(a.t, b.t, share + denser);
         // A proxy slice does not know what is in front of it.
         let reaching = select(light_left(*state) * exp(-depth * share), 0.5, SLABS);
-        medium = vec4f(medium.rgb * brightness_at(layer, ray.origin + ray.direction * seen, reaching), medium.a);
+        medium = vec4f(medium.rgb * brightness_at(layer, point_at(ray, seen), reaching), medium.a);
     #endif
     (*state).clear = clear * exp(-depth);
     let added = clear - (*state).clear;

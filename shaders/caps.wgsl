@@ -7,11 +7,11 @@ fn cap_before(ray: Ray, end: f32) -> Traced {
         let layer = select(i, 0u, SURFACES == 1u);
         let low = layers.list[layer].low;
         let high = layers.list[layer].high;
-        let entries = (select(high, low, ray.per_unit > vec3f(0.0)) - ray.origin) * ray.per_unit;
+        let entries = arrival(ray.arc, (select(high, low, ray.per_unit > vec3f(0.0)) - ray.origin) * ray.per_unit);
         let t = max(entries.x, entries.y);
         let inside = layers.list[layer].inside;
-        if (inside != 0.0) & (t > max(entries.z, ray.enter)) & (t < min(cap.t, span_in_box(ray, low, high).y)) {
-            let world = clamp(ray.origin + ray.direction * t, low, high);
+        if (inside != 0.0) & (t > max(entries.z, ray.arc.enter)) & (t < min(cap.t, span_in_box(ray, low, high).y)) {
+            let world = clamp(point_at(ray, t), low, high);
             let sample = sample_channel(layer, world);
             let excess = (sample.x - layers.list[layer].level) * inside;
             needs_refinement |= sample.y > max(abs(excess), layers.list[layer].sensitivity * pixel_width_at(ray, t));

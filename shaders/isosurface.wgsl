@@ -141,7 +141,7 @@ fn next_hit(layer: u32, ray: Ray, start: SurfaceSample, end: f32) -> Hit {
                 let fine = max(pixel * select(0.25, 0.002, PICK), change.far.t * 2e-6);
                 crossing = settle(walk, level, change.near, change.far, fine, tolerance);
                 met_edge |= crossing.t == FAR;
-                if MASKS && crossing.t < FAR && is_masked(layer, ray.origin + ray.direction * crossing.t) {
+                if MASKS && crossing.t < FAR && is_masked(layer, point_at(ray, crossing.t)) {
                     crossing.t = FAR;
                 }
             }
@@ -157,12 +157,12 @@ fn next_hit(layer: u32, ray: Ray, start: SurfaceSample, end: f32) -> Hit {
     var color = vec4f(0.0);
     #if !PICK
         if crossing.t < FAR {
-            let slope = slope_at(walk.lattice, walk.origin + walk.direction * crossing.t, level);
+            let slope = slope_at(walk.lattice, point_on(walk, crossing.t), level);
             let steepness = length(slope.gradient);
             let slack = SURFACE_SLACK * pixel_width_at(ray, crossing.t) - walk.lattice.native.y * max(voxel.x, voxel.y) / 256.0;
             // A polar display volume errs by smoothing, which neighbouring samples share.
             needs_refinement |= (crossing.error > slack * steepness) | (slope.error > steepness * select(1.0, 4.0, walk.lattice.is_polar));
-            color = surface_look(layer, ray.origin + ray.direction * crossing.t, slope.gradient, ray.direction);
+            color = surface_look(layer, point_at(ray, crossing.t), slope.gradient, heading_at(ray, crossing.t));
         }
     #endif
     return Hit(crossing.t, color, crossing.beyond);

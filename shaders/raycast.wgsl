@@ -13,7 +13,7 @@ struct Traced {
     t: f32,
 }
 
-// The share of the light that the chords before this one let through.
+// The share of the light that the arcs before this one let through.
 var<private> unveiled: f32 = 1.0;
 
 fn distance_at(depth: f32, pixel: vec2f) -> f32 {
@@ -29,7 +29,7 @@ fn ray_through(pixel: vec2f) -> Ray {
         start = max(start, distance_at(textureLoad(veil_depth, vec2u(pixel), 0).x, pixel));
     #endif
     let phase = fract(dot(floor(pixel), vec2f(0.7548777, 0.5698403)));
-    return Ray(eye + direction * start, direction, reciprocal(direction), start, phase, 0.0, 1.0);
+    return Ray(eye + direction * start, direction, reciprocal(direction), start, phase, Arc(), 1.0);
 }
 
 fn distance_to_slice(ray: Ray, pixel: vec2f) -> f32 {
@@ -57,7 +57,7 @@ fn trace_to_caps(ray: Ray, end: f32) -> Traced {
 
 fn trace_ray(ray: Ray, end: f32) -> Traced {
     #if GLOBE
-        return trace_chords(ray, end);
+        return trace_arcs(ray, end);
     #else
         return trace_to_caps(ray, end);
     #endif

@@ -33,9 +33,49 @@ struct Ray {
     start: f32,
     // From 0 to 1, and unlike its neighbours'.
     phase: f32,
-    // For a chord: the t at which it begins, and how many cells along x count as one.
-    enter: f32,
+    arc: Arc,
+    // How many cells along x count as one.
     stride: f32,
+}
+
+// On the globe, a ray is a parabola from the t `enter` on, and `direction` is its tangent there.
+// It does not turn back along any axis: see `arcs.wgsl`.
+struct Arc {
+    enter: f32,
+    curl: vec3f,
+    // A turn this near to its start does not count.
+    grace: f32,
+}
+
+// For each axis, the t at which the tangent has come as far as the ray has at `t`.
+fn travelled(arc: Arc, t: f32) -> vec3f {
+    #if GLOBE
+        return t + arc.curl * ((t - arc.enter) * (t - arc.enter));
+    #else
+        return vec3f(t);
+    #endif
+}
+
+// The reverse. What the ray never reaches comes out past its ends.
+fn arrival(arc: Arc, tangent: vec3f) -> vec3f {
+    #if GLOBE
+        let way = tangent - arc.enter;
+        return arc.enter + 2.0 * way / (1.0 + sqrt(max(1.0 + 4.0 * arc.curl * way, vec3f(0.0))));
+    #else
+        return tangent;
+    #endif
+}
+
+fn point_at(ray: Ray, t: f32) -> vec3f {
+    return ray.origin + ray.direction * travelled(ray.arc, t);
+}
+
+fn heading_at(ray: Ray, t: f32) -> vec3f {
+    #if GLOBE
+        return ray.direction * (1.0 + 2.0 * ray.arc.curl * (t - ray.arc.enter));
+    #else
+        return ray.direction;
+    #endif
 }
 
 const FAR = 1e30;
@@ -55,9 +95,9 @@ fn reciprocal(direction: vec3f) -> vec3f {
 
 // Where a ray enters and leaves a box; it misses if x >= y.
 fn span_in_box(ray: Ray, low: vec3f, high: vec3f) -> vec2f {
-    let a = (low - ray.origin) * ray.per_unit;
-    let b = (high - ray.origin) * ray.per_unit;
+    let a = arrival(ray.arc, (low - ray.origin) * ray.per_unit);
+    let b = arrival(ray.arc, (high - ray.origin) * ray.per_unit);
     let enter = min(a, b);
     let leave = max(a, b);
-    return vec2f(max(max(enter.x, enter.y), max(enter.z, ray.enter)), min(leave.x, min(leave.y, leave.z)));
+    return vec2f(max(max(enter.x, enter.y), max(enter.z, ray.arc.enter)), min(leave.x, min(leave.y, leave.z)));
 }

@@ -58,10 +58,10 @@ struct Pace {
 
 fn pace_of(walk: Walk) -> Pace {
     let step = walk.step + walk.nudge;
-    let cells = abs(walk.direction) * step / (walk.lattice.voxel * walk.lattice.native);
+    let cells = walk.speed * step / (walk.lattice.voxel * walk.lattice.native);
     let most_steps = clamp(STEP_REACH / max(cells.x, max(cells.y, cells.z)), 1.0, 4.0);
     // A display volume's data end at the nearest voxel, and a radar's beams exactly.
-    let edge_slack = select(min(step, 0.25 * abs(walk.lattice.voxel.z / walk.direction.z)), 0.0, walk.lattice.is_polar);
+    let edge_slack = select(min(step, 0.25 * abs(walk.lattice.voxel.z / walk.speed.z)), 0.0, walk.lattice.is_polar);
     return Pace(step, most_steps, step * select(0.13, 0.005, EXACT) + walk.nudge, edge_slack);
 }
 

@@ -17,6 +17,9 @@ struct Walk {
     // The ray in the lattice's points; t is the world distance still.
     origin: vec3f,
     direction: vec3f,
+    arc: Arc,
+    // The most points that it passes in a unit of t.
+    speed: vec3f,
     end: f32,
     // The layer's step size, as a distance.
     step: f32,
@@ -38,9 +41,11 @@ struct Walk {
 
 // Where a ray is on the positive side of a plane.
 fn span_beyond(ray: Ray, plane: vec4f) -> vec2f {
-    let rate = dot(plane.xyz, ray.direction);
-    let t = -dot(plane, vec4f(ray.origin, 1.0)) / select(rate, 1e-12, abs(rate) < 1e-12);
-    return select(vec2f(t, FAR), vec2f(-FAR, t), rate <= -1e-12);
+    let bend = dot(plane.xyz, ray.direction * ray.arc.curl);
+    let rate = onward(vec3f(dot(plane.xyz, ray.direction)), vec3f(bend), ray.arc.grace).x;
+    let ahead = -dot(plane, vec4f(point_at(ray, ray.arc.enter), 1.0)) / rate;
+    let t = arrival(Arc(ray.arc.enter, vec3f(bend / rate), 0.0), vec3f(ray.arc.enter + ahead)).x;
+    return select(vec2f(t, FAR), vec2f(-FAR, t), rate < 0.0);
 }
 
 fn walk_from(layer: u32, ray: Ray, t: f32, span_end: f32) -> Walk {
@@ -74,11 +79,12 @@ fn walk_from(layer: u32, ray: Ray, t: f32, span_end: f32) -> Walk {
     // A ray that runs along the seam or a cell's face is taken to be just past it, or it would crawl.
     let past = 2.0 * forward - 1.0;
     if WRAPS && lattice.wraps {
-        let turns = (origin.x + direction.x * ahead - lattice.first.x) / lattice.extent.x;
+        let turns = (origin.x + direction.x * travelled(ray.arc, ahead).x - lattice.first.x) / lattice.extent.x;
         origin.x -= lattice.extent.x * floor(turns + past.x * 1e-6);
-        end = min(end, max((lattice.first.x + forward.x * lattice.extent.x - origin.x) * per_point.x, ahead));
+        end = min(end, max(arrival(ray.arc, (lattice.first + forward * lattice.extent - origin) * per_point).x, ahead));
     }
-    let crossings = abs(per_point) * lattice.voxel * lattice.native * layers.list[layer].step_size.xxy;
+    let speed = max(max(abs(ray.direction), abs(heading_at(ray, end))), vec3f(1e-9)) * abs(lattice.scale);
+    let crossings = 1.0 / speed * lattice.voxel * lattice.native * layers.list[layer].step_size.xxy;
     let step = min(crossings.x, min(crossings.y, crossings.z));
 
     let cells = lattice.cells_per_voxel / lattice.voxel;
@@ -97,20 +103,24 @@ fn walk_from(layer: u32, ray: Ray, t: f32, span_end: f32) -> Walk {
         }
     #endif
     return Walk(
-        lattice, origin, direction, end, step, in_cell, direction * cells, per_cell, cell_entry, nudge, is_cut,
+        lattice, origin, direction, ray.arc, speed, end, step, in_cell, direction * cells, per_cell, cell_entry, nudge, is_cut,
         #if TOGETHER
             partners,
         #endif
     );
 }
 
+fn point_on(walk: Walk, t: f32) -> vec3f {
+    return walk.origin + walk.direction * travelled(walk.arc, t);
+}
+
 fn sample_on(walk: Walk, t: f32) -> vec2f {
-    return sample_at(walk.lattice, walk.origin + walk.direction * t);
+    return sample_at(walk.lattice, point_on(walk, t));
 }
 
 // The longest step from the last sample on. Few pixels are traced exactly, and they take more care.
 fn local_step(walk: Walk) -> f32 {
-    return select(walk.step, clamp(0.8 * local_spacing / max(abs(walk.direction.z), 1e-20), walk.step / 16.0, 0.5 * walk.step), EXACT);
+    return select(walk.step, clamp(0.8 * local_spacing / walk.speed.z, walk.step / 16.0, 0.5 * walk.step), EXACT);
 }
 
 // A stretch of a walk in one occupied cell, or in a cube of empty ones.
@@ -126,14 +136,14 @@ fn empty_side(cell: vec3f) -> f32 {
 
 fn reach_from(walk: Walk, t: f32) -> Reach {
     let inside = t + walk.nudge;
-    let cell = floor(walk.cell_origin + walk.cell_direction * inside);
+    let cell = floor(walk.cell_origin + walk.cell_direction * travelled(walk.arc, inside));
     var side = empty_side(cell);
     #if TOGETHER
         for (var n = 1u; n < VOLUMES; n++) {
             side = min(side, empty_side(cell + vec3f(0.0, 0.0, walk.partners[n].z)));
         }
     #endif
-    let exits = cell * walk.per_cell + walk.cell_entry + abs(walk.per_cell) * max(side, 1.0);
+    let exits = arrival(walk.arc, cell * walk.per_cell + walk.cell_entry + abs(walk.per_cell) * max(side, 1.0));
     let leave = min(max(min(exits.x, min(exits.y, exits.z)), inside), walk.end);
     let is_cut = CUTS & walk.is_cut;
     return Reach(t, select(leave, walk.end, is_cut), (side > 0.0) | is_cut);

@@ -26,9 +26,7 @@ impl Bends {
             sample => sample.ok(),
         };
         let sample = |n: usize| {
-            // Multiples of these irrationals fill a cube evenly.
-            let shares =
-                [0.819_172_513_4, 0.671_043_606_7, 0.549_700_477_9].map(|step| (step * n as f64).fract());
+            let shares = super::evenly(n);
             let column = [0, 1].map(|axis| {
                 let first = stacks[n % stacks.len()][axis] * BRICK_SHAPE[axis];
                 first + (shares[axis] * BRICK_SHAPE[axis].min(shape[axis] - first) as f64) as usize

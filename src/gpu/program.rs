@@ -136,7 +136,7 @@ impl RaycastKey {
         let Self { surfaces, volumes, tracer, .. } = self;
         let shared = wgsl!(
             fullscreen, view, globe, sampler, radar, layers, display, channels, lighting, light, levels,
-            caps, chords, raycast
+            caps, arcs, raycast
         );
         let shared = format!("const SURFACES = {surfaces}u; const VOLUMES = {volumes}u; {shared}");
         let trace = wgsl!(walk, isosurface, absorb, volume, trace, slabs);

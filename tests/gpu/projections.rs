@@ -111,7 +111,7 @@ fn on_the_globe_a_pick_is_where_its_ray_meets_the_sphere() {
     }
 }
 
-/// The palette is linear in the field, so the red of a pixel tells where its chords have led.
+/// The palette is linear in the field, so the red of a pixel tells where its arcs have led.
 #[test]
 fn on_the_globe_the_quick_pass_reads_the_right_place() {
     let mut viewer = viewer_of(global(144));
