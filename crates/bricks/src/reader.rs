@@ -21,9 +21,12 @@ pub struct Region {
 impl Region {
     /// The region that holds `columns` of the tier's grid.
     pub fn around(tier: usize, columns: impl IntoIterator<Item = Column>, levels: Range<usize>) -> Self {
-        let stacks: BinaryHeap<_> =
-            columns.into_iter().map(|[i, j]| [j / BRICK_SHAPE[1], i / BRICK_SHAPE[0]]).collect();
-        let mut stacks: Vec<_> = stacks.into_sorted_vec().into_iter().map(|[y, x]| [x, y]).collect();
+        let mut runs =
+            Vec::from_iter(columns.into_iter().map(|[i, j]| [j / BRICK_SHAPE[1], i / BRICK_SHAPE[0]]));
+        // Neighbours share a stack, so this leaves little to sort.
+        runs.dedup();
+        let mut stacks: Vec<_> =
+            BinaryHeap::from(runs).into_sorted_vec().into_iter().map(|[y, x]| [x, y]).collect();
         stacks.dedup();
         Self { tier, stacks, levels }
     }

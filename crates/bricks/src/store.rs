@@ -114,7 +114,7 @@ impl Store {
     }
 
     /// Keeps under `key` what `make` puts together from objects. It gives the memory that that takes too.
-    pub(crate) fn derived<T: Send + Sync + 'static>(
+    pub fn derived<T: Send + Sync + 'static>(
         &mut self,
         key: Reference,
         make: impl FnOnce(&mut Self) -> Result<(usize, T), Wait>,

@@ -58,6 +58,7 @@ impl Axis {
     }
 
     /// The fractional index of `coordinate`, continued linearly beyond both ends.
+    #[inline]
     pub fn index_of(&self, coordinate: f64) -> f64 {
         match self {
             Self::Regular { start, step, .. } => (coordinate - start) / step,

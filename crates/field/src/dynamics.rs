@@ -23,6 +23,15 @@ impl Layer<'_> {
 }
 
 impl Metric {
+    /// A level's change in a metre along x (0) or y (1).
+    pub(crate) fn slopes(&self, axis: usize, values: &[f32]) -> Vec<f32> {
+        // Each axis gets a loop of its own.
+        match axis {
+            0 => self.at_each_point(|at, column| self.slope(0, values, at, column)),
+            _ => self.at_each_point(|at, column| self.slope(1, values, at, column)),
+        }
+    }
+
     /// In 1/s, along the level itself.
     pub fn vorticity(&self, u: &[f32], v: &[f32]) -> Vec<f32> {
         self.at_each_point(|at, column| self.curl(u, v, at, column))

@@ -134,6 +134,7 @@ impl Grid {
 
     /// Fractional indices of a place, also outside the grid. On a grid that wraps, the first is in
     /// `[0, x.count()]`; on a reduced grid it counts along the longest row.
+    #[inline]
     pub fn index_at(&self, lon_lat: [f64; 2]) -> [f64; 2] {
         let [x, y] = self.projection.forward(self.earth, lon_lat);
         let (first, last) = (self.x.first(), self.x.last());
@@ -153,16 +154,17 @@ impl Grid {
     }
 
     /// The columns around a place, or `None` outside the domain.
+    #[inline]
     pub fn stencil(&self, lon_lat: [f64; 2]) -> Option<Stencil> {
-        let [i, j] = self.index_at(lon_lat);
-        let along_row = |(row, row_weight): (usize, f64)| {
-            let length = self.row_length(row);
-            let pair = neighbours(i * length as f64 / self.x.count() as f64, length, self.wraps)?;
-            Some(pair.map(|(column, weight)| ([column, row], weight * row_weight)))
+        let ([i, j], width) = (self.index_at(lon_lat), self.x.count());
+        let [south, north] = neighbours(j, self.y.count(), false)?;
+        let along = |length: usize| {
+            neighbours(if length == width { i } else { i * length as f64 / width as f64 }, length, self.wraps)
         };
-        let [south, north] = neighbours(j, self.y.count(), false)?.map(along_row);
-        let ([a, b], [c, d]) = (south?, north?);
-        Some([a, b, c, d])
+        let [a, b] = along(self.row_length(south.0))?;
+        let [c, d] = if self.row_lengths.is_some() { along(self.row_length(north.0))? } else { [a, b] };
+        let corner = |x: (usize, f64), y: (usize, f64)| ([x.0, y.0], x.1 * y.1);
+        Some([corner(a, south), corner(b, south), corner(c, north), corner(d, north)])
     }
 
     /// The grid of every `stride`th row and column.
@@ -192,12 +194,15 @@ pub(crate) fn snapped(index: f64) -> f64 {
     if (index - index.round()).abs() < ON_LINE { index.round() } else { index }
 }
 
-/// The two points around fractional `index` among `count`, with their weights.
+/// The two points around fractional `index` among `count`, with their weights. It is [`snapped`] without a call.
+#[inline]
 fn neighbours(index: f64, count: usize, wraps: bool) -> Option<[(usize, f64); 2]> {
-    let index = snapped(index);
     let end = if wraps { count } else { count - 1 };
-    (0.0..=end as f64).contains(&index).then(|| {
-        let (below, weight) = (index as usize, index.fract());
-        [(below % count, 1.0 - weight), ((below + 1) % count, weight)]
+    (index > -ON_LINE && index < end as f64 + ON_LINE).then(|| {
+        let line = (index + ON_LINE) as u32;
+        let weight = Some(index - f64::from(line)).filter(|&weight| weight >= ON_LINE).unwrap_or(0.0);
+        let around = |point: usize| if point < count { point } else { 0 };
+        let below = around(line as usize);
+        [(below, 1.0 - weight), (around(below + 1), weight)]
     })
 }

@@ -149,12 +149,14 @@ impl Levels {
     }
 
     /// The level of the coordinate array that places `level`.
+    #[inline]
     pub fn coordinate_level(&self, level: usize) -> Option<usize> {
         self.coordinate_levels().checked_sub(1).map(|last| level.min(last))
     }
 
     /// `[a, b]` such that `level` lies at `a + b · coordinate`, in Pa or m. Sweeps lie at no one
     /// height, and give that of their antenna; a surface gives sea level.
+    #[inline]
     pub fn coefficients(&self, level: usize) -> [f64; 2] {
         match self {
             Self::Pressure { pa: list } | Self::Height { m: list } => [list[level], 0.0],

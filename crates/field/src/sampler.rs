@@ -66,6 +66,7 @@ fn known(number: f64) -> Result<f64, Missing> {
 }
 
 /// The pressure in Pa, or the height in m, of one grid point.
+#[inline]
 pub fn level_position(levels: &Levels, data: &impl Columns, column: Column, level: usize) -> f64 {
     let [a, b] = levels.coefficients(level);
     levels.coordinate_level(level).map_or(a, |own| a + b * data.coordinate(column, own))

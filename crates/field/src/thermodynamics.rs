@@ -3,12 +3,16 @@
 //! The constants and the choice of formulas are MetPy's, so that results can be compared.
 
 /// Of dry air and of water vapour, in J/(kg K).
-const R_DRY: f32 = 287.047_5;
+pub const R_DRY: f32 = 287.047_5;
 const R_VAPOUR: f32 = 461.523_1;
 const EPSILON: f32 = R_DRY / R_VAPOUR;
 const KAPPA: f32 = 2.0 / 7.0;
 const REFERENCE_PA: f32 = 100_000.0;
-const FREEZING_K: f32 = 273.15;
+pub const FREEZING_K: f32 = 273.15;
+/// The specific heat of vapour, in J/(kg K).
+const VAPOUR_HEAT: f32 = 1860.078;
+/// Of vaporisation at the triple point, in J/kg.
+const LATENT_HEAT: f32 = 2_500_840.0;
 const SATURATION_AT_FREEZING_PA: f32 = 611.2;
 
 /// Standard gravity, in m/s².
@@ -24,16 +28,56 @@ pub fn temperature(potential_temperature: f32, pressure: f32) -> f32 {
     potential_temperature * (pressure / REFERENCE_PA).powf(KAPPA)
 }
 
+/// That at which air has both temperatures.
+pub fn pressure(temperature: f32, potential_temperature: f32) -> f32 {
+    REFERENCE_PA * (temperature / potential_temperature).powf(1.0 / KAPPA)
+}
+
 /// Equation 13 of Ambaum (2020).
 #[inline]
 pub fn saturation_vapour_pressure(temperature: f32) -> f32 {
     const TRIPLE_POINT_K: f32 = 273.16;
-    const LATENT_HEAT: f32 = 2_500_840.0;
     /// The specific heat of water less that of vapour.
-    const HEAT_GAP: f32 = 4219.4 - 1860.078;
+    const HEAT_GAP: f32 = 4219.4 - VAPOUR_HEAT;
     let ratio = TRIPLE_POINT_K / temperature;
     let exponent = (LATENT_HEAT / TRIPLE_POINT_K + HEAT_GAP) * (1.0 - ratio) + HEAT_GAP * ratio.ln();
     SATURATION_AT_FREEZING_PA * (exponent / R_VAPOUR).exp()
+}
+
+/// The inverse of [`saturation_vapour_pressure`]. [`dew_point`] is up to 0.1 K from it.
+pub fn saturation_temperature(vapour_pressure: f32) -> f32 {
+    (0..3).fold(dew_point(vapour_pressure), |guess, _| {
+        guess
+            + (vapour_pressure / saturation_vapour_pressure(guess)).ln() * R_VAPOUR * guess * guess
+                / LATENT_HEAT
+    })
+}
+
+#[inline]
+pub fn mixing_ratio(vapour_pressure: f32, pressure: f32) -> f32 {
+    EPSILON * vapour_pressure / (pressure - vapour_pressure)
+}
+
+/// The exponent of the adiabat of air that is not saturated.
+pub fn moist_kappa(mixing_ratio: f32) -> f32 {
+    (R_DRY + mixing_ratio * R_VAPOUR) / (R_DRY / KAPPA + mixing_ratio * VAPOUR_HEAT)
+}
+
+/// dT / d ln p of saturated air that drops all its condensate.
+pub fn moist_lapse(temperature: f32, pressure: f32) -> f32 {
+    let heat = LATENT_HEAT * mixing_ratio(saturation_vapour_pressure(temperature), pressure);
+    (R_DRY * temperature + heat)
+        / (R_DRY / KAPPA + heat * LATENT_HEAT / (R_VAPOUR * temperature * temperature))
+}
+
+/// The potential temperature and the mixing ratio that air has once its excess vapour has condensed and fallen out.
+pub fn after_condensation([theta, ratio]: [f32; 2], pressure: f32) -> [f32; 2] {
+    let kelvin = temperature(theta, pressure);
+    let saturated = mixing_ratio(saturation_vapour_pressure(kelvin), pressure);
+    let warming = LATENT_HEAT * KAPPA / (R_DRY * kelvin);
+    let condensed =
+        (ratio - saturated).max(0.0) / (1.0 + warming * saturated * LATENT_HEAT / (R_VAPOUR * kelvin));
+    [theta * (1.0 + warming * condensed), ratio - condensed]
 }
 
 /// Models' numerics leave small negative humidities, which mean dry air. NaN stays NaN.
@@ -74,7 +118,7 @@ pub fn dew_point(vapour_pressure: f32) -> f32 {
 #[inline]
 pub fn equivalent_potential_temperature(temperature: f32, vapour_pressure: f32, pressure: f32) -> f32 {
     let dry_pressure = pressure - vapour_pressure;
-    let mixing_ratio = EPSILON * vapour_pressure / dry_pressure;
+    let mixing_ratio = mixing_ratio(vapour_pressure, pressure);
     let condensation_k = 55.0 + 2840.0 / (3.5 * temperature.ln() - (vapour_pressure / 100.0).ln() - 4.805);
     let expansion = KAPPA * (REFERENCE_PA / dry_pressure).ln()
         + 0.28 * mixing_ratio * (temperature / condensation_k).ln();

@@ -30,3 +30,23 @@ fn other_zones_and_impossible_times_are_refused() {
         assert!(text.parse::<Time>().unwrap_err().contains("like 2018-11-15T12:00:00Z"), "{text}");
     }
 }
+
+#[test]
+fn seconds_are_gregorian_and_come_back() {
+    let time = |text: &str| text.parse::<Time>().unwrap();
+    // `date -u +%s` gives these 1709247600 and 946684800.
+    assert_eq!(time("2024-02-29T23:00").seconds() - time("2000-01-01").seconds(), 762_562_800);
+    for (from, hours, to) in
+        [("2024-02-28T23:00", 25.5, "2024-03-01T00:30"), ("2100-03-01", -1.0, "2100-02-28T23:00")]
+    {
+        assert_eq!(time(from).after(3600.0 * hours), time(to));
+    }
+    for days in (0..3_000_000).step_by(7) {
+        let start = time("0001-01-01T05:06:07");
+        assert_eq!(
+            start.after(86_400.0 * f64::from(days)).seconds() - start.seconds(),
+            86_400 * i64::from(days)
+        );
+    }
+    assert_eq!(time("2020-01-01").after(1e30).year, 9999);
+}
