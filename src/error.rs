@@ -13,6 +13,9 @@ pub enum Error {
     Link(String),
     #[error("the place is not valid: {0}")]
     Place(String),
+    /// Characters are counted from 1.
+    #[error("the formula is not valid at character {at}: {cause}")]
+    Formula { at: usize, cause: String },
     /// The dataset lacks what a layer or a probe asks for.
     #[error("{0}")]
     Absent(String),
@@ -36,6 +39,7 @@ impl Error {
             Self::Scene(_) => "bad_scene",
             Self::Link(_) => "bad_link",
             Self::Place(_) => "bad_place",
+            Self::Formula { .. } => "bad_formula",
             Self::Absent(_) => "absent",
             Self::NoDevice(_) => "no_device",
             Self::Device(_) => "device_failed",

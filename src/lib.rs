@@ -13,15 +13,18 @@ mod scene;
 mod work;
 mod world;
 
-pub use data::{DataCache, Request, Resource, derived::Relation, statistics::Histogram};
+pub use data::{DataCache, Request, Resource, derived::Relation, flow::Motion, statistics::Histogram};
 pub use engine::{
-    Answer, Command, Findings, GpuUse, Handle, Pick, Quality, Question, Screen, Settings, Snapshot, State,
-    Status, Viewer, Watch,
+    Answer, Command, Findings, GpuUse, Handle, Pick, Quality, Question, Screen, Settings, Snapshot, Sounding,
+    State, Status, Viewer, Watch,
 };
 pub use error::Error;
 pub use gpu::{Device, Passes, Texture, Tracer};
 #[cfg(not(target_arch = "wasm32"))]
-pub use host::offscreen::{Image, Offscreen};
+pub use host::{
+    offscreen::{Image, Offscreen},
+    reader::{Paths, Reader},
+};
 pub use layers::{
     description::{Description, Quantity},
     flat::{Chart, Section},

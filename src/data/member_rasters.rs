@@ -51,8 +51,13 @@ impl MemberRasters {
             positions: &Vec::from_iter((0..rows).map(|row| sheet.position_of(row, axis))),
             keeps_members: true,
         };
-        let steps = steps.map(|step| step * ensemble.stride());
-        Ok(Some(Self { ensemble: ensemble.clone(), values: query.run(cache)?, steps }))
+        let (mut ensemble, mut values) = (ensemble.clone(), query.run(cache)?);
+        if let Some(presorted) = ensemble.presorted() {
+            let result = |members| [evaluate(&ensemble.terms, members) as f32, 0.0, 0.0, 0.0];
+            values = values.chunks(ensemble.stride()).flat_map(result).collect();
+            ensemble = Rc::new(presorted);
+        }
+        Ok(Some(Self { steps: steps.map(|step| step * ensemble.stride()), ensemble, values }))
     }
 
     /// The statistic at a position on the sheet, or NaN. The twin of `sample_members` in `members.wgsl`.

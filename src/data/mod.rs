@@ -7,6 +7,7 @@ mod cache;
 mod culling;
 pub mod derived;
 mod field;
+pub mod flow;
 mod lod;
 pub mod member_rasters;
 mod plan;
@@ -46,6 +47,11 @@ pub fn distinct<T: PartialEq>(items: impl Iterator<Item = T>) -> Vec<T> {
         }
         kept
     })
+}
+
+/// The shares of a cube's sides at which the `n`th of any number of points lies, such that they fill it evenly.
+pub fn evenly(n: usize) -> [f64; 3] {
+    [0.819_172_513_4, 0.671_043_606_7, 0.549_700_477_9].map(|step| (step * n as f64).fract())
 }
 
 /// Asks for all before looking at any, which lets them be fetched together.

@@ -12,6 +12,7 @@ mod mapping;
 mod queries;
 mod screen;
 mod snapshot;
+mod sounding;
 mod source;
 mod states;
 mod watch;
@@ -27,6 +28,7 @@ pub use handles::Handle;
 pub use queries::{Answer, Query, Question};
 pub use screen::{Screen, Settings};
 pub use snapshot::{Pick, Snapshot, State, Status};
+pub use sounding::Sounding;
 pub use states::{GpuUse, Quality};
 pub use watch::{Findings, Watch};
 

@@ -1,20 +1,26 @@
 //! Questions about the data and the picture. Those that need data are answered by a later update.
 
+use std::rc::Rc;
+
 use futures_channel::oneshot;
 use glam::{DVec2, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
-use skybrick_field::{Altitude, Place, VerticalAxis};
+use skybrick_field::{Altitude, Place, Time};
 
 use super::{
     Pick, Viewer,
     column::{Profile, Storm},
     extreme::{Extreme, Search},
+    sounding::Sounding,
 };
 use crate::{
     Error,
     error::Wait,
     gpu::{Staged, picture::LayerStyle},
-    layers::resolve::Frame,
+    layers::{
+        particles::Particles,
+        resolve::{Frame, Resolver},
+    },
     scene::{Layer, ResolvedScene},
 };
 
@@ -32,6 +38,9 @@ pub enum Question {
     Storm(Place),
     /// At a longitude and latitude.
     Profile([f64; 2]),
+    Sounding([f64; 2]),
+    /// Of all layers in the picture.
+    Particles,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -43,6 +52,8 @@ pub enum Answer {
     Extreme(Option<Extreme>),
     Storm(Storm),
     Profile(Profile),
+    Sounding(Box<Sounding>),
+    Particles(Vec<Particles>),
 }
 
 pub struct Query {
@@ -59,17 +70,22 @@ pub struct Query {
 pub type Queries = Vec<Query>;
 
 impl Viewer {
-    /// At the time and member that the scene has now. The answer comes with a later [`Self::update`].
+    /// At the member that the scene has now, and at `time` or else the scene's. The answer comes with a later
+    /// [`Self::update`].
     pub fn ask(
         &mut self,
         layer: Layer,
         question: Question,
+        time: Option<Time>,
     ) -> impl Future<Output = Result<Answer, Error>> + use<> {
-        let (answer, receiver) = oneshot::channel();
+        let ((answer, receiver), mut scene) = (oneshot::channel(), self.resolved.clone());
+        if time.is_some() {
+            (scene.time, scene.latest) = (time, false);
+        }
         self.queries.push(Query {
             layer,
             question,
-            scene: self.resolved.clone(),
+            scene,
             is_complete: false,
             search: Search::default(),
             answer,
@@ -129,14 +145,7 @@ impl Viewer {
         if let Question::Value(_) = question {
             resolver.check_aloft(scene, layer)?;
         }
-        let mut value = |layer: &Layer, place: Place| {
-            let (axis, position) = match place.altitude {
-                Altitude::PressureHpa(hpa) => (VerticalAxis::Pressure, 100.0 * hpa),
-                Altitude::HeightM(m) => (VerticalAxis::Height, m),
-            };
-            let field = resolver.field_on(scene, layer, time, Some(axis))?;
-            Ok(Answer::Value(field.sample(&mut resolver.cache, [place.lon, place.lat], position)?.ok()))
-        };
+        let mut value = |layer: &Layer, place| Ok(Answer::Value(resolver.value(scene, layer, place)?.ok()));
         match *question {
             Question::Value(place) => value(layer, place),
             Question::ColorValue(place) => {
@@ -144,6 +153,17 @@ impl Viewer {
             }
             Question::Storm(place) => resolver.storm(scene, layer, place).map(Answer::Storm),
             Question::Profile(lon_lat) => resolver.profile(scene, layer, lon_lat).map(Answer::Profile),
+            Question::Sounding(lon_lat) => {
+                Ok(Answer::Sounding(resolver.sounding(scene, layer, lon_lat)?.into()))
+            }
+            Question::Particles => {
+                let shown =
+                    self.shown.as_ref().map(|(frame, _)| frame.marks.clone()).zip(self.shown_camera());
+                let Some((marks, camera)) = shown else { return Ok(Answer::Particles(Vec::new())) };
+                let (Resolver { mark_cache, cache, .. }, work) =
+                    (&mut self.resolver, marks.clone().particles(camera));
+                Ok(Answer::Particles(Rc::unwrap_or_clone(mark_cache.make((marks, camera), cache, work)?)))
+            }
             Question::Maximum | Question::Minimum => self.extreme(query, time),
         }
     }

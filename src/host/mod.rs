@@ -2,5 +2,7 @@
 
 #[cfg(not(target_arch = "wasm32"))]
 pub mod offscreen;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod reader;
 #[cfg(target_arch = "wasm32")]
 mod web;

@@ -165,7 +165,7 @@ impl Offscreen {
     }
 
     pub fn ask(&mut self, layer: Layer, question: Question) -> Result<Answer, Error> {
-        let answer = self.viewer.ask(layer, question);
+        let answer = self.viewer.ask(layer, question, None);
         self.rest();
         pollster::block_on(answer)
     }

@@ -7,7 +7,7 @@ use skybrick_field::{VerticalAxis, union};
 
 use super::resolve::Resolver;
 use crate::{
-    data::{Field, statistics::Statistics},
+    data::{Field, derived::has_bounds, statistics::Statistics},
     error::Wait,
     scene::{
         Convention, Group, Layer, Palette, Scene, ShownUnit, SliceAxis, Vertical, conversion,
@@ -39,12 +39,15 @@ pub fn is(variable: &Variable, standard_name: &str) -> bool {
 }
 
 /// Whether a variable's sign is a direction, so that both sides of zero matter. One that is not known
-/// by name is, if the lesser side of `field` reaches a tenth of the greater, and its unit has a true zero.
+/// by name is, if the lesser side of its range reaches a tenth of the greater, and its unit has a true zero.
 pub fn is_signed(variable: &Variable, field: &FieldIndex) -> bool {
+    has_sign(variable, field.values.scales.iter().flatten().map(|scale| scale.range()).fold([0.0; 2], union))
+}
+
+fn has_sign(variable: &Variable, [low, high]: [f64; 2]) -> bool {
     let units = variable.units.to_ascii_lowercase();
     let has_true_zero = conversion(&units, "K").is_none_or(|[_, offset]| offset == 0.0)
         && !["db", "deg", "°"].iter().any(|start| units.starts_with(start));
-    let [low, high] = field.values.scales.iter().flatten().map(|scale| scale.range()).fold([0.0; 2], union);
     Convention::of(variable).is_signed || has_true_zero && high.min(-low) > 0.1 * high.max(-low)
 }
 
@@ -107,13 +110,24 @@ impl Defaults<'_> {
     /// Of the layer's values, and whether those are signed.
     pub fn statistics(&mut self, layer: &Layer) -> Result<(Rc<Statistics>, bool), Wait> {
         let field = self.field(layer)?;
-        Ok((self.resolver.statistics(&field, self.height)?, is_signed(&self.variable, &field.index)))
+        Ok((self.resolver.statistics(&field, self.height)?, self.is_signed(&self.variable.clone(), &field)?))
+    }
+
+    fn is_signed(&mut self, variable: &Variable, field: &Field) -> Result<bool, Wait> {
+        Ok(match has_bounds(&field.index.values) {
+            true => is_signed(variable, &field.index),
+            false => has_sign(variable, self.resolver.statistics(field, self.height)?.range),
+        })
     }
 
     /// Fills in the palette of `layer` for the values of `painter`, and the range if that palette needs one.
     pub fn color(&mut self, layer: &mut Layer, painter: &Layer) -> Result<(), Wait> {
         if layer.palette.is_none() {
             layer.palette = self.palette(painter)?;
+            let (_, variable) = self.resolver.variable_of(self.scene, painter)?;
+            let (unit, customary) =
+                (self.scene.units.of_variable(&variable), Convention::of_layer(painter, &variable).range);
+            layer.range = layer.range.or(customary.map(|range| range.map(|shown| unit.short_own(shown))));
         }
         if let Some(palette) =
             layer.palette.as_ref().filter(|it| it.classes().is_some() && layer.range.is_none())
@@ -133,7 +147,8 @@ impl Defaults<'_> {
                 let (_, variable) = self.resolver.variable_of(self.scene, painter)?;
                 let is_signed = match self.field(painter) {
                     Err(Wait::Pending) => return Err(Wait::Pending),
-                    field => field.is_ok_and(|field| is_signed(&variable, &field.index)),
+                    Err(_) => false,
+                    Ok(field) => self.is_signed(&variable, &field)?,
                 };
                 let general = if is_signed { "blue_red" } else { "viridis" };
                 Palette::named(Convention::of(&variable).palette.unwrap_or(general))

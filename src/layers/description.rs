@@ -4,12 +4,13 @@ use serde::Serialize;
 use skybrick_bricks::Variable;
 
 use super::{
+    fields::MEDIAN,
     kind_of,
     resolve::{MAIN_DATASET, Resolver, height_of},
     text::{Text, phrase},
 };
 use crate::{
-    scene::{Convention, Layer, Scene, ShownUnit, SliceAxis, Statistic, Units},
+    scene::{Convention, FORMULA, Layer, Scene, ShownUnit, SliceAxis, Statistic, Units},
     world::map::coordinate_name,
 };
 
@@ -80,6 +81,14 @@ fn with_statistic(layer: &Layer, mut name: Text, unit: &ShownUnit) -> Text {
         Some(Statistic::Spread) => ("statistics.spread", "Spread"),
         Some(Statistic::Min) => ("statistics.min", "Minimum"),
         Some(Statistic::Max) => ("statistics.max", "Maximum"),
+        Some(Statistic::Percentile) => {
+            name.push(phrase(
+                "percentileOf",
+                "Percentile {}",
+                [layer.percentile.unwrap_or(MEDIAN).to_string().into()],
+            ));
+            return name;
+        }
         Some(side) => {
             let threshold = layer.threshold.map_or("…".into(), |it| unit.label(it).replace(' ', "\u{a0}"));
             let event = format!(" {}\u{a0}{threshold}", if side == Statistic::Above { '>' } else { '<' });
@@ -94,9 +103,10 @@ impl Resolver {
     pub fn describe(&mut self, scene: &Scene, layer: &Layer) -> Description {
         let manifest =
             self.dataset_of(scene, layer.dataset.as_ref()).and_then(|it| self.cache.manifest(it)).ok();
-        let quantity =
-            |name: &String| Some(Quantity::new(manifest.as_ref()?.variable(name).ok()?, scene.units));
         let own = self.variable_of(scene, layer).ok().map(|(_, variable)| variable);
+        let mut quantity = |name: &String| {
+            Some(Quantity::new(&self.variable_of(scene, &layer.with_variable(name)).ok()?.1, scene.units))
+        };
         let variable = own.as_ref().map(|it| Quantity::new(it, scene.units));
         let made = own.as_ref().map(|it| Quantity::of_layer(layer, it, scene.units));
         let (units, shown) = made.map(|it| (it.units, it.shown)).unwrap_or_default();
@@ -116,7 +126,8 @@ impl Resolver {
         match own.filter(|variable| variable.surface).zip(manifest.as_ref()) {
             // A long name such as "Temperature" does not tell the surface.
             Some((own, manifest))
-                if own.name.contains('@') || manifest.variable_aloft(&own.name).is_err() =>
+                if own.level_type != FORMULA
+                    && (own.name.contains('@') || manifest.variable_aloft(&own.name).is_err()) =>
             {
                 about.name.push(own.name.split_once('@').map_or(&*own.level_type, |it| it.1).into())
             }

@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use skybrick_bricks::{Manifest, Variable};
-use skybrick_field::{Levels, Time, VerticalAxis};
+use skybrick_field::{Altitude, Levels, Missing, Place, Time, VerticalAxis};
 
 use super::{
     defaults,
@@ -15,15 +15,17 @@ use crate::{
     Error,
     data::{Field, derived::has_columns, together},
     error::{Wait, absent},
-    scene::{Convention, Layer, Scene, ShownUnit, Statistic, conversion},
+    scene::{Convention, FORMULA, Layer, Scene, ShownUnit, Statistic, conversion},
     world::space::Height,
 };
 
 /// Of its greatest value: by this much a total may seem to fall, since files round it.
 const PACKING_ERROR: f64 = 0.004;
 
+pub const MEDIAN: f64 = 50.0;
+
 /// What the data lack is no failure.
-pub(super) fn if_present<T>(found: Result<T, Wait>) -> Result<Option<T>, Wait> {
+pub fn if_present<T>(found: Result<T, Wait>) -> Result<Option<T>, Wait> {
     match found {
         Err(Wait::Failed(error)) if is_layer_problem(&error) => Ok(None),
         found => found.map(Some),
@@ -58,7 +60,12 @@ impl Resolver {
         let manifest = self.manifest_of(dataset, "the layer's dataset")?;
         let name =
             layer.variable.as_ref().or(defaults::lead_variable(&manifest).map(|variable| &variable.name));
-        Ok((dataset, manifest.variable(name.map_or("", String::as_str))?.clone()))
+        let name = name.map_or("", String::as_str);
+        let variable = match manifest.variable(name) {
+            Ok(stored) => stored.clone(),
+            Err(unknown) => self.formula(scene, dataset, name)?.ok_or(unknown)?.1,
+        };
+        Ok((dataset, variable))
     }
 
     /// That in which the layer's values are shown.
@@ -79,6 +86,9 @@ impl Resolver {
         time: Time,
         axis: Option<VerticalAxis>,
     ) -> Result<Field, Wait> {
+        if let Some(flight) = scene.flight_of(layer) {
+            return self.en_route(scene, (layer, flight), time, axis);
+        }
         let (dataset, variable) = self.variable_of(scene, layer)?;
         let own_time =
             if dataset == MAIN_DATASET { time } else { self.nearest_time(dataset, &variable, time)? };
@@ -89,6 +99,21 @@ impl Resolver {
             field = self.increase(scene, layer, (dataset, &variable), field)?;
         }
         self.put_on(scene, layer, field, axis)
+    }
+
+    /// The exact value at the scene's time. Either kind of altitude will do.
+    pub fn value(
+        &mut self,
+        scene: &Scene,
+        layer: &Layer,
+        place: Place,
+    ) -> Result<Result<f64, Missing>, Wait> {
+        let (axis, position) = match place.altitude {
+            Altitude::PressureHpa(hpa) => (VerticalAxis::Pressure, 100.0 * hpa),
+            Altitude::HeightM(m) => (VerticalAxis::Height, m),
+        };
+        let field = self.field_on(scene, layer, self.time_of(scene)?, Some(axis))?;
+        field.sample(&mut self.cache, [place.lon, place.lat], position)
     }
 
     /// What a 2-D `total` has gained since the time before. Files do not all say when a total starts anew, but
@@ -116,7 +141,7 @@ impl Resolver {
         Ok(if has_fallen { total } else { Field { since: Some(since), members: total.members, ..gain } })
     }
 
-    fn times_of(&mut self, dataset: usize, variable: &Variable) -> Result<Vec<Time>, Wait> {
+    pub(super) fn times_of(&mut self, dataset: usize, variable: &Variable) -> Result<Vec<Time>, Wait> {
         let index = self.cache.store(dataset).fields_of(variable)?;
         let mut times = Vec::from_iter(index.fields.iter().map(|entry| entry.time));
         times.sort();
@@ -171,7 +196,7 @@ impl Resolver {
                     1 if dataset != MAIN_DATASET => layer.member.unwrap_or(0),
                     _ => layer.member.unwrap_or(scene.member),
                 };
-                self.member_of(layer, dataset, variable, time, member)
+                self.member_of(scene, layer, source, time, member)
             }
         }
     }
@@ -188,6 +213,7 @@ impl Resolver {
     ) -> Result<Field, Wait> {
         let name = &variable.name;
         let threshold = match layer.threshold {
+            _ if statistic == Statistic::Percentile => layer.percentile.unwrap_or(MEDIAN),
             _ if !statistic.is_probability() => 0.0,
             Some(threshold) => threshold,
             None => return absent("a probability needs a threshold"),
@@ -197,7 +223,8 @@ impl Resolver {
             arrays.into_iter().flatten().all(|array| array.scales.iter().any(Option::is_some))
         };
         let member = |n| {
-            let field = if_present(self.member_of(layer, dataset, variable, time, n))?.filter(has_data);
+            let field =
+                if_present(self.member_of(scene, layer, (dataset, variable), time, n))?.filter(has_data);
             let own = Layer { member: Some(n), ..Layer::default() };
             field.map(|field| self.put_on(scene, &own, field, axis)).transpose()
         };
@@ -217,13 +244,16 @@ impl Resolver {
 
     fn member_of(
         &mut self,
+        scene: &Scene,
         layer: &Layer,
-        dataset: usize,
-        variable: &Variable,
+        source @ (dataset, variable): (usize, &Variable),
         time: Time,
         member: usize,
     ) -> Result<Field, Wait> {
-        let field = self.cache.field(dataset, variable, time, member)?;
+        let field = match &*variable.level_type {
+            FORMULA => self.calculate(scene, source, time, member)?,
+            _ => self.cache.field(dataset, variable, time, member)?,
+        };
         let Some(pvu) = pvu_in(&variable.units).filter(|_| layer.tropopause && has_columns(&field.index))
         else {
             return Ok(field);
@@ -254,7 +284,13 @@ impl Resolver {
             true if other.standard_name.is_some() => Some([1.0, 0.0]),
             _ => conversion(&other.units, &variable.units),
         };
-        let mut candidates = names.filter_map(|name| manifest.variable(name).ok());
+        let formula = if variable.level_type == FORMULA {
+            if_present(self.formula(scene, dataset, name))?
+        } else {
+            None
+        };
+        let formula = formula.flatten().map(|(_, variable)| variable);
+        let mut candidates = names.filter_map(|name| manifest.variable(name).ok()).chain(&formula);
         let Some((other, [scale, offset])) = candidates.find_map(|other| Some((other, counterpart(other)?)))
         else {
             let title = self.dataset_name(scene, id);
@@ -281,7 +317,7 @@ impl Resolver {
         Ok(Field { relation, ..self.cache.derived.difference([field, theirs], units) })
     }
 
-    fn put_on(
+    pub(super) fn put_on(
         &mut self,
         scene: &Scene,
         layer: &Layer,

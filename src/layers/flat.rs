@@ -11,19 +11,20 @@ use super::{
     body::Body,
     contours::lines::Contours,
     guides::waypoint_text,
+    streamlines::Strokes,
 };
 use crate::{
     data::{distinct, raster::Raster, section_samples::SectionSamples},
     gpu::picture::LayerStyle,
     scene::{
-        Units,
+        AltitudeUnit, Flight, ShownAltitude, Units,
         round::nice_step,
         transfer::{COLOR_COUNT, FOLDED_COLOR},
     },
     work::at_once,
     world::{
         drawing::{Line, Page, StrokeStyle},
-        map::{Label, axis},
+        map::{Align, Label, axis},
         path,
         sheet::Sheet,
         space::Height,
@@ -49,6 +50,8 @@ pub struct Section {
     pub fills: Vec<(Rc<SectionSamples>, Rc<Body>)>,
     pub contours: Vec<(Rc<Contours>, StrokeStyle)>,
     pub winds: Vec<Winds>,
+    pub streamlines: Vec<(Rc<SectionSamples>, Rc<Strokes>, StrokeStyle)>,
+    pub flight: Option<Flight>,
     /// Of all of these. The first tells where data are missing.
     pub sample_sets: Vec<Rc<SectionSamples>>,
 }
@@ -131,6 +134,29 @@ impl Section {
         }
     }
 
+    /// The flight level's line, with its name and the full hours.
+    fn track(&self, flight: Flight, size: DVec2) -> (Line, Vec<Label>) {
+        let altitude = ShownAltitude { axis: self.height.axis, unit: AltitudeUnit::FlightLevel };
+        let level = altitude.level(flight.flight_level);
+        let y = size.y * (1.0 - self.height.z(level) / self.height.top_z());
+        let mut line = Line::new(StrokeStyle { halo: true, ..StrokeStyle::ink(1.0, 2.2) });
+        line.add(&[0.0, size.x].map(|x| DVec3::new(x, y, 0.0)));
+        let mut labels = vec![Label::new(altitude.label(level), DVec2::new(24.0, y + 11.0), Align::Centre)];
+        let per_second = size.x * flight.km_a_second() / self.length_km();
+        let first = (-flight.departure.seconds()).rem_euclid(3600) as f64;
+        for seconds in
+            (0..100).map(|n| first + 3600.0 * f64::from(n)).take_while(|it| it * per_second <= size.x)
+        {
+            let (x, hour) = (seconds * per_second, flight.departure.after(seconds).hour);
+            line.add(&[-3.0, 3.0].map(|side| DVec3::new(x, y + side, 0.0)));
+            let label = Label::new(format!("{hour:02}Z"), DVec2::new(x, y - 11.0), Align::Centre);
+            if label.fits(size, &labels, DVec2::new(8.0, 0.0)) {
+                labels.push(label);
+            }
+        }
+        (line, labels)
+    }
+
     pub fn chart(&self, size: DVec2) -> Chart {
         let pixel = |sheet: &Sheet, position: DVec2| {
             let shares = sheet.unrolled(position);
@@ -151,6 +177,19 @@ impl Section {
                 let at = |end: DVec2| station + DVec3::new(end.x, -end.y, 0.0) * 0.9 * STAFF;
                 glyph.iter().for_each(|ends| line.add(&ends.map(at)));
             });
+            lines.push(line);
+        }
+        for (samples, strokes, stroke) in &self.streamlines {
+            let mut line = Line::new(*stroke);
+            for points in strokes.iter() {
+                line.add(&Vec::from_iter(points.iter().map(|&at| pixel(&samples.key.sheet, at))));
+            }
+            lines.push(line);
+        }
+        if let Some(flight) = self.flight {
+            let (line, times) = self.track(flight, size);
+            labels.retain(|label| label.fits(size, &times, DVec2::splat(2.0)));
+            labels.extend(times);
             lines.push(line);
         }
 

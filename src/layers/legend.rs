@@ -4,6 +4,7 @@ use serde::Serialize;
 use skybrick_field::Time;
 
 use super::{
+    description::Quantity,
     kind_of,
     status::LayerStatus,
     text::{Text, phrase},
@@ -18,6 +19,8 @@ use crate::{
 
 /// A range's end from this on is open.
 pub const UNBOUNDED: f64 = 1e20;
+
+const GUIDANCE: [&str; 3] = ["ellrod_index", "icing_index", "richardson_number"];
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Legend {
@@ -141,6 +144,7 @@ impl Legend {
             let english = if count == 1 { "From {} member" } else { "From {} members" };
             note.push(phrase("restsOn", english, [Text::Count(count)]));
         }
+        note.push(status.remark.clone());
         note.push(about.source.clone());
         if let Some(time) = status.run.filter(|_| status.run != run) {
             note.push(phrase("run", "Run {}", [Text::Time { time }]));
@@ -164,7 +168,41 @@ impl Legend {
                 [],
             ),
         };
+        if [&layer.variable, &layer.color_by]
+            .into_iter()
+            .flatten()
+            .any(|name| GUIDANCE.contains(&name.as_str()))
+        {
+            let english = "Turbulence and icing indices are guidance, and no official product.";
+            legend.footnote.push(phrase("flight.guidance", english, []));
+        }
         legend
+    }
+
+    /// Gives it the bar of what colours the layer, if anything does.
+    pub(super) fn add_paint_bar(
+        &mut self,
+        LayerStatus { layer, about, range, .. }: &LayerStatus,
+        scene: &Scene,
+    ) {
+        if let (Some(palette), Some(range), Some(axis)) = (&layer.palette, *range, scene.vertical.axis) {
+            let altitude = scene.units.altitude(axis);
+            self.has_swatch = false;
+            self.bars.push(match &about.color_by {
+                Some(Quantity { caption, shown, .. }) => Bar {
+                    caption: caption.clone(),
+                    unit: shown.name.clone(),
+                    ..Bar::new(palette, range, shown)
+                },
+                None => Bar {
+                    caption: phrase("byAltitude", "Altitude", []),
+                    unit: altitude.name().into(),
+                    ..Bar::converted(palette, range, &|level| altitude.shown(level), &|shown| {
+                        altitude.level(shown)
+                    })
+                },
+            });
+        }
     }
 
     /// Gives it the bar of the layer's own values, if the layer has been drawn.

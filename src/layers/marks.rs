@@ -6,8 +6,8 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use skybrick_field::Time;
 
 use super::{
-    barbs::winds::Winds, body::Body, flat::Section, guides, kind_of, readings::Gauge, resolve::Resolver,
-    status::LayerStatus, surveys::Setting,
+    barbs::winds::Winds, body::Body, flat::Section, guides, kind_of, particles::Currents, readings::Gauge,
+    resolve::Resolver, status::LayerStatus, surveys::Setting,
 };
 use crate::{
     data::relief::{self, Relief},
@@ -40,6 +40,7 @@ pub struct Marks {
     /// In the order in which their labels are given room.
     pub drawings: Vec<Rc<Drawing>>,
     pub winds: Vec<Winds>,
+    pub currents: Vec<Rc<Currents>>,
     pub gauges: Vec<Gauge>,
     pub bodies: Vec<Rc<Body>>,
     pub section: Section,
@@ -90,13 +91,16 @@ impl Marks {
         self.bodies.iter().filter(is_solid).any(hides)
     }
 
+    /// The share of the light from a point that the layers keep from the eye.
+    pub fn opacity(&self, camera: &Camera, point: DVec3) -> f64 {
+        let (eye, target) = (camera.eye_from(point), camera.target.xy());
+        1.0 - self.bodies.iter().map(|body| 1.0 - body.opacity(eye, point, target)).product::<f64>()
+    }
+
     /// Adds to the frame's labels, and takes those away that layers hide. `camera` is sized in CSS pixels.
     pub fn add_labels(&self, camera: &Camera, placed: &mut Vec<Label>) {
         let (target, on_screen) = (camera.target.xy(), camera.projector());
-        let opacity = |point: DVec3| {
-            let eye = camera.eye_from(point);
-            1.0 - self.bodies.iter().map(|body| 1.0 - body.opacity(eye, point, target)).product::<f64>()
-        };
+        let opacity = |point| self.opacity(camera, point);
         let on_map = |label: &Label| camera.at_height(label.at, 0.0, 100.0 * camera.distance);
         placed.retain(|label| !label.faint || opacity(on_map(label)) < VEILING_OPACITY);
 
@@ -166,11 +170,13 @@ impl Resolver {
             fills: Vec::new(),
             contours: Vec::new(),
             winds: Vec::new(),
+            streamlines: Vec::new(),
+            flight: scene.flight,
             sample_sets: Vec::new(),
         };
-        let (drawings, winds, gauges) = Default::default();
+        let (drawings, winds, currents, gauges) = Default::default();
         let mut marks =
-            Marks { space: space.clone(), drawings, winds, gauges, bodies, section, relief: None };
+            Marks { space: space.clone(), drawings, winds, currents, gauges, bodies, section, relief: None };
         let pole =
             scene.sounding.as_ref().map(|at| guides::pole(&space, height, scene.units, [at.lon, at.lat]));
         let frame = (!scene.path.is_empty())

@@ -15,23 +15,29 @@ mod draw;
 mod fields;
 mod first_view;
 pub mod flat;
+mod flight;
+pub mod formulas;
 pub mod guides;
 mod isosurface;
 pub mod legend;
 pub mod marks;
+pub mod particles;
 pub mod readings;
 pub mod resolve;
 mod scale;
 mod slice;
 pub mod status;
+mod streamlines;
 mod surveys;
 pub mod text;
 mod times;
+mod trajectories;
 mod volume;
 
 #[cfg(target_arch = "wasm32")]
 pub use barbs::glyph::glyph as barb_glyph;
 
+pub use self::fields::if_present;
 use self::{
     defaults::Defaults, description::Description, draw::Draw, legend::Legend, marks::Marks,
     resolve::Resolver, status::LayerStatus,
@@ -50,6 +56,8 @@ pub fn kind_of(layer: &Layer) -> &'static dyn Kind {
         LayerKind::Slice => &slice::Slice,
         LayerKind::Contours => &contours::Contours,
         LayerKind::Barbs => &barbs::Barbs,
+        LayerKind::Streamlines => &streamlines::Streamlines,
+        LayerKind::Trajectories => &trajectories::Trajectories,
     }
 }
 

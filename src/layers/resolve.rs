@@ -10,6 +10,7 @@ use super::{
     Need,
     cache::MarkCache,
     defaults::{self, Defaults},
+    fields::MEDIAN,
     kind_of,
     marks::Marks,
     status::LayerStatus,
@@ -25,7 +26,7 @@ use crate::{
     },
     error::{Wait, absent},
     gpu::picture::Picture,
-    scene::{Layer, MAX_LAYERS, ResolvedScene, Scene, round::centred},
+    scene::{FORMULA, Layer, MAX_LAYERS, ResolvedScene, Scene, Statistic, round::centred},
     work::Job,
     world::{
         camera::Camera,
@@ -69,7 +70,7 @@ pub fn height_of(scene: &Scene) -> Option<Height> {
 
 /// What a layer lacks keeps only that layer from being drawn.
 pub fn is_layer_problem(error: &Error) -> bool {
-    matches!(error.code(), "absent" | "unknown_variable" | "wrong_axis")
+    matches!(error.code(), "absent" | "unknown_variable" | "wrong_axis" | "bad_formula")
 }
 
 /// The fields that a scene streams to the GPU.
@@ -204,6 +205,9 @@ impl Resolver {
             layer.threshold =
                 Some(self.statistics(&field, height)?.threshold(0.5, &scene.units.of_variable(&variable)));
         }
+        if layer.statistic == Some(Statistic::Percentile) {
+            layer.percentile.get_or_insert(MEDIAN);
+        }
         let unit = scene.units.of_layer(&layer, &variable);
         if layer.is_probability() || layer.is_difference() {
             (variable.name, variable.long_name, variable.units, variable.standard_name) = Default::default();
@@ -266,7 +270,11 @@ impl Resolver {
     /// Fails if a 2-D field would answer for an altitude, under a name that means a field on levels.
     pub fn check_aloft(&mut self, scene: &Scene, layer: &Layer) -> Result<(), Wait> {
         let (dataset, variable) = self.variable_of(scene, layer)?;
-        self.cache.manifest(dataset)?.variable_aloft(layer.variable.as_ref().unwrap_or(&variable.name))?;
+        if variable.level_type != FORMULA {
+            self.cache
+                .manifest(dataset)?
+                .variable_aloft(layer.variable.as_ref().unwrap_or(&variable.name))?;
+        }
         Ok(())
     }
 
@@ -292,6 +300,9 @@ impl Resolver {
         let (components, _) = kind_of(layer).components(self, scene, layer)?;
         let field = self.field_of(scene, &components[0], time)?;
         (status.time, status.run) = (Some(field.time), field.run);
+        if scene.flight_of(layer).is_some() {
+            status.remark = self.flight_remark(scene, &components[0], &field)?;
+        }
         let levels = &field.index.levels;
         let middle =
             |level| field.index.level_extent(level).map(|[a, b]| a.midpoint(b) / levels.axis().si_per_unit());

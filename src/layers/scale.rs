@@ -9,7 +9,7 @@ use skybrick_field::{Time, union};
 
 use super::resolve::Resolver;
 use crate::{
-    data::{Field, preview},
+    data::{Field, derived::has_bounds, preview},
     error::Wait,
     scene::{Layer, Scene, round::nice_range},
     world::space::Height,
@@ -59,7 +59,9 @@ impl Resolver {
     ) -> Result<[f64; 2], Wait> {
         let common = match layer {
             _ if layer.is_probability() && layer.minus.is_none() => Some([0.0, 100.0]),
-            _ if layer.is_difference() => self.range_at_ends(scene, layer, within)?,
+            _ if layer.is_difference() || !has_bounds(&shown.index.values) => {
+                self.range_at_ends(scene, layer, within)?
+            }
             // A mean or an extreme lies within the members' range.
             _ => self.range_of_members(scene, layer, within)?,
         };
@@ -96,7 +98,7 @@ impl Resolver {
         Ok(Some(pairs.filter_map(|(other, level)| grown(range, &index, other, level)).fold(range, union)))
     }
 
-    /// Of a spread or a difference, whose indices hold only loose bounds. These grow with the lead time.
+    /// Of a spread, a difference or a formula, whose indices hold loose bounds or none. The first two grow with the lead time.
     fn range_at_ends(
         &mut self,
         scene: &Scene,

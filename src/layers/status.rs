@@ -5,7 +5,7 @@ use std::rc::Rc;
 use serde::Serialize;
 use skybrick_field::Time;
 
-use super::description::Description;
+use super::{description::Description, text::Text};
 use crate::{
     Error,
     data::{derived::Relation, section_samples::SectionSamples},
@@ -34,6 +34,9 @@ pub struct LayerStatus {
     pub normals: Option<[f64; 2]>,
     /// It is drawn from every nth row and column: where the camera looks, and far from there.
     pub thinning: [usize; 2],
+    /// What its legend says of how it was made.
+    #[serde(skip)]
+    pub remark: Text,
     /// Why it is not drawn.
     pub problem: Option<Error>,
     /// Why nothing of it shows, though it is drawn.

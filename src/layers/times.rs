@@ -5,21 +5,12 @@ use skybrick_field::Time;
 
 const HOUR: i64 = 3600;
 
-/// Since 1 March of the year 0. Days that only a model's calendar has run on into the next month.
-fn seconds(time: Time) -> i64 {
-    let months = 12 * i64::from(time.year) + i64::from(time.month) - 3;
-    let (year, month) = (months.div_euclid(12), months.rem_euclid(12));
-    let days =
-        365 * year + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + i64::from(time.day) - 1;
-    (24 * days + i64::from(time.hour)) * HOUR + 60 * i64::from(time.minute) + i64::from(time.second)
-}
-
 /// The nearest of ascending `times`, the earlier of two. It is an error if that is further away than the
 /// mean step between them, which counts as 30 minutes to 12 hours, and as 3 hours for a single time.
 pub fn nearest(times: &[Time], wanted: Time) -> Option<Result<Time, Time>> {
-    let gap = |time: Time| (seconds(time) - seconds(wanted)).abs();
+    let gap = |time: Time| (time.seconds() - wanted.seconds()).abs();
     let nearest = times.iter().copied().min_by_key(|&time| gap(time))?;
-    let span = seconds(*times.last()?) - seconds(times[0]);
+    let span = times.last()?.seconds() - times[0].seconds();
     let step =
         span.checked_div(times.len() as i64 - 1).map_or(3 * HOUR, |step| step.clamp(HOUR / 2, 12 * HOUR));
     Some(if gap(nearest) <= step || [nearest, wanted].contains(&UNDATED) {
@@ -36,8 +27,6 @@ mod tests {
     #[test]
     fn the_nearest_time_stands_in_unless_it_is_far() {
         let time = |text: &str| text.parse::<Time>().unwrap();
-        // `date -u +%s` gives these 1709247600 and 946684800.
-        assert_eq!(seconds(time("2024-02-29T23:00")) - seconds(time("2000-01-01")), 762_562_800);
         let hourly = ["2019-12-31T23:00", "2020-01-01T00:00", "2020-01-01T01:00"].map(time);
         for (wanted, expected) in [
             ("2019-12-31T23:31", Ok(1)),

@@ -4,8 +4,9 @@ use std::{fmt, ops::Not};
 
 use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_with::skip_serializing_none;
+use skybrick_field::Time;
 
-use super::{Clip, Color, Palette, Statistic};
+use super::{Clip, Color, Palette, Seeds, Statistic};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -16,6 +17,8 @@ pub enum LayerKind {
     Slice,
     Contours,
     Barbs,
+    Streamlines,
+    Trajectories,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -97,6 +100,7 @@ pub struct Normals {
 pub struct Layer {
     #[serde(rename = "type")]
     pub kind: LayerKind,
+    /// A name, or a formula after `=`.
     pub variable: Option<String>,
     pub dataset: Option<String>,
     pub member: Option<usize>,
@@ -104,6 +108,8 @@ pub struct Layer {
     pub statistic: Option<Statistic>,
     /// What a probability is of.
     pub threshold: Option<f64>,
+    /// From 0 to 100.
+    pub percentile: Option<f64>,
     /// The id of a dataset whose field is taken away.
     pub minus: Option<String>,
     /// For a total such as rain: only what was added since the time before.
@@ -138,6 +144,20 @@ pub struct Layer {
     pub values: Option<Vec<f64>>,
     /// Whether all contours are dashed, or none. Without it, those below zero are.
     pub dashed: Option<bool>,
+    /// The contours of every member of an ensemble.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub spaghetti: bool,
+    pub seeds: Option<Seeds>,
+    pub start: Option<Time>,
+    /// How long trajectories are. Negative ones go back.
+    pub hours: Option<f64>,
+    /// Only those show that rise by this many hPa or m.
+    pub ascent: Option<f64>,
+    /// Whether parcels keep to the winds of the scene's time.
+    pub steady: Option<bool>,
+    /// Whether parcels that follow isentropes are warmed by what condenses in them.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub moist: bool,
 }
 
 impl Layer {

@@ -2,12 +2,13 @@
 
 use skybrick_field::VerticalAxis;
 
-use super::{Camera, Clip, Layer, LayerKind, Opacity, Scene, SliceAxis, Vertical};
+use super::{Camera, Clip, Layer, LayerKind, Opacity, Scene, Seeds, SliceAxis, Vertical};
 
 pub const MAX_LAYERS: usize = 8;
 pub const MAX_STOPS: usize = 256;
 /// Of a path, an opacity curve, a list of contours, and `datasets`.
 const MAX_ENTRIES: usize = 64;
+const MOST_SEEDS: f64 = 20_000.0;
 /// Of all names and URLs together.
 const MAX_TEXT_BYTES: usize = 32 << 10;
 /// A scene within the other limits is written in less, so its link always opens.
@@ -86,6 +87,12 @@ impl Scene {
         if let Some(at) = &self.sounding {
             require_place(["sounding.lon", "sounding.lat"], [at.lon, at.lat])?;
         }
+        if let Some(flight) = self.flight {
+            require_within(&[
+                ("flight.speed_kt", &[flight.speed_kt], [10.0, 2000.0]),
+                ("flight.flight_level", &[flight.flight_level], [0.0, 700.0]),
+            ])?;
+        }
         for (index, layer) in self.layers().iter().enumerate() {
             let is_listed = layer.datasets().all(|id| self.datasets.contains_key(id));
             let checked = require(is_listed, "a dataset's id is not in datasets").and(layer.check());
@@ -100,9 +107,10 @@ impl Scene {
         for (id, url) in &self.datasets {
             bytes += id.len() + url.len();
         }
-        for Layer { variable, dataset, minus, color_by, condition, .. } in self.layers() {
+        for Layer { variable, dataset, minus, color_by, condition, seeds, .. } in self.layers() {
             bytes += length(variable) + length(dataset) + length(minus) + length(color_by);
             bytes += condition.as_ref().map_or(0, |condition| condition.variable.len());
+            bytes += seeds.as_ref().and_then(|seeds| seeds.on.as_ref()).map_or(0, |on| on.variable.len());
         }
         bytes
     }
@@ -142,6 +150,9 @@ impl Layer {
             ("values", values, VALUES),
             ("threshold", self.threshold.as_slice(), VALUES),
             ("normals.to", self.normals.and_then(|normals| normals.to).as_slice(), VALUES),
+            ("percentile", self.percentile.as_slice(), [0.0, 100.0]),
+            ("hours", self.hours.as_slice(), [-720.0, 720.0]),
+            ("ascent", self.ascent.as_slice(), [0.0, MOST_LEVEL]),
             ("range", ends(&self.range), VALUES),
             ("interval", self.interval.as_slice(), [LEAST_STEP, MOST_VALUE]),
         ])?;
@@ -149,6 +160,8 @@ impl Layer {
         let open = [self.filter, self.condition.as_ref().map(|condition| condition.range)];
         let ascend = open.into_iter().flatten().all(|[low, high]| low < high);
         require(ascend && self.range.is_none_or(is_range), "each range must ascend")?;
+        require(self.hours != Some(0.0), "hours must not be 0")?;
+        self.seeds.as_ref().map_or(Ok(()), Seeds::check)?;
         self.clip.as_ref().map_or(Ok(()), Clip::check)?;
         match &self.opacity {
             None => Ok(()),
@@ -165,6 +178,23 @@ impl Layer {
                 })
             }
         }
+    }
+}
+
+impl Seeds {
+    fn check(&self) -> Result<(), String> {
+        require(self.points.len() <= MAX_ENTRIES, "seeds.points may have at most 64 entries")?;
+        for &[lon, lat, level] in &self.points {
+            require_place(["a seed's longitude", "a seed's latitude"], [lon, lat])?;
+            require_within(&[("a seed's level", &[level], LEVELS)])?;
+        }
+        require_within(&[
+            ("seeds.lon", ends(&self.lon), LONGITUDES),
+            ("seeds.lat", ends(&self.lat), LATITUDES),
+            ("seeds.level", ends(&self.level), LEVELS),
+            ("seeds.count", self.count.map(|count| count as f64).as_slice(), [1.0, MOST_SEEDS]),
+            ("seeds.on.value", self.on.as_ref().map(|on| on.value).as_slice(), VALUES),
+        ])
     }
 }
 

@@ -4,6 +4,7 @@
 
 mod clip;
 mod color;
+mod flow;
 mod layer;
 mod limits;
 mod link;
@@ -20,12 +21,13 @@ use std::{collections::BTreeMap, ops::Not};
 
 pub use clip::{Clip, Cut};
 pub use color::Color;
+pub use flow::{Flight, Seeds};
 pub use layer::{Layer, LayerKind, Method, Opacity, SliceAxis};
 pub use limits::MAX_LAYERS;
 use limits::{MAX_JSON_BYTES, require};
 pub use palette::{Palette, color_at};
 pub use projection::MapProjection;
-pub use quantities::{Convention, Group};
+pub use quantities::{Convention, FORMULA, Group};
 pub use resolved::ResolvedScene;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
@@ -67,6 +69,8 @@ pub struct Scene {
     /// The longitudes and latitudes of a vertical section's waypoints, which great circles join.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub path: Vec<[f64; 2]>,
+    /// An aircraft on that path.
+    pub flight: Option<Flight>,
     pub sounding: Option<Sounding>,
     /// URLs by the ids that layers name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -109,6 +113,12 @@ pub struct Sounding {
     pub lat: f64,
     /// Its profile is shown in place of the skew-T.
     pub variable: Option<String>,
+    /// All times are shown: as a meteogram, or with `variable` as a time-height section.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub all_times: bool,
+    /// All members of an ensemble are shown behind the scene's.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub all_members: bool,
 }
 
 impl Default for Scene {
@@ -128,6 +138,7 @@ impl Default for Scene {
             rings: true,
             units: Units::default(),
             path: Vec::new(),
+            flight: None,
             sounding: None,
             datasets: BTreeMap::new(),
             layers: None,

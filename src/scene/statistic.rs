@@ -14,6 +14,8 @@ pub enum Statistic {
     /// The probability, in %, of a value above the layer's `threshold`.
     Above,
     Below,
+    /// The one that the layer's `percentile` names.
+    Percentile,
 }
 
 impl Statistic {

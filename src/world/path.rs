@@ -1,6 +1,6 @@
 //! The scene's `path`: waypoints joined by great circles.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
 const EARTH_RADIUS_KM: f64 = 6371.0;
 /// About this many straight pieces stand for a path.
@@ -47,6 +47,27 @@ pub fn along(waypoints: &[[f64; 2]], mut km: f64) -> [f64; 2] {
         }
     }
     waypoints.last().copied().unwrap_or_default()
+}
+
+/// Of the path's point that is nearest to a place: its km from the first waypoint, and its heading as a vector
+/// to the east and north of that place.
+pub fn nearest(waypoints: &[[f64; 2]], lon_lat: [f64; 2]) -> (f64, DVec2) {
+    let (place, mut behind, mut best) = (unit_vector(lon_lat), 0.0, (f64::MIN, 0.0, DVec3::NAN));
+    for [a, b] in waypoints.windows(2).map(|leg| [leg[0], leg[1]].map(unit_vector)) {
+        let Some(ahead) = a.cross(b).cross(a).try_normalize() else { continue };
+        let length = b.dot(ahead).atan2(b.dot(a));
+        let (sin, cos) = (length / 2.0).sin_cos();
+        let from_middle = place.dot(ahead * cos - a * sin).atan2(place.dot(a * cos + ahead * sin));
+        let angle = (length / 2.0 + from_middle).clamp(0.0, length);
+        let (sin, cos) = angle.sin_cos();
+        let nearness = place.dot(a * cos + ahead * sin);
+        if nearness > best.0 {
+            best = (nearness, behind + angle, ahead * cos - a * sin);
+        }
+        behind += length;
+    }
+    let east = unit_vector([lon_lat[0] + 90.0, 0.0]);
+    (best.1 * EARTH_RADIUS_KM, DVec2::new(best.2.dot(east), best.2.dot(place.cross(east))).normalize())
 }
 
 /// Every waypoint, with points between them at most `1 / pieces` of the whole length apart.

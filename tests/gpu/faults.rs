@@ -221,7 +221,7 @@ fn a_maximum_is_of_one_run_though_that_is_replaced_during_the_search() {
     put_work_off();
     let mut host = Host::new([run(1), run(0)], NO_PREFETCH);
     host.show(0, json!([]));
-    let mut maximum: Asked<_> = Box::pin(host.screen.viewer.ask(Layer::default(), Question::Maximum));
+    let mut maximum: Asked<_> = Box::pin(host.screen.viewer.ask(Layer::default(), Question::Maximum, None));
     // The first stack of bricks gives a greatest value so far, which no value of the other run reaches.
     let mut bricks = 0;
     while bricks < 2 {
@@ -283,7 +283,7 @@ fn scrubbing_and_replacing_the_dataset_never_mislabel_anything() {
             9..14 => {
                 let place =
                     Place { lon: 162.0 + 36.0 * rng.f64(), lat: 35.0, altitude: Altitude::HeightM(900.0) };
-                let answer = viewer.ask(Layer::default().with_variable("z"), Question::Value(place));
+                let answer = viewer.ask(Layer::default().with_variable("z"), Question::Value(place), None);
                 let value =
                     async { answer.await.map(|it| if let Answer::Value(value) = it { value } else { None }) };
                 probes.push((time, Box::pin(value)));

@@ -23,7 +23,8 @@ use crate::{
 const MOST_PARTS: usize = 16;
 const FEW_COLUMNS: [usize; 2] = [33_000, 660_000];
 
-/// One statistic over `count` members. Those of a probability are given less its threshold.
+/// One statistic over `count` members. Those of a probability are given less its threshold, and
+/// that of a percentile says which.
 #[derive(Clone, Copy, Debug)]
 pub struct Term {
     pub statistic: Statistic,
@@ -68,6 +69,12 @@ impl Term {
             _ if sum.is_nan() => f64::NAN,
             Statistic::Mean => f64::from(first) + f64::from(sum / count),
             Statistic::Spread => f64::from(squares / count - (sum / count).powi(2)).max(0.0).sqrt(),
+            Statistic::Percentile => {
+                let (mut sorted, rank) = (values.to_vec(), self.threshold / 100.0 * f64::from(count - 1.0));
+                sorted.sort_unstable_by(f32::total_cmp);
+                let [below, above] = [rank.floor(), rank.ceil()].map(|n| f64::from(sorted[n as usize]));
+                below + (above - below) * rank.fract()
+            }
             Statistic::Min => low.into(),
             Statistic::Max => high.into(),
             Statistic::Above => 100.0 * f64::from(above) / f64::from(count),
@@ -78,7 +85,7 @@ impl Term {
     /// Its bounds, from those of its members.
     fn range(&self, [low, high]: [f64; 2]) -> [f64; 2] {
         match self.statistic {
-            Statistic::Mean | Statistic::Min | Statistic::Max => [low, high],
+            Statistic::Mean | Statistic::Min | Statistic::Max | Statistic::Percentile => [low, high],
             Statistic::Spread => [0.0, (high - low) / 2.0],
             Statistic::Above | Statistic::Below => [0.0, 100.0],
         }
@@ -149,6 +156,14 @@ fn parted(axis: &Axis, parts: usize, wraps: bool) -> Axis {
 }
 
 impl Ensemble {
+    /// A shader cannot afford to sort the members for each pixel. So for a percentile, this stands in, whose one
+    /// member is the result.
+    pub fn presorted(&self) -> Option<Self> {
+        let terms = vec![Term { statistic: Statistic::Mean, threshold: 0.0, count: 1, units: [1.0, 0.0] }];
+        let sorts = self.terms.iter().any(|term| term.statistic == Statistic::Percentile);
+        sorts.then(|| Self { terms, members: self.members[..1].into(), within: self.within })
+    }
+
     pub(super) fn operation(&self) -> Operation {
         match self.terms.get(1) {
             Some(taken) => Operation::Difference(taken.units.map(|number| -number)),

@@ -2,12 +2,14 @@
 //!
 //! A derived field looks like a stored one, so the renderer knows nothing of it. Its index is made
 //! at once, from the indices of its inputs: the scales are bounds, not ranges, and use 16 bits to make
-//! up for that. Its bricks are made as they are asked for, under ids that follow from its recipe.
+//! up for that. A formula has no bounds, and is coded anew for each region. Bricks are made as they are asked for, under ids that follow from its recipe.
 
 mod cache;
 mod column;
 mod combine;
+mod en_route;
 mod ensemble;
+mod formula;
 mod heights;
 mod members;
 mod regrid;
@@ -18,7 +20,9 @@ use std::{ops::Range, rc::Rc, sync::Arc};
 pub use cache::DerivedCache;
 pub use column::{is_underground, locate, measure_scales, profile};
 pub use combine::Operation;
+pub use en_route::EnRoute;
 pub use ensemble::{Ensemble, evaluate};
+pub use formula::Calculation;
 pub use heights::{Heights, Relation};
 pub use members::{MemberQuery, Members};
 use skybrick_bricks::{
@@ -30,6 +34,8 @@ pub use tropopause::TROPOPAUSE_PVU;
 use super::Field;
 
 const TOP_CODE: u16 = RANGE_FOLDED_CODE - 1;
+/// Nothing bounds a formula's values, nor those that are made from them.
+const UNKNOWN_SCALE: Scale = Scale { offset: -1e30, step: 2e30 / TOP_CODE as f64, top: TOP_CODE };
 
 /// How a field is made. It has the points of `base`, and every array of it that `step` does not make.
 /// Only an ensemble has points of its own.
@@ -51,6 +57,8 @@ enum Step {
     },
     /// The same values on the other vertical axis, by a geopotential height or else the standard atmosphere.
     Lift(Option<Field>),
+    Formula(Rc<Calculation>),
+    EnRoute(Rc<EnRoute>),
 }
 
 /// A brick to make.
@@ -131,6 +139,8 @@ impl DerivedCache {
                 (format!("tropopause {pvu}"), potential_temperature.as_slice())
             }
             Step::Lift(model) => ("lift".into(), model.as_slice()),
+            Step::Formula(it) => (format!("{:?} {:?}", it.formula, it.path), &*it.inputs),
+            Step::EnRoute(it) => (format!("{:?} {:?} {}", it.path, it.km, it.slack_km), &*it.fields),
         };
         name.extend(inputs.iter().map(|input| format!(" {}", input.id)));
         let id = derived_id(base.id, &name);
@@ -156,6 +166,11 @@ fn made_array(index: &FieldIndex, id: ObjectId, scales: Vec<Option<Scale>>) -> A
 fn scale_over([low, high]: [f64; 2]) -> Scale {
     let top = if high > low { TOP_CODE } else { 0 };
     Scale { offset: low, step: (high - low) / f64::from(TOP_CODE), top }
+}
+
+/// If not, each part that is loaded gets the scales of its own values.
+pub fn has_bounds(array: &Array) -> bool {
+    array.scales.iter().flatten().all(|scale| scale.step < UNKNOWN_SCALE.step / 8.0)
 }
 
 pub fn has_columns(index: &FieldIndex) -> bool {

@@ -16,6 +16,7 @@ use crate::{
     error::Wait,
     layers::{
         description::caption_of,
+        formulas,
         resolve::{MAIN_DATASET, Resolver, height_of},
     },
     scene::{Convention, ResolvedScene, Scene},
@@ -32,7 +33,8 @@ pub struct Resolution {
 }
 
 /// With the variable that each standard name and each name without its level type stands for, and with
-/// each variable's quantity, group and caption.
+/// the named formulas that it allows. `quantities` has the quantity, group, caption and palette of the variables, and
+/// then of those.
 pub fn manifest_json(manifest: &Manifest) -> String {
     let mut aliases = BTreeMap::new();
     for variable in &manifest.variables {
@@ -41,12 +43,16 @@ pub fn manifest_json(manifest: &Manifest) -> String {
             aliases.entry(alias).or_insert_with(|| manifest.variable(alias).ok().map(|it| &it.name));
         }
     }
-    let quantities = Vec::from_iter(manifest.variables.iter().map(|variable| {
+    let formulas = formulas::offered(manifest);
+    let quantities = Vec::from_iter(manifest.variables.iter().chain(&formulas).map(|variable| {
         let convention = Convention::of(variable);
-        (convention.id, convention.group, caption_of(variable))
+        (convention.id, convention.group, caption_of(variable), convention.palette)
     }));
-    let (aliases, quantities) = (to_json(&aliases), to_json(&quantities));
-    format!("{{\"aliases\":{aliases},\"quantities\":{quantities},{}", &to_json(manifest)[1..])
+    let (aliases, formulas, quantities) = (to_json(&aliases), to_json(&formulas), to_json(&quantities));
+    format!(
+        "{{\"aliases\":{aliases},\"formulas\":{formulas},\"quantities\":{quantities},{}",
+        &to_json(manifest)[1..]
+    )
 }
 
 #[wasm_bindgen]

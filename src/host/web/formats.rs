@@ -1,6 +1,7 @@
-//! Links, palettes, units and barbs, which need no viewer. Scenes, palettes and `units` are JSON.
+//! Links, palettes, units, barbs and a skew-T's lines, which need no viewer. Scenes, palettes and `units` are JSON.
 
 use skybrick_bricks::to_json;
+use skybrick_field::{sounding, thermodynamics};
 use wasm_bindgen::prelude::*;
 
 use super::from_json;
@@ -55,4 +56,19 @@ pub fn shown_unit(own: &str, units: &str) -> Result<String, JsError> {
 pub fn altitude(axis: &str, units: &str, number: f64) -> Result<String, JsError> {
     let unit = from_json::<Units>(units)?.altitude(from_json(axis)?);
     Ok(to_json(&(unit.name(), unit.shown(number), unit.level(number), unit.label(number))))
+}
+
+/// The K at `pa` of air that has `kelvin` at 1000 hPa.
+#[wasm_bindgen]
+pub fn adiabat(kelvin: f64, pa: f64, is_saturated: bool) -> f64 {
+    match is_saturated {
+        true => sounding::moist_adiabat(kelvin, [1e5, pa]),
+        false => thermodynamics::temperature(kelvin as f32, pa as f32).into(),
+    }
+}
+
+/// In K.
+#[wasm_bindgen]
+pub fn dew_point(mixing_ratio: f32, pa: f32) -> f32 {
+    thermodynamics::dew_point(thermodynamics::vapour_pressure_of_mixing_ratio(mixing_ratio, pa))
 }

@@ -176,10 +176,10 @@ impl Core {
     }
 
     /// Resolves to JSON.
-    pub fn ask(&mut self, layer: &str, question: &str) -> Result<Promise, Error> {
+    pub fn ask(&mut self, layer: &str, question: &str, time: Option<String>) -> Result<Promise, Error> {
         let question = from_json(question)
             .map_err(|_| Error::Place("it needs lon, lat, and one of pressure_hpa and height_m".into()))?;
-        let answer = self.viewer.ask(layer_from(layer)?, question);
+        let answer = self.viewer.ask(layer_from(layer)?, question, time.and_then(|time| time.parse().ok()));
         Ok(future_to_promise(async { Ok(to_json(&answer.await?).into()) }))
     }
 

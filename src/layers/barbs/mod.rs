@@ -39,48 +39,26 @@ impl Kind for Barbs {
         Ok(())
     }
 
-    /// The factor gives m/s.
     fn components(
         &self,
         resolver: &mut Resolver,
         scene: &Scene,
         layer: &Layer,
     ) -> Result<(Vec<Layer>, f64), Wait> {
-        if layer.statistic.is_some_and(|statistic| statistic != Statistic::Mean) {
-            return absent("barbs can show a member or the mean, but no other statistic");
-        }
-        let (dataset, own) = resolver.variable_of(scene, layer)?;
-        let manifest = resolver.cache.manifest(dataset)?;
-        let winds = wind_parts(&manifest, &own)?;
-        let parts = winds.map(|wind| Layer { variable: Some(wind.name.clone()), ..layer.clone() });
-        Ok((parts.into(), conversion(&winds[0].units, "m/s").map_or(1.0, |[scale, _]| scale)))
+        wind_components(resolver, scene, layer)
     }
 
     fn mark(&self, draw: &mut Draw, marks: &mut Marks) -> Result<(), Wait> {
-        let (parts, scale) = self.components(draw.resolver, draw.setting.scene, draw.layer)?;
-        let [east, north] = [&parts[0], &parts[1]].map(|part| {
-            let ((_, variable), field) =
-                (draw.resolver.variable_of(draw.setting.scene, part)?, draw.field(part)?);
-            if variable.surface && variable.standard_name.is_none() && axes_turn(field.index.grid.projection)
-            {
-                let name = variable.name;
-                return absent(format!("barbs need earth-relative winds, and {name} may follow the grid"));
-            }
-            draw.sample_sets(&field)
-        });
-        let sample_sets = [east?, north?];
-        let winds = Winds {
-            stroke: draw.stroke(&sample_sets[0], marks, 1.15),
-            sample_sets,
-            scale,
-            has_south: marks.space.km_per_degree().is_none(),
-            clip: draw.layer.clip_levels(),
-        };
+        let winds = winds_of(draw, marks)?;
         if draw.is_on_path(&winds.sample_sets[0]) {
             marks.section.sample_sets.push(winds.sample_sets[0][0].clone());
             marks.section.winds.push(winds.clone());
         }
-        marks.gauges.push(Gauge { layer: draw.index, components: winds.sample_sets.to_vec(), scale });
+        marks.gauges.push(Gauge {
+            layer: draw.index,
+            components: winds.sample_sets.to_vec(),
+            scale: winds.scale,
+        });
         marks.winds.extend((!winds.sample_sets[0].is_empty()).then_some(winds));
         Ok(())
     }
@@ -96,8 +74,51 @@ impl Kind for Barbs {
     }
 }
 
+fn kind_name(layer: &Layer) -> String {
+    format!("{:?}", layer.kind).to_lowercase()
+}
+
+/// The layers that stand for the eastward and the northward wind, and the factor that gives m/s.
+pub fn wind_components(
+    resolver: &mut Resolver,
+    scene: &Scene,
+    layer: &Layer,
+) -> Result<(Vec<Layer>, f64), Wait> {
+    let kind = kind_name(layer);
+    if layer.statistic.is_some_and(|statistic| statistic != Statistic::Mean) {
+        return absent(format!("{kind} can show a member or the mean, but no other statistic"));
+    }
+    let (dataset, own) = resolver.variable_of(scene, layer)?;
+    let manifest = resolver.cache.manifest(dataset)?;
+    let winds = wind_parts(&manifest, &own, &kind)?;
+    let parts = winds.map(|wind| Layer { variable: Some(wind.name.clone()), ..layer.clone() });
+    Ok((parts.into(), conversion(&winds[0].units, "m/s").map_or(1.0, |[scale, _]| scale)))
+}
+
+/// On the layer's surface.
+pub fn winds_of(draw: &mut Draw, marks: &Marks) -> Result<Winds, Wait> {
+    let (parts, scale) = wind_components(draw.resolver, draw.setting.scene, draw.layer)?;
+    let [east, north] = [&parts[0], &parts[1]].map(|part| {
+        let ((_, variable), field) =
+            (draw.resolver.variable_of(draw.setting.scene, part)?, draw.field(part)?);
+        if variable.surface && variable.standard_name.is_none() && axes_turn(field.index.grid.projection) {
+            let (kind, name) = (kind_name(draw.layer), variable.name);
+            return absent(format!("{kind} need earth-relative winds, and {name} may follow the grid"));
+        }
+        draw.sample_sets(&field)
+    });
+    let sample_sets = [east?, north?];
+    Ok(Winds {
+        stroke: draw.stroke(&sample_sets[0], marks, 1.15),
+        sample_sets,
+        scale,
+        has_south: marks.space.km_per_degree().is_none(),
+        clip: draw.layer.clip_levels(),
+    })
+}
+
 /// The eastward and the northward wind on the kind of level that `own` is on.
-fn wind_parts<'a>(manifest: &'a Manifest, own: &Variable) -> Result<[&'a Variable; 2], Wait> {
+fn wind_parts<'a>(manifest: &'a Manifest, own: &Variable, kind: &str) -> Result<[&'a Variable; 2], Wait> {
     let find = |name: &str| manifest.variable(name).ok().filter(|found| found.surface == own.surface);
     let (stem, level) = own.name.split_at(own.name.find('@').unwrap_or(own.name.len()));
     let part = |standard: &str, [small, capital]: [&str; 2]| {
@@ -108,7 +129,7 @@ fn wind_parts<'a>(manifest: &'a Manifest, own: &Variable) -> Result<[&'a Variabl
     };
     match [part("eastward_wind", ["u", "U"]), part("northward_wind", ["v", "V"])] {
         [Some(east), Some(north)] if east.name != north.name => Ok([east, north]),
-        _ if own.surface => absent(format!("barbs need a wind, and {} is not part of one", own.name)),
-        _ => absent("barbs need eastward_wind and northward_wind, which the dataset lacks"),
+        _ if own.surface => absent(format!("{kind} need a wind, and {} is not part of one", own.name)),
+        _ => absent(format!("{kind} need eastward_wind and northward_wind, which the dataset lacks")),
     }
 }

@@ -52,7 +52,7 @@ impl Winds {
     }
 
     /// In m/s, from the finest surveys that have it. `locate` gives the position on a sheet.
-    fn wind(&self, locate: &dyn Fn(&Sheet) -> DVec2) -> Option<DVec2> {
+    pub fn wind(&self, locate: &dyn Fn(&Sheet) -> DVec2) -> Option<DVec2> {
         let part = |sample_sets: &Vec<Rc<SectionSamples>>| {
             let finest_first = sample_sets.iter().rev();
             finest_first.map(|it| it.shown_at(locate(&it.key.sheet), self.clip)).find(|it| !it.is_nan())

@@ -2,6 +2,7 @@
 
 mod centres;
 pub mod lines;
+mod spaghetti;
 
 use std::rc::Rc;
 
@@ -11,8 +12,10 @@ use super::{
 };
 use crate::{
     Error,
+    data::section_samples::SectionSamples,
     error::Wait,
     scene::{Color, Convention, Layer, Scene, ShownUnit},
+    world::drawing::StrokeStyle,
 };
 
 const SECOND_COLOR: Color = Color::hex(0xd1452f);
@@ -27,15 +30,20 @@ impl Kind for Contours {
     fn complete(&self, layer: &mut Layer, defaults: &mut Defaults) -> Result<(), Wait> {
         // The first of a scene are in plain ink.
         let mut all = defaults.scene.layers().iter().filter(|it| it.kind == layer.kind);
-        if all.next().is_some_and(|first| first.color.is_none() && first.variable != layer.variable) {
+        if !layer.spaghetti
+            && all.next().is_some_and(|first| first.color.is_none() && first.variable != layer.variable)
+        {
             layer.color.get_or_insert(SECOND_COLOR);
         }
         Ok(())
     }
 
     fn mark(&self, draw: &mut Draw, marks: &mut Marks) -> Result<(), Wait> {
+        if draw.layer.spaghetti {
+            return spaghetti::mark(draw, marks);
+        }
         let field = draw.field(draw.layer)?;
-        let (sample_sets, height) = (draw.sample_sets(&field)?, draw.setting.lod.height);
+        let sample_sets = draw.sample_sets(&field)?;
         let Some(whole) = sample_sets.first() else { return Ok(()) };
         let (_, variable) = draw.resolver.variable_of(draw.setting.scene, draw.layer)?;
         let convention = Convention::of_layer(draw.layer, &variable);
@@ -51,26 +59,8 @@ impl Kind for Contours {
         let has_centres = convention.has_centres() && draw.layer.filter.is_none();
         let centres =
             status.layer.interval.filter(|_| has_centres).map(|it| (it, status.about.shown.clone()));
-        let key = (sample_sets.clone(), levels, draw.layer.clip_levels(), centres, stroke, height);
-        let (space, (own, levels, clip, centres, ..)) = (marks.space.clone(), key.clone());
-        let work = async move {
-            let contours = lines::Contours::new(&space, &own, levels, clip).await?;
-            let mut drawing =
-                contours.drawing(stroke, &|sheet, position| sheet.world(position, height)).await;
-            if let Some((interval, unit)) = centres {
-                drawing.notes.splice(..0, centres::notes(&own[0], interval, &unit, height).await);
-            }
-            Ok::<_, Error>((Rc::new(contours), Rc::new(drawing)))
-        };
-        let made = draw.resolver.mark_cache.make(key, &mut draw.resolver.cache, work)?;
-        let (contours, drawing) = Rc::unwrap_or_clone(made)?;
-        marks.drawings.push(drawing);
         marks.gauges.push(Gauge { layer: draw.index, components: vec![sample_sets.clone()], scale: 1.0 });
-        if draw.is_on_path(&sample_sets) {
-            marks.section.contours.push((contours, stroke));
-            marks.section.sample_sets.extend(sample_sets);
-        }
-        Ok(())
+        add_lines(draw, marks, sample_sets, (levels, centres), stroke)
     }
 
     fn legend(&self, LayerStatus { layer, about, .. }: &LayerStatus, _: &Scene, legend: &mut Legend) {
@@ -83,4 +73,33 @@ impl Kind for Contours {
             legend.note = phrase("every", "Every {}", [interval.into()]);
         }
     }
+}
+
+/// With highs and lows, if `centres` has the interval that they must stand out by.
+fn add_lines(
+    draw: &mut Draw,
+    marks: &mut Marks,
+    sample_sets: Vec<Rc<SectionSamples>>,
+    (levels, centres): (Vec<lines::Level>, Option<(f64, ShownUnit)>),
+    stroke: StrokeStyle,
+) -> Result<(), Wait> {
+    let height = draw.setting.lod.height;
+    let key = (sample_sets.clone(), levels, draw.layer.clip_levels(), centres, stroke, height);
+    let (space, (own, levels, clip, centres, ..)) = (marks.space.clone(), key.clone());
+    let work = async move {
+        let contours = lines::Contours::new(&space, &own, levels, clip).await?;
+        let mut drawing = contours.drawing(stroke, &|sheet, position| sheet.world(position, height)).await;
+        if let Some((interval, unit)) = centres {
+            drawing.notes.splice(..0, centres::notes(&own[0], interval, &unit, height).await);
+        }
+        Ok::<_, Error>((Rc::new(contours), Rc::new(drawing)))
+    };
+    let made = draw.resolver.mark_cache.make(key, &mut draw.resolver.cache, work)?;
+    let (contours, drawing) = Rc::unwrap_or_clone(made)?;
+    marks.drawings.push(drawing);
+    if draw.is_on_path(&sample_sets) {
+        marks.section.contours.push((contours, stroke));
+        marks.section.sample_sets.extend(sample_sets);
+    }
+    Ok(())
 }

@@ -11,7 +11,7 @@ use super::{
     Kind, Need, Options,
     body::Body,
     defaults::Defaults,
-    description::{Description, Quantity},
+    description::Description,
     draw::{Draw, incomplete},
     fields::pvu_in,
     legend::{Bar, Legend},
@@ -143,25 +143,8 @@ impl Kind for Isosurface {
     }
 
     fn legend(&self, status: &LayerStatus, scene: &Scene, legend: &mut Legend) {
-        let LayerStatus { layer, about, range, normals, .. } = status;
-        if let (Some(palette), Some(range), Some(axis)) = (&layer.palette, *range, scene.vertical.axis) {
-            let altitude = scene.units.altitude(axis);
-            legend.has_swatch = false;
-            legend.bars.push(match &about.color_by {
-                Some(Quantity { caption, shown, .. }) => Bar {
-                    caption: caption.clone(),
-                    unit: shown.name.clone(),
-                    ..Bar::new(palette, range, shown)
-                },
-                None => Bar {
-                    caption: phrase("byAltitude", "Altitude", []),
-                    unit: altitude.name().into(),
-                    ..Bar::converted(palette, range, &|level| altitude.shown(level), &|shown| {
-                        altitude.level(shown)
-                    })
-                },
-            });
-        }
+        let LayerStatus { about, normals, .. } = status;
+        legend.add_paint_bar(status, scene);
         if let Some((range, palette)) = normals.zip(Palette::named(normals::PALETTE)) {
             legend.bars.push(Bar {
                 caption: phrase("normals", "Normal curves", []),

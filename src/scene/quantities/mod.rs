@@ -3,6 +3,7 @@
 //! Only fields that the converter understands have a standard name. Others are known by their names in
 //! the file, and then only if their unit fits, since one model's `z` is another's height.
 
+mod formulas;
 mod table;
 
 use serde::Serialize;
@@ -10,6 +11,9 @@ use skybrick_bricks::Variable;
 
 use self::table::TABLE;
 use super::{Layer, ShownUnit, Units, conversion, units::has_choice};
+
+/// The level type of a variable that stands for a formula.
+pub const FORMULA: &str = "formula";
 
 /// The headings of a menu of variables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -22,6 +26,7 @@ pub enum Group {
     Precipitation,
     Pressure,
     Dynamics,
+    Aviation,
     Fluxes,
     Other,
 }
@@ -50,6 +55,8 @@ pub struct Convention {
     /// From one contour to the next.
     interval: Option<f64>,
     isovalue: Option<f64>,
+    /// For the palette, where rare extremes would leave all else pale.
+    pub range: Option<[f64; 2]>,
     /// A volume's curve, where values mean the same everywhere. It is for files that have `unit`.
     pub opacity: Option<&'static [[f64; 2]]>,
 }
@@ -68,6 +75,7 @@ const UNKNOWN: Convention = Convention {
     is_signed: false,
     interval: None,
     isovalue: None,
+    range: None,
     opacity: None,
 };
 
@@ -86,6 +94,9 @@ impl Convention {
     }
 
     fn by_name(variable: &Variable) -> Option<&'static Self> {
+        if variable.level_type == FORMULA {
+            return formulas::of(variable);
+        }
         let name = variable.name.split('@').next()?;
         let is_listed = |row: &&Self| {
             row.names.split_whitespace().any(|known| known.eq_ignore_ascii_case(name))
@@ -155,13 +166,18 @@ impl Units {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::{formulas::FORMULAS, *};
     use crate::scene::Palette;
 
     #[test]
     fn each_row_has_its_own_id_and_a_palette_that_exists() {
-        for row in TABLE {
-            assert_eq!(TABLE.iter().filter(|other| other.id == row.id).count(), 1, "{}", row.id);
+        for row in TABLE.iter().chain(FORMULAS) {
+            assert_eq!(
+                TABLE.iter().chain(FORMULAS).filter(|other| other.id == row.id).count(),
+                1,
+                "{}",
+                row.id
+            );
             assert!(row.palette.is_none_or(|name| Palette::named(name).is_some()), "{}", row.id);
         }
     }

@@ -4,6 +4,8 @@ mod axes;
 pub mod datasets;
 mod ensembles;
 mod extreme;
+mod flow;
+mod formulas;
 
 use datasets::{Datasets, lon_lat_grid, near, pressure_levels, projected_grid, says, sigma_levels, single};
 use serde_json::{Value, json};
@@ -53,6 +55,11 @@ fn statistics_are_taken_at_equal_pressure_over_the_members_that_have_data() {
         {
             near(&viewer.at_hpa(&json!({ "variable": "t", "statistic": statistic }), at), expected, 0.005);
         }
+        // As NumPy's: linear between the members in their order.
+        for (percentile, excess) in [(0.0, 0.0), (50.0, 1.0), (90.0, 4.2), (100.0, 5.0)] {
+            let layer = json!({ "variable": "t", "statistic": "percentile", "percentile": percentile });
+            near(&viewer.at_hpa(&layer, at), own + excess, 0.005);
+        }
     }
     let at @ [lon, lat, hpa] = [3.0, 44.0, 1000.0 * (0.99 - 0.047 * 8.0)];
     for (excess, members_above) in [(-1.0, 3.0), (0.5, 2.0), (3.0, 1.0), (6.0, 0.0)] {
@@ -62,6 +69,12 @@ fn statistics_are_taken_at_equal_pressure_over_the_members_that_have_data() {
     }
     assert_eq!(viewer.at_hpa(&layers[0], [3.0, 44.0, 980.0]), Value::Null, "under the ground of member 2");
     says(&viewer.at_hpa(&layers[2], at), "needs a threshold");
+
+    let slice =
+        json!({ "type": "slice", "variable": "t", "statistic": "percentile", "percentile": 75, "at": 500 });
+    viewer.show(json!({ "camera": { "pitch": 90 }, "layers": [slice] }));
+    let hit = viewer.0.pick([32.0, 24.0]).expect("the slice fills the middle");
+    near(&json!(hit.value), sloping(hit.place.lon, hit.place.lat, 500.0) + 3.0, 0.01);
 
     viewer.show(json!({ "camera": { "pitch": 90 }, "layers": [layers[0]] }));
     let hit = viewer.0.pick([32.0, 24.0]).expect("the surface fills the middle");
