@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
-use skybrick_bricks::{Brick, Error, Kind, MANIFEST_PATH, Manifest, Reference, Store, Wait};
+use skybrick_bricks::{Brick, Error, Fetch, Kind, MANIFEST_PATH, Manifest, Reference, Store, Wait};
 use skybrick_convert::files;
 
 /// A cached dataset or download that has not been opened for this long is removed.
@@ -17,7 +17,7 @@ const KEPT_UNUSED: Duration = Duration::from_hours(7 * 24);
 pub struct Dataset {
     pub manifest: Manifest,
     pub store: Store,
-    root: PathBuf,
+    pub root: PathBuf,
 }
 
 pub fn is_at(folder: &Path) -> bool {
@@ -40,6 +40,14 @@ pub fn remove_unused(cache: &Path) {
             fs::remove_dir_all(folder).ok();
         }
     }
+}
+
+/// Decoded on all cores. A bad one is left to the store, which finds and keeps the cause.
+pub fn bricks_in(request: &Fetch, answer: &Result<Vec<u8>, String>) -> Vec<(Reference, Brick)> {
+    let bricks = request.objects.par_iter().filter(|(_, kind)| *kind == Kind::Brick);
+    bricks
+        .filter_map(|&(brick, _)| Some((brick, request.open(brick, Ok(answer.as_deref().ok()?)).ok()?)))
+        .collect()
 }
 
 impl Dataset {
@@ -73,15 +81,11 @@ impl Dataset {
         anyhow::Error::from(error).context(self.root.display().to_string())
     }
 
-    /// Decodes bricks on all cores. A bad one is left to the store, which finds and keeps the cause.
     fn fetch(&mut self) {
         let requests = self.store.take_requests(usize::MAX);
         let answers = requests.par_iter().map(|request| {
             let answer = files::fetch(&self.root, request).map_err(|cause| cause.to_string());
-            let bricks = request.objects.par_iter().filter(|(_, kind)| *kind == Kind::Brick);
-            let open =
-                |&(brick, _): &_| Some((brick, request.open(brick, Ok(answer.as_deref().ok()?)).ok()?));
-            (bricks.filter_map(open).collect::<Vec<(Reference, Brick)>>(), answer)
+            (bricks_in(request, &answer), answer)
         });
         for (request, (bricks, answer)) in requests.iter().zip(answers.collect::<Vec<_>>()) {
             bricks.into_iter().for_each(|(reference, brick)| self.store.receive_brick(reference.id, brick));

@@ -31,7 +31,17 @@ pub const INFO: &str = "Examples:
 pub const PROBE: &str = "Examples:
   skybrick probe bricks --variable t --at 5,50,500hPa
   skybrick probe storm --variable reflectivity --at -97.5,35.3,3000m
-  skybrick probe bricks --variable wind_speed --points places.csv --time-index 2";
+  skybrick probe bricks --variable wind_speed --points places.csv --time-index 2
+  skybrick probe bricks --variable '=t-t[850hPa]' --at 5,50,500hPa";
+
+pub const TRACE: &str = "Examples:
+  skybrick trace bricks --from -40,40,850hPa --hours 24
+  skybrick trace bricks --from 5,50,300hPa --hours -24 --time 2011-12-16T12
+  skybrick trace bricks --points starts.csv --hours 48 --variable relative_humidity";
+
+pub const SOUNDING: &str = "Examples:
+  skybrick sounding bricks --at -97.5,35.3
+  skybrick sounding bricks --at -97.5,35.3 --time-index 4 --json";
 
 pub const RENDER: &str = "Examples:
   skybrick render bricks -o first-view.png

@@ -15,6 +15,7 @@ mod location;
 mod picker;
 mod points;
 mod probe;
+mod reader;
 mod remote;
 mod render;
 mod report;
@@ -22,7 +23,9 @@ mod s3;
 mod serve;
 mod shelf;
 mod site;
+mod sounding;
 mod sources;
+mod trace;
 mod verify;
 mod view;
 mod viewer_files;
@@ -54,6 +57,12 @@ enum Command {
     /// Print exact values of a dataset
     #[command(after_help = examples::PROBE)]
     Probe(probe::Args),
+    /// Print the paths of air parcels as CSV
+    #[command(after_help = examples::TRACE)]
+    Trace(trace::Args),
+    /// Print CAPE, shear, helicity and more over a place
+    #[command(after_help = examples::SOUNDING)]
+    Sounding(sounding::Args),
     /// Draw the viewer's picture into a PNG file, without a browser
     #[command(after_help = examples::RENDER)]
     Render(render::Args),
@@ -99,6 +108,8 @@ fn main() -> ExitCode {
         Command::Convert(args) => convert::run(args),
         Command::Info(args) => info::run(args),
         Command::Probe(args) => probe::run(args),
+        Command::Trace(args) => trace::run(args),
+        Command::Sounding(args) => sounding::run(args),
         Command::Render(args) => render::run(args),
         Command::Serve(args) => serve::run(args),
         Command::Site(args) => site::run(args),

@@ -1,6 +1,10 @@
 //! Places as people write them: on the command line, or in a table from a spreadsheet.
 
-use std::io::Read;
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::Path,
+};
 
 use anyhow::{Context, Result, bail, ensure};
 use csv::{ByteRecord, ReaderBuilder};
@@ -131,6 +135,17 @@ fn records(text: &[u8], delimiter: u8) -> impl Iterator<Item = csv::Result<ByteR
 }
 
 impl Table {
+    /// From a file or `-`, with the name that messages give it.
+    pub fn open(path: &Path, needs_level: bool) -> Result<(String, Self)> {
+        let (name, table) = if path == Path::new("-") {
+            ("standard input".into(), Self::read(io::stdin(), needs_level))
+        } else {
+            let file = File::open(path).map_err(Into::into);
+            (path.display().to_string(), file.and_then(|file| Self::read(file, needs_level)))
+        };
+        table.context(name.clone()).map(|table| (name, table))
+    }
+
     pub fn read(input: impl Read, needs_level: bool) -> Result<Self> {
         let mut text = Vec::new();
         DecodeReaderBytesBuilder::new()

@@ -1,20 +1,20 @@
 //! `skybrick probe`
 
 use std::{
-    fs::File,
     io::{self, Write},
     path::{Path, PathBuf},
     sync::Arc,
 };
 
-use anyhow::{Context, Result, ensure};
-use skybrick_bricks::{FieldIndex, Reference, VariableIndex, Wait, probe};
+use anyhow::{Context, Result};
+use skybrick_bricks::{VariableIndex, Wait, probe};
 use skybrick_field::{Altitude, Missing, Place};
+use skybrick_viewer::Reader;
 
 use crate::{
     dataset::Dataset,
-    points::{self, Frame, Point, Table},
-    report::{counted, tell},
+    points::{self, Point, Table},
+    report::tell,
 };
 
 const CACHE_BYTES: usize = 256 << 20;
@@ -27,7 +27,7 @@ pub struct Args {
     /// A dataset
     #[arg(value_name = "DIR")]
     folder: PathBuf,
-    /// Its name in the file, or a standard name
+    /// Its name in the file, a standard name, or a formula
     #[arg(long, value_name = "NAME")]
     variable: String,
     /// One place, such as 5,50,500hPa or 5,50,3000m; for a 2-D field, 5,50; in an idealised run, 5km,-10km,3000m
@@ -44,9 +44,14 @@ pub struct Args {
     member_index: usize,
 }
 
+enum Source {
+    Stored(Arc<VariableIndex>),
+    Formula(Box<Reader>),
+}
+
 struct Prober {
     dataset: Dataset,
-    index: Arc<VariableIndex>,
+    source: Source,
     name: String,
     is_surface: bool,
     is_on_earth: bool,
@@ -57,22 +62,26 @@ struct Prober {
 /// A value and its status, as they are printed.
 type Answer = (String, &'static str);
 
+fn printed(sample: Result<f64, &'static str>) -> Answer {
+    sample.map_or_else(|status| ("nan".into(), status), |value| (format!("{:?}", value as f32), "ok"))
+}
+
 pub fn run(args: Args) -> Result<()> {
     let mut dataset = Dataset::open(&args.folder)?;
-    let variable = dataset.manifest.variable(&args.variable)?.clone();
-    let index = dataset.ask(|store| store.fields_of(&variable))?;
-    let is_on_earth = match index.fields.first() {
-        Some(first) => {
-            dataset.ask(|store| store.get::<FieldIndex>(first.field))?.grid.projection.is_on_earth()
+    let (source, is_surface) = match dataset.manifest.variable(&args.variable).cloned() {
+        Ok(variable) => (Source::Stored(dataset.ask(|store| store.fields_of(&variable))?), variable.surface),
+        Err(_) => {
+            let mut reader = dataset.reader()?;
+            let is_flat = reader.is_flat(&args.variable)?;
+            (Source::Formula(reader.into()), is_flat)
         }
-        None => true,
     };
     let mut prober = Prober {
+        is_on_earth: dataset.is_on_earth()?,
         dataset,
-        index,
+        source,
         name: args.variable,
-        is_surface: variable.surface,
-        is_on_earth,
+        is_surface,
         default_indices: [args.time_index, args.member_index],
     };
     if let Some(point) = args.at {
@@ -86,36 +95,36 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 impl Prober {
-    /// The field that a point asks about, if there is one, and its place.
-    fn locate(&self, point: &Point) -> Result<Option<(Reference, Place)>> {
-        let [time, member] = [0, 1].map(|at| point.indices[at].unwrap_or(self.default_indices[at]));
-        let manifest = &self.dataset.manifest;
-        let beyond = |noun, index, count| {
-            move || {
-                format!(
-                    "{noun}_index is {index}, but it counts from 0 and the dataset has {}",
-                    counted(count, noun)
-                )
-            }
-        };
-        let time = *manifest.times.get(time).with_context(beyond("time", time, manifest.times.len()))?;
-        let member =
-            *manifest.members.get(member).with_context(beyond("member", member, manifest.members.len()))?;
-        ensure!(
-            point.frame == Frame::Degrees || !self.is_on_earth,
-            "only an idealised run has places in km; give a longitude and a latitude"
-        );
-        if self.is_surface && point.altitude.is_some() {
-            manifest.variable_aloft(&self.name)?;
+    /// The indices of the time and the member that a point asks about, and its place.
+    fn locate(&self, point: &Point) -> Result<([usize; 2], Place)> {
+        point.check_frame(self.is_on_earth)?;
+        if self.is_surface && point.altitude.is_some() && matches!(self.source, Source::Stored(_)) {
+            self.dataset.manifest.variable_aloft(&self.name)?;
         }
         let altitude =
             point.altitude.or(self.is_surface.then_some(Altitude::HeightM(0.0))).context(points::FORM)?;
         let place = Place { lon: point.lon_lat[0], lat: point.lon_lat[1], altitude };
-        Ok(self.index.entry(time, member).map(|entry| (entry.field, place)))
+        Ok(([0, 1].map(|at| point.indices[at].unwrap_or(self.default_indices[at])), place))
     }
 
     fn answers<'a>(&mut self, points: impl IntoIterator<Item = &'a Point>) -> Result<Vec<Result<Answer>>> {
-        let located: Vec<_> = points.into_iter().map(|point| self.locate(point)).collect();
+        let located = Vec::from_iter(points.into_iter().map(|point| self.locate(point))).into_iter();
+        let index = match &mut self.source {
+            Source::Stored(index) => index,
+            Source::Formula(reader) => {
+                let mut calculate = |(indices, place): ([usize; 2], _)| {
+                    (reader.scene.time, reader.scene.member) =
+                        (Some(self.dataset.at(indices)?.0), indices[1]);
+                    Ok(printed(reader.value(&self.name, place)?.map_err(Missing::status)))
+                };
+                return Ok(located.map(|located| located.and_then(&mut calculate)).collect());
+            }
+        };
+        let field = |(indices, place)| {
+            let (time, member) = self.dataset.at(indices)?;
+            Ok(index.entry(time, member).map(|entry| (entry.field, place)))
+        };
+        let located: Vec<Result<_>> = located.map(|located| located.and_then(field)).collect();
         let mut samples = vec![Err(Wait::Pending); located.len()];
         self.dataset.ask(|store| {
             for (sample, located) in
@@ -133,8 +142,7 @@ impl Prober {
         self.dataset.store.trim(CACHE_BYTES);
         let answer =
             |(located, sample): (Result<_>, Result<Result<f64, _>, _>)| match located.map(|_| sample)? {
-                Ok(Ok(value)) => Ok((format!("{:?}", value as f32), "ok")),
-                Ok(Err(status)) => Ok(("nan".into(), status)),
+                Ok(sample) => Ok(printed(sample)),
                 Err(Wait::Failed(error)) => Err(self.dataset.blame(error)),
                 Err(Wait::Pending) => unreachable!("all were waited for"),
             };
@@ -143,15 +151,7 @@ impl Prober {
 
     /// Prints nothing unless every row is answered.
     fn answer_table(&mut self, path: &Path) -> Result<()> {
-        let (name, table) = if path == Path::new("-") {
-            ("standard input".into(), Table::read(io::stdin(), !self.is_surface))
-        } else {
-            (
-                path.display().to_string(),
-                File::open(path).map_err(Into::into).and_then(|file| Table::read(file, !self.is_surface)),
-            )
-        };
-        let Table { header, rows } = table.context(name.clone())?;
+        let (name, Table { header, rows }) = Table::open(path, !self.is_surface)?;
         let mut output = csv::Writer::from_writer(Vec::new());
         output.write_record(header.iter().map(as_text).chain([b"value".into(), b"status".into()]))?;
         for rows in rows.chunks(ROWS_AT_ONCE) {

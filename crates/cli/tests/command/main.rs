@@ -7,6 +7,7 @@ mod chunks;
 mod clock;
 mod convert;
 mod credit;
+mod diagnostics;
 #[cfg(target_os = "linux")]
 mod faults;
 mod follow;
@@ -25,6 +26,7 @@ mod sources;
 mod stored;
 mod support;
 mod text;
+mod trace;
 mod untrusted;
 mod updates;
 mod verify;
