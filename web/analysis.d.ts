@@ -89,3 +89,35 @@ export interface Profile {
   relation: Relation;
   points: [hpa: number, m: number, value: number | null][];
 }
+
+export type Parcel = "surface" | "mixed" | "most_unstable";
+
+/** As in `crates/field/src/sounding`. Pressures are in Pa, and all else in SI units too. */
+export interface Ascent {
+  cape: number;
+  cin: number;
+  lcl: number;
+  lfc: number | null;
+  el: number | null;
+  /** A pressure, and the virtual temperatures of the parcel and of the air around it. */
+  path: number[][];
+}
+
+export interface Hodograph extends Record<`shear_0_${1 | 6}km` | `srh_0_${1 | 3}km`, number | null> {
+  right_mover: (number | null)[];
+  left_mover: (number | null)[];
+  /** A height above the lowest level, and its wind. */
+  points: number[][];
+}
+
+export interface Diagnosis extends Record<Parcel, Ascent | null> {
+  levels: { pa: number; temperature: number; dew_point: number | null }[];
+  precipitable_water: number | null;
+  hodograph: Hodograph | null;
+}
+
+/** Of one layer. A point has its x and y in CSS pixels, its seconds, and how much of it shows. */
+export interface Particles {
+  color: string | null;
+  lines: number[][][];
+}

@@ -55,6 +55,7 @@ export type ErrorCode =
   | "damaged_data"
   | "bad_scene"
   | "bad_link"
+  | "bad_formula"
   | "bad_place"
   | "bad_catalogue"
   | "bad_geojson"

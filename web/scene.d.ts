@@ -3,9 +3,10 @@
 export type Pair = [number, number];
 export type Axis = "pressure" | "height";
 export type Projection = "data" | "globe" | "north_polar" | "south_polar" | "lambert" | "mercator";
-export type LayerType = "isosurface" | "volume" | "slice" | "contours" | "barbs";
+export type LayerType =
+  "isosurface" | "volume" | "slice" | "contours" | "barbs" | "streamlines" | "trajectories";
 export type SliceAxis = "level" | "lon" | "lat" | "path";
-export type Statistic = "mean" | "spread" | "min" | "max" | "above" | "below";
+export type Statistic = "mean" | "spread" | "min" | "max" | "above" | "below" | "percentile";
 /** A name, or ascending values with their colours. */
 export type Palette = string | [number, string | null][];
 
@@ -18,11 +19,13 @@ export interface Cut {
 
 export interface Layer {
   type: LayerType;
+  /** A name, or a formula after `=`. */
   variable?: string;
   dataset?: string;
   member?: number;
   statistic?: Statistic;
   threshold?: number;
+  percentile?: number;
   minus?: string;
   /** For a total such as rain: only what was added since the time before. */
   per_interval?: boolean;
@@ -47,6 +50,22 @@ export interface Layer {
   values?: number[];
   /** All contours, or none. Without it, those below zero are. */
   dashed?: boolean;
+  /** The contours of every member of an ensemble. */
+  spaghetti?: boolean;
+  /** Where trajectories start: at points of longitude, latitude and level, or else in a box. */
+  seeds?: {
+    points?: number[][];
+    lon?: Pair;
+    lat?: Pair;
+    level?: Pair;
+    count?: number;
+    on?: { variable: string; value: number };
+  };
+  start?: string;
+  hours?: number;
+  ascent?: number;
+  steady?: boolean;
+  moist?: boolean;
 }
 
 export interface Scene {
@@ -74,7 +93,8 @@ export interface Scene {
   rings?: boolean;
   units?: { speed?: "m/s" | "kt"; temperature?: "K" | "C"; altitude?: "hPa" | "km" | "FL" | "m" };
   path?: Pair[];
-  sounding?: { lon: number; lat: number; variable?: string };
+  flight?: { departure: string; speed_kt: number; flight_level: number };
+  sounding?: { lon: number; lat: number; variable?: string; all_times?: boolean; all_members?: boolean };
   datasets?: Record<string, string>;
   /** Of slices on one surface, the later lies over the earlier. */
   layers?: Layer[];

@@ -71,8 +71,15 @@ export interface Manifest {
   members: number[];
   /** Other names that stand for a variable. */
   aliases: Record<string, string>;
-  /** For each of the variables, by the table of quantities. An unknown one has an empty id. */
-  quantities: [id: string, group: keyof import("./strings.js").Strings["variableGroups"], caption: Text][];
+  /** The named ones that its variables allow. */
+  formulas: Manifest["variables"];
+  /** For each of the variables and then the formulas, by the table of quantities. An unknown one has an empty id. */
+  quantities: [
+    id: string,
+    group: keyof import("./strings.js").Strings["variableGroups"],
+    caption: Text,
+    palette: string | null,
+  ][];
   variables: (Variable & { index: string })[];
   provider?: { credit: string; terms: string; planned_times?: number; stale_after?: string };
 }

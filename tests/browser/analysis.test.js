@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { test } from "node:test";
-import { dryAdiabat, mixingLine, moistAdiabat } from "../../web/ui/sounding/air.js";
+
 import { open, realFile, scratch, serve, settledScene, show, skybrick } from "./harness.js";
 
 const expected = JSON.parse(readFileSync(new URL("analysis.json", import.meta.url), "utf8"));
@@ -32,13 +32,6 @@ async function checkStatistics(page, { points }, layer, tolerance) {
     }
   }
 }
-
-test("the skew-T's lines are MetPy's", () => {
-  for (const line of [dryAdiabat, moistAdiabat, mixingLine]) {
-    for (const [label, hpa, celsius] of expected.air[line.name])
-      near(line(label, hpa), celsius, 0.25, line.name);
-  }
-});
 
 test(
   "an ensemble on model levels rests on the members that have data",

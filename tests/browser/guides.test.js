@@ -54,7 +54,7 @@ function guide(title, path, variables, steps) {
 /** Only this frame has all its pixels. */
 async function takePicture(page, path) {
   await page.mouse.move(0, 0);
-  await page.getByRole("application").dispatchEvent("pointerleave");
+  await page.getByRole("application").first().dispatchEvent("pointerleave");
   await page.evaluate(() => viewer.shadowRoot.activeElement?.blur() ?? viewer.settled());
   const session = await page.context().newCDPSession(page);
   const resize = ({ viewport, deviceScaleFactor }) =>
@@ -185,7 +185,7 @@ guide(
 );
 
 guide(
-  "a route in flight levels",
+  "a section's layers, in flight levels",
   "pressure-levels/era5_2020-02-23_us_new-cds.nc",
   "t u v wind_speed potential_temperature".split(" "),
   async ({ press, choose, enter, unfold, click, control, openCard, legends, scene, picture }) => {
@@ -291,5 +291,161 @@ guide(
     assert.ok(own - other < -1, `${own} and ${other}`);
     near(await probe(1, { lon: 10, lat: 50, pressure_hpa: 500 }), own - other, 0.01);
     await picture("difference");
+  },
+);
+
+const JOACHIM = "pressure-levels/ifs_2011-12-15_storm-joachim_8-times.grib1";
+const AIR =
+  "t u v tp wind_speed geopotential_height dew_point relative_humidity potential_temperature potential_vorticity".split(
+    " ",
+  );
+const EUROPE = { lon: -8, lat: 50, distance_km: 7500 };
+
+/** What the guides' pictures start from. */
+const set = (page, members) =>
+  page.evaluate((members) => (viewer.scene = { ...viewer.scene, ...members }), members);
+
+guide(
+  "air in motion",
+  JOACHIM,
+  AIR,
+  async ({ page, press, enter, click, control, legends, scene, picture }) => {
+    await set(page, {
+      camera: EUROPE,
+      layers: [{ type: "slice", variable: "wind_speed", axis: "level", at: 300, palette: "blues" }],
+    });
+    await press("Add streamlines");
+    assert.match(await legends(), /Streamlines300 hPa/);
+    await page.locator("canvas.particles").waitFor();
+    await picture("streamlines");
+
+    await press("Warm conveyor belt");
+    const [, rising] = /42 h from .* (\d+) of \d+ rise by 450 hPa · On isentropes with the heat/.exec(
+      await legends(),
+    );
+    assert.ok(rising > 20 && rising < 800, rising);
+    await set(page, {
+      time: "2011-12-16T00:00",
+      camera: { lon: -22, lat: 46, distance_km: 13000, pitch: 38 },
+    });
+    await picture("conveyor");
+
+    await set(page, { layers: [] });
+    await press("Add trajectories");
+    await press("Start at a click");
+    await click(0.4, 0.6);
+    await page.waitForFunction(() => viewer.scene.layers[0].seeds.points);
+    await press("Done");
+    await enter("Hours", -12);
+    assert.match(await legends(), /12 h back from Fri 16 Dec 2011, 00:00 UTC · On isentropes, since/);
+    assert.equal((await scene()).layers[0].seeds.points.length, 5);
+    assert.equal(await control("combobox", "Start from").inputValue(), "points");
+  },
+);
+
+guide(
+  "formulas",
+  JOACHIM,
+  AIR,
+  async ({ page, press, choose, enter, openCard, legends, probe, scene, picture }) => {
+    await set(page, { time: "2011-12-16T00:00", camera: { ...EUROPE, distance_km: 6000 } });
+    await press("850 hPa");
+    await openCard("Temperature");
+    await choose("Variable", { label: "Temperature advection" });
+    assert.match(await legends(), /Temperature advection · 850 hPaK\/h/);
+    await picture("advection");
+
+    await choose("Variable", { label: "A formula…" });
+    await enter("Formula", "= temperature - wind_speed");
+    assert.match(await legends(), /not valid at character 15: the units differ: K and m s-1/);
+    await enter("Formula", "potential_temperature[320 K]");
+    near(await probe(0, { lon: 3, lat: 51, pressure_hpa: 500 }), 320, 0.01);
+    await enter("Formula", "= min(potential_vorticity[320 K], 8)");
+    await page.evaluate(() => (viewer.scene = { ...viewer.scene, layers: viewer.scene.layers.slice(0, 1) }));
+    await set(page, { camera: { ...(await scene()).camera, lon: -15, distance_km: 10000 } });
+    assert.match(await legends(), /potential_vorticity\[320 K\], 8\)PVU/);
+    await picture("isentrope");
+  },
+);
+
+guide(
+  "a route briefing, and a meteogram",
+  JOACHIM,
+  AIR,
+  async ({ page, press, enter, unfold, choose, control, legends, scene, picture }) => {
+    await unfold("Route briefing");
+    await enter("Route", "CYQX XXXX");
+    await page.getByText("“XXXX” is no known airport").waitFor();
+    await page.getByLabel("Departs, UTC").fill("2011-12-15T21:00");
+    await enter("Route", "CYQX 52N30W eddf");
+    await control("region", "Vertical section").waitFor();
+    assert.match(
+      await legends(),
+      /Icing index.*Turbulence.*Temperature.*Headwind.*tropopause.*En route.*no official product/,
+    );
+    const { path, flight } = await scene();
+    assert.deepEqual(path.flat().map(Math.round), [-55, 49, -30, 52, 9, 50]);
+    assert.deepEqual(flight, { departure: "2011-12-15T21:00:00Z", speed_kt: 480, flight_level: 350 });
+    await unfold("Route briefing", false);
+    await picture("briefing");
+
+    await press("Close: Vertical section");
+    assert.equal((await scene()).flight, undefined);
+    await set(page, { camera: EUROPE, units: {}, sounding: { lon: 2, lat: 48 } });
+    if (PICTURES) await press("850 hPa");
+    await press("All times");
+    const chart = control("slider", "Time of the meteogram");
+    await page.locator(".series:not([aria-busy])").waitFor();
+    for (let steps = 0; steps < 4; steps++) await chart.press("ArrowRight");
+    await page.waitForFunction(() => viewer.scene.time === "2011-12-16T00:00:00Z");
+    await page.locator('.series canvas[aria-valuenow="4"]').waitFor();
+    // ecCodes gives these at that grid point.
+    assert.match(
+      await chart.getAttribute("aria-valuetext"),
+      /Temperature · 850 hPa: 2\.1 °C.*precipitation: 7\.3 mm/,
+    );
+    await picture("meteogram");
+    await choose("What is shown through time", { label: "Relative humidity" });
+    await page.locator('.series canvas[aria-valuetext*="Relative humidity (%)"]').waitFor();
+    await picture("time-height");
+  },
+);
+
+guide(
+  "a sounding",
+  "pressure-levels/gfs_2011-01-15_global_complex.grib2",
+  "t u v gh dew_point prmsl prate".split(" "),
+  async ({ page, press, control, picture }) => {
+    await set(page, { camera: { lon: 130, lat: -15, distance_km: 7000 }, sounding: { lon: 130, lat: -15 } });
+    if (PICTURES) await press("Surface");
+    const row = async (name) =>
+      (await page.getByRole("row", { name }).getByRole("cell").allTextContents()).map(Number);
+    await page.getByRole("row", { name: "CAPE" }).waitFor();
+    await control("radio", "ML: the mixed layer's parcel").check();
+    // MetPy's, as in the command's tests.
+    for (const [n, cape] of [1007, 521, 1007].entries()) near((await row("CAPE"))[n], cape, 0.05 * cape);
+    assert.deepEqual(await row("Water"), [62]);
+    await control("radio", "MU: the most unstable parcel").check();
+    await picture("sounding");
+  },
+);
+
+guide(
+  "all members",
+  "pressure-levels/era5-eda_2019-08-10_brazil_10-members_old-cds.nc",
+  "t u v r wind_speed dew_point geopotential_height".split(" "),
+  async ({ page, press, choose, enter, openCard, legends, picture }) => {
+    await press("Spaghetti");
+    assert.match(await legends(), /Geopotential height500 hPa.* dam · From 10 members/);
+    await set(page, { sounding: { lon: -47.5, lat: -23 } });
+    await press("All members");
+    await page.locator(".profile:not([aria-busy]) .figures").waitFor();
+    await press("All times");
+    await page.locator(".series:not([aria-busy])").waitFor();
+    await picture("plumes");
+    await openCard("Geopotential height");
+    await choose("Ensemble", "percentile");
+    await enter("Percentile", 90);
+    assert.match(await legends(), /Percentile 90/);
   },
 );

@@ -5,7 +5,6 @@ Usage: python tests/browser/make_analysis.py ../shared/data
 
 import json
 import sys
-from collections.abc import Callable
 from pathlib import Path
 
 import metpy.calc as mpcalc
@@ -65,30 +64,11 @@ def meps(data: xr.Dataset) -> dict[str, object]:
     return {"file": MEPS, "points": points}
 
 
-def air() -> dict[str, object]:
-    """Each line's label, a pressure in hPa, and its temperature there in °C."""
-
-    def lapse(how: Callable[..., units.Quantity], start: float, hpa: float) -> list[float]:
-        found = how([1000, hpa] * units.hPa, units.Quantity(start, "degC"))
-        return [start, hpa, found[1].m_as("degC")]
-
-    def mixing(ratio: float, hpa: float) -> list[float]:
-        vapour = mpcalc.vapor_pressure(hpa * units.hPa, ratio * units("g/kg"))
-        return [ratio, hpa, mpcalc.dewpoint(vapour).m_as("degC")]
-
-    return {
-        "dryAdiabat": [lapse(mpcalc.dry_lapse, 20, 300)],
-        "moistAdiabat": [lapse(mpcalc.moist_lapse, *case) for case in [(0, 500), (20, 200), (30, 300)]],
-        "mixingLine": [mixing(1, 600), mixing(16, 1000)],
-    }
-
-
 def main() -> None:
     folder = Path(sys.argv[1])
     expected = {
         "era5": era5(xr.open_dataset(folder / ERA5)),
         "meps": meps(xr.open_dataset(folder / MEPS)),
-        "air": air(),
     }
     rounded = json.loads(json.dumps(expected), parse_float=lambda text: round(float(text), 6))
     Path(__file__).with_name("analysis.json").write_text(json.dumps(rounded) + "\n")

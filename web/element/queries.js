@@ -1,20 +1,22 @@
 // Questions about the picture, and about a layer's data. The layer need not be one of the scene's. Values
-// are in the variable's own unit, and are of the scene's time and member.
+// are in the variable's own unit, and are of the scene's member, and of its time unless another is given.
 
 /** @import { Driver } from "./driver.js" */
-/** @import { Extreme, Hit, Layer, Pair, Place, Profile, Reading, Storm } from "../types.js" */
+/** @import { Diagnosis, Extreme, Hit, Layer, Pair, Particles, Place, Profile, Reading, Storm } from "../types.js" */
 
 /** @param {unknown} value */
 const json = (value) => JSON.stringify(value, (_, member) => member ?? undefined) ?? "null";
 
-/** @param {Driver} driver @param {Partial<Layer>} layer @param {unknown} question As Rust's `Question`. */
-const ask = (driver, layer, question) => driver.ask((engine) => engine.ask(json(layer), json(question)));
+/** @param {Driver} driver @param {Partial<Layer>} layer @param {unknown} question As Rust's `Question`. @param {string} [time] */
+const ask = (driver, layer, question, time) =>
+  driver.ask((engine) => engine.ask(json(layer), json(question), time));
 
 /**
  * The exact value, or NaN where it is missing.
- * @param {Driver} driver @param {Partial<Layer>} layer @param {Place} value @returns {Promise<number>}
+ * @param {Driver} driver @param {Partial<Layer>} layer @param {Place} value @param {string} [time] @returns {Promise<number>}
  */
-export const valueAt = async (driver, layer, value) => (await ask(driver, layer, { value })) ?? Number.NaN;
+export const valueAt = async (driver, layer, value, time) =>
+  (await ask(driver, layer, { value }, time)) ?? Number.NaN;
 
 /**
  * What is drawn at a pixel, once the scene's data are there. A statistic, of which rays see only a
@@ -63,5 +65,12 @@ export const extremeOf = (driver, end, layer) => ask(driver, layer, end);
 /** @param {Driver} driver @param {Partial<Layer>} layer @param {Place} storm @returns {Promise<Storm>} */
 export const stormAt = (driver, layer, storm) => ask(driver, layer, { storm });
 
-/** @param {Driver} driver @param {Partial<Layer>} layer @param {{ lon: number, lat: number }} place @returns {Promise<Profile>} */
-export const profileAt = (driver, layer, { lon, lat }) => ask(driver, layer, { profile: [lon, lat] });
+/** @param {Driver} driver @param {Partial<Layer>} layer @param {{ lon: number, lat: number }} place @param {string} [time] @returns {Promise<Profile>} */
+export const profileAt = (driver, layer, { lon, lat }, time) =>
+  ask(driver, layer, { profile: [lon, lat] }, time);
+
+/** @param {Driver} driver @param {Partial<Layer>} layer @param {{ lon: number, lat: number }} place @returns {Promise<Diagnosis>} */
+export const diagnosisAt = (driver, layer, { lon, lat }) => ask(driver, layer, { sounding: [lon, lat] });
+
+/** Of the picture on screen. @param {Driver} driver @returns {Promise<Particles[]>} */
+export const particlesOf = (driver) => ask(driver, {}, "particles");

@@ -53,6 +53,7 @@ export const en = {
     wrong_axis: "The vertical axis does not fit",
     bad_scene: "The scene is not valid",
     bad_link: "The link is damaged",
+    bad_formula: "The formula is not valid",
     bad_place: "The place is not valid",
     bad_catalogue: "The catalogue is not valid",
     bad_geojson: "The GeoJSON is not valid",

@@ -13,11 +13,13 @@ const ISOTACHS = { kt: [60, 180, 20], "m/s": [30, 90, 10] };
 const VORTICITY_RANGE = [-2e-4, 2e-4];
 /** In m, by the level's hPa. @type {Record<number, number>} */
 const HEIGHT_STEPS = { 850: 40, 500: 60, 300: 120 };
+/** In degrees of latitude. Those steps may leave a smaller domain without a line, so it gets its own. */
+const SYNOPTIC_SPAN = 10;
 /** In K. */
 const TEMPERATURE_BAND = 2;
 
 /** The name of its first 2-D field of a quantity. @param {Manifest | null} manifest @param {string} id */
-const flatField = (manifest, id) =>
+export const flatField = (manifest, id) =>
   manifest?.variables.find(({ surface }, n) => surface && manifest.quantities[n][0] === id)?.name;
 
 /**
@@ -50,12 +52,14 @@ export function charts(driver, scene) {
     const source = datasets.find(({ manifest }) => hasAloft(manifest, "geopotential_height"));
     if (!source || axis !== "pressure" || at > bottom || at < top) return;
     const { dataset, manifest } = source;
+    const { south, north } = driver.status.reach;
+    const interval = north - south < SYNOPTIC_SPAN ? undefined : HEIGHT_STEPS[at];
     const place = /** @type {const} */ ({ dataset, axis: "level", at });
     return () =>
       /** @type {Layer[]} */ (
         [
           hasAloft(manifest, variable) && { type: "slice", variable, ...place, ...look() },
-          { type: "contours", variable: "geopotential_height", ...place, interval: HEIGHT_STEPS[at] },
+          { type: "contours", variable: "geopotential_height", ...place, interval },
           hasAloft(manifest, "eastward_wind") && { type: "barbs", ...place },
         ].filter(Boolean)
       );

@@ -29,7 +29,14 @@ export function manifestOf(driver, scene, id) {
  * @param {Manifests} driver @param {Shown} shown
  */
 export function datasetsOf(driver, { scene, layers }) {
-  const ids = layers.flatMap(({ layer }) => (layer.hidden ? [] : [layer.dataset, layer.minus]));
+  /** @param {Layer} layer */
+  const inFormulas = ({ variable, color_by, where }) =>
+    Object.keys(scene.datasets ?? {}).filter((id) =>
+      [variable, color_by, where?.variable].some((it) => it?.startsWith("=") && it.includes(id)),
+    );
+  const ids = layers.flatMap(({ layer }) =>
+    layer.hidden ? [] : [layer.dataset, layer.minus, ...inFormulas(layer)],
+  );
   return [...new Set([undefined, ...ids])].flatMap((id) => {
     const manifest = manifestOf(driver, scene, id);
     return manifest ? { url: id && scene.datasets?.[id], manifest } : [];
@@ -40,7 +47,13 @@ export function datasetsOf(driver, { scene, layers }) {
 export const isProbability = ({ statistic }) => statistic === "above" || statistic === "below";
 
 /** @param {Layer} layer */
-export const isSection = ({ type }) => type !== "isosurface" && type !== "volume";
+export const isSection = ({ type }) => !["isosurface", "volume", "trajectories"].includes(type);
+
+/** Whether it shows both parts of a wind. @param {Layer} layer */
+export const isOfWind = ({ type }) => ["barbs", "streamlines", "trajectories"].includes(type);
+
+/** @param {Layer} layer */
+export const isPaintable = ({ type }) => type === "isosurface" || type === "trajectories";
 
 /** The members that decide a layer's values, and not their look. @param {Layer} layer @returns {Layer} */
 export const sourceOf = ({
@@ -49,21 +62,30 @@ export const sourceOf = ({
   member,
   statistic,
   threshold,
+  percentile,
   minus,
   tropopause,
   per_interval,
 }) => ({
   type: "isosurface",
-  ...{ variable, dataset, member, statistic, threshold, minus, tropopause, per_interval },
+  ...{ variable, dataset, member, statistic, threshold, percentile, minus, tropopause, per_interval },
 });
 
 /** @param {Pick<Variable, "level_type"> | null} variable */
 export const isPolar = (variable) => variable?.level_type === "sweep";
 
+/** With its named formulas, in the order of its `quantities`. @param {Manifest | null} manifest */
+export const variablesOf = (manifest) => (manifest ? [...manifest.variables, ...manifest.formulas] : []);
+
+/** @param {Manifest} manifest @param {string} name */
+export const quantityOf = (manifest, name) =>
+  manifest.quantities[variablesOf(manifest).findIndex((it) => it.name === name)];
+
 /** By its name, or one that Rust takes for it. @param {Manifest | null} manifest */
 export const variableIn = (manifest, wanted = "") =>
-  manifest?.variables.find(
-    ({ name }) => name === (Object.hasOwn(manifest.aliases, wanted) ? manifest.aliases[wanted] : wanted),
+  variablesOf(manifest).find(
+    ({ name }) =>
+      name === (manifest && Object.hasOwn(manifest.aliases, wanted) ? manifest.aliases[wanted] : wanted),
   );
 
 /** Whether it has that variable, with levels. @param {Manifest | null} manifest @param {string} name */
@@ -71,6 +93,12 @@ export function hasAloft(manifest, name) {
   const variable = variableIn(manifest, name);
   return !!variable && !variable.surface;
 }
+
+/** @param {Manifest | null} manifest */
+export const hasVerticalMotion = (manifest) =>
+  !!manifest?.variables.some(
+    ({ surface }, n) => !surface && ["omega", "upward_wind"].includes(manifest.quantities[n][0]),
+  );
 
 /** @param {Text} words @returns {string} */
 export function say(words) {
@@ -112,7 +140,7 @@ export function describe(driver, scene, layer) {
     thresholdUnit: unitOf(variable?.shown ?? shown),
     altitude,
     places: placesOf(driver.shown),
-    colorBy: layer.type === "isosurface" ? byAltitude || spoken(color_by) : null,
+    colorBy: isPaintable(layer) ? byAltitude || spoken(color_by) : null,
     where: spoken(where),
   };
 }

@@ -28,6 +28,8 @@ const ICONS = {
   down: "M8 3v10M4 9l4 4 4-4",
   contours: "M1.5 7C5 1 10 8 14.5 3M1.5 13C5 7 10 14 14.5 9",
   barbs: "M1.5 12h10l3-7M8.5 12l3-7M5.5 12 7 8.5",
+  streamlines: "M1.5 5.5h8a2 2 0 1 0-2-2M1.5 8.5h11a2 2 0 1 1-2 2M1.5 11.5h5",
+  trajectories: "M1.5 13C8 13 6 4 14 4m-2.5-2.5L14 4l-2.5 2.5",
   hatch: "M1 6l5-5M1 12 12 1M4 15 15 4M10 15l5-5",
   play: "M5 3v10l8-5Z",
   pause: "M4.5 3.5h2v9h-2ZM9.5 3.5h2v9h-2Z",

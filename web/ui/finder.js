@@ -6,7 +6,7 @@
 /** @import { Context } from "./page.js" */
 import { extremeOf } from "../element/queries.js";
 import { text } from "../strings.js";
-import { describe } from "./describe.js";
+import { describe, isOfWind } from "./describe.js";
 import { h, icon, setText } from "./dom.js";
 import { clamp, sentence } from "./format.js";
 import { panelRoom } from "./page.js";
@@ -105,7 +105,7 @@ export class Finder {
 
   /** Barbs are read in knots, unless another unit has been chosen. @param {Draft} scene @param {Layer} layer */
   #unitOf(scene, layer) {
-    if (layer.type === "barbs") return valueUnit("m/s", { units: { speed: "kt", ...scene.units } });
+    if (isOfWind(layer)) return valueUnit("m/s", { units: { speed: "kt", ...scene.units } });
     return describe(this.#driver, scene, layer).unit;
   }
 }

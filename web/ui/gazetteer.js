@@ -1,8 +1,11 @@
 // Finds places by their names or coordinates. src/world/map/places.rs describes the files.
 
+import { fetchOwn, mapUrl } from "../runtime.js";
+
 /** @typedef {{ name: string, detail: string, lon: number, lat: number }} Spot */
 /** @typedef {Spot & { room: number, ownKey: string, wholeKey: string }} Entry */
 
+const FILES = ["map-cities.bin", "map-towns.bin", "map-airports.bin"];
 /** @type {Record<string, string>} */
 const UNMARKED = { ø: "o", ł: "l", đ: "d", ð: "d", ı: "i", ß: "ss", æ: "ae", œ: "oe", þ: "th" };
 
@@ -18,7 +21,7 @@ const keyOf = (words) =>
     .trimEnd();
 
 /** @param {Uint8Array} bytes @returns {Promise<Entry[]>} */
-export async function entriesOf(bytes) {
+async function entriesOf(bytes) {
   const inflated = new Blob([bytes.slice()]).stream().pipeThrough(new DecompressionStream("deflate-raw"));
   const lines = (await new Response(inflated).text()).trimEnd().split("\n");
   return lines.map((line) => {
@@ -28,12 +31,24 @@ export async function entriesOf(bytes) {
   });
 }
 
+/** All viewers share them. @type {Promise<Entry[]> | undefined} */
+let loading;
+
+export function loadEntries() {
+  const read = (/** @type {string} */ file) => fetchOwn(mapUrl(file)).then(entriesOf);
+  loading ??= Promise.all(FILES.map(read)).then((lists) => lists.flat());
+  loading.catch(() => (loading = undefined));
+  return loading;
+}
+
 /** Whole names come first, then names that begin so, then any word. @param {Entry[]} entries @param {string} query */
-export function named(entries, query) {
+export function named(entries, query, onlyWhole = false) {
   const key = keyOf(query);
   /** @param {Entry} entry */
   const rank = ({ ownKey, wholeKey }) => (ownKey === key ? 0 : wholeKey.startsWith(key) ? 1 : 2);
-  const found = key ? entries.filter(({ wholeKey }) => wholeKey.includes(key)) : [];
+  const found = key
+    ? entries.filter(({ ownKey, wholeKey }) => (onlyWhole ? ownKey === key : wholeKey.includes(key)))
+    : [];
   return found.sort((a, b) => rank(a) - rank(b) || b.room - a.room);
 }
 

@@ -209,8 +209,19 @@ export class Page {
       async () => (await import("./section.js")).sectionPanel,
     );
     const sounding = lazy(
-      ({ scene }) => scene.sounding,
+      ({ scene }) => scene.sounding && !scene.sounding.all_times,
       async () => (await import("./sounding/panel.js")).soundingPanel,
+    );
+
+    const series = lazy(
+      ({ scene }) => scene.sounding?.all_times,
+      async () => (await import("./sounding/times-panel.js")).timesPanel,
+    );
+    const particles = lazy(
+      ({ scene }) =>
+        !hides(host, "particles") &&
+        scene.layers.some(({ type }) => ["streamlines", "trajectories"].includes(type)),
+      async () => (await import("./particles.js")).particles,
     );
 
     const head = h("div", "head", this.chooser, hideable("title", mount(title())));
@@ -225,11 +236,12 @@ export class Page {
       helpButton(context),
     );
     const side = h("div", "side", mount(panel), hideable("legends", mount(legends())));
-    const flat = dock(this.node, context.signal, mount(section), mount(sounding));
+    const flat = dock(this.node, context.signal, mount(section), mount(sounding), mount(series));
     const time = hideable("timeline", mount(timeline(context)));
     const folding = foldingToolbar(context, toolbar, mount(fullScreenButton(context)));
     const overlay = h("div", "overlay", head, folding, side, messages, time, flat);
-    return { nodes: [h("div", "handles", mount(sceneHandles(context))), overlay], parts };
+    const flow = hideable("particles", h("div", "flow", mount(particles)));
+    return { nodes: [flow, h("div", "handles", mount(sceneHandles(context))), overlay], parts };
   }
 
   /** @param {Context} context */

@@ -6,12 +6,13 @@
 import { text } from "../strings.js";
 import { layerCard } from "./card/card.js";
 import { datasetControls } from "./datasets.js";
-import { describe, isSection, MOST_LAYERS, manifestOf, variableIn } from "./describe.js";
+import { describe, isOfWind, isSection, MOST_LAYERS, manifestOf, variableIn } from "./describe.js";
 import { button, h, hideable, icon, withKeys } from "./dom.js";
 import { bound, choice, reveal } from "./fields.js";
 import { Finder } from "./finder.js";
 import { panelRoom } from "./page.js";
 import { presets } from "./presets.js";
+import { routeBriefing } from "./route.js";
 import { unitControls, viewControls } from "./view.js";
 
 /**
@@ -36,7 +37,7 @@ function following(driver, scene, layer, model) {
   const variable = [layer.type === "contours" && usual, before?.standard_name ?? before?.name, ...spares]
     .map((name) => variableIn(manifest, name || undefined))
     .find((variable) => variable && (isSection(layer) || !variable.surface) && isShared(variable));
-  return { ...layer, ...place, dataset, variable: layer.type === "barbs" ? undefined : variable?.name };
+  return { ...layer, ...place, dataset, variable: isOfWind(layer) ? undefined : variable?.name };
 }
 
 /** @param {Context} context @returns {Part & { add(layer: Layer): void, open(index: number): void, revealOpen(): void }} */
@@ -106,7 +107,8 @@ function layerList(context) {
       if (moved) cards[openCard]?.order.focus(moved);
       [revealed, moved] = [openCard, 0];
       const { dataset } = scene.layers[openCard] ?? scene.layers.at(-1) ?? {};
-      adders[adders.length - 1].hidden = !variableIn(manifestOf(driver, scene, dataset), "eastward_wind");
+      const hasWind = !!variableIn(manifestOf(driver, scene, dataset), "eastward_wind");
+      for (const [n, [type]] of types.entries()) adders[n].hidden = isOfWind({ type }) && !hasWind;
     },
   };
 }
@@ -129,6 +131,7 @@ export function panel(context) {
     presets: presets(context, layers.open),
     members,
     layers,
+    route: routeBriefing(context),
     datasets: datasetControls(context, layers.add),
     units: unitControls(context),
     view: viewControls(context),

@@ -8,6 +8,7 @@ import { text } from "../strings.js";
 import { firstCut } from "./card/cuts.js";
 import { setChartMode } from "./chart-mode.js";
 import { CHART_UNITS, charts } from "./charts.js";
+import { conveyorBelt } from "./conveyor.js";
 import { ALTITUDE, hasAloft, MOST_LAYERS, manifestOf, variableIn } from "./describe.js";
 import { button, h } from "./dom.js";
 import { findEye } from "./eye.js";
@@ -81,6 +82,7 @@ function recipes(driver, scene) {
   const [wind, echo, heat] = [find("wind_speed"), find("reflectivity"), find("temperature")];
   const vorticity = find("potential_vorticity", "potential_temperature");
   const moisture = find("relative_humidity", "temperature");
+  const lines = find("geopotential_height") ?? heat;
   const vertical = viewsVortex(scene) ? { ...scene.vertical, range: TROPOSPHERE } : scene.vertical;
   const { axis, range = [0, 0] } = vertical;
   const reachesJets = axis === "pressure" ? range[1] <= 300 : range[1] >= 9000;
@@ -146,6 +148,7 @@ function recipes(driver, scene) {
     ...charts(driver, { ...scene, vertical }),
     jet: reachesJets && wind && (() => jet(wind)),
     vortex: vortex(driver, scene),
+    conveyor: conveyorBelt(driver, { ...scene, vertical }),
     tropopause:
       reachesJets &&
       vorticity &&
@@ -165,6 +168,11 @@ function recipes(driver, scene) {
         return [surface(heat, FREEZING_K, { palette: "spectral", ...colors })];
       }),
     cloud: moisture && (() => cloud(moisture)),
+    spaghetti:
+      (driver.manifest?.members.length ?? 0) > 1 &&
+      lines &&
+      !lines.dataset &&
+      (() => [{ type: "contours", ...lines, spaghetti: true }]),
     hail: echo && (() => hail(echo)),
     cyclone: isTropical && (echo ? () => cutAway(echo) : wind && (() => stormWinds(wind))),
   };

@@ -3,31 +3,19 @@
 /** @import { Part, View } from "../types.js" */
 /** @import { Entry, Spot } from "./gazetteer.js" */
 /** @import { Context } from "./page.js" */
-import { fetchOwn, mapUrl } from "../runtime.js";
 import { en, zh } from "../strings/search.js";
 import { text } from "../strings.js";
 import { button, h, hideable, listOf, setText, withKeys } from "./dom.js";
 import { clamp, wrapped } from "./format.js";
-import { coordinatesOf, entriesOf, named } from "./gazetteer.js";
+import { coordinatesOf, loadEntries, named } from "./gazetteer.js";
 import { placesOf } from "./places.js";
 import { popup } from "./popup.js";
 
-const FILES = ["map-cities.bin", "map-towns.bin", "map-airports.bin"];
 const MOST_RESULTS = 8;
 const MARKER =
   "M8 14.5C5 11 3.5 8.8 3.5 6.5a4.5 4.5 0 0 1 9 0C12.5 8.8 11 11 8 14.5ZM8 5a1.5 1.5 0 1 0 .01 0";
 /** The camera's distance for each degree of latitude that the data span. It shows a fifth of them. */
 const KM_A_DEGREE = 40;
-
-/** All viewers share them. @type {Promise<Entry[]> | undefined} */
-let loading;
-
-function load() {
-  const read = (/** @type {string} */ file) => fetchOwn(mapUrl(file)).then(entriesOf);
-  loading ??= Promise.all(FILES.map(read)).then((lists) => lists.flat());
-  loading.catch(() => (loading = undefined));
-  return loading;
-}
 
 /** @param {View} view @param {Spot} spot */
 function isWithin({ shown }, { lon, lat }) {
@@ -91,7 +79,7 @@ export function search({ edit }) {
     field.focus({ preventScroll: true });
     field.select();
     list();
-    entries = await load().catch((error) => error);
+    entries = await loadEntries().catch((error) => error);
     list();
   });
   const dialog = popup(node, words.heading, field, results, status, h("small", "", words.credit));

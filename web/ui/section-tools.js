@@ -4,7 +4,7 @@
 /** @import { Context } from "./page.js" */
 import { locate } from "../element/queries.js";
 import { text } from "../strings.js";
-import { hasAloft, isSection, MOST_LAYERS, sourceOf, variableIn } from "./describe.js";
+import { hasAloft, isOfWind, isSection, MOST_LAYERS, sourceOf, variableIn } from "./describe.js";
 
 /** @param {Layer} layer */
 export const isOnPath = (layer) => layer.axis === "path" && isSection(layer);
@@ -12,7 +12,7 @@ export const isOnPath = (layer) => layer.axis === "path" && isSection(layer);
 /** A fill of what the scene is about, under isentropes or isotherms. @param {Draft} scene @param {Manifest} manifest */
 function layersForPath({ layers }, manifest) {
   const shown = layers.filter(
-    (it) => !it.hidden && it.type !== "barbs" && (it.dataset || !variableIn(manifest, it.variable)?.surface),
+    (it) => !it.hidden && !isOfWind(it) && (it.dataset || !variableIn(manifest, it.variable)?.surface),
   );
   // Potential vorticity that is drawn as the tropopause makes a poor fill.
   const model = shown.find((it) => !it.tropopause && it.type !== "contours");

@@ -6,7 +6,7 @@
 import { valueAt } from "../element/queries.js";
 import { oneAtATime } from "../promises.js";
 import { text } from "../strings.js";
-import { say } from "./describe.js";
+import { isOfWind, say } from "./describe.js";
 import { dockPanel } from "./dock.js";
 import { h, setText } from "./dom.js";
 import { clamp, joined, number } from "./format.js";
@@ -29,7 +29,7 @@ const layersOnPath = ({ shown }) =>
 
 /** A layer's exact value, or nothing. @param {Driver} driver @param {LayerStatus} status @param {Place} place */
 async function reading(driver, { layer, shown }, place) {
-  const names = layer.type === "barbs" ? ["eastward_wind", "northward_wind"] : [layer.variable];
+  const names = isOfWind(layer) ? ["eastward_wind", "northward_wind"] : [layer.variable];
   const [value, north] = await Promise.all(
     names.map((variable) => valueAt(driver, { ...layer, variable }, place)),
   );
@@ -103,7 +103,7 @@ function sectionReadout(canvas, driver) {
 export function sectionPanel({ driver, edit, signal, tools }) {
   const { node, title, body } = dockPanel(text.section.name, () =>
     edit((scene) => {
-      delete scene.path;
+      scene.path = scene.flight = undefined;
       scene.layers = scene.layers.filter((layer) => !isOnPath(layer));
     }),
   );

@@ -1,5 +1,6 @@
 // Samples of a layer's colours.
 
+import { isPaintable } from "./describe.js";
 import { h, icon } from "./dom.js";
 /** @import { Stops } from "./palettes.js" */
 /** @import { Layer } from "../types.js" */
@@ -10,8 +11,8 @@ export const gradient = (stops, ends = [0, 100]) =>
   `linear-gradient(90deg,${stops.map(([share, color]) => `${color ?? "transparent"} ${ends[0] + (ends[1] - ends[0]) * share}%`)})`;
 
 /** @param {Layer} layer */
-export const hasPalette = ({ type, color_by }) =>
-  type === "volume" || type === "slice" || (type === "isosurface" && !!color_by);
+export const hasPalette = (layer) =>
+  ["volume", "slice"].includes(layer.type) || (isPaintable(layer) && !!layer.color_by);
 
 /** @param {Layer} layer */
 export function swatch(layer) {

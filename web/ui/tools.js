@@ -10,7 +10,7 @@ import { followTaps, middleOf } from "./gestures.js";
  * @property {string} name For the element's `hide` attribute.
  * @property {string} icon The name of an icon, or a path's strokes on a grid of 16.
  * @property {string} label
- * @property {string} key The letter that switches it on and off.
+ * @property {string} [key] The letter that switches it on and off.
  * @property {string} hint Shown while it is on.
  * @property {(pixel: Pair) => void} onTap A click, a tap, or Space for the picture's middle. Drags still move the camera.
  * @property {() => void} [onStart]
@@ -52,7 +52,8 @@ export class Tools {
   /** Gives the tool's button. @param {Tool} tool */
   add(tool) {
     const node = button(tool.icon, tool.label, () => this.#switchTo(tool === this.active ? undefined : tool));
-    withKeys(node, tool.key.toUpperCase()).ariaPressed = "false";
+    if (tool.key) withKeys(node, tool.key.toUpperCase());
+    node.ariaPressed = "false";
     this.#buttons.set(tool, node);
     return hideable(tool.name, node);
   }

@@ -111,9 +111,9 @@ export class Engine {
   }
 
   /** @param {string} layer @param {string} question */
-  async ask(layer, question) {
+  async ask(layer, question, /** @type {string | undefined} */ time = undefined) {
     this.#refresh();
-    return JSON.parse(await this.#core.ask(layer, question));
+    return JSON.parse(await this.#core.ask(layer, question, time));
   }
 
   echo() {}

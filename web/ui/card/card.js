@@ -5,7 +5,7 @@
 /** @import { Finder } from "../finder.js" */
 /** @import { Context } from "../page.js" */
 import { text } from "../../strings.js";
-import { describe, sourceOf } from "../describe.js";
+import { describe, isOfWind, isSection, sourceOf } from "../describe.js";
 import { button, h, icon, listOf, removeButton, setText, withKeys } from "../dom.js";
 import { fold, group } from "../fields.js";
 import { joined, sentence } from "../format.js";
@@ -74,7 +74,7 @@ export function layerCard(context, index, type, { toggle, remove, move, finder }
   const more = () => [
     ...rare,
     tropopause(card),
-    ...limitControls(card),
+    ...(type === "trajectories" ? [] : limitControls(card)),
     ...(isCuttable({ type }) ? [cutControls(card, placesOf(driver.shown))] : []),
   ];
   const folded = fold(text.more, more);
@@ -83,7 +83,7 @@ export function layerCard(context, index, type, { toggle, remove, move, finder }
     ...sourceControls(card),
     ...common,
     order,
-    extremeControl(card, index, finder),
+    ...(type === "trajectories" ? [] : [extremeControl(card, index, finder)]),
     folded,
   ]);
   body.node.classList.add("body");
@@ -103,7 +103,11 @@ export function layerCard(context, index, type, { toggle, remove, move, finder }
       setText(name, described.name);
       setText(
         detail,
-        joined(text.types[type], described.position, layer.dataset && described.manifest?.title),
+        joined(
+          text.types[type] !== described.name && text.types[type],
+          described.position,
+          layer.dataset && described.manifest?.title,
+        ),
       );
       setText(problem, sentence(status?.problem?.message ?? ""));
       setSample([{ type, color: layer.color, color_by: layer.color_by, palette: layer.palette }]);
@@ -114,8 +118,8 @@ export function layerCard(context, index, type, { toggle, remove, move, finder }
       if (!isOpen) return;
       const histogram = (other = {}) => driver.histogram({ ...source, ...other }) ?? null;
       body.update({ ...described, layer, scene, status, histogram });
-      // Barbs on a level have nothing more.
-      folded.node.hidden = type === "barbs" && (layer.axis ?? "level") === "level";
+      // A wind on a level has nothing more.
+      folded.node.hidden = isOfWind(layer) && isSection(layer) && (layer.axis ?? "level") === "level";
     },
   };
 }

@@ -6,6 +6,7 @@
 /** @import { Card, Control, State } from "./card.js" */
 /** @typedef {NonNullable<Layer["clip"]>} Clip */
 import { text } from "../../strings.js";
+import { isOfWind } from "../describe.js";
 import { h } from "../dom.js";
 import { bound, group, reveal, segments, toggle } from "../fields.js";
 import { clamp, niceStep, roundTo } from "../format.js";
@@ -27,7 +28,7 @@ export function setClip(layer, members) {
 }
 
 /** Lines are not cut. @param {Layer} layer */
-export const isCuttable = ({ type }) => type !== "contours" && type !== "barbs";
+export const isCuttable = ({ type }) => type !== "contours" && !isOfWind({ type });
 
 /** @param {Layer} layer @returns {Clip} */
 const cutsOf = ({ clip: { lon, lat, plane, quadrant } = {} }) => ({ lon, lat, plane, quadrant });

@@ -11,6 +11,7 @@ import { clamp } from "../format.js";
 import { slider, UNBOUNDED } from "../sliders.js";
 import { unit } from "../units.js";
 import { paletteControls } from "./palette.js";
+import { trajectoryControls } from "./trajectories.js";
 import { chosenVariable, variableChoice, variableOptions } from "./variables.js";
 
 /** @param {Card} card @returns {Control} */
@@ -35,6 +36,21 @@ const opacity = ({ assign }) =>
     ({ layer }) => ({ value: Number(layer.opacity ?? 1), limits: [0, 1], unit: unit("%", 100) }),
   );
 
+/** @param {Card} card @returns {Control[]} */
+const paintControls = (card) => [
+  bound(
+    variableChoice(text.colorBy, (name) =>
+      card.assign({ color_by: name || undefined, palette: undefined, range: undefined }),
+    ),
+    ({ layer, manifest, colorBy }) => {
+      const options = [["", text.oneColor], [ALTITUDE, text.byAltitude], ...variableOptions(manifest)];
+      return chosenVariable(options, colorBy?.variable ?? layer.color_by);
+    },
+  ),
+  color(card),
+  paletteControls(card),
+];
+
 /** @param {Card} card */
 function isosurface(card) {
   const { assign } = card;
@@ -45,17 +61,7 @@ function isosurface(card) {
       ({ layer, unit, histogram }) => ({ value: layer.value, unit, histogram: histogram() }),
     ),
     opacity(card),
-    bound(
-      variableChoice(text.colorBy, (name) =>
-        assign({ color_by: name || undefined, palette: undefined, range: undefined }),
-      ),
-      ({ layer, manifest, colorBy }) => {
-        const options = [["", text.oneColor], [ALTITUDE, text.byAltitude], ...variableOptions(manifest)];
-        return chosenVariable(options, colorBy?.variable ?? layer.color_by);
-      },
-    ),
-    color(card),
-    paletteControls(card),
+    ...paintControls(card),
   ];
   /** @type {Control[]} */
   const rare = [
@@ -202,4 +208,9 @@ export const LOOKS = {
     rare: [],
   }),
   barbs: (card) => ({ common: [...placeControls(card), color(card)], rare: [] }),
+  streamlines: (card) => ({ common: [...placeControls(card), color(card)], rare: [] }),
+  trajectories(card) {
+    const { common, rare } = trajectoryControls(card);
+    return { common: [...common, ...paintControls(card)], rare };
+  },
 };

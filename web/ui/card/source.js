@@ -4,10 +4,55 @@
 /** @import { Card, Control, State } from "./card.js" */
 import { text } from "../../strings.js";
 import { datasetName } from "../datasets.js";
-import { ALTITUDE, describe, isProbability, isSection, manifestOf, variableIn } from "../describe.js";
-import { bound, choice, toggle } from "../fields.js";
+import {
+  ALTITUDE,
+  describe,
+  isOfWind,
+  isProbability,
+  isSection,
+  manifestOf,
+  variableIn,
+} from "../describe.js";
+import { h } from "../dom.js";
+import { bound, choice, optionalNumber, toggle } from "../fields.js";
 import { slider } from "../sliders.js";
+import { unit } from "../units.js";
 import { chosenVariable, variableChoice, variableOptions } from "./variables.js";
+
+/** In the menu of variables, and before a formula's text. */
+const FORMULA = "=";
+const SPAGHETTI = "spaghetti";
+
+/** @param {Layer} layer */
+const isFormula = ({ variable }) => !!variable?.startsWith(FORMULA);
+
+const asOperand = (name = "") => (/^[a-z_][\w@]*$/i.test(name) ? name : `"${name}"`);
+
+/** Its text is the layer's, so that a character's number in an error is the same in both. @param {Card["change"]} change @returns {Control} */
+function formulaField(change) {
+  const node = h("textarea", {
+    ariaLabel: text.formula.name,
+    title: text.formula.hint,
+    rows: 2,
+    spellcheck: false,
+  });
+  node.onchange = () =>
+    change((layer) => {
+      forgetValues(layer);
+      layer.variable = FORMULA + node.value.trim().replace(/^=|^/, (mark) => (mark ? "" : " "));
+    });
+  node.onkeydown = (event) => {
+    if (event.key !== "Enter" || event.isComposing) return;
+    event.preventDefault();
+    node.dispatchEvent(new Event("change", { bubbles: true }));
+  };
+  let known = "";
+  /** @param {{ variable?: string }} layer */
+  function update({ variable = "" }) {
+    if (variable !== known) node.value = known = variable;
+  }
+  return bound({ node, update }, ({ layer }) => isFormula(layer) && layer);
+}
 
 /** The wind aloft, or a 2-D wind, for which its u part stands. @param {State} state */
 function windChoice({ manifest, variable }) {
@@ -44,7 +89,10 @@ function setEnsemble(layer, chosen) {
   const kind = () => (isProbability(layer) ? "%" : layer.statistic === "spread");
   const before = kind();
   layer.statistic = chosen in text.statistics ? /** @type {Statistic} */ (chosen) : undefined;
-  layer.member = chosen && !layer.statistic ? Number(chosen) : undefined;
+  layer.spaghetti = chosen === SPAGHETTI || undefined;
+  layer.member = /^\d/.test(chosen) ? Number(chosen) : undefined;
+  if (layer.statistic !== "percentile") layer.percentile = undefined;
+  if (layer.spaghetti) layer.interval = layer.color = undefined;
   if (!isProbability(layer)) layer.threshold = undefined;
   if (kind() !== before) forgetValues(layer);
 }
@@ -71,6 +119,7 @@ export function sourceControls({ driver, change, assign }) {
   const ownColors = new Map();
   const variable = variableChoice(text.variable, (name) =>
     change((layer, scene) => {
+      if (name === FORMULA && !isFormula(layer)) layer.variable = `= ${asOperand(layer.variable)}`;
       const manifest = manifestOf(driver, scene, layer.dataset);
       const [chosen, before] = [variableIn(manifest, name), variableIn(manifest, layer.variable)];
       if (!chosen) return;
@@ -90,20 +139,34 @@ export function sourceControls({ driver, change, assign }) {
     bound(dataset, (state) => datasets(state, driver.manifest?.title ?? "", state.layer.dataset)),
     bound(variable, (state) => {
       const { layer, manifest, variable } = state;
-      if (layer.type === "barbs") return windChoice(state);
-      return chosenVariable(variableOptions(manifest, isSection(layer)), variable?.name ?? layer.variable);
+      if (isOfWind(layer)) return isSection(layer) && windChoice(state);
+      const options = [
+        ...variableOptions(manifest, isSection(layer)),
+        [FORMULA, text.formula.own, text.variableGroups.other],
+      ];
+      return chosenVariable(options, isFormula(layer) ? FORMULA : (variable?.name ?? layer.variable));
     }),
-    bound(minus, (state) => datasets(state, text.nothing, state.layer.minus)),
+    formulaField(change),
+    bound(
+      minus,
+      (state) => state.layer.type !== "trajectories" && datasets(state, text.nothing, state.layer.minus),
+    ),
     bound(
       choice(text.ensemble, (chosen) => change((layer) => setEnsemble(layer, chosen))),
       ({ layer, manifest }) => {
         const members =
           manifest?.members.map((number, n) => [`${n}`, text.memberOf(number), text.members]) ?? [];
         // Of the other statistics, the two components would make no wind.
-        const statistics = Object.entries(text.statistics).slice(0, layer.type === "barbs" ? 1 : undefined);
-        const options = [["", text.sceneMember], ...statistics, ...members];
-        return members.length > 1 && { value: layer.statistic ?? layer.member ?? "", options };
+        const statistics = Object.entries(text.statistics).slice(0, isOfWind(layer) ? 1 : undefined);
+        const all = layer.type === "contours" ? [[SPAGHETTI, text.spaghetti]] : [];
+        const options = [["", text.sceneMember], ...all, ...statistics, ...members];
+        const value = layer.spaghetti ? SPAGHETTI : (layer.statistic ?? layer.member ?? "");
+        return members.length > 1 && { value, options };
       },
+    ),
+    bound(
+      optionalNumber(text.statistics.percentile, (percentile) => assign({ percentile })),
+      ({ layer }) => layer.statistic === "percentile" && { value: layer.percentile, unit: unit("%") },
     ),
     bound(
       slider(text.threshold, (threshold, isDragged) => assign({ threshold }, isDragged)),

@@ -2,7 +2,7 @@
 
 /** @import { Manifest, Part } from "../../types.js" */
 import { text } from "../../strings.js";
-import { say } from "../describe.js";
+import { say, variablesOf } from "../describe.js";
 import { button, h, listOf } from "../dom.js";
 import { choice, reveal } from "../fields.js";
 import { joined } from "../format.js";
@@ -18,11 +18,12 @@ const LENS = "M7 2.5a4.5 4.5 0 1 0 .01 0M10.3 10.3l3.2 3.2";
 export function variableOptions(manifest, hasSurfaces = false) {
   if (!manifest) return [];
   const groups = Object.keys(text.variableGroups);
-  return manifest.variables
-    .map(({ name, long_name, standard_name, surface = false }, n) => {
+  return variablesOf(manifest)
+    .map(({ name, long_name, standard_name, level_type, surface = false }, n) => {
       const [, group, words] = manifest.quantities[n];
       const said = say(words);
-      const caption = name === standard_name || name === said ? said : `${said} (${name})`;
+      const caption =
+        name === standard_name || name === said || level_type === "formula" ? said : `${said} (${name})`;
       const heading = joined(text.variableGroups[group], surface && text.flatFields);
       const rank = groups.indexOf(group) + Number(surface) * groups.length;
       return { surface, rank, option: [name, caption, heading, long_name] };

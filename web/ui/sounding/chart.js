@@ -7,13 +7,14 @@ import { niceStep, roundTo } from "../format.js";
 import { chartPen, stroke, write } from "../pen.js";
 import { altitudeUnit } from "../units.js";
 
-const COLORS = /** @type {const} */ (["ink", "soft", "surface", "accent", "warm", "moist", "dry"]);
+const COLORS = /** @type {const} */ (["ink", "soft", "surface", "accent", "warm", "moist", "dry", "parcel"]);
 const PRESSURES = [1000, 500, 300, 200, 100, 700, 850, 400, 250, 150, 925, 600, 50, 20, 10, 5, 2, 1];
 /** The least distance between two labels of the vertical axis. */
 const LABEL_PIXELS = 17;
 const CAPTION_GAP = 10;
 
 /** @typedef {(typeof COLORS)[number]} Color */
+/** @typedef {Pick<Sounding, "axis" | "rows" | "units" | "isSkewT" | "place" | "places">} Frame */
 
 /** Multiples of a round step. @param {Pair} range @param {number} count Up to 2.5 times as many come. */
 export function ticks([low, high], count) {
@@ -26,7 +27,7 @@ export function ticks([low, high], count) {
 
 /**
  * The bottom and top in hPa or m: the data, up to 100 hPa or 20 km unless `ceiling` is higher.
- * @param {Sounding} sounding @param {number} [ceiling] @returns {Pair}
+ * @param {Frame} sounding @param {number} [ceiling] @returns {Pair}
  */
 function rangeOf({ axis, rows }, ceiling) {
   const [lowest, highest] = [rows[0], rows[rows.length - 1]];
@@ -44,7 +45,7 @@ function rangeOf({ axis, rows }, ceiling) {
 export class Chart {
   /**
    * Clears the canvas, and draws the vertical axis.
-   * @param {HTMLCanvasElement} canvas @param {Sounding} sounding
+   * @param {HTMLCanvasElement} canvas @param {Frame} sounding
    * @param {number} [ceiling] The top of the scene, if that is on the same axis.
    */
   constructor(canvas, sounding, ceiling) {
@@ -139,14 +140,14 @@ export class Chart {
     this.rule(`M${left + 0.5} ${top + 0.5}H${right + 0.5}V${bottom + 0.5}H${left + 0.5}Z`, 0.5);
   }
 
-  /** The line above the plot, condensed if it is too long. @param {[string, Color][]} parts */
-  caption(parts) {
-    const { pen, left, top } = this;
+  /** A line of text, at first above the plot. It is condensed if it is too long. @param {[string, Color][]} parts */
+  caption(parts, y = this.top - 14, right = this.pen.canvas.clientWidth) {
+    const { pen, left } = this;
     const widths = parts.map(([words]) => pen.measureText(words).width + CAPTION_GAP);
     const length = widths.reduce((sum, width) => sum + width, 0);
     pen.save();
-    pen.translate(left + 4, top - 14);
-    pen.scale(Math.min(1, (pen.canvas.clientWidth - left - 4) / length), 1);
+    pen.translate(left + 4, y);
+    pen.scale(Math.min(1, (right - left - 4) / length), 1);
     for (const [n, [words, color]] of parts.entries()) {
       this.text(words, [0, 0], color, "left");
       pen.translate(widths[n], 0);

@@ -1,10 +1,10 @@
 // Reads a scene's sounding into one table, and writes that as CSV.
 
-/** @import { Profile, ShownUnit } from "../../analysis.js" */
+/** @import { Diagnosis, Profile, ShownUnit } from "../../analysis.js" */
 /** @import { Driver } from "../../element/driver.js" */
 /** @import { Axis, Draft, Scene } from "../../types.js" */
 /** @import { Places } from "../places.js" */
-import { profileAt } from "../../element/queries.js";
+import { diagnosisAt, profileAt } from "../../element/queries.js";
 import { glue } from "../../glue.js";
 import { manifestOf } from "../describe.js";
 import { plainName } from "../download.js";
@@ -24,6 +24,8 @@ import { altitudeUnit, shownUnit } from "../units.js";
  * @property {Scene["units"]} units Those that it is shown in.
  * @property {Column[]} columns
  * @property {Row[]} rows From the lowest up.
+ * @property {Diagnosis} [diagnosis] Of a skew-T.
+ * @property {Diagnosis[]} others Those of all members, if they are wanted.
  *
  * @typedef {{ name: string, title: string, units: string, shown: ShownUnit }} Column
  * @typedef {object} Row
@@ -37,7 +39,7 @@ export const SKEW_T = ["temperature", "dew_point", "eastward_wind", "northward_w
 /** What a skew-T is read in, unless the scene says otherwise. @type {Scene["units"]} */
 const CUSTOMARY = { temperature: "C", speed: "kt" };
 
-/** What a dataset lacks is no failure. @param {Promise<Profile>} asked */
+/** What a dataset lacks is no failure. @template T @param {Promise<T>} asked */
 const ifPresent = (asked) =>
   asked.catch((error) => {
     if (!["unknown_variable", "absent"].includes(error.code)) throw error;
@@ -53,7 +55,8 @@ export const inUnit = ({ scale, offset }, value) => value * scale + offset;
  * @param {Driver} driver @param {Draft} scene @param {NonNullable<Scene["sounding"]>} sounding
  * @returns {Promise<Sounding>}
  */
-export async function readSounding(driver, scene, { variable, ...place }) {
+export async function readSounding(driver, scene, { variable, lon, lat, all_members }) {
+  const place = { lon, lat };
   const names = variable ? [variable] : SKEW_T;
   /** @type {(Profile | undefined)[]} */
   let profiles = [];
@@ -93,6 +96,10 @@ export async function readSounding(driver, scene, { variable, ...place }) {
     });
   }
   const members = manifestOf(driver, scene, dataset)?.members ?? [];
+  const wanted = isSkewT ? [dataset ? undefined : scene.member, ...(all_members ? members.keys() : [])] : [];
+  const [diagnosis, ...others] = await Promise.all(
+    wanted.map((member) => ifPresent(diagnosisAt(driver, { dataset, member }, place))),
+  );
   return {
     place,
     places: placesOf(driver.shown),
@@ -103,6 +110,8 @@ export async function readSounding(driver, scene, { variable, ...place }) {
     isSkewT,
     standsIn: !variable && !isSkewT,
     units,
+    diagnosis,
+    others: others.filter((other) => !!other),
     columns,
     rows: [...rows.values()].sort((a, b) => b.hpa - a.hpa),
   };

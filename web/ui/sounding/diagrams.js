@@ -1,13 +1,12 @@
 // The skew-T, and the profile of any one variable. Each gives what it says of a row, or of none.
 
 /** @import { Strings } from "../../strings.js" */
-/** @import { Pair } from "../../types.js" */
+/** @import { Ascent, Pair, Parcel } from "../../types.js" */
 /** @import { Chart, Color } from "./chart.js" */
-/** @import { Row } from "./data.js" */
+/** @import { Row, Sounding } from "./data.js" */
 import { glue } from "../../glue.js";
 import { number, roundTo } from "../format.js";
 import { shownUnit, windLabel } from "../units.js";
-import { dryAdiabat, mixingLine, moistAdiabat } from "./air.js";
 import { ticks } from "./chart.js";
 import { inUnit, SKEW_T } from "./data.js";
 
@@ -17,6 +16,7 @@ import { inUnit, SKEW_T } from "./data.js";
 const DEGREES_PER_LOG_P = 35;
 /** A wide plot is stretched, so as to span no more than this. */
 const MOST_DEGREES = 115;
+const FREEZING_K = 273.15;
 const MIXING_RATIOS = [0.1, 0.4, 1, 2, 4, 8, 16, 32];
 const MIXING_TOP_HPA = 600;
 const BARB_PIXELS = 22;
@@ -26,6 +26,10 @@ const BARB_GAP = 15;
 /** @param {number} first @param {number} last @param {number} step */
 const series = (first, last, step) =>
   Array.from({ length: (last - first) / step + 1 }, (_, n) => first + n * step);
+
+/** In °C, by hPa. @param {number} start At 1000 hPa. @param {boolean} isSaturated */
+const adiabat = (start, isSaturated) => (/** @type {number} */ hpa) =>
+  glue.adiabat(start + FREEZING_K, 100 * hpa, isSaturated) - FREEZING_K;
 
 /** @param {Chart} chart @param {(celsius: number, y: number) => number} x @param {number} step Of the isotherms. */
 function drawAir(chart, x, step) {
@@ -37,9 +41,8 @@ function drawAir(chart, x, step) {
       return [x(celsius(hpa), chart.y(hpa)), chart.y(hpa)];
     });
   const isotherm = (/** @type {number} */ celsius) => points(() => celsius);
-  const dry = (/** @type {number} */ start) => points((hpa) => dryAdiabat(start, hpa));
-  const moist = (/** @type {number} */ start) =>
-    points((hpa) => moistAdiabat(start, hpa), Math.max(top, 200));
+  const dry = (/** @type {number} */ start) => points(adiabat(start, false));
+  const moist = (/** @type {number} */ start) => points(adiabat(start, true), Math.max(top, 200));
   const unit = shownUnit("degC", chart.sounding.units);
   // They are round numbers in the unit that is shown.
   const isotherms = series(-240, 80, step).map(
@@ -52,7 +55,7 @@ function drawAir(chart, x, step) {
     for (const line of series(-20, 40, step / 2).map(moist))
       chart.line(line, "moist", { alpha: 0.3, dash: [5, 4] });
     for (const ratio of bottom > MIXING_TOP_HPA ? MIXING_RATIOS : []) {
-      const line = points((hpa) => mixingLine(ratio, hpa), MIXING_TOP_HPA);
+      const line = points((hpa) => glue.dew_point(ratio / 1000, 100 * hpa) - FREEZING_K, MIXING_TOP_HPA);
       chart.line(line, "moist", { alpha: 0.55, dash: [0.5, 3.5] });
       if (step === 10) chart.text(String(ratio), [line[24][0] + 2, line[24][1] - 6], "moist", "center", 0.7);
     }
@@ -65,28 +68,57 @@ function drawAir(chart, x, step) {
   chart.text(unit.name, [chart.left - 6, chart.bottom + 11], "soft", "right");
 }
 
+/** @param {Chart} chart @param {Pair} wind In m/s. @param {Pair} station */
+export function drawBarb(chart, wind, [x, y]) {
+  const { place, places } = chart.sounding;
+  const ends = glue.barb(...wind, places.isOnEarth ? place.lat : 0);
+  /** @returns {Pair} */
+  const end = (/** @type {number} */ n) => [x + BARB_PIXELS * ends[n], y - BARB_PIXELS * ends[n + 1]];
+  const strokes = series(0, ends.length - 4, 4).flatMap((n) => [end(n), end(n + 2), null]);
+  chart.line(strokes, "ink");
+}
+
 /** @param {Chart} chart @param {(row: Row) => Pair | undefined} windOf In m/s. */
 function drawBarbs(chart, windOf) {
-  const { place, places } = chart.sounding;
   let last = Number.POSITIVE_INFINITY;
   for (const row of chart.rows) {
     const [wind, y] = [windOf(row), chart.yOf(row)];
     if (!wind || last - y < BARB_GAP) continue;
     last = y;
-    const ends = glue.barb(...wind, places.isOnEarth ? place.lat : 0);
-    /** @returns {Pair} */
-    const end = (/** @type {number} */ n) => [
-      chart.right + 29 + BARB_PIXELS * ends[n],
-      y - BARB_PIXELS * ends[n + 1],
-    ];
-    const strokes = series(0, ends.length - 4, 4).flatMap((n) => [end(n), end(n + 2), null]);
-    chart.line(strokes, "ink");
+    drawBarb(chart, wind, [chart.right + 29, y]);
   }
 }
 
-/** @param {Chart} chart @param {Strings["profileNames"]} names @returns {Caption} */
-export function drawSkewT(chart, names) {
-  const { columns } = chart.sounding;
+/** In virtual temperatures, by which it is buoyant. @param {Chart} chart @param {Ascent} ascent @param {(pa: number, kelvin: number) => Pair} at */
+function drawAscent(chart, { path, lcl, lfc, el, cape }, at) {
+  chart.clipped(() => {
+    for (const [n, [pa, parcel, air]] of path.slice(1).entries()) {
+      const [low, ...below] = path[n];
+      const isFree = parcel + below[0] > air + below[1];
+      if (!lfc || (isFree ? low > lfc : pa < lfc)) continue;
+      Object.assign(chart.pen, { fillStyle: chart.colors[isFree ? "warm" : "accent"], globalAlpha: 0.25 });
+      chart.pen.fill(
+        new Path2D(`M${[at(low, below[0]), at(pa, parcel), at(pa, air), at(low, below[1])].join("L")}Z`),
+      );
+    }
+    chart.line(
+      path.map(([pa, parcel]) => at(pa, parcel)),
+      "parcel",
+      { width: 1.5, dash: [5, 3] },
+    );
+  });
+  let last = Number.POSITIVE_INFINITY;
+  for (const [name, pa] of Object.entries(cape > 0 ? { LCL: lcl, LFC: lfc, EL: el } : { LCL: lcl })) {
+    const y = chart.y(Number(pa) / 100);
+    if (!pa || y < chart.top) continue;
+    last = Math.min(y - 6, last - 11);
+    chart.rule(`M${chart.right - 26} ${y}H${chart.right}`, 1, "parcel");
+    chart.text(name, [chart.right - 3, last], "parcel", "right");
+  }
+}
+
+/** @param {Chart} chart @param {Sounding} sounding @param {Parcel} parcel @param {Strings["profileNames"]} names @returns {Caption} */
+export function drawSkewT(chart, { columns, diagnosis, others }, parcel, names) {
   const place = (/** @type {string} */ name) => columns.findIndex((column) => column.name === name);
   const [temperature, dewPoint, east, north] = SKEW_T.map(place);
   const plain = columns.map((column) => shownUnit(column.units, { temperature: "C", speed: "m/s" }));
@@ -108,6 +140,23 @@ export function drawSkewT(chart, names) {
 
   drawAir(chart, x, perDegree > 3 ? 10 : 20);
   chart.axes();
+  /** @type {(pa: number, kelvin: number) => Pair} */
+  const at = (pa, kelvin) => [x(kelvin - FREEZING_K, chart.y(pa / 100)), chart.y(pa / 100)];
+  for (const { levels } of others) {
+    chart.clipped(() => {
+      chart.line(
+        levels.map((it) => at(it.pa, it.temperature)),
+        "warm",
+        { alpha: 0.3 },
+      );
+      chart.line(
+        levels.map((it) => (it.dew_point ? at(it.pa, it.dew_point) : null)),
+        "moist",
+        { alpha: 0.3 },
+      );
+    });
+  }
+  if (diagnosis?.[parcel]) drawAscent(chart, diagnosis[parcel], at);
   /** @type {[number, string, Color][]} */
   const curves = [
     [temperature, names.temperature, "warm"],
@@ -140,9 +189,8 @@ export function drawSkewT(chart, names) {
   };
 }
 
-/** @param {Chart} chart @returns {Caption} */
-export function drawProfile(chart) {
-  const [{ title, shown }] = chart.sounding.columns;
+/** @param {Chart} chart @param {Sounding} sounding @returns {Caption} */
+export function drawProfile(chart, { columns: [{ title, shown }] }) {
   const values = chart.rows.flatMap(({ values: [value] }) => (value == null ? [] : inUnit(shown, value)));
   const [least, most] = values.length ? [Math.min(...values), Math.max(...values)] : [0, 0];
   const margin = 0.05 * (most - least) || 0.05 * Math.abs(most) || 1;

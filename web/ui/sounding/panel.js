@@ -1,6 +1,6 @@
 // The docked panel of the scene's sounding. Its title and diagram always change together.
 
-/** @import { Draft, Part } from "../../types.js" */
+/** @import { Draft, Parcel, Part } from "../../types.js" */
 /** @import { Context } from "../page.js" */
 /** @import { Color } from "./chart.js" */
 /** @import { Row, Sounding } from "./data.js" */
@@ -11,10 +11,12 @@ import { download } from "../download.js";
 import { menu } from "../fields.js";
 import { clamp, joined, number, sentence, utc } from "../format.js";
 import { ARROWS } from "../gestures.js";
-import { altitudeUnit } from "../units.js";
+import { altitudeUnit, shownUnit } from "../units.js";
 import { Chart } from "./chart.js";
 import { fileName, readSounding, toCsv } from "./data.js";
 import { drawProfile, drawSkewT } from "./diagrams.js";
+import { figures } from "./figures.js";
+import { switches } from "./switches.js";
 
 /**
  * A row's level in the chosen unit, and then on the other axis.
@@ -36,7 +38,10 @@ const saveCsv = (sounding) =>
   download(new Blob([toCsv(sounding)], { type: "text/csv;charset=utf-8" }), fileName(sounding));
 
 /** @param {Context} context @returns {Part} */
-export function soundingPanel({ driver, edit, signal }) {
+export function soundingPanel(context) {
+  const { driver, edit, signal } = context;
+  /** @type {Parcel} */
+  let parcel = "most_unstable";
   /** @type {Sounding | undefined} */
   let sounding;
   /** @type {Draft} */
@@ -58,12 +63,17 @@ export function soundingPanel({ driver, edit, signal }) {
   );
   const save = button("download", text.profileCsv, () => sounding && saveCsv(sounding));
   const close = () => edit((scene) => delete scene.sounding);
-  const { node, title, body } = dockPanel(text.profilePanel, close, variables.node, save);
+  const toggles = switches(context);
+  const { node, title, body } = dockPanel(text.profilePanel, close, variables.node, toggles.node, save);
+  const table = figures((chosen) => {
+    parcel = chosen;
+    draw();
+  });
   const canvas = h("canvas", { tabIndex: 0, role: "slider", ariaLabel: text.profileLevel, hidden: true });
   Object.assign(canvas, { ariaOrientation: "vertical", ariaValueMin: "0", ariaValueNow: "0" });
   const message = h("p", { className: "profile-message", role: "status" });
   node.classList.add("profile");
-  body.append(canvas, message);
+  body.append(canvas, table.node, message);
   const subtitle = h("small");
   body.before(subtitle);
 
@@ -71,7 +81,9 @@ export function soundingPanel({ driver, edit, signal }) {
     if (!sounding || canvas.hidden || !canvas.clientWidth || !canvas.clientHeight || !driver.isOpen) return;
     const ceiling = scene.vertical.axis === sounding.axis ? scene.vertical.range?.[1] : undefined;
     chart = new Chart(canvas, sounding, ceiling);
-    const describe = sounding.isSkewT ? drawSkewT(chart, words.profileNames) : drawProfile(chart);
+    const describe = sounding.isSkewT
+      ? drawSkewT(chart, sounding, parcel, words.profileNames)
+      : drawProfile(chart, sounding);
     const row = picked === undefined ? undefined : chart.rows[Math.min(picked, chart.rows.length - 1)];
     const parts = [...(row ? altitudes(sounding, row, words.profileStandard) : []), ...describe(row)];
     if (row) chart.rule(`M${chart.left} ${chart.yOf(row)}H${chart.right}`, 0.6, "ink");
@@ -112,6 +124,8 @@ export function soundingPanel({ driver, edit, signal }) {
     standIn = found?.standsIn ? found.columns[0].name : "";
     sounding = hasData ? found : undefined;
     canvas.hidden = save.disabled = !hasData;
+    table.node.hidden = !sounding?.diagnosis;
+    if (sounding?.diagnosis) table.update(sounding.diagnosis, shownUnit("m/s", sounding.units));
     const member = found?.member !== undefined && text.profileMember(found.member);
     title.title = found ? found.places.name(found.place) : text.profilePanel;
     setText(title, title.title);
@@ -123,7 +137,8 @@ export function soundingPanel({ driver, edit, signal }) {
 
   /** One at a time, so that a drag or a loop skips what it has already left behind. */
   async function read() {
-    const { sounding: wanted, time, member, units, datasets, layers } = scene;
+    const { time, member, units, datasets, layers } = scene;
+    const wanted = scene.sounding?.all_times ? undefined : scene.sounding;
     const used = [...new Set(layers.map((layer) => layer.dataset))].filter(Boolean);
     // After a failure of the viewer, its retry is the sounding's too.
     const attempt = [driver.retries, !driver.status.error];
@@ -147,9 +162,10 @@ export function soundingPanel({ driver, edit, signal }) {
     node,
     update(view) {
       scene = view.scene;
-      node.hidden = !scene.sounding;
+      node.hidden = !scene.sounding || !!scene.sounding.all_times;
       if (!node.hidden || asked) read();
       if (!scene.sounding) return;
+      toggles.update(view);
       const chosen = scene.sounding.variable ?? standIn;
       const options = view.manifest.variables
         .filter((variable) => !variable.surface)
