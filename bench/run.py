@@ -76,12 +76,22 @@ def commands(data: Datasets, *, quick: bool) -> Command:
     return [sys.executable, "bench/commands.py", data.binary, data.large_inputs(), *["--quick"] * quick]
 
 
+def diagnostics(data: Datasets, *, quick: bool) -> Command:
+    return [sys.executable, "bench/diagnostics.py", data.binary, data.large_inputs(), *["--quick"] * quick]
+
+
 def operational(data: Datasets, *, quick: bool) -> Command:
     options: Command = ["--only", "small-files"] if quick else ["--inputs", data.model_inputs()]
     return [sys.executable, "bench/operational.py", data.binary, *options]
 
 
-PARTS = {"native": native, "browser": browser, "commands": commands, "operational": operational}
+PARTS = {
+    "native": native,
+    "browser": browser,
+    "commands": commands,
+    "diagnostics": diagnostics,
+    "operational": operational,
+}
 
 
 def rows_of(command: Command) -> Iterator[table.Row]:

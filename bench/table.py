@@ -77,6 +77,7 @@ TARGETS = [
     Target("full_hd_ms", 8),
     Target("loop_gpu_mb", 512),
     Target("convert_vs_xarray", 4, is_floor=True),
+    Target("trace_vs_scipy", 10, is_floor=True),
     Target("convert_peak_mb", 600),
     Target("bricks_over_source", 0.75),
     Target("gfs_step_files", 300),

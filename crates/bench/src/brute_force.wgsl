@@ -6,7 +6,7 @@ const STEPS_PER_CELL = 6.0;
 const MOST_STEPS = 1500.0;
 
 fn field_at(layer: u32, ray: Ray, t: f32) -> vec2f {
-    let world = ray.origin + ray.direction * t;
+    let world = point_at(ray, t);
     let inside = all(world >= layers.list[layer].low) && all(world <= layers.list[layer].high);
     let sides = vec4f(world, 1.0) * mat3x4f(layers.list[layer].cuts[0], layers.list[layer].cuts[1], layers.list[layer].cuts[2]);
     return select(MISSING, sample_layer(layer, world), inside && sides.x <= 0.0 && min(sides.y, sides.z) <= 0.0);
@@ -46,7 +46,7 @@ fn trace(ray: Ray, ray_end: f32) -> Traced {
         let own = span_in_box(ray, layers.list[i].low, layers.list[i].high);
         span = select(span, vec2f(min(span.x, own.x), max(span.y, own.y)), own.x < own.y);
         let w = 2u * i + u32(layers.details[i].x < 1e7);
-        let pace = abs(ray.direction * regions[w].voxel_scale / vec3f(vec2f(regions[w].cell_spacing), regions[w].level_spacing));
+        let pace = abs(max(abs(ray.direction), abs(heading_at(ray, ray_end))) * regions[w].voxel_scale / vec3f(vec2f(regions[w].cell_spacing), regions[w].level_spacing));
         step = min(step, 1.0 / (STEPS_PER_CELL * max(pace.x, max(pace.y, pace.z))));
     }
     span.y = min(span.y, ray_end);
@@ -72,18 +72,18 @@ fn trace(ray: Ray, ray_end: f32) -> Traced {
                 first = select(first, i, hits[i] < hits[first]);
             }
             if hits[first] < FAR {
-                let world = ray.origin + ray.direction * hits[first];
+                let world = point_at(ray, hits[first]);
                 var point: vec3f;
                 let lattice = lattice_at(first, world, &point);
                 let gradient = slope_at(lattice, point, layers.list[first].level).gradient;
-                color += (1.0 - color.a) * surface_look(first, world, gradient, ray.direction) * f32(!is_masked(first, world));
+                color += (1.0 - color.a) * surface_look(first, world, gradient, heading_at(ray, hits[first])) * f32(!is_masked(first, world));
                 hits[first] = FAR;
             }
         }
         var medium = vec4f(0.0);
         for (var i = SURFACES; i < SURFACES + VOLUMES && n < count; i++) {
             let sample = field_at(i, ray, t + 0.5 * step);
-            let world = ray.origin + ray.direction * (t + 0.5 * step);
+            let world = point_at(ray, t + 0.5 * step);
             var own = medium_between(table_of(i), sample.x, sample.x) * f32(sample.y >= 0.0 && !is_masked(i, world));
             #if LIT
                 own = vec4f(own.rgb * brightness_at(i, world, 1.0 - color.a), own.a);

@@ -57,6 +57,9 @@ fn features(
         ),
         ("contours", one(&flat("contours", "level"), json!({}))),
         ("barbs", one(&flat("barbs", "level"), json!({}))),
+        ("streamlines", one(&flat("streamlines", "level"), json!({}))),
+        ("trajectories", json!({ "layers": [{ "type": "trajectories", "seeds": { "count": 2000 } }] })),
+        ("formula", one(&flat("slice", "level"), json!({ "variable": "frontogenesis" }))),
         ("section", json!({ "path": path, "layers": [flat("slice", "path"), flat("contours", "path")] })),
         ("probability", one(surface, json!({ "statistic": "above", "threshold": value, "value": 50 }))),
         (
@@ -112,7 +115,11 @@ pub fn measure(device: &Device, folder: &Path, plain: [&Case; 2], frames: usize)
     for (measure, feature) in [("two_volumes_frames", "two_volumes"), ("lit_volume_frames", "lit")] {
         report(measure, &name, in_frames[feature] / in_frames["volume"]);
     }
-    for (feature, question) in [("profile", Question::Profile(at)), ("maximum", Question::Maximum)] {
+    let has_air = baseline.viewer.manifest().is_some_and(|it| it.variable("dew_point").is_ok());
+    let sounding = has_air.then_some(("sounding", Question::Sounding(at)));
+    for (feature, question) in
+        [("profile", Question::Profile(at)), ("maximum", Question::Maximum)].into_iter().chain(sounding)
+    {
         let answered = milliseconds(|| Ok(baseline.ask(base.layers()[0].clone(), question).map(drop)?))?;
         report("feature_first_frames", &format!("{name} {feature}"), answered / plain_ms);
     }
