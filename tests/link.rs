@@ -9,6 +9,9 @@ use skybrick_viewer::{MapProjection, Palette, Scene};
 /// Links of format 1, each with its scene.
 const LINKS: &str = include_str!("fixtures/links-1.jsonl");
 
+const OFF_BY_DEFAULT: &str =
+    "latest terrain tropopause hidden lit chart spaghetti moist all_times all_members";
+
 /// As the viewer completes it, with clips, units and a section.
 const BRIEFING: &str = r##"{
   "time": "2031-11-15T18:00:00Z", "member": 3, "projection": "globe",
@@ -81,8 +84,8 @@ fn the_saved_links_have_every_member_and_every_name() {
     let in_layer = |member: Value| json!({ "layers": [member] });
     let unknown = json!({ "?": 0 });
     let mut scenes = vec![unknown.clone(), in_layer(unknown.clone())];
-    scenes.extend(["vertical", "camera", "units", "sounding"].map(|name| json!({ name: unknown })));
-    scenes.extend(["clip", "where", "normals"].map(|name| in_layer(json!({ name: unknown }))));
+    scenes.extend(["vertical", "camera", "units", "sounding", "flight"].map(|name| json!({ name: unknown })));
+    scenes.extend(["clip", "where", "normals", "seeds"].map(|name| in_layer(json!({ name: unknown }))));
     scenes.extend(["type", "axis", "method", "statistic"].map(|name| in_layer(json!({ name: "?" }))));
     scenes.push(json!({ "projection": "?" }));
     scenes.extend(["speed", "temperature", "altitude"].map(|name| json!({ "units": { name: "?" } })));
@@ -141,9 +144,10 @@ fn any_scene_comes_back_from_its_link_to_the_last_bit() {
         assert_eq!(back, Scene { projection: scene.projection.or(Some(MapProjection::Data)), ..scene });
         // A flag that is off by default is left out.
         let mut written = json!(back);
-        for object in ["", "/camera", "/layers/0", "/layers/1", "/layers/2"] {
-            let Some(Value::Object(members)) = written.pointer_mut(object) else { continue };
-            for flag in ["latest", "terrain", "tropopause", "hidden", "lit", "chart"] {
+        let layers = (0..back.layers().len()).map(|n| format!("/layers/{n}"));
+        for object in layers.chain(["", "/camera", "/sounding"].map(String::from)) {
+            let Some(Value::Object(members)) = written.pointer_mut(&object) else { continue };
+            for flag in OFF_BY_DEFAULT.split(' ') {
                 members.entry(flag).or_insert(false.into());
             }
         }

@@ -3,11 +3,15 @@
 use skybrick_field::{Missing, Place, Time, VerticalAxis};
 
 use crate::{
-    DataCache, Error, Layer, Scene,
-    data::flow::{Motion, Tracing},
+    Error,
+    data::{
+        DataCache,
+        flow::{Motion, Tracing},
+    },
     engine::Sounding,
     error::Wait,
     layers::resolve::Resolver,
+    scene::{Layer, Scene},
 };
 
 const CACHE_BYTES: usize = 64 << 20;

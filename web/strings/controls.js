@@ -301,8 +301,8 @@ export const en = {
     steady: /** @type {Phrase} */ ((hours) => `${hours} h in the winds of this time`),
     forward: (/** @type {string} */ hours, /** @type {string} */ time) => `${hours} h from ${time}`,
     back: (/** @type {string} */ hours, /** @type {string} */ time) => `${hours} h back from ${time}`,
-    rising: (/** @type {number} */ some, /** @type {number} */ all, /** @type {string} */ rise) =>
-      `${some} of ${all} rise by ${rise}`,
+    /** @type {(some: number, all: number, rise: string) => string} */
+    rising: (some, all, rise) => `${some} of ${all} rise by ${rise}`,
     isentropic: "On isentropes, since the data have no vertical motion",
     moist: "On isentropes with the heat of condensation, since the data have no vertical motion",
     asMoist: "Heat of condensation",

@@ -56,12 +56,15 @@ impl Surface<'_> {
             let lengths = self.lengths(at);
             let duration = |velocity: DVec2| sign * STEP * self.distance / (velocity * lengths).length();
             let first = (self.velocity)(at)?;
-            let middle = (self.velocity)(at + first * duration(first) / 2.0)?;
-            // A sharp turn is the eye of a vortex, or a calm.
-            let is_smooth = (first * lengths).normalize().dot((middle * lengths).normalize()) > 0.8;
-            let next = at + middle * duration(middle);
-            (is_smooth && self.rect.contains(next) && self.is_free(taken, next, NEAREST))
-                .then_some((next, seconds + duration(middle)))
+            // Steps shorten in a bend. What turns more sharply still is the eye of a vortex, or a calm.
+            let (middle, elapsed) = [1.0, 0.5, 0.25].into_iter().find_map(|share| {
+                let middle = (self.velocity)(at + first * share * duration(first) / 2.0)?;
+                let is_smooth = (first * lengths).normalize().dot((middle * lengths).normalize()) > 0.975;
+                is_smooth.then(|| (middle, share * duration(middle)))
+            })?;
+            let next = at + middle * elapsed;
+            (self.rect.contains(next) && self.is_free(taken, next, NEAREST))
+                .then_some((next, seconds + elapsed))
         };
         let mut line = Vec::from_iter(std::iter::successors(Some((seed, 0.0)), step).take(MOST_STEPS));
         let is_round =
