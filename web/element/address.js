@@ -60,6 +60,12 @@ export class Address {
     const url = link();
     if (url === location.href) return;
     history.replaceState(history.state, "", url);
+    this.pause();
+  }
+
+  /** Puts off the next write. */
+  pause() {
+    clearTimeout(this.#pause);
     this.#pause = setTimeout(() => {
       this.#pause = 0;
       if (this.#due) this.write(this.#due);

@@ -296,6 +296,8 @@ export class Lifecycle {
       driver.refresh();
     };
     addEventListener("hashchange", onHashChange, { signal });
+    // That event comes a task after this one, and a write between them would replace the new link.
+    addEventListener("popstate", () => this.address.pause(), { signal });
     return driver;
   }
 
