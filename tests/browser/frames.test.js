@@ -70,7 +70,7 @@ const spoilt = (page, selector) =>
     }),
   );
 const TOOLBAR = ".toolbar button, .panel > summary";
-const ALL = `${TOOLBAR}, .source, .valid, .legend, .scale, .catalogue select, .timeline :is(button, input, select), .docked > .header :is(button, select), .profile :is(b, small)`;
+const ALL = `${TOOLBAR}, .source, .valid, .legend, .scale, .catalogue select, .timeline :is(button, input, select), .docked > .header :is(button, select), .profile > .header b, .profile > small`;
 
 /** The share of the element in which the picture can be touched. */
 const freeShare = (page) =>
