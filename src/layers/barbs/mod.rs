@@ -14,7 +14,6 @@ use super::{
     draw::Draw,
     legend::Legend,
     marks::Marks,
-    readings::Gauge,
     resolve::Resolver,
     status::LayerStatus,
     text::{Text, phrase},
@@ -54,11 +53,7 @@ impl Kind for Barbs {
             marks.section.sample_sets.push(winds.sample_sets[0][0].clone());
             marks.section.winds.push(winds.clone());
         }
-        marks.gauges.push(Gauge {
-            layer: draw.index,
-            components: winds.sample_sets.to_vec(),
-            scale: winds.scale,
-        });
+        marks.gauges.push(winds.gauge(draw.index));
         marks.winds.extend((!winds.sample_sets[0].is_empty()).then_some(winds));
         Ok(())
     }

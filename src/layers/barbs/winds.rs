@@ -7,6 +7,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use super::glyph;
 use crate::{
     data::section_samples::SectionSamples,
+    layers::readings::Gauge,
     world::{
         camera::Camera,
         drawing::{Line, StrokeStyle},
@@ -49,6 +50,10 @@ impl Winds {
 
     fn side(&self, lat: f64) -> f64 {
         if self.has_south { lat } else { 0.0 }
+    }
+
+    pub fn gauge(&self, layer: usize) -> Gauge {
+        Gauge { layer, components: self.sample_sets.to_vec(), scale: self.scale }
     }
 
     /// In m/s, from the finest surveys that have it. `locate` gives the position on a sheet.

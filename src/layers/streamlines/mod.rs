@@ -16,7 +16,6 @@ use super::{
     legend::Legend,
     marks::Marks,
     particles::Currents,
-    readings::Gauge,
     resolve::Resolver,
     status::LayerStatus,
     text::phrase,
@@ -169,11 +168,7 @@ impl Kind for Streamlines {
             marks.section.streamlines.push((whole.clone(), strokes, winds.stroke));
             marks.section.sample_sets.push(whole);
         }
-        marks.gauges.push(Gauge {
-            layer: draw.index,
-            components: winds.sample_sets.to_vec(),
-            scale: winds.scale,
-        });
+        marks.gauges.push(winds.gauge(draw.index));
         marks.drawings.push(drawing);
         marks.currents.push(currents);
         Ok(())
