@@ -60,6 +60,7 @@ fn sweeps(blend: Blend) -> Sweeps {
             ray_spacing_deg: 360.0 / rays as f64,
             azimuths: (0..rays).filter(|ray| !is_lost(ray)).map(azimuth).collect(),
             wrap: (blend == Blend::Circular).then_some(Wrap { centre: 0.0, period: 2.0 * NYQUIST }),
+            time: None,
         }
     };
     let elevations = [0.7, 1.6, 3.1, 5.0, 8.0, 12.5, 19.5];

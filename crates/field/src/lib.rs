@@ -17,6 +17,7 @@ mod levels;
 mod metric;
 mod plane;
 mod projection;
+pub mod radar;
 mod range;
 mod sampler;
 pub mod sounding;

@@ -8,7 +8,8 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Axis, Blend, Column, Columns, Earth, Grid, Missing, Projection, Wrap, beam, blend::Corner, grid::snapped,
+    Axis, Blend, Column, Columns, Earth, Grid, Missing, Projection, Time, Wrap, beam, blend::Corner,
+    grid::snapped,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,6 +34,9 @@ pub struct Sweep {
     pub azimuths: Vec<u16>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub wrap: Option<Wrap>,
+    /// When its scan began, if the file says.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time: Option<Time>,
 }
 
 /// Two indices with their weights, which add up to 1. `None` is where the radar did not look.
@@ -80,6 +84,12 @@ impl Sweep {
         [(Some(first), 1.0 - share), (second, share)]
     }
 
+    /// `None` where the radar did not look.
+    pub fn nearest_ray(&self, azimuth_deg: f64) -> Option<usize> {
+        let [first, second] = self.rays_around(azimuth_deg);
+        if first.1 > second.1 { first.0 } else { second.0 }
+    }
+
     pub fn gates_around(&self, range_m: f64) -> Pair {
         let index = snapped(self.gate_index(range_m));
         let (below, share) = (index.floor(), index - index.floor());
@@ -87,7 +97,7 @@ impl Sweep {
         [(gate(below), 1.0 - share), (gate(below + 1.0), share)]
     }
 
-    fn gate_index(&self, range_m: f64) -> f64 {
+    pub(crate) fn gate_index(&self, range_m: f64) -> f64 {
         (range_m - self.first_gate_m) / self.gate_spacing_m
     }
 
@@ -139,8 +149,14 @@ impl Sweeps {
 
     /// A square around the radar of `grid` that holds all gates, at the finest gate spacing.
     pub fn footprint(&self, grid: &Grid) -> Grid {
-        let finest = self.sweeps.iter().map(|sweep| sweep.gate_spacing_m).fold(f64::INFINITY, f64::min);
-        let step = finest.max(self.reach_m() / (Grid::MAX_SIDE / 2 - 2) as f64);
+        self.square(grid, self.finest_gate_m().max(self.reach_m() / (Grid::MAX_SIDE / 2 - 2) as f64))
+    }
+
+    pub(crate) fn finest_gate_m(&self) -> f64 {
+        self.sweeps.iter().map(|sweep| sweep.gate_spacing_m).fold(f64::INFINITY, f64::min)
+    }
+
+    pub(crate) fn square(&self, grid: &Grid, step: f64) -> Grid {
         let half = (self.reach_m() / step).ceil().max(1.0);
         let side = Axis::Regular { start: -half * step, step, count: 2 * half as usize + 1 };
         Grid::new(grid.projection, grid.earth, side.clone(), side)

@@ -90,6 +90,7 @@ impl Datasets {
             ray_spacing_deg: 5.0,
             azimuths: (0..72).map(|ray| 500 * ray).collect(),
             wrap: None,
+            time: None,
         };
         let volume = Sweeps { altitude_m: 100.0, sweeps: (0..10).map(sweep).collect() };
         let grid = volume.grid([10.0, 50.0]);

@@ -124,6 +124,7 @@ impl Random {
                 .rng
                 .bool()
                 .then(|| Wrap { centre: self.number(0.0, 180.0), period: self.number(10.0, 360.0) }),
+            time: None,
         }
     }
 

@@ -31,6 +31,7 @@ fn sweep(elevation_deg: f64) -> Sweep {
         ray_spacing_deg: 1.0,
         azimuths: (0..360).map(|ray| 50 + 100 * ray).collect(),
         wrap: None,
+        time: None,
     }
 }
 

@@ -92,6 +92,7 @@ impl Rays {
             ray_spacing_deg: self.spacing_deg,
             azimuths: self.azimuths.clone(),
             wrap: None,
+            time: None,
         };
         if !sweep.is_sound() {
             return Err(Error::Damaged(format!(
