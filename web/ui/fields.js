@@ -90,8 +90,12 @@ function typed(node, onChange) {
     if (onChange()) known = node.value;
     else node.value = known;
   };
+  node.onblur = () => (node.value = known);
   return (/** @type {string} */ value) => {
-    if (value !== known) node.value = known = value;
+    // A default may arrive between two keys.
+    const isTyping = node.value !== known && node.matches(":focus");
+    if (value !== known && !isTyping) node.value = value;
+    known = value;
   };
 }
 
