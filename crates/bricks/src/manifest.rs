@@ -6,7 +6,10 @@ use serde::{
     Deserialize, Deserializer, Serialize,
     de::{IgnoredAny, MapAccess, Visitor},
 };
-use skybrick_field::{NEAR_GROUND_M, Time, VerticalAxis, is_level_type};
+use skybrick_field::{
+    NEAR_GROUND_M, Time, VerticalAxis, is_level_type,
+    radar::{COLUMN_PRODUCTS, repeat_name, repeat_of},
+};
 
 use crate::{
     Error, Reference, from_json,
@@ -163,15 +166,20 @@ impl Manifest {
         Ok(())
     }
 
-    /// The variable of that name, else of that standard name. Either may end in `@level_type`.
+    /// The variable of that name, else of that standard name. Either may end in `@level_type`, or name a
+    /// repeat of a radar's low sweeps.
     pub fn variable(&self, name: &str) -> Result<&Variable, Error> {
-        let named = self.variables.iter().find(|variable| variable.name == name);
+        let named = |name: &str| self.variables.iter().find(|variable| variable.name == name);
+        let repeat = || {
+            let (whole, n) = repeat_of(name).filter(|(whole, _)| repeat_of(whole).is_none())?;
+            named(&repeat_name(&self.variable(whole).ok()?.name, n))
+        };
         let (bare, on) = name.split_once('@').map_or((name, None), |(bare, on)| (bare, Some(on)));
         let fits = |variable: &&Variable| {
             (variable.name.split('@').next() == Some(bare) || variable.standard_name.as_deref() == Some(bare))
                 && on.is_none_or(|on| is_level_type(&variable.level_type, on))
         };
-        named.or_else(|| self.variables.iter().find(fits)).ok_or_else(|| {
+        named(name).or_else(repeat).or_else(|| self.variables.iter().find(fits)).ok_or_else(|| {
             let names: Vec<&str> = self.variables.iter().map(|variable| variable.name.as_str()).collect();
             Error::UnknownVariable { name: name.into(), known: names.join(", ") }
         })
@@ -184,7 +192,7 @@ impl Manifest {
         let surfaces = self.variables.iter().filter(|other| other.name.split('@').next() == Some(name));
         let varies_upward = surfaces.count() > 1
             || !name.contains('@') && variable.is_one_level()
-            || variable.standard_name.as_deref() == Some(name)
+            || variable.standard_name.as_deref() == Some(name) && !COLUMN_PRODUCTS.contains(&name)
             || NAMES_ALOFT.split(' ').any(|known| known.eq_ignore_ascii_case(name));
         if variable.surface && varies_upward {
             return Err(Error::Flat { name: name.into(), surface: variable.level_type.clone() });

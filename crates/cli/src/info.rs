@@ -1,6 +1,7 @@
 //! `skybrick info`
 
 use std::{
+    cmp::Reverse,
     collections::{BTreeMap, BTreeSet},
     io::{self, Write},
     path::{Path, PathBuf},
@@ -9,7 +10,7 @@ use std::{
 use anyhow::Result;
 use serde::Serialize;
 use skybrick_bricks::FieldIndex;
-use skybrick_field::{Grid, Levels, Projection, Sweep, Sweeps, Time, union};
+use skybrick_field::{Grid, Levels, Projection, Sweep, Sweeps, Time, radar::repeat_of, union};
 use skybrick_ingest::{
     Level, Remark, Site,
     assemble::{Contents, Label, Part, Selection, Wanted, derived, gather, place},
@@ -78,6 +79,9 @@ struct VariableDescription {
 #[derive(Serialize)]
 struct SweepDescription {
     elevation_deg: f64,
+    /// When its scan began.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    time: Option<Time>,
     rays: usize,
     gates: usize,
     first_gate_m: f64,
@@ -90,6 +94,7 @@ struct SweepDescription {
 fn describe_sweeps(volume: Option<&Sweeps>) -> Vec<SweepDescription> {
     let describe = |sweep: &Sweep| SweepDescription {
         elevation_deg: sweep.elevation_deg,
+        time: sweep.time,
         rays: sweep.azimuths.len(),
         gates: sweep.gates,
         first_gate_m: sweep.first_gate_m,
@@ -200,7 +205,8 @@ fn of_input(mut contents: Contents) -> Result<Description> {
     let mut variables = BTreeMap::new();
     for parts in steps {
         let derived = derived(&place(&parts, &coordinates)?.0, &Wanted::All);
-        description.derived.extend(derived.iter().map(|field| field.label.variable.name.clone()));
+        let derived = derived.iter().map(|field| &field.label.variable).filter(|own| own.repeat().is_none());
+        description.derived.extend(derived.map(|variable| variable.name.clone()));
         for Part { label, .. } in parts {
             if label.variable.hidden || label.is_in_reserve() {
                 continue;
@@ -216,7 +222,7 @@ fn of_input(mut contents: Contents) -> Result<Description> {
         }
     }
     description.variables = variables.into_values().collect();
-    description.variables.sort_by_key(|variable| std::cmp::Reverse(variable.levels));
+    description.variables.sort_by_key(|variable| Reverse(variable.levels));
     let mut taken = BTreeSet::new();
     for variable in description.variables.iter_mut().filter(|variable| !taken.insert(variable.name.clone())) {
         variable.name = format!("{}@{}", variable.name, variable.level_type);
@@ -279,19 +285,36 @@ fn span<T: std::fmt::Display + Ord>(items: &BTreeSet<T>) -> Option<String> {
     Some(if items.len() == 1 { first.to_string() } else { format!("{}, {first} to {last}", items.len()) })
 }
 
+impl VariableDescription {
+    fn repeat(&self) -> Option<usize> {
+        repeat_of(&self.name).map(|(_, n)| n)
+    }
+}
+
 impl Description {
+    /// The elevations of the volume or of a `repeat` of its low sweeps, each with its time of day.
+    fn sweeps(&self, repeat: Option<usize>) -> Option<String> {
+        let all = self.variables.iter().filter(|own| own.repeat() == repeat && !own.sweeps.is_empty());
+        let sweeps = &all.min_by_key(|own| (Reverse(own.sweeps.len()), own.sweeps[0].time))?.sweeps;
+        let describe = |sweep: &SweepDescription| {
+            let clock = sweep.time.map(|at| format!(" at {:02}:{:02}:{:02}", at.hour, at.minute, at.second));
+            format!("{:.1}°{}", sweep.elevation_deg, clock.unwrap_or_default())
+        };
+        Some(Vec::from_iter(sweeps.iter().map(describe)).join(", "))
+    }
+
     fn lines(&self) -> Vec<String> {
         let derived = (!self.derived.is_empty()).then(|| Vec::from_iter(self.derived.clone()).join(", "));
         let members = span(&self.members).filter(|_| self.members.len() > 1);
         let site =
             self.site.map(|Site { lon, lat, altitude_m }| format!("{lon:.4}, {lat:.4}, {altitude_m:.0} m"));
-        let sweeps = self.variables.iter().map(|variable| &variable.sweeps).max_by_key(|sweeps| sweeps.len());
-        let elevations: Vec<String> =
-            sweeps.into_iter().flatten().map(|sweep| format!("{:.1}°", sweep.elevation_deg)).collect();
+        let repeats = BTreeSet::from_iter(self.variables.iter().filter_map(VariableDescription::repeat));
+        let repeats = Vec::from_iter(repeats.into_iter().filter_map(|n| self.sweeps(Some(n))));
         let facts = [
             ("Title", self.title.clone()),
             ("Site", site),
-            ("Sweeps", (!elevations.is_empty()).then(|| elevations.join(", "))),
+            ("Sweeps", self.sweeps(None)),
+            ("Repeats", (!repeats.is_empty()).then(|| repeats.join("; "))),
             ("Runs", span(&self.runs)),
             ("Times", span(&self.times)),
             ("Members", members),
@@ -313,7 +336,8 @@ impl Description {
                 variable.long_name.clone(),
             ]
         };
-        let rows: Vec<[String; 5]> = self.variables.iter().map(row).collect();
+        let rows: Vec<[String; 5]> =
+            self.variables.iter().filter(|own| own.repeat().is_none()).map(row).collect();
         let widest = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
         let [a, b, c, d] = [0, 1, 2, 3].map(|column| widest(column).min(WIDEST_COLUMN));
         lines.push(String::new());

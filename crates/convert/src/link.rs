@@ -111,7 +111,10 @@ impl<'a> StepWork<'a> {
         let (new, new_origins): (Vec<_>, Vec<_>) = arrivals.into_iter().unzip();
         let (mut old, new) = (self.load_all(&step.parts, &origins)?, self.load_all(&new, &new_origins)?);
         for part in &mut old {
-            new.iter().for_each(|other| part.label.learn_quantity(&other.label));
+            for other in &new {
+                part.label.learn_quantity(&other.label);
+                part.label.learn_sweep_times(&other.label);
+            }
         }
         let (parts, origins) = self.store_gathered(self.replacer.settle(old, new)?, &[])?;
         Ok((Step { parts, ..step }, origins))

@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use skybrick_bricks::BRICK_SHAPE;
+use skybrick_field::radar::repeat_of;
 use skybrick_ingest::{
     Remark,
     assemble::{Label, Part, same_columns, same_values},
@@ -32,11 +33,19 @@ impl Replacer {
         self.replaced.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
+    fn note(&self, label: &Label, reason: String) {
+        let note = (step_key(label), Remark { name: label.to_string(), reason });
+        self.replaced.lock().unwrap_or_else(PoisonError::into_inner).push(note);
+    }
+
     /// The parts of a step that has the `held` ones and gets the `new`, less what gives way.
     pub(crate) fn settle(&self, held: Vec<Part>, mut new: Vec<Part>) -> Result<Vec<Part>, Error> {
         let mut parts = Vec::new();
         for old in held {
             match new.iter().position(|own| is_rival(&old.label, &own.label)) {
+                None if self.is_allowed && new.iter().any(|own| repeats(&old.label, &own.label)) => {
+                    self.note(&old.label, "the input's volume lacks it".into());
+                }
                 None => parts.push(old),
                 Some(at) if supersedes(&new[at].label, &old.label) => {}
                 Some(at) if !self.is_allowed && supersedes(&old.label, &new[at].label) => {
@@ -86,8 +95,7 @@ impl Replacer {
                 Some(old.select(&others)),
             ),
         };
-        let note = (step_key(label), Remark { name: label.to_string(), reason });
-        self.replaced.lock().unwrap_or_else(PoisonError::into_inner).push(note);
+        self.note(label, reason);
         // A listed variable stays so, though it comes again as a mere ingredient.
         Arc::make_mut(&mut new.label.variable).hidden &= old.label.variable.hidden;
         Ok(rest)
@@ -97,6 +105,11 @@ impl Replacer {
 /// Adds to the refusal of a step whose parts, of the dataset and of the input, are of two runs.
 pub(crate) fn advise_on_runs(refusal: skybrick_ingest::Error) -> Error {
     Error::Conflict(format!("{refusal}, or give --replace and all variables of that time from the other"))
+}
+
+/// Whether `label` is a repeat of the low sweeps of `volume`.
+fn repeats(label: &Label, volume: &Label) -> bool {
+    repeat_of(&label.variable.name).is_some_and(|(whole, _)| whole == volume.variable.name)
 }
 
 /// Whether two parts of one step are the same variable in the same place.

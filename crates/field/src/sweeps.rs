@@ -97,7 +97,21 @@ impl Sweep {
         [(gate(below), 1.0 - share), (gate(below + 1.0), share)]
     }
 
-    pub(crate) fn gate_index(&self, range_m: f64) -> f64 {
+    /// `None` beyond the ends of the rays.
+    #[inline]
+    pub fn nearest_gate(&self, range_m: f64) -> Option<usize> {
+        let index = self.gate_index(range_m) + 0.5;
+        (0.0..self.gates as f64).contains(&index).then_some(index as usize)
+    }
+
+    /// The slant range of a gate's centre.
+    #[inline]
+    pub fn range_m(&self, gate: usize) -> f64 {
+        self.first_gate_m + self.gate_spacing_m * gate as f64
+    }
+
+    #[inline]
+    fn gate_index(&self, range_m: f64) -> f64 {
         (range_m - self.first_gate_m) / self.gate_spacing_m
     }
 

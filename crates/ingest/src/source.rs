@@ -6,7 +6,10 @@
 use std::{collections::BTreeSet, ops::Range, sync::Arc};
 
 use serde::{Deserialize, Serialize};
-use skybrick_field::{Grid, Plane, Time};
+use skybrick_field::{
+    Grid, Plane, Time,
+    radar::{COLUMN_PRODUCTS, repeat_of},
+};
 
 use crate::{Chunk, Error, LazyPlane, ReadPlanes, Volume, assemble::Claim, grib::MeshFile};
 
@@ -85,9 +88,14 @@ impl VariableInfo {
         self.quantity.map_or([1.0, 0.0], |(_, conversion)| conversion)
     }
 
+    /// Which repeat of a radar's low sweeps it is, from 1.
+    pub fn repeat(&self) -> Option<usize> {
+        repeat_of(&self.name).map(|(_, n)| n)
+    }
+
     /// Its standard name, if its values are as that name promises without any conversion.
     pub fn standard_name(&self) -> Option<&'static str> {
-        let (quantity, conversion) = self.quantity?;
+        let (quantity, conversion) = self.quantity.filter(|_| self.repeat().is_none())?;
         quantity.standard().filter(|_| conversion == [1.0, 0.0]).map(|standard| standard.name)
     }
 }
@@ -195,6 +203,18 @@ pub enum Quantity {
     DifferentialPhase,
     /// Degrees per km.
     SpecificDifferentialPhase,
+    /// dBZ, without clutter and insects.
+    CleanReflectivity,
+    /// m/s away from the radar.
+    DealiasedVelocity,
+    /// 1/s.
+    AzimuthalShear,
+    /// dBZ.
+    CompositeReflectivity,
+    /// m above sea level.
+    EchoTop,
+    /// kg/m².
+    VerticallyIntegratedLiquid,
 }
 
 /// A name that means the same quantity, in the same unit, whatever the file calls it.
@@ -208,7 +228,7 @@ pub struct Standard {
 
 impl Standard {
     #[rustfmt::skip]
-    pub const ALL: [Self; 18] = [
+    pub const ALL: [Self; 24] = [
         Self::new(Quantity::Temperature, "temperature", "Temperature", "K"),
         Self::new(Quantity::DewPoint, "dew_point", "Dew point", "K"),
         Self::new(Quantity::PotentialTemperature, "potential_temperature", "Potential temperature", "K"),
@@ -227,6 +247,12 @@ impl Standard {
         Self::new(Quantity::CorrelationCoefficient, "correlation_coefficient", "Correlation coefficient", ""),
         Self::new(Quantity::DifferentialPhase, "differential_phase", "Differential phase", "°"),
         Self::new(Quantity::SpecificDifferentialPhase, "specific_differential_phase", "Specific differential phase", "°/km"),
+        Self::new(Quantity::CleanReflectivity, "clean_reflectivity", "Reflectivity without clutter", "dBZ"),
+        Self::new(Quantity::DealiasedVelocity, "dealiased_velocity", "Dealiased velocity", "m/s"),
+        Self::new(Quantity::AzimuthalShear, "azimuthal_shear", "Azimuthal shear", "1/s"),
+        Self::new(Quantity::CompositeReflectivity, COLUMN_PRODUCTS[0], "Composite reflectivity", "dBZ"),
+        Self::new(Quantity::EchoTop, COLUMN_PRODUCTS[1], "Echo top", "m"),
+        Self::new(Quantity::VerticallyIntegratedLiquid, COLUMN_PRODUCTS[2], "Vertically integrated liquid", "kg/m²"),
     ];
 
     const fn new(

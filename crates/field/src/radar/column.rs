@@ -7,6 +7,8 @@ use std::f64::consts::LN_10;
 
 use crate::Missing;
 
+/// The standard names of [`composite`], [`echo_top`] and [`vil`].
+pub const COLUMN_PRODUCTS: [&str; 3] = ["composite_reflectivity", "echo_top", "vil"];
 /// The customary threshold of an echo top.
 pub const ECHO_TOP_DBZ: f64 = 18.0;
 /// What no echo counts as above an echo top.

@@ -7,6 +7,11 @@ pub fn repeat_name(name: &str, n: usize) -> String {
     format!("{name}{MARK}{n}")
 }
 
+/// The variable whose low sweeps `name` repeats, or else `name` itself.
+pub fn without_repeat(name: &str) -> &str {
+    repeat_of(name).map_or(name, |(whole, _)| whole)
+}
+
 /// The inverse of [`repeat_name`]; `None` for any other name.
 pub fn repeat_of(name: &str) -> Option<(&str, usize)> {
     let (whole, digits) = name.rsplit_once(MARK)?;

@@ -99,13 +99,12 @@ impl Verticals {
             // The law of sines, in the triangle of the Earth's centre, the antenna and the gate.
             let secant = 1.0 / (cone.cos * cos - cone.sin * sin);
             let range_m = EFFECTIVE_RADIUS_M * sin * secant;
-            let gate = sweep.gate_index(range_m) + 0.5;
             if secant > 0.0
-                && (0.0..sweep.gates as f64).contains(&gate)
+                && let Some(gate) = sweep.nearest_gate(range_m)
                 && let Some(ray) = cone.rays[direction]
             {
                 let height_m = volume.altitude_m + EFFECTIVE_RADIUS_M * (cone.cos * secant - 1.0);
-                let value = data.point([gate as usize, ray.into()], level);
+                let value = data.point([gate, ray.into()], level);
                 echoes.extend(echo(value, height_m, range_m * cone.half_width_rad * secant));
             }
         }

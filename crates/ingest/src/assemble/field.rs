@@ -5,7 +5,7 @@ use std::{mem::discriminant, sync::Arc};
 use skybrick_field::{Blend, Levels, Plane, VerticalAxis};
 
 use super::{Label, Part, Planes};
-use crate::{LazyPlane, Level, radar::moment::is_in_dbz};
+use crate::{LazyPlane, Level, Quantity, radar::moment::is_in_dbz};
 
 #[derive(Clone)]
 pub struct Field {
@@ -47,6 +47,10 @@ impl Field {
     pub fn blend(&self) -> Blend {
         if let Some(polar) = &self.label.polar {
             return polar.blend;
+        }
+        let of_echoes = [Quantity::EchoTop, Quantity::VerticallyIntegratedLiquid];
+        if of_echoes.into_iter().any(|quantity| self.label.variable.measures(quantity)) {
+            return Blend::Moment;
         }
         let is_flat = matches!(self.levels, Levels::Height { .. } | Levels::Surface);
         if is_flat && is_in_dbz(&self.label.variable.units) { Blend::Echo } else { Blend::Linear }

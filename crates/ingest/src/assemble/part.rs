@@ -111,6 +111,18 @@ impl Label {
         }
     }
 
+    /// Sweeps that an earlier release stored have no times. They take those of the same sweeps, read again.
+    pub fn learn_sweep_times(&mut self, later: &Self) {
+        let Some((own, timed)) = self.polar.as_ref().zip(later.polar.as_ref()) else { return };
+        if self.variable.name == later.variable.name {
+            let mut untimed = Polar::clone(timed);
+            untimed.sweeps.sweeps.iter_mut().for_each(|sweep| sweep.time = None);
+            if **own == untimed {
+                self.polar = Some(timed.clone());
+            }
+        }
+    }
+
     /// It can say where the levels of other variables lie, or where the ground is.
     pub fn is_coordinate(&self) -> bool {
         let placing = [Quantity::Pressure, Quantity::Height, Quantity::GeopotentialHeight];
@@ -226,7 +238,11 @@ impl Contents {
     }
 
     /// `site` overrides that of the files, and only sweeps at an elevation that `is_wanted` are kept.
-    pub fn join_volumes(&mut self, site: Option<Site>, is_wanted: impl Fn(f64) -> bool) -> Result<(), Error> {
+    pub fn join_volumes(
+        &mut self,
+        site: Option<Site>,
+        is_wanted: impl Fn(f64) -> bool + Sync,
+    ) -> Result<(), Error> {
         if self.volumes.is_empty() {
             return Ok(());
         }

@@ -6,7 +6,7 @@ use skybrick_field::Plane;
 
 use crate::{
     Error, LazyPlane, ReadPlanes,
-    memory::{Footprint, in_batches, levels_at_once},
+    memory::{Footprint, MOST_LEVELS, in_batches, levels_at_once},
 };
 
 #[derive(Clone)]
@@ -59,6 +59,11 @@ impl Planes {
     /// On one grid, equal recipes give equal values, so a dataset computes each only once.
     pub fn recipe(&self) -> Option<&str> {
         self.recipe.as_deref()
+    }
+
+    /// Its levels, in the ranges in which a dataset's bricks hold them.
+    pub(crate) fn slabs(&self) -> impl Iterator<Item = Range<usize>> {
+        (0..self.count).step_by(MOST_LEVELS).map(|first| first..self.count.min(first + MOST_LEVELS))
     }
 
     pub fn lazily(&self, levels: Range<usize>) -> Result<Vec<LazyPlane>, Error> {

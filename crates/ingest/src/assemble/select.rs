@@ -8,7 +8,7 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use skybrick_field::{Grid, Time, is_level_type};
+use skybrick_field::{Grid, Time, is_level_type, radar::without_repeat};
 
 use super::{BoundingBox, Contents, Label, Part, crop::Crop, terrain};
 use crate::{Error, Level, Quantity, Remark, Site, Standard, derive};
@@ -73,7 +73,7 @@ pub enum Wanted {
 
 impl Wanted {
     pub fn includes(&self, label: &Label) -> bool {
-        let name = &label.variable.name;
+        let name = without_repeat(&label.variable.name);
         match self {
             Self::All => true,
             Self::Named(names) => {
@@ -95,7 +95,7 @@ impl Selection {
         if self.variables.is_empty() {
             Wanted::All
         } else {
-            Wanted::Named(self.variables.iter().cloned().collect())
+            Wanted::Named(self.variables.iter().map(|name| without_repeat(name).into()).collect())
         }
     }
 
@@ -164,8 +164,8 @@ impl Selection {
         }
         let (mut chosen, mut ingredients, mut absent) = (BTreeSet::new(), Vec::new(), Vec::new());
         for asked in &self.variables {
-            let (name, on) =
-                asked.split_once('@').map_or((asked.as_str(), None), |(name, on)| (name, Some(on)));
+            let whole = without_repeat(asked);
+            let (name, on) = whole.split_once('@').map_or((whole, None), |(name, on)| (name, Some(on)));
             let found = (depths.iter().rev())
                 .filter(|((own, _, standard), _)| own == name || *standard == Some(name))
                 .filter(|((_, level_type, _), _)| on.is_none_or(|on| is_level_type(level_type, on)))
@@ -182,7 +182,8 @@ impl Selection {
                 (None, None) => absent.push(asked),
             }
         }
-        let is_chosen = |label: &Label| chosen.contains(&(&*label.variable.name, &*label.level_type));
+        let is_chosen =
+            |label: &Label| chosen.contains(&(without_repeat(&label.variable.name), &*label.level_type));
         let is_ingredient =
             |label: &Label| ingredients.iter().any(|&quantity| label.variable.measures(quantity));
         let orography = contents.parts.iter().any(|part| part.label.variable.measures(Quantity::Orography))
@@ -197,7 +198,7 @@ impl Selection {
         let drops = contents.parts.iter().any(|part| !keep(&part.label) && has_depth(&part.label));
         let takes = contents.parts.iter().any(|part| is_chosen(&part.label) || is_ingredient(&part.label));
         if drops && !(takes && absent.is_empty()) {
-            let known: BTreeSet<&str> = depths.keys().map(|(name, ..)| name.as_str()).collect();
+            let known: BTreeSet<&str> = depths.keys().map(|(name, ..)| without_repeat(name)).collect();
             let name = absent.first().copied().unwrap_or(&self.variables[0]);
             let why = contents.skipped.iter().find(|skipped| skipped.name == *name);
             let why = why.map(|skipped| format!(" ({})", skipped.reason)).unwrap_or_default();

@@ -8,6 +8,7 @@ mod air;
 mod combine;
 mod family;
 mod height;
+mod radar;
 mod wind;
 
 use std::{cmp::Reverse, collections::BTreeSet, sync::Arc};
@@ -32,6 +33,7 @@ pub fn all(fields: &[Field]) -> Vec<Field> {
             Some(field)
         }));
     }
+    derived.extend(radar::all(fields));
     // Two grids may use one name for their levels, but a dataset has only one such field.
     let mut names = BTreeSet::new();
     derived.sort_by_key(|field| Reverse(field.levels.count()));
@@ -53,7 +55,7 @@ pub fn ingredients(quantity: Quantity) -> Vec<Quantity> {
         EastwardWind | NorthwardWind | WindSpeed => wind.into(),
         RelativeVorticity => [wind, &[Pressure]].concat(),
         PotentialVorticity => [wind, heat].concat(),
-        _ => Vec::new(),
+        _ => radar::ingredients(quantity),
     };
     [others, vec![quantity]].concat()
 }

@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 pub(crate) use gate::Gate;
 pub use shelf::{Scratch, Shelf, Shelved};
 pub use workspace::Workspace;
-pub(crate) use workspace::{Footprint, in_batches, levels_at_once};
+pub(crate) use workspace::{Footprint, MOST_LEVELS, in_batches, levels_at_once};
 
 /// The rest of a gigabyte is for the packs, and for what the allocator has not given back.
 const BUDGET_BYTES: usize = 600 << 20;

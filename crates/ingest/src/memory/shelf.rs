@@ -110,7 +110,7 @@ impl<T: Pod> Shelved<T> {
         }
     }
 
-    fn all(&self) -> io::Result<Cow<'_, [T]>> {
+    pub(crate) fn all(&self) -> io::Result<Cow<'_, [T]>> {
         self.get(match &self.0 {
             Place::Memory { numbers, .. } => 0..numbers.len(),
             Place::File { len, .. } => 0..*len,

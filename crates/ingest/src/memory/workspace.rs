@@ -12,7 +12,7 @@ const CAPACITY_BYTES: usize = 360 << 20;
 /// For each point of a level that is being unpacked, or computed from others.
 const WORKING_BYTES: usize = 24;
 /// A brick's depth.
-const MOST_LEVELS: usize = 16;
+pub(crate) const MOST_LEVELS: usize = 16;
 
 static GATE: Gate = Gate::new(CAPACITY_BYTES, Duration::MAX);
 

@@ -68,6 +68,7 @@ pub fn read(input: &Input) -> Result<Source, Error> {
             cut: number,
             azimuth_deg: rest.f32(20),
             elevation_deg: rest.f32(24),
+            time: Some(since_1970(rest.u32(28).into())),
             nyquist: cut.f32(80),
             is_bad: false,
         };

@@ -53,6 +53,7 @@ pub fn read(input: &Input) -> Result<Source, Error> {
                 cut,
                 azimuth_deg: midway_deg(start, end),
                 elevation_deg: f64::from(layer.i16(19)) / 100.0,
+                time: None,
                 nyquist,
                 is_bad: false,
             };

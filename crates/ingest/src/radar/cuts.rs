@@ -9,6 +9,7 @@ use std::{
 };
 
 use flate2::{Compression, read::DeflateDecoder, write::DeflateEncoder};
+use jiff::civil::DateTime;
 use rayon::prelude::*;
 use skybrick_field::Plane;
 
@@ -18,7 +19,7 @@ use super::{
     rays::Rays,
     scan::{Gates, Scan, check_count, check_size, positive},
 };
-use crate::{Error, Input, Remark};
+use crate::{Error, Input, Remark, grib::time_label};
 
 /// The largest real volumes unpack to a fifth of this.
 const MAX_FILE_BYTES: u64 = 512 << 20;
@@ -62,6 +63,7 @@ pub struct Ray {
     pub cut: usize,
     pub azimuth_deg: f64,
     pub elevation_deg: f64,
+    pub time: Option<DateTime>,
     /// In m/s; 0 where there is none.
     pub nyquist: f64,
     /// The radar says that its values are not to be used.
@@ -193,7 +195,8 @@ impl Cut {
     fn scan(&self, rays: &Rays, input: &Input, beam_width_deg: Option<f64>) -> Result<Scan, Error> {
         let (coding, rows) = (self.coding, rays.order.iter().map(|&at| &self.rays[at]));
         let gates = rows.clone().map(|(_, row)| row.len() / coding.bytes).max().unwrap_or(0);
-        let sweep = rays.sweep(self.gates, gates, beam_width_deg)?;
+        let start = rows.clone().filter_map(|(ray, _)| ray.time).min();
+        let sweep = rays.sweep(self.gates, gates, beam_width_deg, start.map(time_label))?;
 
         // Rays may differ in length, so each starts with its own.
         let mut all = Vec::new();

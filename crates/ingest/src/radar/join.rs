@@ -1,15 +1,17 @@
-//! From the scans of any number of files to one stack for each moment and volume.
+//! From the scans of any number of files to one stack for each moment of each volume, and of each repeat
+//! of its low sweeps.
 
 use std::{collections::BTreeMap, sync::Arc};
 
 use jiff::{SignedDuration, civil::DateTime};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use skybrick_field::{Blend, Plane, Sweep, Sweeps};
+use skybrick_field::{Blend, Plane, Sweep, Sweeps, radar::repeat_name};
 
 use super::{
     Site, Volume, folding,
     scan::{Scan, check_size},
+    visits::{self, is_blank},
 };
 use crate::{Error, LazyPlane, Level, Quantity, Stack, assemble::without_panic, grib::time_label};
 
@@ -35,14 +37,11 @@ pub type Joined = (Stack, Polar, Arc<str>);
 pub fn join(
     mut pieces: Vec<Piece>,
     site: Option<Site>,
-    is_wanted: impl Fn(f64) -> bool,
+    is_wanted: impl Fn(f64) -> bool + Sync,
 ) -> Result<Vec<Joined>, Error> {
     pieces.sort_by(|a, b| (a.1.start, &a.0).cmp(&(b.1.start, &b.0)));
     check_one_radar(&pieces)?;
-    let mut volumes = volumes(&pieces);
-    for (_, scans) in &mut volumes {
-        scans.retain(|scan| is_wanted(scan.target_deg.unwrap_or(scan.sweep.elevation_deg)));
-    }
+    let is_wanted = |scan: &Scan| is_wanted(scan.target_deg.unwrap_or(scan.sweep.elevation_deg));
     let of_volume = |((origin, first), scans): &(&Piece, Vec<&Scan>)| {
         let site = site.or(first.site).ok_or_else(|| {
             Error::Ambiguous(format!(
@@ -53,16 +52,22 @@ pub fn join(
         let mut by_name = BTreeMap::<_, Vec<&Scan>>::new();
         scans.iter().for_each(|scan| by_name.entry(&scan.moment.variable.name).or_default().push(scan));
         let of_moment = |own: Vec<&Scan>| {
-            let is_foremost = own[0].moment.is_foremost(scans.iter().map(|scan| &*scan.moment));
-            let (stack, polar) =
-                without_panic(|| stack(&own, is_foremost, site, first.start)).map_err(|cause| {
+            let rivals = scans.iter().filter(|scan| is_wanted(scan));
+            let is_foremost = own[0].moment.is_foremost(rivals.map(|scan| &*scan.moment));
+            let mut elevations = visits::by_elevation(&own);
+            elevations.retain(|visits| is_wanted(visits[0][0]));
+            let joined = |(repeat, scans): (usize, Vec<&Scan>)| {
+                let (stack, polar) = stack(&scans, repeat, is_foremost, site, first.start)?;
+                Ok((stack, polar, origin.clone()))
+            };
+            without_panic(|| visits::choose(&elevations)?.into_iter().enumerate().map(joined).collect())
+                .map_err(|cause| {
                     Error::Damaged(format!("{origin}: reading {}: {cause}", own[0].moment.variable.name))
-                })?;
-            Ok((stack, polar, origin.clone()))
+                })
         };
-        by_name.into_values().map(of_moment).collect::<Result<Vec<_>, Error>>()
+        Ok(by_name.into_values().map(of_moment).collect::<Result<Vec<Vec<_>>, Error>>()?.concat())
     };
-    Ok(volumes.par_iter().map(of_volume).collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
+    Ok(volumes(&pieces).par_iter().map(of_volume).collect::<Result<Vec<_>, Error>>()?.concat())
 }
 
 fn check_one_radar(pieces: &[Piece]) -> Result<(), Error> {
@@ -108,43 +113,25 @@ fn volumes(pieces: &[Piece]) -> Vec<(&Piece, Vec<&Scan>)> {
     firsts.windows(2).map(volume).collect()
 }
 
-fn is_blank(plane: &Plane) -> bool {
-    plane.values.iter().all(|value| value.is_nan())
-}
-
-/// One scan for each elevation, from the lowest up: the first that has values. Of a split cut,
-/// velocity and width come from the Doppler half, which has the higher Nyquist velocity.
-fn choose<'a>(scans: &[&'a Scan]) -> Result<Vec<&'a Scan>, Error> {
-    let (mut rest, mut chosen) = (scans.to_vec(), Vec::new());
-    while let Some(&first) = rest.first() {
-        let mut tries: Vec<&Scan> = rest.extract_if(.., |scan| scan.repeats(first)).collect();
-        if first.moment.is_doppler() {
-            let highest = tries.iter().filter_map(|scan| scan.nyquist).fold(0.0, f64::max);
-            tries.sort_by_key(|scan| scan.nyquist.is_some_and(|nyquist| nyquist < 0.7 * highest));
-        }
-        let mut best = tries[0];
-        for scan in tries.iter().filter(|_| tries.len() > 1) {
-            if !is_blank(&(scan.read)()?) {
-                best = scan;
-                break;
-            }
-        }
-        chosen.push(best);
-    }
-    chosen.sort_by(|a, b| a.sweep.elevation_deg.total_cmp(&b.sweep.elevation_deg));
-    chosen.dedup_by_key(|scan| scan.sweep.elevation_deg);
-    Ok(chosen)
-}
-
-fn stack(scans: &[&Scan], is_foremost: bool, site: Site, start: DateTime) -> Result<(Stack, Polar), Error> {
-    let (scans, moment) = (choose(scans)?, &scans[0].moment);
+/// `repeat` is 0 for the volume itself.
+fn stack(
+    scans: &[&Scan],
+    repeat: usize,
+    is_foremost: bool,
+    site: Site,
+    start: DateTime,
+) -> Result<(Stack, Polar), Error> {
+    let moment = &scans[0].moment;
     let mut variable = moment.variable.clone();
+    if repeat > 0 {
+        variable.name = repeat_name(&variable.name, repeat);
+    }
     variable.quantity.take_if(|_| !is_foremost);
     let wraps = match moment.quantity().filter(|_| !moment.is_unfolded) {
         Some(Quantity::RadialVelocity) => {
-            folding::of_velocity(&scans)?.inspect(|_| variable.long_name += ", not dealiased")
+            folding::of_velocity(scans)?.inspect(|_| variable.long_name += ", not dealiased")
         }
-        Some(Quantity::DifferentialPhase) => Some(vec![folding::of_phase(&scans)?; scans.len()]),
+        Some(Quantity::DifferentialPhase) => Some(vec![folding::of_phase(scans)?; scans.len()]),
         _ => None,
     };
     let wraps = wraps.unwrap_or_else(|| vec![None; scans.len()]);

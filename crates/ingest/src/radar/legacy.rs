@@ -32,6 +32,7 @@ pub fn add(cuts: &mut Cuts, radial: Bytes, names: [&str; 3]) -> Result<(), Error
         cut: radial.u16(16).into(),
         azimuth_deg: f64::from(radial.u16(8)) * DEGREES_PER_CODE,
         elevation_deg: f64::from(radial.i16(14)) * DEGREES_PER_CODE,
+        time: Some(time(radial)),
         nyquist: f64::from(radial.i16(60)) / 100.0,
         is_bad: radial.u16(12) & u16::from(BAD_DATA) != 0,
     };

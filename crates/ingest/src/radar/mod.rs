@@ -19,6 +19,7 @@ pub(crate) mod odim;
 mod rays;
 mod scan;
 mod site;
+mod visits;
 
 use jiff::{SignedDuration, civil::DateTime};
 pub use join::Polar;
@@ -28,10 +29,12 @@ pub(crate) use nexrad::chunks::join as join_chunks;
 use scan::Scan;
 pub use site::Site;
 
-use crate::{Error, Input, Remark, Source};
+use crate::{Error, Input, Remark, Source, grib::time_label};
 
 /// Enough for two records of the formats that have no signature.
 const HEAD_BYTES: usize = 1 << 14;
+/// A sweep that is dated further from its volume has a clock that was never set, or is in another zone.
+const FURTHEST_SWEEP_S: i64 = 6 * 3600;
 const BEIJING_AHEAD: SignedDuration = SignedDuration::from_hours(8);
 
 /// What one file holds: a volume, or some of its sweeps or moments.
@@ -71,7 +74,11 @@ pub(crate) fn read(input: &Input) -> Result<Option<Source>, Error> {
 }
 
 impl Volume {
-    fn new(start: DateTime, scans: Vec<Scan>) -> Self {
+    fn new(start: DateTime, mut scans: Vec<Scan>) -> Self {
+        let start_s = time_label(start).seconds();
+        for scan in &mut scans {
+            scan.sweep.time.take_if(|time| (time.seconds() - start_s).abs() > FURTHEST_SWEEP_S);
+        }
         Self { station: None, site: None, start, clock: Clock::Utc, scans }
     }
 
@@ -105,6 +112,9 @@ impl Volume {
         };
         if is_beijing {
             self.start = self.start.saturating_sub(BEIJING_AHEAD);
+            for time in self.scans.iter_mut().filter_map(|scan| scan.sweep.time.as_mut()) {
+                *time = time.after(-BEIJING_AHEAD.as_secs_f64());
+            }
         }
         self.clock = Clock::Utc;
     }

@@ -14,6 +14,7 @@ use super::{
 use crate::{
     Error, Remark, Source,
     container::{Attributes, Container, Group, Kind},
+    grib::time_label,
 };
 
 pub fn recognises(container: &Container) -> bool {
@@ -163,8 +164,9 @@ fn scans_of(scope: &Scope, data: &Group) -> Result<Vec<Scan>, Error> {
         _ => (f64::from(code) * gain + offset) as f32,
     };
     let moment = Arc::new(moment);
+    let start = scope.time("start").ok().map(time_label);
     let scan = |rays: Rays| {
-        let (sweep, array) = (rays.sweep(gates, gate_count, beam_width_deg)?, array.clone());
+        let (sweep, array) = (rays.sweep(gates, gate_count, beam_width_deg, start)?, array.clone());
         let read = move || {
             let codes = array.stored()?;
             let mut values = Vec::with_capacity(codes.len());

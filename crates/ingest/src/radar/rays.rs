@@ -1,6 +1,6 @@
 //! From the angles of a file's rays to the sweeps that they make.
 
-use skybrick_field::{Sweep, wrap_degrees};
+use skybrick_field::{Sweep, Time, wrap_degrees};
 
 use super::scan::{Gates, check_size, median};
 use crate::Error;
@@ -79,7 +79,13 @@ impl Rays {
         })
     }
 
-    pub fn sweep(&self, gates: Gates, count: usize, beam_width_deg: Option<f64>) -> Result<Sweep, Error> {
+    pub fn sweep(
+        &self,
+        gates: Gates,
+        count: usize,
+        beam_width_deg: Option<f64>,
+        time: Option<Time>,
+    ) -> Result<Sweep, Error> {
         check_size([count, self.order.len()])?;
         let sweep = Sweep {
             elevation_deg: self.elevation_deg,
@@ -92,7 +98,7 @@ impl Rays {
             ray_spacing_deg: self.spacing_deg,
             azimuths: self.azimuths.clone(),
             wrap: None,
-            time: None,
+            time,
         };
         if !sweep.is_sound() {
             return Err(Error::Damaged(format!(

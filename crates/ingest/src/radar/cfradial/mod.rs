@@ -50,7 +50,7 @@ pub fn read(container: &Container) -> Result<Source, Error> {
     let (mut scans, mut skipped, mut starts, mut number) = (Vec::new(), Vec::new(), Vec::new(), 0);
     for scope in scopes {
         let table = Table::new(scope)?;
-        starts.extend(table.start()?);
+        starts.extend(table.start());
         for sweep in table.sweeps()? {
             let own = table.scans(&sweep, beam_width_deg)?;
             if own.is_empty() {

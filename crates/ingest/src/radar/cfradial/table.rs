@@ -3,7 +3,7 @@
 use std::{ops::Range, sync::Arc};
 
 use jiff::civil::DateTime;
-use skybrick_field::{Grid, Plane};
+use skybrick_field::{Grid, Plane, Time};
 
 use crate::{
     Error,
@@ -70,6 +70,7 @@ pub struct Table<'a> {
     scope: Scope<'a>,
     moments: Vec<(&'a Arc<Variable>, Arc<Moment>)>,
     angles: Vec<[f64; 2]>,
+    times: Instants,
     ranges_m: Vec<f64>,
     range_count: usize,
     /// Of each ray, if they are ragged: where it lies in `n_points`.
@@ -120,6 +121,7 @@ impl<'a> Table<'a> {
             scope,
             moments: variables.map(|own| (own, Arc::new(Moment::of_sweeps(own)))).collect(),
             angles,
+            times: Instants::read(scope.required("time")?)?,
             ranges_m: scope.optional("range")?,
             range_count: along[1].map_or(0, |own| own.len),
             ragged,
@@ -133,10 +135,12 @@ impl<'a> Table<'a> {
     }
 
     /// The time of its first ray.
-    pub fn start(&self) -> Result<Option<DateTime>, Error> {
-        let Instants { calendar, seconds } = Instants::read(self.scope.required("time")?)?;
-        let first = calendar.time(seconds.into_iter().fold(f64::INFINITY, f64::min).floor());
-        Ok(first.and_then(|time| time.to_string().trim_end_matches('Z').parse().ok()))
+    pub fn start(&self) -> Option<DateTime> {
+        self.earliest(self.times.seconds.iter().copied())?.to_string().trim_end_matches('Z').parse().ok()
+    }
+
+    fn earliest(&self, seconds: impl Iterator<Item = f64>) -> Option<Time> {
+        self.times.calendar.time(seconds.fold(f64::INFINITY, f64::min).floor())
     }
 
     pub fn sweeps(&self) -> Result<Vec<Listed>, Error> {
@@ -170,7 +174,8 @@ impl<'a> Table<'a> {
             let rows: Vec<usize> = rays.order.iter().map(|ray| listed.rays.start + ray).collect();
             let lengths = rows.iter().map(|&ray| self.ragged.get(ray).map_or(self.range_count, Range::len));
             let count = lengths.max().unwrap_or(0);
-            let sweep = rays.sweep(self.gates(listed.number, &rows)?, count, beam_width_deg)?;
+            let start = self.earliest(of_rays(&self.times.seconds, &rows));
+            let sweep = rays.sweep(self.gates(listed.number, &rows)?, count, beam_width_deg, start)?;
             let nyquist = positive(of_rays(&self.nyquists, &rows).fold(0.0, f64::max));
             for (variable, moment) in &self.moments {
                 let place = |&ray: &usize| match variable.dimensions.len() {

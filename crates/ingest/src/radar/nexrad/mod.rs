@@ -232,12 +232,14 @@ impl Reader {
         let starts = pointers.as_chunks().0.iter().map(|&pointer| u32::from_be_bytes(pointer) as usize);
         let blocks = || starts.clone().filter(|&start| start > 0).map(|start| radial.after(start));
         let constants = |name: &[u8]| blocks().find(|block| block.all.starts_with(name));
-        self.start.get_or_insert(ray_time(radial.u16(8), radial.u32(4)));
+        let time = ray_time(radial.u16(8), radial.u32(4));
+        self.start.get_or_insert(time);
         self.site = self.site.or_else(|| site(constants(b"RVOL")?, is_tdwr(radial.word(0, 4))));
         let ray = Ray {
             cut: place.cut.into(),
             azimuth_deg: radial.f32(12),
             elevation_deg: radial.f32(24),
+            time: Some(time),
             nyquist: constants(b"RRAD").map_or(0.0, |block| f64::from(block.i16(16)) / 100.0),
             is_bad: status & BAD_DATA != 0,
         };
