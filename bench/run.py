@@ -80,6 +80,10 @@ def diagnostics(data: Datasets, *, quick: bool) -> Command:
     return [sys.executable, "bench/diagnostics.py", data.binary, data.large_inputs(), *["--quick"] * quick]
 
 
+def radar(data: Datasets, *, quick: bool) -> Command:
+    return [sys.executable, "bench/radar.py", data.binary, *["--quick"] * quick]
+
+
 def operational(data: Datasets, *, quick: bool) -> Command:
     options: Command = ["--only", "small-files"] if quick else ["--inputs", data.model_inputs()]
     return [sys.executable, "bench/operational.py", data.binary, *options]
@@ -90,6 +94,7 @@ PARTS = {
     "browser": browser,
     "commands": commands,
     "diagnostics": diagnostics,
+    "radar": radar,
     "operational": operational,
 }
 

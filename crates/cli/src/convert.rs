@@ -9,7 +9,7 @@ use std::{
 
 use anyhow::{Result, anyhow};
 use skybrick_convert::{Delivery, Error, Report, Upkeep, Window};
-use skybrick_field::Time;
+use skybrick_field::{Time, radar::repeat_of};
 use skybrick_ingest::{
     Site,
     assemble::{BoundingBox, Selection, Span},
@@ -111,6 +111,7 @@ pub fn run(args: Args) -> Result<()> {
     };
     let (flat, deep): (Vec<_>, Vec<_>) = manifest.variables.iter().partition(|variable| variable.surface);
     let mut names: Vec<String> = deep.iter().map(|variable| variable.name.clone()).collect();
+    names.retain(|name| repeat_of(name).is_none());
     match flat.len() {
         ..=SURFACES_NAMED => names.extend(flat.iter().map(|variable| variable.name.clone())),
         count => names.push(format!("{count} 2-D fields")),

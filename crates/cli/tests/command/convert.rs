@@ -1,6 +1,9 @@
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, forecast, warmer_forecast};
+use crate::{
+    support::{Scratch, forecast, warmer_forecast},
+    volumes::{VOLUME, chunks},
+};
 
 #[test]
 fn a_folder_is_one_run_whatever_else_lies_in_it() {
@@ -47,6 +50,22 @@ fn a_bad_file_is_named_and_leaves_nothing() {
     }
     scratch.run("convert good.nc -o good.nc").fails(1, &["good.nc", "left as it is"]);
     assert_eq!(scratch.read("good.nc"), whole);
+}
+
+#[test]
+fn info_tells_when_each_sweep_and_repeat_was_scanned() {
+    let scratch = Scratch::new();
+    scratch.write("volume", &chunks(&VOLUME, 0).concat());
+    scratch.run("convert volume -o bricks").ok();
+    for path in ["volume", "bricks"] {
+        let text = scratch.run(&format!("info {path}")).ok();
+        let lines =
+            "Sweeps   0.5° at 12:00:00, 1.5° at 12:00:40, 2.5° at 12:01:20\nRepeats  0.6° at 12:01:00\n";
+        assert!(text.contains(lines) && text.contains("echo_top") && !text.contains('@'), "{text}");
+        let info: Value = serde_json::from_str(&scratch.run(&format!("info {path} --json")).ok()).unwrap();
+        let repeat = info["variables"].as_array().unwrap().iter().find(|own| own["name"] == "VEL@repeat1");
+        assert_eq!(repeat.unwrap()["sweeps"][0]["time"], "2020-03-01T12:01:00Z");
+    }
 }
 
 #[test]

@@ -26,6 +26,26 @@ struct Border {
 struct Patch {
     first_border: u32,
     border_count: u32,
+    /// Of all that have joined it: how many they are, their gates, and the sum of those gates' folds.
+    members: u32,
+    gates: u32,
+    folds: f32,
+}
+
+impl Patch {
+    /// That of most of its gates, as a rule.
+    fn usual_fold(&self) -> f32 {
+        (self.folds / self.gates as f32).round()
+    }
+}
+
+/// Where a patch has ended up.
+#[derive(Clone, Copy)]
+pub(super) struct Joined {
+    /// The patch that names its group.
+    pub(super) group: u32,
+    /// By how many periods it moves, if most gates of the group stay.
+    pub(super) fold: i32,
 }
 
 pub(super) struct Borders {
@@ -35,10 +55,13 @@ pub(super) struct Borders {
 }
 
 impl Borders {
-    pub(super) fn new(patches: usize) -> Self {
+    /// For patches of so many gates each.
+    pub(super) fn new(sizes: &[u32]) -> Self {
+        let patches = sizes.len();
+        let patch = |&gates| Patch { first_border: END, border_count: 0, members: 1, gates, folds: 0.0 };
         Self {
             borders: Vec::with_capacity(3 * patches),
-            patches: vec![Patch { first_border: END, border_count: 0 }; patches],
+            patches: sizes.iter().map(patch).collect(),
             between: HashMap::with_capacity_and_hasher(3 * patches, Default::default()),
         }
     }
@@ -81,8 +104,8 @@ impl Borders {
         }
     }
 
-    /// For each patch: the one that names its group, and by how many periods it moves against that.
-    pub(super) fn join(mut self) -> Vec<(u32, i32)> {
+    /// Gives the outcome for each patch, and the largest group.
+    pub(super) fn join(mut self) -> (Vec<Joined>, Option<u32>) {
         // The bits of positive numbers are in their order.
         let rank = |length: f32, at: u32| u64::from(length.to_bits()) << 32 | u64::from(!at);
         let mut queue: BinaryHeap<u64> =
@@ -94,11 +117,11 @@ impl Borders {
             if rank(length, at) != longest {
                 continue;
             }
-            self.borders[at as usize].length = 0.0;
+            (self.borders[at as usize].length, self.borders[at as usize].excess) = (0.0, 0.0);
             let [a, b] = patches.map(|patch| self.patches[patch as usize].border_count);
             let ([kept, moved], sign) =
                 if a >= b { (patches, 1.0) } else { ([patches[1], patches[0]], -1.0) };
-            let fold = (sign * excess / length).round();
+            let Some(fold) = self.absorb([kept, moved], length, sign * excess) else { continue };
             joins.push((moved, kept, fold as i32));
 
             let mut at = self.patches[moved as usize].first_border;
@@ -118,12 +141,31 @@ impl Borders {
                 at = next;
             }
         }
-        let mut groups = Vec::from_iter((0..self.patches.len() as u32).map(|patch| (patch, 0_i32)));
+        let alone = |(patch, group): (&Patch, u32)| Joined { group, fold: -patch.usual_fold() as i32 };
+        let mut joined = Vec::from_iter(self.patches.iter().zip(0..).map(alone));
         for (moved, kept, fold) in joins.into_iter().rev() {
-            let (group, own) = groups[kept as usize];
-            groups[moved as usize] = (group, own.saturating_add(fold));
+            let kept = joined[kept as usize];
+            joined[moved as usize] = Joined { fold: kept.fold.saturating_add(fold), ..kept };
         }
-        groups
+        (joined, self.patches.iter().zip(0..).max_by_key(|(patch, _)| patch.gates).map(|(_, group)| group))
+    }
+
+    /// Makes the second group part of the first, and gives its fold against that. `None` if they stay apart.
+    fn absorb(&mut self, groups: [u32; 2], length: f32, excess: f32) -> Option<f32> {
+        let [kept, moved] = groups.map(|group| self.patches[group as usize]);
+        // Each join may have erred, so it takes a longer border to fold most of a group of many patches.
+        let doubt = ((kept.members.min(moved.members) - 1) as f32).sqrt();
+        let (fold, usual) = ((excess / length).round(), kept.usual_fold() - moved.usual_fold());
+        if ((excess + doubt * usual) / (length + doubt)).round() != fold {
+            return None;
+        }
+        self.patches[groups[0] as usize] = Patch {
+            members: kept.members + moved.members,
+            gates: kept.gates + moved.gates,
+            folds: kept.folds + moved.folds + fold * moved.gates as f32,
+            ..kept
+        };
+        Some(fold)
     }
 }
 

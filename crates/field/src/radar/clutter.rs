@@ -106,7 +106,7 @@ pub fn suspects(reflectivity: Ppi, correlation: Ppi, zdr: Option<Ppi>, storms: &
             let is_suspect =
                 dbz.is_finite() & (depolarising > measured / 2) & (height_m < HIGHEST_M) & !is_hail;
             *suspect = is_suspect.into();
-            if strong > window.size() / 2 && !is_suspect {
+            if strong > window.size() / 2 && dbz >= STRONG_DBZ && !is_suspect {
                 storms.add(direction, distance_m);
             }
         }

@@ -5,8 +5,10 @@ pub mod clutter;
 mod column;
 mod dealias;
 pub mod hail;
+mod patches;
 mod ppi;
 mod repeat;
+mod rings;
 mod shear;
 mod verticals;
 

@@ -5,7 +5,8 @@
 
 use super::Echo;
 use crate::{
-    Column, Columns, Grid, Levels, Missing, Sweep, Sweeps, VerticalAxis, beam::EFFECTIVE_RADIUS_M,
+    Column, Columns, Grid, Levels, Missing, Sweep, Sweeps, VerticalAxis,
+    beam::{EFFECTIVE_RADIUS_M, distance_and_height},
     level_position,
 };
 
@@ -44,6 +45,8 @@ struct Cone {
     sin: f64,
     cos: f64,
     half_width_rad: f64,
+    /// Along the ground.
+    reach_m: f64,
     /// For each of the [`DIRECTIONS`]; `None` where the radar did not look.
     rays: Vec<Option<u16>>,
 }
@@ -92,10 +95,21 @@ impl Verticals {
         } else {
             self.grid.projection.forward(self.grid.earth, self.map.lon_lat(column))
         };
+        let distance_m = (east * east + north * north).sqrt();
+        let mut cones = volume
+            .sweeps
+            .iter()
+            .zip(&self.cones)
+            .enumerate()
+            .filter(|(_, (_, cone))| distance_m <= cone.reach_m)
+            .peekable();
+        if cones.peek().is_none() {
+            return;
+        }
         let turn = (-east).atan2(-north) / std::f64::consts::TAU + 0.5;
         let direction = (turn * DIRECTIONS as f64) as usize % DIRECTIONS;
-        let (sin, cos) = ((east * east + north * north).sqrt() / EFFECTIVE_RADIUS_M).sin_cos();
-        for (level, (sweep, cone)) in volume.sweeps.iter().zip(&self.cones).enumerate() {
+        let (sin, cos) = (distance_m / EFFECTIVE_RADIUS_M).sin_cos();
+        for (level, (sweep, cone)) in cones {
             // The law of sines, in the triangle of the Earth's centre, the antenna and the gate.
             let secant = 1.0 / (cone.cos * cos - cone.sin * sin);
             let range_m = EFFECTIVE_RADIUS_M * sin * secant;
@@ -117,7 +131,8 @@ impl Cone {
         let ray =
             |direction| Some(sweep.nearest_ray((direction as f64 + 0.5) * 360.0 / DIRECTIONS as f64)? as u16);
         let half_width_rad = sweep.beam_width_deg.to_radians() / 2.0;
-        Self { sin, cos, half_width_rad, rays: (0..DIRECTIONS).map(ray).collect() }
+        let [reach_m, _] = distance_and_height(sweep.reach_m(), sweep.elevation_deg);
+        Self { sin, cos, half_width_rad, reach_m, rays: (0..DIRECTIONS).map(ray).collect() }
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod formulas;
 mod grids;
+mod products;
 mod projections;
 mod properties;
 mod radar;

@@ -4,7 +4,7 @@ use skybrick_field::{
     Axis, Blend, Column, Columns, Earth, Grid, Levels, Missing, Projection, Sweep, Sweeps, Wrap, beam, sample,
 };
 
-struct Points<F>(F);
+pub struct Points<F>(pub F);
 
 impl<F: Fn(Column, usize) -> Result<f64, Missing>> Columns for Points<F> {
     fn value(&self, column: Column, level: usize) -> f64 {

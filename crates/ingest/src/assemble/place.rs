@@ -48,7 +48,8 @@ pub fn derived(fields: &[Field], wanted: &Wanted) -> Vec<Field> {
         let name = &derived.label.variable.name;
         !fields.iter().filter(|field| !field.label.variable.hidden).any(|field| {
             let variable = &field.label.variable;
-            variable.name == *name && field.label.level_type == derived.label.level_type
+            let are_flat = field.label.is_surface() && derived.label.is_surface();
+            variable.name == *name && (are_flat || field.label.level_type == derived.label.level_type)
                 || variable.standard_name() == Some(name) && field.aligns_with(derived)
         })
     };

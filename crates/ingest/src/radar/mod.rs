@@ -76,8 +76,14 @@ pub(crate) fn read(input: &Input) -> Result<Option<Source>, Error> {
 impl Volume {
     fn new(start: DateTime, mut scans: Vec<Scan>) -> Self {
         let start_s = time_label(start).seconds();
+        // Some radars give every ray the time of its volume.
+        let pairs = || scans.array_windows().map(|[a, b]: &[Scan; 2]| (&a.sweep, &b.sweep));
+        let stands_still = pairs().all(|(a, b)| a.time == b.time)
+            && pairs().any(|(a, b)| a.elevation_deg != b.elevation_deg);
         for scan in &mut scans {
-            scan.sweep.time.take_if(|time| (time.seconds() - start_s).abs() > FURTHEST_SWEEP_S);
+            scan.sweep
+                .time
+                .take_if(|time| stands_still || (time.seconds() - start_s).abs() > FURTHEST_SWEEP_S);
         }
         Self { station: None, site: None, start, clock: Clock::Utc, scans }
     }

@@ -1,7 +1,13 @@
-//! Derived fields, against MetPy on real files and against formulas on made-up ones.
+//! Derived fields, against MetPy and Py-ART on real files and against formulas on made-up ones.
 
 mod analytic;
+mod dealiasing;
 mod real;
+
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+};
 
 use skybrick_field::{Column, Plane};
 use skybrick_ingest::{
@@ -10,13 +16,29 @@ use skybrick_ingest::{
     derive,
 };
 
+fn real_files() -> Option<PathBuf> {
+    let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data");
+    if data.is_dir() {
+        return Some(data);
+    }
+    // The harness hides what `println!` writes.
+    writeln!(std::io::stderr(), "skipped: there are no real files at {}", data.display())
+        .map(|()| None)
+        .unwrap()
+}
+
 /// The standard fields of the first time in `source`.
 fn standard_fields(source: Source) -> Vec<Field> {
+    derive::all(&own_fields(source))
+}
+
+fn own_fields(source: Source) -> Vec<Field> {
     let mut contents = Contents::default();
     contents.add("input", source);
+    contents.join_volumes(None, |_| true).unwrap();
     let first = contents.parts.iter().map(|part| part.label.time).min().unwrap();
     contents.parts.retain(|part| part.label.time == first);
-    derive::all(&place(&gather(contents.parts, &[]).unwrap(), &[]).unwrap().0)
+    place(&gather(contents.parts, &[]).unwrap(), &[]).unwrap().0
 }
 
 /// A field in memory.

@@ -1,8 +1,6 @@
 //! Values that `reference.py` computed with MetPy and pyproj.
 
-use std::{io::Write, path::Path};
-
-use super::{Loaded, standard_fields};
+use super::{Loaded, real_files, standard_fields};
 
 /// What rounding to single precision explains, but where a comment gives another cause.
 fn tolerance(name: &str) -> f64 {
@@ -21,12 +19,7 @@ fn tolerance(name: &str) -> f64 {
 
 #[test]
 fn real_files_agree_with_metpy() {
-    let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data");
-    if !data.is_dir() {
-        // The harness hides what `println!` writes.
-        return writeln!(std::io::stderr(), "skipped: there are no real files at {}", data.display())
-            .unwrap();
-    }
+    let Some(data) = real_files() else { return };
     let table: Vec<Vec<&str>> =
         include_str!("reference.csv").lines().map(|line| line.split(',').collect()).collect();
     let (header, mut compared) = (&table[0], 0);

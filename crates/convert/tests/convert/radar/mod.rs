@@ -8,6 +8,7 @@ mod chunks;
 mod damage;
 mod grids;
 mod mrms;
+mod products;
 mod self_describing;
 pub mod write;
 

@@ -25,6 +25,11 @@ const DAY: u16 = 18_323;
 const NOON_MS: u32 = 43_200_000;
 const NYQUIST: f64 = 12.0;
 
+/// When a sweep begins in its volume, by its number from 1.
+fn start_s(number: u8) -> u32 {
+    20 * u32::from(number - 1)
+}
+
 #[derive(Clone, Copy)]
 pub struct Cut {
     pub elevation: f64,
@@ -162,7 +167,7 @@ pub fn messages_31(cuts: &[Cut], minute: u32) -> Vec<Vec<u8>> {
             72,
             &[
                 (0, b"KTST"),
-                (4, &(NOON_MS + 60_000 * minute).to_be_bytes()),
+                (4, &(NOON_MS + 60_000 * minute + 1000 * start_s(number)).to_be_bytes()),
                 (8, &DAY.to_be_bytes()),
                 (10, &ray_number.to_be_bytes()),
                 (12, &real(ray.0)),
@@ -182,7 +187,7 @@ pub fn messages_31(cuts: &[Cut], minute: u32) -> Vec<Vec<u8>> {
 fn legacy_radials(cuts: &[Cut], hour: u32, word: fn(u16) -> [u8; 2]) -> impl Iterator<Item = Vec<u8>> {
     numbered(cuts).map(move |(number, cut, ray)| {
         let angle = |degrees: f64| (degrees * 65_536.0 / 360.0).round() as u16;
-        let ms = hour * 3_600_000;
+        let ms = hour * 3_600_000 + 1000 * start_s(number);
         let ms = if word(1) == [0, 1] { ms.to_be_bytes() } else { ms.to_le_bytes() };
         let (gates, gate_m) = (40_000 / cut.gate_m, cut.gate_m);
         let (doppler_gates, pointer) = if cut.has_velocity { (gates, 300) } else { (0, 0) };
@@ -284,7 +289,13 @@ pub fn cinrad_standard(cuts: &[Cut]) -> Vec<u8> {
         moments.extend(cut.has_velocity.then(|| moment([3, 2, 129, 1], cut.velocity())));
         file.extend(block(
             64,
-            &[(16, &[number]), (20, &real(ray.0)), (24, &real(cut.elevation)), (40, &int(moments.len()))],
+            &[
+                (16, &[number]),
+                (20, &real(ray.0)),
+                (24, &real(cut.elevation)),
+                (28, &(1_583_064_000 + start_s(number)).to_le_bytes()),
+                (40, &int(moments.len())),
+            ],
         ));
         file.extend(moments.concat());
     }
