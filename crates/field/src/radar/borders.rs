@@ -10,6 +10,8 @@ use std::{
 
 /// It bounds the memory. A real sweep has a tenth as many.
 const MOST_BORDERS: usize = 1 << 20;
+/// The length of border that one doubtful join outweighs.
+const CAUTION: f32 = 1.5;
 const END: u32 = u32::MAX;
 
 struct Border {
@@ -26,10 +28,12 @@ struct Border {
 struct Patch {
     first_border: u32,
     border_count: u32,
-    /// Of all that have joined it: how many they are, their gates, and the sum of those gates' folds.
-    members: u32,
+    /// With those of all that have joined it.
     gates: u32,
+    /// The sum of those gates' folds.
     folds: f32,
+    /// The sum of the squared doubts of those joins.
+    doubts: f32,
 }
 
 impl Patch {
@@ -58,7 +62,7 @@ impl Borders {
     /// For patches of so many gates each.
     pub(super) fn new(sizes: &[u32]) -> Self {
         let patches = sizes.len();
-        let patch = |&gates| Patch { first_border: END, border_count: 0, members: 1, gates, folds: 0.0 };
+        let patch = |&gates| Patch { first_border: END, border_count: 0, gates, folds: 0.0, doubts: 0.0 };
         Self {
             borders: Vec::with_capacity(3 * patches),
             patches: sizes.iter().map(patch).collect(),
@@ -153,14 +157,16 @@ impl Borders {
     /// Makes the second group part of the first, and gives its fold against that. `None` if they stay apart.
     fn absorb(&mut self, groups: [u32; 2], length: f32, excess: f32) -> Option<f32> {
         let [kept, moved] = groups.map(|group| self.patches[group as usize]);
-        // Each join may have erred, so it takes a longer border to fold most of a group of many patches.
-        let doubt = ((kept.members.min(moved.members) - 1) as f32).sqrt();
-        let (fold, usual) = ((excess / length).round(), kept.usual_fold() - moved.usual_fold());
-        if ((excess + doubt * usual) / (length + doubt)).round() != fold {
+        let fold = (excess / length).round();
+        // From 0 for no step at all to 1 for one of half a period, which may be a fold or not.
+        let doubt = 2.0 * (excess / length - fold).abs();
+        // Doubtful joins may have carried an error to this border, which must then be long to fold a group.
+        let folds_most = fold != kept.usual_fold() - moved.usual_fold();
+        if folds_most && length * (1.0 - doubt) < CAUTION * kept.doubts.min(moved.doubts).sqrt() {
             return None;
         }
         self.patches[groups[0] as usize] = Patch {
-            members: kept.members + moved.members,
+            doubts: kept.doubts + moved.doubts + doubt * doubt,
             gates: kept.gates + moved.gates,
             folds: kept.folds + moved.folds + fold * moved.gates as f32,
             ..kept

@@ -114,18 +114,24 @@ pub fn suspects(reflectivity: Ppi, correlation: Ppi, zdr: Option<Ppi>, storms: &
     suspects
 }
 
-/// Turns the [`suspects`] of a sweep's reflectivity into no echo, unless one of `storms` shelters them.
-pub fn clear(sweep: &Sweep, values: &mut [f32], width: usize, suspects: &[u8], storms: &[&Storms]) {
+/// Sets those of a sweep's [`suspects`] to 0 that one of `storms` shelters. The rest are clutter.
+pub fn spare(sweep: &Sweep, suspects: &mut [u8], width: usize, storms: &[&Storms]) {
     let places = places(sweep, sweep.gates);
-    let rays = values.chunks_exact_mut(width).zip(suspects.chunks_exact(width)).take(sweep.azimuths.len());
     let reach = places.iter().rposition(|[_, height_m]| *height_m < HIGHEST_M).map_or(0, |last| last + 1);
-    for (ray, (values, suspects)) in rays.enumerate() {
+    for (ray, suspects) in suspects.chunks_exact_mut(width).take(sweep.azimuths.len()).enumerate() {
         let direction = sweep.azimuth_deg(ray).to_radians().sin_cos();
-        for ((value, &suspect), &[distance_m, _]) in values.iter_mut().zip(suspects).zip(&places[..reach]) {
-            if suspect != 0 && !storms.iter().any(|storms| storms.shelters(direction, distance_m)) {
-                *value = Plane::NO_ECHO;
+        for (suspect, &[distance_m, _]) in suspects.iter_mut().zip(&places[..reach]) {
+            if *suspect != 0 && storms.iter().any(|storms| storms.shelters(direction, distance_m)) {
+                *suspect = 0;
             }
         }
+    }
+}
+
+/// Turns the `clutter` of a reflectivity into no echo.
+pub fn clear(values: &mut [f32], clutter: &[u8]) {
+    for (value, &is_clutter) in values.iter_mut().zip(clutter) {
+        *value = if is_clutter != 0 { Plane::NO_ECHO } else { *value };
     }
 }
 

@@ -117,7 +117,7 @@ impl<T: Pod> Shelved<T> {
         })
     }
 
-    fn take(self) -> io::Result<Vec<T>> {
+    pub(crate) fn take(self) -> io::Result<Vec<T>> {
         match self.0 {
             Place::Memory { numbers, .. } => Ok(numbers),
             Place::File { .. } => self.all().map(Cow::into_owned),

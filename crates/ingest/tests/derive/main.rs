@@ -11,7 +11,7 @@ use std::{
 
 use skybrick_field::{Column, Plane};
 use skybrick_ingest::{
-    Source,
+    Site, Source,
     assemble::{Contents, Field, gather, place},
     derive,
 };
@@ -35,7 +35,7 @@ fn standard_fields(source: Source) -> Vec<Field> {
 fn own_fields(source: Source) -> Vec<Field> {
     let mut contents = Contents::default();
     contents.add("input", source);
-    contents.join_volumes(None, |_| true).unwrap();
+    contents.join_volumes(Some(Site::default()), |_| true).unwrap();
     let first = contents.parts.iter().map(|part| part.label.time).min().unwrap();
     contents.parts.retain(|part| part.label.time == first);
     place(&gather(contents.parts, &[]).unwrap(), &[]).unwrap().0

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use skybrick_field::{Blend, Missing, Plane};
+use skybrick_field::{Blend, Missing, Plane, Sweep};
 use skybrick_ingest::{
     LazyPlane, Level, Quantity, Stack, VariableInfo,
-    assemble::{Part, Selection},
+    assemble::{Part, Planes, Selection},
 };
 
 use super::{File, contents, fixture, write::*};
@@ -232,6 +232,37 @@ fn a_velocity_that_the_file_has_dealiased_stays_as_it_is() {
         Some((Quantity::RadialVelocity, [1.0, 0.0]));
     skybrick_convert::convert(unfolded, &all, &dataset.root, &|_| {}).unwrap();
     assert_eq!(dataset.field("dealiased_velocity").values, dataset.field("V_FIXED").values);
+}
+
+#[test]
+fn a_vast_volume_is_thinned_for_its_composite() {
+    const SHAPE: [usize; 2] = [2000, 3600];
+    let (dataset, mut vast) = (
+        Dataset::new(),
+        contents([polarimetric(&[1.0, 2.0, 3.0, 4.0, 5.0].map(|own| at(own, 0.0)))]).unwrap(),
+    );
+    vast.join_volumes(None, |_| true).unwrap();
+    vast.parts.retain(|part| part.label.variable.name == "REF");
+    let Part { label, planes, .. } = &mut vast.parts[0];
+    let volume = &mut Arc::make_mut(label.polar.as_mut().unwrap()).sweeps;
+    for sweep in &mut volume.sweeps {
+        let azimuths = (0..36_000).step_by(10).collect();
+        *sweep = Sweep {
+            first_gate_m: 0.0,
+            gate_spacing_m: 50.0,
+            gates: SHAPE[0],
+            ray_spacing_deg: 0.1,
+            azimuths,
+            ..*sweep
+        };
+    }
+    label.grid = Arc::new(volume.grid([SITE.lon, SITE.lat]));
+    // A tenth of the azimuth, and a fifth of the range in km.
+    let value = |at: usize| (at / SHAPE[0] + at % SHAPE[0]) as f32 / 100.0;
+    let read = LazyPlane::reader(move |_| Ok(Vec::from_iter((0..SHAPE[0] * SHAPE[1]).map(value)).into()));
+    *planes = Planes::new(5, SHAPE[0] * SHAPE[1], read);
+    skybrick_convert::convert(vast, &variables(&["composite_reflectivity"]), &dataset.root, &|_| {}).unwrap();
+    assert_close(dataset.along("composite_reflectivity", [300.0, 0.0, 80.0]), 46.0, 0.15);
 }
 
 /// Large enough for several bands of rows and slabs of levels. Its echoes weaken by 2 dB a level.

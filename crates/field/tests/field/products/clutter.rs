@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use skybrick_field::{
     Plane,
-    radar::clutter::{Storms, clear, suspects},
+    radar::clutter::{Storms, clear, spare, suspects},
 };
 
 use super::{Gate, Scan, sweep};
@@ -39,9 +39,10 @@ fn kept(sweeps: &[(f64, &[Disc])]) -> Vec<f64> {
         });
         (suspects(dbz.ppi(), rho.ppi(), Some(zdr.ppi()), &storms), dbz)
     };
-    let (suspects, raw) = Vec::from_iter(sweeps.iter().map(survey)).swap_remove(0);
+    let (mut suspects, raw) = Vec::from_iter(sweeps.iter().map(survey)).swap_remove(0);
     let (mut clean, mut counts) = (raw.values.clone(), vec![[0.0; 2]; sweeps[0].1.len()]);
-    clear(&raw.sweep, &mut clean, raw.ppi().width, &suspects, &[&storms]);
+    spare(&raw.sweep, &mut suspects, raw.ppi().width, &[&storms]);
+    clear(&mut clean, &suspects);
     for (at, gate) in raw.gates() {
         assert!([raw.values[at], Plane::NO_ECHO].map(f32::to_bits).contains(&clean[at].to_bits()));
         if let Some(disc) = disc_at(sweeps[0].1, gate) {

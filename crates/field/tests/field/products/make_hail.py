@@ -28,7 +28,10 @@ _, *products = mesh_ppi.main(
     mesh_method="witt1998",
 )
 lines = [
-    " ".join(f"{number:.6g}" for number in [AZIMUTHS[ray], RANGES_M[gate], *(it["data"][ray, gate] for it in products)])
+    " ".join(
+        f"{number:.6g}"
+        for number in [AZIMUTHS[ray], RANGES_M[gate], *(it["data"][ray, gate] for it in products)]
+    )
     for ray in range(5)
     for gate in [79, 159, 279, 399, 519]
 ]

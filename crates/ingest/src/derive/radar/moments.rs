@@ -5,12 +5,9 @@
 
 use std::sync::{Arc, OnceLock};
 
-use skybrick_field::{
-    Plane,
-    radar::{
-        self,
-        clutter::{self, Storms},
-    },
+use skybrick_field::radar::{
+    self,
+    clutter::{self, Storms},
 };
 
 use super::{
@@ -74,9 +71,10 @@ pub struct Cleaned {
 
 /// What all sweeps must be read for, before any is cleaned.
 struct Survey {
-    storms: Storms,
+    /// Those of a volume, for its repeats.
+    storms: Option<Storms>,
     /// `None` for a sweep without a correlation coefficient.
-    suspects: Vec<Option<Shelved<u8>>>,
+    clutter: Vec<Option<Shelved<u8>>>,
 }
 
 impl Cleaned {
@@ -97,18 +95,15 @@ impl Cleaned {
     pub fn planes(self: &Arc<Self>) -> Planes {
         let cleaned = self.clone();
         Moment::computed("without clutter", &self.inputs(), move |levels| {
-            let (own, above) = (cleaned.survey()?, cleaned.volume.as_deref().map(Self::survey).transpose()?);
+            let survey = cleaned.survey()?;
             let lazy = |raw: OnSweep<LazyPlane>| {
-                let (own, above, moment) = (own.clone(), above.cloned(), cleaned.reflectivity.clone());
+                let survey = survey.clone();
                 LazyPlane::new(move || {
-                    let OnSweep { level, plane: Plane { mut values, step }, .. } = raw.get()?;
-                    if let Some(suspects) = &own.suspects[level] {
-                        let storms =
-                            Vec::from_iter([&own].into_iter().chain(&above).map(|survey| &survey.storms));
-                        let (sweep, width) = (&moment.sweeps().sweeps[level], moment.sweeps().shape()[0]);
-                        clutter::clear(sweep, &mut values, width, &suspects.all()?, &storms);
+                    let OnSweep { level, mut plane, .. } = raw.get()?;
+                    if let Some(found) = &survey.clutter[level] {
+                        clutter::clear(&mut plane.values, &found.all()?);
                     }
-                    Ok(Plane { values, step })
+                    Ok(plane)
                 })
             };
             Ok(cleaned.reflectivity.lazily(levels)?.into_iter().map(lazy).collect())
@@ -149,7 +144,21 @@ impl Cleaned {
                     of_sweep,
                 )?);
             }
-            Ok(Arc::new(Survey { storms, suspects }))
+            let above = self
+                .volume
+                .as_deref()
+                .map(Self::survey)
+                .transpose()?
+                .and_then(|survey| survey.storms.as_ref());
+            let all = Vec::from_iter([&storms].into_iter().chain(above));
+            let spared = |(suspects, sweep): (Option<Shelved<u8>>, _)| {
+                let Some(mut suspects) = suspects.map(Shelved::take).transpose()? else { return Ok(None) };
+                clutter::spare(sweep, &mut suspects, volume.shape()[0], &all);
+                Ok(Some(shelf.put(suspects)?))
+            };
+            let clutter =
+                suspects.into_iter().zip(&volume.sweeps).map(spared).collect::<Result<_, Error>>()?;
+            Ok(Arc::new(Survey { storms: above.is_none().then_some(storms), clutter }))
         })
     }
 }

@@ -1,6 +1,10 @@
 //! Reads a radar's moments sweep by sweep, and pairs those of one elevation.
 
-use std::{ops::Range, sync::Arc};
+use std::{
+    hash::{DefaultHasher, Hasher},
+    ops::Range,
+    sync::Arc,
+};
 
 use skybrick_field::{Plane, Sweeps, radar::Ppi};
 
@@ -16,6 +20,8 @@ const SAME_ELEVATION_DEG: f64 = 0.3;
 #[derive(Clone)]
 pub struct Moment {
     polar: Arc<Polar>,
+    /// A checksum of its sweeps. A polar grid only counts rays and gates, so their places belong to a recipe.
+    places: u64,
     pub planes: Planes,
 }
 
@@ -29,7 +35,9 @@ pub struct OnSweep<P> {
 impl Moment {
     /// `field` must be on sweeps.
     pub fn of(field: &Field) -> Self {
-        Self { polar: field.label.polar.clone().expect("it is on sweeps"), planes: field.in_standard_unit() }
+        let (polar, mut places) = (field.label.polar.clone().expect("it is on sweeps"), DefaultHasher::new());
+        places.write(format!("{:?}", polar.sweeps).as_bytes());
+        Self { polar, places: places.finish(), planes: field.in_standard_unit() }
     }
 
     pub fn sweeps(&self) -> &Sweeps {
@@ -59,8 +67,7 @@ impl Moment {
         inputs: &[&Self],
         read: impl Fn(Range<usize>) -> Result<Vec<LazyPlane>, Error> + Send + Sync + 'static,
     ) -> Planes {
-        // A polar grid only counts rays and gates, so their places belong to the recipe.
-        let how = format!("{how} on {:?}", Vec::from_iter(inputs.iter().map(|input| input.sweeps())));
+        let how = format!("{how} on {:?}", Vec::from_iter(inputs.iter().map(|input| input.places)));
         Planes::computed(&how, inputs.iter().map(|input| &input.planes), inputs[0].planes.count(), read)
     }
 }
