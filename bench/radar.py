@@ -8,12 +8,15 @@ import argparse
 import gzip
 import json
 import os
+import shutil
 import tempfile
+import timeit
 import warnings
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+import usage
 from commands import Bench, Row
 from datasets import SHARED
 
@@ -46,18 +49,24 @@ def pyart_seconds(bench: Bench, path: Path) -> float:
     else:
         radar, name = pyart.io.read_nexrad_archive(str(path)), "velocity"
     radar = radar.extract_sweeps([at for at in range(radar.nsweeps) if radar.get_field(at, name).count()])
-    return bench.seconds(partial(pyart.correct.dealias_region_based, radar, vel_field=name))[0]
+    dealias = partial(pyart.correct.dealias_region_based, radar, vel_field=name)
+    return min(timeit.repeat(dealias, number=1, repeat=bench.rounds))
 
 
 def measure(bench: Bench, case: str, path: Path) -> Iterator[Row]:
     bench.run("convert", path, "-o", bench.scratch / case)
     variables = json.loads((bench.scratch / case / "skybrick.json").read_text())["variables"]
     names = {variable.get("standard_name") for variable in variables}
-    # A difference of two short times takes more rounds.
-    often = Bench(bench.binary, bench.scratch, 5 * bench.rounds)
+
+    def convert(own: list[str]) -> float:
+        shutil.rmtree(bench.output, ignore_errors=True)
+        words = ["convert", path, "-o", bench.output, "--variables", ",".join(own)]
+        return usage.run(bench.binary, *words).succeeded().seconds
 
     def times(*lists: list[str]) -> list[float]:
-        return often.seconds(*(partial(bench.convert, path, ",".join(own)) for own in lists))
+        """The least of many rounds, since other work on the machine would swamp a small difference."""
+        rounds = [[convert(own) for own in lists] for _ in range(5 * bench.rounds)]
+        return [min(own) for own in zip(*rounds, strict=True)]
 
     for field in filter(names.__contains__, INGREDIENTS):
         ingredients = [name for name in INGREDIENTS[field] if name in names]
