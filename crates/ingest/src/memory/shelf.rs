@@ -110,14 +110,14 @@ impl<T: Pod> Shelved<T> {
         }
     }
 
-    fn all(&self) -> io::Result<Cow<'_, [T]>> {
+    pub(crate) fn all(&self) -> io::Result<Cow<'_, [T]>> {
         self.get(match &self.0 {
             Place::Memory { numbers, .. } => 0..numbers.len(),
             Place::File { len, .. } => 0..*len,
         })
     }
 
-    fn take(self) -> io::Result<Vec<T>> {
+    pub(crate) fn take(self) -> io::Result<Vec<T>> {
         match self.0 {
             Place::Memory { numbers, .. } => Ok(numbers),
             Place::File { .. } => self.all().map(Cow::into_owned),
