@@ -1,0 +1,180 @@
+// The widget's half in the browser. It reaches the viewer's files and the data only through the kernel.
+//
+// A script that comes as a message runs from a blob, where relative names mean nothing. So those are
+// rewritten, and the script is given a `fetch` that sends two made-up hosts' requests to the kernel.
+
+/**
+ * @typedef {{ id: string, status?: number, is_gzip?: boolean, is_done?: boolean, failure?: string }} Message
+ * @typedef {object} Model anywidget's
+ * @property {(name: string) => any} get
+ * @property {(name: string, value: unknown) => void} set
+ * @property {() => void} save_changes
+ * @property {(content: object) => void} send
+ * @property {(event: string, listener: (...args: any[]) => void) => void} on
+ * @property {(event: string, listener: (...args: any[]) => void) => void} off
+ */
+
+/** No name under `.invalid` exists, so a request that misses the kernel reaches nobody. */
+const VIEWER = "https://viewer.skybrick.invalid";
+const SHARED = "skybrickKernels";
+/** A drag changes the scene with each frame. */
+const REPORT_PAUSE_MS = 100;
+/** A script that is imported by name, or whose URL is handed to a worker. */
+const NEEDED = /\b(from|import|new URL\()\s*"\.\/([\w.-]+\.js)(?:\?no-inline)?"/g;
+
+/** Answers go to all pages that show the notebook. */
+const newId = () => Math.random().toString(36).slice(2);
+
+/** @param {Model} model @param {Request} request @returns {Promise<Response>} */
+function ask(model, { url, headers, signal }) {
+  const id = newId();
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    /** @type {ReadableStreamDefaultController} */
+    let pieces;
+    const stop = () => model.off("msg:custom", hear);
+    const body = new ReadableStream({ start: (controller) => (pieces = controller), cancel: stop });
+    /** @param {unknown} cause */
+    function fail(cause) {
+      stop();
+      reject(cause);
+      pieces.error(cause);
+    }
+    /** @param {Message} message @param {DataView[]} buffers */
+    function hear({ status, is_gzip, is_done, failure, ...message }, [piece]) {
+      if (message.id !== id) return;
+      if (failure !== undefined) fail(new TypeError(failure));
+      else if (status)
+        resolve(new Response(is_gzip ? body.pipeThrough(new DecompressionStream("gzip")) : body, { status }));
+      else if (is_done) {
+        stop();
+        pieces.close();
+      } else pieces.enqueue(new Uint8Array(piece.buffer, piece.byteOffset, piece.byteLength));
+    }
+    signal.addEventListener("abort", () => fail(signal.reason));
+    model.on("msg:custom", hear);
+    model.send({ id, path: new URL(url).pathname.slice(1), range: headers.get("range") });
+  });
+}
+
+/** One serves the whole page, since the element can be defined only once. */
+class Kernels {
+  /** The widgets on the page by their made-up origins, the newest last. @type {Map<string, Model>} */
+  models = new Map();
+  /** @type {Map<string, Promise<string>>} */
+  #scripts = new Map();
+
+  /** @param {RequestInfo | URL} input @param {RequestInit} [options] */
+  fetch = async (input, options) => {
+    const request = new Request(input, options);
+    const { origin } = new URL(request.url);
+    // An older widget's kernel may be gone.
+    const model = origin === VIEWER ? [...this.models.values()].at(-1) : this.models.get(origin);
+    return model ? ask(model, request) : fetch(request);
+  };
+
+  /** @param {string} name */
+  import = async (name) => import(await this.#script(name.replace("./", "")));
+
+  /** @param {string} name */
+  #script(name) {
+    const url = this.#scripts.get(name) ?? this.#rewrite(name);
+    this.#scripts.set(name, url);
+    url.catch(() => this.#scripts.delete(name));
+    return url;
+  }
+
+  /** @param {string} name @returns {Promise<string>} */
+  async #rewrite(name) {
+    const response = await this.fetch(`${VIEWER}/${name}`);
+    if (!response.ok) throw new Error(`the kernel has no ${name}; reload the page`);
+    const source = await response.text();
+    const urls = await Promise.all([...source.matchAll(NEEDED)].map(([, , other]) => this.#script(other)));
+    const code = source
+      .replace(NEEDED, (_, before) => `${before}"${urls.shift()}"`)
+      .replaceAll('import("./', `${SHARED}.import("./`)
+      .replaceAll("import.meta.url", `"${VIEWER}/"`);
+    // Workers have no kernel, and fetch nothing.
+    const head = `const { fetch } = globalThis.${SHARED} ?? globalThis;`;
+    return URL.createObjectURL(new Blob([head, code], { type: "text/javascript" }));
+  }
+}
+
+/** @type {Kernels} */
+const kernels = Reflect.get(globalThis, SHARED) ?? new Kernels();
+Reflect.set(globalThis, SHARED, kernels);
+
+/** Keeps the two in step. @param {import("../../web/skybrick.js").SkybrickViewer} viewer @param {Model} model @param {HTMLElement} note */
+function bind(viewer, model, note) {
+  /** @type {unknown} */
+  let reported;
+  let timer = 0;
+  /** @param {string} name @param {unknown} value */
+  function tell(name, value) {
+    model.set(name, value);
+    model.save_changes();
+  }
+  function report() {
+    if (timer) return;
+    timer = setTimeout(() => {
+      timer = 0;
+      reported = viewer.scene;
+      if (viewer.isConnected) tell("scene", reported);
+    }, REPORT_PAUSE_MS);
+  }
+  function follow() {
+    if (model.get("scene") === reported) return;
+    try {
+      viewer.scene = model.get("scene");
+      note.textContent = "";
+      tell("error", null);
+    } catch (thrown) {
+      const { code, message } = Object(thrown);
+      note.textContent = `The scene is refused: ${message}`;
+      tell("error", { code, message, fatal: false });
+    }
+    // One that is refused, or that only leaves out defaults, brings no `scenechange`.
+    viewer.settled().then(report, () => {});
+  }
+  const fit = () => (viewer.style.height = `${model.get("height")}px`);
+  viewer.addEventListener("scenechange", report);
+  viewer.addEventListener("pick", ({ detail }) => tell("pick", detail.hit));
+  viewer.addEventListener("error", ({ detail }) => tell("error", detail));
+  model.on("change:scene", follow);
+  model.on("change:height", fit);
+  follow();
+  fit();
+}
+
+/** @param {{ model: Model, el: HTMLElement }} view */
+function render({ model, el }) {
+  const origin = `https://${newId()}.skybrick.invalid`;
+  const note = Object.assign(document.createElement("div"), { role: "status" });
+  note.textContent = "Waiting for the kernel…";
+  kernels.models.set(origin, model);
+  // Or JupyterLab would take the viewer's keys for commands, and delete cells.
+  el.dataset.lmSuppressShortcuts = "true";
+  el.append(note);
+
+  async function start() {
+    const [sources] = await Promise.all([kernels.fetch(`${origin}/sources`), kernels.import("skybrick.js")]);
+    const viewer = document.createElement("skybrick-viewer");
+    viewer.src = `${origin}/data/`;
+    // A source's steps are still arriving.
+    if (sources.ok) viewer.setAttribute("poll-seconds", "5");
+    const isLight = document.body.dataset.jpThemeLight;
+    if (isLight) viewer.setAttribute("theme", isLight === "true" ? "light" : "dark");
+    // The notebook's address restores no scene, and one in it is not this viewer's.
+    viewer.setAttribute("hide", "link");
+    bind(viewer, model, note);
+    el.prepend(viewer);
+  }
+  start().catch(({ message }) => (note.textContent = `Skybrick cannot start: ${message}`));
+
+  return () => {
+    kernels.models.delete(origin);
+    el.replaceChildren();
+  };
+}
+
+export default { render };
