@@ -9,6 +9,7 @@ from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection, HTTPResponse
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Thread
 from urllib.parse import urlsplit
 
 from . import command
@@ -32,6 +33,8 @@ class Server:
                 status = process.wait()
                 raise command.failure(log.read_text("utf-8", "replace"), status)
             command.report(log.read_text("utf-8", "replace").splitlines())
+            # A kernel that shuts down ends its children, and gets no further until they are reaped.
+            Thread(target=process.wait, daemon=True).start()
             self._address = urlsplit(url).netloc
             # It also runs when Python ends.
             self.close = weakref.finalize(self, stack.pop_all().close)

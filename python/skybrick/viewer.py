@@ -13,6 +13,10 @@ from .server import Server
 PIECE_BYTES = 256 << 10
 
 
+def from_page(meaning: str) -> "traitlets.Dict[str, Any]":
+    return traitlets.Dict(default_value=None, allow_none=True, read_only=True, help=meaning).tag(sync=True)
+
+
 class Viewer(anywidget.AnyWidget):
     """What `skybrick.show` returns. `observe` tells of changes, and `close()` frees what it holds."""
 
@@ -22,8 +26,8 @@ class Viewer(anywidget.AnyWidget):
     scene = traitlets.Dict(help="What is drawn. The page fills in its defaults.").tag(
         sync=True, echo_update=False
     )
-    pick = traitlets.Dict(None, allow_none=True, read_only=True, help="What was last clicked.").tag(sync=True)
-    error = traitlets.Dict(None, allow_none=True, read_only=True, help="The last fault.").tag(sync=True)
+    pick = from_page("What was drawn where the user has last clicked, or None.")
+    error = from_page("The last fault since the scene was set, or None.")
     height = traitlets.Int(help="In CSS pixels.").tag(sync=True)
 
     def __init__(self, server: Server, **state: Any) -> None:

@@ -1,7 +1,7 @@
 // The widget's half in the browser. It reaches the viewer's files and the data only through the kernel.
 //
 // A script that comes as a message runs from a blob, where relative names mean nothing. So those are
-// rewritten, and the script is given a `fetch` that sends two made-up hosts' requests to the kernel.
+// rewritten, and the script is given a `fetch` that sends made-up hosts' requests to the kernel.
 
 /**
  * @typedef {{ id: string, status?: number, is_gzip?: boolean, is_done?: boolean, failure?: string }} Message
@@ -14,8 +14,9 @@
  * @property {(event: string, listener: (...args: any[]) => void) => void} off
  */
 
-/** No name under `.invalid` exists, so a request that misses the kernel reaches nobody. */
-const VIEWER = "https://viewer.skybrick.invalid";
+/** No such name exists, so a request that misses the kernel reaches nobody. */
+const DOMAIN = ".skybrick.invalid";
+const VIEWER = `https://viewer${DOMAIN}`;
 const SHARED = "skybrickKernels";
 /** A drag changes the scene with each frame. */
 const REPORT_PAUSE_MS = 100;
@@ -59,18 +60,30 @@ function ask(model, { url, headers, signal }) {
 
 /** One serves the whole page, since the element can be defined only once. */
 class Kernels {
-  /** The widgets on the page by their made-up origins, the newest last. @type {Map<string, Model>} */
-  models = new Map();
+  /** The widgets on the page by their made-up origins, the last used last. @type {Map<string, Model>} */
+  #models = new Map();
+  /** Ends when those change. */
+  #turn = new AbortController();
   /** @type {Map<string, Promise<string>>} */
   #scripts = new Map();
+
+  /** @param {string} origin @param {Model} [model] None for a widget that has left. */
+  use(origin, model) {
+    this.#models.delete(origin);
+    if (model) this.#models.set(origin, model);
+    this.#turn.abort();
+    this.#turn = new AbortController();
+  }
 
   /** @param {RequestInfo | URL} input @param {RequestInit} [options] */
   fetch = async (input, options) => {
     const request = new Request(input, options);
     const { origin } = new URL(request.url);
-    // An older widget's kernel may be gone.
-    const model = origin === VIEWER ? [...this.models.values()].at(-1) : this.models.get(origin);
-    return model ? ask(model, request) : fetch(request);
+    if (!origin.endsWith(DOMAIN)) return fetch(request);
+    // Another widget's kernel may be gone.
+    const model = origin === VIEWER ? [...this.#models.values()].at(-1) : this.#models.get(origin);
+    if (!model) throw new TypeError("the widget is closed");
+    return ask(model, request);
   };
 
   /** @param {string} name */
@@ -84,11 +97,22 @@ class Kernels {
     return url;
   }
 
+  /** All widgets wait for it, so one that never answers gives way to the next. @param {string} name @returns {Promise<string>} */
+  async #source(name) {
+    const { signal } = this.#turn;
+    try {
+      const response = await this.fetch(`${VIEWER}/${name}`, { signal });
+      if (!response.ok) throw new Error(`the kernel has no ${name}; reload the page`);
+      return await response.text();
+    } catch (cause) {
+      if (signal.aborted) return this.#source(name);
+      throw cause;
+    }
+  }
+
   /** @param {string} name @returns {Promise<string>} */
   async #rewrite(name) {
-    const response = await this.fetch(`${VIEWER}/${name}`);
-    if (!response.ok) throw new Error(`the kernel has no ${name}; reload the page`);
-    const source = await response.text();
+    const source = await this.#source(name);
     const urls = await Promise.all([...source.matchAll(NEEDED)].map(([, , other]) => this.#script(other)));
     const code = source
       .replace(NEEDED, (_, before) => `${before}"${urls.shift()}"`)
@@ -130,7 +154,7 @@ function bind(viewer, model, note) {
       tell("error", null);
     } catch (thrown) {
       const { code, message } = Object(thrown);
-      note.textContent = `The scene is refused: ${message}`;
+      note.textContent = message;
       tell("error", { code, message, fatal: false });
     }
     // One that is refused, or that only leaves out defaults, brings no `scenechange`.
@@ -148,12 +172,14 @@ function bind(viewer, model, note) {
 
 /** @param {{ model: Model, el: HTMLElement }} view */
 function render({ model, el }) {
-  const origin = `https://${newId()}.skybrick.invalid`;
+  const origin = `https://${newId()}${DOMAIN}`;
   const note = Object.assign(document.createElement("div"), { role: "status" });
   note.textContent = "Waiting for the kernel…";
-  kernels.models.set(origin, model);
-  // Or JupyterLab would take the viewer's keys for commands, and delete cells.
-  el.dataset.lmSuppressShortcuts = "true";
+  kernels.use(origin, model);
+  el.onpointerenter = () => kernels.use(origin, model);
+  // Or JupyterLab would open its menu on a drag, and take the viewer's keys for commands that delete cells.
+  Object.assign(el.dataset, { jpSuppressContextMenu: "true", lmSuppressShortcuts: "true" });
+  el.onkeydown = (event) => event.stopPropagation();
   el.append(note);
 
   async function start() {
@@ -164,7 +190,7 @@ function render({ model, el }) {
     if (sources.ok) viewer.setAttribute("poll-seconds", "5");
     const isLight = document.body.dataset.jpThemeLight;
     if (isLight) viewer.setAttribute("theme", isLight === "true" ? "light" : "dark");
-    // The notebook's address restores no scene, and one in it is not this viewer's.
+    // A link would lead to the notebook, whose data are gone with its kernel.
     viewer.setAttribute("hide", "link");
     bind(viewer, model, note);
     el.prepend(viewer);
@@ -172,7 +198,7 @@ function render({ model, el }) {
   start().catch(({ message }) => (note.textContent = `Skybrick cannot start: ${message}`));
 
   return () => {
-    kernels.models.delete(origin);
+    kernels.use(origin);
     el.replaceChildren();
   };
 }

@@ -93,7 +93,11 @@ test("in JupyterLab", async (t) => {
     assert.ok(right.length > hits.length / 2);
     const { x, y, value } = right[right.length >> 1];
     await element.click({ position: { x, y } });
-    assert.ok(Math.abs((await ask(page, "file.pick")).value - value) <= 0.02 * Math.abs(value));
+    const picked = await ask(page, "file.pick");
+    assert.ok(
+      Math.abs(picked.value - value) <= 0.02 * Math.abs(value),
+      JSON.stringify([picked, right[right.length >> 1]]),
+    );
   });
 
   await t.test("a Dataset has its own scene, which is read and set", async () => {
@@ -108,9 +112,11 @@ test("in JupyterLab", async (t) => {
     assert.ok(Math.abs(value - expected) < 0.01, `${value} is not ${expected}`);
   });
 
-  await t.test("its keys reach it and not the notebook", async () => {
+  await t.test("its keys and its right button reach it and not the notebook", async () => {
     const [cells, { camera }] = [await page.locator(".jp-Cell").count(), await ask(page, "own.scene")];
-    for (const key of ["d", "d", "+"]) await own.locator("canvas").first().press(key);
+    await own.click({ button: "right" });
+    assert.equal(await page.locator(".lm-Menu").count(), 0);
+    for (const key of ["d", "d", "+"]) await page.keyboard.press(key);
     await ask(page, `own.scene["camera"]["distance_km"] < ${camera.distance_km}`);
     assert.equal(await page.locator(".jp-Cell").count(), cells);
   });
@@ -118,7 +124,7 @@ test("in JupyterLab", async (t) => {
   await t.test("a refused scene is told, and the last one stays", async () => {
     await run(page, `own.scene = {"layers": [{"type": "cake"}]}`);
     assert.equal((await ask(page, "own.error")).code, "bad_scene");
-    await page.getByText(/The scene is refused.*cake/).waitFor();
+    await page.getByText(/not valid.*cake/).waitFor();
     await ask(page, `own.scene["layers"][0]["type"] == "slice"`);
   });
 
@@ -128,9 +134,10 @@ test("in JupyterLab", async (t) => {
     await page.waitForFunction(() => document.querySelectorAll("skybrick-viewer").length === 1);
     assert.equal(await ask(page, "len(psutil.Process().children())"), 1);
     // Both its script and its list of places have yet to come.
-    await page.locator("skybrick-viewer canvas").first().press("/");
-    await page.getByRole("dialog").getByRole("combobox").fill("Paris");
-    await page.getByRole("option", { name: /Paris/ }).first().click();
+    await page.locator("skybrick-viewer").click();
+    await page.keyboard.press("/");
+    await page.getByRole("dialog").getByRole("textbox").fill("Paris");
+    await page.getByRole("button", { name: /Paris/ }).first().click();
   });
 
   await t.test("a source opens at its first step, and the others follow", async (t) => {

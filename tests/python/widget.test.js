@@ -29,8 +29,11 @@ async function render(source) {
     },
     off: (name, listener) => events.removeEventListener(name, listeners.get(listener)),
   };
-  const widget = await import(URL.createObjectURL(new Blob([source], { type: "text/javascript" })));
-  widget.default.render({ model, el: document.body });
+  const load = async () =>
+    (await import(URL.createObjectURL(new Blob([source], { type: "text/javascript" })))).default;
+  // One whose kernel is gone must not hold up the next.
+  (await load()).render({ model: { ...model, send() {} }, el: document.createElement("div") });
+  (await load()).render({ model, el: document.body });
 }
 
 /** Runs in the page. */
