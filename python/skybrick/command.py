@@ -24,15 +24,15 @@ class Error(Exception):
 def program() -> str:
     """The wheel's own, even if its environment is not on PATH, as a kernel's often is not."""
     files = (file for wheel in metadata.distributions(name="skybrick") for file in wheel.files or [])
-    return next((str(file.locate()) for file in files if file.stem == "skybrick"), "skybrick")
+    own = (file for file in files if file.name in ("skybrick", "skybrick.exe"))
+    return next((str(file.locate()) for file in own), "skybrick")
 
 
 def inputs_of(data: object) -> list[str] | None:
     """The paths, URLs or source that `data` names, if it is not the data themselves."""
-    names = data if isinstance(data, list | tuple) else [data]
-    if names and all(isinstance(name, str | os.PathLike) for name in names):
-        return [os.path.expanduser(name) for name in names]
-    return None
+    items = data if isinstance(data, list | tuple) else [data]
+    names = [os.path.expanduser(item) for item in items if isinstance(item, str | os.PathLike)]
+    return names if names and len(names) == len(items) else None
 
 
 def line(verb: str, inputs: list[str], options: Options) -> list[str]:
@@ -49,11 +49,11 @@ def line(verb: str, inputs: list[str], options: Options) -> list[str]:
 
 
 def failure(messages: str, status: int) -> Error:
+    """The cause comes first, and then what the command has said before it."""
+    before, _, cause = f"\n{messages}".partition("\nerror: ")
     # After bad usage comes advice for a shell.
-    before, mark, cause = messages.partition("\n\n")[0].partition("error: ")
-    if not mark:
-        cause = f"the command has ended with status {status}; it may have run out of memory"
-    return Error(f"{cause.strip()}\n{before}".strip())
+    cause = cause.partition("\n\n")[0].strip() or f"the command has ended with status {status}"
+    return Error(f"{cause}{before}".strip())
 
 
 def convert(inputs: list[str], folder: Path, options: Options) -> list[str]:

@@ -2,8 +2,10 @@
 
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from socket import gethostname
 from tempfile import TemporaryDirectory
@@ -17,7 +19,7 @@ from . import command, netcdf, steps
 from .command import Error, Options
 
 # Without Dask, small steps share a job, since each job has to start and to publish.
-BATCH_BYTES = 256 << 20
+BATCH_BYTES = 64 << 20
 WORK_FOLDER = ".skybrick"
 # A network's file system may show a new file late.
 MARK_PATIENCE_S = 3
@@ -37,8 +39,10 @@ def convert(data: object, folder: Path, options: Options, *, on_workers: bool) -
         if on_workers and any(variable.chunks for variable in part.variables.values()):
             remarks += run_tasks(part, dims, folder, options)
         else:
-            for batch in steps.batches(part, dims, BATCH_BYTES):
-                remarks += run_job(batch, folder, options)
+            # xarray reads on one core, so one job reads while the other converts.
+            with ThreadPoolExecutor(2) as pool:
+                job = partial(run_job, folder=folder, options=options)
+                remarks += chain.from_iterable(pool.map(job, steps.batches(part, dims, BATCH_BYTES)))
     return remarks
 
 

@@ -19,7 +19,11 @@ def write(data: xr.Dataset, path: Path) -> None:
     data = data.drop_vars("metpy_crs", errors="ignore").compute()
     data.attrs = storable(data.attrs)
     for variable in data.variables.values():
-        variable.attrs = storable(variable.attrs | valid_range(variable))
+        variable.attrs = storable(variable.attrs)
+        # xarray unpacks the values, and leaves their range that of the packed integers.
+        for name in ("valid_min", "valid_max", "valid_range"):
+            if variable.dtype.kind == "f" and np.asarray(variable.attrs.get(name)).dtype.kind in "iu":
+                del variable.attrs[name]
         # Only times have their units there, and may need fractions of them.
         kept = MEANINGS | ({"dtype"} if "units" in variable.encoding else set())
         variable.encoding = {name: value for name, value in variable.encoding.items() if name in kept}
@@ -33,23 +37,12 @@ def write(data: xr.Dataset, path: Path) -> None:
         data.dump_to_store(xr.backends.NetCDF4DataStore(file, lock=False))
 
 
-def valid_range(variable: xr.Variable) -> dict[str, Any]:
-    """A packed variable's range is of its integers, and xarray leaves it so."""
-    scale, offset = variable.encoding.get("scale_factor", 1), variable.encoding.get("add_offset", 0)
-    slack = {"valid_min": -0.5, "valid_max": 0.5, "valid_range": np.array([-0.5, 0.5])}
-    return {
-        name: (variable.attrs[name] + slack[name]) * scale + offset
-        for name in slack
-        if (scale, offset) != (1, 0) and np.asarray(variable.attrs.get(name)).dtype.kind in "iu"
-    }
-
-
 def storable(attributes: Mapping[Any, Any]) -> dict[Any, Any]:
     """A Zarr store's may be any JSON."""
     return {name: value for name, value in attributes.items() if is_plain(value)}
 
 
-def is_plain(value: object) -> bool:
+def is_plain(value: Any) -> bool:
     if isinstance(value, list | tuple):
         return all(np.isscalar(item) and is_plain(item) for item in value)
     return np.ndim(value) <= 1 and np.asarray(value).dtype.kind in "iufSU"

@@ -177,9 +177,6 @@ function render({ model, el }) {
   note.textContent = "Waiting for the kernel…";
   kernels.use(origin, model);
   el.onpointerenter = () => kernels.use(origin, model);
-  // Or JupyterLab would open its menu on a drag, and take the viewer's keys for commands that delete cells.
-  Object.assign(el.dataset, { jpSuppressContextMenu: "true", lmSuppressShortcuts: "true" });
-  el.onkeydown = (event) => event.stopPropagation();
   el.append(note);
 
   async function start() {
@@ -192,6 +189,10 @@ function render({ model, el }) {
     if (isLight) viewer.setAttribute("theme", isLight === "true" ? "light" : "dark");
     // A link would lead to the notebook, whose data are gone with its kernel.
     viewer.setAttribute("hide", "link");
+    // Or JupyterLab would open its menu on a drag, and take the viewer's keys for commands that delete cells.
+    Object.assign(viewer.dataset, { jpSuppressContextMenu: "true", lmSuppressShortcuts: "true" });
+    // It would also take the focus at the right button.
+    viewer.onmousedown = (event) => event.stopPropagation();
     bind(viewer, model, note);
     el.prepend(viewer);
   }

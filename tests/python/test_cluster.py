@@ -42,6 +42,7 @@ class Cluster(Case):
         cls.client = cls.enterClassContext(distributed.Client(cls.enterClassContext(cluster)))
 
     def test_a_file_takes_a_task_a_step_and_keeps_its_values(self):
+        self.client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.transition_log.clear())
         forecast(6).to_netcdf(self.scratch / "in.nc")
         with xr.open_dataset(self.scratch / "in.nc", chunks={"level": 2}) as data:
             with mock.patch("skybrick.command.convert", side_effect=AssertionError("not on a worker")):

@@ -36,7 +36,7 @@ class Convert(Case):
     def test_without_dask_steps_share_a_job_while_they_fit(self):
         data = forecast(5)
         with mock.patch.object(jobs, "BATCH_BYTES", data.nbytes // 2):
-            self.assertEqual(self.job_sizes(data), [2, 2, 1])
+            self.assertCountEqual(self.job_sizes(data), [2, 2, 1])
         self.assert_holds(data.t)
 
     def test_with_dask_each_step_is_a_job_whatever_the_chunks(self):
@@ -79,21 +79,19 @@ class Convert(Case):
 
     def test_an_old_packing_neither_wraps_nor_masks_the_values(self):
         data = forecast()
-        data.t.attrs["valid_range"] = np.array([-30000, 2500], "int16")
+        data.t.attrs["valid_range"] = np.array([-100, 100], "int16")
         data.t.encoding = {"dtype": "int8", "scale_factor": 0.01, "add_offset": 250.0}
         skybrick.convert(data, self.folder)
-        # Each of these levels lies on one side of the range's end, which is at 275 K.
-        self.assert_holds(data.t.sel(level=[500, 250]))
-        warm = probe(self.folder, "t", {"lon": 6, "lat": 40, "pressure_hpa": 1000})
-        self.assertTrue(data.t.sel(lon=6, lat=40, level=1000)[0] > 275 and warm.isnull())
+        self.assert_holds(data.t)
 
     def test_what_netcdf_cannot_hold_is_left_out_and_the_dataset_untouched(self):
         data = forecast().assign_coords(metpy_crs=object()).assign_attrs(a=None, b={"c": 1}, d=[[1], []])
         data.t.attrs["is_final"] = True
-        data.t.encoding["zlib"] = True
+        data.t.encoding["zlib"] = data.lat.encoding["zlib"] = True
         skybrick.convert(data, self.folder)
         self.assert_holds(data.t)
-        self.assertEqual((len(data.attrs), data.t.is_final, data.t.encoding), (3, True, {"zlib": True}))
+        self.assertEqual((len(data.attrs), data.t.is_final), (3, True))
+        self.assertEqual([data.t.encoding, data.lat.encoding], [{"zlib": True}] * 2)
 
     def test_half_precision(self):
         data = forecast().astype("float16")

@@ -27,7 +27,10 @@ def ask(viewer, path, byte_range=None):
 
 
 def servers():
-    return [child for child in psutil.Process().children() if "view" in child.cmdline()]
+    children = (
+        other for other in psutil.process_iter(["ppid", "cmdline"]) if other.info["ppid"] == os.getpid()
+    )
+    return [child for child in children if "view" in (child.info["cmdline"] or [])]
 
 
 class Show(Case):
