@@ -1,18 +1,18 @@
 """A `skybrick view` process, which alone decides what may be read: the viewer's files and one dataset's."""
 
 import json
-import signal
 import subprocess
+import sys
 import weakref
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection, HTTPResponse
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from threading import Thread
+from typing import Any
 from urllib.parse import urlsplit
 
-from . import command
+from . import command, undertaker
 
 
 class Server:
@@ -24,17 +24,15 @@ class Server:
             words = command.line("view", inputs, {**options, "no_open": True, "port": 0})
             # A radar's messages would fill a pipe in the end.
             log = scratch / "messages"
-            with log.open("wb") as messages, sheltered():
-                process = subprocess.Popen(words, stdout=subprocess.PIPE, stderr=messages, text=True)
-                stack.enter_context(process)
-                stack.callback(process.kill)
+            with log.open("wb") as messages:
+                process = start(stack, words, stdout=subprocess.PIPE, stderr=messages)
+            script = [sys.executable, "-I", "-S", undertaker.__file__]
+            start(stack, [*script, str(process.pid), str(scratch)], stdin=subprocess.PIPE)
             url = process.stdout and process.stdout.readline()
             if not url:
                 status = process.wait()
                 raise command.failure(log.read_text("utf-8", "replace"), status)
             command.report(log.read_text("utf-8", "replace").splitlines())
-            # A kernel that shuts down ends its children, and gets no further until they are reaped.
-            Thread(target=process.wait, daemon=True).start()
             self._address = urlsplit(url).netloc
             # It also runs when Python ends.
             self.close = weakref.finalize(self, stack.pop_all().close)
@@ -57,17 +55,8 @@ def converted(data: object, folder: Path, options: command.Options) -> str:
     return str(folder)
 
 
-@contextmanager
-def sheltered() -> Iterator[None]:
-    """Processes that start here survive Jupyter's interrupts, which go to all of a kernel's.
-
-    In a group of their own they would also survive its being killed.
-    """
-    if not hasattr(signal, "pthread_sigmask"):
-        yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+def start(stack: ExitStack, words: list[str], **streams: Any) -> subprocess.Popen[str]:
+    """It lasts as long as `stack`. Jupyter's interrupts go to the kernel's whole group, so it has its own."""
+    process = stack.enter_context(subprocess.Popen(words, text=True, start_new_session=True, **streams))
+    stack.callback(process.kill)
+    return process

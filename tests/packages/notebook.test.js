@@ -11,6 +11,7 @@ import { open, PATIENCE_MS, ROOT, scratch, survey } from "../browser/harness.js"
 import { bareEnvironment, freePorts, start } from "../browser/servers.js";
 
 const { VENV, INPUT } = process.env;
+const SERVERS = `[child.pid for child in psutil.Process().children() if "view" in child.cmdline()]`;
 const temporary = join(scratch, "temporary");
 const leftOver = () => readdirSync(temporary).filter((name) => name.startsWith("skybrick"));
 
@@ -132,7 +133,7 @@ test("in JupyterLab", async (t) => {
     await page.evaluate(() => panel.sessionContext.session.kernel.interrupt());
     await run(page, "file.close()");
     await page.waitForFunction(() => document.querySelectorAll("skybrick-viewer").length === 1);
-    assert.equal(await ask(page, "len(psutil.Process().children())"), 1);
+    assert.equal(await ask(page, `len(${SERVERS})`), 1);
     // Both its script and its list of places have yet to come.
     await page.locator("skybrick-viewer").click();
     await page.keyboard.press("/");
@@ -156,7 +157,7 @@ test("in JupyterLab", async (t) => {
   });
 
   await t.test("a restart of the kernel ends its processes and removes their files", async () => {
-    const processes = await ask(page, "[child.pid for child in psutil.Process().children()]");
+    const processes = await ask(page, SERVERS);
     assert.deepEqual([processes.length, leftOver().length], [2, 2]);
     await page.evaluate(() => panel.sessionContext.restartKernel());
     await run(page, "import psutil, skybrick, weather\nfrom IPython.display import JSON");

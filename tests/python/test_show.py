@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 import unittest
 from unittest import mock
 
@@ -31,6 +32,14 @@ def servers():
         other for other in psutil.process_iter(["ppid", "cmdline"]) if other.info["ppid"] == os.getpid()
     )
     return [child for child in children if "view" in (child.info["cmdline"] or [])]
+
+
+def is_alive(process):
+    """In a container, nobody may reap an orphan."""
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 class Show(Case):
@@ -91,12 +100,19 @@ class Show(Case):
             skybrick.show(hybrid_forecast().drop_vars("third"))
         self.assertEqual((servers(), os.listdir(self.temporary)), ([], []))
 
-    @unittest.skipIf(sys.platform == "win32", "Jupyter interrupts with no signal there")
-    def test_it_survives_an_interrupt_but_not_the_end_of_python(self):
-        viewer = self.show(skybrick.convert(forecast(), self.folder))
-        servers()[0].send_signal(signal.SIGINT)
-        self.assertEqual(self.times(viewer), 3)
-        viewer.close()
-        code = "import psutil, skybrick; skybrick.show('~/bricks'); print(psutil.Process().children()[0].pid)"
-        self.assertFalse(psutil.pid_exists(int(subprocess.check_output([sys.executable, "-c", code]))))
-        self.assertEqual(os.listdir(self.temporary), [])
+    @unittest.skipIf(sys.platform == "win32", "it has no groups of processes")
+    def test_nothing_outlives_python_however_that_ends(self):
+        skybrick.convert(forecast(), self.folder)
+        code = "import skybrick; skybrick.show('~/bricks'); print(flush=True); input()"
+        streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "start_new_session": True}
+        for end in [lambda it: it.communicate(b"\n"), lambda it: os.killpg(it.pid, signal.SIGKILL)]:
+            with psutil.Popen([sys.executable, "-c", code], **streams) as python:
+                python.stdout.readline()
+                children = python.children()
+                self.assertTrue(children and os.listdir(self.temporary))
+                end(python)
+            deadline = time.monotonic() + 60
+            while any(map(is_alive, children)):
+                self.assertLess(time.monotonic(), deadline)
+                time.sleep(0.05)
+            self.assertEqual(os.listdir(self.temporary), [])
