@@ -80,6 +80,7 @@ TARGETS = [
     Target("trace_vs_scipy", 10, is_floor=True),
     Target("dealias_vs_pyart", 10, is_floor=True),
     Target("radar_field_ms", 100),
+    Target("radar_change_ms", 100),
     Target("convert_peak_mb", 600),
     Target("bricks_over_source", 0.75),
     Target("gfs_step_files", 300),

@@ -4,8 +4,9 @@ struct Compose {
     // Texture coordinates of one output pixel and of one texel, and of the last texel drawn.
     pixel: vec2f,
     texel: vec2f,
-    // WebGL2 binds whole vectors of 16 bytes.
-    @size(16) limit: vec2f,
+    limit: vec2f,
+    // The output pixel of the first texel.
+    origin: vec2f,
 }
 
 @group(0) @binding(BindOptions) var<uniform> sizes: Compose;
@@ -23,7 +24,7 @@ fn tone(color: vec4f) -> f32 {
 
 @fragment
 fn compose(in: Covered) -> @location(0) vec4f {
-    let uv = in.pixel.xy * sizes.pixel;
+    let uv = (in.pixel.xy - sizes.origin) * sizes.pixel;
     #if SMOOTHS
         return smoothed(uv, read(uv));
     #else

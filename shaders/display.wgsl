@@ -8,6 +8,9 @@ var<private> needs_refinement: bool;
 // No surface can lie before this distance, so the exact pass looks for them from there.
 var<private> trusted: f32 = FAR;
 
+// A moment's display volume has no room for a bound, so this stands for its smoothing.
+const MOMENT_ERROR = 0.01;
+
 // How a ray sees one region. Points are in voxels for the exact sampler and for a polar region, else in texture coordinates.
 struct Lattice {
     region: u32,
@@ -25,6 +28,7 @@ struct Lattice {
     skip_z: f32,
     slice_map: i32,
     is_polar: bool,
+    is_moment: bool,
     radar: Radar,
     // From beam coordinates to texture coordinates, and the greatest of those along x.
     polar_scale: vec3f,
@@ -51,6 +55,7 @@ fn lattice_of_region(w: u32) -> Lattice {
         regions[w].skip_z,
         regions[w].slice_map,
         is_polar(w),
+        MOMENTS && regions[w].blend != BLEND_ECHO,
         radar_of(w),
         vec3f(regions[w].polar_scale, 1.0) * layers.polar_texel,
         (origin + vec3f(regions[w].polar_offset, 0.5)) * layers.polar_texel,
@@ -89,6 +94,16 @@ fn sample_at(lattice: Lattice, point: vec3f) -> vec2f {
                 let beam = beam_coordinates(lattice.radar, point);
                 let uvw = beam.xyz * lattice.polar_scale + lattice.polar_offset;
                 let sample = textureSampleLevel(polar_display, linear, vec3f(min(uvw.x, lattice.last_gate), uvw.yz), 0.0).xy;
+                #if MOMENTS
+                    // See `resample_moment`.
+                    if lattice.is_moment {
+                        // Where its gates end it jumps, which only a surface shows.
+                        let jumps = (sample.y > 1.01) | (HAS_SURFACES & (abs(sample.y - 0.5) < 0.49));
+                        needs_refinement |= jumps & (beam.w > 0.0);
+                        let moment = vec2f(sample.x / clamp(sample.y, 0.5, 1.0), select(MOMENT_ERROR, UNBOUNDED, jumps));
+                        return select(MISSING, moment, (beam.w > 0.0) & (sample.y >= 0.5));
+                    }
+                #endif
                 return select(MISSING, sample, beam.w > 0.0);
             }
         #endif

@@ -39,6 +39,11 @@ struct Layer {
     slice_opacity: f32,
     // 1 for a surface with caps over the values above its own, -1 for those below, else 0.
     inside: f32,
+    // Of a slice on a sweep: its number, or else -1, and the cosine and sine of its elevation. See `OnSweep`.
+    sweep: i32,
+    is_sharp: u32,
+    elevation: vec2f,
+    is_flat: u32,
 }
 
 struct Layers {

@@ -1,4 +1,4 @@
-// Smooth lines of a fixed width on screen, one instance a segment.
+// Smooth lines of a fixed width on screen, one instance a segment, and the triangles of fills on the ground.
 
 struct Pen {
     color: vec4f,
@@ -80,4 +80,22 @@ fn paint(in: OnLine) -> @location(0) vec4f {
         discard;
     }
     return vec4f(pen.color.rgb, 1.0) * pen.color.a * coverage * f32(all(is_within));
+}
+
+struct OnArea {
+    @builtin(position) clip: vec4f,
+    // As a line's.
+    @location(0) plane: vec3f,
+}
+
+@vertex
+fn place_area(@location(0) point: vec2f) -> OnArea {
+    let bent = bent_at(vec3f(point, 0.0)).point;
+    return OnArea(view.clip_from_bent * vec4f(bent, 1.0), vec3f(point, clearance(bent, 0.0)));
+}
+
+@fragment
+fn paint_area(in: OnArea) -> @location(0) vec4f {
+    let shows = all(clamp(in.plane.xy, pen.within.xy, pen.within.zw) == in.plane.xy) & (in.plane.z >= 0.0);
+    return vec4f(pen.color.rgb, 1.0) * pen.color.a * f32(shows);
 }

@@ -21,9 +21,10 @@ struct OnSlice {
 
 @vertex
 fn place(@location(0) point: vec4f, @location(1) post: f32) -> OnSlice {
-    let bent = bent_at(point.xyz).point;
+    let z = select(point.z, 0.0, layers.list[u32(point.w)].is_flat != 0u);
+    let bent = bent_at(vec3f(point.xy, z)).point;
     let clip = view.clip_from_bent * vec4f(bent, 1.0);
-    return OnSlice(clip * vec4f(1.0, 1.0, 1.0 + layers.list[u32(point.w)].depth_bias, 1.0), point.xyz, u32(point.w), post, clearance(bent, point.z));
+    return OnSlice(clip * vec4f(1.0, 1.0, 1.0 + layers.list[u32(point.w)].depth_bias, 1.0), point.xyz, u32(point.w), post, clearance(bent, z));
 }
 
 fn point_of(in: OnSlice) -> vec3f {
@@ -50,6 +51,29 @@ fn is_clear(in: OnSlice, value: f32) -> bool {
     return in.clearance < 0.0 || (!is_face(in) && palette_color(in.layer, value).a == 0.0);
 }
 
+// The gates follow from the place on the map alone.
+fn sample_sweep(layer: u32, plane: vec2f) -> vec2f {
+    var region = regions[2u * layer];
+    region.blend = select(region.blend, BLEND_NEAREST, layers.list[layer].is_sharp != 0u);
+    let local = grid_index_at(region, plane * region.voxel_scale.xy + region.voxel_offset.xy) * region.local_scale.xy + region.local_offset.xy;
+    let turn = length(local) / EFFECTIVE_RADIUS_KM;
+    let around = vec2f(1.0 - turn * turn / 2.0, turn * (1.0 - turn * turn / 6.0));
+    let range = EFFECTIVE_RADIUS_KM * around.y / dot(layers.list[layer].elevation, around * vec2f(1.0, -1.0));
+    let azimuth = angles(local.xx, local.yy).x;
+    let gates = gates_around(region, layers.list[layer].sweep, vec2f(range, azimuth + select(0.0, 360.0, azimuth < 0.0)), 1.0);
+    let shape = lookup(region.sweeps + 2 * layers.list[layer].sweep);
+    return select(blend_gates(region, gates, Gates(gates.codes, vec4f(0.0), gates.scale)), MISSING, shape.x + shape.y * range > shape.z - 0.5);
+}
+
+fn sample_own(in: OnSlice) -> vec2f {
+    #if SWEEPS
+        if layers.list[in.layer].sweep >= 0 {
+            return sample_sweep(in.layer, point_of(in).xy);
+        }
+    #endif
+    return sample_layer(in.layer, point_of(in));
+}
+
 // Missing too where the layer does not show it.
 fn sample_slice(in: OnSlice) -> vec2f {
     #if MEMBERS
@@ -57,7 +81,7 @@ fn sample_slice(in: OnSlice) -> vec2f {
             return select(sample_members(in.layer, point_of(in), in.post), MISSING, is_masked(in.layer, point_of(in)));
         }
     #endif
-    let sample = sample_layer(in.layer, point_of(in));
+    let sample = sample_own(in);
     let visible = layers.list[in.layer].visible;
     var shows = sample.x >= visible.x && sample.x <= visible.y && !is_masked(in.layer, point_of(in));
     if is_face(in) && layers.list[in.layer].color.a == 0.0 {

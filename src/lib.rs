@@ -15,8 +15,8 @@ mod world;
 
 pub use data::{DataCache, Request, Resource, derived::Relation, flow::Motion, statistics::Histogram};
 pub use engine::{
-    Answer, Command, Findings, GpuUse, Handle, Pick, Quality, Question, Screen, Settings, Snapshot, Sounding,
-    State, Status, Viewer, Watch,
+    Answer, Command, Findings, GpuUse, Handle, Pick, Quality, Question, Screen, Settings, Snapshot, State,
+    Status, Viewer, Watch,
 };
 pub use error::Error;
 pub use gpu::{Device, Passes, Texture, Tracer};
@@ -29,17 +29,19 @@ pub use layers::{
     description::{Description, Quantity},
     flat::{Chart, Section},
     legend::{Bar, Legend},
+    radar::{arrow::Arrival, cells::Cell},
     readings::Reading,
+    sounding::Sounding,
     status::LayerStatus,
     text::Text,
 };
 pub use scene::{
     Color, Layer, LayerKind, MapProjection, Method, Palette, Scene, ShownAltitude, ShownUnit, SliceAxis,
-    Statistic, Units, transfer::Transfer,
+    Statistic, Storm, Units, transfer::Transfer,
 };
 #[cfg(not(target_arch = "wasm32"))]
 pub use work::set_step_ms;
 pub use world::{
-    map::{Align, Drape, Label, Overlays, Theme},
+    map::{Align, Drape, Label, Look, Overlay, Overlays, Theme},
     space::Rect,
 };

@@ -10,7 +10,7 @@ use skybrick_viewer::{MapProjection, Palette, Scene};
 const LINKS: &str = include_str!("fixtures/links-1.jsonl");
 
 const OFF_BY_DEFAULT: &str =
-    "latest terrain tropopause hidden lit chart spaghetti moist all_times all_members";
+    "latest terrain tropopause hidden lit chart spaghetti moist all_times all_members sharp follow";
 
 /// As the viewer completes it, with clips, units and a section.
 const BRIEFING: &str = r##"{
@@ -84,7 +84,9 @@ fn the_saved_links_have_every_member_and_every_name() {
     let in_layer = |member: Value| json!({ "layers": [member] });
     let unknown = json!({ "?": 0 });
     let mut scenes = vec![unknown.clone(), in_layer(unknown.clone())];
-    scenes.extend(["vertical", "camera", "units", "sounding", "flight"].map(|name| json!({ name: unknown })));
+    scenes.extend(
+        ["vertical", "camera", "units", "sounding", "flight", "storm"].map(|name| json!({ name: unknown })),
+    );
     scenes.extend(["clip", "where", "normals", "seeds"].map(|name| in_layer(json!({ name: unknown }))));
     scenes.extend(["type", "axis", "method", "statistic"].map(|name| in_layer(json!({ name: "?" }))));
     scenes.push(json!({ "projection": "?" }));
@@ -145,7 +147,7 @@ fn any_scene_comes_back_from_its_link_to_the_last_bit() {
         // A flag that is off by default is left out.
         let mut written = json!(back);
         let layers = (0..back.layers().len()).map(|n| format!("/layers/{n}"));
-        for object in layers.chain(["", "/camera", "/sounding"].map(String::from)) {
+        for object in layers.chain(["", "/camera", "/sounding", "/storm"].map(String::from)) {
             let Some(Value::Object(members)) = written.pointer_mut(&object) else { continue };
             for flag in OFF_BY_DEFAULT.split(' ') {
                 members.entry(flag).or_insert(false.into());

@@ -5,7 +5,7 @@ export type Axis = "pressure" | "height";
 export type Projection = "data" | "globe" | "north_polar" | "south_polar" | "lambert" | "mercator";
 export type LayerType =
   "isosurface" | "volume" | "slice" | "contours" | "barbs" | "streamlines" | "trajectories";
-export type SliceAxis = "level" | "lon" | "lat" | "path";
+export type SliceAxis = "level" | "lon" | "lat" | "path" | "sweep";
 export type Statistic = "mean" | "spread" | "min" | "max" | "above" | "below" | "percentile";
 /** A name, or ascending values with their colours. */
 export type Palette = string | [number, string | null][];
@@ -31,6 +31,8 @@ export interface Layer {
   per_interval?: boolean;
   tropopause?: boolean;
   hidden?: boolean;
+  /** The one of two or four panels that it shows in, from 0. */
+  panel?: number;
   clip?: { level?: Pair; lon?: Pair; lat?: Pair; plane?: Cut; quadrant?: Cut };
   filter?: Pair;
   where?: { variable: string; range: Pair };
@@ -46,6 +48,8 @@ export interface Layer {
   range?: Pair;
   axis?: SliceAxis;
   at?: number;
+  /** Whether each gate of a sweep has one colour. */
+  sharp?: boolean;
   interval?: number;
   values?: number[];
   /** All contours, or none. Without it, those below zero are. */
@@ -72,6 +76,8 @@ export interface Scene {
   version?: number;
   time?: string;
   latest?: boolean;
+  /** Which scan of a sweep that the radar has repeated within `time`, from 0. */
+  repeat?: number;
   member?: number;
   projection?: Projection;
   /** The longitude and latitude that a polar or a Lambert map is drawn around. */
@@ -95,6 +101,20 @@ export interface Scene {
   path?: Pair[];
   flight?: { departure: string; speed_kt: number; flight_level: number };
   sounding?: { lon: number; lat: number; variable?: string; all_times?: boolean; all_members?: boolean };
+  storm?: {
+    lon: number;
+    lat: number;
+    time?: string;
+    radius_km?: number;
+    /** Eastward and northward, in m/s. */
+    motion?: Pair;
+    minutes?: number;
+    follow?: boolean;
+    /** Its place at the scene's time. */
+    now?: Pair;
+  };
+  /** For hail: the heights of 0 and −20 °C, in m. */
+  isotherms?: Pair;
   datasets?: Record<string, string>;
   /** Of slices on one surface, the later lies over the earlier. */
   layers?: Layer[];

@@ -23,6 +23,14 @@ export interface LayerStatus extends LayerDescription {
   problem: Problem | null;
   /** If it shows what a total has gained: from when. */
   since: string | null;
+  sweep: { elevations: number[]; index: number; scans: (string | null)[]; scan: number } | null;
+}
+
+/** As in `src/layers/radar/cells.rs`. */
+export interface Cell
+  extends Record<"dbz" | "top_m" | "vil" | "hail_mm" | "hail_probability" | "rotation", number | null> {
+  lon: number;
+  lat: number;
 }
 
 /** The snapshot of `src/engine/snapshot.rs`. */
@@ -43,6 +51,10 @@ export interface Status {
   scene: Draft;
   legends: Legend[];
   labels: Label[];
+  /** If there are several. */
+  panels: { origin: Pair; size: Pair; caption: Text; caption_at: Pair }[];
+  /** The towns ahead of the scene's storm. */
+  arrivals: { name: string; time: string }[];
   handles: import("./ui/section-handles.js").Handle[];
   section_edition: number;
   /** From the first picture on. */
@@ -71,7 +83,7 @@ export interface Manifest {
   members: number[];
   /** Other names that stand for a variable. */
   aliases: Record<string, string>;
-  /** The named ones that its variables allow. */
+  /** The named ones, and a radar's products, that its variables allow. */
   formulas: Manifest["variables"];
   /** For each of the variables and then the formulas, by the table of quantities. An unknown one has an empty id. */
   quantities: [
@@ -99,6 +111,8 @@ export interface Label {
   symbol: Pair[];
   /** It stands large above the text, as the H of a high does. */
   letter: string | null;
+  /** Of a panel. */
+  isCaption?: boolean;
 }
 
 /** What contours or barbs on a level read under a pixel. */
@@ -137,7 +151,7 @@ export interface WantedObject {
 }
 
 export type Gesture =
-  { orbit: { by: Pair } } | { pan: { from: Pair; to: Pair } } | { zoom: { factor: number; at: Pair } };
+  { orbit: { by: Pair } } | { pan: { from: Pair; to?: Pair } } | { zoom: { factor: number; at?: Pair } };
 
 /** As in `src/engine/watch.rs`. `plot` has the flat section's CSS size, and the pixel ratio of its fill. */
 export interface Watch {
@@ -154,7 +168,7 @@ export interface Changes {
   /** Without the defaults, and with them. */
   scenes?: [Scene, Scene];
   /** As `Core::set_overlays` takes them. */
-  overlays?: [number | undefined, Float32Array, Float64Array];
+  overlays?: [Float32Array, string];
   /** As `Core::set_drape` takes it. */
   drape?: [Uint8Array, number, Float64Array];
   watch?: Watch;

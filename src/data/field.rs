@@ -3,11 +3,12 @@
 use std::{rc::Rc, sync::Arc};
 
 use skybrick_bricks::{FieldIndex, LoadedField, ObjectId, Region};
-use skybrick_field::{Missing, Time};
+use skybrick_field::{Missing, Time, union};
 
 use super::{
     DataCache,
     derived::{Heights, Members, Recipe, Relation},
+    weighted,
 };
 use crate::error::Wait;
 
@@ -52,6 +53,23 @@ impl Field {
         culled: &[usize],
     ) -> Result<LoadedField, Wait> {
         Ok(LoadedField::load_without(cache.store(self.dataset), &self.index, region, culled)?)
+    }
+
+    /// What samples at these places depend on. Each has its Pa or m on the field's own axis.
+    pub fn load_around(
+        &self,
+        cache: &mut DataCache,
+        points: &[([f64; 2], f64)],
+    ) -> Result<LoadedField, Wait> {
+        let (index, mut columns, mut ends) = (&self.index, Vec::new(), [f64::MAX, f64::MIN]);
+        for &(lon_lat, at) in points {
+            ends = union(ends, [at; 2]);
+            match index.levels.sweeps() {
+                Some(volume) => columns.extend(volume.needs(&index.grid, lon_lat, [at; 2]).1),
+                None => columns.extend(weighted(&index.grid, lon_lat).map(|(column, _)| column)),
+            }
+        }
+        self.load(cache, Region::around(0, columns, Region::levels_between(index, ends)))
     }
 
     /// The exact value at `position`, in Pa or m on the scene's axis.

@@ -4,6 +4,7 @@
 mod atlas;
 mod bends;
 mod cache;
+mod cone;
 mod culling;
 pub mod derived;
 mod field;
@@ -29,6 +30,7 @@ pub use atlas::{AtlasLayout, AtlasSlot, MAX_SIDE};
 #[cfg(target_arch = "wasm32")]
 pub use cache::ManifestState;
 pub use cache::{DataCache, Request, Resource};
+pub use cone::{Cone, nearest_sweep};
 pub use culling::{ALL_VALUES, STEP_REACH};
 pub use field::Field;
 pub use lod::{Demand, LodSelector};

@@ -36,7 +36,7 @@ pub struct Polar {
     pub reach_km: f64,
     /// Above the antenna, at even steps from the lattice's bottom to its top.
     pub heights_km: Vec<f64>,
-    /// `None` where only the exact sampler will do: a filter can neither leave gates out nor unwrap them.
+    /// `None` where only the exact sampler will do, as for classes.
     pub texels: Option<Texels>,
     /// The length that counts as one cell, in any direction.
     pub cell_km: f64,
@@ -62,7 +62,7 @@ impl Polar {
         let step = DVec2::new(gate_km, 360.0 / rays as f64);
         let texels = Texels { first: DVec2::new(first_km, phase - step.y), step, counts: [gates, rays + 2] };
         let periods = wraps(&field.levels).map(|wrap| wrap.period);
-        let can_filter = field.index.blend == Blend::Echo && gates.max(rays + 2) <= MAX_SIDE;
+        let can_filter = field.index.blend != Blend::Nearest && gates.max(rays + 2) <= MAX_SIDE;
         Some(Self {
             reach_km: volume.reach_m() / 1000.0,
             heights_km: (0..=HEIGHT_STEPS).map(height).collect(),

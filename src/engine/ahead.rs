@@ -28,6 +28,7 @@ impl Viewer {
         self.resolver.cache.priority = crate::data::Priority::Prefetch;
         let resolve = |time| {
             self.resolver.streamer.shortfall = None;
+            _ = self.resolved.storm.map(|storm| self.resolver.track(&self.resolved, storm, time));
             let resolved = self.resolver.resolve(&self.resolved, time, &space, &lod, false).ok()?;
             self.resolver.streamer.shortfall.is_none().then_some(resolved.picture)
         };
@@ -42,7 +43,7 @@ impl Viewer {
         let camera = self.shown_camera().filter(|_| self.settings.prefetch);
         if let Some(((camera, (shown, _)), space)) = camera.zip(self.shown.as_ref()).zip(self.space()) {
             let staged = Staged {
-                picture: &shown.picture,
+                picture: &shown.picture.in_panel(0),
                 space: &space,
                 shown: space.shown_around(camera.target.xy()),
             };

@@ -10,10 +10,11 @@ use crate::{
         guides::{place_name, waypoint_name, waypoint_text},
         kind_of,
         marks::Marks,
+        radar::arrow::Arrow,
         readings::Reading,
     },
     scene::{
-        SliceAxis,
+        Cut, Scene, SliceAxis,
         round::{nice_step, round_to_step},
     },
     world::{
@@ -23,11 +24,15 @@ use crate::{
     },
 };
 
+/// From a place to the handle that gives it a direction.
+const ARM_PIXELS: f64 = 56.0;
+
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Handle {
-    /// `level`, `lon`, `lat`, `waypoint`, `between` (two waypoints) or `pole`.
+    /// `level`, `lon`, `lat`, `waypoint`, `between` (two waypoints), `path` (all of it), `pole`, `storm`, `motion`, or
+    /// one of [`cut_handles`].
     pub kind: &'static str,
-    /// Of the first layer on that surface, of the waypoint, or of the waypoint before.
+    /// Of the first layer on that surface or with that cut, of the waypoint, or of the waypoint before.
     pub index: usize,
     pub at: [f64; 2],
     /// Its longitude and latitude.
@@ -46,11 +51,42 @@ fn floor_z(marks: &Marks, point: DVec2) -> f64 {
     marks.floor_z().max(marks.relief.as_ref().map_or(0.0, |relief| relief.z(point)))
 }
 
+/// Two corners of each box, and of each plane and quadrant its place and the way that it faces. Layers
+/// that are cut alike share theirs.
+fn cut_handles(scene: &Scene, arm_km: f64) -> Vec<(&'static str, usize, [f64; 2])> {
+    let mut handles: Vec<(_, _, _)> = Vec::new();
+    for (index, layer) in scene.layers().iter().enumerate() {
+        let Some(clip) = layer.clip.filter(|_| kind_of(layer).options().cuts && !layer.hidden) else {
+            continue;
+        };
+        let corners = clip
+            .lon
+            .zip(clip.lat)
+            .map(|(lon, lat)| [("box_low", [lon[0], lat[0]]), ("box_high", [lon[1], lat[1]])]);
+        let of_cut = |cut: Option<Cut>, [own, facing]: [&'static str; 2]| {
+            let (place, way) =
+                cut.map(|cut| ([cut.lon, cut.lat], DVec2::from(cut.facing.to_radians().sin_cos())))?;
+            Some([(own, place), (facing, path::offset(place, way * arm_km))])
+        };
+        let cuts = [
+            corners,
+            of_cut(clip.plane, ["plane", "plane_facing"]),
+            of_cut(clip.quadrant, ["quadrant", "quadrant_facing"]),
+        ];
+        for (kind, place) in cuts.into_iter().flatten().flatten() {
+            if !handles.iter().any(|known| (known.0, known.2) == (kind, place)) {
+                handles.push((kind, index, place));
+            }
+        }
+    }
+    handles
+}
+
 impl Viewer {
     /// Also while new data are being uploaded, so that no tap or drag is lost.
     pub(super) fn stage(&self) -> Option<(&Marks, Camera)> {
         let (shown, scene) = self.shown.as_ref()?;
-        let camera = Camera::new(&scene.camera, &shown.marks.space, shown.picture.height, self.css_size());
+        let camera = Camera::new(&scene.camera, &shown.marks.space, shown.picture.height, self.panels().size);
         Some((&shown.marks, camera))
     }
 
@@ -75,6 +111,23 @@ impl Viewer {
                 let middle = path::towards(place, next, path::distance_km(place, next) / 2.0);
                 add("between", n, middle, format!("{}–{}", waypoint_name(n), waypoint_name(n + 1)));
             }
+        }
+        if let [first, second, ..] = scene.path[..] {
+            add(
+                "path",
+                0,
+                path::towards(first, second, path::distance_km(first, second) / 4.0),
+                String::new(),
+            );
+        }
+        if let Some(storm) = scene.storm {
+            // Without a motion, there is still something to pull at.
+            let tip = Arrow::of(storm).map_or(DVec2::X * ARM_PIXELS * camera.pixel_km(), |arrow| arrow.tip);
+            add("storm", 0, storm.place(), place_name(space.km_per_degree(), storm.place(), 0.01));
+            add("motion", 0, path::offset(storm.place(), tip), String::new());
+        }
+        for (kind, index, place) in cut_handles(scene, ARM_PIXELS * camera.pixel_km()) {
+            add(kind, index, place, place_name(space.km_per_degree(), place, 0.01));
         }
         if let Some(place) = scene.sounding.as_ref().map(|at| [at.lon, at.lat]) {
             add("pole", 0, place, place_name(space.km_per_degree(), place, 0.01));
@@ -112,6 +165,7 @@ impl Viewer {
     /// The longitude and latitude on the map under a pixel, or the nearest that has data.
     pub fn place_at(&self, pixel: [f64; 2]) -> Option<[f64; 2]> {
         let (marks, camera) = self.stage()?;
+        let pixel = self.panels().local(pixel);
         let (space, at) = (&marks.space, |z: f64| camera.at_height(pixel, z, 8.0 * camera.distance).xy());
         let mut z = [marks.section.height.top_z(), marks.floor_z()];
         for _ in 0..24 {
@@ -130,7 +184,9 @@ impl Viewer {
 
     /// Of the contours and barbs that lie on levels.
     pub fn readings(&self, pixel: [f64; 2]) -> Vec<Reading> {
-        self.stage().map(|(marks, camera)| marks.readings(&camera, pixel)).unwrap_or_default()
+        self.stage()
+            .map(|(marks, camera)| marks.readings(&camera, self.panels().local(pixel)))
+            .unwrap_or_default()
     }
 
     /// The pixel of a longitude and latitude on the map.
@@ -151,7 +207,7 @@ impl Viewer {
     /// The hPa or m of the point of the vertical axis that is nearest to a pixel.
     pub fn level_at(&self, pixel: [f64; 2]) -> Option<f64> {
         let (marks, camera) = self.stage()?;
-        let (foot, height) = (rail(marks, &camera)?, marks.section.height);
+        let (foot, height, pixel) = (rail(marks, &camera)?, marks.section.height, self.panels().local(pixel));
         let at = |z: f64| camera.project(foot.extend(z));
         let mut ends = [0.0, height.top_z()];
         // Near the camera the axis's top may be behind it.

@@ -3,12 +3,17 @@
 use std::{collections::BTreeMap, rc::Rc};
 
 use glam::{DVec2, Vec3Swizzles};
+use skybrick_bricks::UNDATED;
+use skybrick_field::Time;
 
 use super::{Viewer, states::Canvas};
 use crate::{
     data::DataCache,
     error::Wait,
-    layers::marks::Marks,
+    layers::{
+        marks::Marks,
+        radar::arrow::{Arrival, Arrow},
+    },
     work::{Job, TimeBudget},
     world::{
         camera::Camera,
@@ -19,6 +24,8 @@ use crate::{
         space::Space,
     },
 };
+
+const FRESH_SECONDS: f64 = 1800.0;
 
 /// Puts one file on the plane.
 struct Reading<T>(Option<Job<Result<T, String>>>);
@@ -65,6 +72,8 @@ impl Viewer {
     ) -> Result<(), Wait> {
         // The map's files can be larger than all else that the first picture needs.
         let is_due = self.canvas != Canvas::Blank;
+        let (size, time) = (self.panels().size, self.overlay_time());
+        let validity = self.overlays.validity(time);
         let (cache, mapping, mut waits) = (&mut self.resolver.cache, &mut self.mapping, Vec::new());
         let (mut atlas, mut counties, mut places) = (Err(Wait::Pending), None, Vec::new());
         if is_due {
@@ -75,7 +84,6 @@ impl Viewer {
         }
         let view = self.shown.as_ref().filter(|_| is_due && space.km_per_degree().is_none());
         if let Some((shown, scene)) = view {
-            let size = DVec2::from(self.screen.size).max(DVec2::ONE);
             let camera = Camera::new(&scene.camera, space, shown.picture.height, size);
             if self.overlays.borders.is_none()
                 && Style::new(self.screen.theme, &camera, space).has_counties()
@@ -86,7 +94,9 @@ impl Viewer {
                 let lines = mapping.counties.advance(counties::FILE, cache, time_budget, read);
                 counties = lines.map_err(|wait| waits.push(wait)).ok();
             }
-            for (n, file) in places::FILES.iter().enumerate().filter(|(_, file)| file.shows_for(&camera)) {
+            let is_needed =
+                |file: &places::File| file.shows_for(&camera) || scene.storm.is_some() && file.has_towns();
+            for (n, file) in places::FILES.iter().enumerate().filter(|(_, file)| is_needed(file)) {
                 let space = space.clone();
                 let read =
                     |bytes: Rc<Vec<u8>>| async move { Places::read(file, &space, &bytes).await.map(Rc::new) };
@@ -100,9 +110,12 @@ impl Viewer {
         let is_whole = !waits.contains(&Wait::Pending);
         let drawn = self.map.as_ref().map(|map| map.counties.clone()).unwrap_or_default();
         let counties = counties.filter(|lines| is_whole && lines.len() != drawn.len());
-        if self.map.is_none() || mapping.has_atlas != atlas.is_ok() || counties.is_some() {
+        if self.map.as_ref().is_none_or(|map| map.validity != validity)
+            || mapping.has_atlas != atlas.is_ok()
+            || counties.is_some()
+        {
             mapping.has_atlas = atlas.is_ok();
-            let mut map = Map::new(space, atlas.unwrap_or_default(), &self.overlays);
+            let mut map = Map::new(space, atlas.unwrap_or_default(), &self.overlays, validity);
             map.counties = counties.unwrap_or(drawn);
             self.map = Some(Rc::new(map));
             self.canvas.expire_if(true);
@@ -118,6 +131,36 @@ impl Viewer {
         if is_whole { Ok(()) } else { Err(Wait::Pending) }
     }
 
+    /// The time at which a host's warnings must be valid. A radar's newest scan stands for now, while it is fresh.
+    fn overlay_time(&mut self) -> Option<Time> {
+        let (newest, (shown, _)) = (self.newest_scan(), self.shown.as_ref()?);
+        let is_live = |now: &Time| {
+            newest == Some(shown.time) && (shown.time..shown.time.after(FRESH_SECONDS)).contains(now)
+        };
+        let scans =
+            shown.layers.iter().filter_map(|status| status.sweep.as_ref().and_then(|it| it.scans[it.scan]));
+        self.overlays
+            .now
+            .filter(|now| is_live(now) || shown.time == UNDATED)
+            .or(scans.max())
+            .or(Some(shown.time))
+    }
+
+    pub(super) fn arrivals(&self) -> Vec<Arrival> {
+        let Some((shown, scene)) = &self.shown else { return Vec::new() };
+        let towns = self
+            .mapping
+            .shown_places
+            .iter()
+            .filter(|(n, _)| places::FILES[**n].has_towns())
+            .map(|(_, it)| &**it);
+        scene
+            .storm
+            .and_then(Arrow::of)
+            .map(|arrow| arrow.arrivals(&shown.marks.space, towns, shown.time))
+            .unwrap_or_default()
+    }
+
     /// All text over a picture. Without the map there is no `frame`. Places take the room that is left.
     pub(super) fn labels_of(&self, marks: &Marks, camera: &Camera, frame: Option<Frame>) -> Vec<Label> {
         let mut labels = Vec::new();
@@ -130,7 +173,6 @@ impl Viewer {
         let corner = compass::labels(space, camera, floor_z, self.screen.covered_bottom);
         labels.extend(frame.labels.into_iter().filter(|label| label.fits(camera.size, &corner, DVec2::ONE)));
         labels.extend(corner);
-        marks.add_labels(camera, &mut labels);
 
         // Like the coasts, places are read on the highest level slice.
         let on_floor = |point: DVec2| {
@@ -141,6 +183,25 @@ impl Viewer {
             }
             camera.covering(ground, (rect, z)).is_none().then_some(ground)
         };
+        // What a warning rests on comes first.
+        let pixel_of = |point| camera.project(on_floor(space.wrapped(point, camera.target.x))?);
+        let arrivals = self.arrivals().into_iter().filter_map(|Arrival { name, time, point }| {
+            Some(places::label(
+                format!("{name} {:02}:{:02}", time.hour, time.minute),
+                pixel_of(point)?,
+                places::DOT,
+            ))
+        });
+        let overlaid = self.map.iter().flat_map(|map| &map.drawings).flat_map(|drawing| &drawing.labels);
+        let overlaid = overlaid.filter_map(|(point, label)| {
+            Some(Label { at: (pixel_of(*point)? + DVec2::from(label.at)).into(), ..label.clone() })
+        });
+        for label in arrivals.chain(overlaid) {
+            if label.fits(camera.size, &labels, DVec2::new(4.0, 1.0)) {
+                labels.push(label);
+            }
+        }
+        marks.add_labels(camera, &mut labels);
         places::add_labels(
             self.mapping.shown_places.values().map(Rc::as_ref),
             space,

@@ -4,7 +4,6 @@
 //! [`Viewer::draw`] if [`Viewer::needs_draw`]. Nothing here blocks.
 
 mod ahead;
-mod column;
 mod command;
 mod extreme;
 mod handles;
@@ -12,7 +11,6 @@ mod mapping;
 mod queries;
 mod screen;
 mod snapshot;
-mod sounding;
 mod source;
 mod states;
 mod watch;
@@ -28,7 +26,6 @@ pub use handles::Handle;
 pub use queries::{Answer, Query, Question};
 pub use screen::{Screen, Settings};
 pub use snapshot::{Pick, Snapshot, State, Status};
-pub use sounding::Sounding;
 pub use states::{GpuUse, Quality};
 pub use watch::{Findings, Watch};
 
@@ -243,15 +240,20 @@ impl Viewer {
         let (picture, style) = (&shown.picture, Style::new(self.screen.theme, &camera, space));
         let map = self.map.as_ref().filter(|_| scene.map);
         let frame = map.map(|map| map::Frame::new(map, &camera, picture.height, style, scene.units));
-        let size = DVec2::new(target.width().into(), target.height().into());
-        let shot = Shot {
+        let (panels, whole) = (self.panels(), DVec2::new(target.width().into(), target.height().into()));
+        let ratio = whole / self.screen_size();
+        let in_pixels = |css: DVec2| (css * ratio).round();
+        let size = in_pixels(panels.size).max(DVec2::ONE);
+        let pictures = Vec::from_iter((0..panels.count).map(|panel| picture.in_panel(panel)));
+        let effort = match self.quality.moving_scale() {
+            Some(scale) => Effort::Moving(scale),
+            None if self.canvas == Canvas::Jagged && !self.is_drawn() => Effort::Smoothing,
+            None => Effort::Exact,
+        };
+        let shot = |picture| Shot {
             staged: Staged { picture, space, shown: space.shown_around(camera.target.xy()) },
             camera: camera.with_size(size),
-            effort: match self.quality.moving_scale() {
-                Some(scale) => Effort::Moving(scale),
-                None if self.canvas == Canvas::Jagged && !self.is_drawn() => Effort::Smoothing,
-                None => Effort::Exact,
-            },
+            effort,
             pixel_ratio: size.y / camera.size.y,
             style,
             map: map.zip(frame.as_ref()),
@@ -259,8 +261,15 @@ impl Viewer {
             marks: shown.marks.lines(&camera.with_size(size * camera.size.y / size.y)),
             scene,
         };
-        let is_jagged = self.renderer.draw(&shot, target);
-        self.labels = self.labels_of(&shown.marks, &camera, frame);
+        let shots = Vec::from_iter(
+            pictures.iter().map(shot).zip(panels.rects().map(|rect| in_pixels(rect.low).as_uvec2())),
+        );
+        let is_jagged = self.renderer.draw_panels(&shots, target);
+        let labels = self.labels_of(&shown.marks, &camera, frame);
+        let moved = |by: DVec2| {
+            labels.iter().map(move |label| Label { at: (by + DVec2::from(label.at)).into(), ..label.clone() })
+        };
+        self.labels = panels.rects().flat_map(|rect| moved(rect.low)).collect();
         let section = Some(&shown.marks.section).filter(|section| !section.sample_sets.is_empty());
         if section != self.section.0.as_ref() {
             self.section = (section.cloned(), self.section.1 + 1);
@@ -303,12 +312,22 @@ impl Viewer {
     /// The camera follows the scene at once, even while the layers' data are on their way.
     fn shown_camera(&self) -> Option<Camera> {
         let (shown, scene) = self.shown.as_ref().filter(|_| self.is_drawable())?;
-        Some(Camera::new(&scene.camera, self.resolver.space.as_ref()?, shown.picture.height, self.css_size()))
+        Some(Camera::new(
+            &scene.camera,
+            self.resolver.space.as_ref()?,
+            shown.picture.height,
+            self.panels().size,
+        ))
     }
 
     fn advance(&mut self) -> Result<(), Wait> {
         let completed = self.complete();
-        if let Some((_, scene)) = self.shown.as_mut().filter(|_| self.resolved.camera.distance_km.is_some()) {
+        // A camera that has gone ahead with its storm waits for the picture of that time.
+        let followed = |scene: &Scene| scene.storm.filter(|storm| storm.follow).map(|storm| storm.now);
+        let is_ahead =
+            |scene: &Scene| followed(scene).zip(followed(&self.resolved)).is_some_and(|(a, b)| a != b);
+        let is_placed = self.resolved.camera.distance_km.is_some();
+        if let Some((_, scene)) = self.shown.as_mut().filter(|(_, scene)| is_placed && !is_ahead(scene)) {
             self.canvas.expire_if(scene.camera != self.resolved.camera);
             scene.camera = self.resolved.camera;
         }
@@ -326,8 +345,9 @@ impl Viewer {
 
         let fields: Vec<_> =
             self.resolver.fields_of(&self.resolved, time).into_iter().map(|it| it.0).collect();
-        let moving =
-            Camera::new(&self.resolved.camera, &space, height, DVec2::from(self.pixel_size().map(f64::from)));
+        let size = self.panels_of(&self.resolved).size * DVec2::from(self.pixel_size().map(f64::from))
+            / self.screen_size();
+        let moving = Camera::new(&self.resolved.camera, &space, height, size.round().max(DVec2::ONE));
         let camera = self.lod.filter(|_| self.quality.is_dragged()).map_or(moving, |lod| lod.camera);
         let demand = Demand {
             fields: &fields,

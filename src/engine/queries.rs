@@ -9,17 +9,18 @@ use skybrick_field::{Altitude, Place, Time};
 
 use super::{
     Pick, Viewer,
-    column::{Profile, Storm},
     extreme::{Extreme, Search},
-    sounding::Sounding,
 };
 use crate::{
     Error,
     error::Wait,
     gpu::{Staged, picture::LayerStyle},
     layers::{
+        column::{Profile, Storm},
         particles::Particles,
+        radar::cells::Cell,
         resolve::{Frame, Resolver},
+        sounding::Sounding,
     },
     scene::{Layer, ResolvedScene},
 };
@@ -39,6 +40,10 @@ pub enum Question {
     /// At a longitude and latitude.
     Profile([f64; 2]),
     Sounding([f64; 2]),
+    /// The strongest storms of its dataset.
+    Cells,
+    /// How the scene's model expects a supercell to move, at a longitude and latitude.
+    ModelMotion([f64; 2]),
     /// Of all layers in the picture.
     Particles,
 }
@@ -53,6 +58,9 @@ pub enum Answer {
     Storm(Storm),
     Profile(Profile),
     Sounding(Box<Sounding>),
+    Cells(Vec<Cell>),
+    /// `None` without a model there.
+    Motion(Option<[f64; 2]>),
     Particles(Vec<Particles>),
 }
 
@@ -96,17 +104,23 @@ impl Viewer {
     /// What the GPU draws at a position in CSS pixels.
     pub fn pick(&mut self, at: [f64; 2]) -> impl Future<Output = Option<Pick>> + use<> {
         let stage = self.shown.as_ref().zip(self.resolver.space.clone()).zip(self.shown_camera());
-        let is_inside = DVec2::from(at).clamp(DVec2::ZERO, self.css_size()) == at.into();
+        let panels = self.panels();
+        let (panel, at) = (panels.at(at).0, DVec2::from(panels.local(at)));
+        let is_inside = at.clamp(DVec2::ZERO, panels.size) == at;
         let asked = stage.filter(|_| is_inside).map(|(((Frame { picture, .. }, _), space), camera)| {
-            let staged = Staged { picture, space: &space, shown: space.shown_around(camera.target.xy()) };
-            (self.renderer.pick(staged, &camera, at.into()), picture.clone(), space)
+            let picture = picture.in_panel(panel);
+            let staged =
+                Staged { picture: &picture, space: &space, shown: space.shown_around(camera.target.xy()) };
+            (self.renderer.pick(staged, &camera, at), picture, space)
         });
         async {
             let (picked, picture, space) = asked?;
             let picked = picked.await?;
             let layer = picture.layers.get(picked.layer)?;
             let [lon, lat] = space.lon_lat(picked.point.xy());
-            let altitude = Altitude::new(picture.height.axis, picture.height.level(picked.point.z));
+            let on_sweep = layer.style.sweep().map(|sweep| sweep.cone.level_over([lon, lat]));
+            let altitude =
+                Altitude::new(picture.height.axis, on_sweep.unwrap_or(picture.height.level(picked.point.z)));
             // A surface's very edge can lie a rounding error into missing data.
             let isovalue =
                 if let LayerStyle::Isosurface { value, .. } = layer.style { Some(value) } else { None };
@@ -121,7 +135,7 @@ impl Viewer {
         for mut query in std::mem::take(&mut self.queries) {
             if !query.is_complete {
                 let scene = &mut query.scene;
-                let size = self.css_size();
+                let size = self.screen_size();
                 let completed = self.resolver.complete(scene, size, self.screen.covered_right);
                 // Its own layers do not matter, but `latest` can be followed only once the indices have come.
                 let has_view = scene.time.is_some() && scene.camera.distance_km.is_some();
@@ -156,6 +170,8 @@ impl Viewer {
             Question::Sounding(lon_lat) => {
                 Ok(Answer::Sounding(resolver.sounding(scene, layer, lon_lat)?.into()))
             }
+            Question::Cells => resolver.cells(scene, layer).map(Answer::Cells),
+            Question::ModelMotion(lon_lat) => resolver.model_motion(scene, lon_lat, time).map(Answer::Motion),
             Question::Particles => {
                 let shown =
                     self.shown.as_ref().map(|(frame, _)| frame.marks.clone()).zip(self.shown_camera());

@@ -4,7 +4,10 @@ use glam::DVec2;
 use serde::Deserialize;
 
 use super::Viewer;
-use crate::world::map::Theme;
+use crate::{
+    scene::Scene,
+    world::{map::Theme, panels::Panels},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(default)]
@@ -46,13 +49,22 @@ impl Screen {
 impl Viewer {
     /// The size that [`Self::draw`] wants its target to have.
     pub fn pixel_size(&self) -> [u32; 2] {
-        let pixels = self.css_size() * self.screen.pixel_ratio;
+        let pixels = self.screen_size() * self.screen.pixel_ratio;
         let pixels = pixels * (f64::from(self.device().most_pixels()) / pixels.max_element()).min(1.0);
         pixels.round().max(DVec2::ONE).as_uvec2().into()
     }
 
-    pub(super) fn css_size(&self) -> DVec2 {
+    pub(super) fn screen_size(&self) -> DVec2 {
         DVec2::from(self.screen.size).max(DVec2::ONE)
+    }
+
+    pub(super) fn panels_of(&self, scene: &Scene) -> Panels {
+        Panels::new(scene, self.screen_size(), self.screen.covered_right)
+    }
+
+    /// Those of the picture on screen.
+    pub(super) fn panels(&self) -> Panels {
+        self.panels_of(self.shown.as_ref().map_or(&self.resolved, |(_, scene)| scene))
     }
 
     /// What the budget leaves for bricks and display volumes, after the screen, the map and the tables.

@@ -8,10 +8,17 @@ use super::{Findings, Handle, Viewer};
 use crate::{
     Error,
     error::Wait,
-    layers::{legend::Legend, status::LayerStatus},
+    layers::{legend::Legend, radar::arrow::Arrival, status::LayerStatus, text::Text},
     scene::Scene,
-    world::{map::Label, space::Reach},
+    world::{
+        map::Label,
+        space::{Reach, Rect},
+    },
 };
+
+/// In CSS pixels: a caption's rise from the foot of its panel, and the room that it leaves for the scale bar.
+const CAPTION_RISE: f64 = 24.0;
+const SCALE_BAR_ROOM: f64 = 150.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -61,6 +68,10 @@ pub struct Snapshot {
     pub legends: Vec<Legend>,
     /// The text that belongs over the last frame.
     pub labels: Vec<Label>,
+    /// If there are several.
+    pub panels: Vec<Panel>,
+    /// The towns ahead of the scene's storm.
+    pub arrivals: Vec<Arrival>,
     /// They follow the latest scene at once, even while its data are on their way.
     pub handles: Vec<Handle>,
     /// It changes whenever [`Viewer::section`] does, and is 0 while there is none.
@@ -68,6 +79,17 @@ pub struct Snapshot {
     /// The west and east, then the south and north limit of the data on the map.
     pub lon_lat_limits: Option<[[f64; 2]; 2]>,
     pub reach: Reach,
+}
+
+/// One of several parts of the screen, in CSS pixels.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Panel {
+    pub origin: [f64; 2],
+    pub size: [f64; 2],
+    /// Names the layers that only it has.
+    pub caption: Text,
+    /// The middle of that.
+    pub caption_at: [f64; 2],
 }
 
 /// What is drawn at a pixel.
@@ -84,10 +106,31 @@ impl Viewer {
     pub fn snapshot(&self) -> Snapshot {
         let (status, scene) = (self.status(), self.shown.as_ref().map_or(&self.resolved, |(_, scene)| scene));
         let visible = status.layers.iter().enumerate().filter(|(_, it)| !it.layer.hidden);
+        let legends = Vec::from_iter(
+            visible.map(|(index, layer)| Legend::new(index, layer, scene, status.time, status.run)),
+        );
+        let panel = |(n, rect): (usize, Rect)| {
+            let mut caption = Text::default();
+            let own = legends.iter().filter(|legend| status.layers[legend.layer].layer.panel == Some(n));
+            own.for_each(|legend| caption.push(legend.name.clone()));
+            let foot = rect.high.y.min(self.screen.size[1] - self.screen.covered_bottom) - CAPTION_RISE;
+            Panel {
+                origin: rect.low.into(),
+                size: rect.size().into(),
+                caption,
+                caption_at: [rect.centre().x + SCALE_BAR_ROOM.min(rect.size().x / 3.0) / 2.0, foot],
+            }
+        };
         Snapshot {
-            legends: visible
-                .map(|(index, layer)| Legend::new(index, layer, scene, status.time, status.run))
+            panels: self
+                .panels()
+                .rects()
+                .enumerate()
+                .filter(|_| self.panels().count > 1)
+                .map(panel)
                 .collect(),
+            arrivals: self.arrivals(),
+            legends,
             status,
             findings: self.findings.clone(),
             is_loaded: self.is_loaded(),

@@ -9,22 +9,15 @@ use crate::{
     data::Request,
     error::Wait,
     layers::resolve::MAIN_DATASET,
-    scene::Layer,
     world::space::{Height, Space},
 };
 
 impl Viewer {
-    /// The requests for the manifests of the datasets that the scene shows.
+    /// The requests for the manifests of the scene's datasets.
     pub fn renewals(&mut self) -> Vec<Request> {
         let cache = &mut self.resolver.cache;
         let mut datasets = BTreeSet::from([MAIN_DATASET]);
-        datasets.extend(
-            self.resolved
-                .layers()
-                .iter()
-                .flat_map(Layer::datasets)
-                .map(|id| cache.open(&self.resolved.datasets[id])),
-        );
+        datasets.extend(self.resolved.datasets.values().map(|url| cache.open(url)));
         datasets.into_iter().map(|dataset| cache.manifest_request(dataset)).collect()
     }
 
@@ -57,13 +50,13 @@ impl Viewer {
         if self.plane == Plane::InDoubt {
             self.renew_space();
         }
-        let size = self.css_size();
+        let size = self.screen_size();
         self.resolver.complete(&mut self.resolved, size, self.screen.covered_right)
     }
 
     /// Finds the plane anew. If that has changed, nothing that was placed on the old one may be drawn.
     fn renew_space(&mut self) {
-        let (old, size) = (self.resolver.space.take(), self.css_size());
+        let (old, size) = (self.resolver.space.take(), self.screen_size());
         _ = self.resolver.complete(&mut self.resolved.clone(), size, 0.0);
         let Some(new) = self.resolver.space.clone() else {
             self.resolver.space = old;

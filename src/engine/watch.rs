@@ -51,7 +51,7 @@ impl Viewer {
         let Scene { vertical, camera, .. } = *self.resolved;
         let mut bare =
             ResolvedScene(Scene { vertical, camera, layers: Some(Vec::new()), ..Scene::default() });
-        _ = self.resolver.complete(&mut bare, self.css_size(), 0.0);
+        _ = self.resolver.complete(&mut bare, self.screen_size(), 0.0);
         let runs = self.runs().unwrap_or_default();
         Findings {
             histograms,

@@ -32,8 +32,8 @@ shader_flags! {
     polar, echoes, linear,
     /// Some lattice does not follow its grid, and finds the columns in a table.
     mapped,
-    /// Some radar is in a scene on pressures; has values that fold, as velocities do.
-    heights, wrapping,
+    /// Some radar is in a scene on pressures; has values that fold, as velocities do; has other values than reflectivity.
+    heights, wrapping, moments,
     /// Some region is on hybrid levels; has a 3-D coordinate; has a ground that hides values.
     hybrid, auxiliary, ground,
     /// Some field has a finer region; circles the globe.
@@ -54,8 +54,8 @@ shader_flags! {
     stretches,
     /// Rays end at what was drawn before; start at a translucent slice.
     slices, veils,
-    /// Some slice shows an ensemble's statistic.
-    members,
+    /// Some slice shows an ensemble's statistic; lies on a sweep.
+    members, sweeps,
     /// The target has half floats; lines write their depth; outlines are smoothed.
     halves, solid, smooths,
 }
@@ -71,6 +71,7 @@ impl ShaderFlags {
             self.mapped |= !region.plan.lattice.aligned;
             self.heights |= is_polar && region.plan.on_pressure();
             self.wrapping |= index.blend == Blend::Circular;
+            self.moments |= is_polar && index.blend != Blend::Echo;
             self.hybrid |= index.levels.coordinate_levels() == 1;
             self.auxiliary |= index.levels.coordinate_levels() > 1;
             self.ground |= index.ground.is_some();
@@ -84,6 +85,7 @@ impl ShaderFlags {
             self.detail |= layer.all_regions().any(|region| !region.plan.is_whole);
             self.wraps |= layer.all_regions().any(|region| region.plan.lattice.wraps);
             self.cuts |= layer.clip.plane.or(layer.clip.quadrant).is_some();
+            self.sweeps |= layer.style.sweep().is_some();
             self.masks |= layer.mask.is_some();
             self.paints |= matches!(layer.style, LayerStyle::Isosurface { paint: Some(_), .. });
         }
@@ -99,7 +101,7 @@ impl ShaderFlags {
             (self.echoes, self.linear, self.mapped) = Default::default();
         }
         if exact {
-            (self.uneven, self.together) = Default::default();
+            (self.uneven, self.together, self.moments) = Default::default();
         }
         // Where steps are cheap, the reads of four overlap, and they share the loop's upkeep.
         Self { exact, batched: !exact, ..self }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{
-    device::{Bind, Device, Prepared, Texture},
+    device::{Bind, Device, Prepared, Texture, Vertices},
     lines::{Depth, DrawContext, Lines, Pen},
     program::Program,
 };
@@ -37,6 +37,8 @@ pub struct Ground {
     drape: Option<(Rc<Drape>, Rect, [Texture; 2])>,
     /// The graticule comes first.
     lines: Vec<Lines>,
+    /// A host's fills: the corners of their triangles, their number, and their colour.
+    areas: Vec<(Vertices, u32, [f32; 4])>,
 }
 
 impl Ground {
@@ -50,7 +52,14 @@ impl Ground {
                 None,
             ),
         };
+        let fills =
+            map.drawings.iter().map(|drawing| drawing.fill(style)).filter(|(corners, _)| !corners.is_empty());
         Self {
+            areas: fills
+                .map(|(corners, color)| {
+                    (device.vertices(bytemuck::cast_slice(&corners)), corners.len() as u32, color)
+                })
+                .collect(),
             map: map.clone(),
             style,
             land,
@@ -87,6 +96,15 @@ impl Ground {
         )
         .set(pass);
         pass.draw(0..4, 0..1);
+        for (corners, count, color) in &self.areas {
+            let pen = Pen { color: *color, within: drawn.to_f32(), ..Pen::default() };
+            let program = Program::Areas { format: context.format, globe: context.view.is_on_globe() };
+            corners.set(pass);
+            context
+                .device
+                .prepare(program, &[Bind::View.uniform(&context.view), Bind::Options.uniform(&pen)])
+                .draw_range(pass, 0..*count);
+        }
         for lines in &self.lines {
             lines.draw(pass, context, self.pen(lines, drawn));
         }

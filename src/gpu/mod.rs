@@ -19,6 +19,7 @@ mod members;
 mod motion;
 mod occupancy;
 mod outlines;
+mod panels;
 mod pass;
 pub mod picture;
 mod pool;
@@ -54,6 +55,7 @@ use self::{
     layers::{Coverage, Layers},
     lines::{Depth, DrawContext, Lines},
     marks::{MarkLines, MarkShot},
+    panels::Pane,
     pass::Pass,
     picture::Picture,
     program::{LAYERS_FORMAT, PICK_FORMAT},
@@ -115,6 +117,8 @@ pub struct Renderer {
     targets: Option<Targets>,
     /// What is in those.
     painted: Painted,
+    /// While there are several panels, each has its own of those.
+    panes: Vec<Pane>,
     /// How many pipelines the device had after [`Self::compile_ahead`].
     compiled: usize,
 }
@@ -122,8 +126,8 @@ pub struct Renderer {
 impl Renderer {
     pub fn new(device: Device) -> Self {
         let layers = Layers::new(&device);
-        let (ground, terrain, shadow, marks, targets, painted, compiled) = Default::default();
-        Self { device, layers, ground, terrain, shadow, marks, targets, painted, compiled }
+        let (ground, terrain, shadow, marks, targets, painted, panes, compiled) = Default::default();
+        Self { device, layers, ground, terrain, shadow, marks, targets, painted, panes, compiled }
     }
 
     pub fn set_tracer(&mut self, tracer: Option<Tracer>) -> Option<Tracer> {
@@ -164,6 +168,7 @@ impl Renderer {
             + self.layers.coasts.as_ref().map_or(0, |coasts| coasts.texture.bytes())
             + self.terrain.as_ref().map_or(0, Terrain::bytes)
             + self.targets.as_ref().map_or(0, Targets::bytes)
+            + self.panes.iter().map(Pane::bytes).sum::<usize>()
     }
 
     /// Brings all that lies around the layers up to date, keeping what has not changed.
@@ -189,7 +194,7 @@ impl Renderer {
     }
 
     /// Tells whether [`Effort::Smoothing`] would add to the frame.
-    pub fn draw(&mut self, shot: &Shot, target: &wgpu::Texture) -> bool {
+    fn draw(&mut self, shot: &Shot, target: &wgpu::Texture) -> bool {
         self.layers.hold_members(shot.staged.picture);
         self.layers.hold_light(shot.staged);
         self.hold_scenery(shot);

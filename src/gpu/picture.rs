@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3};
 use skybrick_field::Blend;
 
 use crate::{
-    data::{ResidentRegion, ResidentRegions, section_samples::SectionSamples},
+    data::{Cone, ResidentRegion, ResidentRegions, section_samples::SectionSamples},
     scene::{Clip, LayerKind, MAX_LAYERS, SliceAxis, transfer::Transfer},
     world::{
         cuts::Cuts,
@@ -35,6 +35,16 @@ pub struct Mask {
     pub range: [f64; 2],
 }
 
+/// How a slice shows one sweep.
+#[derive(Clone, PartialEq)]
+pub struct OnSweep {
+    pub cone: Cone,
+    /// Whether each gate has one colour.
+    pub is_sharp: bool,
+    /// Whether it is laid on the map, under all lines. It is still cut and masked where the beam really is.
+    pub is_flat: bool,
+}
+
 #[derive(Clone, PartialEq)]
 pub enum LayerStyle {
     Isosurface {
@@ -58,6 +68,7 @@ pub enum LayerStyle {
         path: Vec<[f64; 2]>,
         bands: Option<[f64; 2]>,
         opacity: f32,
+        sweep: Option<OnSweep>,
         /// An ensemble's statistic is drawn from these, and not from the layer's regions.
         sample_sets: Vec<Rc<SectionSamples>>,
     },
@@ -97,6 +108,10 @@ impl LayerStyle {
         if let Self::Slice { sample_sets, .. } = self { sample_sets } else { &[] }
     }
 
+    pub fn sweep(&self) -> Option<&OnSweep> {
+        if let Self::Slice { sweep, .. } = self { sweep.as_ref() } else { None }
+    }
+
     pub fn transfer(&self) -> Option<&Transfer> {
         match self {
             Self::Isosurface { paint, .. } => paint.as_ref().map(|paint| &paint.transfer),
@@ -124,6 +139,8 @@ impl LayerStyle {
 pub struct ResolvedLayer {
     /// Its place among the scene's layers.
     pub index: usize,
+    /// The only panel that it shows in.
+    pub panel: Option<usize>,
     pub style: LayerStyle,
     pub clip: Clip,
     pub mask: Option<Mask>,
@@ -154,6 +171,11 @@ impl Picture {
 
     pub fn without_slices(&self) -> Self {
         Self { height: self.height, layers: self.raycast().cloned().collect() }
+    }
+
+    pub fn in_panel(&self, panel: usize) -> Self {
+        let layers = self.layers.iter().filter(|layer| layer.panel.is_none_or(|own| own == panel));
+        Self { height: self.height, layers: layers.cloned().collect() }
     }
 
     pub fn regions(&self) -> impl Iterator<Item = &Rc<ResidentRegion>> {

@@ -42,6 +42,7 @@ pub enum Program {
     Ground { format: TextureFormat, globe: bool },
     Terrain { pick: bool, globe: bool },
     Lines { format: TextureFormat, depth: Depth, globe: bool },
+    Areas { format: TextureFormat, globe: bool },
     Compose { format: TextureFormat, smooths: bool },
 }
 
@@ -170,6 +171,7 @@ impl Program {
             Self::Lines { depth, globe, .. } => {
                 (ShaderFlags { solid: depth == Depth::Write, globe, ..none }, wgsl!(view, globe, lines))
             }
+            Self::Areas { globe, .. } => (ShaderFlags { globe, ..none }, wgsl!(view, globe, lines)),
             Self::Compose { smooths, .. } => (ShaderFlags { smooths, ..none }, wgsl!(fullscreen, compose)),
         };
         source(&code, flags)
@@ -208,13 +210,15 @@ impl Program {
             Self::Terrain { pick: false, .. } => ("lift", "shade", &[LAYERS_FORMAT], None),
             Self::Terrain { pick: true, .. } => ("lift", "hide", &[PICK_FORMAT; 2], None),
             Self::Lines { format, .. } => ("place", "paint", std::slice::from_ref(format), over),
+            Self::Areas { format, .. } => ("place_area", "paint_area", std::slice::from_ref(format), over),
             Self::Compose { format, .. } => ("cover", "compose", std::slice::from_ref(format), over),
         };
         let buffer = |array_stride, step_mode, attributes| {
             Some(wgpu::VertexBufferLayout { array_stride, step_mode, attributes })
         };
-        let (point, segment) = (
+        let (point, corner, segment) = (
             wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32],
+            wgpu::vertex_attr_array![0 => Float32x2],
             wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3],
         );
         let buffers = match self {
@@ -223,6 +227,7 @@ impl Program {
                 vec![buffer(16, wgpu::VertexStepMode::Vertex, &point[..1])]
             }
             Self::Lines { .. } => vec![buffer(24, wgpu::VertexStepMode::Instance, &segment[..])],
+            Self::Areas { .. } => vec![buffer(8, wgpu::VertexStepMode::Vertex, &corner[..])],
             Self::Terrain { .. } => vec![buffer(24, wgpu::VertexStepMode::Vertex, &segment[..])],
             _ => vec![],
         };

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::{
     layers::Staged,
-    picture::{LayerStyle, ResolvedLayer},
+    picture::{LayerStyle, OnSweep, ResolvedLayer},
     tessellation::Tessellator,
 };
 use crate::{
@@ -64,6 +64,11 @@ impl Triangles {
                     // Near the globe's rim, a line of sight comes out of a level again.
                     1 + usize::from(tessellator.is_some())
                 }
+                LayerStyle::Slice { sweep: Some(OnSweep { ref cone, is_flat, .. }), .. } => {
+                    let mesh = cone.mesh(space, picture.height, rect.centre().x).into_iter();
+                    mesh.flat_map(|piece| cuts.pieces(piece, bounds)).for_each(|piece| add(&piece, &|_| 0.0));
+                    if is_flat { 1 } else { 2 }
+                }
                 LayerStyle::Slice { .. } => {
                     let footing = footing(layer, staged, rect);
                     for (post, &[a, b]) in footing.iter().enumerate().filter(|(_, [a, b])| a != b) {
@@ -109,13 +114,17 @@ fn crossings(footing: &[[DVec2; 2]], camera: &Camera) -> usize {
     footing.chunk_by(goes_on).count().min(MOST_CROSSINGS)
 }
 
-/// Where the level slices that are in view lie: their part of the plane, their z, and their opacity.
+/// Where the level slices and flat sweeps in view lie: their part of the plane, their z, and their opacity.
 pub fn levels(Staged { picture, space, shown }: Staged) -> impl Iterator<Item = (Rect, f64, f32)> {
     picture.layers.iter().filter_map(move |layer| {
-        let LayerStyle::Slice { axis: SliceAxis::Level, at, opacity, .. } = layer.style else { return None };
-        let ([low, high], z) = (layer.bounds(space, shown, picture.height), picture.height.z(at));
-        // Lines would float where a slice of radar data is clear.
-        let is_solid = layer.regions.whole.field.index.blend.is_linear() && opacity > 0.0;
+        let [low, high] = layer.bounds(space, shown, picture.height);
+        let (z, opacity) = match layer.style {
+            LayerStyle::Slice { sweep: Some(OnSweep { is_flat: true, .. }), opacity, .. } => (0.0, opacity),
+            LayerStyle::Slice { axis: SliceAxis::Level, at, opacity, .. } => (picture.height.z(at), opacity),
+            _ => return None,
+        };
+        // Above the map, lines would float where a slice of radar data is clear.
+        let is_solid = (layer.regions.whole.field.index.blend.is_linear() || z == 0.0) && opacity > 0.0;
         (is_solid && (low.z - 1e-6..=high.z + 1e-6).contains(&z)).then_some((
             Rect { low: low.xy(), high: high.xy() },
             z,

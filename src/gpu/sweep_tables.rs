@@ -1,9 +1,9 @@
 //! What `radar.wgsl` looks up to find the gates around a place. That file explains each entry.
 
-use skybrick_field::{Sweep, Sweeps};
+use skybrick_field::{Blend, Sweep, Sweeps};
 
 use super::tables::Tables;
-use crate::data::{Polar, ResidentRegion};
+use crate::data::{Polar, ResidentRegion, nearest_sweep};
 
 /// Entries over a turn of azimuth, and over the sweeps' elevations.
 pub const ANGLE_STEPS: usize = 2048;
@@ -47,7 +47,7 @@ impl Tables {
         let heights = heights_km.windows(2).filter(|_| region.plan.on_pressure());
         let mut uniform = SweepUniform {
             sweeps: self.append((0..sweeps.len()).flat_map(|level| sweep_entries(region, volume, level))),
-            elevations: self.append(middles(lowest, highest).map(|angle| nearest_sweep(sweeps, angle))),
+            elevations: self.append(middles(lowest, highest).map(|angle| elevation_entry(volume, angle))),
             azimuths: self.append(
                 sweeps.iter().flat_map(|sweep| middles(0.0, 360.0).map(|angle| nearest_ray(sweep, angle))),
             ),
@@ -60,7 +60,9 @@ impl Tables {
             ..Default::default()
         };
         if let Some(texels) = texels {
-            uniform.leap = region.scaled_difference(SPIKE_DB).recip() as f32;
+            if region.field.index.blend == Blend::Echo {
+                uniform.leap = region.scaled_difference(SPIKE_DB).recip() as f32;
+            }
             uniform.last_gate = texels.counts[0] as f32 - 0.5;
             uniform.polar_scale = texels.step.recip().as_vec2().into();
             uniform.polar_offset = (0.5 - texels.first / texels.step).as_vec2().into();
@@ -81,11 +83,8 @@ fn sweep_entries(region: &ResidentRegion, volume: &Sweeps, level: usize) -> [[f6
     ]
 }
 
-fn nearest_sweep(sweeps: &[Sweep], elevation: f64) -> [f64; 4] {
-    let n = sweeps
-        .windows(2)
-        .filter(|pair| pair[0].elevation_deg + pair[1].elevation_deg < 2.0 * elevation)
-        .count();
+fn elevation_entry(volume: &Sweeps, elevation: f64) -> [f64; 4] {
+    let (n, sweeps) = (nearest_sweep(volume, elevation), &volume.sweeps);
     let own = sweeps[n].elevation_deg;
     let rate = |other: usize| sweeps.get(other).map_or(0.0, |other| 1.0 / (other.elevation_deg - own).abs());
     [own, n as f64, rate(n.wrapping_sub(1)), rate(n + 1)]

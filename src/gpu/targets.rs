@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use glam::Vec2;
+use glam::{UVec2, Vec2};
 
 use super::{
     device::{Bind, Device, Texture},
@@ -19,7 +19,7 @@ uniform! {
         pixel: [f32; 2],
         texel: [f32; 2],
         limit: [f32; 2],
-        padding: [f32; 2],
+        origin: [f32; 2],
     }
 }
 
@@ -95,7 +95,7 @@ impl Targets {
         let (input, size, drawn) = (&self.colors[0], self.whole_size(), self.size);
         let [all, used] = [size, drawn].map(|size| Vec2::from(size.map(|side| side as f32)));
         let [pixel, texel, limit] = [used / all, Vec2::ONE, used - 0.5].map(|texels| (texels / all).into());
-        let sizes = ComposeUniform { pixel, texel, limit, padding: [0.0; 2] };
+        let sizes = ComposeUniform { pixel, texel, limit, origin: [0.0; 2] };
         let bindings =
             [Bind::Options.uniform(&sizes), Bind::Input.texture(input), Bind::Sampler.sampler(false)];
         let program = Program::Compose { format: context.format, smooths: painted.has_outlines };
@@ -105,4 +105,15 @@ impl Targets {
         context.device.prepare(program, &bindings).cover_within(pass, &footprint);
         pass.set_scissor_rect(0, 0, size[0] as u32, size[1] as u32);
     }
+}
+
+/// Sets an opaque frame into a screen of that `size`, from the pixel `at` on.
+pub fn copy(device: &Device, pass: &mut wgpu::RenderPass, frame: &Texture, at: UVec2, size: UVec2) {
+    let own = UVec2::new(frame.texture.width(), frame.texture.height());
+    let texel = own.as_vec2().recip().into();
+    let sizes = ComposeUniform { pixel: texel, texel, limit: [1.0; 2], origin: at.as_vec2().into() };
+    let bindings = [Bind::Options.uniform(&sizes), Bind::Input.texture(frame), Bind::Sampler.sampler(false)];
+    let ([left, top], [right, bottom]) = (at.min(size).into(), (at + own).min(size).into());
+    let program = Program::Compose { format: frame.texture.format(), smooths: false };
+    device.prepare(program, &bindings).cover_within(pass, &[[left, top, right, bottom]]);
 }

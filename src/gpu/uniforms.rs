@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use skybrick_field::VerticalAxis;
 
 use super::{
     cache::GpuCache,
     layers::Staged,
     light::Placement,
-    picture::{CHANNELS, LayerStyle, Picture, ResolvedLayer, placed},
+    picture::{CHANNELS, LayerStyle, OnSweep, Picture, ResolvedLayer, placed},
     slabs::Slabs,
     step_size::StepSize,
     tables::RegionUniform,
@@ -52,7 +52,11 @@ uniform! {
         above: [f32; 4],
         slice_opacity: f32,
         inside: f32,
-        padding: [f32; 2],
+        sweep: i32,
+        is_sharp: u32,
+        elevation: [f32; 2],
+        is_flat: u32,
+        padding: f32,
     }
 
     pub struct LayersUniform {
@@ -190,8 +194,14 @@ fn layer_uniform(layer: &ResolvedLayer, staged: Staged, cache: &GpuCache) -> Lay
         depth_bias: depth_bias(layer, picture),
         slice_opacity: if let LayerStyle::Slice { opacity, .. } = layer.style { opacity } else { 0.0 },
         cuts: [cuts.plane, cuts.quadrant[0], cuts.quadrant[1]].map(|plane| plane.as_vec4().into()),
+        sweep: -1,
         ..Default::default()
     };
+    if let Some(OnSweep { cone, is_sharp, is_flat }) = layer.style.sweep() {
+        (uniform.sweep, uniform.is_sharp, uniform.is_flat) =
+            (cone.sweep as i32, (*is_sharp).into(), (*is_flat).into());
+        uniform.elevation = DVec2::from_angle(cone.elevation_deg.to_radians()).as_vec2().into();
+    }
     if let Some(mask) = &layer.mask {
         (uniform.is_masked, uniform.mask) = (1, mask.range.map(|value| scaled(&mask.regions.whole, value)));
     }

@@ -8,9 +8,8 @@ use crate::{
         DataCache,
         flow::{Motion, Tracing},
     },
-    engine::Sounding,
     error::Wait,
-    layers::resolve::Resolver,
+    layers::{radar::cells::Cell, resolve::Resolver, sounding::Sounding},
     scene::{Layer, Scene},
 };
 
@@ -67,6 +66,10 @@ impl Reader {
 
     pub fn sounding(&mut self, lon_lat: [f64; 2]) -> Result<Sounding, Error> {
         self.ask(|resolver, scene| resolver.sounding(scene, &Layer::default(), lon_lat))
+    }
+
+    pub fn cells(&mut self) -> Result<Vec<Cell>, Error> {
+        self.ask(|resolver, scene| resolver.cells(scene, &Layer::default()))
     }
 
     /// As a layer of trajectories with these seeds, whose levels are in Pa or m on `axis`. No path may have more than `most_points`.

@@ -105,7 +105,7 @@ impl Body {
     fn covers(&self, lower: &Self, [low, high]: [DVec3; 2], camera: &Camera) -> bool {
         let (
             LayerStyle::Slice { transfer, axis, at, opacity, .. },
-            LayerStyle::Slice { axis: its_axis, at: its_at, .. },
+            LayerStyle::Slice { axis: its_axis, at: its_at, sweep: None, .. },
         ) = (&self.drawn.style, &lower.drawn.style)
         else {
             return false;
@@ -117,7 +117,13 @@ impl Body {
             false => share > 0.0 && share < 1.0,
         };
         let is_solid = *opacity == 1.0 && transfer.filter.is_none() && self.drawn.mask.is_none();
-        if !is_over || !is_solid || !transfer.palette.is_opaque() || self.room(camera).is_err() {
+        let is_seen_together = self.drawn.panel.is_none() || self.drawn.panel == lower.drawn.panel;
+        if !is_over
+            || !is_solid
+            || !is_seen_together
+            || !transfer.palette.is_opaque()
+            || self.room(camera).is_err()
+        {
             return false;
         }
         let point = |shares: DVec2| match lower.level_z() {
@@ -149,7 +155,8 @@ impl Body {
         let ([a, b], count) = (in_view.map(own), index.levels.count());
         let extents = || (0..count).filter_map(|level| index.level_extent(level)).flatten();
         let is_between = extents().any(|at| at >= a.min(b)) && extents().any(|at| at <= a.max(b));
-        let is_wall = matches!(drawn.style, LayerStyle::Slice { .. }) && self.level_z().is_none();
+        let is_wall =
+            matches!(drawn.style, LayerStyle::Slice { sweep: None, .. }) && self.level_z().is_none();
         unless((is_between || extents().next().is_none()) && !(is_wall && self.footing.is_empty()), NO_DATA)?;
 
         let cuts = drawn.cuts(&self.space, self.space.shown_around(camera.target.xy()), height);

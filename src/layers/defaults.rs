@@ -27,7 +27,16 @@ const STORM_EXAGGERATION: f64 = 4.0;
 
 /// The variable that says most at a glance.
 pub fn lead_variable(manifest: &Manifest) -> Option<&Variable> {
-    let favourites = ["reflectivity", "wind_speed", "eastward_wind", "u", "relative_humidity", "temperature"];
+    let favourites = [
+        "clean_reflectivity",
+        "reflectivity",
+        "dealiased_velocity",
+        "wind_speed",
+        "eastward_wind",
+        "u",
+        "relative_humidity",
+        "temperature",
+    ];
     let first = manifest.variables.first()?;
     // A model may have a little reflectivity on other levels than its own.
     let is_typical = |variable: &&Variable| !variable.surface && variable.axis == first.axis;
@@ -172,7 +181,7 @@ impl Defaults<'_> {
             SliceAxis::Level => round_to_step((bottom + top) / 2.0, nice_step((top - bottom).abs() / 20.0)),
             SliceAxis::Lon => lon,
             SliceAxis::Lat => lat,
-            SliceAxis::Path => return,
+            SliceAxis::Path | SliceAxis::Sweep => return,
         };
         layer.at.get_or_insert(at);
     }

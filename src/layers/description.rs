@@ -10,7 +10,7 @@ use super::{
     text::{Text, phrase},
 };
 use crate::{
-    scene::{Convention, FORMULA, Layer, Scene, ShownUnit, SliceAxis, Statistic, Units},
+    scene::{Convention, Layer, Scene, ShownUnit, SliceAxis, Statistic, Units},
     world::map::coordinate_name,
 };
 
@@ -126,7 +126,7 @@ impl Resolver {
         match own.filter(|variable| variable.surface).zip(manifest.as_ref()) {
             // A long name such as "Temperature" does not tell the surface.
             Some((own, manifest))
-                if own.level_type != FORMULA
+                if manifest.variable(&own.name).is_ok()
                     && (own.name.contains('@') || manifest.variable_aloft(&own.name).is_err()) =>
             {
                 about.name.push(own.name.split_once('@').map_or(&*own.level_type, |it| it.1).into())
@@ -156,6 +156,7 @@ impl Resolver {
     fn surface_name(&self, scene: &Scene, layer: &Layer) -> Option<Text> {
         Some(match layer.axis? {
             SliceAxis::Path => phrase("axes.path", "Path", []),
+            SliceAxis::Sweep => format!("{:.1}°", layer.at?).into(),
             SliceAxis::Level => scene.units.altitude(height_of(scene)?.axis).label(layer.at?).into(),
             axis => coordinate_name(self.space.as_ref()?.km_per_degree(), layer.at?, axis == SliceAxis::Lon)
                 .into(),

@@ -81,8 +81,14 @@ impl Draw<'_> {
         });
         let (style, clip) = (style?, self.layer.clip.unwrap_or_default());
         self.status.range = style.transfer().map(|transfer| transfer.range);
-        let drawn =
-            ResolvedLayer { index: self.index, style, clip, mask: mask.transpose()?, regions: regions? };
+        let drawn = ResolvedLayer {
+            index: self.index,
+            panel: self.layer.panel,
+            style,
+            clip,
+            mask: mask.transpose()?,
+            regions: regions?,
+        };
 
         let (space, camera) = (self.setting.space, self.setting.scene.camera);
         let target = space.plane([camera.lon, camera.lat].map(Option::unwrap_or_default));

@@ -8,6 +8,7 @@ use skybrick_field::{Altitude, Levels, Missing, Place, Time, VerticalAxis};
 
 use super::{
     defaults,
+    radar::products,
     resolve::{MAIN_DATASET, Resolver, is_layer_problem},
     times,
 };
@@ -63,7 +64,10 @@ impl Resolver {
         let name = name.map_or("", String::as_str);
         let variable = match manifest.variable(name) {
             Ok(stored) => stored.clone(),
-            Err(unknown) => self.formula(scene, dataset, name)?.ok_or(unknown)?.1,
+            Err(unknown) => match products::offered(&manifest).find(|product| product.name == name) {
+                Some(product) => product,
+                None => self.formula(scene, dataset, name)?.ok_or(unknown)?.1,
+            },
         };
         Ok((dataset, variable))
     }
@@ -252,7 +256,7 @@ impl Resolver {
     ) -> Result<Field, Wait> {
         let field = match &*variable.level_type {
             FORMULA => self.calculate(scene, source, time, member)?,
-            _ => self.cache.field(dataset, variable, time, member)?,
+            _ => self.stored_or_product(scene, layer, source, time, member)?,
         };
         let Some(pvu) = pvu_in(&variable.units).filter(|_| layer.tropopause && has_columns(&field.index))
         else {

@@ -111,7 +111,7 @@ pub fn radar(space: &Space, height: Height, field: &Field, volume: &Sweeps) -> D
     let mut profile = Vec::new();
     for z in (0..=CONE_STEPS).map(|n| height.top_z() * f64::from(n) / f64::from(CONE_STEPS)) {
         let height_m = field.own_position(height.level(z) * height.axis.si_per_unit()) - volume.altitude_m;
-        let distance_m = cone_radius_m(height_m.max(0.0), edge_deg);
+        let distance_m = beam::distance_at(height_m.max(0.0), edge_deg);
         profile.extend((distance_m <= volume.reach_m()).then_some((distance_m, z)));
     }
     let mut cone = Line::new(StrokeStyle::ink(0.2, 1.0));
@@ -120,23 +120,4 @@ pub fn radar(space: &Space, height: Height, field: &Field, volume: &Sweeps) -> D
     }
     profile.last().inspect(|&&(distance_m, z)| cone.add(&circle(distance_m, z)));
     Drawing { lines: vec![site, rings, cone], notes }
-}
-
-/// The ground distance at which a beam is `height_m` above the antenna, by the law of sines.
-fn cone_radius_m(height_m: f64, elevation_deg: f64) -> f64 {
-    let (radius, elevation) = (beam::EFFECTIVE_RADIUS_M, elevation_deg.to_radians());
-    radius * ((radius * elevation.cos() / (radius + height_m)).acos() - elevation)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_cone_follows_the_beam() {
-        for (range_m, elevation_deg) in [(30e3, 20.0), (150e3, 6.3)] {
-            let [distance_m, height_m] = beam::distance_and_height(range_m, elevation_deg);
-            assert!((cone_radius_m(height_m, elevation_deg) - distance_m).abs() < 0.01);
-        }
-    }
 }

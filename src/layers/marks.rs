@@ -6,8 +6,8 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use skybrick_field::Time;
 
 use super::{
-    barbs::winds::Winds, body::Body, flat::Section, guides, kind_of, particles::Currents, readings::Gauge,
-    resolve::Resolver, status::LayerStatus, surveys::Setting,
+    barbs::winds::Winds, body::Body, flat::Section, guides, kind_of, particles::Currents,
+    radar::arrow::Arrow, readings::Gauge, resolve::Resolver, status::LayerStatus, surveys::Setting,
 };
 use crate::{
     data::relief::{self, Relief},
@@ -154,7 +154,7 @@ impl Resolver {
                 LayerStyle::Slice { axis: SliceAxis::Path, .. } => {
                     path_line(&space, space.extent, &scene.path)
                 }
-                LayerStyle::Slice { axis, at, .. } if axis != SliceAxis::Level => {
+                LayerStyle::Slice { axis: axis @ (SliceAxis::Lon | SliceAxis::Lat), at, .. } => {
                     graticule_line(&space, space.extent, axis == SliceAxis::Lon, at)
                 }
                 _ => Vec::new(),
@@ -181,7 +181,8 @@ impl Resolver {
             scene.sounding.as_ref().map(|at| guides::pole(&space, height, scene.units, [at.lon, at.lat]));
         let frame = (!scene.path.is_empty())
             .then(|| guides::path_frame(&space, height, &scene.path, marks.floor_z()));
-        marks.drawings.extend(pole.into_iter().chain(frame).map(Rc::new));
+        let arrow = scene.storm.and_then(Arrow::of).map(|arrow| arrow.drawing(&space));
+        marks.drawings.extend(pole.into_iter().chain(frame).chain(arrow).map(Rc::new));
 
         let mut fields = Vec::new();
         let marked = self.each_layer(setting, time, statuses, &mut |draw| {

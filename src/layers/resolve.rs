@@ -26,10 +26,11 @@ use crate::{
     },
     error::{Wait, absent},
     gpu::picture::Picture,
-    scene::{FORMULA, Layer, MAX_LAYERS, ResolvedScene, Scene, Statistic, round::centred},
+    scene::{Layer, MAX_LAYERS, ResolvedScene, Scene, SliceAxis, Statistic, round::centred},
     work::Job,
     world::{
         camera::Camera,
+        panels::Panels,
         space::{Height, Space},
     },
 };
@@ -136,9 +137,10 @@ impl Resolver {
         let height = Height { exaggeration, ..true_scale };
         let camera = scene.camera;
         if [camera.lon, camera.lat, camera.distance_km, camera.heading, camera.pitch].contains(&None) {
-            Camera::framing(&camera, &space, height, size, covered.clamp(0.0, size.x / 3.0), focus)
-                .store(&mut scene.camera, &space);
+            let Panels { size, covered, .. } = Panels::new(scene, size, covered);
+            Camera::framing(&camera, &space, height, size, covered, focus).store(&mut scene.camera, &space);
         }
+        self.complete_storm(scene)?;
 
         let completed: Vec<_> = (0..scene.layers().len())
             .map(|index| self.complete_layer(scene, index, &space, height))
@@ -270,10 +272,9 @@ impl Resolver {
     /// Fails if a 2-D field would answer for an altitude, under a name that means a field on levels.
     pub fn check_aloft(&mut self, scene: &Scene, layer: &Layer) -> Result<(), Wait> {
         let (dataset, variable) = self.variable_of(scene, layer)?;
-        if variable.level_type != FORMULA {
-            self.cache
-                .manifest(dataset)?
-                .variable_aloft(layer.variable.as_ref().unwrap_or(&variable.name))?;
+        let manifest = self.cache.manifest(dataset)?;
+        if manifest.variable(&variable.name).is_ok() {
+            manifest.variable_aloft(layer.variable.as_ref().unwrap_or(&variable.name))?;
         }
         Ok(())
     }
@@ -297,11 +298,20 @@ impl Resolver {
         if layer.at.is_some() {
             self.check_aloft(scene, layer)?;
         }
+        let is_on_sweep =
+            layer.axis == Some(SliceAxis::Sweep) && kind_of(layer).options().surface && !variable.surface;
+        if is_on_sweep && layer.sweep().is_none() {
+            return absent("only a slice can lie on a sweep");
+        }
         let (components, _) = kind_of(layer).components(self, scene, layer)?;
         let field = self.field_of(scene, &components[0], time)?;
         (status.time, status.run) = (Some(field.time), field.run);
-        if scene.flight_of(layer).is_some() {
-            status.remark = self.flight_remark(scene, &components[0], &field)?;
+        status.remark = match scene.flight_of(layer) {
+            Some(_) => self.flight_remark(scene, &components[0], &field)?,
+            None => self.product_remark(scene, layer, &field)?,
+        };
+        if is_on_sweep {
+            status.sweep = self.shown_sweep(scene, layer, field.time)?;
         }
         let levels = &field.index.levels;
         let middle =

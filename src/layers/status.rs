@@ -5,7 +5,7 @@ use std::rc::Rc;
 use serde::Serialize;
 use skybrick_field::Time;
 
-use super::{description::Description, text::Text};
+use super::{description::Description, radar::sweep::ShownSweep, text::Text};
 use crate::{
     Error,
     data::{derived::Relation, section_samples::SectionSamples},
@@ -22,6 +22,8 @@ pub struct LayerStatus {
     pub run: Option<Time>,
     /// If it shows what a total has gained: from when.
     pub since: Option<Time>,
+    /// Of a slice on a sweep.
+    pub sweep: Option<ShownSweep>,
     /// How many members a statistic rests on.
     pub members: Option<usize>,
     /// What puts it on the scene's vertical axis, if that is not its own.

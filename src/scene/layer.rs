@@ -29,6 +29,8 @@ pub enum SliceAxis {
     Lat,
     /// Upright along the scene's `path`.
     Path,
+    /// On the cone of the radar's sweep that is nearest to `at` degrees.
+    Sweep,
 }
 
 /// How a volume is drawn.
@@ -119,6 +121,8 @@ pub struct Layer {
     pub tropopause: bool,
     #[serde(skip_serializing_if = "Not::not")]
     pub hidden: bool,
+    /// The one of two or four panels that it shows in, from 0; without it, all. Lines show in all.
+    pub panel: Option<usize>,
     pub clip: Option<Clip>,
     /// The values between which a volume or a slice shows.
     pub filter: Option<[f64; 2]>,
@@ -138,6 +142,9 @@ pub struct Layer {
     pub range: Option<[f64; 2]>,
     pub axis: Option<SliceAxis>,
     pub at: Option<f64>,
+    /// Whether each gate of a sweep has one colour.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub sharp: bool,
     /// From one contour to the next. It makes a slice's colours go in bands.
     pub interval: Option<f64>,
     /// The contours to draw, in place of those that `interval` gives.
@@ -167,6 +174,12 @@ impl Layer {
     /// The layer that stands for the field that colours it.
     pub fn painter(&self) -> Option<Self> {
         self.color_by.as_ref().filter(|name| *name != Self::ALTITUDE).map(|name| self.with_variable(name))
+    }
+
+    /// The elevation that it asks for, if it is a slice on a sweep. Without one, that is the lowest.
+    pub fn sweep(&self) -> Option<f64> {
+        (self.kind == LayerKind::Slice && self.axis == Some(SliceAxis::Sweep))
+            .then(|| self.at.unwrap_or(-90.0))
     }
 
     /// The hPa or m between which it shows.

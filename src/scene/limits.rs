@@ -2,9 +2,11 @@
 
 use skybrick_field::VerticalAxis;
 
-use super::{Camera, Clip, Layer, LayerKind, Opacity, Scene, Seeds, SliceAxis, Vertical};
+use super::{Camera, Clip, Layer, LayerKind, Opacity, Scene, Seeds, SliceAxis, Storm, Vertical};
 
 pub const MAX_LAYERS: usize = 8;
+/// Of one sweep within a volume.
+pub const MOST_REPEATS: usize = 9;
 pub const MAX_STOPS: usize = 256;
 /// Of a path, an opacity curve, a list of contours, and `datasets`.
 const MAX_ENTRIES: usize = 64;
@@ -87,6 +89,15 @@ impl Scene {
         if let Some(at) = &self.sounding {
             require_place(["sounding.lon", "sounding.lat"], [at.lon, at.lat])?;
         }
+        require_within(&[
+            ("repeat", &[self.repeat as f64], [0.0, MOST_REPEATS as f64]),
+            ("isotherms", ends(&self.isotherms), [-1000.0, 20_000.0]),
+        ])?;
+        require(
+            self.isotherms.is_none_or(|[melting, cold]| melting < cold),
+            "isotherms must have −20 °C above 0 °C",
+        )?;
+        self.storm.as_ref().map_or(Ok(()), Storm::check)?;
         if let Some(flight) = self.flight {
             require_within(&[
                 ("flight.speed_kt", &[flight.speed_kt], [10.0, 2000.0]),
@@ -140,12 +151,13 @@ impl Layer {
         let values = self.values.as_deref().unwrap_or_default();
         let places = match self.axis {
             Some(SliceAxis::Lon) => LONGITUDES,
-            Some(SliceAxis::Lat) => LATITUDES,
+            Some(SliceAxis::Lat | SliceAxis::Sweep) => LATITUDES,
             _ => LEVELS,
         };
         require(values.len() <= MAX_ENTRIES, "values may have at most 64 entries")?;
         require_within(&[
             ("at", self.at.as_slice(), places),
+            ("panel", self.panel.map(|panel| panel as f64).as_slice(), [0.0, 3.0]),
             ("value", self.value.as_slice(), VALUES),
             ("values", values, VALUES),
             ("threshold", self.threshold.as_slice(), VALUES),
@@ -178,6 +190,18 @@ impl Layer {
                 })
             }
         }
+    }
+}
+
+impl Storm {
+    fn check(&self) -> Result<(), String> {
+        require_place(["storm.lon", "storm.lat"], [self.lon, self.lat])?;
+        require_place(["the longitude of storm.now", "the latitude of storm.now"], self.place())?;
+        require_within(&[
+            ("storm.radius_km", self.radius_km.as_slice(), [1.0, 1000.0]),
+            ("storm.motion", ends(&self.motion), [-200.0, 200.0]),
+            ("storm.minutes", self.minutes.as_slice(), [1.0, 2880.0]),
+        ])
     }
 }
 

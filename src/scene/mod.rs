@@ -14,6 +14,7 @@ mod quantities;
 mod resolved;
 pub mod round;
 mod statistic;
+mod storm;
 pub mod transfer;
 mod units;
 
@@ -22,9 +23,9 @@ use std::{collections::BTreeMap, ops::Not};
 pub use clip::{Clip, Cut};
 pub use color::Color;
 pub use flow::{Flight, Seeds};
-pub use layer::{Layer, LayerKind, Method, Opacity, SliceAxis};
-pub use limits::MAX_LAYERS;
+pub use layer::{Condition, Layer, LayerKind, Method, Opacity, SliceAxis};
 use limits::{MAX_JSON_BYTES, require};
+pub use limits::{MAX_LAYERS, MOST_REPEATS};
 pub use palette::{Palette, color_at};
 pub use projection::MapProjection;
 pub use quantities::{Convention, FORMULA, Group};
@@ -34,6 +35,7 @@ use serde_with::skip_serializing_none;
 use skybrick_bricks::{from_json, to_json};
 use skybrick_field::{Time, VerticalAxis};
 pub use statistic::Statistic;
+pub use storm::Storm;
 pub use units::{AltitudeUnit, KNOT, ShownAltitude, ShownUnit, Units, conversion};
 
 use crate::Error;
@@ -49,6 +51,9 @@ pub struct Scene {
     /// Whether to show the dataset's newest run or scan, whatever `time` says.
     #[serde(skip_serializing_if = "Not::not")]
     pub latest: bool,
+    /// Which scan a sweep shows that the radar has scanned several times within `time`, from 0. Past the last is the last.
+    #[serde(skip_serializing_if = "is_first")]
+    pub repeat: usize,
     /// Counts the dataset's members from 0.
     pub member: usize,
     pub projection: Option<MapProjection>,
@@ -72,6 +77,9 @@ pub struct Scene {
     /// An aircraft on that path.
     pub flight: Option<Flight>,
     pub sounding: Option<Sounding>,
+    pub storm: Option<Storm>,
+    /// For hail: the heights of 0 and −20 °C above sea level, in m. Without them, a model in the scene gives them.
+    pub isotherms: Option<[f64; 2]>,
     /// URLs by the ids that layers name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub datasets: BTreeMap<String, String>,
@@ -121,11 +129,16 @@ pub struct Sounding {
     pub all_members: bool,
 }
 
+fn is_first(index: &usize) -> bool {
+    *index == 0
+}
+
 impl Default for Scene {
     fn default() -> Self {
         Self {
             version: VERSION,
             time: None,
+            repeat: 0,
             member: 0,
             projection: None,
             centre: None,
@@ -140,6 +153,8 @@ impl Default for Scene {
             path: Vec::new(),
             flight: None,
             sounding: None,
+            storm: None,
+            isotherms: None,
             datasets: BTreeMap::new(),
             layers: None,
         }

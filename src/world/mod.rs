@@ -6,6 +6,7 @@ pub mod drawing;
 pub mod globe;
 pub mod lattice;
 pub mod map;
+pub mod panels;
 pub mod path;
 pub mod projections;
 pub mod sheet;

@@ -1,6 +1,7 @@
 //! The scene's `path`: waypoints joined by great circles.
 
 use glam::{DVec2, DVec3};
+use skybrick_field::wrap_degrees;
 
 const EARTH_RADIUS_KM: f64 = 6371.0;
 /// About this many straight pieces stand for a path.
@@ -32,6 +33,22 @@ pub fn towards(from: [f64; 2], to: [f64; 2], km: f64) -> [f64; 2] {
     let (sin, cos) = (km / EARTH_RADIUS_KM).sin_cos();
     let point = a * cos + ahead * sin;
     [point.y.atan2(point.x), point.z.atan2(point.x.hypot(point.y))].map(f64::to_degrees)
+}
+
+/// The place that lies so many km east and north of another, for short ways.
+pub fn offset([lon, lat]: [f64; 2], km: DVec2) -> [f64; 2] {
+    let to_lat = (lat + (km.y / EARTH_RADIUS_KM).to_degrees()).clamp(-90.0, 90.0);
+    [wrap_degrees(lon + (km.x / parallel_radius_km(lat.midpoint(to_lat))).to_degrees()), to_lat]
+}
+
+/// The inverse of [`offset`].
+pub fn km_between(from: [f64; 2], to: [f64; 2]) -> DVec2 {
+    let radii = DVec2::new(parallel_radius_km(from[1].midpoint(to[1])), EARTH_RADIUS_KM);
+    DVec2::new(wrap_degrees(to[0] - from[0]), to[1] - from[1]).map(f64::to_radians) * radii
+}
+
+fn parallel_radius_km(lat: f64) -> f64 {
+    (EARTH_RADIUS_KM * lat.to_radians().cos()).max(1.0)
 }
 
 pub fn length_km(waypoints: &[[f64; 2]]) -> f64 {

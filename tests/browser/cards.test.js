@@ -32,6 +32,16 @@ test("a layer's card", async (t) => {
   const pin = page.locator(".pin");
   const finds = (words) => settledScene(page).then(() => pin.getByText(words, { exact: true }).waitFor());
 
+  await t.test("what is being typed stays when the field's value changes", async () => {
+    await show(page, SCENE);
+    await control("spinbutton", "Position").fill("8");
+    await show(page, { ...SCENE, layers: [{ ...SLICE, at: 700 }] });
+    await legends();
+    await page.keyboard.type("50");
+    await page.keyboard.press("Enter");
+    assert.equal((await settledScene(page)).layers[0].at, 850);
+  });
+
   await t.test("the extreme is pinned where it is drawn, and follows the run and the cuts", async () => {
     await show(page, { ...SCENE, layers: [{ ...SLICE, clip: { lon: [10, 20], lat: [45, 55] } }] });
     await press("Find the maximum");

@@ -70,6 +70,64 @@ test("features keep their own style", () => {
   );
 });
 
+const TRIANGLE = {
+  type: "Polygon",
+  coordinates: [
+    [
+      [0, 0],
+      [0.5, 0],
+      [0.2, 0.5],
+    ],
+  ],
+};
+
+test("a warning is filled, named and timed as its service writes it", () => {
+  const valid = { from: "2013-05-20T19:40:00Z", until: "2013-05-20T20:15:00Z" };
+  const services = [
+    {
+      event: "Tornado Warning",
+      onset: "2013-05-20T14:40:00-05:00",
+      ends: null,
+      expires: "2013-05-20T15:15-0500",
+    },
+    { ps: "Tornado Warning", polygon_begin: "2013-05-20T19:40:00Z", polygon_end: "2013-05-20T20:15:00.000Z" },
+    { title: " Tornado\nWarning ", effective: "2013-05-20 19:40", ends: "2013-05-20T20:15:00" },
+  ];
+  for (const properties of services) {
+    const [{ color, fill_opacity, from, until, polygons, labels }] = linesOf(
+      feature(TRIANGLE, properties),
+      en,
+    );
+    assert.deepEqual(
+      { color, fill_opacity, from, until, polygons, labels },
+      {
+        color: "#ff0000",
+        fill_opacity: 0.2,
+        ...valid,
+        polygons: [[0, 1]],
+        labels: [[[0.2, 0.5], "Tornado Warning"]],
+      },
+    );
+  }
+});
+
+test("other polygons are filled only if they ask for it", () => {
+  const cases = [
+    [null, 0],
+    [{ name: "County", expires: "never" }, 0],
+    [{ fill: "#0f0" }, 0.2],
+    [{ "fill-opacity": "0.5" }, 0.5],
+    [{ fill: "#0f0", "fill-opacity": 0 }, 0],
+  ];
+  for (const [properties, opacity] of cases) {
+    const [{ fill_opacity, polygons, labels, until }] = linesOf(feature(TRIANGLE, properties), en);
+    assert.deepEqual(
+      [fill_opacity, polygons.length, labels, until],
+      [opacity, Math.ceil(opacity), [], undefined],
+    );
+  }
+});
+
 test("what cannot be drawn is refused with its cause", () => {
   const loop = { type: "GeometryCollection", geometries: [] };
   loop.geometries.push(loop);

@@ -449,3 +449,55 @@ guide(
     assert.match(await legends(), /Percentile 90/);
   },
 );
+
+guide(
+  "supercells",
+  "radar-polar/cfradial_KHTX_2009-04-10_supercells.nc.gz",
+  "reflectivity dealiased_velocity azimuthal_shear composite_reflectivity echo_top vil".split(" "),
+  async ({ page, press, unfold, enter, control, legends, scene, picture }) => {
+    await show(page, { shadows: false });
+    assert.match(await legends(), /^ReflectivitydBZ/);
+    await picture("radar");
+
+    await unfold("Storms");
+    await enter("0 °C at", 3.2);
+    await enter("−20 °C at", 6.1);
+    const strongest = page.locator(".cells:not([aria-busy]) tbody tr").first();
+    await strongest.filter({ hasNotText: "–" }).waitFor();
+    const [town, dbz, , , hail, rotation] = await strongest.locator("th, td").allInnerTexts();
+    // NumPy on the file's gates within 10 km of 86.86°W 35.39°N: 70 dBZ, and a MESH of 38.4 mm.
+    assert.equal(town, "Lewisburg");
+    near(Number(dbz), 70, 1.5);
+    near(Number(hail), 38.4, 2);
+    assert.ok(Number(rotation) > 10, rotation);
+    await press("Hail size");
+    assert.match(await legends(), /Hail size \(MESH\)mm.*0 °C at 3.2 km, −20 °C at 6.1 km/);
+    await picture("hail");
+
+    await press("Lewisburg");
+    await press("Rotation");
+    assert.match(await legends(), /Azimuthal shear6 ×10⁻³ s⁻¹.*Reflectivity40 dBZ/);
+    assert.ok((await scene()).layers.every(({ clip }) => clip.lon[0] < -86.86 && clip.lon[1] > -86.86));
+    await enter("Moves from", 245);
+    await enter("Speed", 22);
+    // By GeoNames, they lie 8.4 and 37.0 km along that course from the scan of 17:41:43.
+    const towns = control("list", "Towns ahead, UTC");
+    await towns.filter({ hasText: /Lewisburg17:48.*Shelbyville18:09/ }).waitFor();
+    await towns.scrollIntoViewIfNeeded();
+    await picture("rotation");
+
+    await page.getByRole("application").focus();
+    await page.keyboard.press("n");
+    assert.match(await legends(), /Reflectivity · 0.5°.*Scanned 17:41:43.*Dealiased velocity · 0.5°/);
+    await unfold("Storms", false);
+    await page.locator('.card-title[aria-expanded="false"]', { hasText: "Dealiased velocity" }).click();
+    await control("switch", "Storm-relative").click();
+    assert.match(await legends(), /Storm-relative velocity · 0.5°.*Storm motion from 245° at 22 m\/s/);
+    await picture("sweeps");
+    await page.getByRole("application").focus();
+    await page.keyboard.press("]");
+    assert.match(await legends(), /Reflectivity · 0.9°.*Storm-relative velocity · 0.9°/);
+    await page.keyboard.press("v");
+    assert.match(await legends(), /Azimuthal shear/);
+  },
+);

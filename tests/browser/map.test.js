@@ -1,11 +1,12 @@
-// Towns and airports in the page and in its PNG, and the search for them.
+// Towns, airports and warnings in the page and in its PNG, and the search for places.
 
 import assert from "node:assert/strict";
+import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import axe from "axe-core";
 import { coordinatesOf } from "../../web/ui/gazetteer.js";
-import { forecast, host, publish } from "./forecasts.js";
+import { forecast, host, publish, timeAt } from "./forecasts.js";
 import { handsOn } from "./hands.js";
 import { open, scratch, settledScene, show } from "./harness.js";
 
@@ -95,4 +96,30 @@ test("places on the map", async (t) => {
     await find("<b>qqq");
     assert.equal(await status.innerText(), "No such place is known.");
   });
+});
+
+test("warnings are fetched again with the data, and show while they are valid", async (t) => {
+  const file = join(site, "warnings.geojson");
+  const warning = (event, lon, until) => ({
+    type: "Feature",
+    properties: { event, expires: timeAt(until) },
+    geometry: { type: "Polygon", coordinates: [[0, 2, 1].map((east) => [lon + east, 50 + (east % 2)])] },
+  });
+  const issue = (...features) => writeFileSync(file, JSON.stringify({ type: "FeatureCollection", features }));
+  issue(warning("First warning", 10, 1), warning("Ended warning", 15, 0));
+  const page = await open(t, url, { viewport: { width: 800, height: 600 }, deviceScaleFactor: 0.25 });
+  const named = () =>
+    settledScene(page).then(() => page.locator(".labels").getByText("warning").allInnerTexts());
+  await show(page, { layers: [] });
+  await page.evaluate(() => (viewer.overlays = [{ data: "warnings.geojson" }]));
+  assert.deepEqual(await named(), ["First warning"]);
+
+  issue(warning("<b>Second warning", 20, 1));
+  await page.evaluate(() => viewer.checkForUpdates());
+  assert.deepEqual(await named(), ["<b>Second warning"]);
+
+  rmSync(file);
+  await page.evaluate(() => viewer.checkForUpdates());
+  assert.deepEqual(await named(), ["<b>Second warning"]);
+  await page.locator(".messages").getByText("warnings.geojson").waitFor();
 });

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use skybrick_field::{Axis, Grid, Levels};
-use skybrick_viewer::{Command, Overlays, Settings};
+use skybrick_viewer::{Command, Look, Overlay, Overlays, Settings};
 
 use crate::{
     derived::datasets::{Asker, Datasets, lon_lat_grid, near, pressure_levels, single},
@@ -147,9 +147,14 @@ fn an_opaque_surface_carries_the_lines_of_the_map() {
     add_bare_map(&files);
     let mut viewer = files.viewer([120.0, 90.0], Settings::default());
     let meridian = Vec::from_iter((20..=50).map(|lat| [184.0, lat as f32]));
-    viewer
-        .viewer
-        .send(Command::SetOverlays(Overlays { borders: None, drawings: vec![(meridian, None, 2.0)] }));
+    viewer.viewer.send(Command::SetOverlays(Overlays {
+        drawings: vec![Overlay {
+            lines: meridian,
+            look: Look { width: 2.0, ..Look::default() },
+            ..Overlay::default()
+        }],
+        ..Overlays::default()
+    }));
     let layers = json!([{ "type": "isosurface", "value": 400, "color": "#f0e0a0" }]);
     viewer.show(scene(json!({ "map": true, "camera": { "lon": 180, "lat": 35, "distance_km": 3000, "chart": true }, "layers": layers }))).unwrap();
     let row = &viewer.layers_image().unwrap().pixels[45 * 120..][..120];
@@ -160,4 +165,42 @@ fn an_opaque_surface_carries_the_lines_of_the_map() {
         (darkest as f64 + 0.5 - expected).abs() < 1.0 && row[darkest][0] < row[10][0] / 2,
         "{darkest} for {expected}"
     );
+}
+
+#[test]
+fn a_warning_is_filled_and_named_only_while_it_is_valid() {
+    let field = without_holes(regional(9, 7), |_, _, hpa| hpa);
+    let files = Files::dataset(&[("p", &[field.clone(), field.clone(), field])]);
+    add_bare_map(&files);
+    let mut viewer = files.viewer([240.0, 180.0], Settings::default());
+    let ring = |half: f32| {
+        let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [f32::NAN; 2]];
+        corners.map(|[east, north]| [180.0 + half * east, 35.0 + half * north])
+    };
+    let warning = Overlay {
+        lines: [ring(4.0), ring(1.0)].concat(),
+        polygons: vec![[0, 2]],
+        look: Look {
+            fill: serde_json::from_str("\"#ff0000\"").ok(),
+            fill_opacity: 1.0,
+            width: 1.0,
+            color: None,
+        },
+        labels: vec![([180.0, 39.0], "Tornado".into())],
+        from: TIMES[1].parse().ok(),
+        until: TIMES[2].parse().ok(),
+    };
+    viewer.viewer.send(Command::SetOverlays(Overlays { drawings: vec![warning], ..Overlays::default() }));
+    for (time, is_valid) in TIMES.into_iter().zip([false, true, false]) {
+        let camera = json!({ "lon": 180, "lat": 35, "distance_km": 3000, "chart": true });
+        viewer.show(scene(json!({ "map": true, "time": time, "camera": camera, "layers": [] }))).unwrap();
+        let image = viewer.image().unwrap();
+        // In its hole, within it on either side of 180°, and beside it.
+        let is_red = [180.5, 177.5, 182.5, 186.5].map(|lon| {
+            let [x, y] = viewer.viewer.foot_of([lon, 35.4]).unwrap();
+            image.pixels[y as usize * 240 + x as usize] == [255, 0, 0, 255]
+        });
+        assert_eq!(is_red, [false, is_valid, is_valid, false], "{time}");
+        assert_eq!(viewer.viewer.snapshot().labels.iter().any(|label| label.text == "Tornado"), is_valid);
+    }
 }

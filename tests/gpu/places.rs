@@ -18,10 +18,14 @@ const KM_PER_DEGREE: f64 = 111.195;
 fn files(grid: Grid, cities: &str, towns: &str) -> Files {
     let field = Field { grid, levels: pressure_levels(), surface: None, values: |_, _, hpa| hpa };
     let files = Files::dataset(&[("p", &[field])]);
-    add_bare_map(&files);
+    add_places(&files, cities, towns);
+    files
+}
+
+pub fn add_places(files: &Files, cities: &str, towns: &str) {
+    add_bare_map(files);
     let places = [("map-cities.bin", cities), ("map-towns.bin", towns)];
     files.contents.lock().unwrap().extend(places.map(|(name, text)| (name.into(), stored(text))));
-    files
 }
 
 /// One deflate block that is stored as it is.

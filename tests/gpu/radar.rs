@@ -209,6 +209,27 @@ fn storms_look_as_brute_force_draws_them() {
     }
 }
 
+/// Their values end at the storm's edge, where reflectivity fades out.
+#[test]
+fn every_moment_looks_as_brute_force_draws_it() {
+    let fog =
+        |opacity| json!([{ "type": "volume", "variable": "field", "palette": "turbo", "opacity": opacity }]);
+    let shell = json!([{ "variable": "field", "value": 40, "color": "#e6194b" }]);
+    // Brute force would take a fold for a surface, so the next test has those.
+    let cases = [
+        (Blend::Moment, storm as Formula, vec![fog(json!([[15, 0], [60, 0.3]])), shell]),
+        (Blend::Circular, wind, vec![fog(json!([[-20, 0.1], [-8, 0], [8, 0], [20, 0.1]]))]),
+    ];
+    for (blend, values, scenes) in cases {
+        let mut viewer = viewer_of(|files| vec![("field", polar(files, blend, values))]);
+        for (n, layers) in scenes.into_iter().enumerate() {
+            for camera in [[20.0, 120.0, 30.0, 35.0], [36.0, 50.0, 200.0, 20.0]] {
+                assert_alike(&mut viewer, view(camera, layers.clone()), &format!("{blend:?} {n}"));
+            }
+        }
+    }
+}
+
 /// Linear interpolation would put a zero line along each fold.
 #[test]
 fn a_fold_of_velocity_makes_no_zero_surface() {

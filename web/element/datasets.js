@@ -33,6 +33,8 @@ export class Datasets {
   url = "";
   /** Is asked to show a link once more, now that the catalogue has changed. @type {(link: Link) => void} */
   onLinkDue = () => {};
+  /** For what else is to be fetched again with the data. @type {() => Promise<void>} */
+  onCheck = async () => {};
   #element;
   #optionsFor;
   #events;
@@ -257,6 +259,7 @@ export class Datasets {
     const [entries, { hasChanged: isRenewed, hasFailed }] = await Promise.all([
       this.#fetchEntries().catch(() => undefined),
       driver.renew(),
+      this.onCheck(),
     ]);
     if (!driver.isOpen) return;
     const hasNewEntries = entries && JSON.stringify(entries) !== JSON.stringify(this.entries);

@@ -165,8 +165,9 @@ export class Driver {
 
   /** @param {Gesture} gesture */
   moveCamera(gesture) {
-    const [width, height] = this.#changes[1].screen?.size ?? [1, 1];
-    this.#edit(() => this.editor.move_camera(JSON.stringify(gesture), width, height), "user", true);
+    const { size: [width, height] = [1, 1], covered_right = 0 } = this.#changes[1].screen ?? {};
+    const move = () => this.editor.move_camera(JSON.stringify(gesture), width, height, covered_right);
+    this.#edit(move, "user", true);
     this.hurry();
   }
 

@@ -1,29 +1,24 @@
-// Turns GeoJSON (RFC 7946) into lines for the map. Polygons are outlined, and points become dots.
+// Turns GeoJSON (RFC 7946) into lines, fills and labels for the map. Points become dots.
 
+/** @import { Style } from "./feature-style.js" */
 /** @import { Strings } from "../strings.js" */
 import { clamp, wrapped } from "../ui/format.js";
+import { labelOf, styleOf } from "./feature-style.js";
 
 export const MOST_POINTS = 500_000;
 /** A dot is drawn as so many segments. */
 const POINTS_A_DOT = 8;
+const MOST_LABELS = 2000;
 const MOST_DEPTH = 16;
 /** Lines are straight in longitude and latitude, so they bend on a map. */
 const MOST_STEP_DEGREES = 1;
-/** The arrays around a line of each type. */
-const NESTING = { LineString: 0, MultiLineString: 1, Polygon: 1, MultiPolygon: 2 };
+const SHAPES = ["LineString", "MultiLineString", "Polygon", "MultiPolygon"];
 
 /**
- * `points` has longitudes and latitudes in turn, and two NaN after each line.
- * @typedef {{ color?: string, width?: number, points: number[] }} Lines
+ * Features that look alike and are valid together, as `Overlay` in src/world/map/overlays.rs.
+ * `points` has longitudes and latitudes in turn, and two NaN after each of its `count` lines.
+ * @typedef {Style & { points: number[], count: number, polygons: number[][], labels: [number[], string][] }} Lines
  */
-
-/** `#rgb` or `#rrggbb` as a number. @param {unknown} color */
-export function rgbOf(color) {
-  const digits = String(color).match(/^#([\da-f]{3}|[\da-f]{6})$/i)?.[1];
-  return digits
-    ? Number.parseInt(digits.length === 3 ? digits.replace(/./g, "$&$&") : digits, 16)
-    : undefined;
-}
 
 /**
  * One entry for each style that the features ask for. Throws the cause if it is not GeoJSON.
@@ -34,7 +29,7 @@ export function rgbOf(color) {
 export function linesOf(json, text) {
   /** @type {Map<string, Lines>} */
   const styles = new Map();
-  let count = 0;
+  let [count, labelCount] = [0, 0];
 
   /** @param {unknown} value */
   function listOf(value) {
@@ -53,8 +48,10 @@ export function linesOf(json, text) {
     return [lon, clamp(lat, -90, 90)];
   }
 
-  /** @param {number[][]} places @param {number[]} points */
-  function addLine(places, points) {
+  /** @param {number[][]} places @param {Lines} lines */
+  function addLine(places, lines) {
+    const { points } = lines;
+    lines.count++;
     for (const [n, [lon, lat]] of places.entries()) {
       const [fromLon, fromLat] = places[n - 1] ?? [lon, lat];
       // A track that was not cut at the seam goes the short way, but a parallel goes all the way round.
@@ -69,15 +66,31 @@ export function linesOf(json, text) {
     points.push(Number.NaN, Number.NaN);
   }
 
-  /** As the simplestyle convention has it. @param {any} properties @param {boolean} isPoint */
-  function pointsFor(properties, isPoint) {
-    const asked = properties?.[isPoint ? "marker-color" : "stroke"];
-    const askedWidth = Number(properties?.["stroke-width"]);
-    const color = rgbOf(asked) === undefined ? undefined : String(asked).toLowerCase();
-    const width = askedWidth > 0 ? askedWidth : undefined;
-    const style = styles.get(`${color} ${width}`) ?? { color, width, points: [] };
-    styles.set(`${color} ${width}`, style);
-    return style.points;
+  /** @param {unknown} properties @param {boolean} isPoint */
+  function linesFor(properties, isPoint) {
+    const style = styleOf(properties, isPoint);
+    const key = JSON.stringify(style);
+    const lines = styles.get(key) ?? { ...style, points: [], count: 0, polygons: [], labels: [] };
+    styles.set(key, lines);
+    return lines;
+  }
+
+  /** @param {Lines} lines @param {unknown} properties @param {number[]} place */
+  function addLabel(lines, properties, place) {
+    const label = labelOf(properties);
+    if (label && labelCount++ < MOST_LABELS) lines.labels.push([place, label]);
+  }
+
+  /** A line's, or a polygon's rings. @param {number[][][]} rings @param {unknown} properties @param {boolean} isPolygon */
+  function addShape(rings, properties, isPolygon) {
+    if (!rings.length) return;
+    const [lines, [outer]] = [linesFor(properties, false), rings];
+    if (isPolygon && lines.fill_opacity) lines.polygons.push([lines.count, rings.length]);
+    for (const ring of rings)
+      addLine(isPolygon && `${ring[0]}` !== `${ring.at(-1)}` ? [...ring, ring[0]] : ring, lines);
+    // Above a polygon, its label leaves the storm within it clear.
+    const northmost = outer.reduce((a, b) => (b[1] > a[1] ? b : a));
+    addLabel(lines, properties, isPolygon ? northmost : outer[outer.length >> 1]);
   }
 
   /** @param {any} node @param {unknown} properties @param {number} depth */
@@ -91,14 +104,19 @@ export function linesOf(json, text) {
       if (node.geometry) add(node.geometry, node.properties, depth + 1);
     } else if (type === "Point" || type === "MultiPoint") {
       const positions = type === "Point" ? [node.coordinates] : listOf(node.coordinates);
-      for (const position of positions.filter((position) => listOf(position).length))
-        addLine([placeOf(position)], pointsFor(properties, true));
-    } else if (Object.hasOwn(NESTING, type)) {
-      for (const line of [node.coordinates].flat(Reflect.get(NESTING, type))) {
-        const places = listOf(line).map(placeOf);
-        const isOpenRing = type.endsWith("Polygon") && `${places[0]}` !== `${places.at(-1)}`;
-        if (places.length > 1)
-          addLine(isOpenRing ? [...places, places[0]] : places, pointsFor(properties, false));
+      for (const place of positions.filter((position) => listOf(position).length).map(placeOf)) {
+        addLine([place], linesFor(properties, true));
+        addLabel(linesFor(properties, true), properties, place);
+      }
+    } else if (SHAPES.includes(type)) {
+      const isPolygon = type.endsWith("Polygon");
+      for (const shape of type.startsWith("Multi") ? listOf(node.coordinates) : [node.coordinates]) {
+        const rings = (isPolygon ? listOf(shape) : [shape]).map((ring) => listOf(ring).map(placeOf));
+        addShape(
+          rings.filter((ring) => ring.length > 1),
+          properties,
+          isPolygon,
+        );
       }
     } else {
       throw new Error(text.notGeoJson(String(type ?? "?").slice(0, 40)));

@@ -75,6 +75,7 @@ export class Lifecycle {
     this.address = new Address(element);
     this.datasets = new Datasets(element, this.#optionsFor, this.#events);
     this.overlays = new Overlays(this.#optionsFor);
+    this.datasets.onCheck = () => this.overlays.renew();
     this.#opener = new Opener(element, {
       show: (url, scene) => this.choose(url, "user", scene),
       close: () => this.startOver(),

@@ -2,7 +2,7 @@
 // are in the variable's own unit, and are of the scene's member, and of its time unless another is given.
 
 /** @import { Driver } from "./driver.js" */
-/** @import { Diagnosis, Extreme, Hit, Layer, Pair, Particles, Place, Profile, Reading, Storm } from "../types.js" */
+/** @import { Cell, Diagnosis, Extreme, Hit, Layer, Pair, Particles, Place, Profile, Reading, Storm } from "../types.js" */
 
 /** @param {unknown} value */
 const json = (value) => JSON.stringify(value, (_, member) => member ?? undefined) ?? "null";
@@ -74,3 +74,9 @@ export const diagnosisAt = (driver, layer, { lon, lat }) => ask(driver, layer, {
 
 /** Of the picture on screen. @param {Driver} driver @returns {Promise<Particles[]>} */
 export const particlesOf = (driver) => ask(driver, {}, "particles");
+
+/** The strongest storms of the viewer's own dataset. @param {Driver} driver @returns {Promise<Cell[]>} */
+export const cellsOf = (driver) => ask(driver, {}, "cells");
+
+/** Null without a model there. @param {Driver} driver @param {Pair} model_motion The place. @returns {Promise<Pair | null>} */
+export const modelMotionAt = (driver, model_motion) => ask(driver, {}, { model_motion });

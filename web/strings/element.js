@@ -43,7 +43,10 @@ export const en = {
   notAColor: (/** @type {string} */ color) => `"${color}" is not a colour like #e69632`,
   tooManyPoints: (/** @type {number} */ most) => `there are over ${most} points; simplify the shapes`,
   tooManyOverlays: (/** @type {number} */ most) => `there are over ${most} overlays; join some of them`,
-  tooManyStyles: (/** @type {number} */ most) => `there are over ${most} pairs of colour and width`,
+  staleOverlay: (/** @type {string} */ name, /** @type {string} */ cause) =>
+    `${name} may be out of date, since it could not be fetched again: ${cause}`,
+  tooManyStyles: (/** @type {number} */ most) =>
+    `there are over ${most} combinations of colour, width and fill`,
   headings: {
     not_a_dataset: "There is no dataset here",
     newer_version: "The data need a newer viewer",

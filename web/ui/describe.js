@@ -10,6 +10,8 @@ import { placesOf } from "./places.js";
 import { altitudeUnit, unitOf } from "./units.js";
 
 export const MOST_LAYERS = 8;
+/** As a scene's `repeat`: the last, however many there are. */
+export const NEWEST_REPEAT = 9;
 /** As a layer's `color_by`: the scene's vertical axis. */
 export const ALTITUDE = "altitude";
 
@@ -71,7 +73,7 @@ export const sourceOf = ({
   ...{ variable, dataset, member, statistic, threshold, percentile, minus, tropopause, per_interval },
 });
 
-/** @param {Pick<Variable, "level_type"> | null} variable */
+/** @param {Pick<Variable, "level_type"> | null | undefined} variable */
 export const isPolar = (variable) => variable?.level_type === "sweep";
 
 /** With its named formulas, in the order of its `quantities`. @param {Manifest | null} manifest */
@@ -87,6 +89,10 @@ export const variableIn = (manifest, wanted = "") =>
     ({ name }) =>
       name === (manifest && Object.hasOwn(manifest.aliases, wanted) ? manifest.aliases[wanted] : wanted),
   );
+
+/** The name of its reflectivity, without clutter if it has that. @param {Manifest | null} manifest */
+export const echoesOf = (manifest) =>
+  variableIn(manifest, "clean_reflectivity") ? "clean_reflectivity" : "reflectivity";
 
 /** Whether it has that variable, with levels. @param {Manifest | null} manifest @param {string} name */
 export function hasAloft(manifest, name) {

@@ -1,9 +1,10 @@
 // Finds places by their names or coordinates. src/world/map/places.rs describes the files.
 
 import { fetchOwn, mapUrl } from "../runtime.js";
+import { kmBetween } from "./places.js";
 
 /** @typedef {{ name: string, detail: string, lon: number, lat: number }} Spot */
-/** @typedef {Spot & { room: number, ownKey: string, wholeKey: string }} Entry */
+/** @typedef {Spot & { isAirport: boolean, room: number, ownKey: string, wholeKey: string }} Entry */
 
 const FILES = ["map-cities.bin", "map-towns.bin", "map-airports.bin"];
 /** @type {Record<string, string>} */
@@ -20,14 +21,23 @@ const keyOf = (words) =>
     .replace(/ saint /g, " st ")
     .trimEnd();
 
-/** @param {Uint8Array} bytes @returns {Promise<Entry[]>} */
-async function entriesOf(bytes) {
+/** @param {Uint8Array} bytes @param {boolean} isAirport @returns {Promise<Entry[]>} */
+async function entriesOf(bytes, isAirport) {
   const inflated = new Blob([bytes.slice()]).stream().pipeThrough(new DecompressionStream("deflate-raw"));
   const lines = (await new Response(inflated).text()).trimEnd().split("\n");
   return lines.map((line) => {
     const [name, detail, lat, lon, room] = line.split("\t");
     const ownKey = keyOf(name);
-    return { name, detail, lon: +lon, lat: +lat, room: +room, ownKey, wholeKey: ownKey + keyOf(detail) };
+    return {
+      name,
+      detail,
+      lon: +lon,
+      lat: +lat,
+      isAirport,
+      room: +room,
+      ownKey,
+      wholeKey: ownKey + keyOf(detail),
+    };
   });
 }
 
@@ -35,7 +45,8 @@ async function entriesOf(bytes) {
 let loading;
 
 export function loadEntries() {
-  const read = (/** @type {string} */ file) => fetchOwn(mapUrl(file)).then(entriesOf);
+  const read = (/** @type {string} */ file) =>
+    fetchOwn(mapUrl(file)).then((bytes) => entriesOf(bytes, file === FILES[2]));
   loading ??= Promise.all(FILES.map(read)).then((lists) => lists.flat());
   loading.catch(() => (loading = undefined));
   return loading;
@@ -50,6 +61,13 @@ export function named(entries, query, onlyWhole = false) {
     ? entries.filter(({ ownKey, wholeKey }) => (onlyWhole ? ownKey === key : wholeKey.includes(key)))
     : [];
   return found.sort((a, b) => rank(a) - rank(b) || b.room - a.room);
+}
+
+/** Within 100 km. @param {Entry[]} entries @param {{ lon: number, lat: number }} place */
+export function nearestTown(entries, { lon, lat }) {
+  const near = entries.filter((entry) => !entry.isAirport && Math.abs(entry.lat - lat) < 1);
+  const gaps = near.map((entry) => Math.hypot(...kmBetween([lon, lat], [entry.lon, entry.lat])));
+  return near[gaps.indexOf(gaps.reduce((a, b) => Math.min(a, b), 100))];
 }
 
 const ANGLE = String.raw`([+-]?\d+(?:\.\d+)?)\s*°?\s*([NSEW]?)`;

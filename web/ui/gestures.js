@@ -102,7 +102,7 @@ export function followGestures(canvas, move, ownsScroll, viewer) {
     event.preventDefault();
     const [x, y] = middleOf(canvas);
     const [right, down] = (arrow ?? [0, 0]).map((sign) => sign * KEY_PIXELS);
-    if (factor) move({ zoom: { factor, at: [x, y] } });
+    if (factor) move({ zoom: { factor } });
     else if (orbits(viewer.scene, !event.shiftKey)) move({ orbit: { by: [right, down] } });
     else move({ pan: { from: [x + right, y + down], to: [x, y] } });
   };

@@ -1,11 +1,12 @@
 // The labels within the picture, with their symbols.
 
-/** @import { Label, Part } from "../types.js" */
+/** @import { Label, Part, Shown } from "../types.js" */
+import { say } from "./describe.js";
 import { drawing, h } from "./dom.js";
 
 /** @param {Label} label */
-function nodeOf({ text, align, faint, color, symbol, letter }) {
-  const words = h("span", `${align} ${faint ? "faint" : ""}`, text);
+function nodeOf({ text, align, faint, color, symbol, letter, isCaption }) {
+  const words = h("span", `${align} ${faint ? "faint" : isCaption ? "caption" : ""}`, text);
   const spans = letter ? [h("span", "letter", letter), words] : [words];
   for (const span of spans) span.style.color = color ?? "";
   const node = h("div", "", ...spans);
@@ -15,6 +16,15 @@ function nodeOf({ text, align, faint, color, symbol, letter }) {
   node.prepend(drawing("0 0 16 16", outline).svg, drawing("0 0 16 16", outline).svg);
   return node;
 }
+
+/** With the captions of its panels. @param {Shown | undefined} shown @returns {Label[]} */
+export const labelsOf = (shown) => [
+  ...(shown?.labels ?? []),
+  ...(shown?.panels ?? []).map(({ caption, caption_at: at }) => ({
+    ...{ text: say(caption), at, align: /** @type {const} */ ("centre"), isCaption: true },
+    ...{ color: null, faint: false, symbol: [], letter: null },
+  })),
+];
 
 /** Text is slow to lay out, so a label that stays is only moved. @returns {Part<Label[]>} */
 export function pictureLabels() {

@@ -7,13 +7,14 @@ import { headingOf, text } from "../strings.js";
 import { title } from "./captions.js";
 import { chartButton } from "./chart-mode.js";
 import { credit, stepCount } from "./credit.js";
+import { isPolar, variableIn } from "./describe.js";
 import { dock } from "./dock.js";
 import { button, h, hideable, setText, toast } from "./dom.js";
 import { sentence } from "./format.js";
 import { fillsWindow, fullScreenButton, wayOut } from "./full-screen.js";
 import { followGestures } from "./gestures.js";
 import { History } from "./history.js";
-import { pictureLabels } from "./labels.js";
+import { labelsOf, pictureLabels } from "./labels.js";
 import { LazyParts } from "./lazy.js";
 import { legends } from "./legends.js";
 import { linkButton } from "./link.js";
@@ -140,7 +141,7 @@ export class Page {
       context.hideControls();
       this.fail(status.error);
       problems.update(status.notices);
-      labels.update(shown?.labels ?? []);
+      labels.update(labelsOf(shown));
       hover.update();
       if (!shown) return;
       // Until a new scene or dataset is described, the parts go on with what is shown.
@@ -223,9 +224,21 @@ export class Page {
         scene.layers.some(({ type }) => ["streamlines", "trajectories"].includes(type)),
       async () => (await import("./particles.js")).particles,
     );
+    const desk = lazy(
+      ({ manifest }) =>
+        !hides(host, "radar") && (manifest.variables.some(isPolar) || variableIn(manifest, "hail_size")),
+      async () => (await import("./radar/desk.js")).desk,
+    );
 
     const head = h("div", "head", this.chooser, hideable("title", mount(title())));
-    head.append(mount(stepCount()), mount(credit(context)), localNote(context), mount(picker), mark);
+    head.append(
+      mount(stepCount()),
+      mount(credit(context)),
+      localNote(context),
+      mount(picker),
+      mount(desk),
+      mark,
+    );
     const toolbar = h("div", { className: "tools surface", role: "group", ariaLabel: text.toolbar });
     toolbar.append(mount(undoButtons(context)), resetButton(context), mount(chartButton(context)));
     toolbar.append(mount(search), zoomTool(context), sectionTool(context), soundingTool(context));

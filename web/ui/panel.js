@@ -12,6 +12,7 @@ import { bound, choice, reveal } from "./fields.js";
 import { Finder } from "./finder.js";
 import { panelRoom } from "./page.js";
 import { presets } from "./presets.js";
+import { stormControls } from "./radar/storms.js";
 import { routeBriefing } from "./route.js";
 import { unitControls, viewControls } from "./view.js";
 
@@ -27,8 +28,11 @@ function following(driver, scene, layer, model) {
   const dataset = layer.minus ? undefined : (layer.dataset ?? model.dataset);
   const manifest = manifestOf(driver, scene, dataset);
   const { variable: before } = describe(driver, scene, model);
+  const canShare = model.axis !== "sweep" || layer.type === "slice";
   const place =
-    isSection(layer) && isSection(model) && !before?.surface ? { axis: model.axis, at: model.at } : {};
+    isSection(layer) && isSection(model) && !before?.surface && canShare
+      ? { axis: model.axis, at: model.at }
+      : {};
   const usual = (place.axis ?? "level") === "level" ? "geopotential_height" : "potential_temperature";
   const subtracted = manifestOf(driver, scene, layer.minus);
   /** A difference needs the variable in both datasets. @param {Variable} variable */
@@ -129,6 +133,7 @@ export function panel(context) {
   members.node.classList.add("members");
   const parts = Object.entries({
     presets: presets(context, layers.open),
+    storms: stormControls(context),
     members,
     layers,
     route: routeBriefing(context),

@@ -1,6 +1,6 @@
 // Places as the page shows and takes them. An idealised run's are lengths, which degrees only address.
 
-/** @import { Status } from "../types.js" */
+/** @import { Pair, Status } from "../types.js" */
 /** @import { Unit } from "./units.js" */
 /** @typedef {"lon" | "lat"} Side */
 /**
@@ -12,7 +12,7 @@
  * @property {(place: Record<Side, number>) => string} name
  */
 import { text } from "../strings.js";
-import { number, roundTo, wrapped } from "./format.js";
+import { clamp, number, roundTo, wrapped } from "./format.js";
 import { unit } from "./units.js";
 
 /** @param {Side} side @param {number} degrees */
@@ -48,3 +48,20 @@ function onPlane(kmPerDegree) {
 
 /** @param {Status | undefined} status */
 export const placesOf = (status) => (status?.km_per_degree ? onPlane(status.km_per_degree) : onEarth());
+
+export const KM_PER_DEGREE = 111.2;
+
+/** @param {number} lat */
+const kmPerDegreeEast = (lat) => KM_PER_DEGREE * Math.max(1e-3, Math.cos((lat * Math.PI) / 180));
+
+/** East and north, for short ways. @param {Pair} from @param {Pair} to @returns {Pair} */
+export const kmBetween = (from, to) => [
+  wrapped(to[0] - from[0]) * kmPerDegreeEast((from[1] + to[1]) / 2),
+  (to[1] - from[1]) * KM_PER_DEGREE,
+];
+
+/** The inverse of that. @param {Pair} from @param {Pair} km @returns {Pair} */
+export function offset([lon, lat], [east, north]) {
+  const to = clamp(lat + north / KM_PER_DEGREE, -90, 90);
+  return [roundTo(lon + east / kmPerDegreeEast((lat + to) / 2), 1e-4), roundTo(to, 1e-4)];
+}

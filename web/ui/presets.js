@@ -14,11 +14,11 @@ import { button, h } from "./dom.js";
 import { findEye } from "./eye.js";
 import { fold } from "./fields.js";
 import { roundTo } from "./format.js";
+import { keepBox, MINUS_20_K, markStorm } from "./radar/storm.js";
 import { valueUnit } from "./units.js";
 import { viewsVortex, viewVortex, vortex } from "./vortex.js";
 
 const FREEZING_K = 273.15;
-const MINUS_20_K = 253.15;
 /** From the poles to the tropics: the tropopause's potential temperature, and the freezing level. @type {Pair[]} */
 const [TROPOPAUSE_K, FREEZING_M] = [
   [280, 380],
@@ -47,6 +47,9 @@ const UNITS = [
   [CHARTS, CHART_UNITS],
   [["freezing", "cloud", "hail"], { temperature: "C" }],
 ];
+/** In 1/s. */
+const MESOCYCLONE_SHEAR = 0.006;
+const EYE_RADIUS_KM = 60;
 const STORM_VIEW = { distance_km: 1100, exaggeration: 12 };
 
 /**
@@ -79,7 +82,12 @@ function recipes(driver, scene) {
   /** @param {Partial<Layer>} source @param {number} value @param {Partial<Layer>} members @returns {Layer} */
   const surface = (source, value, members) => ({ type: "isosurface", ...source, value, ...members });
 
-  const [wind, echo, heat] = [find("wind_speed"), find("reflectivity"), find("temperature")];
+  const [wind, echo, heat] = [
+    find("wind_speed"),
+    find("clean_reflectivity") ?? find("reflectivity"),
+    find("temperature"),
+  ];
+  const shear = find("azimuthal_shear");
   const vorticity = find("potential_vorticity", "potential_temperature");
   const moisture = find("relative_humidity", "temperature");
   const lines = find("geopotential_height") ?? heat;
@@ -174,6 +182,21 @@ function recipes(driver, scene) {
       !lines.dataset &&
       (() => [{ type: "contours", ...lines, spaghetti: true }]),
     hail: echo && (() => hail(echo)),
+    hailSize:
+      variableIn(driver.manifest, "hail_size") &&
+      echo &&
+      (() => [
+        { type: "slice", variable: "hail_size" },
+        surface(echo, 40, { color: "#9fb4c8", opacity: 0.15 }),
+      ]),
+    rotation:
+      shear &&
+      echo &&
+      (() => [
+        // Cyclonic is clockwise south of the equator.
+        surface(shear, Math.sign(south + north) * MESOCYCLONE_SHEAR, { color: "#e0303c" }),
+        surface(echo, 40, { color: "#5eb1e8", opacity: 0.2 }),
+      ]),
     cyclone: isTropical && (echo ? () => cutAway(echo) : wind && (() => stormWinds(wind))),
   };
 }
@@ -200,6 +223,7 @@ export function presets({ driver, edit, say }, openCard) {
     if (!recipe) return;
     const layers = await recipe();
     edit((scene) => {
+      keepBox(scene, layers);
       // The section along the path has a panel of its own, which stays.
       const kept = scene.layers.filter(({ axis }) => isAdded || axis === "path");
       scene.layers = isAdded ? [...kept, ...layers] : [...layers, ...kept];
@@ -209,7 +233,10 @@ export function presets({ driver, edit, say }, openCard) {
       if (!isAdded) setChartMode(driver, scene, CHARTS.includes(name));
       if (name === "vortex") viewVortex(driver, scene, isAdded);
       else if (viewsVortex(scene)) leaveVortex(scene, isAdded);
-      if (layers[0].clip?.quadrant) closeIn(scene, layers[0].clip.quadrant, driver.scene.camera?.distance_km);
+      const eye = layers[0].clip?.quadrant;
+      if (eye) closeIn(scene, eye, driver.scene.camera?.distance_km);
+      if (eye && (driver.manifest?.times.length ?? 0) > 1)
+        markStorm(scene, [eye.lon, eye.lat], EYE_RADIUS_KM);
       openCard(-1);
     });
   }

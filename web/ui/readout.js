@@ -1,13 +1,13 @@
 // The values under the pointer.
 
-/** @import { Hit, Pair, Reading } from "../types.js" */
+/** @import { Hit, Pair, Reading, Shown } from "../types.js" */
 /** @import { Context } from "./page.js" */
 /** @typedef {{ lines: HTMLElement[], place: string, level: string }} Entry */
 import { footOf, pickAt, readingsAt, stormAt } from "../element/queries.js";
 import { oneAtATime, pause } from "../promises.js";
 import { speak, text } from "../strings.js";
 import { ALTITUDE, describe, isPolar, isSection, sourceOf } from "./describe.js";
-import { h, hideable } from "./dom.js";
+import { h, hideable, icon } from "./dom.js";
 import { joined } from "./format.js";
 import { followTaps, isNear, middleOf, pixelOf } from "./gestures.js";
 import { levelOf, windFromLabel } from "./units.js";
@@ -41,10 +41,29 @@ function placePlumb(plumb, from, foot) {
   });
 }
 
+/** The same pixel in each of the other panels. @param {Pair} pixel @param {Shown} [shown] @returns {Pair[]} */
+function twinsOf([x, y], shown) {
+  const origins = shown?.panels.map(({ origin }) => origin) ?? [];
+  const own = origins.findLast(([left, top]) => left <= x && top <= y);
+  if (!own || x - own[0] > Number(shown?.panels[0].size[0])) return [];
+  return origins
+    .filter((origin) => origin !== own)
+    .map(([left, top]) => [x - own[0] + left, y - own[1] + top]);
+}
+
+/** @param {Pair} pixel */
+function cursorAt([x, y]) {
+  const node = icon("M8 1v5m0 4v5M1 8h5m4 0h5");
+  node.classList.add("cursor");
+  node.style.translate = `${x}px ${y}px`;
+  return node;
+}
+
 /** @param {Context} context */
 export function readout({ canvas, driver, tools }) {
   const node = h("div", { className: "readout surface", role: "tooltip", hidden: true });
   const plumb = h("div", { className: "plumb", hidden: true });
+  const cursors = h("div");
   const words = text;
   /** @type {Pair | undefined} */
   let pointer;
@@ -91,16 +110,30 @@ export function readout({ canvas, driver, tools }) {
     return [{ lines, place: places.name(hit), level: variable?.surface ? "" : levelOf(hit, scene) }];
   }
 
+  /** The lines of what the other panels show under their cursors. @param {Pair} pixel @param {Hit | null} own */
+  async function twinLines(pixel, own) {
+    const hits = await Promise.all(twinsOf(pixel, driver.shown).map((twin) => pickAt(driver, ...twin)));
+    speak(words);
+    return hits.flatMap((hit, n) => {
+      const layer = hit && driver.status.layers[hit.layer]?.layer;
+      if (!layer || [own, ...hits.slice(0, n)].some((other) => other?.layer === hit.layer)) return [];
+      const { name, unit } = describe(driver, driver.scene, layer);
+      return line(name, unit.label(hit.value, 4));
+    });
+  }
+
   /** @param {Pair} pixel @param {Hit | null} hit */
   async function read(pixel, hit) {
     const layer = hit && driver.status.layers[hit.layer]?.layer;
-    const [entries, readings, foot] = await Promise.all([
+    const [entries, twins, readings, foot] = await Promise.all([
       hit ? hitEntries(hit) : [],
+      twinLines(pixel, hit),
       readingsAt(driver, pixel),
       layer && !isSection(layer) ? footOf(driver, hit) : null,
     ]);
     speak(words);
-    return { lines: withPlaces([...entries, ...readings.flatMap(readingEntries)]), foot };
+    const lines = withPlaces([...entries, ...readings.flatMap(readingEntries)]);
+    return { lines: lines.toSpliced(1, 0, ...twins), foot: driver.shown?.panels.length ? null : foot };
   }
 
   const pick = oneAtATime(async () => {
@@ -124,6 +157,7 @@ export function readout({ canvas, driver, tools }) {
   function moveTo(pixel) {
     if (pointer && !pixel) driver.emit("hover", { hit: null, x: pointer[0], y: pointer[1] });
     pointer = pixel;
+    cursors.replaceChildren(...(pixel ? twinsOf(pixel, driver.shown).map(cursorAt) : []));
     if (pixel) pick();
     else node.hidden = true;
   }
@@ -145,7 +179,7 @@ export function readout({ canvas, driver, tools }) {
   });
 
   return {
-    node: hideable("readout", h("div", "", node, plumb)),
+    node: hideable("readout", h("div", "", cursors, node, plumb)),
     update() {
       const isNew = frame !== driver.shown;
       // A pick waits for all data, and the old value must not stand over the new picture meanwhile.

@@ -13,7 +13,7 @@ import { creditLine, tilesCredit } from "./credit.js";
 import { h } from "./dom.js";
 import { plainName } from "./download.js";
 import { joined } from "./format.js";
-import { pictureLabels } from "./labels.js";
+import { labelsOf, pictureLabels } from "./labels.js";
 import { legends } from "./legends.js";
 import { stroke } from "./pen.js";
 
@@ -105,7 +105,7 @@ export async function screenshot(page, canvas, driver) {
   const credits = joined(creditLine(driver, shown), tilesCredit(host));
   const head = h("div", "head", heading.node, h("small", "note", credits));
   const sheet = h("div", "print", labels.node, head, keys.node);
-  labels.update(shown.labels);
+  labels.update(labelsOf(shown));
   heading.update({ shown });
   keys.update({ shown });
   page.append(sheet);

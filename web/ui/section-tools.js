@@ -23,6 +23,14 @@ function layersForPath({ layers }, manifest) {
   return lines ? added.concat({ type: "contours", axis: "path", variable: lines }) : added;
 }
 
+/** Gives the path its layers, unless it has some. Tells whether there was room. @param {Draft} scene @param {Manifest} manifest */
+export function addSection(scene, manifest) {
+  if (scene.layers.some(isOnPath)) return true;
+  const hasRoom = scene.layers.length < MOST_LAYERS;
+  scene.layers = scene.layers.concat(layersForPath(scene, manifest)).slice(0, MOST_LAYERS);
+  return hasRoom;
+}
+
 /** @param {Context} context */
 export function sectionTool({ driver, edit, say, tools }) {
   let isBegun = false;
@@ -43,9 +51,7 @@ export function sectionTool({ driver, edit, say, tools }) {
       edit((scene) => {
         const path = isBegun ? (scene.path ?? []) : [];
         scene.path = `${path.at(-1)}` === `${place}` ? path : [...path, place];
-        if (scene.path.length < 2 || scene.layers.some(isOnPath)) return;
-        isFull = scene.layers.length >= MOST_LAYERS;
-        scene.layers = scene.layers.concat(layersForPath(scene, manifest)).slice(0, MOST_LAYERS);
+        isFull = scene.path.length > 1 && !addSection(scene, manifest);
       });
       isBegun = true;
       if (isFull) say(text.section.noRoom);

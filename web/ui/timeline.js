@@ -1,9 +1,10 @@
 // Time along the bottom.
 
-/** @import { Part } from "../types.js" */
+/** @import { Part, Shown } from "../types.js" */
 /** @import { Context } from "./page.js" */
 import { pause } from "../promises.js";
 import { text } from "../strings.js";
+import { NEWEST_REPEAT } from "./describe.js";
 import { button, h, icon, listOf, setText, withKeys } from "./dom.js";
 import { joined, leadTime, shortDay, utc } from "./format.js";
 import { Pace } from "./pace.js";
@@ -13,6 +14,10 @@ const POLL_MS = 15;
 const SPEEDS = [0.25, 0.5, 1, 2, 4, 8];
 const PLAY_KEYS = "P Space";
 const MOST_TICKS = 61;
+
+/** How often the radar has scanned the sweeps on show within their volume, or 0 if there are none. @param {Shown} [shown] */
+const scanCount = (shown) =>
+  Math.max(0, ...(shown?.layers.map(({ sweep }) => sweep?.scans.length ?? 0) ?? []));
 
 /** @param {Context} context @returns {Part} */
 export function timeline({ driver, edit, isPosing }) {
@@ -25,8 +30,18 @@ export function timeline({ driver, edit, isPosing }) {
   /** As in Rust: that time, else the next, else the last. */
   const indexOf = (time = "") => Math.min(times.length - 1, times.filter((other) => other < time).length);
   const timeAt = (/** @type {number} */ index) => times.at(index % times.length);
-  const goTo = (/** @type {number} */ index, isDragged = false) =>
-    edit((scene) => (scene.time = timeAt(index)), isDragged);
+
+  /** The time and the scan that come one step before or after the scene's. @param {number} by */
+  function stepped(by) {
+    const [{ time, repeat = 0 }, { shown }] = [driver.scene, driver];
+    const [index, scans] = [indexOf(time), scanCount(shown)];
+    const count = shown?.time === times[index] ? scans || 1 : 1;
+    const scan = Math.min(repeat, count - 1) + by;
+    if (scan < 0 || scan >= count)
+      return { time: timeAt(index + by), repeat: by < 0 && scans ? NEWEST_REPEAT : 0 };
+    // From the last, it goes on to each that the radar adds.
+    return { time: times[index], repeat: scan === count - 1 ? NEWEST_REPEAT : scan };
+  }
 
   /** @param {boolean} isOn */
   async function play(isOn) {
@@ -44,11 +59,11 @@ export function timeline({ driver, edit, isPosing }) {
       // No time is skipped, so the loop also waits while the viewer is out of sight.
       const isShown = shown?.time === times[indexOf(scene.time)] && (hurried || status.state === "settled");
       const mayStep = isShown && !isPosing();
-      const [next, start] = [(indexOf(scene.time) + 1) % times.length, performance.now()];
-      if (mayStep && next === first) run.noteRound();
+      const [next, start] = [stepped(1), performance.now()];
+      if (mayStep && next.time === times[first] && !next.repeat) run.noteRound();
       driver.setLoop(run.coarser);
       // The loop's steps are not the user's to undo.
-      if (mayStep) driver.scene = { ...scene, time: timeAt(next) };
+      if (mayStep) driver.scene = { ...scene, ...next };
       await pause(mayStep ? LEAST_FRAME_MS / Number(speed.value) : POLL_MS);
       if (!isShown && status.pending) run.noteWait(performance.now() - start);
     }
@@ -57,7 +72,7 @@ export function timeline({ driver, edit, isPosing }) {
   const stepper = (/** @type {"earlier" | "later"} */ name, /** @type {number} */ by) =>
     button(name, text[name], () => {
       play(false);
-      goTo(indexOf(driver.scene.time) + by);
+      edit((scene) => Object.assign(scene, stepped(by)));
     });
   const player = withKeys(
     button("play", text.play, () => play(!playing)),
@@ -67,13 +82,13 @@ export function timeline({ driver, edit, isPosing }) {
   const range = h("input", { type: "range", min: "0", ariaLabel: text.time });
   range.oninput = () => {
     play(false);
-    goTo(range.valueAsNumber, true);
+    edit((scene) => (scene.time = timeAt(range.valueAsNumber)), true);
   };
   const ticks = h("div", "times");
   const setTicks = listOf(ticks, (/** @type {string} */ caption) => h("span", "", h("span", "", caption)));
   const speeds = SPEEDS.map((factor) => new Option(`${factor}×`, `${factor}`, false, factor === 1));
   const speed = h("select", { ariaLabel: text.playSpeed, title: text.playSpeed }, ...speeds);
-  const lead = h("b", { className: "lead", title: text.leadTime });
+  const lead = h("b", "lead");
   const buttons = [withKeys(stepper("earlier", -1), ","), player, withKeys(stepper("later", 1), ".")];
   const node = h("div", "timeline surface", ...buttons, h("div", "track", ticks, range), lead, speed);
 
@@ -81,9 +96,12 @@ export function timeline({ driver, edit, isPosing }) {
     node,
     update({ scene, manifest, shown }) {
       ({ times } = manifest);
-      node.hidden = times.length < 2;
+      const scans = scanCount(shown);
+      node.hidden = Math.max(times.length, scans) < 2;
       const index = indexOf(scene.time ?? shown.time ?? "");
-      setText(lead, shown.run && shown.time ? leadTime(shown.run, shown.time) : "");
+      const scan = scans > 1 ? `${Math.min((shown.scene.repeat ?? 0) + 1, scans)}/${scans}` : "";
+      setText(lead, shown.run && shown.time ? leadTime(shown.run, shown.time) : scan);
+      lead.title = scan ? text.radar.scan : text.leadTime;
       const ariaValueText = joined(utc(times[index]), shown.run && leadTime(shown.run, times[index]));
       Object.assign(range, { max: times.length - 1, value: index, ariaValueText });
       const stride = Math.ceil(times.length / Math.max(2, Math.floor(ticks.clientWidth / 52)));

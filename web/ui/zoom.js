@@ -6,7 +6,7 @@ import { pickAt } from "../element/queries.js";
 import { text } from "../strings.js";
 import { h } from "./dom.js";
 import { clamp, roundTo } from "./format.js";
-import { isNear, middleOf, pixelOf } from "./gestures.js";
+import { isNear, pixelOf } from "./gestures.js";
 
 /** Of the distance, after a click. */
 const CLICK_FACTOR = 0.4;
@@ -30,8 +30,8 @@ export function zoomTool({ canvas, driver, edit, history, tools }) {
     const hit = await pickAt(driver, ...at).catch(() => null);
     if (hit) return void edit((scene) => lookAt(scene, hit, factor));
     if (!driver.isOpen) return;
-    history.moveCamera({ pan: { from: at, to: middleOf(canvas) } });
-    history.moveCamera({ zoom: { factor, at: middleOf(canvas) } });
+    history.moveCamera({ pan: { from: at } });
+    history.moveCamera({ zoom: { factor } });
   }
 
   const box = h("div", { className: "region", hidden: true });
@@ -55,7 +55,8 @@ export function zoomTool({ canvas, driver, edit, history, tools }) {
   };
   glass.onpointerup = (event) => {
     const { left, top, width, height } = region(event);
-    const share = clamp(Math.max(width / canvas.clientWidth, height / canvas.clientHeight), 0.02, 1);
+    const [across, down] = driver.shown?.panels[0]?.size ?? [canvas.clientWidth, canvas.clientHeight];
+    const share = clamp(Math.max(width / across, height / down), 0.02, 1);
     zoom([left + width / 2, top + height / 2], isNear(start, pixelOf(event)) ? CLICK_FACTOR : share);
     tools.stop();
   };

@@ -1,12 +1,13 @@
 //! The native benchmark: `skybrick-bench [--quick] [--only TEXT] DATASET...` prints one JSON row a
 //! line. It needs no browser, and uses a real GPU where there is one. `--only` takes part of a
-//! case's name, or `features`.
+//! case's name, `features` or `desk`.
 
 mod case;
 mod features;
 mod full_screen;
 mod globe;
 mod measure;
+mod radar;
 mod timing;
 
 use std::{env, error::Error, path::Path};
@@ -28,6 +29,9 @@ fn main() -> Result<()> {
     let is_wanted = |name: &str| only.as_ref().is_none_or(|text| name.contains(text));
     let frames = if quick { 3 } else { 7 };
     for folder in arguments.iter().map(Path::new) {
+        if is_wanted("desk") {
+            radar::measure(&device, folder, frames)?;
+        }
         let mut bench = measure::Bench::open(&device, folder, frames);
         let all = bench.cases()?;
         let cases: Vec<_> = all.iter().filter(|case| is_wanted(&case.name)).collect();

@@ -2,7 +2,7 @@
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
     thread,
     time::Duration,
@@ -12,6 +12,7 @@ use anyhow::{Result, anyhow};
 use serde::Serialize;
 use skybrick_bricks::ObjectId;
 use skybrick_convert::Upkeep;
+use skybrick_field::Time;
 
 use crate::{
     report::{tell, tell_once},
@@ -21,6 +22,9 @@ use crate::{
 
 /// Between two looks for a radar's new scans.
 const POLL: Duration = Duration::from_secs(20);
+/// The same for the forecast beside it, and how much of that is kept.
+const FORECAST_POLL: Duration = Duration::from_mins(5);
+const KEPT_BESIDE: &str = "12h";
 
 pub struct Arrival {
     gauge: Arc<Gauge>,
@@ -43,11 +47,20 @@ pub struct State {
 
 impl Arrival {
     pub fn start(feed: Feed) -> Arc<Self> {
+        Self::spawn(feed, Self::fetch)
+    }
+
+    /// Of a forecast beside observations of a `period`. Without one, it keeps up with them.
+    pub fn start_beside(feed: Feed, period: Option<[Time; 2]>) -> Arc<Self> {
+        Self::spawn(feed, move |own, feed| own.accompany(feed, period))
+    }
+
+    fn spawn(feed: Feed, fetch: impl FnOnce(&Self, Feed) -> Result<()> + Send + 'static) -> Arc<Self> {
         let state = Mutex::new(State { name: feed.name.clone(), ..State::default() });
         let arrival = Arc::new(Self { gauge: feed.gauge(), opening: OnceLock::new(), state });
         let own = arrival.clone();
         thread::spawn(move || {
-            let outcome = catch_unwind(AssertUnwindSafe(|| own.fetch(feed)));
+            let outcome = catch_unwind(AssertUnwindSafe(|| fetch(&own, feed)));
             own.note(outcome.unwrap_or_else(|_| Err(anyhow!("the fetching has crashed"))), true);
         });
         arrival
@@ -75,19 +88,42 @@ impl Arrival {
     fn fetch(&self, feed: Feed) -> Result<()> {
         let mut feed = if feed.is_live() { feed.kept_current() } else { feed };
         let (folder, _) = in_cache(&ObjectId::of(feed.pin()?.as_bytes()).to_string())?;
-        let open = || _ = self.opening.set(Ok(folder.clone()));
+        let mut outcome = self.fill(&feed, &folder, Upkeep::default());
+        while feed.is_live() && self.folder().is_some() {
+            self.note(outcome, false);
+            thread::sleep(POLL);
+            outcome = feed.poll(&folder, None, &mut |event| {
+                tell(event);
+                Ok(())
+            });
+        }
+        outcome
+    }
+
+    fn accompany(&self, mut feed: Feed, period: Option<[Time; 2]>) -> Result<()> {
+        feed.cover(period)?;
+        let (folder, _) =
+            in_cache(&ObjectId::of(format!("{} beside {period:?}", feed.pin()?).as_bytes()).to_string())?;
+        let upkeep =
+            || Upkeep { keep: KEPT_BESIDE.parse().ok().filter(|_| period.is_none()), ..Upkeep::default() };
+        let mut outcome = self.fill(&feed, &folder, upkeep());
+        while period.is_none() && self.folder().is_some() {
+            self.note(outcome, false);
+            thread::sleep(FORECAST_POLL);
+            outcome = feed.cover(None).and_then(|()| self.fill(&feed, &folder, upkeep()));
+        }
+        outcome
+    }
+
+    /// It opens with the first step or scan.
+    fn fill(&self, feed: &Feed, folder: &Path, upkeep: Upkeep) -> Result<()> {
+        let open = || _ = self.opening.set(Ok(folder.into()));
         let arrived = &mut |event: &str| {
             tell(event);
             open();
             Ok(())
         };
-        let mut outcome = feed.fill(&folder, Upkeep::default(), true, arrived).map(|()| open());
-        while feed.is_live() && self.folder().is_some() {
-            self.note(outcome, false);
-            thread::sleep(POLL);
-            outcome = feed.poll(&folder, None, arrived);
-        }
-        outcome
+        feed.fill(folder, upkeep, true, arrived).map(|()| open())
     }
 
     fn note(&self, outcome: Result<()>, has_ended: bool) {

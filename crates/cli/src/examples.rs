@@ -12,6 +12,7 @@ pub const VIEW: &str = "Examples:
   skybrick view                           # the built-in demo
   skybrick view gfs                       # the newest run
   skybrick view nexrad:KTLX               # the last hour, as a loop
+  skybrick view nexrad:KTLX hrrr          # the same, with a model in the scene
   skybrick view forecast.grib2 --bbox -30,35,40,70
   skybrick view KTLX20130520_201643_V06   # a radar volume
   skybrick view bricks --no-open          # a dataset, as it is";
@@ -42,6 +43,10 @@ pub const TRACE: &str = "Examples:
 pub const SOUNDING: &str = "Examples:
   skybrick sounding bricks --at -97.5,35.3
   skybrick sounding bricks --at -97.5,35.3 --time-index 4 --json";
+
+pub const STORMS: &str = "Examples:
+  skybrick storms radar
+  skybrick storms radar --isotherms 3200,6100 --time-index 5";
 
 pub const RENDER: &str = "Examples:
   skybrick render bricks -o first-view.png

@@ -3,6 +3,7 @@
 mod allocator;
 mod arrival;
 mod catalogue;
+mod companions;
 mod convert;
 mod dataset;
 mod examples;
@@ -25,6 +26,7 @@ mod shelf;
 mod site;
 mod sounding;
 mod sources;
+mod storms;
 mod trace;
 mod verify;
 mod view;
@@ -63,6 +65,9 @@ enum Command {
     /// Print CAPE, shear, helicity and more over a place
     #[command(after_help = examples::SOUNDING)]
     Sounding(sounding::Args),
+    /// Print a radar's strongest storms as CSV, with their top, VIL, hail and rotation
+    #[command(after_help = examples::STORMS)]
+    Storms(storms::Args),
     /// Draw the viewer's picture into a PNG file, without a browser
     #[command(after_help = examples::RENDER)]
     Render(render::Args),
@@ -110,6 +115,7 @@ fn main() -> ExitCode {
         Command::Probe(args) => probe::run(args),
         Command::Trace(args) => trace::run(args),
         Command::Sounding(args) => sounding::run(args),
+        Command::Storms(args) => storms::run(args),
         Command::Render(args) => render::run(args),
         Command::Serve(args) => serve::run(args),
         Command::Site(args) => site::run(args),

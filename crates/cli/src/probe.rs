@@ -9,11 +9,12 @@ use std::{
 use anyhow::{Context, Result};
 use skybrick_bricks::{VariableIndex, Wait, probe};
 use skybrick_field::{Altitude, Missing, Place};
-use skybrick_viewer::Reader;
+use skybrick_viewer::{Reader, Storm};
 
 use crate::{
     dataset::Dataset,
     points::{self, Point, Table},
+    reader::{StormArgs, parse_pair},
     report::tell,
 };
 
@@ -42,6 +43,11 @@ pub struct Args {
     /// Counts members from 0; for points that give none
     #[arg(long, value_name = "N", default_value_t = 0)]
     member_index: usize,
+    #[command(flatten)]
+    storm: StormArgs,
+    /// For storm_relative_velocity: the storm's eastward and northward motion in m/s
+    #[arg(long, value_name = "U,V", allow_hyphen_values = true, value_parser = parse_pair)]
+    motion: Option<[f64; 2]>,
 }
 
 enum Source {
@@ -72,6 +78,8 @@ pub fn run(args: Args) -> Result<()> {
         Ok(variable) => (Source::Stored(dataset.ask(|store| store.fields_of(&variable))?), variable.surface),
         Err(_) => {
             let mut reader = dataset.reader()?;
+            reader.scene.storm = args.motion.map(|motion| Storm { motion: Some(motion), ..Storm::default() });
+            args.storm.apply(&mut reader.scene)?;
             let is_flat = reader.is_flat(&args.variable)?;
             (Source::Formula(reader.into()), is_flat)
         }

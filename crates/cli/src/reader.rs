@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use skybrick_bricks::FieldIndex;
 use skybrick_convert::files;
 use skybrick_field::Time;
-use skybrick_viewer::{DataCache, Reader};
+use skybrick_viewer::{DataCache, Reader, Scene};
 
 use crate::{
     dataset::{Dataset, bricks_in},
@@ -24,6 +24,28 @@ pub struct Moment {
     /// Counts members from 0
     #[arg(long, value_name = "N", default_value_t = 0)]
     member_index: usize,
+}
+
+#[derive(clap::Args)]
+pub struct StormArgs {
+    /// For hail: the heights of 0 and -20 °C above sea level in m, such as 3200,6100
+    #[arg(long, value_name = "A,B", allow_hyphen_values = true, value_parser = parse_pair)]
+    isotherms: Option<[f64; 2]>,
+}
+
+pub fn parse_pair(text: &str) -> Result<[f64; 2]> {
+    let number = |text: &str| text.trim().parse().ok().filter(|it: &f64| it.is_finite());
+    text.split_once(',')
+        .and_then(|(a, b)| Some([number(a)?, number(b)?]))
+        .context("give two numbers with a comma between them")
+}
+
+impl StormArgs {
+    pub fn apply(&self, scene: &mut Scene) -> Result<()> {
+        // Reading a scene checks its limits.
+        *scene = Scene::from_json(&Scene { isotherms: self.isotherms, ..scene.clone() }.to_json())?;
+        Ok(())
+    }
 }
 
 fn serve(cache: &mut DataCache) {

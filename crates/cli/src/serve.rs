@@ -24,6 +24,7 @@ use skybrick_ingest::assemble::Selection;
 
 use crate::{
     arrival::Arrival,
+    companions::Companions,
     dataset::Dataset,
     picker::{PICKED, Picker},
     report::tell,
@@ -53,7 +54,7 @@ pub struct PortArgs {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    Server::start(&args.folder, &args.port)?.run(Host::Dataset)
+    Server::start(&args.folder, &args.port)?.run(Host::Dataset, Companions::default())
 }
 
 /// What stands behind the page.
@@ -93,15 +94,17 @@ impl Server {
         Ok(Self { url, listener, root: std::path::absolute(folder)?.into() })
     }
 
-    pub fn run(self, host: Host) -> Result<()> {
-        let (root, has_picker) = (self.root, host.picker().is_some());
+    pub fn run(self, host: Host, companions: Companions) -> Result<()> {
+        let (root, has_picker, companions) = (self.root, host.picker().is_some(), Arc::new(companions));
         let handler = async move |method: Method, uri: Uri, mut headers: HeaderMap| {
             // RFC 9110 defines ranges for GET alone.
             if method != Method::GET {
                 headers.remove(header::RANGE);
             }
-            let response =
-                tokio::task::spawn_blocking(move || respond(&root, &host, &method, &uri, &headers)).await;
+            let response = tokio::task::spawn_blocking(move || {
+                respond(&root, &host, &companions, &method, &uri, &headers)
+            })
+            .await;
             // In a frame, another page could have the user click on the picker unawares.
             let unframed =
                 has_picker.then_some([(header::CONTENT_SECURITY_POLICY, "frame-ancestors 'none'")]);
@@ -120,6 +123,7 @@ impl Server {
 fn respond(
     root: &Path,
     host: &Host,
+    companions: &Companions,
     method: &Method,
     uri: &Uri,
     request: &HeaderMap,
@@ -134,6 +138,9 @@ fn respond(
         );
     }
     let (path, picker) = (uri.path().trim_start_matches('/'), host.picker());
+    if let Some((folder, name)) = companions.find(path) {
+        return file(&folder, name, "", request);
+    }
     let picked = path.strip_prefix(PICKED).and_then(|rest| rest.split_once('/')).zip(picker);
     let (name, root, arrival) = match (picked, host) {
         (Some(((id, name), picker)), _) => match picker.picked(id) {
@@ -157,13 +164,14 @@ fn respond(
             }
         });
     }
-    let mut attributes = String::new();
+    let mut attributes =
+        companions.scene().map_or(String::new(), |scene| format!("default-scene='{scene}' "));
     if !matches!(host, Host::Dataset) {
         if name == SOURCES_PATH {
             let offers = picker.map_or(&[][..], |picker| &picker.offers);
             return Ok(fresh(&json!({ "offers": offers, "own": arrival.map(|arrival| arrival.state()) })));
         }
-        attributes = format!("data-sources=\"{}\" ", picker.map_or("", |picker| &picker.secret));
+        attributes += &format!("data-sources=\"{}\" ", picker.map_or("", |picker| &picker.secret));
         // A part of the demo may lack what the scene shows.
         if arrival.is_none() && picker.is_some_and(|picker| picker.selection == Selection::default()) {
             attributes += &format!("default-scene='{DEMO_SCENE}' ");

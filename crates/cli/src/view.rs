@@ -15,6 +15,7 @@ use walkdir::WalkDir;
 
 use crate::{
     arrival::Arrival,
+    companions::{Companion, Companions, Lead},
     convert::{self, SelectionArgs},
     dataset,
     inputs::{self, InputFile},
@@ -31,7 +32,7 @@ const DEMO_VARIABLES: [&str; 11] =
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Files and Zarr stores by path or URL, folders of them, one source or one dataset
+    /// Files and Zarr stores by path or URL, folders of them, sources and datasets; the first is on show
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// Only print the address
@@ -48,19 +49,11 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     convert::limit_threads()?;
     let selection = Selection::from(args.selection);
-    let (folder, host) = if args.inputs.is_empty() {
+    let (folder, host, companions) = if args.inputs.is_empty() {
         let picker = Picker::new(args.source, selection.clone())?;
-        (demo(selection)?, Host::Picker(picker.into()))
-    } else if let Some(feed) = args.source.feed(&args.inputs, &selection)? {
-        let arrival = Arrival::start(feed);
-        (arrival.wait()?, Host::Source(arrival))
+        (demo(selection)?, Host::Picker(picker.into()), Companions::default())
     } else {
-        match &args.inputs[..] {
-            [folder] if dataset::is_at(folder) && selection == Selection::default() => {
-                (folder.clone(), Host::Dataset)
-            }
-            inputs => (cached(inputs, &selection)?, Host::Dataset),
-        }
+        open_all(&args.inputs, &args.source, &selection)?
     };
     let server = Server::start(&folder, &args.port)?;
     if !args.no_open
@@ -68,7 +61,46 @@ pub fn run(args: Args) -> Result<()> {
     {
         tell(&format!("No browser could be started ({cause}); open the address yourself."));
     }
-    server.run(host)
+    server.run(host, companions)
+}
+
+/// Each source and each dataset stands alone, and all files go together. The first of those is on show.
+fn open_all(
+    inputs: &[PathBuf],
+    source: &SourceArgs,
+    selection: &Selection,
+) -> Result<(PathBuf, Host, Companions)> {
+    let (mut groups, mut files) = (Vec::<Vec<PathBuf>>::new(), None);
+    for input in inputs {
+        let is_file = !(source.is_source(input)? || dataset::is_at(input));
+        let at = if is_file { *files.get_or_insert(groups.len()) } else { groups.len() };
+        groups.resize(groups.len().max(at + 1), Vec::new());
+        groups[at].push(input.clone());
+    }
+    source.check_use(inputs)?;
+    let (folder, host, is_live) = match source.first_feed(&groups[0], selection)? {
+        Some(feed) => {
+            let (is_live, arrival) = (feed.is_live(), Arrival::start(feed));
+            (arrival.wait()?, Host::Source(arrival), is_live)
+        }
+        None => (as_dataset(&groups[0], selection)?, Host::Dataset, false),
+    };
+    let mut companions = Companions::default();
+    for group in &groups[1..] {
+        let lead = Lead::of(&folder, selection, is_live)?;
+        companions.0.push(match source.first_feed(group, &lead.selection)? {
+            Some(feed) => lead.start(feed),
+            None => Companion::Dataset(as_dataset(group, &Selection::default())?),
+        });
+    }
+    Ok((folder, host, companions))
+}
+
+fn as_dataset(inputs: &[PathBuf], selection: &Selection) -> Result<PathBuf> {
+    match inputs {
+        [folder] if dataset::is_at(folder) && *selection == Selection::default() => Ok(folder.clone()),
+        _ => cached(inputs, selection),
+    }
 }
 
 fn demo(mut selection: Selection) -> Result<PathBuf> {

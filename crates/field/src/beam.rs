@@ -21,3 +21,29 @@ pub fn distance_and_height(range_m: f64, elevation_deg: f64) -> [f64; 2] {
     let (out, up) = (range_m * cos, EFFECTIVE_RADIUS_M + range_m * sin);
     [EFFECTIVE_RADIUS_M * out.atan2(up), out.hypot(up) - EFFECTIVE_RADIUS_M]
 }
+
+/// The height of a beam over a ground distance, by the law of sines.
+pub fn height_at(distance_m: f64, elevation_deg: f64) -> f64 {
+    let elevation = elevation_deg.to_radians();
+    EFFECTIVE_RADIUS_M * (elevation.cos() / (elevation + distance_m / EFFECTIVE_RADIUS_M).cos() - 1.0)
+}
+
+/// The ground distance at which a beam rises to a height.
+pub fn distance_at(height_m: f64, elevation_deg: f64) -> f64 {
+    let (radius, elevation) = (EFFECTIVE_RADIUS_M, elevation_deg.to_radians());
+    radius * ((radius * elevation.cos() / (radius + height_m)).acos() - elevation)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn heights_and_distances_follow_the_beam() {
+        for (range_m, elevation_deg) in [(30e3, 20.0), (150e3, 6.3)] {
+            let [distance_m, height_m] = distance_and_height(range_m, elevation_deg);
+            assert!((distance_at(height_m, elevation_deg) - distance_m).abs() < 0.01);
+            assert!((height_at(distance_m, elevation_deg) - height_m).abs() < 0.01);
+        }
+    }
+}

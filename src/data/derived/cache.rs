@@ -8,8 +8,8 @@ use skybrick_bricks::{
 };
 
 use super::{
-    BrickJob, Recipe, Step, combine, derived_id, en_route, ensemble, formula, has_bounds, heights,
-    members::Progress, regrid, scale_over, tropopause, union,
+    BrickJob, Recipe, Step, combine, derived_id, en_route, ensemble, formula, hail, has_bounds, heights,
+    members::Progress, regrid, relative, scale_over, tropopause, union,
 };
 use crate::{
     data::{DataCache, Field, together},
@@ -102,6 +102,8 @@ impl Recipe {
             }
             Step::Formula(it) => made(&index.values, &|cache, job| formula::make(cache, job, base, it)),
             Step::EnRoute(route) => made(&index.values, &|cache, job| en_route::make(cache, job, route)),
+            Step::Relative(motion) => relative::make(cache, index, &loaded, *motion),
+            Step::Hail(it) => made(&index.values, &|cache, job| hail::make(cache, job, it)),
             Step::Lift(model) => {
                 let mut lifted = |array: &Option<Array>, is_ground| {
                     let make: Maker = &|cache, job| heights::make(cache, job, model.as_ref(), is_ground);

@@ -144,15 +144,13 @@ pub fn profile(cache: &mut DataCache, field: &Field, lon_lat: [f64; 2]) -> Resul
 fn positions(field: &LoadedField, lon_lat: [f64; 2]) -> Vec<f64> {
     if let Levels::Sweeps(volume) = &field.levels {
         let distance_m = volume.beam_coordinates(&field.grid, lon_lat, 0.0).distance_m;
-        let height = |elevation: f64| {
-            let (radius, angle) = (beam::EFFECTIVE_RADIUS_M, distance_m / beam::EFFECTIVE_RADIUS_M);
-            volume.altitude_m + radius * (elevation.cos() / (elevation + angle).cos() - 1.0)
-        };
         let reaching = volume
             .sweeps
             .iter()
             .filter(|sweep| distance_m < beam::distance_and_height(sweep.reach_m(), sweep.elevation_deg)[0]);
-        return reaching.map(|sweep| height(sweep.elevation_deg.to_radians())).collect();
+        return reaching
+            .map(|sweep| volume.altitude_m + beam::height_at(distance_m, sweep.elevation_deg))
+            .collect();
     }
     let columns = &Vec::from_iter(weighted(&field.grid, lon_lat));
     let around = |level| {

@@ -10,9 +10,11 @@ mod combine;
 mod en_route;
 mod ensemble;
 mod formula;
+mod hail;
 mod heights;
 mod members;
 mod regrid;
+mod relative;
 mod tropopause;
 
 use std::{ops::Range, rc::Rc, sync::Arc};
@@ -23,6 +25,7 @@ pub use combine::Operation;
 pub use en_route::EnRoute;
 pub use ensemble::{Ensemble, evaluate};
 pub use formula::Calculation;
+pub use hail::{Hail, Isotherms};
 pub use heights::{Heights, Relation};
 pub use members::{MemberQuery, Members};
 use skybrick_bricks::{
@@ -59,6 +62,10 @@ enum Step {
     Lift(Option<Field>),
     Formula(Rc<Calculation>),
     EnRoute(Rc<EnRoute>),
+    /// `base` is a radial velocity, from which this motion is taken.
+    Relative([f64; 2]),
+    /// `base` is the VIL.
+    Hail(Rc<Hail>),
 }
 
 /// A brick to make.
@@ -141,6 +148,8 @@ impl DerivedCache {
             Step::Lift(model) => ("lift".into(), model.as_slice()),
             Step::Formula(it) => (format!("{:?} {:?}", it.formula, it.path), &*it.inputs),
             Step::EnRoute(it) => (format!("{:?} {:?} {}", it.path, it.km, it.slack_km), &*it.fields),
+            Step::Relative(motion) => (format!("relative {motion:?}"), &[][..]),
+            Step::Hail(it) => (it.name(), std::slice::from_ref(&it.reflectivity)),
         };
         name.extend(inputs.iter().map(|input| format!(" {}", input.id)));
         let id = derived_id(base.id, &name);

@@ -10,8 +10,8 @@ mod scope;
 
 use glam::DVec2;
 use serde::Serialize;
-use skybrick_bricks::{ObjectId, Region};
-use skybrick_field::{Altitude, Missing, Place, Time};
+use skybrick_bricks::ObjectId;
+use skybrick_field::{Altitude, Missing, Place, Time, union};
 
 use self::{
     patches::Patch,
@@ -20,7 +20,7 @@ use self::{
 use super::{Answer, Query, Question, Viewer};
 use crate::{
     Error,
-    data::{DataCache, Field, derived::Members, section_samples::sample_above_ground, together, weighted},
+    data::{DataCache, Field, derived::Members, section_samples::sample_above_ground, together},
     error::Wait,
     layers::{
         kind_of,
@@ -77,20 +77,13 @@ fn ascend<T>(list: &mut [(f64, T)]) {
 
 /// The exact values at some points; NaN where they are missing or underground.
 fn read(cache: &mut DataCache, field: &Field, scope: &Scope, points: &[Point]) -> Result<Vec<f64>, Wait> {
-    let (index, position) = (&field.pattern().index, |point: &Point| scope.position(field, point.level));
-    let (mut columns, mut ends) = (Vec::new(), [f64::MAX, f64::MIN]);
-    for point in points {
-        let at = position(point);
-        ends = [ends[0].min(at), ends[1].max(at)];
-        match index.levels.sweeps() {
-            Some(volume) => columns.extend(volume.needs(&index.grid, point.lon_lat, [at; 2]).1),
-            None => columns.extend(weighted(&index.grid, point.lon_lat).map(|(column, _)| column)),
-        }
-    }
-    let places = Vec::from_iter(points.iter().map(|point| point.lon_lat));
-    let members = field.ensemble().map(|ensemble| Members::over(cache, ensemble, &places, ends));
-    let loaded =
-        field.pattern().load(cache, Region::around(0, columns, Region::levels_between(index, ends)))?;
+    let position = |point: &Point| scope.position(field, point.level);
+    let placed = Vec::from_iter(points.iter().map(|point| (point.lon_lat, position(point))));
+    let members = field.ensemble().map(|ensemble| {
+        let ends = placed.iter().map(|(_, at)| [*at; 2]).fold([f64::MAX, f64::MIN], union);
+        Members::over(cache, ensemble, &Vec::from_iter(placed.iter().map(|(lon_lat, _)| *lon_lat)), ends)
+    });
+    let loaded = field.pattern().load_around(cache, &placed)?;
     let members = members.transpose()?;
     let value = |point: &Point| match (sample_above_ground(&loaded, point.lon_lat, position(point)), &members)
     {
@@ -188,7 +181,7 @@ impl Search {
 impl Viewer {
     pub(crate) fn extreme(&mut self, query: &mut Query, time: Time) -> Result<Answer, Wait> {
         let (size, Query { layer, question, scene, search, .. }, resolver) =
-            (self.css_size(), query, &mut self.resolver);
+            (self.panels_of(&query.scene).size, query, &mut self.resolver);
         let Some((space, height)) = resolver.space.clone().zip(height_of(scene)) else {
             let failure = self.shortfall.clone().filter(|wait| *wait != Wait::Pending);
             return Err(failure.unwrap_or_else(|| Error::Absent("the scene shows nothing".into()).into()));

@@ -4,7 +4,7 @@ use glam::{DVec2, Vec3Swizzles};
 use skybrick_field::Levels;
 
 use crate::{
-    data::{ALL_VALUES, Field, section_samples::is_within},
+    data::{ALL_VALUES, Cone, Field, section_samples::is_within},
     layers::kind_of,
     scene::{Clip, Layer, SliceAxis, transfer::Transfer},
     world::{
@@ -20,6 +20,8 @@ use crate::{
 const KM_PER_DEGREE: f64 = 111.2;
 /// In km: what lies this near to an edge is within it.
 const ON_EDGE: f64 = 1e-6;
+/// In hPa or m: what lies this near to a sweep is on it.
+const ON_CONE: f64 = 0.05;
 /// A climb's first steps up and down are this share of the vertical range.
 const FIRST_RISE: f64 = 1.0 / 24.0;
 const MOST_POSTS: f64 = 20_000.0;
@@ -48,6 +50,8 @@ pub struct Scope<'a> {
     camera: Camera,
     pub height: Height,
     wall: Option<Wall<'a>>,
+    /// Of a slice on a sweep.
+    cone: Option<Cone>,
     cuts: Cuts,
     /// Holds all that is in view, has data and is not cut away.
     room: Rect,
@@ -103,6 +107,7 @@ impl<'a> Scope<'a> {
             camera,
             height,
             wall,
+            cone: layer.sweep().and_then(|elevation| Cone::of(field, elevation)),
             cuts,
             room: room.grown(DVec2::splat(ON_EDGE)),
             cell: lattice.spacing,
@@ -166,6 +171,10 @@ impl<'a> Scope<'a> {
     pub fn holds(&self, point: &Point) -> bool {
         let world = self.plane(point.lon_lat).extend(self.height.z(point.level));
         self.room.contains(world.xy())
+            && self
+                .cone
+                .as_ref()
+                .is_none_or(|cone| (cone.level_over(point.lon_lat) - point.level).abs() < ON_CONE)
             && !self.cuts.removes(world)
             && self.camera.project(world).is_some_and(|pixel| self.camera.screen().contains(pixel))
     }

@@ -17,10 +17,11 @@ use crate::{
     layers::{
         description::caption_of,
         formulas,
+        radar::products,
         resolve::{MAIN_DATASET, Resolver, height_of},
     },
     scene::{Convention, ResolvedScene, Scene},
-    world::{camera::Camera, space::Space},
+    world::{camera::Camera, panels::Panels, space::Space},
 };
 
 #[derive(Serialize, Deserialize)]
@@ -33,7 +34,7 @@ pub struct Resolution {
 }
 
 /// With the variable that each standard name and each name without its level type stands for, and with
-/// the named formulas that it allows. `quantities` has the quantity, group, caption and palette of the variables, and
+/// the named formulas and the radar products that it allows. `quantities` has the quantity, group, caption and palette of the variables, and
 /// then of those.
 pub fn manifest_json(manifest: &Manifest) -> String {
     let mut aliases = BTreeMap::new();
@@ -43,7 +44,7 @@ pub fn manifest_json(manifest: &Manifest) -> String {
             aliases.entry(alias).or_insert_with(|| manifest.variable(alias).ok().map(|it| &it.name));
         }
     }
-    let formulas = formulas::offered(manifest);
+    let formulas = Vec::from_iter(formulas::offered(manifest).into_iter().chain(products::offered(manifest)));
     let quantities = Vec::from_iter(manifest.variables.iter().chain(&formulas).map(|variable| {
         let convention = Convention::of(variable);
         (convention.id, convention.group, caption_of(variable), convention.palette)
@@ -93,11 +94,18 @@ impl Editor {
         Scene::from_json(json).map(|chosen| self.chosen = chosen)
     }
 
-    /// In a picture of that CSS size.
-    pub fn move_camera(&mut self, gesture: &str, width: f64, height: f64) -> Result<(), JsError> {
+    /// On a screen of that CSS size, of which so much is `covered` at the right.
+    pub fn move_camera(
+        &mut self,
+        gesture: &str,
+        width: f64,
+        height: f64,
+        covered: f64,
+    ) -> Result<(), JsError> {
         if let Some((space, axis)) = self.resolver.space.as_ref().zip(height_of(&self.resolved)) {
-            let mut camera = Camera::new(&self.resolved.camera, space, axis, DVec2::new(width, height));
-            camera.apply(from_json(gesture)?, space);
+            let panels = Panels::new(&self.resolved, DVec2::new(width, height), covered);
+            let mut camera = Camera::new(&self.resolved.camera, space, axis, panels.size);
+            camera.apply(from_json(gesture)?, panels, space);
             camera.store(&mut self.resolved.camera, space);
             (self.chosen.camera, self.chosen.projection) = (self.resolved.camera, self.resolved.projection);
         }

@@ -26,9 +26,9 @@ use crate::{
     Error,
     data::ManifestState,
     engine::{Command, GpuUse, Viewer},
-    scene::{Color, Layer},
+    scene::Layer,
     world::{
-        map::{Drape, Overlays},
+        map::{Drape, Overlay, Overlays},
         space::Rect,
     },
 };
@@ -75,16 +75,17 @@ impl Core {
         self.viewer.send(Command::SetDevice(gpu.device.clone()));
     }
 
-    /// `points` has longitudes and latitudes in turn: the borders, and then each drawing. `styles` has
-    /// three numbers for each drawing: its number of points, its colour or -1, and its width.
-    pub fn set_overlays(&mut self, border_points: Option<usize>, points: &[f32], styles: &[f64]) {
+    /// `points` has longitudes and latitudes in turn: the borders, and then each drawing. `described` has the
+    /// borders' number of points, the time now, and each drawing after its number of points.
+    pub fn set_overlays(&mut self, points: &[f32], described: &str) -> Result<(), JsError> {
+        let (borders, now, drawings): (Option<usize>, _, Vec<(usize, Overlay)>) = from_json(described)?;
         let mut points = points.as_chunks().0.iter().copied();
         let mut take = |count| points.by_ref().take(count).collect();
-        let borders = border_points.map(&mut take);
-        let drawings = styles.as_chunks().0.iter().map(|&[count, rgb, width]| {
-            (take(count as usize), (rgb >= 0.0).then(|| Color::hex(rgb as u32)), width as f32)
-        });
-        self.viewer.send(Command::SetOverlays(Overlays { borders, drawings: drawings.collect() }));
+        let borders = borders.map(&mut take);
+        let drawings =
+            drawings.into_iter().map(|(count, overlay)| Overlay { lines: take(count), ..overlay }).collect();
+        self.viewer.send(Command::SetOverlays(Overlays { borders, drawings, now }));
+        Ok(())
     }
 
     /// `bounds` are the west, north, east and south of a [`Drape`]. Without pixels there is none.

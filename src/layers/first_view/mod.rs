@@ -72,7 +72,7 @@ impl Resolver {
         let mut others = Vec::from_iter(under_the_jet(&manifest, height));
         others.retain(|layer| layer.kind != LayerKind::Volume || is_wind(lead));
         let mut focus = None;
-        if is(lead, "reflectivity") && is_on(VerticalAxis::Height) {
+        if Convention::of(lead).is_reflectivity() && is_on(VerticalAxis::Height) {
             let echoes = |at: &dyn Fn(f64) -> f64| {
                 STORM_HEIGHTS.map(|m| (at(m) - STORM_DBZ).max(0.0).powi(2)).iter().sum()
             };
@@ -134,7 +134,7 @@ fn main_layers(
     is_signed: bool,
 ) -> Vec<Layer> {
     let layer = |kind| layer_of(variable, kind);
-    if is(variable, "reflectivity") || variable.level_type == "sweep" {
+    if Convention::of(variable).is_reflectivity() || variable.level_type == "sweep" {
         return vec![layer(LayerKind::Volume)];
     }
     if is(variable, "relative_humidity") && statistics.threshold(0.99, unit) > 85.0 {

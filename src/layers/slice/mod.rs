@@ -1,4 +1,4 @@
-//! Slices: a field's colours on a level or an upright surface.
+//! Slices: a field's colours on a level, an upright surface or a radar's sweep.
 
 use skybrick_field::Levels;
 
@@ -6,24 +6,26 @@ use super::{
     Kind, Need, Options,
     defaults::Defaults,
     draw::{Draw, incomplete},
+    if_present,
     legend::{Legend, UNBOUNDED},
     marks::Marks,
+    radar::sweep::ShownSweep,
     status::LayerStatus,
     text::{Text, phrase},
 };
 use crate::{
-    data::{ALL_VALUES, Field},
+    data::{ALL_VALUES, Cone, Field},
     error::Wait,
-    gpu::picture::{LayerStyle, ResolvedLayer},
-    scene::{Convention, Layer, Opacity, Scene, SliceAxis, round::number},
+    gpu::picture::{LayerStyle, OnSweep, ResolvedLayer},
+    scene::{
+        Convention, Layer, Opacity, Scene, SliceAxis,
+        round::{number, round_to_step},
+    },
     world::space::Height,
 };
 
 /// Of a legend's bar. Narrower bands cannot be told from smooth colours.
 const LEAST_BAND: f64 = 0.01;
-
-/// Less is mostly the blend of an echo with the clear beam above it, which would put a grey roof on each storm.
-const LEAST_ECHO_DBZ: f64 = 5.0;
 
 pub struct Slice;
 
@@ -41,8 +43,12 @@ impl Kind for Slice {
         let convention = Convention::of(&defaults.variable);
         if layer.palette.is_none() && convention.is_total() {
             layer.per_interval.get_or_insert(true);
-        } else if layer.palette.is_none() && convention.id == "reflectivity" {
-            layer.filter.get_or_insert([LEAST_ECHO_DBZ, UNBOUNDED]);
+        } else if let Some(least) = convention.least.filter(|_| layer.palette.is_none()) {
+            layer.filter.get_or_insert([least, UNBOUNDED]);
+        }
+        if let Some(lowest) = layer.sweep().filter(|_| layer.at.is_none()) {
+            let cone = if_present(defaults.field(layer))?.and_then(|field| Cone::of(&field, lowest));
+            layer.at = cone.map(|cone| round_to_step(cone.elevation_deg, 0.1));
         }
         defaults.color(layer, &layer.clone())
     }
@@ -76,6 +82,13 @@ impl Kind for Slice {
         if opacity < 1.0 {
             let percent = format!(" {} %", number(100.0 * opacity, 6));
             legend.note = Text::Run(vec![phrase("opacity", "Opacity", []), percent.into()]);
+        }
+        if let Some(ShownSweep { elevations, index, scans, scan }) = &status.sweep {
+            legend.value = format!("{:.1}°", elevations[*index]).into();
+            if let Some(time) = scans[*scan] {
+                let clock = format!("{:02}:{:02}:{:02} UTC", time.hour, time.minute, time.second);
+                legend.note.push(phrase("radar.scannedAt", "Scanned {}", [clock.into()]));
+            }
         }
         let Some(bar) = legend.add_own_bar(status) else { return };
         bar.opacity = opacity;
@@ -118,6 +131,11 @@ fn style(draw: &mut Draw, field: &Field) -> Result<LayerStyle, Wait> {
         path: if axis == SliceAxis::Path { draw.setting.scene.path.clone() } else { Vec::new() },
         bands: layer.interval.map(|interval| [draw.status.about.shown.own(0.0), interval]),
         opacity: opacity_of(layer) as f32,
+        sweep: layer.sweep().and_then(|elevation| Cone::of(field, elevation)).map(|cone| OnSweep {
+            cone,
+            is_sharp: layer.sharp,
+            is_flat: draw.setting.scene.camera.chart,
+        }),
         sample_sets: sample_sets.transpose()?.unwrap_or_default(),
     })
 }

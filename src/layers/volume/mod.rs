@@ -4,7 +4,8 @@ use super::{
     Kind, Need, Options,
     defaults::{Defaults, is},
     draw::{Draw, incomplete},
-    legend::Legend,
+    if_present,
+    legend::{Legend, UNBOUNDED},
     status::LayerStatus,
 };
 use crate::{
@@ -12,7 +13,7 @@ use crate::{
     error::Wait,
     gpu::picture::{LayerStyle, ResolvedLayer},
     scene::{
-        Convention, Layer, Method, Opacity, Scene,
+        Condition, Convention, Layer, Method, Opacity, Scene,
         round::{centred, nice_range},
         transfer::Transfer,
     },
@@ -20,6 +21,8 @@ use crate::{
 
 /// No phase matters more than another.
 const PHASE_OPACITY: f64 = 0.05;
+/// No echo counts as 0 dBZ.
+const LEAST_ECHO_DBZ: f64 = 1.0;
 
 pub struct Volume;
 
@@ -31,6 +34,9 @@ impl Kind for Volume {
     fn complete(&self, layer: &mut Layer, defaults: &mut Defaults) -> Result<(), Wait> {
         layer.lit.get_or_insert(true);
         defaults.color(layer, &layer.clone())?;
+        if layer.opacity.is_none() && layer.condition.is_none() {
+            layer.condition = without_clutter(layer, defaults)?;
+        }
         layer.opacity = Some(Opacity::Curve(match layer.opacity {
             Some(Opacity::Curve(_)) => return Ok(()),
             Some(Opacity::Even(peak)) => fitted_curve(layer, defaults, Some(peak))?,
@@ -57,6 +63,17 @@ impl Kind for Volume {
     fn legend(&self, status: &LayerStatus, _: &Scene, legend: &mut Legend) {
         legend.add_own_bar(status);
     }
+}
+
+/// Keeps a moment to where the cleaned reflectivity has an echo, if its dataset has one.
+fn without_clutter(layer: &Layer, defaults: &mut Defaults) -> Result<Option<Condition>, Wait> {
+    if defaults.variable.level_type != "sweep" || Convention::of(&defaults.variable).is_reflectivity() {
+        return Ok(None);
+    }
+    let clean = if_present(
+        defaults.resolver.variable_of(defaults.scene, &layer.with_variable("clean_reflectivity")),
+    )?;
+    Ok(clean.map(|(_, variable)| Condition { variable: variable.name, range: [LEAST_ECHO_DBZ, UNBOUNDED] }))
 }
 
 fn default_curve(layer: &Layer, defaults: &mut Defaults) -> Result<Vec<[f64; 2]>, Wait> {

@@ -17,7 +17,7 @@ pub enum Table {
     Classes(&'static [(f64, u32)]),
 }
 
-pub static NAMED: [(&str, Table); 22] = [
+pub static NAMED: [(&str, Table); 27] = [
     ("viridis", Table::Gradient(colorous::VIRIDIS)),
     ("plasma", Table::Gradient(colorous::PLASMA)),
     ("inferno", Table::Gradient(colorous::INFERNO)),
@@ -39,7 +39,12 @@ pub static NAMED: [(&str, Table); 22] = [
     ("velocity", Table::Stops(VELOCITY)),
     ("zdr", Table::Stops(ZDR)),
     ("cc", Table::Stops(CC)),
+    ("spectrum_width", Table::Stops(SPECTRUM_WIDTH)),
+    ("kdp", Table::Stops(KDP)),
     ("rain", Table::Classes(RAIN)),
+    ("vil", Table::Classes(VIL)),
+    ("echo_top", Table::Classes(ECHO_TOP)),
+    ("hail", Table::Classes(HAIL)),
 ];
 
 /// Stands where a reflectivity table has no colour, below its first band.
@@ -106,4 +111,40 @@ const CC: &[(i16, u32)] = &[
     (20, 0x646464), (45, 0x0f0f8c), (60, 0x0a0abe), (75, 0x7878ff), (80, 0x5ff564),
     (85, 0x87d70a), (90, 0xffff00), (95, 0xff8c00), (97, 0xe10300), (100, 0x8b1e4d),
     (105, 0xffb4d7),
+];
+
+/// m/s, after the NWS's colours.
+#[rustfmt::skip]
+const SPECTRUM_WIDTH: &[(i16, u32)] = &[
+    (0, 0x767676), (200, 0x9c9c9c), (400, 0x00bb00), (600, 0xff0000), (800, 0xd07000),
+    (1000, 0xffff00), (1500, 0xffffff),
+];
+
+/// °/km, after NOAA's colours.
+#[rustfmt::skip]
+const KDP: &[(i16, u32)] = &[
+    (-200, 0x767676), (-100, 0x4b4b4b), (-50, 0x4b0000), (0, 0x730019), (25, 0xa5082c),
+    (50, 0xd5475c), (100, 0xeb78b9), (150, 0x9681b7), (200, 0x62fffa), (250, 0x14b932),
+    (300, 0x0aff0a), (400, 0xffff00), (500, 0xff7814), (700, 0xffcd82),
+];
+
+/// kg/m², in the colours of the NWS's reflectivity.
+#[rustfmt::skip]
+const VIL: &[(f64, u32)] = &[
+    (1.0, 0x00ecec), (5.0, 0x01a0f6), (10.0, 0x00c800), (20.0, 0x009000), (30.0, 0xffff00),
+    (40.0, 0xff9000), (50.0, 0xff0000), (60.0, 0xff00ff), (70.0, 0x9955c9),
+];
+
+/// km, in the same.
+#[rustfmt::skip]
+const ECHO_TOP: &[(f64, u32)] = &[
+    (1.0, FAINT), (3.0, 0x01a0f6), (5.0, 0x00c800), (7.0, 0x009000), (9.0, 0xffff00),
+    (11.0, 0xff9000), (13.0, 0xff0000), (15.0, 0xff00ff), (17.0, 0x9955c9),
+];
+
+/// mm. From 25 it is severe in the US, and from 50 significant.
+#[rustfmt::skip]
+const HAIL: &[(f64, u32)] = &[
+    (5.0, 0x78c8f0), (10.0, 0x3c8cdc), (20.0, 0x32aa6e), (25.0, 0xf5dc37), (40.0, 0xf58c28),
+    (50.0, 0xdc2d2d), (75.0, 0xe632d2), (100.0, 0x6e28a0),
 ];

@@ -57,6 +57,8 @@ pub struct Convention {
     isovalue: Option<f64>,
     /// For the palette, where rare extremes would leave all else pale.
     pub range: Option<[f64; 2]>,
+    /// A slice is clear below this. It is for files that have `unit`.
+    pub least: Option<f64>,
     /// A volume's curve, where values mean the same everywhere. It is for files that have `unit`.
     pub opacity: Option<&'static [[f64; 2]]>,
 }
@@ -76,6 +78,7 @@ const UNKNOWN: Convention = Convention {
     interval: None,
     isovalue: None,
     range: None,
+    least: None,
     opacity: None,
 };
 
@@ -119,6 +122,10 @@ impl Convention {
     /// Whether files may add it up from one time to the next.
     pub fn is_total(&self) -> bool {
         self.group == Group::Precipitation && self.unit == "mm"
+    }
+
+    pub fn is_reflectivity(&self) -> bool {
+        self.unit == "dBZ"
     }
 
     /// Whether its charts have highs and lows.

@@ -64,21 +64,69 @@ const VORTICITY: Convention =
     Convention { group: Dynamics, unit: "×10⁻⁵ s⁻¹", from: &[("s-1", 1e5), ("1/s", 1e5)], ..UNKNOWN };
 /// Their long names say more, such as whether a velocity is dealiased.
 const MOMENT: Convention = Convention { group: Radar, ..UNKNOWN };
+const ECHO: Convention = Convention {
+    unit: "dBZ",
+    palette: Some("nws_reflectivity"),
+    interval: Some(10.0),
+    isovalue: Some(40.0),
+    // Less is mostly the blend of an echo with the clear beam above it, which would put a grey roof on each storm.
+    least: Some(5.0),
+    // Rain is a veil through which the cores show.
+    opacity: Some(&[[10.0, 0.0], [20.0, 0.02], [35.0, 0.08], [45.0, 0.25], [55.0, 0.8]]),
+    ..MOMENT
+};
+const VELOCITY: Convention = Convention { unit: "m/s", palette: Some("velocity"), is_signed: true, ..MOMENT };
 
 pub static TABLE: &[Convention] = &[
+    Convention { id: "reflectivity", words: ANY, ..ECHO },
+    Convention { id: "clean_reflectivity", name: Some("Reflectivity without clutter"), ..ECHO },
+    Convention { id: "composite_reflectivity", name: Some("Composite reflectivity"), ..ECHO },
+    Convention { id: "radial_velocity", ..VELOCITY },
+    Convention { id: "dealiased_velocity", name: Some("Dealiased velocity"), ..VELOCITY },
+    Convention { id: "storm_relative_velocity", name: Some("Storm-relative velocity"), ..VELOCITY },
     Convention {
-        id: "reflectivity",
-        words: ANY,
-        unit: "dBZ",
-        palette: Some("nws_reflectivity"),
-        interval: Some(10.0),
-        isovalue: Some(40.0),
-        // Rain is a veil through which the cores show.
-        opacity: Some(&[[10.0, 0.0], [20.0, 0.02], [35.0, 0.08], [45.0, 0.25], [55.0, 0.8]]),
+        id: "azimuthal_shear",
+        name: Some("Azimuthal shear"),
+        unit: "×10⁻³ s⁻¹",
+        from: &[("1/s", 1e3)],
+        is_signed: true,
+        isovalue: Some(6.0),
+        range: Some([-15.0, 15.0]),
         ..MOMENT
     },
-    Convention { id: "radial_velocity", unit: "m/s", palette: Some("velocity"), is_signed: true, ..MOMENT },
-    Convention { id: "spectrum_width", unit: "m/s", palette: Some("inferno"), ..MOMENT },
+    Convention {
+        id: "echo_top",
+        name: Some("Echo top"),
+        unit: "km",
+        from: &[("m", 1e-3)],
+        palette: Some("echo_top"),
+        ..MOMENT
+    },
+    Convention {
+        id: "vil",
+        name: Some("VIL"),
+        unit: "kg/m²",
+        from: &[("kg m-2", 1.0), ("kg/m2", 1.0)],
+        palette: Some("vil"),
+        ..MOMENT
+    },
+    Convention {
+        id: "hail_size",
+        name: Some("Hail size (MESH)"),
+        unit: "mm",
+        palette: Some("hail"),
+        ..MOMENT
+    },
+    Convention {
+        id: "hail_probability",
+        name: Some("Probability of severe hail (POSH)"),
+        unit: "%",
+        palette: Some("purples"),
+        range: Some([0.0, 100.0]),
+        least: Some(10.0),
+        ..MOMENT
+    },
+    Convention { id: "spectrum_width", unit: "m/s", palette: Some("spectrum_width"), ..MOMENT },
     Convention {
         id: "differential_reflectivity",
         unit: "dB",
@@ -97,7 +145,7 @@ pub static TABLE: &[Convention] = &[
         ..MOMENT
     },
     Convention { id: "differential_phase", palette: Some("twilight"), ..MOMENT },
-    Convention { id: "specific_differential_phase", palette: Some("turbo"), ..MOMENT },
+    Convention { id: "specific_differential_phase", palette: Some("kdp"), ..MOMENT },
     Convention { id: "omega", words: &["vertical", "omega"], unit: "Pa/s", ..VERTICAL_MOTION },
     Convention {
         id: "upward_wind",

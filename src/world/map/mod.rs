@@ -23,7 +23,7 @@ use glam::{DVec2, DVec3};
 pub use graticule::{coordinate_name, graticule_line, graticule_places, limits, path_line};
 pub use label::{Align, Label};
 pub use outlines::Outlines;
-pub use overlays::Overlays;
+pub use overlays::{Look, Overlay, Overlays};
 pub use theme::Theme;
 
 use self::{atlas::Vicinity, overlays::Drawing};
@@ -86,7 +86,9 @@ pub struct Map {
     pub counties: Rc<[Segment]>,
     pub space: Space,
     own_borders: Option<Vec<Segment>>,
-    drawings: Vec<Drawing>,
+    pub drawings: Vec<Drawing>,
+    /// Which of the host's drawings it has.
+    pub validity: Vec<bool>,
 }
 
 impl Map {
@@ -96,18 +98,8 @@ impl Map {
     }
 
     /// With an empty atlas, the map is a bare graticule. Off the Earth it is one whatever the atlas.
-    pub fn new(space: &Space, atlas: Rc<Atlas>, overlays: &Overlays) -> Self {
+    pub fn new(space: &Space, atlas: Rc<Atlas>, overlays: &Overlays, validity: Vec<bool>) -> Self {
         let vicinity = Vicinity::of(space);
-        let drawings = overlays.drawings.iter().map(|(lines, color, width)| {
-            let dots = lines.split(|point| point[0].is_nan()).filter(|line| line.len() == 1);
-            let dots = dots.map(|line| line[0].map(f64::from)).filter(|&dot| !vicinity.is_far(dot, 0.0));
-            Drawing {
-                segments: vicinity.project(lines),
-                dots: dots.map(|dot| space.plane(dot)).collect(),
-                color: *color,
-                width: *width,
-            }
-        });
         Self {
             rect: space.map_rect(),
             period: space.period,
@@ -115,7 +107,8 @@ impl Map {
             counties: Rc::default(),
             space: space.clone(),
             own_borders: overlays.borders.as_ref().map(|lines| vicinity.project(lines)),
-            drawings: drawings.collect(),
+            drawings: overlays.on_plane(space, &vicinity, &validity),
+            validity,
         }
     }
 
@@ -193,7 +186,7 @@ mod tests {
         let grid = Grid::new(plane, Earth::sphere(6_371_000.0), side.clone(), side);
         let space = Space::new(&grid, &grid);
         let coast = Atlas { coasts: vec![[DVec2::ZERO, DVec2::X]], ..Atlas::default() };
-        let map = Map::new(&space, Rc::new(coast), &Overlays::default());
+        let map = Map::new(&space, Rc::new(coast), &Overlays::default(), Vec::new());
         assert!(map.atlas.coasts.is_empty() && map.atlas.land.texels().iter().all(|&texel| texel == u8::MAX));
 
         let lines = graticule::lines(&space, map.rect, graticule::step(&space, 0.07));

@@ -34,7 +34,7 @@ const STEEP: f64 = 0.8;
 const CREDIT: &str = "© GeoNames";
 const MOST_BYTES: usize = 8 << 20;
 
-const DOT: &[[f64; 2]] = &[[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0]];
+pub const DOT: &[[f64; 2]] = &[[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0]];
 const TRIANGLE: &[[f64; 2]] = &[[0.0, -3.5], [3.2, 2.2], [-3.2, 2.2], [0.0, -3.5]];
 
 pub struct File {
@@ -51,16 +51,20 @@ pub static FILES: [File; 3] = [
 ];
 
 impl File {
+    pub fn has_towns(&self) -> bool {
+        self.symbol == DOT
+    }
+
     /// Whether any of its places can be named. `camera` is sized in CSS pixels.
     pub fn shows_for(&self, camera: &Camera) -> bool {
         self.most_room_km >= ROOM * camera.pixel_km()
     }
 }
 
-struct Place {
-    name: Box<str>,
-    point: DVec2,
-    room_km: f64,
+pub struct Place {
+    pub name: Box<str>,
+    pub point: DVec2,
+    pub room_km: f64,
 }
 
 /// Those of one file that lie on a scene's map, the one with the most room first.
@@ -70,6 +74,10 @@ pub struct Places {
 }
 
 impl Places {
+    pub fn iter(&self) -> impl Iterator<Item = &Place> {
+        self.places.iter()
+    }
+
     pub async fn read(file: &File, space: &Space, bytes: &[u8]) -> Result<Self, String> {
         let text = String::from_utf8(inflated(bytes).await.ok_or(DAMAGED)?).map_err(|_| DAMAGED)?;
         let (vicinity, rect, mut places) = (Vicinity::of(space), space.map_rect(), Vec::new());
@@ -110,6 +118,12 @@ async fn inflated(mut packed: &[u8]) -> Option<Vec<u8>> {
     None
 }
 
+/// Beside its `symbol`, which is at a pixel.
+pub fn label(text: String, at: DVec2, symbol: &[[f64; 2]]) -> Label {
+    let symbol = symbol.iter().map(|&[x, y]| [x - INDENT, y]).collect();
+    Label { symbol, ..Label::new(text, at + DVec2::X * INDENT, Align::Start) }
+}
+
 /// Adds those that find room among `placed`. `on_floor` lifts a point to where the map is seen, if it is.
 pub fn add_labels<'a>(
     files: impl Iterator<Item = &'a Places>,
@@ -135,9 +149,7 @@ pub fn add_labels<'a>(
             if pixels < ROOM || TITLE.contains(at) {
                 continue;
             }
-            let symbol = symbol.iter().map(|&[x, y]| [x - INDENT, y]).collect();
-            let label =
-                Label { symbol, ..Label::new(place.name.to_string(), at + DVec2::X * INDENT, Align::Start) };
+            let label = label(place.name.to_string(), at, symbol);
             if label.fits(camera.size, placed, GAP) && (slope > STEEP || !is_covered(point)) {
                 placed.push(label);
             }

@@ -81,6 +81,11 @@ impl Datasets {
 
     /// A radar 100 m high at 10° E, 50° N. `dbz` is of azimuth, slant range and height.
     pub fn radar(&self, dbz: &dyn Fn(f64, f64, f64) -> f32) -> FieldIndex {
+        self.scan(10, None, dbz)
+    }
+
+    /// The lowest sweeps of that radar, which are a degree apart from 0.5° up.
+    pub fn scan(&self, count: u8, time: Option<&str>, dbz: &dyn Fn(f64, f64, f64) -> f32) -> FieldIndex {
         let sweep = |step| Sweep {
             elevation_deg: 0.5 + f64::from(step),
             beam_width_deg: 1.0,
@@ -90,11 +95,11 @@ impl Datasets {
             ray_spacing_deg: 5.0,
             azimuths: (0..72).map(|ray| 500 * ray).collect(),
             wrap: None,
-            time: None,
+            time: time.map(|time| time.parse().unwrap()),
         };
-        let volume = Sweeps { altitude_m: 100.0, sweeps: (0..10).map(sweep).collect() };
+        let volume = Sweeps { altitude_m: 100.0, sweeps: (0..count).map(sweep).collect() };
         let grid = volume.grid([10.0, 50.0]);
-        let values = self.array(&grid, 10, &|[gate, ray], level| {
+        let values = self.array(&grid, count.into(), &|[gate, ray], level| {
             let range = 1000.0 * (gate + 1) as f64;
             dbz(5.0 * ray as f64, range, 100.0 + beam::distance_and_height(range, 0.5 + level as f64)[1])
         });
@@ -118,13 +123,18 @@ impl Datasets {
             let levels = &fields[0].2.levels;
             let axis = if *levels == Levels::Surface { VerticalAxis::Pressure } else { levels.axis() };
             let surface = *levels == Levels::Surface;
+            let level_type = levels.sweeps().map_or("", |_| "sweep");
             (
-                json!({ "name": name, "long_name": name, "units": units, "axis": axis, "surface": surface }),
+                json!({ "name": name, "long_name": name, "units": units, "axis": axis, "surface": surface, "level_type": level_type }),
                 index,
             )
         };
         let manifest = json!({ "title": url, "times": times, "members": Vec::from_iter(0..members) });
         self.0.publish(&format!("{url}/skybrick.json"), manifest, variables.iter().map(variable).collect());
+    }
+
+    pub fn files(&self) -> &Files {
+        &self.0
     }
 
     /// The datasets share their objects.

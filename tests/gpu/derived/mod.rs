@@ -6,6 +6,8 @@ mod ensembles;
 mod extreme;
 mod flow;
 mod formulas;
+mod storms;
+mod sweeps;
 
 use datasets::{Datasets, lon_lat_grid, near, pressure_levels, projected_grid, says, sigma_levels, single};
 use serde_json::{Value, json};

@@ -16,7 +16,8 @@ import { extremeControl } from "./extreme.js";
 import { faceSection } from "./facing.js";
 import { limitControls } from "./limits.js";
 import { LOOKS } from "./looks.js";
-import { orderControl } from "./order.js";
+import { orderControl, panelChoice } from "./order.js";
+import { radarControls } from "./radar.js";
 import { sourceControls, tropopause } from "./source.js";
 
 /**
@@ -74,6 +75,7 @@ export function layerCard(context, index, type, { toggle, remove, move, finder }
   const more = () => [
     ...rare,
     tropopause(card),
+    ...(isCuttable({ type }) ? [panelChoice(card)] : []),
     ...(type === "trajectories" ? [] : limitControls(card)),
     ...(isCuttable({ type }) ? [cutControls(card, placesOf(driver.shown))] : []),
   ];
@@ -81,6 +83,7 @@ export function layerCard(context, index, type, { toggle, remove, move, finder }
   const order = orderControl(index, move);
   const body = group(() => [
     ...sourceControls(card),
+    ...radarControls(card),
     ...common,
     order,
     ...(type === "trajectories" ? [] : [extremeControl(card, index, finder)]),

@@ -10,11 +10,10 @@ import { isOfWind } from "../describe.js";
 import { h } from "../dom.js";
 import { bound, group, reveal, segments, toggle } from "../fields.js";
 import { clamp, niceStep, roundTo } from "../format.js";
-import { placesOf } from "../places.js";
+import { KM_PER_DEGREE, placesOf } from "../places.js";
 import { slider, span } from "../sliders.js";
 import { unit } from "../units.js";
 
-const KM_PER_DEGREE = 111.2;
 /** A first box reaches this share of the camera's distance to each side, which is about half the view. */
 const BOX_REACH = 0.14;
 /** A cut's slider reaches this share, which is a little beyond the view. So it gets finer with the zoom. */

@@ -4,10 +4,10 @@
 /** @import { Card, Control, State } from "./card.js" */
 import { text } from "../../strings.js";
 import { curveEditor } from "../curve.js";
-import { ALTITUDE } from "../describe.js";
+import { ALTITUDE, isPolar } from "../describe.js";
 import { h, hexOf } from "../dom.js";
 import { bound, choice, optionalNumber, row, textField, toggle } from "../fields.js";
-import { clamp } from "../format.js";
+import { clamp, roundTo } from "../format.js";
 import { slider, UNBOUNDED } from "../sliders.js";
 import { unit } from "../units.js";
 import { paletteControls } from "./palette.js";
@@ -111,19 +111,37 @@ const placeControls = ({ assign, driver }) => [
     choice(text.axis, (axis) => assign({ axis: /** @type {SliceAxis} */ (axis), at: undefined })),
     ({ layer, scene, variable, places }) => {
       const hasPath = (scene.path?.length ?? 0) > 1 || layer.axis === "path";
-      const options = Object.entries(places.axes).filter(([axis]) => hasPath || axis !== "path");
+      const hasSweeps = (layer.type === "slice" && isPolar(variable)) || layer.axis === "sweep";
+      const options = Object.entries(places.axes).filter(
+        ([axis]) => (hasPath || axis !== "path") && (hasSweeps || axis !== "sweep"),
+      );
       return !variable?.surface && { value: layer.axis, options };
     },
   ),
   bound(
     slider(text.position, (at, isDragged) => assign({ at }, isDragged)),
     ({ layer: { at: value, axis }, scene, status, variable, altitude, places }) => {
-      if (variable?.surface || axis === "path") return null;
+      if (variable?.surface || axis === "path" || axis === "sweep") return null;
       if (axis === "lon") return { value, limits: driver.status.lon_lat_limits[0], unit: places.unit(axis) };
       if (axis === "lat") return { value, limits: driver.status.lon_lat_limits[1], unit: places.unit(axis) };
       const [low, high] = status?.extent ?? UNBOUNDED;
       return { value, limits: scene.vertical.range?.map((level) => clamp(level, low, high)), unit: altitude };
     },
+  ),
+];
+
+/** @param {Card} card @returns {Control[]} */
+const sweepControls = ({ assign }) => [
+  bound(
+    choice(text.radar.elevation, (at) => assign({ at: Number(at) })),
+    ({ status }) => {
+      const options = status?.sweep?.elevations.map((at) => [`${roundTo(at, 0.01)}`, `${at.toFixed(1)}°`]);
+      return options && { value: options[status?.sweep?.index ?? 0][0], options };
+    },
+  ),
+  bound(
+    toggle(text.radar.sharp, (sharp) => assign({ sharp })),
+    ({ layer, variable }) => layer.axis === "sweep" && isPolar(variable) && { value: layer.sharp },
   ),
 ];
 
@@ -200,7 +218,14 @@ export const LOOKS = {
   isosurface,
   volume,
   slice: (card) => ({
-    common: [...placeControls(card), perInterval(card), paletteControls(card), bands(card), opacity(card)],
+    common: [
+      ...placeControls(card),
+      ...sweepControls(card),
+      perInterval(card),
+      paletteControls(card),
+      bands(card),
+      opacity(card),
+    ],
     rare: [],
   }),
   contours: (card) => ({

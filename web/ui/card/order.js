@@ -1,8 +1,9 @@
-// A layer's place in the list. Where two lie on one surface, the later is drawn over the earlier.
+// A layer's place in the list, and among the panels. Where two lie on one surface, the later is drawn over the earlier.
 
-/** @import { Control } from "./card.js" */
+/** @import { Card, Control } from "./card.js" */
 import { text } from "../../strings.js";
 import { button, h } from "../dom.js";
+import { bound, choice } from "../fields.js";
 
 const STEPS = /** @type {const} */ ([-1, 1]);
 
@@ -20,3 +21,13 @@ export function orderControl(index, move) {
     },
   };
 }
+
+/** @param {Card} card @returns {Control} */
+export const panelChoice = ({ assign }) =>
+  bound(
+    choice(text.panel, (panel) => assign({ panel: panel ? Number(panel) : undefined })),
+    ({ layer }) => ({
+      value: layer.panel ?? "",
+      options: [["", text.allPanels], ...[0, 1, 2, 3].map((n) => [`${n}`, `${n + 1}`])],
+    }),
+  );

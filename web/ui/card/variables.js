@@ -9,6 +9,8 @@ import { joined } from "../format.js";
 
 /** A longer menu cannot be taken in at a glance. */
 const MOST_UNSEARCHED = 20;
+/** A slice on a sweep finds its repeated scans by itself. */
+const REPEAT = /@repeat\d+$/;
 const LENS = "M7 2.5a4.5 4.5 0 1 0 .01 0M10.3 10.3l3.2 3.2";
 
 /**
@@ -19,16 +21,16 @@ export function variableOptions(manifest, hasSurfaces = false) {
   if (!manifest) return [];
   const groups = Object.keys(text.variableGroups);
   return variablesOf(manifest)
-    .map(({ name, long_name, standard_name, level_type, surface = false }, n) => {
+    .map(({ name, long_name, standard_name, surface = false }, n) => {
       const [, group, words] = manifest.quantities[n];
       const said = say(words);
-      const caption =
-        name === standard_name || name === said || level_type === "formula" ? said : `${said} (${name})`;
+      const isOwnName = n < manifest.variables.length && name !== standard_name && name !== said;
+      const caption = isOwnName ? `${said} (${name})` : said;
       const heading = joined(text.variableGroups[group], surface && text.flatFields);
       const rank = groups.indexOf(group) + Number(surface) * groups.length;
       return { surface, rank, option: [name, caption, heading, long_name] };
     })
-    .filter(({ surface }) => hasSurfaces || !surface)
+    .filter(({ surface, option: [name] }) => (hasSurfaces || !surface) && !REPEAT.test(name))
     .sort((a, b) => a.rank - b.rank || a.option[1].localeCompare(b.option[1]))
     .map(({ option }) => option);
 }

@@ -50,7 +50,7 @@ const ifPresent = (asked) =>
 export const inUnit = ({ scale, offset }, value) => value * scale + offset;
 
 /**
- * From the first dataset that has the variable: the element's, then those of the layers. Where none has
+ * From the first dataset that has the variable: the element's, those of the layers, and the scene's others. Where none has
  * temperature, the dataset's lead variable stands in for the skew-T.
  * @param {Driver} driver @param {Draft} scene @param {NonNullable<Scene["sounding"]>} sounding
  * @returns {Promise<Sounding>}
@@ -62,7 +62,11 @@ export async function readSounding(driver, scene, { variable, lon, lat, all_memb
   let profiles = [];
   /** @type {string | undefined} */
   let dataset;
-  for (dataset of new Set([undefined, ...scene.layers.map((layer) => layer.dataset)])) {
+  for (dataset of new Set([
+    undefined,
+    ...scene.layers.map((layer) => layer.dataset),
+    ...Object.keys(scene.datasets ?? {}),
+  ])) {
     // The scene may have gone on to another member by the time that this is answered.
     const layer = dataset ? { dataset } : { member: scene.member };
     const ask = (/** @type {string} */ variable) =>

@@ -30,7 +30,7 @@ pub fn legend_room(picture_width: usize) -> f64 {
 }
 
 pub fn add(image: &mut Image, theme: Theme, [title, credit]: [&str; 2], snapshot: &Snapshot) {
-    let Snapshot { status, labels, legends, .. } = snapshot;
+    let Snapshot { status, labels, legends, panels, .. } = snapshot;
     let font = FontRef::try_from_slice(dejavu::sans::regular()).expect("the built-in font is sound");
     let mut page = Page { image, font, theme, color: None, taken: Vec::new() };
     let add_legends = |page: &mut Page| {
@@ -57,6 +57,10 @@ pub fn add(image: &mut Image, theme: Theme, [title, credit]: [&str; 2], snapshot
     page.write(title, [MARGIN, MARGIN + 6.0], 0.0, 17.0, 1.0);
     page.write(&facts.join(" · "), [MARGIN, MARGIN + 8.0 + LINE], 0.0, 13.5, 0.8);
     page.write(credit, [MARGIN, MARGIN + 7.0 + 2.0 * LINE], 0.0, 12.5, 0.8);
+
+    for panel in panels {
+        page.write(&panel.caption.to_string(), panel.caption_at.map(|at| at as f32), 0.5, 15.0, 1.0);
+    }
 
     // Labels give way to all of these.
     let captions = std::mem::take(&mut page.taken);

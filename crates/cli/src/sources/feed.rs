@@ -113,6 +113,24 @@ impl Feed {
         matches!(&self.finder, Finder::Radar(radar) if radar.periods.is_empty())
     }
 
+    /// Whether it is a forecast whose run is still to be chosen.
+    pub fn is_open_forecast(&self) -> bool {
+        matches!(self.finder, Finder::Forecast(_)) && self.run.is_none()
+    }
+
+    /// Settles a forecast on its newest run for a period, and on the steps that span that. No period is the hours around now.
+    pub fn cover(&mut self, period: Option<[Time; 2]>) -> Result<()> {
+        let Finder::Forecast(runs) = &mut self.finder else { return Ok(()) };
+        let (now, hour) = (Timestamp::now(), SignedDuration::from_hours(1));
+        let period @ [first, _] = match period {
+            Some([first, last]) => [timestamp(first)?, timestamp(last)?],
+            None => [now - hour, now + hour],
+        };
+        let none = || format!("{}: no run of the two days before {first} reaches that time", self.name);
+        self.run = Some(runs.cover(&self.client, period)?.with_context(none)?);
+        Ok(())
+    }
+
     /// Whether it is of the past, so that there is nothing to follow.
     pub fn is_archive(&self) -> bool {
         matches!(self.finder, Finder::Archive(_))

@@ -55,15 +55,37 @@ impl Runs {
 
     /// The newest that has `step` and follows `after`.
     pub fn newest(&self, client: &Client, step: u16, after: Option<Timestamp>) -> Result<Option<Timestamp>> {
-        let (now, cycle) = (Timestamp::now(), 3600 * i64::from(self.forecast.cycle_hours.get()));
-        let mut run = Timestamp::from_second(now.as_second() / cycle * cycle)?;
-        while run > now - LONGEST_DELAY && Some(run) > after {
+        for run in self.runs_until(Timestamp::now())?.take_while(|&run| Some(run) > after) {
             if self.downloads(client, run, step, Share::All)?.is_some() {
                 return Ok(Some(run));
             }
-            run -= SignedDuration::from_secs(cycle);
         }
         Ok(None)
+    }
+
+    /// The newest that began by a period's start and has the steps that span it, which become its `steps`.
+    pub fn cover(&mut self, client: &Client, period: [Timestamp; 2]) -> Result<Option<Timestamp>> {
+        let all = &self.forecast.steps.0;
+        for run in self.runs_until(period[0])? {
+            let [from, to] = period.map(|time| time.duration_since(run).as_secs_f64() / 3600.0);
+            let first = all.partition_point(|&step| f64::from(step) <= from).saturating_sub(1);
+            let Some(last) = all.iter().position(|&step| f64::from(step) >= to) else { break };
+            if self.downloads(client, run, all[last], Share::All)?.is_some() {
+                self.steps = all[first.min(last)..=last].into();
+                return Ok(Some(run));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Those that may be the newest at a time, the latest first.
+    fn runs_until(&self, time: Timestamp) -> Result<impl Iterator<Item = Timestamp> + use<>> {
+        let cycle = 3600 * i64::from(self.forecast.cycle_hours.get());
+        let latest = Timestamp::from_second(time.as_second().div_euclid(cycle) * cycle)?;
+        let runs = std::iter::successors(Some(latest), move |run| {
+            run.checked_sub(SignedDuration::from_secs(cycle)).ok()
+        });
+        Ok(runs.take_while(move |&run| time.duration_since(run) < LONGEST_DELAY))
     }
 
     /// The first that is asked for, for a message.

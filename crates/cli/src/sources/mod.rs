@@ -13,7 +13,7 @@ mod table;
 
 use std::{
     io::{self, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, ensure};
@@ -113,16 +113,31 @@ pub fn list(args: TableArgs) -> Result<()> {
 impl SourceArgs {
     /// The source that `inputs` name, unless they are files.
     pub fn feed(&self, inputs: &[PathBuf], selection: &Selection) -> Result<Option<Feed>> {
-        let names = inputs.iter().filter(|input| !input.exists()).filter_map(|input| input.to_str());
-        let mut feeds = names.filter_map(|name| self.named(name, selection).transpose());
-        let feed = feeds.next().transpose()?;
+        let feed = self.first_feed(inputs, selection)?;
         ensure!(feed.is_none() || inputs.len() == 1, "a source is a dataset of its own; give it alone");
-        let has_options = self.steps.is_some() || self.mirror.is_some();
+        self.check_use(inputs).map(|()| feed)
+    }
+
+    pub fn first_feed(&self, inputs: &[PathBuf], selection: &Selection) -> Result<Option<Feed>> {
+        let names = inputs.iter().filter(|input| !input.exists()).filter_map(|input| input.to_str());
+        names.filter_map(|name| self.named(name, selection).transpose()).next().transpose()
+    }
+
+    pub fn is_source(&self, input: &Path) -> Result<bool> {
+        let name = input.to_str().filter(|_| !input.exists()).and_then(|name| name.split(':').next());
+        name.map_or(Ok(false), |key| {
+            Ok(table::load(self.table.file.as_deref())?.contains_key(&key.to_lowercase()))
+        })
+    }
+
+    /// Fails if its options were given for inputs among which there is no source.
+    pub fn check_use(&self, inputs: &[PathBuf]) -> Result<()> {
+        let has_source = || inputs.iter().any(|input| self.is_source(input).unwrap_or(false));
         ensure!(
-            feed.is_some() || !has_options,
+            self.steps.is_none() && self.mirror.is_none() || has_source(),
             "--steps and --mirror are for a source; `skybrick sources` lists them"
         );
-        Ok(feed)
+        Ok(())
     }
 
     /// All sources of the table, by their names.

@@ -5,6 +5,7 @@ mod archive;
 mod chunks;
 #[cfg(target_os = "linux")]
 mod clock;
+mod companions;
 mod convert;
 mod credit;
 mod diagnostics;
@@ -24,6 +25,7 @@ mod site;
 mod snapshots;
 mod sources;
 mod stored;
+mod storms;
 mod support;
 mod text;
 mod trace;

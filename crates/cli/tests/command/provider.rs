@@ -34,6 +34,8 @@ pub struct Bucket {
     /// Of a listing; by default two keys.
     pub page_length: Option<usize>,
     pub listings: usize,
+    /// The longitude and latitude at which its grids begin.
+    pub corner: [u32; 2],
     /// The bytes of each key that have been sent.
     pub sent: Vec<(String, Range<usize>)>,
 }
@@ -156,7 +158,7 @@ impl Provider {
         let levels = [10, 500, 850].into_iter().flat_map(|hpa| FIELDS.map(|field| (field, hpa)));
         for (number, ((noaa_name, param, code, base), hpa)) in levels.enumerate() {
             let value = base + f32::from(step) + f32::from(member.unwrap_or(0)) + f32::from(hpa) / 100.0;
-            let message = message(run, (step, member), code, hpa, value);
+            let message = message(run, (step, member), code, hpa, self.bucket().corner, value);
             noaa += &format!(
                 "{}:{}:d={date}{hour}:{noaa_name}:{hpa} mb:{step} hour fcst:\n",
                 number + 1,
@@ -193,19 +195,21 @@ pub fn cycle(back: i32) -> Timestamp {
         - length * back
 }
 
-/// GRIB 2 on 4 × 3 points from 0°E 0°N, where it has `value`. It rises by 1 from point to point.
+/// GRIB 2 on 4 × 3 points from a corner, where it has `value`. It rises by 1 from point to point.
 fn message(
     run: Timestamp,
     (step, member): (u8, Option<u8>),
     [category, number]: [u8; 2],
     hpa: u16,
+    corner: [u32; 2],
     value: f32,
 ) -> Vec<u8> {
     let words = |numbers: &[u32]| Vec::from_iter(numbers.iter().flat_map(|number| number.to_be_bytes()));
     let time = TimeZone::UTC.to_datetime(run);
     let clock = [time.month(), time.day(), time.hour(), 0, 0, 0, 1].map(|part| part as u8);
-    let (shape, ends) =
-        (words(&[4, 3, 0, u32::MAX, 0, 0]), words(&[2_000_000, 3_000_000, 1_000_000, 1_000_000]));
+    let [lon, lat] = corner.map(|degrees| 1_000_000 * degrees);
+    let shape = words(&[4, 3, 0, u32::MAX, lat, lon]);
+    let ends = words(&[lat + 2_000_000, lon + 3_000_000, 1_000_000, 1_000_000]);
     let product =
         [0, 0, 0, member.is_some().into(), category, number, 2, 0, 96, 0, 0, 0, 1, 0, 0, 0, step, 100, 0];
     let ensemble = member.map_or(Vec::new(), |member| vec![3, member, 30]);

@@ -1,7 +1,7 @@
 //! What stands over one place: a profile, and a storm's read-outs.
 
 use serde::Serialize;
-use skybrick_field::{Altitude, Levels, Missing, Place, Time, VerticalAxis};
+use skybrick_field::{Altitude, Levels, Missing, Place, Time, VerticalAxis, radar::ECHO_TOP_DBZ};
 
 use crate::{
     data::{
@@ -12,8 +12,6 @@ use crate::{
     layers::{description::Quantity, resolve::Resolver},
     scene::{Layer, Scene},
 };
-
-const ECHO_TOP_DBZ: f64 = 18.0;
 
 /// A field over a place, on its own levels from the lowest up, without those under the ground.
 #[derive(Clone, Debug, PartialEq, Serialize)]
