@@ -36,8 +36,8 @@ pub use layers::{
     text::Text,
 };
 pub use scene::{
-    Color, Layer, LayerKind, MapProjection, Method, Palette, Scene, ShownAltitude, ShownUnit, SliceAxis,
-    Statistic, Storm, Units, transfer::Transfer,
+    Color, Film, Layer, LayerKind, MapProjection, Method, Palette, Scene, ShownAltitude, ShownUnit,
+    SliceAxis, Statistic, Storm, Units, transfer::Transfer,
 };
 #[cfg(not(target_arch = "wasm32"))]
 pub use work::set_step_ms;

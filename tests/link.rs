@@ -90,6 +90,7 @@ fn the_saved_links_have_every_member_and_every_name() {
     scenes.extend(["clip", "where", "normals", "seeds"].map(|name| in_layer(json!({ name: unknown }))));
     scenes.extend(["type", "axis", "method", "statistic"].map(|name| in_layer(json!({ name: "?" }))));
     scenes.push(json!({ "projection": "?" }));
+    scenes.extend([&unknown, &json!({ "type": "?" })].map(|note| json!({ "notes": [note] })));
     scenes.extend(["speed", "temperature", "altitude"].map(|name| json!({ "units": { name: "?" } })));
     scenes
         .extend([in_layer(json!({ "clip": { "plane": unknown } })), json!({ "vertical": { "axis": "?" } })]);
@@ -174,8 +175,13 @@ fn the_largest_scene_has_a_link() {
     let path = Vec::from_iter((0..64).map(|n| [long(n); 2]));
     // JSON spends six bytes on a control character.
     let datasets: Value = (10..74).map(|id| (id.to_string(), "\u{1}".repeat(510))).collect();
-    let scene = json!({ "projection": "data", "layers": layers, "path": path, "datasets": datasets });
-    let scene = Scene::from_json(&format!("{scene:#}")).unwrap();
+    let mut note =
+        |_| json!({ "points": Vec::from_iter((0..16).map(|n| [long(n); 3])), "text": "\u{1}".repeat(120) });
+    let notes = Vec::from_iter((0..64).map(&mut note));
+    let caption = "\u{1}".repeat(600);
+    let story = vec![json!({ "caption": caption }); 16];
+    let scene = json!({ "projection": "data", "layers": layers, "path": path, "datasets": datasets, "notes": notes, "caption": caption, "story": story });
+    let scene = Scene::from_json(&scene.to_string()).unwrap();
     assert_eq!(Scene::from_link(&scene.to_fragment()), Some(Ok(scene)));
 }
 
@@ -191,5 +197,24 @@ fn a_bomb_and_a_newer_link_are_refused_with_their_causes() {
     ] {
         let error = Scene::from_link(&link).unwrap().unwrap_err();
         assert!(error.code() == code && error.to_string().contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn notes_and_stories_beyond_their_limits_are_refused_with_the_cause() {
+    let note = |points: Value| json!({ "notes": [{ "points": points }] });
+    for (scene, cause) in [
+        (note(json!([])), "in note 0, points is empty"),
+        (note(json!([[1]])), "[lon, lat] or [lon, lat, level]"),
+        (note(json!([[0, 91]])), "a latitude must be from -90 to 90"),
+        (note(json!(vec![[0, 0]; 1025])), "more than 1024 points"),
+        (json!({ "caption": "é".repeat(601) }), "more than 600 letters"),
+        (json!({ "story": [{}], "step": 1 }), "step must count"),
+        (json!({ "story": vec![json!({}); 17] }), "more than 16 steps"),
+        (json!({ "story": [{}, { "story": [{}] }] }), "in step 1, there is another story"),
+        (json!({ "story": [{ "repeat": 10 }] }), "in step 0, repeat must be"),
+    ] {
+        let error = Scene::from_json(&scene.to_string()).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
     }
 }

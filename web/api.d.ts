@@ -137,6 +137,8 @@ export interface Questions {
   members(): Promise<number[]>;
   /** A PNG of the settled picture, with its title and legends. */
   screenshot(): Promise<File>;
+  /** Glides to a step of the scene's story, counted from 0. */
+  showStep(step: number): Promise<void>;
   /** Looks for new times and runs now. */
   checkForUpdates(): Promise<void>;
 }

@@ -1,7 +1,7 @@
-// Converts dropped files with the command's own readers. It is a worker's script, and a plain
-// module for pages that forbid workers.
+// Converts dropped files with the command's own readers, and frames with its GIF encoder. It is a
+// worker's script, and a plain module for pages that forbid workers.
 
-import init, { Job } from "./skybrick-converter.js";
+import init, { Gif, Job } from "./skybrick-converter.js";
 import { serveInWorker, transfer } from "./workers.js";
 
 /**
@@ -30,4 +30,16 @@ export async function convert({ wasm, files, mostBytes, mostValues }, advance) {
   return transfer({ stored, leftOut }, buffers);
 }
 
-serveInWorker({ convert });
+/**
+ * @param {{ wasm: Uint8Array<ArrayBuffer>, width: number, height: number }} order
+ * @param {() => Promise<{ pixels: Uint8ClampedArray, milliseconds: number } | undefined>} next Gives each frame.
+ */
+export async function encodeGif({ wasm, width, height }, next) {
+  await init({ module_or_path: wasm });
+  const gif = new Gif(width, height);
+  for (let frame = await next(); frame; frame = await next())
+    gif.add(new Uint8Array(frame.pixels.buffer), frame.milliseconds);
+  return gif.finish();
+}
+
+serveInWorker({ convert, encodeGif });

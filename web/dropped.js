@@ -28,17 +28,26 @@ export const localName = (url) =>
 export async function convertFiles(files, advance, signal) {
   const bytes = files.reduce((sum, { size }) => sum + size, 0);
   if (bytes > MOST_BYTES || files.length > MOST_FILES) throw codedError("file_too_large", "");
+  const order = { files, mostBytes: MOST_BYTES, mostValues: MOST_VALUES };
+  return withConverter((converter, wasm) => converter.convert({ ...order, wasm }, proxy(advance)), signal);
+}
+
+/**
+ * In a worker, where the page allows one.
+ * @template T
+ * @param {(converter: typeof import("./converter.js"), wasm: Uint8Array<ArrayBuffer>) => Promise<T>} use
+ * @param {AbortSignal} signal
+ * @returns {Promise<T>}
+ */
+export async function withConverter(use, signal) {
   const wasm = await fetchOwn(new URL("./skybrick-converter_bg.wasm", import.meta.url));
   signal.throwIfAborted();
-  const order = { wasm, files, mostBytes: MOST_BYTES, mostValues: MOST_VALUES };
   const worker = await startWorker(new URL("./converter.js?no-inline", import.meta.url).href);
-  if (!worker) return (await import("./converter.js").catch(noScript)).convert(order, advance);
-  /** @type {import("comlink").Remote<typeof import("./converter.js")>} */
-  const { convert } = wrap(worker);
+  if (!worker) return use(await import("./converter.js").catch(noScript), wasm);
   // Ending it gives all its memory back.
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();
     signal.addEventListener("abort", () => reject(signal.reason));
-    convert(order, proxy(advance)).then(resolve, reject);
+    use(/** @type {any} */ (wrap(worker)), wasm).then(resolve, reject);
   }).finally(() => worker.terminate());
 }

@@ -14,6 +14,7 @@ export const METHODS = /** @type {const} */ ([
   "times",
   "members",
   "screenshot",
+  "showStep",
   "checkForUpdates",
   "link",
   "openLink",

@@ -72,7 +72,21 @@ export interface Layer {
   moist?: boolean;
 }
 
+export interface Note {
+  type: "text" | "arrow" | "line" | "outline" | `${"cold" | "warm" | "occluded" | "stationary"}_front`;
+  /** Each has a longitude and a latitude, and off the map also a level. */
+  points: number[][];
+  text?: string;
+  color?: string;
+}
+
 export interface Scene {
+  notes?: Note[];
+  caption?: string;
+  /** Whole scenes that a reader steps through. */
+  story?: Scene[];
+  /** The one of those that was gone to last. */
+  step?: number;
   version?: number;
   time?: string;
   latest?: boolean;

@@ -57,6 +57,8 @@ export interface Status {
   arrivals: { name: string; time: string }[];
   handles: import("./ui/section-handles.js").Handle[];
   section_edition: number;
+  /** How often the radar has scanned the sweeps on show within their volume. */
+  scans: number;
   /** From the first picture on. */
   lon_lat_limits: [Pair, Pair];
   reach: { circles_earth: boolean; south: number; north: number };
@@ -111,8 +113,8 @@ export interface Label {
   symbol: Pair[];
   /** It stands large above the text, as the H of a high does. */
   letter: string | null;
-  /** Of a panel. */
-  isCaption?: boolean;
+  /** Of a note or a panel. */
+  is_prominent: boolean;
 }
 
 /** What contours or barbs on a level read under a pixel. */

@@ -163,7 +163,8 @@ impl Viewer {
 
     /// All text over a picture. Without the map there is no `frame`. Places take the room that is left.
     pub(super) fn labels_of(&self, marks: &Marks, camera: &Camera, frame: Option<Frame>) -> Vec<Label> {
-        let mut labels = Vec::new();
+        let mut labels =
+            Vec::from_iter(marks.sketches.iter().filter_map(|it| it.label(&marks.space, camera)));
         let Some(frame) = frame else {
             marks.add_labels(camera, &mut labels);
             return labels;

@@ -48,6 +48,8 @@ pub struct Status {
     pub km_per_degree: Option<f64>,
     /// One for each of the scene's layers.
     pub layers: Vec<LayerStatus>,
+    /// How often the radar has scanned the sweeps on show within their volume.
+    pub scans: usize,
     pub gpu_bytes: usize,
 }
 
@@ -165,6 +167,8 @@ impl Viewer {
             (status.time, status.run, status.member) = (Some(shown.time), shown.run, shown.member);
             status.km_per_degree = shown.marks.space.km_per_degree();
             status.layers.clone_from(&shown.layers);
+            let sweeps = shown.layers.iter().filter_map(|layer| layer.sweep.as_ref());
+            status.scans = sweeps.map(|sweep| sweep.scans.len()).max().unwrap_or(0);
             self.shown_camera().inspect(|camera| shown.marks.explain_blanks(camera, &mut status.layers));
         }
         status

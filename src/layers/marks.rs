@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use skybrick_field::Time;
 
 use super::{
-    barbs::winds::Winds, body::Body, flat::Section, guides, kind_of, particles::Currents,
+    barbs::winds::Winds, body::Body, flat::Section, guides, kind_of, notes::Sketch, particles::Currents,
     radar::arrow::Arrow, readings::Gauge, resolve::Resolver, status::LayerStatus, surveys::Setting,
 };
 use crate::{
@@ -44,6 +44,7 @@ pub struct Marks {
     pub gauges: Vec<Gauge>,
     pub bodies: Vec<Rc<Body>>,
     pub section: Section,
+    pub sketches: Vec<Sketch>,
     /// What lines on the map are laid on, in a scene with terrain.
     pub relief: Option<Rc<Relief>>,
 }
@@ -57,7 +58,8 @@ impl Marks {
     /// All that is drawn for `camera`, which is sized in CSS pixels.
     pub fn lines(&self, camera: &Camera) -> MarkShot<'_> {
         let barbs = self.winds.iter().map(|winds| winds.line(&self.space, self.section.height, camera));
-        let symbols = Rc::new(Drawing { lines: barbs.collect(), notes: Vec::new() });
+        let notes = self.sketches.iter().flat_map(|sketch| sketch.lines(&self.space, camera));
+        let symbols = Rc::new(Drawing { lines: barbs.chain(notes).collect(), notes: Vec::new() });
         MarkShot {
             drawings: &self.drawings,
             symbols,
@@ -175,8 +177,18 @@ impl Resolver {
             sample_sets: Vec::new(),
         };
         let (drawings, winds, currents, gauges) = Default::default();
-        let mut marks =
-            Marks { space: space.clone(), drawings, winds, currents, gauges, bodies, section, relief: None };
+        let sketches = scene.notes.iter().map(|note| Sketch::new(note, &space, height)).collect();
+        let mut marks = Marks {
+            space: space.clone(),
+            drawings,
+            winds,
+            currents,
+            gauges,
+            bodies,
+            section,
+            sketches,
+            relief: None,
+        };
         let pole =
             scene.sounding.as_ref().map(|at| guides::pole(&space, height, scene.units, [at.lon, at.lat]));
         let frame = (!scene.path.is_empty())

@@ -22,6 +22,7 @@ pub mod guides;
 mod isosurface;
 pub mod legend;
 pub mod marks;
+mod notes;
 pub mod particles;
 pub mod radar;
 pub mod readings;

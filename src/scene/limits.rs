@@ -2,7 +2,7 @@
 
 use skybrick_field::VerticalAxis;
 
-use super::{Camera, Clip, Layer, LayerKind, Opacity, Scene, Seeds, SliceAxis, Storm, Vertical};
+use super::{Camera, Clip, Layer, LayerKind, Note, Opacity, Scene, Seeds, SliceAxis, Storm, Vertical};
 
 pub const MAX_LAYERS: usize = 8;
 /// Of one sweep within a volume.
@@ -10,6 +10,12 @@ pub const MOST_REPEATS: usize = 9;
 pub const MAX_STOPS: usize = 256;
 /// Of a path, an opacity curve, a list of contours, and `datasets`.
 const MAX_ENTRIES: usize = 64;
+const MOST_STEPS: usize = 16;
+const MOST_STORY_BYTES: usize = 64 << 10;
+/// Of all notes together.
+const MOST_NOTE_POINTS: usize = 1024;
+const MOST_NOTE_LETTERS: usize = 120;
+const MOST_CAPTION_LETTERS: usize = 600;
 const MOST_SEEDS: f64 = 20_000.0;
 /// Of all names and URLs together.
 const MAX_TEXT_BYTES: usize = 32 << 10;
@@ -109,7 +115,32 @@ impl Scene {
             let checked = require(is_listed, "a dataset's id is not in datasets").and(layer.check());
             checked.map_err(|rule| format!("in layer {index}, {rule}"))?;
         }
-        Ok(())
+        self.check_notes()?;
+        self.check_story()
+    }
+
+    fn check_notes(&self) -> Result<(), String> {
+        require(letters(&self.caption) <= MOST_CAPTION_LETTERS, "its caption has more than 600 letters")?;
+        require(self.notes.len() <= MAX_ENTRIES, "it has more than 64 notes")?;
+        let points: usize = self.notes.iter().map(|note| note.points.len()).sum();
+        require(points <= MOST_NOTE_POINTS, "its notes have more than 1024 points")?;
+        let mut notes = self.notes.iter().enumerate();
+        notes.try_for_each(|(index, note)| note.check().map_err(|rule| format!("in note {index}, {rule}")))
+    }
+
+    fn check_story(&self) -> Result<(), String> {
+        require(self.story.len() <= MOST_STEPS, "its story has more than 16 steps")?;
+        require(
+            self.step.is_none_or(|step| step < self.story.len()),
+            "step must count a scene of story, from 0",
+        )?;
+        for (index, step) in self.story.iter().enumerate() {
+            let checked =
+                require(step.story.is_empty(), "there is another story").and_then(|()| step.check());
+            checked.map_err(|rule| format!("in step {index}, {rule}"))?;
+        }
+        let bytes: usize = self.story.iter().map(|step| step.to_json().len()).sum();
+        require(bytes <= MOST_STORY_BYTES, "its story is longer than 64 KB")
     }
 
     fn text_bytes(&self) -> usize {
@@ -124,6 +155,22 @@ impl Scene {
             bytes += seeds.as_ref().and_then(|seeds| seeds.on.as_ref()).map_or(0, |on| on.variable.len());
         }
         bytes
+    }
+}
+
+fn letters(text: &Option<String>) -> usize {
+    text.as_ref().map_or(0, |text| text.chars().count())
+}
+
+impl Note {
+    fn check(&self) -> Result<(), String> {
+        require(letters(&self.text) <= MOST_NOTE_LETTERS, "text has more than 120 letters")?;
+        require(!self.points.is_empty(), "points is empty")?;
+        self.points.iter().try_for_each(|point| {
+            require(matches!(point.len(), 2 | 3), "a point must be [lon, lat] or [lon, lat, level]")?;
+            require_place(["a longitude", "a latitude"], [point[0], point[1]])?;
+            require_within(&[("a level", &point[2..], LEVELS)])
+        })
     }
 }
 

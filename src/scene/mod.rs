@@ -4,10 +4,12 @@
 
 mod clip;
 mod color;
+mod film;
 mod flow;
 mod layer;
 mod limits;
 mod link;
+mod note;
 mod palette;
 mod projection;
 mod quantities;
@@ -22,10 +24,12 @@ use std::{collections::BTreeMap, ops::Not};
 
 pub use clip::{Clip, Cut};
 pub use color::Color;
+pub use film::Film;
 pub use flow::{Flight, Seeds};
 pub use layer::{Condition, Layer, LayerKind, Method, Opacity, SliceAxis};
 use limits::{MAX_JSON_BYTES, require};
 pub use limits::{MAX_LAYERS, MOST_REPEATS};
+pub use note::{Note, NoteKind};
 pub use palette::{Palette, color_at};
 pub use projection::MapProjection;
 pub use quantities::{Convention, FORMULA, Group};
@@ -84,6 +88,14 @@ pub struct Scene {
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub datasets: BTreeMap<String, String>,
     pub layers: Option<Vec<Layer>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<Note>,
+    pub caption: Option<String>,
+    /// Whole scenes that a reader steps through. None of them decides the picture until it is gone to.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub story: Vec<Scene>,
+    /// The one of those that was gone to last.
+    pub step: Option<usize>,
 }
 
 #[skip_serializing_none]
@@ -157,6 +169,10 @@ impl Default for Scene {
             isotherms: None,
             datasets: BTreeMap::new(),
             layers: None,
+            notes: Vec::new(),
+            caption: None,
+            story: Vec::new(),
+            step: None,
         }
     }
 }
@@ -175,10 +191,19 @@ impl Scene {
             let known = header.version.is_none_or(|version| version <= VERSION);
             require(known, "its version is newer than this Skybrick reads; upgrade Skybrick")?;
             let scene: Self = from_json(json.as_bytes())?;
-            scene.check().map(|()| scene)
+            scene.check().map(|()| scene.opened())
         };
         // A cause may quote the scene at any length.
         parse().map_err(|cause| Error::Scene(format!("{cause:.600}")))
+    }
+
+    /// A story without a picture of its own shows its `step`, or its first.
+    fn opened(self) -> Self {
+        let step = self.step.unwrap_or(0);
+        match self.story.get(step).filter(|_| self.layers.is_none() && self.camera == Camera::default()) {
+            Some(scene) => Self { step: Some(step), story: self.story.clone(), ..scene.clone() },
+            None => self,
+        }
     }
 
     pub fn to_json(&self) -> String {

@@ -142,7 +142,7 @@ test("the members", async (t) => {
   });
 
   await t.test("the link is in the address bar and the clipboard, and restores the scene", async (t) => {
-    await page.getByRole("button", { name: "Copy link" }).click();
+    await page.getByRole("button", { name: "Share" }).click();
     await page.getByText("Link copied").waitFor();
     const link = await page.evaluate(() => navigator.clipboard.readText());
     await page.waitForURL(link);

@@ -501,3 +501,35 @@ guide(
     assert.match(await legends(), /Azimuthal shear/);
   },
 );
+
+guide(
+  "notes on a chart",
+  "pressure-levels/ifs_2011-12-15_storm-joachim_8-times.grib1",
+  "t u v wind_speed geopotential_height".split(" "),
+  async ({ page, press, unfold, enter, click, legends, scene, picture }) => {
+    const camera = { lon: 3, lat: 49, distance_km: 4500 };
+    await show(page, { time: "2011-12-16T12:00:00Z", camera, layers: [] });
+    await press("850 hPa");
+    await legends();
+    await unfold("Notes and story");
+    const fronts = {
+      "Cold front": [0.46, 0.42, 0.46, 0.55, 0.38, 0.68, 0.2, 0.78],
+      "Warm front": [0.46, 0.42, 0.56, 0.42, 0.64, 0.52],
+    };
+    for (const [name, shares] of Object.entries(fronts)) {
+      await press(name);
+      for (let n = 0; n < shares.length; n += 2) await click(shares[n], shares[n + 1]);
+      await press("Done");
+    }
+    await press("Text");
+    await click(0.45, 0.39);
+    await enter("Text 3", "Joachim");
+    await enter("Caption", "Joachim crosses Germany, with mild air ahead of its cold front.");
+    await page.locator(".labels").getByText("Joachim").waitFor();
+    assert.deepEqual(
+      (await scene()).notes.map(({ points }) => points.length),
+      [4, 3, 1],
+    );
+    await picture("notes");
+  },
+);

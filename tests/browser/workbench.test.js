@@ -203,7 +203,7 @@ test("the workbench", async (t) => {
   await t.test("a link pins the time or follows the latest", async () => {
     // The run of a time is known only once that has loaded.
     await page.evaluate(() => viewer.settled());
-    await press("Copy link");
+    await press("Share");
     const pinned = await control("textbox", "Link").inputValue();
     await press("The latest");
     const links = await page.evaluate(() => [viewer.link(), viewer.link({ latest: true })]);

@@ -15,6 +15,7 @@ mod light;
 mod looks;
 mod marks;
 mod motion;
+mod notes;
 mod opening;
 mod outlines;
 mod pictures;

@@ -7,6 +7,7 @@ import { speak } from "../strings.js";
 /** @import { ViewerMembers } from "../skybrick.js" */
 import { Lifecycle } from "./lifecycle.js";
 import { pickAt, valueAt } from "./queries.js";
+import { showStep } from "./story.js";
 
 const SOURCE_ATTRIBUTES = ["src", "catalogue", "series"];
 
@@ -21,7 +22,9 @@ const spelled = (table) =>
 export class SkybrickViewer extends Base {
   static observedAttributes = [
     ...SOURCE_ATTRIBUTES,
-    ..."memory-mb theme hide lang group sync overlay borders tiles tiles-credit default-scene".split(" "),
+    ..."memory-mb theme hide lang group sync overlay borders tiles tiles-credit default-scene story-class".split(
+      " ",
+    ),
   ];
 
   #life = new Lifecycle(this);
@@ -237,6 +240,11 @@ export class SkybrickViewer extends Base {
     speak(this.#life.table);
     if (!this.#life.running) throw codedError("closed", this.#life.table.closed);
     return this.#life.running.page.screenshot();
+  }
+
+  /** @param {number} step */
+  async showStep(step) {
+    return showStep(await this.#fittedDriver(), step, "api");
   }
 
   async checkForUpdates() {

@@ -1,4 +1,4 @@
-// What names the picture on screen: its title.
+// What names the picture on screen: its title and its caption.
 
 /** @import { LayerStatus, Part, View } from "../types.js" */
 import { text } from "../strings.js";
@@ -10,10 +10,10 @@ const followsMember = ({ layer }) => !layer.hidden && !layer.statistic && layer.
 
 /** @returns {Part<Pick<View, "shown">>} */
 export function title() {
-  const [valid, source] = [h("div", "valid"), h("div", "source")];
+  const [valid, source, caption] = [h("div", "valid"), h("div", "source"), h("p", "caption surface")];
   return {
-    node: h("div", "title", source, valid),
-    update({ shown: { manifest, time, run, member, layers } }) {
+    node: h("div", "title", source, valid, caption),
+    update({ shown: { manifest, time, run, member, layers, scene } }) {
       const showsMember = manifest.members.length > 1 && layers.some(followsMember);
       const parts = [
         manifest.title,
@@ -23,6 +23,7 @@ export function title() {
       ];
       setText(source, joined(...parts));
       setText(valid, time ? utc(time) : "");
+      setText(caption, scene.caption ?? "");
     },
   };
 }

@@ -5,8 +5,8 @@ import { say } from "./describe.js";
 import { drawing, h } from "./dom.js";
 
 /** @param {Label} label */
-function nodeOf({ text, align, faint, color, symbol, letter, isCaption }) {
-  const words = h("span", `${align} ${faint ? "faint" : isCaption ? "caption" : ""}`, text);
+function nodeOf({ text, align, faint, color, symbol, letter, is_prominent }) {
+  const words = h("span", `${align} ${faint ? "faint" : is_prominent ? "caption" : ""}`, text);
   const spans = letter ? [h("span", "letter", letter), words] : [words];
   for (const span of spans) span.style.color = color ?? "";
   const node = h("div", "", ...spans);
@@ -21,7 +21,7 @@ function nodeOf({ text, align, faint, color, symbol, letter, isCaption }) {
 export const labelsOf = (shown) => [
   ...(shown?.labels ?? []),
   ...(shown?.panels ?? []).map(({ caption, caption_at: at }) => ({
-    ...{ text: say(caption), at, align: /** @type {const} */ ("centre"), isCaption: true },
+    ...{ text: say(caption), at, align: /** @type {const} */ ("centre"), is_prominent: true },
     ...{ color: null, faint: false, symbol: [], letter: null },
   })),
 ];

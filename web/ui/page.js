@@ -17,13 +17,13 @@ import { History } from "./history.js";
 import { labelsOf, pictureLabels } from "./labels.js";
 import { LazyParts } from "./lazy.js";
 import { legends } from "./legends.js";
-import { linkButton } from "./link.js";
 import { notices } from "./notices.js";
 import { localNote, openButton } from "./opener.js";
 import { readout } from "./readout.js";
-import { screenshot } from "./screenshot.js";
+import { paintPage, pngOf } from "./screenshot.js";
 import { sceneHandles } from "./section-handles.js";
 import { sectionTool, soundingTool } from "./section-tools.js";
+import { shareButton } from "./share/dialog.js";
 import { followKeys, helpButton } from "./shortcuts.js";
 import { timeline } from "./timeline.js";
 import { exportButton, foldingToolbar, resetButton, undoButtons } from "./toolbar.js";
@@ -42,7 +42,9 @@ import { zoomTool } from "./zoom.js";
  * @property {Tools} tools
  * @property {import("./opener.js").Opener} opener
  * @property {HTMLElement} pins Lies over the picture, for marks of places in it.
- * @property {() => boolean} isPosing Whether a PNG is being made, for which the time must stand still.
+ * @property {<T>(work: (paint: () => Promise<HTMLCanvasElement>) => Promise<T>) => Promise<T>} pose Holds the
+ *   loop while pictures are taken.
+ * @property {() => boolean} isPosing
  * @property {() => void} hideControls Those that the element's `hide` names.
  * @property {(message: string) => void} say
  * @property {AbortSignal} signal Ends with the page.
@@ -72,7 +74,7 @@ export class Page {
   #host;
   /** @type {Driver | undefined} */
   #driver;
-  /** How many PNGs are being made. */
+  /** How many PNGs and recordings are being made. */
   #exposures = 0;
   #heading = h("b");
   #cause = h("p");
@@ -110,11 +112,17 @@ export class Page {
   }
 
   /** The picture with its title and legends, as a PNG. */
-  async screenshot() {
-    if (!this.#driver) throw new Error(text.notReady);
-    this.#exposures++;
-    return screenshot(this.node, this.canvas, this.#driver).finally(() => this.#exposures--);
+  screenshot() {
+    return this.#pose(async (paint) => pngOf(await paint(), this.#driver?.shown));
   }
+
+  /** @type {Context["pose"]} */
+  #pose = async (work) => {
+    const driver = this.#driver;
+    if (!driver) throw new Error(text.notReady);
+    this.#exposures++;
+    return work(() => paintPage(this.node, this.canvas, driver)).finally(() => this.#exposures--);
+  };
 
   /** Returns the function that brings the page up to date. @param {Driver} driver @param {Context["opener"]} opener @param {AbortSignal} signal */
   attach(driver, opener, signal) {
@@ -171,6 +179,7 @@ export class Page {
       tools: new Tools(this.canvas, driver.refresh),
       opener,
       pins: hideable("labels", h("div", { className: "pins", ariaHidden: "true" })),
+      pose: this.#pose,
       isPosing: () => this.#exposures > 0,
       hideControls: () => {
         for (const node of this.node.querySelectorAll("[data-control]"))
@@ -229,9 +238,14 @@ export class Page {
         !hides(host, "radar") && (manifest.variables.some(isPolar) || variableIn(manifest, "hail_size")),
       async () => (await import("./radar/desk.js")).desk,
     );
+    const story = lazy(
+      ({ scene }) => scene.story,
+      async () => (await import("./share/story-bar.js")).storyBar,
+    );
 
     const head = h("div", "head", this.chooser, hideable("title", mount(title())));
     head.append(
+      mount(story),
       mount(stepCount()),
       mount(credit(context)),
       localNote(context),
@@ -245,7 +259,7 @@ export class Page {
     toolbar.append(
       mount(openButton(context)),
       exportButton(context),
-      mount(linkButton(context)),
+      mount(shareButton(context, this.lazy)),
       helpButton(context),
     );
     const side = h("div", "side", mount(panel), hideable("legends", mount(legends())));

@@ -1,4 +1,4 @@
-// The collapsible panel: presets, layers, other datasets, units and the view.
+// The collapsible panel: presets, layers, notes, other datasets, units and the view.
 
 /** @import { Driver } from "../element/driver.js" */
 /** @import { Draft, Layer, LayerType, Part, Variable, View } from "../types.js" */
@@ -14,6 +14,7 @@ import { panelRoom } from "./page.js";
 import { presets } from "./presets.js";
 import { stormControls } from "./radar/storms.js";
 import { routeBriefing } from "./route.js";
+import { noteControls } from "./share/notes.js";
 import { unitControls, viewControls } from "./view.js";
 
 /**
@@ -137,6 +138,7 @@ export function panel(context) {
     members,
     layers,
     route: routeBriefing(context),
+    notes: noteControls(context),
     datasets: datasetControls(context, layers.add),
     units: unitControls(context),
     view: viewControls(context),

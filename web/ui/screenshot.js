@@ -1,4 +1,4 @@
-// The picture with its labels, title, credit, legends and flat panels, as a PNG.
+// The picture with its labels, title, credit, legends and flat panels, for a PNG or a loop's frame.
 //
 // The browser lays the captions out as it does on the page, and they are painted from that layout.
 // Drawing them as an SVG image would be shorter, but a strict content security policy forbids it.
@@ -82,15 +82,15 @@ function paint(pen, node) {
   }
 }
 
-/** @param {Shown} shown */
-const fileName = ({ manifest, time }) =>
-  `${plainName(manifest.title)}-${plainName(`${time?.slice(0, 16).replace(":", "")}`)}.png`;
+/** By its dataset and its valid time, without an extension. @param {Shown} [shown] */
+export const fileName = (shown) =>
+  `${plainName(`${shown?.manifest.title}`)}-${plainName(`${shown?.time?.slice(0, 16).replace(":", "")}`)}`;
 
 /**
- * Also what the element hides is in it. It is named by its dataset and its valid time.
- * @param {HTMLElement} page @param {HTMLCanvasElement} canvas @param {Driver} driver @returns {Promise<File>}
+ * Once it has settled. Also what the element hides is in it.
+ * @param {HTMLElement} page @param {HTMLCanvasElement} canvas @param {Driver} driver
  */
-export async function screenshot(page, canvas, driver) {
+export async function paintPage(page, canvas, driver) {
   const words = text;
   await driver.settled();
   while (page.querySelector(":is(.docked, .pin)[aria-busy]")) {
@@ -124,8 +124,14 @@ export async function screenshot(page, canvas, driver) {
   pen.setTransform(scale, 0, 0, scale, -x * scale, -y * scale);
   for (const node of page.querySelectorAll(".pins, .docked, .print")) paint(pen, node);
   sheet.remove();
+  return image;
+}
+
+/** @param {HTMLCanvasElement} image @param {Shown} [shown] What it is of. */
+export async function pngOf(image, shown) {
+  const { noPng } = text;
   /** @type {Blob | null} */
   const png = await new Promise((resolve) => image.toBlob(resolve));
-  if (!png) throw new Error(words.noPng);
-  return new File([png], fileName(shown), { type: png.type });
+  if (!png) throw new Error(noPng);
+  return new File([png], `${fileName(shown)}.png`, { type: png.type });
 }

@@ -1,6 +1,6 @@
 // Time along the bottom.
 
-/** @import { Part, Shown } from "../types.js" */
+/** @import { Part } from "../types.js" */
 /** @import { Context } from "./page.js" */
 import { pause } from "../promises.js";
 import { text } from "../strings.js";
@@ -14,10 +14,6 @@ const POLL_MS = 15;
 const SPEEDS = [0.25, 0.5, 1, 2, 4, 8];
 const PLAY_KEYS = "P Space";
 const MOST_TICKS = 61;
-
-/** How often the radar has scanned the sweeps on show within their volume, or 0 if there are none. @param {Shown} [shown] */
-const scanCount = (shown) =>
-  Math.max(0, ...(shown?.layers.map(({ sweep }) => sweep?.scans.length ?? 0) ?? []));
 
 /** @param {Context} context @returns {Part} */
 export function timeline({ driver, edit, isPosing }) {
@@ -34,7 +30,7 @@ export function timeline({ driver, edit, isPosing }) {
   /** The time and the scan that come one step before or after the scene's. @param {number} by */
   function stepped(by) {
     const [{ time, repeat = 0 }, { shown }] = [driver.scene, driver];
-    const [index, scans] = [indexOf(time), scanCount(shown)];
+    const [index, scans] = [indexOf(time), shown?.scans ?? 0];
     const count = shown?.time === times[index] ? scans || 1 : 1;
     const scan = Math.min(repeat, count - 1) + by;
     if (scan < 0 || scan >= count)
@@ -96,7 +92,7 @@ export function timeline({ driver, edit, isPosing }) {
     node,
     update({ scene, manifest, shown }) {
       ({ times } = manifest);
-      const scans = scanCount(shown);
+      const { scans } = shown;
       node.hidden = Math.max(times.length, scans) < 2;
       const index = indexOf(scene.time ?? shown.time ?? "");
       const scan = scans > 1 ? `${Math.min((shown.scene.repeat ?? 0) + 1, scans)}/${scans}` : "";

@@ -58,11 +58,14 @@ export function resetButton({ edit }) {
 }
 
 /** @param {Context} context */
-export function exportButton({ host, say }) {
-  async function save() {
-    const png = await host.screenshot();
-    download(png, png.name);
-  }
-  const node = button("camera", text.exportPng, () => save().catch((error) => say(error.message)));
+export const savePng = ({ host, say }) =>
+  host.screenshot().then(
+    (png) => download(png, png.name),
+    (error) => say(error.message),
+  );
+
+/** @param {Context} context */
+export function exportButton(context) {
+  const node = button("camera", text.exportPng, () => savePng(context));
   return hideable("export", withKeys(node, "E"));
 }

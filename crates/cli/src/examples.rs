@@ -51,6 +51,7 @@ pub const STORMS: &str = "Examples:
 pub const RENDER: &str = "Examples:
   skybrick render bricks -o first-view.png
   skybrick render bricks --scene jet.json --size 1920x1080 --dark -o jet.png
+  skybrick render bricks --scene jet.json -o loop.gif
   skybrick render https://example.org/weather/ --scene LINK -o shared.png";
 
 pub const SERVE: &str = "Examples:

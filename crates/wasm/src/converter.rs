@@ -1,4 +1,4 @@
-//! Converts the files that are dropped on a page.
+//! Converts the files that are dropped on a page, and its frames to a GIF.
 
 #![no_main]
 
@@ -45,6 +45,26 @@ impl Job {
         }
         let left_out = left_out.into_iter().map(|item| Array::of2(&item.name.into(), &item.reason.into()));
         Ok(Array::of2(&by_path, &left_out.collect::<Array>()))
+    }
+}
+
+#[wasm_bindgen]
+pub struct Gif(skybrick_gif::Gif);
+
+#[wasm_bindgen]
+impl Gif {
+    #[wasm_bindgen(constructor)]
+    pub fn new(width: u16, height: u16) -> Result<Self, JsError> {
+        Ok(Self(skybrick_gif::Gif::new([width, height])?))
+    }
+
+    pub fn add(&mut self, rgba: &[u8], milliseconds: u16) -> Result<(), JsError> {
+        Ok(self.0.add(rgba.as_chunks().0, milliseconds)?)
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Uint8Array<ArrayBuffer>")]
+    pub fn finish(self) -> Result<Vec<u8>, JsError> {
+        Ok(self.0.finish()?)
     }
 }
 

@@ -4,6 +4,7 @@
 //! the functions of [`formats`].
 
 mod editor;
+mod film;
 mod formats;
 mod gpu;
 mod objects;

@@ -27,6 +27,8 @@ pub struct Label {
     pub align: Align,
     /// The graticule's labels matter less than the axis's.
     pub faint: bool,
+    /// A note's text is larger, and gives way to nothing.
+    pub is_prominent: bool,
     /// In place of the ink.
     pub color: Option<Color>,
     /// The corners of a line that goes with the text, such as a town's dot. They count from `at`.
@@ -49,7 +51,8 @@ impl Label {
 
     /// The middle and half the size of its text and its symbol together.
     pub fn room(&self) -> (DVec2, DVec2) {
-        let size = LETTER * DVec2::new(self.text.chars().count() as f64, 1.0);
+        let scale = if self.is_prominent { 1.4 } else { 1.0 };
+        let size = scale * LETTER * DVec2::new(self.text.chars().count() as f64, 1.0);
         let low = -size * DVec2::new(self.align.before(), 0.5);
         let top = low - DVec2::Y * self.letter.map_or(0.0, |_| 20.0);
         let rect = Rect::around(self.symbol.iter().map(|&corner| corner.into()).chain([top, low + size]));

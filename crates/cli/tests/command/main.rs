@@ -20,6 +20,7 @@ mod probe;
 mod provider;
 mod ranges;
 mod remote;
+mod render;
 mod serve;
 mod site;
 mod snapshots;
