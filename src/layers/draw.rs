@@ -123,13 +123,13 @@ impl Draw<'_> {
         Ok(sample_sets)
     }
 
-    /// Its ink suits the last slice. A colour of its own gets the rim that suits that.
+    /// Its ink suits the last slice that lies or stands as it does. A colour of its own gets the rim that suits that.
     pub fn stroke(&self, sample_sets: &[Rc<SectionSamples>], marks: &Marks, width: f32) -> StrokeStyle {
-        let fill =
-            marks.bodies.iter().rev().map(|body| &body.drawn.style).find(|it| it.kind() == LayerKind::Slice);
+        let over_fills = sample_sets.iter().all(|samples| samples.key.sheet.posts().is_empty());
+        let alike = marks.bodies.iter().rev().filter(|body| body.footing.is_empty() == over_fills);
+        let fill = alike.map(|body| &body.drawn.style).find(|it| it.kind() == LayerKind::Slice);
         let is_on_dark = fill.filter(|fill| fill.opacity() > 0.5).and_then(|fill| fill.transfer()?.is_dark());
         let is_on_dark = is_on_dark.map(|is_dark| self.layer.color.map_or(is_dark, |color| !color.is_dark()));
-        let over_fills = sample_sets.iter().all(|samples| samples.key.sheet.posts().is_empty());
         StrokeStyle {
             color: self.layer.color,
             is_on_dark,

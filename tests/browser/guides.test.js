@@ -6,6 +6,7 @@ import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import axe from "axe-core";
 import { drag, handsOn } from "./hands.js";
 import { open, portal, realFile, scratch, serve, show, skybrick } from "./harness.js";
 
@@ -485,6 +486,11 @@ guide(
     await towns.filter({ hasText: /Lewisburg17:48.*Shelbyville18:09/ }).waitFor();
     await towns.scrollIntoViewIfNeeded();
     await picture("rotation");
+    await page.evaluate(axe.source);
+    const { violations } = await page.evaluate(() =>
+      axe.run({ fromShadowDom: ["skybrick-viewer", ".page"] }),
+    );
+    assert.deepEqual(violations, []);
 
     await page.getByRole("application").focus();
     await page.keyboard.press("n");

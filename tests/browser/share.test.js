@@ -33,7 +33,6 @@ const SCENE = { shadows: false, map: false, time: timeAt(6), camera: camera(15),
 test("a scene is explained and shared", async (t) => {
   const page = await open(t, url, SCREEN);
   const { control, press, unfold, enter, scene } = handsOn(page);
-  const untilScene = (holds) => page.waitForFunction(`(${holds})(viewer.scene)`);
   const assertAccessible = async (selector) => {
     await page.evaluate(axe.source);
     const run = (selector) => axe.run({ fromShadowDom: ["skybrick-viewer", selector] });
@@ -57,7 +56,7 @@ test("a scene is explained and shared", async (t) => {
     await page.mouse.click(250, 400);
     await page.mouse.click(450, 420);
     await press("Done");
-    await untilScene(({ notes }) => notes[1]?.points.length === 2);
+    await page.waitForFunction(() => viewer.scene.notes[1]?.points.length === 2);
     await enter("Caption", MARKUP);
     await page.locator(".title").getByText(MARKUP).waitFor();
     const [{ points }, front] = (await scene()).notes;
@@ -72,10 +71,10 @@ test("a scene is explained and shared", async (t) => {
   });
 
   await t.test("a story is made of scenes, glides between them, and is one link", async (t) => {
-    await press("Add this scene to the story");
+    await press("Add this scene as a step");
     const first = await settledScene(page);
     await show(page, { ...first, camera: camera(25, 40), time: timeAt(12), notes: [], caption: "Later" });
-    await press("Add this scene to the story");
+    await press("Add this scene as a step");
     await settledScene(page);
     const reader = await open(t, await page.evaluate(() => viewer.link()), SCREEN);
     await reader.locator(".title").getByText("Later").waitFor();
@@ -158,7 +157,7 @@ test("a scene is explained and shared", async (t) => {
 
     const before = await scene();
     await press("Turntable: GIF");
-    await untilScene(({ camera }) => camera.heading > 0);
+    await page.waitForFunction(() => viewer.scene.camera.heading > 0);
     await control("button", "Stop recording").dispatchEvent("click");
     await page.getByText("The recording was stopped").waitFor();
     assert.deepEqual(await settledScene(page), before);

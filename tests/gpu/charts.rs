@@ -204,3 +204,17 @@ fn a_warning_is_filled_and_named_only_while_it_is_valid() {
         assert_eq!(viewer.viewer.snapshot().labels.iter().any(|label| label.text == "Tornado"), is_valid);
     }
 }
+
+#[test]
+fn a_dark_wall_does_not_change_the_ink_of_contours_on_a_level() {
+    let files = Files::dataset(&[("p", &[without_holes(regional(9, 7), |_, lat, _| lat)])]);
+    let mut viewer = files.viewer([120.0, 90.0], Settings::default());
+    let [plain, beside] = [true, false].map(|hidden| {
+        let wall = json!({ "type": "slice", "axis": "lon", "at": 189, "palette": [[0, "#000"], [99, "#111"]], "hidden": hidden });
+        let camera = json!({ "lon": 180, "lat": 35, "distance_km": 1000, "chart": true });
+        let layers = json!([{ "type": "contours", "values": [35] }, wall]);
+        viewer.show(scene(json!({ "camera": camera, "layers": layers }))).unwrap();
+        viewer.image().unwrap()
+    });
+    assert!(plain == beside && plain.pixels.iter().any(|pixel| pixel[0] < 100));
+}

@@ -69,7 +69,7 @@ impl Resolver {
         Ok(())
     }
 
-    /// As the times before its own show it, else those after, else a model.
+    /// As the times before its own show it, else those after, else for a cell a model.
     fn motion_of(&mut self, scene: &Scene, storm: Storm) -> Result<Option<[f64; 2]>, Wait> {
         let (manifest, place) = (self.cache.manifest(MAIN_DATASET)?, [storm.lon, storm.lat]);
         let (times, Some(own)) = (&manifest.times, storm.time) else { return Ok(None) };
@@ -82,7 +82,8 @@ impl Resolver {
                 return Ok(Some(motion.to_array().map(|part| round_to_step(part, 0.1))));
             }
         }
-        self.model_motion(scene, place, own)
+        let is_cell = storm.radius_km <= Some(2.0 * CELL_RADIUS_KM);
+        if is_cell { self.model_motion(scene, place, own) } else { Ok(None) }
     }
 
     /// Where it is at `time`, and whether it was found again on the way. Where it is lost, it keeps its course.

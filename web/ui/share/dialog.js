@@ -21,7 +21,8 @@ const hasFramePage = () => new URL("./viewer.css", import.meta.url).href === new
 
 /** An iframe of the page that comes with the viewer. @param {HTMLElement} host @param {string} link */
 function embedCode(host, link) {
-  const url = new URL("iframe.html", HERE);
+  // A site keeps that page at its top, and the scripts in a folder of their version.
+  const url = new URL("iframe.html", HERE.replace(/viewer\/[\da-f]{12}\/[^/]*$/, ""));
   for (const name of [...URLS, ...WORDS]) {
     const value = host.getAttribute(name);
     const isUrl = URLS.includes(name) && value !== "none";
@@ -34,7 +35,7 @@ function embedCode(host, link) {
     title: text.share.frameTitle,
     width: "100%",
     height: "560",
-    allow: "fullscreen",
+    allow: "clipboard-write; fullscreen",
   };
   return h("iframe", frame).outerHTML;
 }

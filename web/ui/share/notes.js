@@ -38,7 +38,7 @@ async function pointAt(driver, pixel, isOnMap) {
 function noteTool({ driver, edit, say, tools }, type, onPlaced) {
   let isBegun = false;
   /** Taps are answered in their order. */
-  let taps = Promise.resolve();
+  let taps = /** @type {Promise<unknown>} */ (Promise.resolve());
   /** @param {() => unknown} work */
   const inTurn = (work) => {
     taps = taps.then(work).then(undefined, ({ message }) => driver.isOpen && say(message));

@@ -33,14 +33,11 @@ async function gifOf(pen, next, signal) {
  * @param {AbortSignal} signal
  * @returns {Promise<File | undefined>}
  */
-export function record(
-  { host, driver, history, pose, signal: ended },
-  { isTurntable, format, advance },
-  signal,
-) {
+export function record({ host, driver, pose, signal: ended }, { isTurntable, format, advance }, signal) {
   return pose(async (paint) => {
     await host.settled();
-    const [before, shown, edits] = [driver.scene, driver.shown, history.past];
+    const { scene: before, shown } = driver;
+    driver.setScene(before, "api", false);
     const times = isTurntable ? [] : driver.manifest?.times;
     const film = new glue.Film(JSON.stringify(before), JSON.stringify(times));
     const first = await paint();
@@ -48,7 +45,8 @@ export function record(
     // Video codecs take even sides.
     const [width, height] = [first.width, first.height].map((side) => 2 * Math.ceil((side * scale) / 2));
     const pen = /** @type {CanvasRenderingContext2D} */ (h("canvas", { width, height }).getContext("2d"));
-    const isEdited = () => history.past !== edits;
+    pen.imageSmoothingQuality = "high";
+    const isEdited = () => driver.source === "user";
 
     /** @type {Next} */
     async function next() {

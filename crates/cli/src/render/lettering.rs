@@ -45,7 +45,7 @@ pub fn add(image: &mut Image, theme: Theme, [title, credit]: [&str; 2], snapshot
     pen.write(&facts.join(" · "), [MARGIN, MARGIN + 8.0 + LINE], 0.0, 13.5, 0.8);
     pen.write(credit, [MARGIN, MARGIN + 7.0 + 2.0 * LINE], 0.0, 12.5, 0.8);
     let room = pen.image.size[0] as f32 - bar_width(pen.image.size[0]) as f32 - 4.0 * MARGIN;
-    let top = MARGIN + 14.0 + LINE * if credit.is_empty() { 2.0 } else { 3.0 };
+    let top = MARGIN + 21.0 + LINE * if credit.is_empty() { 2.0 } else { 3.0 };
     pen.paragraph(scene.caption.as_deref().unwrap_or_default(), top, room.clamp(120.0, 520.0));
 
     for panel in panels {

@@ -88,7 +88,8 @@ fn follow_keeps_a_site_current_for_a_week_of_faults_and_stays_level() {
             running = scratch.start(&provider);
         }
         if OUTAGE.contains(&hour) {
-            scratch.wait_for(|| scratch.log().contains("HTTP 503"));
+            scratch
+                .wait_for(|| scratch.log().lines().any(|it| it.contains("gfs: ") && it.contains("HTTP 503")));
             continue;
         }
         let ends = [[now, now + 6], [run, run + 60 * u32::from(steps[steps.len() - 1])]];
