@@ -513,14 +513,14 @@ guide(
   "pressure-levels/ifs_2011-12-15_storm-joachim_8-times.grib1",
   "t u v wind_speed geopotential_height".split(" "),
   async ({ page, press, unfold, enter, click, legends, scene, picture }) => {
-    const camera = { lon: 3, lat: 49, distance_km: 4500 };
+    const camera = { lon: 6, lat: 50, distance_km: 4500 };
     await show(page, { time: "2011-12-16T12:00:00Z", camera, layers: [] });
     await press("850 hPa");
     await legends();
     await unfold("Notes and story");
     const fronts = {
-      "Cold front": [0.46, 0.42, 0.46, 0.55, 0.38, 0.68, 0.2, 0.78],
-      "Warm front": [0.46, 0.42, 0.56, 0.42, 0.64, 0.52],
+      "Cold front": [0.5, 0.42, 0.53, 0.55, 0.45, 0.7, 0.25, 0.82],
+      "Warm front": [0.5, 0.42, 0.62, 0.4, 0.72, 0.47],
     };
     for (const [name, shares] of Object.entries(fronts)) {
       await press(name);
@@ -528,7 +528,7 @@ guide(
       await press("Done");
     }
     await press("Text");
-    await click(0.45, 0.39);
+    await click(0.47, 0.36);
     await enter("Text 3", "Joachim");
     await enter("Caption", "Joachim crosses Germany, with mild air ahead of its cold front.");
     await page.locator(".labels").getByText("Joachim").waitFor();

@@ -130,6 +130,7 @@ export function noteControls(context) {
     const caption = textField(text.notes.caption, "", (typed) =>
       context.edit((scene) => (scene.caption = typed || undefined)),
     );
+    caption.node.classList.add("note-row");
     caption.node.querySelector("input")?.setAttribute("maxlength", `${MOST_CAPTION_LETTERS}`);
     const select = (/** @type {View} */ { scene }) => ({ value: scene.caption ?? "", unit: unit("") });
     return [noteList(context), bound(caption, select), storyEditor(context)];
