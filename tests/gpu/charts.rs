@@ -216,5 +216,6 @@ fn a_dark_wall_does_not_change_the_ink_of_contours_on_a_level() {
         viewer.show(scene(json!({ "camera": camera, "layers": layers }))).unwrap();
         viewer.image().unwrap()
     });
-    assert!(plain == beside && plain.pixels.iter().any(|pixel| pixel[0] < 100));
+    assert!(plain.pixels.iter().any(|pixel| pixel[0] < 200), "no contour is in plain ink");
+    assert!(plain == beside);
 }

@@ -28,11 +28,10 @@ impl Kind for Contours {
     }
 
     fn complete(&self, layer: &mut Layer, defaults: &mut Defaults) -> Result<(), Wait> {
-        // The first of a scene are in plain ink.
-        let mut all = defaults.scene.layers().iter().filter(|it| it.kind == layer.kind);
-        if !layer.spaghetti
-            && all.next().is_some_and(|first| first.color.is_none() && first.variable != layer.variable)
-        {
+        // The first of a scene are in plain ink. While they have no variable, they are these.
+        let first = defaults.scene.layers().iter().find(|it| it.kind == layer.kind);
+        let in_ink = first.filter(|it| it.color.is_none()).and_then(|it| it.variable.as_ref());
+        if !layer.spaghetti && in_ink.is_some_and(|name| Some(name) != layer.variable.as_ref()) {
             layer.color.get_or_insert(SECOND_COLOR);
         }
         Ok(())

@@ -101,6 +101,36 @@ fn hail_follows_a_model_from_place_to_place() {
     }
 }
 
+/// Bunkers et al. 2000: 7.5 m/s to the right of the shear, from the mean wind up to 6 km.
+#[test]
+fn a_cell_of_one_scan_moves_as_the_model_expects_and_a_cyclone_does_not() {
+    let datasets = Datasets::default();
+    hailstorm(&datasets);
+    let levels = Levels::Height { m: (0..16).map(|n| 1000.0 * f64::from(n)).collect() };
+    let variable = |name, units, ground: f64, per_m: f64| {
+        single(
+            name,
+            units,
+            datasets.field(&lon_lat_grid([21, 21], 1.0), &levels, None, &|_, _, m| ground + per_m * m),
+        )
+    };
+    let air = [
+        variable("temperature", "K", 290.0, -0.0065),
+        variable("eastward_wind", "m/s", 10.0, 2e-4),
+        variable("northward_wind", "m/s", 3.0, 0.0),
+    ];
+    datasets.add("model", 1, &air);
+    let mut viewer = datasets.viewer("radar");
+    let [cell, cyclone] = [15, 200].map(|km| {
+        let storm = json!({ "lon": 9.5, "lat": 50, "radius_km": km });
+        viewer.show(json!({ "layers": [], "datasets": { "model": "model" }, "storm": storm }));
+        json!(viewer.0.viewer.snapshot().scene.storm)["motion"].take()
+    });
+    near(&cell[0], 10.6, 0.15);
+    near(&cell[1], 3.0 - 7.5, 0.05);
+    assert!(cyclone.is_null(), "{cyclone}");
+}
+
 #[test]
 fn cells_are_listed_by_their_vil_each_with_its_own_figures() {
     let datasets = Datasets::default();
