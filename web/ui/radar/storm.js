@@ -12,8 +12,8 @@ const STORM_EXAGGERATION = 2;
 const [SECTION_KM, INFLOW_KM] = [25, 25];
 export const MINUS_20_K = 253.15;
 
-/** @param {Layer} layer */
-const isSolid = ({ type }) => type === "volume" || type === "isosurface";
+/** A model's surface stays whole, since its cut faces would wall the storm in. @param {Layer} layer */
+const isBoxed = ({ type, dataset }) => !dataset && (type === "volume" || type === "isosurface");
 
 /** @param {NonNullable<Draft["storm"]>} storm @returns {Pair} */
 export const placeOf = ({ lon, lat, now }) => now ?? [lon, lat];
@@ -40,7 +40,7 @@ export function markStorm(scene, place, radiusKm) {
 export function boxStorm(scene, place) {
   markStorm(scene, place);
   const [low, high] = [-BOX_KM, BOX_KM].map((km) => offset(place, [km, km]));
-  for (const layer of scene.layers.filter(isSolid))
+  for (const layer of scene.layers.filter(isBoxed))
     setClip(layer, { lon: [low[0], high[0]], lat: [low[1], high[1]] });
   const [lon, lat] = place.map((degrees) => roundTo(degrees, 1e-4));
   const level = scene.vertical.axis === "height" ? 4000 : undefined;
@@ -51,7 +51,7 @@ export function boxStorm(scene, place) {
 /** Gives new layers the box that the scene has around its storm. @param {Draft} scene @param {Layer[]} layers */
 export function keepBox(scene, layers) {
   const { lon, lat } = scene.layers.find(({ clip }) => clip?.lon)?.clip ?? {};
-  if (scene.storm) for (const layer of layers.filter(isSolid)) setClip(layer, { lon, lat });
+  if (scene.storm) for (const layer of layers.filter(isBoxed)) setClip(layer, { lon, lat });
 }
 
 /** The way that it goes, or else east, with a length of 1. @param {NonNullable<Draft["storm"]>} storm @returns {Pair} */

@@ -11,7 +11,7 @@ import { clamp, roundTo } from "../format.js";
 import { addSection } from "../section-tools.js";
 import { unit, valueUnit } from "../units.js";
 import { cellList } from "./cells.js";
-import { boxStorm, inflowOf, keepBox, MINUS_20_K, markStorm, placeOf, sectionThrough } from "./storm.js";
+import { boxStorm, inflowOf, MINUS_20_K, markStorm, placeOf, sectionThrough } from "./storm.js";
 
 /** From further away than this, what is clicked is no single cell. Its radius is then that share of the distance. */
 const [CELL_VIEW_KM, RADIUS_SHARE] = [400, 1 / 7];
@@ -88,10 +88,9 @@ function stormActions({ driver, edit, say }) {
       ...modelOf(driver, scene),
       variable: "temperature",
       value: MINUS_20_K,
-      color: "#5eb1e8",
-      opacity: 0.35,
+      color: "#a58cf0",
+      opacity: 0.25,
     };
-    keepBox(scene, [cold]);
     const isThere = scene.layers.some(({ value }) => value === MINUS_20_K);
     if (!isThere && scene.layers.length < MOST_LAYERS) scene.layers.push(cold);
     Object.assign(scene, { sounding: storm && inflowOf(storm), units: { temperature: "C", ...scene.units } });
