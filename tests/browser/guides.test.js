@@ -519,8 +519,8 @@ guide(
     await legends();
     await unfold("Notes and story");
     const fronts = {
-      "Cold front": [0.5, 0.42, 0.53, 0.55, 0.45, 0.7, 0.25, 0.82],
-      "Warm front": [0.5, 0.42, 0.62, 0.4, 0.72, 0.47],
+      "Cold front": [0.56, 0.44, 0.55, 0.57, 0.45, 0.7, 0.25, 0.82],
+      "Warm front": [0.56, 0.44, 0.65, 0.42, 0.74, 0.48],
     };
     for (const [name, shares] of Object.entries(fronts)) {
       await press(name);
@@ -528,7 +528,7 @@ guide(
       await press("Done");
     }
     await press("Text");
-    await click(0.47, 0.36);
+    await click(0.52, 0.37);
     await enter("Text 3", "Joachim");
     await enter("Caption", "Joachim crosses Germany, with mild air ahead of its cold front.");
     await page.locator(".labels").getByText("Joachim").waitFor();
