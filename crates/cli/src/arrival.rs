@@ -104,13 +104,13 @@ impl Arrival {
         feed.cover(period)?;
         let (folder, _) =
             in_cache(&ObjectId::of(format!("{} beside {period:?}", feed.pin()?).as_bytes()).to_string())?;
-        let upkeep =
-            || Upkeep { keep: KEPT_BESIDE.parse().ok().filter(|_| period.is_none()), ..Upkeep::default() };
-        let mut outcome = self.fill(&feed, &folder, upkeep());
+        // A newer run takes the place of the last, at the times that both have.
+        let upkeep = Upkeep { keep: KEPT_BESIDE.parse().ok().filter(|_| period.is_none()), replace: true };
+        let mut outcome = self.fill(&feed, &folder, upkeep);
         while period.is_none() && self.folder().is_some() {
             self.note(outcome, false);
             thread::sleep(FORECAST_POLL);
-            outcome = feed.cover(None).and_then(|()| self.fill(&feed, &folder, upkeep()));
+            outcome = feed.cover(None).and_then(|()| self.fill(&feed, &folder, upkeep));
         }
         outcome
     }
@@ -123,7 +123,7 @@ impl Arrival {
             open();
             Ok(())
         };
-        feed.fill(folder, upkeep, true, arrived).map(|()| open())
+        feed.fill(folder, upkeep, self.folder().is_none(), arrived).map(|()| open())
     }
 
     fn note(&self, outcome: Result<()>, has_ended: bool) {

@@ -72,3 +72,26 @@ fn a_model_that_fails_leaves_the_first_dataset_on_show() {
     }
     assert_eq!(server.manifest()["times"], scratch.json("bricks/skybrick.json")["times"]);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_newer_run_takes_over_beside_a_live_radar() {
+    use crate::clock::minute;
+    let (scratch, provider) = (Scratch::with_clock(), model_around_the_radar(minute(0)));
+    let key = minute(180).strftime("%Y/%m/%d/KTLX/KTLX%Y%m%d_%H%M%S_V06").to_string();
+    provider.bucket().files.insert(key, radar_fixture("scan_120540.h5"));
+    scratch.set_clock(minute(190));
+    let server = Server::of(scratch.clocked(&provider, "view nexrad:KTLX hrrr --no-open --port 0"));
+    assert_eq!(times_of_the_second(&server, 4), [120, 180, 240, 300].map(minute));
+
+    (0..9).for_each(|step| drop(provider.publish("hrrr", minute(180), step, None)));
+    scratch.set_clock(minute(250));
+    assert_eq!(times_of_the_second(&server, 5), [120, 180, 240, 300, 360].map(minute));
+    let manifests = walkdir::WalkDir::new(scratch.path("cache")).into_iter().flatten();
+    let values = manifests.filter(|it| it.file_name() == "skybrick.json").map(|it| {
+        let folder = it.path().parent().unwrap().display();
+        scratch.run(&format!("probe {folder} --variable t --at 9,49,500hPa --time-index 2")).stdout
+    });
+    // 205 K and the lead time: the newer run's first hour, and not the older one's fourth.
+    assert_eq!(values.collect::<String>().trim().parse::<f64>().unwrap().round(), 206.0);
+}

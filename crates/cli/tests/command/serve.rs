@@ -16,7 +16,11 @@ pub struct Server {
 
 impl Server {
     pub fn start(scratch: &Scratch, words: &str) -> Self {
-        let mut child = scratch.command(words).spawn().unwrap();
+        Self::of(scratch.command(words))
+    }
+
+    pub fn of(mut command: std::process::Command) -> Self {
+        let mut child = command.spawn().unwrap();
         let url = BufReader::new(child.stdout.as_mut().unwrap()).lines().next();
         let port = url
             .and_then(|url| Some(url.ok()?.strip_prefix("http://127.0.0.1:")?.strip_suffix('/')?.to_owned()));
