@@ -9,7 +9,8 @@ import { kmBetween } from "../ui/places.js";
 
 /** @typedef {NonNullable<Scene["camera"]>} Camera */
 
-const [GLIDE_MS, FRAME_MS] = [1100, 16];
+/** A frame that comes late counts as no longer than the last, so that the camera never jumps. */
+const [GLIDE_MS, FRAME_MS, LONGEST_FRAME_MS] = [1100, 16, 100];
 
 /** The last glide of each viewer. @type {WeakMap<Driver, object>} */
 const glides = new WeakMap();
@@ -47,15 +48,17 @@ const viewOf = ({ projection, camera, vertical }) => `${projection} ${!!camera?.
 export async function showStep(driver, step, source) {
   const { story, ...before } = driver.scene;
   if (!story?.[step]) throw codedError("bad_scene", `the story has no step ${step}`);
-  const [target, glide, start] = [{ ...story[step], story, step }, {}, performance.now()];
+  const [target, glide] = [{ ...story[step], story, step }, {}];
   const isSmooth = !matchMedia("(prefers-reduced-motion: reduce)").matches;
   const isAlike = viewOf({ ...before, ...target }) === viewOf(before) && target.camera?.distance_km;
   glides.set(driver, glide);
-  for (let time = 0; isSmooth && isAlike && time < 1; time = (performance.now() - start) / GLIDE_MS) {
+  for (let time = 0; isSmooth && isAlike && time < 1; ) {
+    const start = performance.now();
     const camera = between(before.camera ?? {}, target.camera ?? {}, time * time * (3 - 2 * time));
     driver.setScene({ ...target, camera }, "api");
     driver.hurry();
     await pause(FRAME_MS);
+    time += Math.min(performance.now() - start, LONGEST_FRAME_MS) / GLIDE_MS;
     if (glides.get(driver) !== glide || driver.source === "user" || !driver.isOpen) return;
   }
   driver.setScene(target, source);
