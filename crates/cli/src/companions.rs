@@ -8,7 +8,6 @@ use std::{
 
 use anyhow::Result;
 use serde_json::{Map, json};
-use skybrick_bricks::FieldIndex;
 use skybrick_field::Time;
 use skybrick_ingest::assemble::Selection;
 
@@ -39,10 +38,7 @@ impl Lead {
     pub fn of(folder: &Path, selection: &Selection, is_live: bool) -> Result<Self> {
         let mut dataset = Dataset::open(folder)?;
         let (mut area, mut observed) = (selection.area, None);
-        if let Some(variable) = dataset.manifest.variables.first().cloned()
-            && let Some(&first) = dataset.ask(|store| store.fields_of(&variable))?.fields.first()
-        {
-            let index = dataset.ask(|store| store.get::<FieldIndex>(first.field))?;
+        if let Some((first, index)) = dataset.first_field()? {
             let square = index.footprint();
             if index.levels.sweeps().is_some() {
                 let [last, top] = square.shape().map(|count| count - 1);

@@ -1,8 +1,10 @@
 //! The viewer's own way to the data, for the commands that must agree with the page.
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
-use skybrick_bricks::FieldIndex;
+use skybrick_bricks::{FieldEntry, FieldIndex};
 use skybrick_convert::files;
 use skybrick_field::Time;
 use skybrick_viewer::{DataCache, Reader, Scene};
@@ -83,12 +85,15 @@ impl Dataset {
         Ok((time, *members.get(member).with_context(beyond("member", member, members.len()))?))
     }
 
+    /// That of its first variable, unless it is empty.
+    pub fn first_field(&mut self) -> Result<Option<(FieldEntry, Arc<FieldIndex>)>> {
+        let Some(variable) = self.manifest.variables.first().cloned() else { return Ok(None) };
+        let first = self.ask(|store| store.fields_of(&variable))?.fields.first().copied();
+        first.map(|first| Ok((first, self.ask(|store| store.get(first.field))?))).transpose()
+    }
+
     pub fn is_on_earth(&mut self) -> Result<bool> {
-        let Some(variable) = self.manifest.variables.first().cloned() else { return Ok(true) };
-        let Some(first) = self.ask(|store| store.fields_of(&variable))?.fields.first().copied() else {
-            return Ok(true);
-        };
-        Ok(self.ask(|store| store.get::<FieldIndex>(first.field))?.grid.projection.is_on_earth())
+        Ok(self.first_field()?.is_none_or(|(_, index)| index.grid.projection.is_on_earth()))
     }
 }
 
