@@ -332,6 +332,11 @@ def measure(bench: Bench, large: Path, *, quick: bool) -> Iterator[Row]:
         yield from commands(bench, path)
 
 
+def report(rows: Iterator[Row]) -> None:
+    for name, case, value in rows:
+        print(json.dumps({"measure": name, "case": case, "value": value}), flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -346,8 +351,7 @@ def main() -> None:
     warnings.simplefilter("ignore")
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(args.binary.resolve(), Path(scratch), rounds=1 if args.quick else 3)
-        for name, case, value in measure(bench, args.large, quick=args.quick):
-            print(json.dumps({"measure": name, "case": case, "value": value}), flush=True)
+        report(measure(bench, args.large, quick=args.quick))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@ read the NetCDF file in this process, and write nothing.
 """
 
 import argparse
-import json
 import subprocess
 import tempfile
 import warnings
@@ -15,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import xarray as xr
-from commands import Bench, Row
+from commands import Bench, Row, report
 from metpy import calc
 from metpy.units import units
 from scipy.interpolate import RegularGridInterpolator
@@ -147,8 +146,7 @@ def main() -> None:
     warnings.simplefilter("ignore")
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(args.binary.resolve(), Path(scratch), rounds=1 if args.quick else 3)
-        for name, case, value in measure(bench, args.large):
-            print(json.dumps({"measure": name, "case": case, "value": value}), flush=True)
+        report(measure(bench, args.large))
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from functools import partial
 from pathlib import Path
 
 import usage
-from commands import Bench, Row
+from commands import Bench, Row, report
 from datasets import SHARED
 
 # Its greeting would go among the rows.
@@ -88,8 +88,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(args.binary.resolve(), Path(scratch), rounds=1 if args.quick else 3)
         for case, name in FILES.items():
-            for row in measure(bench, case, SHARED / "data/radar-polar" / name):
-                print(json.dumps(dict(zip(["measure", "case", "value"], row, strict=True))), flush=True)
+            report(measure(bench, case, SHARED / "data/radar-polar" / name))
 
 
 if __name__ == "__main__":
