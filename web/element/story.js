@@ -9,7 +9,7 @@ import { kmBetween } from "../ui/places.js";
 
 /** @typedef {NonNullable<Scene["camera"]>} Camera */
 
-/** A frame that comes late counts as no longer than the last, so that the camera never jumps. */
+/** A late frame counts as at most `LONGEST_FRAME_MS`, so that the camera never jumps. */
 const [GLIDE_MS, FRAME_MS, LONGEST_FRAME_MS] = [1100, 16, 100];
 
 /** The last glide of each viewer. @type {WeakMap<Driver, object>} */
